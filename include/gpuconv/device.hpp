@@ -1,0 +1,75 @@
+#pragma once
+
+#include <gpuconv/types.hpp>
+
+#include <cstdint>
+#include <memory>
+#include <string>
+#include <string_view>
+#include <vector>
+
+namespace gpuconv {
+
+enum class DeviceKind {
+    Gpu,
+    Cpu,
+    Interpreter, ///< The `reference` back end: slow, always there, and it checks every access.
+};
+
+/// What plans on a device must stay within. Later releases may append fields.
+struct DeviceLimits {
+    std::int64_t sharedBytes = 0;     ///< Shared (local) memory of a work-group.
+    std::int64_t threads = 0;         ///< Threads of a work-group.
+    std::int64_t registers = 0;       ///< 32-bit registers of a thread.
+    std::int64_t memoryBytes = 0;     ///< All device memory.
+    std::int64_t allocationBytes = 0; ///< The largest single buffer.
+    bool float64 = false;             ///< Whether double arithmetic exists.
+};
+
+/// A device as listed. Later releases may append fields.
+struct DeviceInfo {
+    std::string id;   ///< What `Device::open` takes, such as "cuda:0".
+    std::string name; ///< The vendor's name for it.
+    DeviceKind kind = DeviceKind::Gpu;
+    DeviceLimits limits;
+};
+
+/// A back end and what it found. Later releases may append fields.
+struct BackendInfo {
+    std::string name; ///< "cuda", "opencl" or "reference".
+    std::vector<DeviceInfo> devices;
+    std::string whyMissing; ///< Empty unless `devices` is.
+};
+
+/// Every back end, in order of preference. Limits are shown as `GPUCONV_LIMITS` lowers them.
+std::vector<BackendInfo> listBackends();
+
+/// A handle to a device. Copies are cheap, and every handle to one device shares its memory, its queue and
+/// its compiled kernels. Safe to use from many threads.
+class Device {
+public:
+    /// The device that `GPUCONV_DEVICE` names; else the first GPU; else a CPU device; else `reference`.
+    static Device open();
+
+    /// A device by id ("opencl:1"), or the best one of a back end ("cuda").
+    static Device open(std::string_view id);
+
+    /// The same device with lower limits, written as in `GPUCONV_LIMITS`: "shared=16384,threads=64".
+    /// The keys are `shared`, `threads`, `registers` and `memory`. A limit is never raised.
+    Device withLimits(std::string_view limits) const;
+
+    const DeviceInfo& info() const;
+
+    /// Waits until all enqueued work is done.
+    void synchronize() const;
+
+private:
+    friend struct detail::Access;
+    struct State;
+
+    explicit Device(std::shared_ptr<const State> state);
+
+    std::shared_ptr<const State> state_;
+};
+
+} // namespace gpuconv

@@ -1,0 +1,31 @@
+#pragma once
+
+#include <stdexcept>
+#include <string>
+
+namespace gpuconv {
+
+/// Why a call failed. The numbers never change; later releases may add more.
+enum class ErrorCode {
+    InvalidArgument = 1,   ///< A shape, stride, type, view or name that makes no sense.
+    InvalidState = 2,      ///< A call out of order, such as `apply` before `setKernel`.
+    Unsupported = 3,       ///< The device lacks a feature that the plan needs.
+    LimitExceeded = 4,     ///< A request past a limit of the library or of the device.
+    OutOfMemory = 5,       ///< The device could not allocate.
+    DeviceUnavailable = 6, ///< No such device, or its driver or compiler is missing.
+    CompileFailed = 7,     ///< The device's compiler rejected a generated kernel.
+    DriverFailed = 8,      ///< A driver call or a launch failed.
+};
+
+/// What every gpuconv call throws. The message names the argument, its value and what would be accepted.
+class Error : public std::runtime_error {
+public:
+    Error(ErrorCode code, const std::string& message) : std::runtime_error(message), code_(code) {}
+
+    ErrorCode code() const noexcept { return code_; }
+
+private:
+    ErrorCode code_;
+};
+
+} // namespace gpuconv

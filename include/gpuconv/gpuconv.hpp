@@ -1,0 +1,13 @@
+#pragma once
+
+/// The whole public API, apart from the opt-in headers under `gpuconv/interop/`.
+
+#include <gpuconv/buffer.hpp>
+#include <gpuconv/convolution.hpp>
+#include <gpuconv/convolution_spec.hpp>
+#include <gpuconv/convolve.hpp>
+#include <gpuconv/device.hpp>
+#include <gpuconv/error.hpp>
+#include <gpuconv/plan_info.hpp>
+#include <gpuconv/types.hpp>
+#include <gpuconv/view.hpp>

@@ -1,0 +1,60 @@
+#pragma once
+
+#include <gpuconv/convolution_spec.hpp>
+
+#include <cstdint>
+#include <memory>
+#include <string>
+#include <string_view>
+#include <vector>
+
+namespace gpuconv {
+
+/// How a convolution is computed. Later releases may add methods.
+enum class Method {
+    Fft, ///< One transform over the whole of each convolved axis.
+};
+
+/// What a plan does. The wording of its texts is for people, and may change.
+class PlanInfo {
+public:
+    Method method() const;
+
+    /// Kernel launches in one `apply`.
+    int launches() const;
+
+    /// Trips through device memory ("uploads") that the forward transform takes.
+    int passes() const;
+
+    /// Device memory that the plan holds for intermediate results.
+    std::int64_t workspaceBytes() const;
+
+    /// Device memory that the plan holds for the prepared kernel.
+    std::int64_t kernelBytes() const;
+
+    /// The operations that run inside the transform kernels: of "pad", "multiply", "scale" and "crop".
+    std::vector<std::string> fused() const;
+
+    /// A summary, then each launch. It has a line "launches: N".
+    std::string describe() const;
+
+    /// The generated source of the kernels that `apply` launches.
+    std::string source() const;
+
+private:
+    friend struct detail::Access;
+    struct State;
+
+    explicit PlanInfo(std::shared_ptr<const State> state);
+
+    std::shared_ptr<const State> state_;
+};
+
+/// The names that `planFor` takes, such as "sm_90" and "opencl".
+std::vector<std::string> listTargets();
+
+/// Plans for a kind of device that need not be present. Nothing is compiled or allocated. `GPUCONV_LIMITS`
+/// applies.
+PlanInfo planFor(std::string_view target, const ConvolutionSpec& spec);
+
+} // namespace gpuconv

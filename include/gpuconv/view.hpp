@@ -1,0 +1,81 @@
+#pragma once
+
+#include <gpuconv/types.hpp>
+
+#include <cstdint>
+#include <memory>
+#include <ranges>
+#include <type_traits>
+
+namespace gpuconv {
+
+namespace detail {
+
+struct DeviceMemory;
+
+template <class R>
+concept HostRange =
+    std::ranges::contiguous_range<R> && std::ranges::sized_range<R> && Element<std::ranges::range_value_t<R>>;
+
+template <class R>
+concept WritableHostRange = HostRange<R> && std::ranges::borrowed_range<R> &&
+                            !std::is_const_v<std::remove_reference_t<std::ranges::range_reference_t<R>>>;
+
+} // namespace detail
+
+/// A run of elements to read, in host or device memory. A `Buffer`, a `std::vector`, a `std::span` and a
+/// `std::array` all convert to one. A view of a `Buffer` keeps its memory alive; any other view does not.
+///
+/// A view has no shape: the spec gives that. The array's element of lowest address is the view's first
+/// element, also when strides are negative. The view may be longer than the array.
+class ConstView {
+public:
+    /// `size` elements of host memory.
+    ConstView(const void* data, Type type, std::int64_t size);
+
+    template <detail::HostRange R>
+    ConstView(const R& range)
+        : ConstView(std::ranges::data(range), typeOf<std::ranges::range_value_t<R>>,
+                    std::ranges::ssize(range)) {}
+
+    Type type() const { return type_; }
+
+    /// The number of elements.
+    std::int64_t size() const { return size_; }
+
+    /// The elements from `offset` on, or `size` of them.
+    ConstView subview(std::int64_t offset) const;
+    ConstView subview(std::int64_t offset, std::int64_t size) const;
+
+private:
+    friend struct detail::Access;
+
+    const void* host_ = nullptr;
+    std::shared_ptr<const detail::DeviceMemory> memory_;
+    std::int64_t offset_ = 0;
+    std::int64_t size_ = 0;
+    Type type_;
+};
+
+/// A run of elements to write. See `ConstView`.
+class View : public ConstView {
+public:
+    /// `size` elements of host memory.
+    View(void* data, Type type, std::int64_t size) : ConstView(data, type, size) {}
+
+    template <detail::WritableHostRange R>
+    View(R&& range) // NOLINT(bugprone-forwarding-reference-overload): a View is no range
+        : ConstView(range) {}
+
+    View subview(std::int64_t offset) const { return View(ConstView::subview(offset)); }
+    View subview(std::int64_t offset, std::int64_t size) const {
+        return View(ConstView::subview(offset, size));
+    }
+
+private:
+    friend struct detail::Access;
+
+    explicit View(const ConstView& view) : ConstView(view) {}
+};
+
+} // namespace gpuconv

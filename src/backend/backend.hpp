@@ -1,0 +1,113 @@
+#pragma once
+
+#include "support/target.hpp"
+
+#include <cstddef>
+#include <cstdint>
+#include <memory>
+#include <span>
+#include <string>
+#include <vector>
+
+namespace gpuconv::ir {
+struct Kernel;
+}
+
+/// What a back end provides. It knows nothing of FFTs. Every member may be called from any thread, and throws
+/// `Error` on failure.
+namespace gpuconv::backend {
+
+/// An allocation. It may outlive the handle to its device, and may be destroyed while work on it is in
+/// flight.
+class Memory {
+public:
+    virtual ~Memory() = default;
+
+    /// Where it starts, if the back end has one address space; else 0, and distinct objects never overlap.
+    virtual std::uint64_t address() const { return 0; }
+};
+
+/// A place in device memory.
+struct Binding {
+    const Memory* memory = nullptr;
+    std::int64_t byteOffset = 0;
+};
+
+/// A generated kernel, in the device's dialect. It has a one-dimensional grid, and buffers as its only
+/// arguments.
+///
+/// CUDA: the entry is `extern "C"`, takes one pointer for each buffer, and uses dynamic shared memory.
+/// OpenCL: it takes a buffer and then a `long` byte offset for each, and declares its own local memory.
+struct KernelSource {
+    std::string name;
+    std::string text;
+    int threads = 1;
+    std::int64_t sharedBytes = 0;
+    std::shared_ptr<const ir::Kernel> ir; ///< What the text was printed from, for the interpreter.
+};
+
+/// A compiled kernel as it can be stored.
+using Binary = std::string;
+
+/// A kernel loaded on a device. The same lifetime rules hold as for `Memory`.
+class Kernel {
+public:
+    virtual ~Kernel() = default;
+};
+
+inline constexpr std::size_t maxBindings = 8;
+
+struct Launch {
+    const Kernel* kernel = nullptr;
+    std::int64_t groups = 0;           ///< Below 2^31.
+    std::span<const Binding> bindings; ///< At most `maxBindings`.
+};
+
+/// An open device, with one in-order queue.
+class Device {
+public:
+    virtual ~Device() = default;
+
+    /// `bytes` is positive. The start is aligned to at least 16 bytes.
+    virtual std::unique_ptr<Memory> allocate(std::int64_t bytes) = 0;
+
+    /// Both follow the work enqueued so far, and are done with the host memory on return.
+    virtual void upload(std::span<const std::byte> from, Binding to) = 0;
+    virtual void download(Binding from, std::span<std::byte> to) = 0;
+
+    /// All that a binary depends on besides its source: compiler, version, options and architecture. Empty if
+    /// binaries are not worth storing.
+    virtual std::string compilerIdentity() = 0;
+
+    virtual Binary compile(const KernelSource& source) = 0;
+    virtual std::unique_ptr<Kernel> load(const KernelSource& source, const Binary& binary) = 0;
+
+    /// Starts the launches in order, without waiting. Launches of other threads do not come between them.
+    virtual void enqueue(std::span<const Launch> launches) = 0;
+
+    virtual void wait() = 0;
+};
+
+/// A device before it is opened.
+struct Description {
+    std::string name;
+    DeviceKind kind = DeviceKind::Gpu;
+    Target target;
+};
+
+/// A back end's entry points. Its vendor's libraries are loaded by the first call.
+struct Backend {
+    const char* name;
+
+    /// At least one device; else it throws `DeviceUnavailable` and says what is missing.
+    std::vector<Description> (*list)();
+
+    /// Opens the device at a position of that list.
+    std::unique_ptr<Device> (*open)(int index);
+};
+
+Backend cudaBackend();
+Backend openClBackend();
+Backend referenceBackend();
+
+} // namespace gpuconv::backend

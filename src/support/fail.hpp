@@ -1,0 +1,16 @@
+#pragma once
+
+#include <gpuconv/error.hpp>
+
+#include <fmt/core.h>
+
+#include <utility>
+
+namespace gpuconv {
+
+template <class... Args>
+[[noreturn]] void fail(ErrorCode code, fmt::format_string<Args...> format, Args&&... args) {
+    throw Error(code, fmt::format(format, std::forward<Args>(args)...));
+}
+
+} // namespace gpuconv

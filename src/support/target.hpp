@@ -1,0 +1,32 @@
+#pragma once
+
+#include <gpuconv/device.hpp>
+
+#include <cstdint>
+
+namespace gpuconv {
+
+/// The language that a device compiles.
+enum class Dialect { Cuda, OpenCl };
+
+/// What the cost model knows of a device. A wrong figure costs speed, never correctness. The defaults are a
+/// middling GPU, for drivers that do not tell.
+struct SpeedHints {
+    int units = 64;                             ///< Multiprocessors.
+    int lanes = 32;                             ///< Threads that issue an instruction together.
+    std::int64_t sharedBytesPerUnit = 64 << 10; ///< Shared among a unit's resident work-groups.
+    int registersPerUnit = 65536;
+    int threadsPerUnit = 2048;
+    double bytesPerCycle = 8;   ///< Peak memory bandwidth, for one unit.
+    double float64Slowdown = 2; ///< The time of a double operation over that of a float one.
+};
+
+/// All that planning and printing need to know of a device.
+struct Target {
+    Dialect dialect = Dialect::OpenCl;
+    DeviceLimits limits;
+    int subgroupSize = 0; ///< Consecutive threads that have a barrier of their own; 0 if there is none.
+    SpeedHints speed;
+};
+
+} // namespace gpuconv
