@@ -1,21 +1,51 @@
 #pragma once
 
 #include "backend/backend.hpp"
+#include "runtime/disk_cache.hpp"
 
+#include <future>
+#include <list>
 #include <memory>
+#include <mutex>
+#include <unordered_map>
 
 namespace gpuconv::runtime {
 
 /// The loaded kernels of one device, in front of the cache on disk. Safe to use from many threads.
 class KernelCache {
 public:
-    /// `device` must outlive the cache.
-    explicit KernelCache(backend::Device& device);
+    static constexpr std::size_t defaultCapacity = 256;
 
+    /// `device` must outlive the cache. It keeps the `capacity` kernels used last, and binaries in `folder`
+    /// if there is one.
+    explicit KernelCache(backend::Device& device,
+                         const std::optional<std::filesystem::path>& folder = diskCacheFolder(),
+                         std::size_t capacity = defaultCapacity);
+
+    /// Calls for one source share a compile, and its failure; calls for different ones run in parallel.
     std::shared_ptr<const backend::Kernel> get(const backend::KernelSource& source);
 
 private:
+    using SharedKernel = std::shared_ptr<const backend::Kernel>;
+
+    struct Entry {
+        std::string key;
+        SharedKernel kernel;
+    };
+
+    SharedKernel loadOrCompile(const backend::KernelSource& source, const std::string& key);
+
+    /// Returns the kernel that had to make room, if any. `mutex_` must be held.
+    SharedKernel keep(const std::string& key, const SharedKernel& kernel);
+
     backend::Device& device_;
+    std::optional<DiskCache> disk_;
+    std::size_t capacity_;
+
+    std::mutex mutex_;
+    std::list<Entry> entries_; ///< The most recently used first.
+    std::unordered_map<std::string_view, std::list<Entry>::iterator> byKey_; ///< Its keys view the entries'.
+    std::unordered_map<std::string, std::shared_future<SharedKernel>> underWay_;
 };
 
 } // namespace gpuconv::runtime

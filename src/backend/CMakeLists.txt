@@ -1,0 +1,20 @@
+target_sources(gpuconv PRIVATE
+    ../runtime/disk_cache.cpp
+    ../runtime/kernel_cache.cpp
+    ../support/system.cpp
+    cuda/backend.cpp
+    cuda/borrow.cpp
+    cuda/compiler.cpp
+    cuda/context.cpp
+    cuda/device.cpp
+    cuda/driver.cpp)
+
+# Only the headers are needed: the loader itself is found at run time.
+find_path(GPUCONV_OPENCL_INCLUDE_DIR CL/cl.h DOC "The folder that holds the Khronos OpenCL headers")
+if(GPUCONV_OPENCL_INCLUDE_DIR)
+    target_include_directories(gpuconv SYSTEM PRIVATE ${GPUCONV_OPENCL_INCLUDE_DIR})
+    target_sources(gpuconv PRIVATE opencl/backend.cpp opencl/device.cpp opencl/loader.cpp)
+else()
+    message(STATUS "No OpenCL headers (CL/cl.h): building without the OpenCL back end")
+    target_sources(gpuconv PRIVATE opencl/not_built.cpp)
+endif()

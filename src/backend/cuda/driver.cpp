@@ -1,0 +1,86 @@
+#include "backend/cuda/driver.hpp"
+
+#include "support/fail.hpp"
+#include "support/system.hpp"
+
+#include <array>
+
+namespace gpuconv::backend::cuda {
+
+namespace {
+
+std::string explainWith(const Driver& api, Status status) {
+    const char* name = nullptr;
+    const char* text = nullptr;
+    if (api.getErrorName(status, &name) != Status::Success ||
+        api.getErrorString(status, &text) != Status::Success) {
+        return fmt::format("error {}", static_cast<int>(status));
+    }
+    return fmt::format("{} ({})", text, name);
+}
+
+Driver loadDriver() {
+    const std::array<std::filesystem::path, 1> file{
+        operatingSystem() == OperatingSystem::Windows ? "nvcuda.dll" : "libcuda.so.1"};
+    const SharedLibrary library("the NVIDIA driver", file);
+
+    // Where there is a _v2, the plain name is an obsolete function with other types or meaning.
+    Driver api{};
+    library.bind(api.init, "cuInit");
+    library.bind(api.driverGetVersion, "cuDriverGetVersion");
+    library.bind(api.getErrorName, "cuGetErrorName");
+    library.bind(api.getErrorString, "cuGetErrorString");
+    library.bind(api.deviceGetCount, "cuDeviceGetCount");
+    library.bind(api.deviceGet, "cuDeviceGet");
+    library.bind(api.deviceGetName, "cuDeviceGetName");
+    library.bind(api.deviceGetAttribute, "cuDeviceGetAttribute");
+    library.bind(api.deviceTotalMem, "cuDeviceTotalMem_v2");
+    library.bind(api.devicePrimaryCtxRetain, "cuDevicePrimaryCtxRetain");
+    library.bind(api.devicePrimaryCtxRelease, "cuDevicePrimaryCtxRelease_v2");
+    library.bind(api.ctxGetCurrent, "cuCtxGetCurrent");
+    library.bind(api.ctxPushCurrent, "cuCtxPushCurrent_v2");
+    library.bind(api.ctxPopCurrent, "cuCtxPopCurrent_v2");
+    library.bind(api.memGetInfo, "cuMemGetInfo_v2");
+    library.bind(api.memAlloc, "cuMemAlloc_v2");
+    library.bind(api.memFree, "cuMemFree_v2");
+    library.bind(api.memcpyHtoD, "cuMemcpyHtoD_v2");
+    library.bind(api.memcpyDtoH, "cuMemcpyDtoH_v2");
+    library.bind(api.moduleLoadData, "cuModuleLoadData");
+    library.bind(api.moduleUnload, "cuModuleUnload");
+    library.bind(api.moduleGetFunction, "cuModuleGetFunction");
+    library.bind(api.funcGetAttribute, "cuFuncGetAttribute");
+    library.bind(api.funcSetAttribute, "cuFuncSetAttribute");
+    library.bind(api.launchKernel, "cuLaunchKernel");
+    library.bind(api.streamSynchronize, "cuStreamSynchronize");
+
+    if (const Status status = api.init(0); status != Status::Success) {
+        fail(ErrorCode::DeviceUnavailable, "the NVIDIA driver did not start: {}", explainWith(api, status));
+    }
+    return api;
+}
+
+} // namespace
+
+const Driver& driver() {
+    static const Driver api = loadDriver();
+    return api;
+}
+
+std::string explain(Status status) {
+    return explainWith(driver(), status);
+}
+
+void check(Status status, std::string_view action) {
+    if (status != Status::Success) {
+        fail(status == Status::OutOfMemory ? ErrorCode::OutOfMemory : ErrorCode::DriverFailed,
+             "CUDA could not {}: {}", action, explain(status));
+    }
+}
+
+int attributeOf(DeviceHandle device, DeviceAttribute attribute) {
+    int value = 0;
+    check(driver().deviceGetAttribute(&value, attribute, device), "read a device attribute");
+    return value;
+}
+
+} // namespace gpuconv::backend::cuda

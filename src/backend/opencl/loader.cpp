@@ -1,0 +1,84 @@
+#include "backend/opencl/loader.hpp"
+
+#include "support/fail.hpp"
+#include "support/system.hpp"
+
+#include <array>
+
+namespace gpuconv::backend::opencl {
+
+namespace {
+
+const char* libraryFile() {
+    switch (operatingSystem()) {
+        case OperatingSystem::Windows: return "OpenCL.dll";
+        case OperatingSystem::MacOs: return "/System/Library/Frameworks/OpenCL.framework/OpenCL";
+        case OperatingSystem::Linux: break;
+    }
+    return "libOpenCL.so.1";
+}
+
+Loader load() {
+    const std::array<std::filesystem::path, 1> file{libraryFile()};
+    const SharedLibrary library("the OpenCL loader", file);
+
+    Loader api{};
+    library.bind(api.getPlatformIds, "clGetPlatformIDs");
+    library.bind(api.getPlatformInfo, "clGetPlatformInfo");
+    library.bind(api.getDeviceIds, "clGetDeviceIDs");
+    library.bind(api.getDeviceInfo, "clGetDeviceInfo");
+    library.bind(api.createContext, "clCreateContext");
+    library.bind(api.releaseContext, "clReleaseContext");
+    library.bind(api.createCommandQueue, "clCreateCommandQueue");
+    library.bind(api.releaseCommandQueue, "clReleaseCommandQueue");
+    library.bind(api.createBuffer, "clCreateBuffer");
+    library.bind(api.releaseMemObject, "clReleaseMemObject");
+    library.bind(api.enqueueWriteBuffer, "clEnqueueWriteBuffer");
+    library.bind(api.enqueueReadBuffer, "clEnqueueReadBuffer");
+    library.bind(api.createProgramWithSource, "clCreateProgramWithSource");
+    library.bind(api.createProgramWithBinary, "clCreateProgramWithBinary");
+    library.bind(api.buildProgram, "clBuildProgram");
+    library.bind(api.getProgramInfo, "clGetProgramInfo");
+    library.bind(api.getProgramBuildInfo, "clGetProgramBuildInfo");
+    library.bind(api.releaseProgram, "clReleaseProgram");
+    library.bind(api.createKernel, "clCreateKernel");
+    library.bind(api.setKernelArg, "clSetKernelArg");
+    library.bind(api.releaseKernel, "clReleaseKernel");
+    library.bind(api.enqueueNdRangeKernel, "clEnqueueNDRangeKernel");
+    library.bind(api.flush, "clFlush");
+    library.bind(api.finish, "clFinish");
+    return api;
+}
+
+/// OpenCL has no call for this. These are the statuses that a correct program can meet.
+std::string_view explain(cl_int status) {
+    switch (status) {
+        case CL_DEVICE_NOT_AVAILABLE: return "the device is not available";
+        case CL_COMPILER_NOT_AVAILABLE: return "the driver has no compiler";
+        case CL_MEM_OBJECT_ALLOCATION_FAILURE: return "out of device memory";
+        case CL_OUT_OF_RESOURCES: return "out of resources";
+        case CL_OUT_OF_HOST_MEMORY: return "out of host memory";
+        case CL_INVALID_BUFFER_SIZE: return "the buffer is too large";
+        case CL_INVALID_BINARY: return "the binary is not for this device";
+        case CL_INVALID_WORK_GROUP_SIZE: return "the work-group is too large for the kernel";
+        default: return "the driver refused";
+    }
+}
+
+} // namespace
+
+const Loader& loader() {
+    static const Loader api = load();
+    return api;
+}
+
+void check(cl_int status, std::string_view action) {
+    if (status != CL_SUCCESS) {
+        const bool outOfMemory = status == CL_MEM_OBJECT_ALLOCATION_FAILURE ||
+                                 status == CL_OUT_OF_HOST_MEMORY || status == CL_INVALID_BUFFER_SIZE;
+        fail(outOfMemory ? ErrorCode::OutOfMemory : ErrorCode::DriverFailed,
+             "OpenCL could not {}: {} (error {})", action, explain(status), status);
+    }
+}
+
+} // namespace gpuconv::backend::opencl

@@ -1,0 +1,106 @@
+#pragma once
+
+#define CL_TARGET_OPENCL_VERSION 120
+#include <CL/cl.h>
+
+#include <memory>
+#include <string>
+#include <string_view>
+#include <type_traits>
+#include <vector>
+
+/// OpenCL 1.2 through the ICD loader, which is found at run time.
+namespace gpuconv::backend::opencl {
+
+/// It has no destructor, so handles that die during process exit can still call through it.
+struct Loader {
+    decltype(&clGetPlatformIDs) getPlatformIds;
+    decltype(&clGetPlatformInfo) getPlatformInfo;
+    decltype(&clGetDeviceIDs) getDeviceIds;
+    decltype(&clGetDeviceInfo) getDeviceInfo;
+
+    decltype(&clCreateContext) createContext;
+    decltype(&clReleaseContext) releaseContext;
+    decltype(&clCreateCommandQueue) createCommandQueue;
+    decltype(&clReleaseCommandQueue) releaseCommandQueue;
+
+    decltype(&clCreateBuffer) createBuffer;
+    decltype(&clReleaseMemObject) releaseMemObject;
+    decltype(&clEnqueueWriteBuffer) enqueueWriteBuffer;
+    decltype(&clEnqueueReadBuffer) enqueueReadBuffer;
+
+    decltype(&clCreateProgramWithSource) createProgramWithSource;
+    decltype(&clCreateProgramWithBinary) createProgramWithBinary;
+    decltype(&clBuildProgram) buildProgram;
+    decltype(&clGetProgramInfo) getProgramInfo;
+    decltype(&clGetProgramBuildInfo) getProgramBuildInfo;
+    decltype(&clReleaseProgram) releaseProgram;
+
+    decltype(&clCreateKernel) createKernel;
+    decltype(&clSetKernelArg) setKernelArg;
+    decltype(&clReleaseKernel) releaseKernel;
+
+    decltype(&clEnqueueNDRangeKernel) enqueueNdRangeKernel;
+    decltype(&clFlush) flush;
+    decltype(&clFinish) finish;
+};
+
+/// Loads it on the first call, or throws `DeviceUnavailable`.
+const Loader& loader();
+
+/// Throws unless `status` is success. `action` completes "OpenCL could not ...".
+void check(cl_int status, std::string_view action);
+
+/// OpenCL itself keeps an object alive while enqueued work or another object needs it.
+struct Release {
+    void operator()(cl_context context) const { loader().releaseContext(context); }
+    void operator()(cl_command_queue queue) const { loader().releaseCommandQueue(queue); }
+    void operator()(cl_mem memory) const { loader().releaseMemObject(memory); }
+    void operator()(cl_program program) const { loader().releaseProgram(program); }
+    void operator()(cl_kernel kernel) const { loader().releaseKernel(kernel); }
+};
+
+template <class Handle>
+using Owned = std::unique_ptr<std::remove_pointer_t<Handle>, Release>;
+
+/// Calls one of the `clCreate...` functions, whose last argument receives the status.
+template <class Function, class... Args>
+auto create(std::string_view action, Function function, Args... args) {
+    cl_int status = CL_SUCCESS;
+    Owned<decltype(function(args..., &status))> object(function(args..., &status));
+    check(status, action);
+    return object;
+}
+
+/// Calls one of the `clGet...Info` functions for a property of any length.
+template <class T, class Function, class... Args>
+std::vector<T> queryArray(Function function, Args... args) {
+    std::size_t bytes = 0;
+    check(function(args..., 0, nullptr, &bytes), "read the size of a property");
+    std::vector<T> values(bytes / sizeof(T));
+    if (bytes > 0) {
+        check(function(args..., bytes, values.data(), nullptr), "read a property");
+    }
+    return values;
+}
+
+template <class Function, class... Args>
+std::string queryText(Function function, Args... args) {
+    std::vector<char> text = queryArray<char>(function, args...);
+    text.push_back('\0');
+    return text.data();
+}
+
+template <class T>
+T deviceProperty(cl_device_id device, cl_device_info property) {
+    T value{};
+    // NOLINTNEXTLINE(bugprone-sizeof-expression): some properties are handles
+    check(loader().getDeviceInfo(device, property, sizeof(T), &value, nullptr), "read a device's property");
+    return value;
+}
+
+inline std::string deviceText(cl_device_id device, cl_device_info property) {
+    return queryText(loader().getDeviceInfo, device, property);
+}
+
+} // namespace gpuconv::backend::opencl

@@ -1,0 +1,20 @@
+#include "backend/backend.hpp"
+
+#include "support/fail.hpp"
+
+namespace gpuconv::backend {
+
+namespace {
+
+[[noreturn]] void refuse() {
+    fail(ErrorCode::DeviceUnavailable, "gpuconv was built without the OpenCL headers (CL/cl.h)");
+}
+
+} // namespace
+
+Backend openClBackend() {
+    return {"opencl", []() -> std::vector<Description> { refuse(); },
+            [](int) -> std::unique_ptr<Device> { refuse(); }};
+}
+
+} // namespace gpuconv::backend

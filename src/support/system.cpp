@@ -1,0 +1,135 @@
+#include "support/system.hpp"
+
+#include "support/fail.hpp"
+
+#include <cstdlib>
+
+#ifdef _WIN32
+#define NOMINMAX
+#define WIN32_LEAN_AND_MEAN
+#include <system_error>
+#include <windows.h>
+#else
+#include <dlfcn.h>
+#endif
+
+namespace gpuconv {
+
+namespace fs = std::filesystem;
+
+namespace {
+
+#ifdef _WIN32
+
+void* openLibrary(const fs::path& file) {
+    return LoadLibraryW(file.c_str());
+}
+
+std::string whyNotOpened(const fs::path& file) {
+    const auto code = static_cast<int>(GetLastError());
+    return file.string() + ": " + std::system_category().message(code);
+}
+
+void* findSymbol(void* library, const char* name) {
+    return reinterpret_cast<void*>(GetProcAddress(static_cast<HMODULE>(library), name));
+}
+
+fs::path fileOf(void* library, void* /*symbol*/) {
+    std::wstring file(32768, L'\0');
+    file.resize(
+        GetModuleFileNameW(static_cast<HMODULE>(library), file.data(), static_cast<DWORD>(file.size())));
+    return file;
+}
+
+#else
+
+void* openLibrary(const fs::path& file) {
+    return dlopen(file.c_str(), RTLD_NOW | RTLD_LOCAL);
+}
+
+std::string whyNotOpened(const fs::path& file) {
+    const char* reason = dlerror();
+    return reason != nullptr ? reason : file.string();
+}
+
+void* findSymbol(void* library, const char* name) {
+    return dlsym(library, name);
+}
+
+fs::path fileOf(void* /*library*/, void* symbol) {
+    Dl_info info{};
+    return dladdr(symbol, &info) != 0 ? info.dli_fname : "";
+}
+
+#endif
+
+std::optional<fs::path> underHome(const char* folder) {
+    if (const auto home = environmentVariable("HOME")) {
+        return fs::path(*home) / folder;
+    }
+    return std::nullopt;
+}
+
+} // namespace
+
+OperatingSystem operatingSystem() {
+#if defined(_WIN32)
+    return OperatingSystem::Windows;
+#elif defined(__APPLE__)
+    return OperatingSystem::MacOs;
+#else
+    return OperatingSystem::Linux;
+#endif
+}
+
+std::optional<std::string> environmentVariable(const char* name) {
+    const char* value = std::getenv(name);
+    if (value == nullptr || *value == '\0') {
+        return std::nullopt;
+    }
+    return value;
+}
+
+std::optional<fs::path> userCacheFolder() {
+    switch (operatingSystem()) {
+        case OperatingSystem::Windows: return environmentVariable("LOCALAPPDATA");
+        case OperatingSystem::MacOs: return underHome("Library/Caches");
+        case OperatingSystem::Linux: break;
+    }
+
+    // The XDG specification says to ignore a relative path.
+    const fs::path chosen = environmentVariable("XDG_CACHE_HOME").value_or("");
+    return chosen.is_absolute() ? chosen : underHome(".cache");
+}
+
+SharedLibrary::SharedLibrary(const std::string& what, std::span<const fs::path> candidates) : what_(what) {
+    std::string reason;
+    for (const fs::path& candidate : candidates) {
+        handle_ = openLibrary(candidate);
+        if (handle_ != nullptr) {
+            return;
+        }
+        if (reason.empty()) {
+            reason = whyNotOpened(candidate);
+        }
+    }
+    fail(ErrorCode::DeviceUnavailable, "{} could not be loaded ({})", what, reason);
+}
+
+void SharedLibrary::preload(const fs::path& file) {
+    openLibrary(file);
+}
+
+fs::path SharedLibrary::folderOf(const char* name) const {
+    return fileOf(handle_, symbol(name)).parent_path();
+}
+
+void* SharedLibrary::symbol(const char* name) const {
+    void* address = findSymbol(handle_, name);
+    if (address == nullptr) {
+        fail(ErrorCode::DeviceUnavailable, "{} is too old: it has no {}", what_, name);
+    }
+    return address;
+}
+
+} // namespace gpuconv

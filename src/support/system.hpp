@@ -1,0 +1,47 @@
+#pragma once
+
+#include <filesystem>
+#include <optional>
+#include <span>
+#include <string>
+
+/// All that differs between operating systems.
+namespace gpuconv {
+
+enum class OperatingSystem { Linux, MacOs, Windows };
+
+OperatingSystem operatingSystem();
+
+/// Nothing if the variable is unset or empty.
+std::optional<std::string> environmentVariable(const char* name);
+
+/// Where the user's programs keep what they can make again. It need not exist yet.
+std::optional<std::filesystem::path> userCacheFolder();
+
+/// A library loaded at run time. It is never unloaded: drivers leave threads and exit handlers behind.
+class SharedLibrary {
+public:
+    /// Loads the first candidate that can be loaded; a bare file name is looked for in the system's usual
+    /// places. Else it throws `DeviceUnavailable`, naming `what` and the reason for the first candidate.
+    SharedLibrary(const std::string& what, std::span<const std::filesystem::path> candidates);
+
+    /// Loads a library that another one will ask for by its bare name, if it is there.
+    static void preload(const std::filesystem::path& file);
+
+    /// Throws `DeviceUnavailable` if there is no such function.
+    template <class Function>
+    void bind(Function*& function, const char* name) const {
+        function = reinterpret_cast<Function*>(symbol(name));
+    }
+
+    /// The folder of the file that defines a function.
+    std::filesystem::path folderOf(const char* name) const;
+
+private:
+    void* symbol(const char* name) const;
+
+    std::string what_;
+    void* handle_ = nullptr;
+};
+
+} // namespace gpuconv
