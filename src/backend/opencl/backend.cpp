@@ -59,9 +59,7 @@ Description describe(cl_device_id device) {
         speed.lanes = 64;
     }
 
-    // A simulator claims every type at once, and is no GPU.
-    const bool cpu = (deviceProperty<cl_device_type>(device, CL_DEVICE_TYPE) & CL_DEVICE_TYPE_CPU) != 0;
-    return {deviceText(device, CL_DEVICE_NAME), cpu ? DeviceKind::Cpu : DeviceKind::Gpu, target};
+    return {deviceText(device, CL_DEVICE_NAME), isCpu(device) ? DeviceKind::Cpu : DeviceKind::Gpu, target};
 }
 
 std::vector<cl_platform_id> platforms() {

@@ -48,12 +48,16 @@ public:
         check(loader().enqueueNdRangeKernel(queue, handle_.get(), 1, nullptr, &items, &threads_, 0, nullptr,
                                             nullptr),
               "launch a kernel");
+        launched_ = true;
     }
+
+    bool launched() const { return launched_; }
 
 private:
     Owned<cl_program> program_;
     Owned<cl_kernel> handle_;
     std::size_t threads_;
+    mutable bool launched_ = false;
 };
 
 Owned<cl_context> createContext(cl_platform_id platform, cl_device_id device) {
@@ -67,9 +71,10 @@ public:
     explicit OpenClDevice(cl_device_id device)
         : device_(device), platform_(deviceProperty<cl_platform_id>(device, CL_DEVICE_PLATFORM)),
           context_(createContext(platform_, device)),
-          queue_(create("make a queue", loader().createCommandQueue, context_.get(), device, 0U)) {}
+          queue_(create("make a queue", loader().createCommandQueue, context_.get(), device, 0U)),
+          isCpu_(isCpu(device)), buildsInParallel_(platformText(CL_PLATFORM_NAME) != "Oclgrind") {}
 
-    /// A CPU driver's threads must not still be compiling or running when the process exits.
+    /// A CPU driver's threads must not still be at work when the process exits.
     ~OpenClDevice() override { loader().finish(queue_.get()); }
 
     std::unique_ptr<Memory> allocate(std::int64_t bytes) override {
@@ -99,15 +104,15 @@ public:
     }
 
     std::string compilerIdentity() override {
-        return fmt::format("{}; {}; {}; {}; {}; {}",
-                           queryText(loader().getPlatformInfo, platform_, CL_PLATFORM_NAME),
-                           queryText(loader().getPlatformInfo, platform_, CL_PLATFORM_VERSION),
-                           deviceText(device_, CL_DEVICE_NAME), deviceText(device_, CL_DEVICE_VERSION),
-                           deviceText(device_, CL_DRIVER_VERSION), buildOptions);
+        return fmt::format("{}; {}; {}; {}; {}; {}", platformText(CL_PLATFORM_NAME),
+                           platformText(CL_PLATFORM_VERSION), deviceText(device_, CL_DEVICE_NAME),
+                           deviceText(device_, CL_DEVICE_VERSION), deviceText(device_, CL_DRIVER_VERSION),
+                           buildOptions);
     }
 
     Binary compile(const KernelSource& source) override {
         const HostStateScope scope;
+        const auto turn = takeTurnToBuild();
         const char* text = source.text.c_str();
         const Owned<cl_program> program =
             create("make a program", loader().createProgramWithSource, context_.get(), 1U, &text, nullptr);
@@ -127,6 +132,7 @@ public:
 
     std::unique_ptr<Kernel> load(const KernelSource& source, const Binary& binary) override {
         const HostStateScope scope;
+        const auto turn = takeTurnToBuild();
         const std::size_t bytes = binary.size();
         const auto* data = reinterpret_cast<const unsigned char*>(binary.data());
         Owned<cl_program> program = create("load a binary", loader().createProgramWithBinary, context_.get(),
@@ -137,16 +143,32 @@ public:
 
     void enqueue(std::span<const Launch> launches) override {
         const std::scoped_lock lock(enqueueMutex_);
+        bool firstLaunch = false;
         for (const Launch& launch : launches) {
-            static_cast<const OpenClKernel*>(launch.kernel)
-                ->launch(queue_.get(), launch.groups, launch.bindings);
+            const auto& kernel = *static_cast<const OpenClKernel*>(launch.kernel);
+            firstLaunch |= !kernel.launched();
+            kernel.launch(queue_.get(), launch.groups, launch.bindings);
         }
         check(loader().flush(queue_.get()), "start the enqueued work");
+
+        // PoCL compiles once more at a kernel's first launch, on its own threads, and crashes if the process
+        // exits meanwhile.
+        if (isCpu_ && firstLaunch) {
+            wait();
+        }
     }
 
     void wait() override { check(loader().finish(queue_.get()), "finish the enqueued work"); }
 
 private:
+    std::string platformText(cl_platform_info property) const {
+        return queryText(loader().getPlatformInfo, platform_, property);
+    }
+
+    std::unique_lock<std::mutex> takeTurnToBuild() {
+        return buildsInParallel_ ? std::unique_lock<std::mutex>() : std::unique_lock(buildMutex_);
+    }
+
     void build(cl_program program, const std::string& name) const {
         const cl_int status = loader().buildProgram(program, 1, &device_, buildOptions, nullptr, nullptr);
         if (status == CL_BUILD_PROGRAM_FAILURE) {
@@ -160,6 +182,9 @@ private:
     cl_platform_id platform_;
     Owned<cl_context> context_;
     Owned<cl_command_queue> queue_;
+    bool isCpu_;
+    bool buildsInParallel_; ///< The standard promises it, but Oclgrind crashes.
+    std::mutex buildMutex_;
     std::mutex enqueueMutex_;
 };
 

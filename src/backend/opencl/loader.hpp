@@ -103,4 +103,9 @@ inline std::string deviceText(cl_device_id device, cl_device_info property) {
     return queryText(loader().getDeviceInfo, device, property);
 }
 
+/// A simulator that claims every type at once counts as a CPU.
+inline bool isCpu(cl_device_id device) {
+    return (deviceProperty<cl_device_type>(device, CL_DEVICE_TYPE) & CL_DEVICE_TYPE_CPU) != 0;
+}
+
 } // namespace gpuconv::backend::opencl
