@@ -1,4 +1,44 @@
-add_library(gpuconv)
+add_library(gpuconv
+    array_layout.cpp
+    buffer.cpp
+    checked_spec.cpp
+    convolution.cpp
+    convolution_spec.cpp
+    convolve.cpp
+    device.cpp
+    interop_cuda.cpp
+    lowered_limits.cpp
+    plan_info.cpp
+    types.cpp
+    view.cpp
+    view_checks.cpp
+    backend/reference/interpreter.cpp
+    backend/reference/race_detector.cpp
+    backend/reference/reference_backend.cpp
+    fft/butterfly.cpp
+    fft/factoring.cpp
+    fft/network.cpp
+    fft/roots.cpp
+    fft/twiddles.cpp
+    fusion/array_access.cpp
+    fusion/candidates.cpp
+    fusion/cost_model.cpp
+    fusion/describe.cpp
+    fusion/exchange.cpp
+    fusion/grid.cpp
+    fusion/lowering.cpp
+    fusion/pass.cpp
+    fusion/plan.cpp
+    fusion/planner.cpp
+    fusion/problem.cpp
+    fusion/route.cpp
+    fusion/site.cpp
+    ir/arithmetic.cpp
+    ir/builder.cpp
+    ir/printer.cpp
+    ir/spelling.cpp
+    runtime/executable.cpp
+    support/named_targets.cpp)
 add_library(gpuconv::gpuconv ALIAS gpuconv)
 
 target_compile_features(gpuconv PUBLIC cxx_std_20)

@@ -24,6 +24,8 @@ struct DeviceLimits {
     std::int64_t memoryBytes = 0;     ///< All device memory.
     std::int64_t allocationBytes = 0; ///< The largest single buffer.
     bool float64 = false;             ///< Whether double arithmetic exists.
+
+    bool operator==(const DeviceLimits&) const = default;
 };
 
 /// A device as listed. Later releases may append fields.

@@ -1,0 +1,133 @@
+#include "array_layout.hpp"
+
+#include "support/integers.hpp"
+
+#include <algorithm>
+#include <cstdlib>
+#include <map>
+#include <numeric>
+
+namespace gpuconv {
+namespace {
+
+/// Asks whether a number is a sum of step * x over some terms, each with 0 <= x <= most.
+class BoundedSum {
+public:
+    void add(std::int64_t step, std::int64_t most) {
+        if (step != 0 && most != 0) {
+            terms_[std::abs(step)] += most;
+        }
+    }
+
+    bool reaches(std::int64_t target) {
+        std::vector<Level> levels;
+        Level below{};
+        for (const auto& [step, most] : terms_) {
+            levels.push_back({step, most, below.reach, below.divisor});
+            below = {.reach = below.reach + step * most, .divisor = std::gcd(below.divisor, step)};
+        }
+        return search(levels, levels.size(), target);
+    }
+
+private:
+    /// A term, with the largest sum and the common divisor of all smaller ones.
+    struct Level {
+        std::int64_t step = 0;
+        std::int64_t most = 0;
+        std::int64_t reach = 0;
+        std::int64_t divisor = 0;
+    };
+
+    bool search(const std::vector<Level>& levels, std::size_t count, std::int64_t target) {
+        if (count == 0 || target < 0) {
+            return target == 0;
+        }
+        const Level& level = levels[count - 1];
+        if (target % std::gcd(level.step, level.divisor) != 0) {
+            return false;
+        }
+        const std::int64_t least = ceilDivide(std::max<std::int64_t>(target - level.reach, 0), level.step);
+        for (std::int64_t x = std::min(level.most, target / level.step); x >= least && triesLeft_-- > 0;
+             --x) {
+            if (search(levels, count - 1, target - x * level.step)) {
+                return true;
+            }
+        }
+        return false;
+    }
+
+    std::map<std::int64_t, std::int64_t> terms_;
+    int triesLeft_ = 20000;
+};
+
+void copyFrom(const ArrayLayout& layout, std::size_t axis, const std::byte* from, std::byte* to) {
+    if (axis == layout.shape.size()) {
+        std::copy_n(from, sizeOf(layout.type), to);
+        return;
+    }
+    for (std::int64_t i = 0; i < layout.shape[axis]; ++i) {
+        const std::int64_t offset = i * std::abs(layout.strides[axis]) * sizeOf(layout.type);
+        copyFrom(layout, axis + 1, from + offset, to + offset);
+    }
+}
+
+} // namespace
+
+std::int64_t ArrayLayout::elements() const {
+    return std::accumulate(shape.begin(), shape.end(), std::int64_t{1}, cappedProduct);
+}
+
+std::int64_t ArrayLayout::span() const {
+    std::int64_t last = 0;
+    for (std::size_t a = 0; a < shape.size(); ++a) {
+        last += cappedProduct(shape[a] - 1, std::abs(std::max(strides[a], -maxElements - 1)));
+    }
+    return std::min(last, maxElements) + 1;
+}
+
+Strides denseStrides(const Shape& shape) {
+    Strides strides(shape.size());
+    std::exclusive_scan(shape.rbegin(), shape.rend(), strides.rbegin(), std::int64_t{1}, cappedProduct);
+    return strides;
+}
+
+bool overlapsItself(const ArrayLayout& layout) {
+    // Two indices first differ along some axis: there by 1 + x, and along each later one by x - (extent - 1).
+    for (std::size_t first = 0; first < layout.shape.size(); ++first) {
+        if (layout.shape[first] == 1) {
+            continue;
+        }
+        BoundedSum sum;
+        sum.add(layout.strides[first], layout.shape[first] - 2);
+        std::int64_t target = -std::abs(layout.strides[first]);
+        for (std::size_t a = first + 1; a < layout.shape.size(); ++a) {
+            sum.add(layout.strides[a], 2 * (layout.shape[a] - 1));
+            target += std::abs(layout.strides[a]) * (layout.shape[a] - 1);
+        }
+        if (sum.reaches(target)) {
+            return true;
+        }
+    }
+    return false;
+}
+
+bool overlap(const ArrayLayout& first, const ArrayLayout& second, std::int64_t distance) {
+    if (distance >= first.spanBytes() || -distance >= second.spanBytes()) {
+        return false;
+    }
+    // A byte of the first, counted from its start, meets a byte of the second, counted back from its end.
+    BoundedSum sum;
+    for (const ArrayLayout* layout : {&first, &second}) {
+        sum.add(1, sizeOf(layout->type) - 1);
+        for (std::size_t a = 0; a < layout->shape.size(); ++a) {
+            sum.add(layout->strides[a] * sizeOf(layout->type), layout->shape[a] - 1);
+        }
+    }
+    return sum.reaches(distance + second.spanBytes() - 1);
+}
+
+void copyElements(const ArrayLayout& layout, const std::byte* from, std::byte* to) {
+    copyFrom(layout, 0, from, to);
+}
+
+} // namespace gpuconv

@@ -1,0 +1,41 @@
+#pragma once
+
+#include "backend/backend.hpp"
+
+#include <algorithm>
+#include <vector>
+
+namespace gpuconv::backend::reference {
+
+/// Host memory that knows which of its 4-byte words have been written.
+class CheckedMemory : public Memory {
+public:
+    explicit CheckedMemory(std::int64_t bytes)
+        : bytes_(bytes), written_((bytes + wordBytes - 1) / wordBytes) {}
+
+    bool contains(std::int64_t offset, std::int64_t size) const {
+        return offset >= 0 && offset + size <= std::ssize(bytes_);
+    }
+
+    bool isWritten(std::int64_t offset, std::int64_t size) const {
+        const auto first = written_.begin() + offset / wordBytes;
+        return std::all_of(first, first + size / wordBytes,
+                           [](std::uint8_t written) { return written != 0; });
+    }
+
+    const std::byte* read(std::int64_t offset) const { return bytes_.data() + offset; }
+
+    /// A binding's memory is const as a handle, not in its contents.
+    std::byte* write(std::int64_t offset, std::int64_t size) const {
+        std::fill_n(written_.begin() + offset / wordBytes, size / wordBytes, 1);
+        return bytes_.data() + offset;
+    }
+
+private:
+    static constexpr std::int64_t wordBytes = 4;
+
+    mutable std::vector<std::byte> bytes_;
+    mutable std::vector<std::uint8_t> written_;
+};
+
+} // namespace gpuconv::backend::reference

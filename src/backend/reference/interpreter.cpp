@@ -1,0 +1,259 @@
+#include "backend/reference/interpreter.hpp"
+
+#include "backend/reference/checked_memory.hpp"
+#include "backend/reference/race_detector.hpp"
+#include "support/fail.hpp"
+
+#include <bit>
+#include <cmath>
+#include <cstring>
+#include <functional>
+#include <numeric>
+
+namespace gpuconv::backend::reference {
+namespace {
+
+using ir::Id;
+using ir::Instruction;
+using ir::Op;
+using ir::Scalar;
+
+/// A value in one thread: an integer, or a real widened to double.
+using Word = std::uint64_t;
+
+double realOf(Word word) {
+    return std::bit_cast<double>(word);
+}
+
+std::int64_t integerOf(Word word) {
+    return static_cast<std::int64_t>(word);
+}
+
+Word realWord(double value, Scalar type) {
+    return std::bit_cast<Word>(type == Scalar::Float32 ? static_cast<double>(static_cast<float>(value))
+                                                       : value);
+}
+
+/// 32-bit results wrap as they would on a device.
+Word integerWord(Word value, Scalar type) {
+    return type == Scalar::Int32 ? static_cast<Word>(static_cast<std::int32_t>(value)) : value;
+}
+
+/// Takes the threads of a work-group through each instruction together.
+class Interpreter {
+public:
+    Interpreter(const ir::Kernel& kernel, std::span<const Binding> bindings)
+        : kernel_(kernel), threads_(kernel.threads), rows_(kernel.code.size()), ends_(kernel.code.size()),
+          shared_(kernel.sharedBytes()), races_(kernel.sharedBytes() / 4, std::max(kernel.subgroupSize, 1)) {
+        auto binding = bindings.begin();
+        for (const ir::Buffer& buffer : kernel.buffers) {
+            bindings_.push_back(buffer.isShared() ? Binding{&shared_, 0} : *binding++);
+        }
+
+        // Each value has a row of words. A load has one for each lane, and its `Lane`s refer to those.
+        std::size_t words = 0;
+        std::vector<Id> open;
+        for (Id id = 0; id < std::ssize(kernel.code); ++id) {
+            const Instruction& self = kernel.code[id];
+            rows_[id] = self.op == Op::Lane ? rows_[self.operands[0]] + self.integer * threads_ : words;
+            words += threads_ * (self.op == Op::Load ? kernel.buffers[self.buffer].width : 1);
+            if (self.op == Op::If || self.op == Op::Loop) {
+                open.push_back(id);
+            } else if (self.op == Op::End) {
+                ends_[open.back()] = id;
+                open.pop_back();
+            }
+        }
+        words_.resize(words);
+    }
+
+    void runGroup(std::int64_t group) {
+        group_ = group;
+        races_.startGroup();
+        std::vector<int> all(threads_);
+        std::iota(all.begin(), all.end(), 0);
+        run(0, static_cast<Id>(kernel_.code.size()), all);
+    }
+
+private:
+    using Threads = std::vector<int>;
+
+    Word* row(Id id) { return id == ir::none ? words_.data() : words_.data() + rows_[id]; }
+
+    /// Sets an instruction's value in each active thread to a function of its first three operands.
+    template <class Function>
+    void map(Id id, const Threads& active, Function function) {
+        const auto& operands = kernel_.code[id].operands;
+        const Word* a = row(operands[0]);
+        const Word* b = row(operands[1]);
+        const Word* c = row(operands[2]);
+        Word* result = row(id);
+        for (const int thread : active) {
+            result[thread] = function(a[thread], b[thread], c[thread]);
+        }
+    }
+
+    void computeReal(Id id, const Threads& active) {
+        const Scalar type = kernel_.code[id].type;
+        const auto with = [&](auto function) {
+            map(id, active, [&](Word a, Word b, Word c) {
+                return realWord(function(realOf(a), realOf(b), realOf(c)), type);
+            });
+        };
+        switch (kernel_.code[id].op) {
+            case Op::Constant: return with([&](double, double, double) { return kernel_.code[id].real; });
+            case Op::Negate: return with([](double a, double, double) { return -a; });
+            case Op::Add: return with([](double a, double b, double) { return a + b; });
+            case Op::Subtract: return with([](double a, double b, double) { return a - b; });
+            case Op::Multiply: return with([](double a, double b, double) { return a * b; });
+            case Op::MultiplyAdd: return with([](double a, double b, double c) { return std::fma(a, b, c); });
+            default: return with([](double a, double, double) { return a; });
+        }
+    }
+
+    void computeInteger(Id id, const Threads& active) {
+        const Scalar type = kernel_.code[id].type;
+        const auto with = [&](auto function) {
+            map(id, active, [&](Word a, Word b, Word) { return integerWord(function(a, b), type); });
+        };
+        switch (kernel_.code[id].op) {
+            case Op::Constant: return with([&](Word, Word) { return kernel_.code[id].integer; });
+            case Op::GroupIndex: return with([&](Word, Word) { return group_; });
+            case Op::Add: return with(std::plus());
+            case Op::Multiply: return with(std::multiplies());
+            case Op::Divide: return with(std::divides());
+            case Op::Remainder: return with(std::modulus());
+            case Op::Less: return with([](Word a, Word b) { return integerOf(a) < integerOf(b); });
+            case Op::And: return with(std::bit_and());
+            case Op::Or: return with(std::bit_or());
+            default: return with([](Word a, Word) { return a; });
+        }
+    }
+
+    void require(bool condition, const char* fault, const Instruction& access, int thread) {
+        if (!condition) {
+            fail(ErrorCode::DriverFailed, "{}: {} at {}[{}], in thread {} of work-group {}", kernel_.name,
+                 fault, kernel_.buffers[access.buffer].name, integerOf(row(access.operands[0])[thread]),
+                 thread, group_);
+        }
+    }
+
+    /// Checks one thread's load or store, and gives its place in memory.
+    std::int64_t checkedOffset(const Instruction& access, const CheckedMemory& memory, int thread) {
+        const ir::Buffer& buffer = kernel_.buffers[access.buffer];
+        const int size = buffer.elementBytes();
+        const std::int64_t index = integerOf(row(access.operands[0])[thread]);
+        const std::int64_t offset = bindings_[access.buffer].byteOffset + index * size;
+        require(index >= 0 && memory.contains(offset, size), "an access out of bounds", access, thread);
+        require(offset % size == 0, "a misaligned access", access, thread);
+
+        if (access.op == Op::Load) {
+            require(buffer.isShared() ? races_.isWritten(index) : memory.isWritten(offset, size),
+                    "a read of unwritten memory", access, thread);
+        }
+        if (buffer.isShared()) {
+            require(access.op == Op::Load ? races_.read(index, thread) : races_.write(index, thread),
+                    "a race", access, thread);
+        }
+        return offset;
+    }
+
+    template <class Real>
+    void access(Id id, const Threads& active) {
+        const Instruction& self = kernel_.code[id];
+        const int width = kernel_.buffers[self.buffer].width;
+        const auto& memory = static_cast<const CheckedMemory&>(*bindings_[self.buffer].memory);
+
+        for (const int thread : active) {
+            const bool happens = row(self.operands[1])[thread] != 0;
+            const std::int64_t offset = happens ? checkedOffset(self, memory, thread) : 0;
+            for (int lane = 0; lane < width; ++lane) {
+                Real value = 0;
+                const std::int64_t at = offset + lane * std::int64_t{sizeof value};
+                if (self.op == Op::Load) {
+                    std::memcpy(&value, memory.read(at), happens ? sizeof value : 0);
+                    row(id)[lane * threads_ + thread] = realWord(value, self.type);
+                } else if (happens) {
+                    value = static_cast<Real>(realOf(row(self.operands[2 + lane])[thread]));
+                    std::memcpy(memory.write(at, sizeof value), &value, sizeof value);
+                }
+            }
+        }
+    }
+
+    void runBlock(Id id, const Threads& active) {
+        const Instruction& self = kernel_.code[id];
+        if (self.op == Op::Loop) {
+            for (std::int64_t turn = 0; turn < self.integer; ++turn) {
+                std::fill_n(row(id), threads_, turn);
+                run(id + 1, ends_[id], active);
+            }
+            return;
+        }
+        Threads taken = active;
+        std::erase_if(taken, [&](int thread) { return row(self.operands[0])[thread] == 0; });
+        if (!taken.empty()) {
+            run(id + 1, ends_[id], taken);
+        }
+    }
+
+    void synchronize(Op barrier, const Threads& active) {
+        if (std::ssize(active) != threads_) {
+            fail(ErrorCode::DriverFailed, "{}: some threads of work-group {} miss a barrier", kernel_.name,
+                 group_);
+        }
+        barrier == Op::Barrier ? races_.barrier() : races_.subgroupBarrier();
+    }
+
+    void run(Id first, Id last, const Threads& active) {
+        for (Id id = first; id < last; ++id) {
+            const Instruction& self = kernel_.code[id];
+            switch (self.op) {
+                case Op::Lane:
+                case Op::Comment: break;
+                case Op::ThreadIndex: std::iota(row(id), row(id) + threads_, 0); break;
+                case Op::Select:
+                    map(id, active, [](Word a, Word b, Word c) { return a != 0 ? b : c; });
+                    break;
+                case Op::Load:
+                case Op::Store:
+                    self.type == Scalar::Float32 ? access<float>(id, active) : access<double>(id, active);
+                    break;
+                case Op::Assign:
+                    for (const int thread : active) {
+                        row(self.operands[0])[thread] = row(self.operands[1])[thread];
+                    }
+                    break;
+                case Op::If:
+                case Op::Loop:
+                    runBlock(id, active);
+                    id = ends_[id];
+                    break;
+                case Op::Barrier:
+                case Op::SubgroupBarrier: synchronize(self.op, active); break;
+                default: ir::isReal(self.type) ? computeReal(id, active) : computeInteger(id, active);
+            }
+        }
+    }
+
+    const ir::Kernel& kernel_;
+    int threads_;
+    std::int64_t group_ = 0;
+    std::vector<Binding> bindings_;
+    std::vector<Word> words_;
+    std::vector<std::size_t> rows_;
+    std::vector<Id> ends_;
+    CheckedMemory shared_;
+    RaceDetector races_;
+};
+
+} // namespace
+
+void interpret(const ir::Kernel& kernel, std::int64_t groups, std::span<const Binding> bindings) {
+    Interpreter interpreter(kernel, bindings);
+    for (std::int64_t group = 0; group < groups; ++group) {
+        interpreter.runGroup(group);
+    }
+}
+
+} // namespace gpuconv::backend::reference

@@ -1,0 +1,80 @@
+#include "backend/backend.hpp"
+#include "backend/reference/checked_memory.hpp"
+#include "backend/reference/interpreter.hpp"
+#include "support/fail.hpp"
+#include "support/named_targets.hpp"
+
+#include <mutex>
+
+namespace gpuconv::backend {
+namespace {
+
+using reference::CheckedMemory;
+
+struct InterpretedKernel : Kernel {
+    explicit InterpretedKernel(std::shared_ptr<const ir::Kernel> code) : code(std::move(code)) {}
+
+    std::shared_ptr<const ir::Kernel> code;
+};
+
+const CheckedMemory& memoryOf(Binding binding) {
+    return static_cast<const CheckedMemory&>(*binding.memory);
+}
+
+/// Work is done when `enqueue` returns. The lock stands in for the order of a queue.
+class ReferenceDevice : public Device {
+public:
+    std::unique_ptr<Memory> allocate(std::int64_t bytes) override {
+        try {
+            return std::make_unique<CheckedMemory>(bytes);
+        } catch (const std::bad_alloc&) {
+            fail(ErrorCode::OutOfMemory, "the host has no room for {} bytes", bytes);
+        }
+    }
+
+    void upload(std::span<const std::byte> from, Binding to) override {
+        const std::scoped_lock lock(queue_);
+        std::ranges::copy(from, memoryOf(to).write(to.byteOffset, std::ssize(from)));
+    }
+
+    void download(Binding from, std::span<std::byte> to) override {
+        const std::scoped_lock lock(queue_);
+        std::copy_n(memoryOf(from).read(from.byteOffset), to.size(), to.begin());
+    }
+
+    std::string compilerIdentity() override { return {}; }
+    Binary compile(const KernelSource& /*source*/) override { return {}; }
+
+    std::unique_ptr<Kernel> load(const KernelSource& source, const Binary& /*binary*/) override {
+        return std::make_unique<InterpretedKernel>(source.ir);
+    }
+
+    void enqueue(std::span<const Launch> launches) override {
+        const std::scoped_lock lock(queue_);
+        for (const Launch& launch : launches) {
+            reference::interpret(*static_cast<const InterpretedKernel*>(launch.kernel)->code, launch.groups,
+                                 launch.bindings);
+        }
+    }
+
+    void wait() override {}
+
+private:
+    std::mutex queue_;
+};
+
+/// It poses as a large GPU, so that it checks the plans that such a GPU would run.
+std::vector<Description> list() {
+    Target target = namedTarget("sm_90");
+    target.limits.memoryBytes = target.limits.allocationBytes = std::int64_t{8} << 30;
+    return {{"checking interpreter", DeviceKind::Interpreter, target}};
+}
+
+} // namespace
+
+Backend referenceBackend() {
+    return {"reference", list,
+            [](int /*index*/) -> std::unique_ptr<Device> { return std::make_unique<ReferenceDevice>(); }};
+}
+
+} // namespace gpuconv::backend

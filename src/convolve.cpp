@@ -1,0 +1,119 @@
+#include <gpuconv/convolve.hpp>
+
+#include "access.hpp"
+#include "checked_spec.hpp"
+#include "view_checks.hpp"
+
+#include <gpuconv/convolution.hpp>
+
+#include <algorithm>
+#include <list>
+#include <mutex>
+
+namespace gpuconv {
+namespace {
+
+using detail::Access;
+
+constexpr std::size_t mostPlans = 16;
+constexpr std::int64_t memoryShare = 8;
+
+struct CachedPlan {
+    Device device;
+    CheckedSpec spec;
+    Convolution plan;
+
+    bool serves(const Device& otherDevice, const CheckedSpec& otherSpec) const {
+        return Access::state(device).open == Access::state(otherDevice).open &&
+               device.info().limits == otherDevice.info().limits && spec == otherSpec;
+    }
+
+    /// The part of its device's memory that it holds.
+    double share() const {
+        const PlanInfo info = plan.info();
+        return static_cast<double>(info.workspaceBytes() + info.kernelBytes()) /
+               static_cast<double>(device.info().limits.memoryBytes);
+    }
+};
+
+/// A plan holds one kernel, so a call takes its plan out while it works.
+class PlanCache {
+public:
+    using Plans = std::list<CachedPlan>;
+
+    /// A list of one plan, or none.
+    Plans take(const Device& device, const CheckedSpec& spec) {
+        const std::scoped_lock lock(mutex_);
+        Plans taken;
+        const auto found =
+            std::ranges::find_if(plans_, [&](const CachedPlan& plan) { return plan.serves(device, spec); });
+        if (found != plans_.end()) {
+            taken.splice(taken.end(), plans_, found);
+        }
+        return taken;
+    }
+
+    void giveBack(Plans taken) {
+        const std::scoped_lock lock(mutex_);
+        plans_.splice(plans_.begin(), taken);
+
+        std::size_t kept = 0;
+        double share = 0;
+        plans_.remove_if([&](const CachedPlan& plan) {
+            const bool fits = kept < mostPlans && (share + plan.share()) * memoryShare <= 1;
+            kept += fits ? 1 : 0;
+            share += fits ? plan.share() : 0;
+            return !fits;
+        });
+    }
+
+    void clear() {
+        const std::scoped_lock lock(mutex_);
+        plans_.clear();
+    }
+
+private:
+    std::mutex mutex_;
+    Plans plans_; ///< The most recently used first.
+};
+
+/// Never destroyed: at exit, drivers may have shut down before it.
+PlanCache& planCache() {
+    static auto* const cache = new PlanCache;
+    return *cache;
+}
+
+} // namespace
+
+void convolve(const Device& device, const ConstView& input, const ConstView& kernel, const View& output,
+              const ConvolutionSpec& spec) {
+    const CheckedSpec checked(spec);
+    checkView(input, checked.input, device);
+    checkView(kernel, checked.kernel, device);
+    checkView(output, checked.output, device);
+
+    PlanCache::Plans taken = planCache().take(device, checked);
+    if (taken.empty()) {
+        taken.push_back({device, checked, Convolution(device, spec)});
+    }
+    taken.front().plan.setKernel(kernel).apply(input, output);
+    planCache().giveBack(std::move(taken));
+}
+
+void convolve(const ConstView& input, const ConstView& kernel, const View& output,
+              const ConvolutionSpec& spec) {
+    for (const detail::DeviceMemory* memory :
+         {Access::memory(input), Access::memory(kernel), Access::memory(output)}) {
+        if (memory != nullptr) {
+            convolve(memory->device, input, kernel, output, spec);
+            return;
+        }
+    }
+    convolve(Device::open(), input, kernel, output, spec);
+}
+
+void releaseCachedPlans() {
+    planCache().clear();
+}
+
+} // namespace gpuconv

@@ -1,0 +1,153 @@
+#include <gpuconv/device.hpp>
+
+#include "access.hpp"
+#include "lowered_limits.hpp"
+#include "support/fail.hpp"
+#include "support/system.hpp"
+
+#include <fmt/format.h>
+
+#include <algorithm>
+#include <map>
+#include <mutex>
+#include <optional>
+
+namespace gpuconv {
+namespace {
+
+/// In order of preference.
+std::vector<backend::Backend> allBackends() {
+    return {backend::cudaBackend(), backend::openClBackend(), backend::referenceBackend()};
+}
+
+/// A device that a back end lists.
+struct Found {
+    backend::Backend backend;
+    int index;
+    DeviceInfo info;
+    Target target;
+};
+
+struct Listing {
+    std::vector<Found> devices;
+    std::string whyMissing;
+};
+
+Listing list(const backend::Backend& backend) {
+    std::vector<backend::Description> descriptions;
+    try {
+        descriptions = backend.list();
+    } catch (const Error& error) {
+        return {{}, error.what()};
+    }
+
+    Listing listing;
+    for (auto& [name, kind, target] : descriptions) {
+        const int index = static_cast<int>(listing.devices.size());
+        target.limits = loweredByEnvironment(target.limits);
+        listing.devices.push_back(
+            {backend, index, {fmt::format("{}:{}", backend.name, index), name, kind, target.limits}, target});
+    }
+    return listing;
+}
+
+/// The first of the best kind. Back ends after the first with a GPU are not even loaded.
+Found findBest() {
+    std::vector<Found> devices;
+    const auto kind = [](const Found& found) { return found.info.kind; };
+    for (const backend::Backend& backend : allBackends()) {
+        std::ranges::move(list(backend).devices, std::back_inserter(devices));
+        if (std::ranges::count(devices, DeviceKind::Gpu, kind) > 0) {
+            break;
+        }
+    }
+    return std::ranges::min(devices, {}, kind);
+}
+
+Found find(std::string_view id) {
+    const std::vector<backend::Backend> backends = allBackends();
+    const std::string_view name = id.substr(0, id.find(':'));
+    const auto backend = std::ranges::find(backends, name, &backend::Backend::name);
+    if (backend == backends.end()) {
+        std::vector<std::string_view> names;
+        std::ranges::transform(backends, std::back_inserter(names), &backend::Backend::name);
+        fail(ErrorCode::InvalidArgument,
+             "'{}' names no device; use one of {}, alone or with a number as in '{}:0'", id,
+             fmt::join(names, ", "), names.front());
+    }
+
+    const Listing listing = list(*backend);
+    if (listing.devices.empty()) {
+        fail(ErrorCode::DeviceUnavailable, "device '{}' is not available: {}", id, listing.whyMissing);
+    }
+    std::vector<std::string_view> ids;
+    for (const Found& found : listing.devices) {
+        if (id == name || id == found.info.id) {
+            return found;
+        }
+        ids.emplace_back(found.info.id);
+    }
+    fail(ErrorCode::DeviceUnavailable, "there is no device '{}'; that back end has {}", id,
+         fmt::join(ids, ", "));
+}
+
+/// A device stays open while anything refers to it.
+std::shared_ptr<runtime::OpenDevice> openOnce(const Found& found) {
+    static std::mutex mutex;
+    static std::map<std::string, std::weak_ptr<runtime::OpenDevice>> opened;
+
+    const std::scoped_lock lock(mutex);
+    std::shared_ptr<runtime::OpenDevice> device = opened[found.info.id].lock();
+    if (!device) {
+        device = std::make_shared<runtime::OpenDevice>(found.backend.open(found.index));
+        opened[found.info.id] = device;
+    }
+    return device;
+}
+
+} // namespace
+
+std::vector<BackendInfo> listBackends() {
+    std::vector<BackendInfo> all;
+    for (const backend::Backend& backend : allBackends()) {
+        const Listing listing = list(backend);
+        all.push_back({backend.name, {}, listing.whyMissing});
+        std::ranges::transform(listing.devices, std::back_inserter(all.back().devices), &Found::info);
+    }
+    return all;
+}
+
+Device::Device(std::shared_ptr<const State> state) : state_(std::move(state)) {}
+
+Device Device::open() {
+    const std::optional<std::string> chosen = environmentVariable("GPUCONV_DEVICE");
+    if (!chosen) {
+        return open(findBest().info.id);
+    }
+    try {
+        return open(*chosen);
+    } catch (const Error& error) {
+        fail(error.code(), "with GPUCONV_DEVICE={}: {}", *chosen, error.what());
+    }
+}
+
+Device Device::open(std::string_view id) {
+    const Found found = find(id);
+    return Device(std::make_shared<State>(State{openOnce(found), found.info, found.target}));
+}
+
+Device Device::withLimits(std::string_view limits) const {
+    auto state = std::make_shared<State>(*state_);
+    state->info.limits = state->target.limits = lowered(state->info.limits, limits, "the list of limits");
+    return Device(std::move(state));
+}
+
+const DeviceInfo& Device::info() const {
+    return state_->info;
+}
+
+void Device::synchronize() const {
+    state_->open->backend->wait();
+}
+
+} // namespace gpuconv

@@ -1,0 +1,204 @@
+#include "fft/butterfly.hpp"
+
+#include "fft/factoring.hpp"
+#include "fft/network.hpp"
+#include "fft/roots.hpp"
+
+#include <algorithm>
+#include <map>
+#include <mutex>
+#include <numeric>
+
+namespace gpuconv::fft {
+namespace {
+
+using Term = Network::Term;
+using Weight = std::complex<long double>;
+
+/// A complex number in a network.
+struct Signal {
+    Term re;
+    Term im;
+};
+
+using Signals = std::vector<Signal>;
+using Weighted = std::pair<Weight, Signal>;
+
+constexpr Weight plusI(0, 1);
+
+Signal combine(Network& network, const std::vector<Weighted>& parts) {
+    std::vector<Term> re;
+    std::vector<Term> im;
+    for (const auto& [weight, signal] : parts) {
+        re.insert(re.end(), {weight.real() * signal.re, -weight.imag() * signal.im});
+        im.insert(im.end(), {weight.real() * signal.im, weight.imag() * signal.re});
+    }
+    return {network.sum(re), network.sum(im)};
+}
+
+Signals transform(Network& network, const Signals& x);
+
+/// Pairs x[j] with x[n - j], so that bins k and n - k share their cosine and sine sums.
+Signals transformPrime(Network& network, const Signals& x) {
+    const int n = static_cast<int>(x.size());
+    if (n == 2) {
+        return {combine(network, {{1, x[0]}, {1, x[1]}}), combine(network, {{1, x[0]}, {-1, x[1]}})};
+    }
+
+    Signals sums(n / 2 + 1, x[0]);
+    Signals differences(n / 2 + 1);
+    for (int j = 1; j <= n / 2; ++j) {
+        sums[j] = combine(network, {{1, x[j]}, {1, x[n - j]}});
+        differences[j] = combine(network, {{1, x[j]}, {-1, x[n - j]}});
+    }
+
+    Signals y(n);
+    for (int k = 0; k <= n / 2; ++k) {
+        std::vector<Weighted> cosines;
+        std::vector<Weighted> sines;
+        for (int j = 0; j <= n / 2; ++j) {
+            cosines.emplace_back(rootOfUnity(j * k, n).real(), sums[j]);
+            sines.emplace_back(rootOfUnity(j * k, n).imag(), differences[j]);
+        }
+        const Signal even = combine(network, cosines);
+        const Signal odd = combine(network, sines);
+        y[k] = combine(network, {{1, even}, {plusI, odd}});
+        y[(n - k) % n] = combine(network, {{1, even}, {-plusI, odd}});
+    }
+    return y;
+}
+
+/// n = a * b as b transforms of length a, then a of length b. Coprime factors need no twiddles between them
+/// (Good and Thomas); others do (Cooley and Tukey).
+Signals transformSplit(Network& network, const Signals& x, int a) {
+    const int n = static_cast<int>(x.size());
+    const int b = n / a;
+    const bool coprime = std::gcd(a, b) == 1;
+    const bool real = std::ranges::all_of(x, [](const Signal& signal) { return signal.im.weight == 0; });
+
+    std::vector<Signals> inner(b, Signals(a));
+    for (int j = 0; j < b; ++j) {
+        for (int i = 0; i < a; ++i) {
+            inner[j][i] = x[(i * b + j * (coprime ? a : 1)) % n];
+        }
+        inner[j] = transform(network, inner[j]);
+    }
+
+    // Of real samples, the bins with k % a beyond a / 2 are conjugates of the others.
+    std::vector<Signals> outer(real ? a / 2 + 1 : a, Signals(b));
+    for (int k = 0; k < std::ssize(outer); ++k) {
+        for (int j = 0; j < b; ++j) {
+            outer[k][j] = combine(network, {{rootOfUnity(coprime ? 0 : j * k, n), inner[j][k]}});
+        }
+        outer[k] = transform(network, outer[k]);
+    }
+
+    const auto bin = [&](int k) { return outer[k % a][coprime ? k % b : k / a]; };
+    Signals y(n);
+    for (int k = 0; k < n; ++k) {
+        y[k] = k % a < std::ssize(outer) ? bin(k) : Signal{bin(n - k).re, -1 * bin(n - k).im};
+    }
+    return y;
+}
+
+Signals transform(Network& network, const Signals& x) {
+    const int n = static_cast<int>(x.size());
+    const std::vector<std::int64_t> primes = primeFactors(n);
+    if (primes.size() < 2) {
+        return n == 1 ? x : transformPrime(network, x);
+    }
+    const int prime = static_cast<int>(primes.front());
+    int power = prime;
+    while (n / power % prime == 0) {
+        power *= prime;
+    }
+    return transformSplit(network, x, power < n ? power : n % 8 == 0 ? 4 : prime);
+}
+
+/// The forward network. The real and imaginary parts of complex inputs and outputs alternate.
+Network derive(const Butterfly& butterfly) {
+    const int radix = butterfly.radix;
+    Network network(butterfly.kind == Butterfly::Kind::Complex ? 2 * radix : radix);
+
+    Signals x(butterfly.kind == Butterfly::Kind::Folded ? radix / 2 : radix);
+    for (int n = 0; n < std::ssize(x); ++n) {
+        switch (butterfly.kind) {
+            case Butterfly::Kind::Complex: x[n] = {{1, 2 * n}, {1, 2 * n + 1}}; break;
+            case Butterfly::Kind::Real: x[n] = {{1, n}, {}}; break;
+            case Butterfly::Kind::Folded: // (x[n] - i x[n + radix / 2]) exp(-i pi n / radix)
+                x[n] = combine(network, {{rootOfUnity(n, 2 * radix), {{1, n}, {-1, n + radix / 2}}}});
+        }
+    }
+
+    const Signals y = transform(network, x);
+    for (int k = 0; k < butterfly.bins(); ++k) {
+        network.addOutput(y[k].re);
+        network.addOutput(y[k].im);
+    }
+    return network;
+}
+
+struct Networks {
+    Network forward;
+    Network adjoint;
+    int operations;
+};
+
+const Networks& networksOf(const Butterfly& butterfly) {
+    static std::mutex mutex;
+    static std::map<Butterfly, Networks> known;
+
+    const std::scoped_lock lock(mutex);
+    if (!known.contains(butterfly)) {
+        const Network forward = derive(butterfly);
+        const Network adjoint = forward.transposed(); // It has none of the sums that no output needs.
+        known.emplace(butterfly, Networks{forward, adjoint, adjoint.operations()});
+    }
+    return known.at(butterfly);
+}
+
+} // namespace
+
+int Butterfly::operations() const {
+    return networksOf(*this).operations;
+}
+
+std::vector<Complex> Butterfly::forward(const std::vector<Complex>& samples) const {
+    std::vector<ir::Value> inputs;
+    for (const Complex& sample : samples) {
+        inputs.push_back(sample.re);
+        if (kind == Kind::Complex) {
+            inputs.push_back(sample.im);
+        }
+    }
+
+    const std::vector<ir::Value> outputs = networksOf(*this).forward.evaluate(inputs);
+    std::vector<Complex> spectrum(bins());
+    for (int k = 0; k < bins(); ++k) {
+        spectrum[k] = {outputs[2 * k], outputs[2 * k + 1]};
+    }
+    return spectrum;
+}
+
+std::vector<Complex> Butterfly::inverse(const std::vector<Complex>& spectrum) const {
+    ir::Builder& builder = *spectrum.front().re.builder;
+    const ir::Scalar scalar = spectrum.front().re.type();
+
+    std::vector<ir::Value> inputs;
+    for (int k = 0; k < bins(); ++k) {
+        // A kept bin stands for itself and its mirror, unless it is its own.
+        const bool ownMirror = kind == Kind::Real && 2 * k % radix == 0;
+        const Complex bin = spectrum[k] * builder.real(ownMirror ? 0.5 : 1, scalar);
+        inputs.insert(inputs.end(), {bin.re, bin.im});
+    }
+
+    const std::vector<ir::Value> outputs = networksOf(*this).adjoint.evaluate(inputs);
+    std::vector<Complex> samples(radix);
+    for (int n = 0; n < radix; ++n) {
+        samples[n] = kind == Kind::Complex ? Complex{outputs[2 * n], outputs[2 * n + 1]}
+                                           : Complex{outputs[n], builder.real(0, scalar)};
+    }
+    return samples;
+}
+
+} // namespace gpuconv::fft

@@ -1,0 +1,12 @@
+#pragma once
+
+#include <complex>
+#include <cstdint>
+
+namespace gpuconv::fft {
+
+/// exp(-2 pi i k / n), for k >= 0 and 0 < n < 2^60. Symmetric angles give the same digits, and 0 and 1 are
+/// exact.
+std::complex<long double> rootOfUnity(std::int64_t k, std::int64_t n);
+
+} // namespace gpuconv::fft

@@ -1,0 +1,76 @@
+#include "fft/twiddles.hpp"
+
+#include "fft/roots.hpp"
+
+#include <bit>
+
+namespace gpuconv::fft {
+namespace {
+
+constexpr std::int64_t longestRow = 1024;
+
+/// Rows start on a cache line.
+constexpr std::size_t rowAlignment = 16;
+
+} // namespace
+
+int TwiddleTable::rowsFor(const Butterfly& butterfly) {
+    const auto powers = static_cast<int>(std::bit_width(static_cast<unsigned>(butterfly.bins() - 1)));
+    return powers + (butterfly.kind == Butterfly::Kind::Folded ? 1 : 0);
+}
+
+bool TwiddleTable::isSplit(std::int64_t stride) {
+    return stride > longestRow;
+}
+
+Complex TwiddleTable::read(int buffer, const Row& row, ir::Value index) {
+    const auto [start, isNew] = starts_.try_emplace(row, std::ssize(entries_));
+    if (isNew) {
+        for (std::int64_t j = 0; j < row.length; ++j) {
+            entries_.emplace_back(rootOfUnity(row.step * j, row.period) - static_cast<long double>(row.bias));
+        }
+        entries_.resize((entries_.size() + rowAlignment - 1) / rowAlignment * rowAlignment);
+    }
+    const std::vector<ir::Value> parts = index.builder->load(buffer, index + start->second);
+    return {parts[0], parts[1]};
+}
+
+Complex TwiddleTable::root(int buffer, const Row& row, ir::Value index) {
+    if (!isSplit(row.length)) {
+        return read(buffer, row, index);
+    }
+
+    // coarse * fine = coarse + coarse * (fine - 1). The difference is small, so its own rounding is lost.
+    const std::int64_t block = std::int64_t{1}
+                               << (std::bit_width(static_cast<std::uint64_t>(row.length)) / 2);
+    const Complex coarse =
+        read(buffer, {row.step * block, row.period, (row.length + block - 1) / block}, index / block);
+    const Complex correction = coarse * read(buffer, {row.step, row.period, block, 1}, index % block);
+    return {coarse.re + correction.re, coarse.im + correction.im};
+}
+
+std::vector<Complex> TwiddleTable::twiddles(int buffer, const Butterfly& butterfly, std::int64_t stride,
+                                            ir::Value offset) {
+    // Folded: f(k) / radix = (4k + 1) / (2 radix).
+    const bool folded = butterfly.kind == Butterfly::Kind::Folded;
+    const std::int64_t period = butterfly.radix * stride * (folded ? 2 : 1);
+    const std::int64_t step = folded ? 4 : 1;
+
+    std::vector<Complex> powers(butterfly.bins());
+    for (int k = 1; k < butterfly.bins(); k *= 2) {
+        powers[k] = root(buffer, {step * k, period, stride}, offset);
+    }
+
+    ir::Builder& builder = *offset.builder;
+    const ir::Scalar scalar = builder.buffer(buffer).scalar;
+    std::vector<Complex> all(butterfly.bins());
+    all[0] = folded ? root(buffer, {1, period, stride}, offset)
+                    : Complex{builder.real(1, scalar), builder.real(0, scalar)};
+    for (int k = 1; k < butterfly.bins(); ++k) {
+        const int lowestBit = k & -k;
+        all[k] = all[k - lowestBit] * powers[lowestBit];
+    }
+    return all;
+}
+
+} // namespace gpuconv::fft

@@ -1,0 +1,19 @@
+#pragma once
+
+#include "fusion/plan.hpp"
+
+#include <string>
+#include <string_view>
+
+/// Plans in words, for `PlanInfo` and for the comments of generated kernels.
+namespace gpuconv::fusion {
+
+std::string_view nameOf(Slot slot);
+
+std::string describe(const Pass& pass, const Stage& stage);
+std::string describe(const Plan& plan);
+
+/// Which of "pad", "multiply", "scale" and "crop" the plan does.
+std::vector<std::string> fusedOperations(const Plan& plan);
+
+} // namespace gpuconv::fusion

@@ -1,0 +1,197 @@
+#include "fusion/lowering.hpp"
+
+#include "fusion/array_access.hpp"
+#include "fusion/describe.hpp"
+
+#include <algorithm>
+
+namespace gpuconv::fusion {
+namespace {
+
+/// A stage's rounds are written out while a thread takes no more values than this in them.
+constexpr std::int64_t mostUnrolledValues = 64;
+
+using Values = std::vector<fft::Complex>;
+
+bool hasStep(const Stage& stage, Step step) {
+    return std::ranges::find(stage.steps, step) != stage.steps.end();
+}
+
+class Lowering {
+public:
+    Lowering(const Pass& pass, std::string name, fft::TwiddleTable& twiddles)
+        : pass_(pass), twiddles_(twiddles), builder_(std::move(name), pass.threads, pass.groups()),
+          group_(builder_.groupIndex()), thread_(builder_.threadIndex()) {
+        declareBuffers();
+    }
+
+    Launch run() && {
+        for (const Stage& stage : pass_.stages) {
+            builder_.comment(describe(pass_, stage));
+            forEachSite(stage, [&](const Site& site) { lowerButterfly(stage, site); });
+            if (&stage != &pass_.stages.back()) {
+                stage.staysInSubgroup ? builder_.subgroupBarrier(pass_.subgroupSize) : builder_.barrier();
+            }
+            // Or the compiler keeps the forward half's twiddles and addresses for the inverse, and spills
+            // them.
+            if (hasStep(stage, Step::Multiply)) {
+                thread_ = builder_.opaque(thread_);
+            }
+        }
+        return {std::make_shared<ir::Kernel>(std::move(builder_).finish(pass_.residentGroups)),
+                pass_.groups(), std::move(arguments_)};
+    }
+
+private:
+    int addArgument(Slot slot, std::string name, Type type, int width, bool aliased) {
+        arguments_.push_back(slot);
+        return builder_.addBuffer(
+            {.name = std::move(name), .scalar = scalarOf(type), .width = width, .aliased = aliased});
+    }
+
+    int addArgument(const ArrayView& view, bool aliased) {
+        return addArgument(view.slot, std::string(nameOf(view.slot)), view.type, isComplex(view.type) ? 2 : 1,
+                           aliased);
+    }
+
+    void declareBuffers() {
+        const bool keeps = hasStep(pass_.stages.back(), Step::Keep);
+        const bool inPlace = pass_.source.slot == pass_.sink.slot;
+        const bool aliased = inPlace ? keeps : pass_.source.aliased && pass_.sink.aliased;
+
+        source_ = addArgument(pass_.source, aliased);
+        if (!keeps) {
+            sink_ = inPlace ? source_ : addArgument(pass_.sink, aliased);
+        }
+        if (!pass_.spectrum.strides.empty()) {
+            spectrum_ = addArgument(Slot::Spectrum, "bins", pass_.type, 2 * pass_.spectrum.binsPerElement,
+                                    keeps && aliased);
+        }
+        if (std::ranges::any_of(pass_.stages, [&](const Stage& stage) { return hasTwiddles(stage); })) {
+            table_ = addArgument(Slot::Twiddles, std::string(nameOf(Slot::Twiddles)), pass_.type, 2, false);
+        }
+        if (pass_.sharedCells() > 0) {
+            tile_ = builder_.addBuffer({.name = "tile",
+                                        .scalar = scalarOf(pass_.type),
+                                        .width = 2,
+                                        .sharedLength = pass_.sharedCells()});
+        }
+    }
+
+    bool hasTwiddles(const Stage& stage) const { return pass_.digits[stage.digit].weight > 1; }
+
+    void forEachSite(const Stage& stage, const std::function<void(const Site&)>& body) {
+        const auto inRound = [&](ir::Value round) {
+            const ir::Value butterfly = pass_.butterflyOf(stage, thread_, round);
+            const Site site(pass_, stage, group_, butterfly);
+            const bool isRagged = pass_.butterflies(stage) % pass_.threads != 0;
+            const ir::Value inTile = isRagged ? butterfly < pass_.butterflies(stage) : builder_.boolean(true);
+            builder_.when(both(inTile, site.isOnGrid()), [&] { body(site); });
+        };
+
+        const std::int64_t rounds = pass_.rounds(stage);
+        if (rounds * stage.butterfly.bins() > mostUnrolledValues) {
+            builder_.repeat(rounds, inRound);
+            return;
+        }
+        for (std::int64_t round = 0; round < rounds; ++round) {
+            inRound(builder_.integer(round));
+        }
+    }
+
+    void lowerButterfly(const Stage& stage, const Site& site) {
+        const auto cell = [&](int k) {
+            return site.sumInTile([&](int d) { return pass_.cellStrides[d]; }, k);
+        };
+
+        Values values(stage.steps.front() == Step::Forward ? stage.butterfly.radix : stage.butterfly.bins());
+        for (int k = 0; k < std::ssize(values); ++k) {
+            if (&stage == &pass_.stages.front()) {
+                values[k] = ArrayAccess(pass_, pass_.source, source_).load(site, k);
+            } else {
+                const std::vector<ir::Value> parts = builder_.load(tile_, cell(k));
+                values[k] = {parts[0], parts[1]};
+            }
+        }
+
+        for (const Step step : stage.steps) {
+            switch (step) {
+                case Step::Forward:
+                    values = twiddled(stage, site, stage.butterfly.forward(values), step);
+                    break;
+                case Step::Multiply: multiply(site, values); break;
+                case Step::Inverse:
+                    values = stage.butterfly.inverse(twiddled(stage, site, values, step));
+                    break;
+                case Step::Keep: keep(site, values); return;
+            }
+        }
+
+        for (int k = 0; k < std::ssize(values); ++k) {
+            if (&stage == &pass_.stages.back()) {
+                ArrayAccess(pass_, pass_.sink, sink_).store(site, k, values[k]);
+            } else {
+                builder_.store(tile_, cell(k), std::array{values[k].re, values[k].im},
+                               builder_.boolean(true));
+            }
+        }
+    }
+
+    Values twiddled(const Stage& stage, const Site& site, Values bins, Step direction) {
+        if (hasTwiddles(stage)) {
+            const Values twiddles = twiddles_.twiddles(
+                table_, stage.butterfly, pass_.digits[stage.digit].weight, site.twiddleOffset());
+            for (std::size_t k = 0; k < bins.size(); ++k) {
+                bins[k] = bins[k] * (direction == Step::Inverse ? conj(twiddles[k]) : twiddles[k]);
+            }
+        }
+        return bins;
+    }
+
+    /// The element of the spectrum that holds bin k.
+    ir::Value spectrumIndex(const Site& site, int k) const {
+        return site.sum([&](int d) { return pass_.spectrum.strides[d]; }, k / pass_.spectrum.binsPerElement);
+    }
+
+    void multiply(const Site& site, Values& bins) {
+        for (int k = 0; k < std::ssize(bins);) {
+            const std::vector<ir::Value> parts = builder_.load(spectrum_, spectrumIndex(site, k));
+            for (std::size_t part = 0; part < parts.size(); part += 2, ++k) {
+                bins[k] = bins[k] * fft::Complex{parts[part], parts[part + 1]};
+            }
+        }
+    }
+
+    void keep(const Site& site, const Values& bins) {
+        const ir::Value scale = builder_.real(pass_.spectrum.scale, scalarOf(pass_.type));
+        for (int first = 0; first < std::ssize(bins); first += pass_.spectrum.binsPerElement) {
+            std::vector<ir::Value> parts;
+            for (int k = first; k < first + pass_.spectrum.binsPerElement; ++k) {
+                parts.insert(parts.end(), {bins[k].re * scale, bins[k].im * scale});
+            }
+            builder_.store(spectrum_, spectrumIndex(site, first), parts, builder_.boolean(true));
+        }
+    }
+
+    const Pass& pass_;
+    fft::TwiddleTable& twiddles_;
+    ir::Builder builder_;
+    ir::Value group_;
+    ir::Value thread_;
+    std::vector<Slot> arguments_;
+
+    // Buffers of the kernel.
+    int source_ = 0;
+    int sink_ = 0;
+    int spectrum_ = 0;
+    int table_ = 0;
+    int tile_ = 0;
+};
+
+} // namespace
+
+Launch lower(const Pass& pass, std::string name, fft::TwiddleTable& twiddles) {
+    return Lowering(pass, std::move(name), twiddles).run();
+}
+
+} // namespace gpuconv::fusion

@@ -1,0 +1,235 @@
+#include "fusion/planner.hpp"
+
+#include "fft/factoring.hpp"
+#include "fusion/candidates.hpp"
+#include "fusion/grid.hpp"
+#include "fusion/route.hpp"
+
+#include <algorithm>
+#include <cmath>
+#include <limits>
+#include <map>
+
+namespace gpuconv::fusion {
+namespace {
+
+constexpr double never = std::numeric_limits<double>::infinity();
+
+/// Factorings tried for each way to cut the axes into passes, and for each pass of the cut that wins.
+constexpr std::size_t quickFactorings = 2;
+constexpr std::size_t thoroughFactorings = 24;
+
+using Segments = std::vector<Segment>;
+
+struct Choice {
+    double cycles = never;
+    Segments segments;
+    PassChoice pass;
+};
+
+/// The passes from some point of the transform to its end.
+struct Tail {
+    double cycles = never;
+    std::vector<Choice> choices;
+};
+
+/// The search on one grid.
+class Search {
+public:
+    Search(const Problem& problem, const std::vector<std::int64_t>& lengths, const Target& target,
+           const Estimator& estimate)
+        : grid_(problem, lengths), target_(target), estimate_(estimate),
+          mostBins_(mostBins(problem.workingType(), target)),
+          capacity_(std::max<std::int64_t>(tileCapacity(problem.workingType(), target), mostBins_)) {
+        std::vector<std::int64_t> extents;
+        for (const AxisMap& map : grid_.input.axes) {
+            extents.push_back(map.length);
+        }
+        const Type type = problem.workingType();
+        route_ = {type, lengths, grid_.input, denseView(Slot::Workspace, type, extents), grid_.output};
+    }
+
+    /// The best schedule with just this many passes.
+    const Tail& best(int passes) { return bestFrom(Progress(grid_.lengths), passes); }
+
+    /// The same cut, with more factorings tried.
+    Tail refined(const Tail& quick) const {
+        Tail tail{0, {}};
+        Progress progress(grid_.lengths);
+        for (std::size_t p = 0; p < quick.choices.size(); ++p) {
+            const double rest = p == 0 ? quick.cycles - quick.choices[p].cycles : 0;
+            tail.choices.push_back(bestChoice(progress, quick.choices[p].segments, thoroughFactorings, rest));
+            tail.cycles += tail.choices.back().cycles;
+            skip(progress, quick.choices[p].segments);
+        }
+        return tail;
+    }
+
+private:
+    /// Advances as if a real butterfly kept exactly half of its bins. `bestChoice` charges it for any more.
+    static void skip(Progress& progress, const Segments& segments) {
+        for (const auto& [axis, length, kind] : segments) {
+            progress.bins[axis] *= kind == fft::Butterfly::Kind::Complex ? length : ceilDivide(length, 2);
+            progress.remaining[axis] /= length;
+        }
+    }
+
+    static double remainingValues(const Progress& progress) {
+        double values = 1;
+        for (const std::int64_t length : progress.remaining) {
+            values *= static_cast<double>(length);
+        }
+        return values;
+    }
+
+    /// The ways that the next pass can go on: through some whole axes and then part of one.
+    std::vector<Segments> cutsFrom(const Progress& progress) const {
+        const bool isFirst = progress.remaining == grid_.lengths;
+        if (remainingValues(progress) == 1) {
+            return {{{grid_.firstAxis, 1, grid_.firstKind}}};
+        }
+
+        std::vector<Segments> cuts;
+        Segments whole;
+        std::int64_t room = capacity_ * (isFirst && grid_.firstKind != fft::Butterfly::Kind::Complex ? 2 : 1);
+        for (int axis = 0; axis < std::ssize(grid_.lengths) && room > 1; ++axis) {
+            const std::int64_t remaining = progress.remaining[axis];
+            const auto kind =
+                isFirst && axis == grid_.firstAxis ? grid_.firstKind : fft::Butterfly::Kind::Complex;
+            for (const std::int64_t length : fft::divisors(remaining)) {
+                if (length > 1 && length <= room) {
+                    cuts.push_back(whole);
+                    cuts.back().push_back({axis, length, kind});
+                }
+            }
+            if (remaining > 1) {
+                whole.push_back({axis, remaining, kind});
+                room /= remaining;
+            }
+        }
+        return cuts;
+    }
+
+    const Tail& bestFrom(const Progress& progress, int passes) {
+        const auto [entry, isNew] = tails_.try_emplace({progress.remaining, passes});
+        Tail& best = entry->second;
+        if (!isNew) {
+            return best;
+        }
+
+        for (const Segments& segments : cutsFrom(progress)) {
+            Progress after = progress;
+            skip(after, segments);
+            const double left = remainingValues(after);
+            if ((left == 1) != (passes == 1) || left > std::pow(static_cast<double>(capacity_), passes - 1)) {
+                continue;
+            }
+            Tail tail = passes == 1 ? Tail{0, {}} : bestFrom(after, passes - 1);
+            if (tail.cycles >= best.cycles) {
+                continue;
+            }
+            const double rest = progress.remaining == grid_.lengths ? tail.cycles : 0;
+            tail.choices.insert(tail.choices.begin(), bestChoice(progress, segments, quickFactorings, rest));
+            tail.cycles += tail.choices.front().cycles;
+            if (tail.cycles < best.cycles) {
+                best = std::move(tail);
+            }
+        }
+        return best;
+    }
+
+    /// `rest` is the time of the later passes, which grows with the bins that a real butterfly keeps.
+    Choice bestChoice(const Progress& progress, const Segments& segments, std::size_t factorings,
+                      double rest) const {
+        Progress after = progress;
+        skip(after, segments);
+        const bool isLast = remainingValues(after) == 1;
+
+        Choice best{never, segments, {}};
+        for (const std::vector<Factor>& factors : factorCandidates(segments, mostBins_, factorings)) {
+            std::vector<Pass> passes{route_.pass(progress, factors, isLast ? Role::Convolve : Role::Forward)};
+            if (!isLast) {
+                passes.push_back(route_.pass(progress, factors, Role::Inverse));
+            }
+            const fft::Butterfly& first = factors.front().butterfly;
+            tryTilings(passes, factors, rest * (first.bins() / first.gain() - 1), best);
+        }
+        return best;
+    }
+
+    void tryTilings(std::vector<Pass>& passes, const std::vector<Factor>& factors, double surcharge,
+                    Choice& best) const {
+        for (const std::int64_t lines : lineCandidates(passes.front(), target_)) {
+            for (Pass& pass : passes) {
+                tile(pass, lines);
+            }
+            for (const int threads : threadCandidates(passes.front(), target_)) {
+                passes.front().threads = threads;
+                const int resident = residentGroups(passes.front(), target_);
+                double cycles = resident == 0 ? never : surcharge;
+                for (Pass& pass : passes) {
+                    pass.threads = threads;
+                    pass.residentGroups = resident;
+                    cycles += cycles < best.cycles ? estimate_(pass, target_) : 0;
+                }
+                if (cycles < best.cycles) {
+                    best.cycles = cycles;
+                    best.pass = {factors, lines, threads, resident};
+                }
+            }
+        }
+    }
+
+    Grid grid_;
+    const Target& target_;
+    const Estimator& estimate_;
+    int mostBins_;
+    std::int64_t capacity_;
+    Route route_;
+    std::map<std::pair<std::vector<std::int64_t>, int>, Tail> tails_;
+};
+
+/// What every launch must move at least.
+double leastBytes(const Problem& problem) {
+    double bytes = 2.0 * static_cast<double>(std::min(sizeOf(problem.inputType), sizeOf(problem.outputType)));
+    for (const Axis& axis : problem.axes) {
+        bytes *= static_cast<double>(axis.convolved ? std::max(axis.input.count, axis.output.count)
+                                                    : axis.output.count);
+    }
+    return bytes;
+}
+
+} // namespace
+
+Schedule chooseSchedule(const Problem& problem, const Target& target, const Estimator& estimate) {
+    const std::vector<std::vector<std::int64_t>> lengths = lengthCandidates(problem, target);
+    std::vector<Search> searches;
+    searches.reserve(lengths.size());
+    for (const std::vector<std::int64_t>& candidate : lengths) {
+        searches.emplace_back(problem, candidate, target, estimate);
+    }
+
+    Schedule schedule;
+    double fewestCycles = never;
+    const double launchCycles = leastCycles(leastBytes(problem), target);
+    for (int passes = 1; schedule.passes.size() != 1 && (2 * passes - 1) * launchCycles < fewestCycles;
+         ++passes) {
+        for (std::size_t grid = 0; grid < searches.size(); ++grid) {
+            // Refining seldom gains a fifth.
+            const Tail& quick = searches[grid].best(passes);
+            if (0.8 * quick.cycles >= fewestCycles) {
+                continue;
+            }
+            if (const Tail tail = searches[grid].refined(quick); tail.cycles < fewestCycles) {
+                fewestCycles = tail.cycles;
+                schedule = {lengths[grid], {}};
+                for (const Choice& choice : tail.choices) {
+                    schedule.passes.push_back(choice.pass);
+                }
+            }
+        }
+    }
+    return schedule;
+}
+
+} // namespace gpuconv::fusion

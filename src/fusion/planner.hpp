@@ -1,0 +1,17 @@
+#pragma once
+
+#include "fusion/cost_model.hpp"
+#include "fusion/problem.hpp"
+#include "fusion/schedule.hpp"
+
+#include <functional>
+
+namespace gpuconv::fusion {
+
+using Estimator = std::function<double(const Pass&, const Target&)>;
+
+/// The schedule of least estimated time, or of one pass if one can do. A pure function of its arguments.
+Schedule chooseSchedule(const Problem& problem, const Target& target,
+                        const Estimator& estimate = estimateCycles);
+
+} // namespace gpuconv::fusion

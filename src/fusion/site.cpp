@@ -1,0 +1,77 @@
+#include "fusion/site.hpp"
+
+namespace gpuconv::fusion {
+namespace {
+
+/// Splits `counter` into the digits of `order`, fastest first, and sums digit times weight. Digits whose
+/// weights run on from each other are never separated.
+ir::Value weightedSum(ir::Value counter, const std::vector<int>& order, const Site::Weights& radixOf,
+                      const Site::Weights& weightOf) {
+    ir::Value sum = counter.builder->integer(0);
+    std::int64_t below = 1;
+    for (auto next = order.begin(); next != order.end();) {
+        const std::int64_t weight = weightOf(*next);
+        std::int64_t radix = 1;
+        for (; next != order.end() && weightOf(*next) == weight * radix; ++next) {
+            radix *= radixOf(*next);
+        }
+        if (weight != 0) {
+            sum = sum + (next == order.end() ? counter / below : counter / below % radix) * weight;
+        }
+        below *= radix;
+    }
+    return sum;
+}
+
+} // namespace
+
+ir::Value Position::isBelow(std::int64_t bound) const {
+    return high < bound || low >= bound ? value.builder->boolean(high < bound) : value < bound;
+}
+
+ir::Value Position::isAtLeast(std::int64_t bound) const {
+    return high < bound || low >= bound ? value.builder->boolean(low >= bound) : value >= bound;
+}
+
+ir::Value Site::sumInTile(const Weights& weights, std::int64_t k) const {
+    const auto width = [&](int digit) { return pass_.digits[digit].width; };
+    return weightedSum(butterfly_, stage_.lanes, width, weights) + k * weights(stage_.digit);
+}
+
+ir::Value Site::sum(const Weights& weights, std::int64_t k) const {
+    const auto tiles = [&](int digit) { return pass_.digits[digit].tiles(); };
+    const auto perTile = [&](int digit) { return weights(digit) * pass_.digits[digit].width; };
+    const ir::Value corner = weightedSum(group_, pass_.groupOrder, tiles, perTile);
+    return corner + sumInTile(weights, k);
+}
+
+Position Site::position(int axis, std::int64_t k) const {
+    const auto weight = [&](int digit) {
+        return pass_.digits[digit].axis == axis ? pass_.digits[digit].weight : 0;
+    };
+    const std::int64_t low = k * weight(stage_.digit);
+    std::int64_t high = low;
+    for (int digit = 0; digit < std::ssize(pass_.digits); ++digit) {
+        high += digit == stage_.digit ? 0 : (pass_.digits[digit].extent - 1) * weight(digit);
+    }
+    return {sum(weight, k), low, high};
+}
+
+ir::Value Site::twiddleOffset() const {
+    const int axis = pass_.digits[stage_.digit].axis;
+    return sum(
+        [&](int d) { return d > stage_.digit && pass_.digits[d].axis == axis ? pass_.digits[d].weight : 0; },
+        0);
+}
+
+ir::Value Site::isOnGrid() const {
+    ir::Value onGrid = builder().boolean(true);
+    for (const int ragged : pass_.groupOrder) {
+        if (const Digit& digit = pass_.digits[ragged]; digit.extent % digit.width != 0) {
+            onGrid = both(onGrid, sum([&](int d) { return d == ragged ? 1 : 0; }, 0) < digit.extent);
+        }
+    }
+    return onGrid;
+}
+
+} // namespace gpuconv::fusion

@@ -1,0 +1,209 @@
+#include "ir/builder.hpp"
+
+#include <algorithm>
+#include <bit>
+#include <limits>
+
+namespace gpuconv::ir {
+namespace {
+
+Instruction make(Op op, Scalar type, std::initializer_list<Value> operands = {}) {
+    Instruction instruction{.op = op, .type = type};
+    std::ranges::transform(operands, instruction.operands.begin(), &Value::id);
+    return instruction;
+}
+
+/// Keeps the statements and what they depend on, renumbered.
+std::vector<Instruction> withoutDeadCode(const std::vector<Instruction>& code) {
+    std::vector<bool> live(code.size());
+    for (Id id = static_cast<Id>(code.size()) - 1; id >= 0; --id) {
+        if (!live[id] && !isStatement(code[id].op)) {
+            continue;
+        }
+        live[id] = true;
+        for (const Id operand : code[id].operands) {
+            if (operand != none) {
+                live[operand] = true;
+            }
+        }
+    }
+
+    std::vector<Instruction> kept;
+    std::vector<Id> renumbered(code.size(), none);
+    for (std::size_t id = 0; id < code.size(); ++id) {
+        if (live[id]) {
+            renumbered[id] = static_cast<Id>(kept.size());
+            for (Id& operand : kept.emplace_back(code[id]).operands) {
+                operand = operand == none ? none : renumbered[operand];
+            }
+        }
+    }
+    return kept;
+}
+
+} // namespace
+
+Scalar integerTypeFor(Range range) {
+    constexpr double largest = std::numeric_limits<std::int32_t>::max();
+    return range.low >= -largest && range.high <= largest ? Scalar::Int32 : Scalar::Int64;
+}
+
+bool Value::is(double number) const {
+    const Instruction& self = instruction();
+    return isConstant() && (isReal(self.type) ? self.real : static_cast<double>(self.integer)) == number;
+}
+
+std::size_t Builder::Hash::operator()(const Instruction& instruction) const {
+    auto hash = static_cast<std::uint64_t>(instruction.op) + std::bit_cast<std::uint64_t>(instruction.real);
+    for (const std::int64_t part :
+         {instruction.integer, std::int64_t{instruction.operands[0]}, std::int64_t{instruction.operands[1]},
+          std::int64_t{instruction.operands[2]}}) {
+        hash = (hash ^ hash >> 32) * 0x9E3779B97F4A7C15 + static_cast<std::uint64_t>(part);
+    }
+    return hash;
+}
+
+Builder::Builder(std::string name, int threads, std::int64_t groups)
+    : kernel_{.name = std::move(name), .threads = threads}, groups_(groups) {}
+
+int Builder::addBuffer(Buffer buffer) {
+    kernel_.buffers.push_back(std::move(buffer));
+    return static_cast<int>(kernel_.buffers.size()) - 1;
+}
+
+Value Builder::append(const Instruction& instruction, Range range) {
+    kernel_.code.push_back(instruction);
+    ranges_.push_back(range);
+    return {this, static_cast<Id>(kernel_.code.size()) - 1};
+}
+
+Value Builder::intern(const Instruction& instruction, Range range) {
+    const auto [entry, isNew] = inScope_.try_emplace(instruction, static_cast<Id>(kernel_.code.size()));
+    return isNew ? append(instruction, range) : Value{this, entry->second};
+}
+
+Value Builder::pure(Op op, Scalar type, std::initializer_list<Value> operands, Range range) {
+    return intern(make(op, type, operands), range);
+}
+
+Value Builder::boolean(bool value) {
+    return intern({.type = Scalar::Bool, .integer = value ? 1 : 0});
+}
+
+Value Builder::integer(std::int64_t value) {
+    const Range range{static_cast<double>(value), static_cast<double>(value)};
+    return intern({.type = integerTypeFor(range), .integer = value}, range);
+}
+
+Value Builder::real(double value, Scalar type) {
+    const double rounded = type == Scalar::Float32 ? static_cast<float>(value) : value;
+    return intern({.type = type, .real = rounded == 0 ? 0.0 : rounded});
+}
+
+Value Builder::threadIndex() {
+    return kernel_.threads == 1 ? integer(0)
+                                : pure(Op::ThreadIndex, Scalar::Int32, {}, {0, kernel_.threads - 1.0});
+}
+
+Value Builder::groupIndex() {
+    return pure(Op::GroupIndex, Scalar::Int32, {}, {0, static_cast<double>(groups_ - 1)});
+}
+
+Value Builder::opaque(Value value) {
+    return value.isConstant() ? value : append(make(Op::Opaque, value.type(), {value}), range(value));
+}
+
+std::vector<Value> Builder::load(int buffer, Value index, Value condition) {
+    const Scalar scalar = kernel_.buffers[buffer].scalar;
+    const int width = kernel_.buffers[buffer].width;
+    std::vector<Value> scalars(width, real(0, scalar));
+    if (condition.is(0)) {
+        return scalars;
+    }
+
+    Instruction instruction = make(Op::Load, scalar, {index, condition});
+    instruction.buffer = buffer;
+    const Value element = append(instruction);
+    for (int lane = 0; lane < width; ++lane) {
+        Instruction part = make(Op::Lane, scalar, {element});
+        part.integer = lane;
+        scalars[lane] = append(part);
+    }
+    return scalars;
+}
+
+void Builder::store(int buffer, Value index, std::span<const Value> scalars, Value condition) {
+    if (condition.is(0)) {
+        return;
+    }
+    Instruction instruction = make(Op::Store, kernel_.buffers[buffer].scalar, {index, condition});
+    instruction.buffer = buffer;
+    std::ranges::transform(scalars, instruction.operands.begin() + 2, &Value::id);
+    append(instruction);
+    kernel_.buffers[buffer].written = true;
+}
+
+Value Builder::variable(Value initial) {
+    return append(make(Op::Variable, initial.type(), {initial}));
+}
+
+Value Builder::read(Value variable) {
+    return append(make(Op::Read, variable.type(), {variable}));
+}
+
+void Builder::assign(Value variable, Value value) {
+    append(make(Op::Assign, variable.type(), {variable, value}));
+}
+
+void Builder::when(Value condition, const std::function<void()>& body) {
+    if (condition.is(1)) {
+        body();
+    } else if (!condition.is(0)) {
+        const Value opening = append(make(Op::If, Scalar::Bool, {condition}));
+        body();
+        closeBlock(opening.id);
+    }
+}
+
+void Builder::repeat(std::int64_t count, const std::function<void(Value)>& body) {
+    if (count == 1) {
+        body(integer(0));
+    } else if (count > 1) {
+        const Range range{0, static_cast<double>(count)};
+        const Value counter =
+            append({.op = Op::Loop, .type = integerTypeFor(range), .integer = count}, {0, range.high - 1});
+        body(counter);
+        closeBlock(counter.id);
+    }
+}
+
+void Builder::closeBlock(Id opening) {
+    for (Id id = opening + 1; id < std::ssize(kernel_.code); ++id) {
+        if (isPure(kernel_.code[id].op)) {
+            inScope_.erase(kernel_.code[id]);
+        }
+    }
+    append({.op = Op::End});
+}
+
+void Builder::barrier() {
+    append({.op = Op::Barrier});
+}
+
+void Builder::subgroupBarrier(int subgroupSize) {
+    kernel_.subgroupSize = subgroupSize;
+    append({.op = Op::SubgroupBarrier});
+}
+
+void Builder::comment(std::string text) {
+    append({.op = Op::Comment, .integer = std::ssize(kernel_.comments)});
+    kernel_.comments.push_back(std::move(text));
+}
+
+Kernel Builder::finish(int residentGroups) && {
+    kernel_.residentGroups = residentGroups;
+    kernel_.code = withoutDeadCode(kernel_.code);
+    return std::move(kernel_);
+}
+
+} // namespace gpuconv::ir

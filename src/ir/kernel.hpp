@@ -1,0 +1,112 @@
+#pragma once
+
+#include <array>
+#include <cstdint>
+#include <string>
+#include <vector>
+
+/// A scalar kernel language in static single assignment form, with structured control flow.
+namespace gpuconv::ir {
+
+enum class Scalar : std::uint8_t { Bool, Int32, Int64, Float32, Float64 };
+
+constexpr bool isReal(Scalar type) {
+    return type == Scalar::Float32 || type == Scalar::Float64;
+}
+
+constexpr int bytesOf(Scalar type) {
+    return type == Scalar::Int64 || type == Scalar::Float64 ? 8 : 4;
+}
+
+/// The operands of each operation are a, b, c and so on.
+enum class Op : std::uint8_t {
+    // Pure: the result depends on the operands alone.
+    Constant,
+    ThreadIndex,
+    GroupIndex,
+    Cast,
+    Negate,
+    Add,
+    Subtract,
+    Multiply,
+    MultiplyAdd, ///< a * b + c, rounded once.
+    Divide,      ///< Of integers that are not negative, as is `Remainder`.
+    Remainder,
+    Less,
+    And,
+    Or,
+    Select, ///< a ? b : c
+    Lane,   ///< Scalar number `integer` of the load a.
+
+    // These give a value too, but stay where they are.
+    Opaque,   ///< a, hidden from the optimiser.
+    Load,     ///< Element a of `buffer` if b, else zeros.
+    Variable, ///< A mutable scalar that starts as a.
+    Read,     ///< The present value of the variable a.
+
+    // Statements.
+    Store,  ///< Sets element a of `buffer` to c, d, ... if b.
+    Assign, ///< Sets the variable a to b.
+    If,     ///< Runs up to the matching `End` if a.
+    Loop,   ///< Runs up to the matching `End` `integer` times; its value counts from 0.
+    End,
+    Barrier,         ///< Orders the work-group's accesses to memory. Never inside an `If`.
+    SubgroupBarrier, ///< The same among the threads of one subgroup.
+    Comment,         ///< Number `integer` of the kernel's comments.
+};
+
+constexpr bool isPure(Op op) {
+    return op <= Op::Lane;
+}
+
+constexpr bool isStatement(Op op) {
+    return op >= Op::Store;
+}
+
+/// The position of an instruction in its kernel, which also names its result.
+using Id = std::int32_t;
+inline constexpr Id none = -1;
+
+struct Instruction {
+    Op op = Op::Constant;
+    Scalar type = Scalar::Int32;
+    std::array<Id, 6> operands{none, none, none, none, none, none};
+    int buffer = 0;
+    std::int64_t integer = 0;
+    double real = 0;
+
+    bool operator==(const Instruction&) const = default;
+};
+
+/// An array whose elements are `width` scalars: 1, 2 or 4.
+struct Buffer {
+    std::string name;
+    Scalar scalar = Scalar::Float32;
+    int width = 1;
+    bool written = false;
+    bool aliased = false;          ///< Another argument may reach the same memory.
+    std::int64_t sharedLength = 0; ///< Positive for the one array in shared memory; all others are arguments.
+
+    bool isShared() const { return sharedLength > 0; }
+    int elementBytes() const { return width * bytesOf(scalar); }
+};
+
+struct Kernel {
+    std::string name;
+    int threads = 1;
+    int residentGroups = 1; ///< The compiler is asked to leave registers for this many work-groups on a unit.
+    int subgroupSize = 0;
+    std::vector<Buffer> buffers;
+    std::vector<Instruction> code;
+    std::vector<std::string> comments;
+
+    std::int64_t sharedBytes() const {
+        std::int64_t bytes = 0;
+        for (const Buffer& buffer : buffers) {
+            bytes += buffer.sharedLength * buffer.elementBytes();
+        }
+        return bytes;
+    }
+};
+
+} // namespace gpuconv::ir

@@ -1,0 +1,262 @@
+#include "ir/printer.hpp"
+
+#include "ir/spelling.hpp"
+
+#include <fmt/format.h>
+
+#include <algorithm>
+
+namespace gpuconv::ir {
+namespace {
+
+/// A value with one use is written where it is used, unless its text is longer than this.
+constexpr std::size_t longestInlined = 40;
+
+/// How loosely an expression binds, as in C.
+enum class Binding { Atom, Unary, Product, Sum, Comparison, Logic, Conditional };
+
+struct Expression {
+    std::string text;
+    Binding binding = Binding::Atom;
+};
+
+class Printer {
+public:
+    Printer(const Kernel& kernel, Dialect dialect)
+        : kernel_(kernel), spelling_(spellingOf(dialect)), uses_(kernel.code.size()),
+          values_(kernel.code.size()) {
+        for (const Instruction& instruction : kernel.code) {
+            for (const Id operand : instruction.operands) {
+                if (operand != none) {
+                    ++uses_[operand];
+                }
+            }
+        }
+    }
+
+    std::string print() && {
+        printHead();
+        for (Id id = 0; id < std::ssize(kernel_.code); ++id) {
+            if (isPure(kernel_.code[id].op)) {
+                printPure(id);
+            } else {
+                printEffect(id);
+            }
+        }
+        return std::move(text_) + "}\n";
+    }
+
+private:
+    template <class... Args>
+    void line(std::string_view pattern, const Args&... args) {
+        if (!pattern.empty()) {
+            text_.append(4 * depth_, ' ');
+            text_ += fmt::format(fmt::runtime(pattern), args...);
+            text_ += '\n';
+        }
+    }
+
+    std::string_view typeName(Scalar scalar) const { return spelling_.scalars[static_cast<int>(scalar)]; }
+
+    std::string typeName(const Buffer& buffer) const {
+        return std::string(typeName(buffer.scalar)) + (buffer.width > 1 ? std::to_string(buffer.width) : "");
+    }
+
+    void printHead() {
+        const auto isDouble = [](const Buffer& buffer) { return buffer.scalar == Scalar::Float64; };
+        if (std::ranges::any_of(kernel_.buffers, isDouble)) {
+            text_ += spelling_.float64Preamble;
+        }
+
+        std::vector<std::string> parameters;
+        for (const Buffer& buffer : kernel_.buffers) {
+            if (!buffer.isShared()) {
+                parameters.push_back(fmt::format(fmt::runtime(spelling_.parameter),
+                                                 buffer.written ? "" : "const ", typeName(buffer),
+                                                 buffer.aliased ? "" : spelling_.restrict, buffer.name));
+            }
+        }
+        text_ += fmt::format(fmt::runtime(spelling_.signature), kernel_.name, kernel_.threads,
+                             kernel_.residentGroups);
+        text_ += fmt::format("(\n    {})\n{{\n", fmt::join(parameters, ",\n    "));
+
+        for (const Buffer& buffer : kernel_.buffers) {
+            if (buffer.isShared()) {
+                line(spelling_.sharedArray, typeName(buffer), buffer.name, buffer.sharedLength);
+            } else {
+                line(spelling_.bindParameter, buffer.name, buffer.elementBytes());
+            }
+        }
+    }
+
+    /// An operand's text, in parentheses if it binds more loosely than `loosest`.
+    std::string operand(const Instruction& instruction, int position,
+                        Binding loosest = Binding::Conditional) const {
+        const Expression& value = values_[instruction.operands[position]];
+        return value.binding > loosest ? "(" + value.text + ")" : value.text;
+    }
+
+    Expression binary(const Instruction& instruction, std::string_view symbol, Binding binding) const {
+        const auto tighter = static_cast<Binding>(static_cast<int>(binding) - 1);
+        const Binding left = binding >= Binding::Comparison ? tighter : binding;
+        return {
+            fmt::format("{} {} {}", operand(instruction, 0, left), symbol, operand(instruction, 1, tighter)),
+            binding};
+    }
+
+    /// Unsigned division by a constant is cheaper than signed.
+    Expression division(const Instruction& instruction, std::string_view symbol) const {
+        return {fmt::format("({})(({}){} {} {})", typeName(instruction.type),
+                            spelling_.unsignedIntegers[instruction.type == Scalar::Int64 ? 1 : 0],
+                            operand(instruction, 0, Binding::Unary), symbol, operand(instruction, 1)),
+                Binding::Unary};
+    }
+
+    Expression literal(const Instruction& constant) const {
+        std::string text;
+        switch (constant.type) {
+            case Scalar::Bool: text = constant.integer != 0 ? "true" : "false"; break;
+            case Scalar::Int32: text = fmt::format("{}", constant.integer); break;
+            case Scalar::Int64: text = fmt::format("{}{}", constant.integer, spelling_.wideSuffix); break;
+            case Scalar::Float32: text = fmt::format("{}", static_cast<float>(constant.real)); break;
+            case Scalar::Float64: text = fmt::format("{}", constant.real); break;
+        }
+        if (isReal(constant.type)) {
+            text += text.find_first_of(".e") == std::string::npos ? ".0" : "";
+            text += constant.type == Scalar::Float32 ? "f" : "";
+        }
+        return {text, text.front() == '-' ? Binding::Unary : Binding::Atom};
+    }
+
+    Expression expression(const Instruction& self) const {
+        switch (self.op) {
+            case Op::ThreadIndex: return {std::string(spelling_.threadIndex), Binding::Unary};
+            case Op::GroupIndex: return {std::string(spelling_.groupIndex), Binding::Unary};
+            case Op::Cast:
+                return {fmt::format("({}){}", typeName(self.type), operand(self, 0, Binding::Unary)),
+                        Binding::Unary};
+            case Op::Negate: return {"-" + operand(self, 0, Binding::Atom), Binding::Unary};
+            case Op::Add: return binary(self, "+", Binding::Sum);
+            case Op::Subtract: return binary(self, "-", Binding::Sum);
+            case Op::Multiply: return binary(self, "*", Binding::Product);
+            case Op::MultiplyAdd:
+                return {fmt::format("{}({}, {}, {})",
+                                    spelling_.multiplyAdd[self.type == Scalar::Float64 ? 1 : 0],
+                                    operand(self, 0), operand(self, 1), operand(self, 2))};
+            case Op::Divide: return division(self, "/");
+            case Op::Remainder: return division(self, "%");
+            case Op::Less: return binary(self, "<", Binding::Comparison);
+            case Op::And: return binary(self, "&&", Binding::Logic);
+            case Op::Or: return binary(self, "||", Binding::Logic);
+            case Op::Select:
+                return {fmt::format("{} ? {} : {}", operand(self, 0, Binding::Logic),
+                                    operand(self, 1, Binding::Logic), operand(self, 2, Binding::Logic)),
+                        Binding::Conditional};
+            case Op::Lane: {
+                const bool isVector = kernel_.buffers[kernel_.code[self.operands[0]].buffer].width > 1;
+                return {operand(self, 0) + (isVector ? fmt::format(".{}", "xyzw"[self.integer]) : "")};
+            }
+            default: return literal(self);
+        }
+    }
+
+    /// Names a value: i for integers, p for predicates and v for reals.
+    const std::string& name(Id id) {
+        const Scalar type = kernel_.code[id].type;
+        values_[id] = {fmt::format("{}{}", isReal(type) ? 'v' : type == Scalar::Bool ? 'p' : 'i', ++named_)};
+        return values_[id].text;
+    }
+
+    void printPure(Id id) {
+        const Instruction& self = kernel_.code[id];
+        Expression value = expression(self);
+        const bool isFree = self.op == Op::Constant || self.op == Op::Lane ||
+                            (self.op == Op::Negate && values_[self.operands[0]].text.back() != ')');
+        if (isFree || (uses_[id] == 1 && value.text.size() <= longestInlined)) {
+            values_[id] = std::move(value);
+        } else {
+            line("const {} {} = {};", typeName(self.type), name(id), value.text);
+        }
+    }
+
+    std::string element(const Buffer& buffer, const std::vector<std::string>& scalars) const {
+        if (buffer.width == 1) {
+            return scalars.front();
+        }
+        return fmt::format(fmt::runtime(spelling_.vector), typeName(buffer),
+                           fmt::to_string(fmt::join(scalars, ", ")));
+    }
+
+    bool isConditional(const Instruction& access) const {
+        return kernel_.code[access.operands[1]].op != Op::Constant;
+    }
+
+    void printLoad(Id id) {
+        const Instruction& self = kernel_.code[id];
+        const Buffer& buffer = kernel_.buffers[self.buffer];
+        std::string value = fmt::format("{}[{}]", buffer.name, operand(self, 0));
+        if (isConditional(self)) {
+            const std::vector<std::string> zeros(buffer.width, literal({.type = self.type}).text);
+            value =
+                fmt::format("{} ? {} : {}", operand(self, 1, Binding::Logic), value, element(buffer, zeros));
+        }
+        line("const {} {} = {};", typeName(buffer), name(id), value);
+    }
+
+    void printStore(const Instruction& self) {
+        const Buffer& buffer = kernel_.buffers[self.buffer];
+        std::vector<std::string> scalars(buffer.width);
+        for (int lane = 0; lane < buffer.width; ++lane) {
+            scalars[lane] = operand(self, 2 + lane);
+        }
+        line("{}{}[{}] = {};", isConditional(self) ? fmt::format("if ({}) ", operand(self, 1)) : "",
+             buffer.name, operand(self, 0), element(buffer, scalars));
+    }
+
+    void printEffect(Id id) {
+        const Instruction& self = kernel_.code[id];
+        switch (self.op) {
+            case Op::Load: printLoad(id); break;
+            case Op::Store: printStore(self); break;
+            case Op::Opaque:
+                line("{} {} = {};", typeName(self.type), name(id), operand(self, 0));
+                line(spelling_.hide, values_[id].text);
+                break;
+            case Op::Variable:
+            case Op::Read: line("{} {} = {};", typeName(self.type), name(id), operand(self, 0)); break;
+            case Op::Assign: line("{} = {};", operand(self, 0), operand(self, 1)); break;
+            case Op::If:
+                line("if ({}) {{", operand(self, 0));
+                ++depth_;
+                break;
+            case Op::Loop:
+                line("#pragma unroll 1");
+                line("for ({0} {1} = 0; {1} < {2}; ++{1}) {{", typeName(self.type), name(id), self.integer);
+                ++depth_;
+                break;
+            case Op::End:
+                --depth_;
+                line("}}");
+                break;
+            case Op::Barrier: line(spelling_.barrier); break;
+            case Op::SubgroupBarrier: line(spelling_.subgroupBarrier); break;
+            default: text_ += '\n'; line("// {}", kernel_.comments[self.integer]);
+        }
+    }
+
+    const Kernel& kernel_;
+    const Spelling& spelling_;
+    std::vector<int> uses_;
+    std::vector<Expression> values_;
+    std::string text_;
+    std::size_t depth_ = 1;
+    int named_ = 0;
+};
+
+} // namespace
+
+std::string print(const Kernel& kernel, Dialect dialect) {
+    return Printer(kernel, dialect).print();
+}
+
+} // namespace gpuconv::ir

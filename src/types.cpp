@@ -1,0 +1,34 @@
+#include <gpuconv/types.hpp>
+
+#include "support/fail.hpp"
+
+#include <array>
+
+namespace gpuconv {
+namespace {
+
+struct TypeFacts {
+    std::int64_t size;
+    std::string_view name;
+};
+
+TypeFacts factsOf(Type type) {
+    constexpr std::array<TypeFacts, 4> all{
+        {{4, "float32"}, {8, "float64"}, {8, "complex-float32"}, {16, "complex-float64"}}};
+    if (static_cast<std::size_t>(type) >= all.size()) {
+        fail(ErrorCode::InvalidArgument, "{} is not a type", static_cast<int>(type));
+    }
+    return all[static_cast<std::size_t>(type)];
+}
+
+} // namespace
+
+std::int64_t sizeOf(Type type) {
+    return factsOf(type).size;
+}
+
+std::string_view nameOf(Type type) {
+    return factsOf(type).name;
+}
+
+} // namespace gpuconv

@@ -1,0 +1,106 @@
+#include "support/catch.hpp"
+#include "support/trial.hpp"
+
+#include <fmt/core.h>
+
+namespace gpuconv::test {
+namespace {
+
+Trial circular(Type type, const Shape& shape, std::string limits = "") {
+    return {type, shape, shape, Mode::Circular, std::move(limits)};
+}
+
+} // namespace
+
+TEST_CASE("Lengths whose plans depend on the card are right under each card's limits", "[sizes]") {
+    std::vector<Trial> trials;
+    for (const int sharedKiB : {16, 32, 64, 99}) {
+        const std::string limits = fmt::format("threads=256,shared={}", sharedKiB << 10);
+        for (const int n : {3074, 3999, 4369, 7700, 12288, 41472, 55296, 248832}) {
+            trials.push_back(circular(Type::ComplexFloat32, {n}, limits));
+        }
+        for (const int n : {34, 2890, 2926, 3060, 4202, 15400}) {
+            trials.push_back(circular(Type::Float32, {n}, limits));
+        }
+    }
+    checkTrials(trials);
+}
+
+TEST_CASE("Options that are easy alone are right together", "[sizes]") {
+    checkTrials({
+        circular(Type::ComplexFloat32, {39, 39}),
+        circular(Type::Float32, {54, 256}),
+        circular(Type::ComplexFloat32, {25, 25, 25}),
+        {Type::ComplexFloat32, {3, 449}, {449}, Mode::Circular},
+        {Type::Float32, {512, 256}, {257, 1}, Mode::Full},
+        {Type::Float32, {32, 32, 32}, {32}, Mode::Circular},
+        {.type = Type::Float32, .input = {1, 100}, .kernel = {7, 10}, .mode = Mode::Same, .axes = {-1}},
+        {.type = Type::Float64,
+         .input = {3, 1, 500},
+         .kernel = {4, 70},
+         .limits = "shared=1024",
+         .axes = {-1}},
+        {Type::Float32, {2, 3, 2, 3, 2, 3, 2, 3}, {2, 2, 2, 2, 2, 2, 2, 2}, Mode::Full},
+    });
+}
+
+TEST_CASE("Unusual layouts give what a dense copy would", "[sizes]") {
+    checkTrials({
+        {.input = {1, 7, 1},
+         .kernel = {1, 3, 1},
+         .inputStrides = {0, 1, 0},
+         .kernelStrides = {0, 1, 0},
+         .outputStrides = {0, 1, 0}},
+        circular(Type::Float32, {2, 1}),
+        circular(Type::Float32, {5, 1}),
+        {.input = {5, 5, 5}, .kernel = {5, 5, 5}, .mode = Mode::Circular, .offset = 1},
+        {.input = {3, 16384}, .kernel = {16384}, .mode = Mode::Circular, .offset = 1},
+        {.input = {1000, 37}, .kernel = {100, 1}, .mode = Mode::Same, .axes = {0}},
+        {.input = {90, 120, 3}, .kernel = {9, 7, 1}, .mode = Mode::Same, .axes = {0, 1}},
+        {.input = {200, 300}, .kernel = {20, 30}, .inputStrides = {1, 200}},
+        {.input = {50, 64}, .kernel = {9}, .mode = Mode::Causal, .inputStrides = {16, 1}},
+    });
+}
+
+TEST_CASE("A scale is applied once, at prime and multi-upload lengths", "[sizes]") {
+    std::vector<Trial> trials;
+    for (const Type type : allTypes) {
+        for (const int n : {131, 4096, 4099}) {
+            trials.push_back(circular(type, {n}, "shared=4096"));
+            trials.back().scale = n % 2 == 0 ? 5 : 0.37;
+        }
+    }
+    checkTrials(trials);
+}
+
+TEST_CASE("Many taps that wrap onto few samples stay accurate", "[sizes]") {
+    checkTrials({{Type::Float32, {4}, {400001}, Mode::Circular},
+                 {Type::Float64, {37}, {100000}, Mode::Circular},
+                 {Type::ComplexFloat32, {3, 2}, {500, 301}, Mode::Circular}});
+}
+
+TEST_CASE("Large transforms stay within the bound, in few launches", "[sizes]") {
+    std::vector<Trial> trials;
+    for (const Type type : allTypes) {
+        trials.push_back(circular(type, {1 << 18}));
+        trials.push_back({type, {100003}, {30011}, Mode::Full});
+        trials.push_back({type, {270, 480}, {31, 31}, Mode::Same});
+        trials.push_back({type, {24, 32, 40}, {47, 63, 79}, Mode::Same});
+    }
+    trials.push_back(circular(Type::Float32, {1 << 20}));
+    for (Trial& trial : trials) {
+        trial.mostLaunches = 5;
+    }
+    checkTrials(trials);
+}
+
+TEST_CASE("16384 real samples take two kernels in three launches under 32 KB", "[sizes]") {
+    checkTrials({{.input = {16384},
+                  .kernel = {2, 16384},
+                  .mode = Mode::Circular,
+                  .limits = "shared=32768",
+                  .axes = {-1},
+                  .mostLaunches = 3}});
+}
+
+} // namespace gpuconv::test

@@ -1,0 +1,32 @@
+#include "support/test_device.hpp"
+
+#include <gpuconv/error.hpp>
+
+#include <cstdlib>
+#include <iostream>
+
+namespace gpuconv::test {
+
+void skipEverything(const char* why) {
+    constexpr int skipStatus = 77;
+    std::cout << "Skipped: " << why << '\n' << std::flush;
+    std::_Exit(skipStatus);
+}
+
+const Device& testDevice() {
+    static const Device device = [] {
+        try {
+            Device opened = Device::open();
+            std::cout << "Testing on " << opened.info().id << " (" << opened.info().name << ")\n";
+            return opened;
+        } catch (const Error& error) {
+            if (error.code() == ErrorCode::DeviceUnavailable) {
+                skipEverything(error.what());
+            }
+            throw;
+        }
+    }();
+    return device;
+}
+
+} // namespace gpuconv::test
