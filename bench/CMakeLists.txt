@@ -1,0 +1,46 @@
+add_library(gpuconv-bench-rows STATIC rows.cpp)
+target_include_directories(gpuconv-bench-rows PUBLIC ${CMAKE_CURRENT_SOURCE_DIR})
+target_link_libraries(gpuconv-bench-rows PUBLIC gpuconv::gpuconv)
+
+find_package(CLI11 QUIET)
+if(NOT CLI11_FOUND)
+    message(STATUS "No CLI11: building without gpuconv-bench")
+    return()
+endif()
+
+add_executable(gpuconv-bench direct_sum.cpp main.cpp measure.cpp report.cpp)
+target_link_libraries(gpuconv-bench PRIVATE gpuconv-bench-rows CLI11::CLI11 fmt::fmt Threads::Threads)
+
+# CUDA 12.8 is the first release whose every version has LTO callbacks in cuFFT.
+find_package(CUDAToolkit 12.8 QUIET)
+if(CUDAToolkit_FOUND AND TARGET CUDA::cufft AND TARGET CUDA::nvrtc)
+    include(CheckLanguage)
+    check_language(CUDA)
+endif()
+
+if(CUDAToolkit_FOUND AND TARGET CUDA::cufft AND TARGET CUDA::nvrtc AND CMAKE_CUDA_COMPILER)
+    if(NOT DEFINED CMAKE_CUDA_ARCHITECTURES)
+        set(CMAKE_CUDA_ARCHITECTURES 75-virtual 90-real)
+    endif()
+    enable_language(CUDA)
+
+    # A library of its own, because older versions of CMake cannot ask nvcc for the C++20 that gpuconv needs.
+    add_library(gpuconv-bench-kernels STATIC cuda/kernels.cu)
+    target_include_directories(gpuconv-bench-kernels PRIVATE ${CMAKE_CURRENT_SOURCE_DIR})
+    set_target_properties(gpuconv-bench-kernels PROPERTIES CUDA_STANDARD 17)
+
+    target_sources(gpuconv-bench PRIVATE
+        cuda/cufft_peer.cpp cuda/fft_plan.cpp cuda/multiply_callback.cpp cuda/reference.cpp cuda/rig.cpp)
+
+    # The target CUDA::nvrtc would link the driver too, and the program would not start without one.
+    target_link_libraries(gpuconv-bench PRIVATE
+        gpuconv-bench-kernels CUDA::cudart_static CUDA::cufft ${CUDA_nvrtc_LIBRARY})
+else()
+    message(STATUS "No CUDA toolkit with cuFFT's LTO callbacks: building gpuconv-bench without peers")
+    target_sources(gpuconv-bench PRIVATE no_rig.cpp)
+endif()
+
+if(GPUCONV_BUILD_TESTS)
+    add_test(NAME bench.smoke
+        COMMAND gpuconv-bench --rows 1,4,6,25,28 --shrink 4096 --csv ${CMAKE_CURRENT_BINARY_DIR}/smoke.csv)
+endif()

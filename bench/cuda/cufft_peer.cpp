@@ -1,0 +1,81 @@
+#include "cuda/cufft_peer.hpp"
+
+#include "cuda/multiply_callback.hpp"
+
+namespace gpuconv::bench {
+
+namespace {
+
+cufftType transformType(Type type, int direction) {
+    const bool forward = direction == CUFFT_FORWARD;
+    switch (type) {
+        case Type::Float32: return forward ? CUFFT_R2C : CUFFT_C2R;
+        case Type::Float64: return forward ? CUFFT_D2Z : CUFFT_Z2D;
+        case Type::ComplexFloat32: return CUFFT_C2C;
+        case Type::ComplexFloat64: break;
+    }
+    return CUFFT_Z2Z;
+}
+
+std::optional<LoadCallback> callbackFor(const Row& row, PeerForm form, const Storage& storage,
+                                        int architecture) {
+    if (form == PeerForm::Callback) {
+        return multiplyCallback(row, storage.kernelSpectrum(row).data, architecture);
+    }
+    return std::nullopt;
+}
+
+} // namespace
+
+CufftPeer::CufftPeer(const Row& row, PeerForm form, const Storage& storage, int architecture)
+    : padded_(row.form == Form::Open), multipliesApart_(form == PeerForm::MultiplyKernel),
+      forward_(transformType(row.type, CUFFT_FORWARD), row.transformGrid(), row.inputItems()),
+      inverse_(transformType(row.type, CUFFT_INVERSE), row.transformGrid(), row.batch,
+               callbackFor(row, form, storage, architecture)),
+      input_(storage.input(row)), output_(storage.output(row)), paddedInput_(storage.paddedInput(row)),
+      paddedOutput_(storage.paddedOutput(row)) {
+    // A complex spectrum fits where its inverse goes, so that transform is in place.
+    Array spectrum = storage.spectrum(row);
+    if (row.isComplex()) {
+        spectrum.data = padded_ ? paddedOutput_.data : output_.data;
+    }
+    product_ = spectrum.data;
+
+    if (row.form == Form::Bank) {
+        many_ = storage.kernelSpectrum(row);
+        one_ = storage.bankInputSpectrum(row);
+        inputSpectrum_ = one_;
+    } else {
+        many_ = spectrum;
+        one_ = storage.kernelSpectrum(row).data;
+        inputSpectrum_ = spectrum.data;
+    }
+}
+
+std::size_t CufftPeer::workBytes() const {
+    return std::max(forward_.workBytes(), inverse_.workBytes());
+}
+
+void CufftPeer::prepare(void* workArea) const {
+    forward_.setWorkArea(workArea);
+    inverse_.setWorkArea(workArea);
+    if (padded_) {
+        resample(input_, paddedInput_, 0);
+    }
+}
+
+void CufftPeer::run() const {
+    if (padded_) {
+        copyCorner(input_, paddedInput_);
+    }
+    forward_.run(padded_ ? paddedInput_.data : input_.data, inputSpectrum_, CUFFT_FORWARD);
+    if (multipliesApart_) {
+        multiply(many_, one_, product_);
+    }
+    inverse_.run(product_, padded_ ? paddedOutput_.data : output_.data, CUFFT_INVERSE);
+    if (padded_) {
+        copyCorner(paddedOutput_, output_);
+    }
+}
+
+} // namespace gpuconv::bench

@@ -1,0 +1,38 @@
+#pragma once
+
+#include "random.hpp"
+
+#include <cstdint>
+#include <vector>
+
+/// The benchmark's own kernels. They run on the legacy default stream.
+namespace gpuconv::bench {
+
+/// A dense batch in device memory. It has fewer than 2^31 scalars, and an item has at most three axes.
+struct Array {
+    void* data;
+    bool isDouble;
+    bool isComplex;
+    std::int64_t items;
+    std::vector<std::int64_t> extents;
+};
+
+void fillRandom(const Array& array, Operand operand);
+
+/// to[i] = scale * from[(i + shift) modulo the extent of `to`] on each axis, or zero outside `from`. It pads,
+/// crops and converts, and is not meant to be timed. No shifts means zeros.
+void resample(const Array& from, const Array& to, double scale = 1,
+              const std::vector<std::int64_t>& shifts = {});
+
+/// The relative RMS distance of `actual` from the leading corner of each item of `expected`. It waits.
+double relativeError(const Array& actual, const Array& expected);
+
+/// product[item][i] = many[item][i] * one[i], for complex arrays, at the speed of memory. `product` may be
+/// the data of `many`.
+void multiply(const Array& many, const void* one, void* product);
+
+/// Copies the leading corner that the items of both arrays have, at the speed of memory. Their types agree,
+/// and their rows are multiples of 16 bytes.
+void copyCorner(const Array& from, const Array& to);
+
+} // namespace gpuconv::bench

@@ -1,0 +1,37 @@
+#pragma once
+
+#include "rig.hpp"
+#include "rows.hpp"
+
+#include <gpuconv/device.hpp>
+
+#include <optional>
+
+namespace gpuconv::bench {
+
+/// What is known of a row. A figure is empty if it could not be had.
+struct Result {
+    Row row;
+    Outcome gpuconv;
+    Outcome multiplyKernel;
+    Outcome callback;
+    std::optional<double> floorMilliseconds;
+    std::optional<double> planMilliseconds;
+    std::optional<double> error;
+    std::optional<int> launches;
+    std::optional<std::int64_t> workspaceBytes;
+
+    /// The faster of cuFFT's pipelines.
+    std::optional<double> peerMilliseconds() const;
+
+    /// That time over gpuconv's.
+    std::optional<double> ratio() const;
+};
+
+/// "cuda" for "cuda:0".
+std::string backendOf(const Device& device);
+
+/// Plans, checks and times a row, and then its peers. `rig` may be null. Failures go into the result.
+Result measure(const Row& row, const Device& device, Rig* rig);
+
+} // namespace gpuconv::bench

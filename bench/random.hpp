@@ -1,0 +1,27 @@
+#pragma once
+
+#include <cstdint>
+
+#ifdef __CUDACC__
+#define GPUCONV_HOST_DEVICE __host__ __device__
+#else
+#define GPUCONV_HOST_DEVICE
+#endif
+
+namespace gpuconv::bench {
+
+enum class Operand : std::uint64_t { Input = 1, Kernel = 2 };
+
+/// Scalar number `index` of an operand: uniform in [-1, 1), with all the digits of a float or of a double. It
+/// is a pure function (SplitMix64), so host and device agree on the data without copying it.
+GPUCONV_HOST_DEVICE inline double randomScalar(Operand operand, std::uint64_t index, bool isDouble) {
+    std::uint64_t bits = (index + (static_cast<std::uint64_t>(operand) << 48)) * 0x9e3779b97f4a7c15;
+    bits = (bits ^ (bits >> 30)) * 0xbf58476d1ce4e5b9;
+    bits = (bits ^ (bits >> 27)) * 0x94d049bb133111eb;
+    bits ^= bits >> 31;
+
+    return isDouble ? static_cast<double>(static_cast<std::int64_t>(bits >> 11)) * 0x1p-52 - 1
+                    : static_cast<double>(static_cast<std::int64_t>(bits >> 40)) * 0x1p-23 - 1;
+}
+
+} // namespace gpuconv::bench

@@ -1,0 +1,22 @@
+#pragma once
+
+#include "measure.hpp"
+
+#include <span>
+#include <string>
+
+/// Results as text. Every line ends in a newline.
+namespace gpuconv::bench {
+
+std::string tableHeader();
+
+/// The row's line, and one more for each failure.
+std::string tableLines(const Result& result);
+
+/// The geometric means, and the devices. `rig` may be null.
+std::string tableFooter(std::span<const Result> results, const Device& device, const Rig* rig);
+
+std::string csvHeader();
+std::string csvLine(const Result& result, const Device& device);
+
+} // namespace gpuconv::bench

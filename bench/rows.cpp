@@ -1,0 +1,105 @@
+#include "rows.hpp"
+
+#include <functional>
+#include <numeric>
+
+namespace gpuconv::bench {
+
+const std::vector<Row>& rows() {
+    constexpr Type r32 = Type::Float32;
+    constexpr Type r64 = Type::Float64;
+    constexpr Type c32 = Type::ComplexFloat32;
+    constexpr Type c64 = Type::ComplexFloat64;
+    using enum Form;
+
+    // Id 24 is reserved for a matrix kernel.
+    static const std::vector<Row> table{
+        {1, c32, {256}, 524288, Circular, 2.9},        {2, c32, {4096}, 32768, Circular, 2.5},
+        {3, c32, {16384}, 8192, Circular, 2.2},        {4, r32, {4096}, 65536, Circular, 2.2},
+        {5, r32, {16384}, 16384, Circular, 2.1},       {6, c64, {4096}, 16384, Circular, 1.5},
+        {7, c32, {1000}, 131072, Circular, 2.1},       {8, c32, {7700}, 16384, Circular, 2.4},
+        {9, c32, {3074}, 32768, Circular, 5.5},        {10, c32, {4099}, 32768, Circular, 10},
+        {11, c32, {65536}, 2048, Circular, 2.0},       {12, c32, {1 << 20}, 128, Circular, 1.85},
+        {13, c32, {1 << 24}, 8, Circular, 1.75},       {14, r32, {1 << 20}, 256, Circular, 1.9},
+        {15, c32, {128, 128}, 8192, Circular, 2.8},    {16, c32, {1024, 1024}, 128, Circular, 1.55},
+        {17, r32, {4096, 4096}, 16, Circular, 1.65},   {18, r32, {1080, 1920}, 128, Circular, 3.2},
+        {19, c32, {512, 512, 512}, 1, Circular, 1.4},  {20, r32, {256, 256, 256}, 16, Circular, 1.8},
+        {21, r64, {256, 256, 256}, 8, Circular, 1.35}, {22, r32, {4096}, 32768, Open, 3.4},
+        {23, r32, {256, 256, 256}, 1, Open, 3.0},      {25, r32, {16384}, 8192, Bank, 1.3},
+        {26, c32, {1 << 20}, 128, Bank, 1.5},          {27, r32, {1024, 1024}, 256, Bank, 1.4},
+        {28, r32, {128, 128}, 1, Open, 2.0},
+    };
+    return table;
+}
+
+std::int64_t volume(const Shape& shape) {
+    return std::accumulate(shape.begin(), shape.end(), std::int64_t{1}, std::multiplies());
+}
+
+ConvolutionSpec Row::spec() const {
+    Shape input = grid;
+    Shape kernel = taps();
+    Shape& batched = form == Form::Bank ? kernel : input;
+    batched.insert(batched.begin(), batch);
+
+    std::vector<int> axes(grid.size());
+    std::iota(axes.begin(), axes.end(), 1);
+    return ConvolutionSpec(type, input, kernel)
+        .axes(axes)
+        .mode(form == Form::Open ? Mode::Same : Mode::Circular);
+}
+
+std::string Row::name() const {
+    std::string text = isComplex() ? "c" : "r";
+    text += isDouble() ? "64" : "32";
+    for (std::size_t axis = 0; axis < grid.size(); ++axis) {
+        text += axis == 0 ? ' ' : 'x';
+        text += std::to_string(grid[axis]);
+    }
+    if (form != Form::Circular) {
+        text += form == Form::Open ? " open" : " bank";
+    }
+    return text;
+}
+
+Shape Row::taps() const {
+    Shape extents = grid;
+    for (std::int64_t& n : extents) {
+        n = form == Form::Open ? 2 * n - 1 : n;
+    }
+    return extents;
+}
+
+Shape Row::transformGrid() const {
+    Shape extents = grid;
+    for (std::int64_t& n : extents) {
+        n = form == Form::Open ? 2 * n : n;
+    }
+    return extents;
+}
+
+Shape Row::spectrumGrid() const {
+    Shape extents = transformGrid();
+    if (!isComplex()) {
+        extents.back() = extents.back() / 2 + 1;
+    }
+    return extents;
+}
+
+std::int64_t Row::inputSize() const {
+    return inputItems() * volume(grid);
+}
+
+std::int64_t Row::kernelSize() const {
+    return kernelItems() * volume(taps());
+}
+
+std::int64_t Row::outputSize() const {
+    return batch * volume(grid);
+}
+
+std::int64_t Row::floorBytes() const {
+    return (inputSize() + outputSize()) * sizeOf(type) + kernelItems() * volume(spectrumGrid()) * binBytes();
+}
+
+} // namespace gpuconv::bench
