@@ -127,7 +127,7 @@ int parseAndRun(int argc, char** argv) {
     app.add_option("--device", options.device, "As in cuda:0 or opencl; the default is the best one");
     app.add_option("--csv", options.csvFile, "Also write the results to this file");
     app.add_option("--shrink", options.shrink, "Divide each batch by this, down to one item")
-        ->check(CLI::PositiveNumber);
+        ->check(CLI::Range(1, 1 << 30));
     app.add_flag("--no-peers", options.noPeers, "Time only gpuconv and the copy");
     app.add_option("--plan-threads", options.planThreads, "Threads that make cuFFT's plans before any timing")
         ->check(CLI::Range(1, 1024));

@@ -64,7 +64,7 @@ std::optional<std::string> readFile(const fs::path& file, std::uint64_t maxBytes
 }
 
 /// Readers see the old file or the new one, never a part.
-void replaceFile(const fs::path& file, std::string_view contents) {
+void replaceFile(const fs::path& file, const std::string& contents) {
     const fs::path temporary = file.parent_path() / temporaryFileName();
     std::ofstream stream(temporary, std::ios::binary);
     stream.write(contents.data(), std::ssize(contents));
@@ -147,7 +147,8 @@ void DiskCache::store(std::string_view key, std::string_view value) {
     fs::create_directories(folder_, ignored);
     replaceFile(folder_ / fileNameOf(key), contents);
 
-    if ((writtenSinceTrim_ += contents.size()) > trimInterval()) {
+    const std::uint64_t written = writtenSinceTrim_ += contents.size();
+    if (written > trimInterval()) {
         writtenSinceTrim_ = 0;
         trim();
     }

@@ -95,7 +95,8 @@ template <class T>
 T deviceProperty(cl_device_id device, cl_device_info property) {
     T value{};
     // NOLINTNEXTLINE(bugprone-sizeof-expression): some properties are handles
-    check(loader().getDeviceInfo(device, property, sizeof(T), &value, nullptr), "read a device's property");
+    check(loader().getDeviceInfo(device, property, sizeof(T), static_cast<void*>(&value), nullptr),
+          "read a device's property");
     return value;
 }
 
