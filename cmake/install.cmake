@@ -1,0 +1,30 @@
+include(CMakePackageConfigHelpers)
+
+# Before 1.0, a minor release may change the API.
+set_target_properties(gpuconv PROPERTIES
+    VERSION ${PROJECT_VERSION}
+    SOVERSION ${PROJECT_VERSION_MAJOR}.${PROJECT_VERSION_MINOR}
+    WINDOWS_EXPORT_ALL_SYMBOLS ON)
+get_target_property(libraryType gpuconv TYPE)
+set(packageDir ${CMAKE_INSTALL_LIBDIR}/cmake/gpuconv)
+
+configure_package_config_file(${CMAKE_CURRENT_LIST_DIR}/gpuconv-config.cmake.in gpuconv-config.cmake
+    INSTALL_DESTINATION ${packageDir})
+write_basic_package_version_file(gpuconv-config-version.cmake COMPATIBILITY SameMinorVersion)
+
+install(TARGETS gpuconv EXPORT gpuconv-targets)
+install(EXPORT gpuconv-targets NAMESPACE gpuconv:: DESTINATION ${packageDir})
+install(FILES ${PROJECT_BINARY_DIR}/gpuconv-config.cmake ${PROJECT_BINARY_DIR}/gpuconv-config-version.cmake
+    DESTINATION ${packageDir})
+install(DIRECTORY ${PROJECT_SOURCE_DIR}/include/gpuconv TYPE INCLUDE)
+install(FILES ${PROJECT_SOURCE_DIR}/LICENSE TYPE DOC)
+
+if(TARGET gpuconv-cli)
+    # The command finds a shared library relative to itself, so that any prefix works.
+    if(libraryType STREQUAL "SHARED_LIBRARY")
+        file(RELATIVE_PATH toLibraries ${CMAKE_INSTALL_FULL_BINDIR} ${CMAKE_INSTALL_FULL_LIBDIR})
+        set(origin "$<IF:$<PLATFORM_ID:Darwin>,@loader_path,$ORIGIN>")
+        set_property(TARGET gpuconv-cli APPEND PROPERTY INSTALL_RPATH "${origin}/${toLibraries}")
+    endif()
+    install(TARGETS gpuconv-cli)
+endif()

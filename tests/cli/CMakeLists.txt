@@ -1,0 +1,20 @@
+find_package(ZLIB REQUIRED)
+
+add_executable(gpuconv-cli-tests
+    convolve_test.cpp
+    fixtures.cpp
+    inspect_test.cpp
+    reading_test.cpp
+    scratch.cpp
+    writing_test.cpp)
+target_link_libraries(gpuconv-cli-tests PRIVATE gpuconv-test-main gpuconv-files ZLIB::ZLIB)
+set_source_files_properties(scratch.cpp PROPERTIES COMPILE_DEFINITIONS GPUCONV_COMMAND="$<TARGET_FILE:gpuconv-cli>")
+add_dependencies(gpuconv-cli-tests gpuconv-cli)
+
+add_test(NAME cli.files COMMAND gpuconv-cli-tests [files])
+
+# These run the built command through a POSIX shell. The interpreter needs no compiler and checks every access.
+if(UNIX)
+    add_test(NAME cli.command COMMAND gpuconv-cli-tests [command])
+    set_tests_properties(cli.command PROPERTIES ENVIRONMENT GPUCONV_DEVICE=reference)
+endif()

@@ -1,0 +1,258 @@
+#include "cli/fixtures.hpp"
+#include "cli/scratch.hpp"
+#include "files/formats.hpp"
+#include "support/catch.hpp"
+
+#include <fmt/core.h>
+
+#include <cmath>
+
+namespace gpuconv::cli::test {
+namespace {
+
+void saveFloats(const std::string& name, const Shape& shape, const Numbers& numbers) {
+    save(name, npyFile("<f4", shape, bytesOf<float>(numbers)));
+}
+
+void saveSound(const std::string& name, int channels, const Numbers& samples, int rate = 8000) {
+    save(name,
+         wavFile({.channels = channels, .bits = 32, .rate = rate, .isFloat = true}, bytesOf<float>(samples)));
+}
+
+/// Runs `gpuconv convolve`, which must print `warning` if there is one, and otherwise nothing.
+Array convolve(std::string_view arguments, const std::string& output = "out.npy",
+               std::string_view warning = "") {
+    const Outcome outcome = run(fmt::format("convolve {} -o {}", arguments, output));
+    CAPTURE(arguments, outcome.err);
+    REQUIRE(outcome.succeeded);
+    CHECK(outcome.out.empty());
+    CHECK(std::ranges::count(outcome.err, '\n') == (warning.empty() ? 0 : 1));
+    CHECK(contains(outcome.err, warning));
+    return readArray(output);
+}
+
+void checkResult(const Array& result, const Shape& shape, const Numbers& expected, double tolerance = 2e-3) {
+    const Numbers numbers = numbersOf(result);
+    CAPTURE(numbers, expected);
+    CHECK(result.info.shape == shape);
+    CHECK(std::ranges::equal(numbers, expected,
+                             [&](double a, double b) { return std::abs(a - b) <= tolerance; }));
+}
+
+/// One line names the cause, and no file is made or changed.
+void checkRefused(std::string_view arguments, std::string_view cause, std::string_view prefix = "") {
+    const std::vector<std::string> names = listFiles();
+    std::vector<std::string> contents(names.size());
+    std::ranges::transform(names, contents.begin(), load);
+
+    const Outcome outcome = run(fmt::format("convolve {}", arguments), prefix);
+    CAPTURE(arguments, outcome.err);
+    CHECK(!outcome.succeeded);
+    CHECK(outcome.err.starts_with("gpuconv: error: "));
+    CHECK(contains(outcome.err, cause));
+    CHECK(std::ranges::count(outcome.err, '\n') == 1);
+    CHECK(listFiles() == names);
+    CHECK(std::ranges::equal(names, contents, {}, load));
+}
+
+} // namespace
+
+TEST_CASE_METHOD(Scratch, "convolve: the five modes", "[command]") {
+    saveFloats("x.npy", {5}, {1, 2, 3, 4, 5});
+    saveFloats("h.npy", {4}, {1, 10, 100, 1000});
+    checkResult(convolve("x.npy h.npy"), {8}, {1, 12, 123, 1234, 2345, 3450, 4500, 5000});
+    checkResult(convolve("x.npy h.npy --mode same"), {5}, {12, 123, 1234, 2345, 3450});
+    checkResult(convolve("x.npy h.npy --mode valid"), {2}, {1234, 2345});
+    checkResult(convolve("x.npy h.npy --mode causal"), {5}, {1, 12, 123, 1234, 2345});
+    checkResult(convolve("--mode=circular x.npy h.npy"), {5}, {3451, 4512, 5123, 1234, 2345});
+
+    // The input is read whole before the output replaces it.
+    checkResult(convolve("x.npy h.npy --mode valid", "x.npy"), {2}, {1234, 2345});
+}
+
+TEST_CASE_METHOD(Scratch, "convolve: double in gives double, and complex in gives complex", "[command]") {
+    save("int.npy", npyFile("<i8", {2}, bytesOf<std::int64_t>({16777217, 1})));
+    save("double.npy", npyFile("<f8", {1}, bytesOf<double>({1})));
+    save("complex.npy", npyFile("<c8", {2}, bytesOf<float>({0, 1, 2, 0})));
+    saveFloats("float.npy", {2}, {1, 10});
+
+    CHECK(convolve("int.npy float.npy").info.encoding.bits == 32);
+    checkResult(convolve("int.npy double.npy"), {2}, {16777217, 1}, 1e-7);
+    checkResult(convolve("double.npy int.npy"), {2}, {16777217, 1}, 1e-7);
+    checkResult(convolve("float.npy complex.npy"), {3}, {0, 1, 2, 10, 20, 0});
+    checkResult(convolve("complex.npy complex.npy"), {3}, {-1, 0, 0, 4, 4, 0});
+    CHECK(convolve("complex.npy double.npy").info.encoding.bits == 64);
+}
+
+TEST_CASE_METHOD(Scratch, "convolve: plain arrays align from the right", "[command]") {
+    saveFloats("x.npy", {2, 2}, {1, 2, 3, 4});
+    saveFloats("row.npy", {2}, {1, 10});
+    saveFloats("each.npy", {2, 2}, {1, 10, 100, 0});
+    checkResult(convolve("x.npy row.npy"), {2, 3}, {1, 12, 20, 3, 34, 40});
+    checkResult(convolve("--axes -1 x.npy each.npy"), {2, 3}, {1, 12, 20, 300, 400, 0});
+    checkResult(convolve("row.npy each.npy --axes 1"), {2, 3}, {1, 20, 100, 100, 1000, 0});
+    checkResult(convolve("x.npy each.npy --axes 0"), {3, 2}, {1, 20, 103, 40, 300, 0});
+    checkResult(convolve("x.npy each.npy --axes -2,-1 --mode valid"), {1, 1}, {234});
+    checkResult(convolve("x.npy row.npy --axes 0", "out.npy", "single tap along axis 0"), {2, 2},
+                {1, 20, 3, 40});
+}
+
+TEST_CASE_METHOD(Scratch, "convolve: sound runs along time, in each channel", "[command]") {
+    saveSound("mono.wav", 1, {1, 2});
+    saveSound("stereo.wav", 2, {1, 3, 2, 4});
+    saveSound("room.wav", 2, {1, 0, 10, 100});
+    saveFloats("taps.npy", {2}, {1, 10});
+    saveFloats("room.npy", {2, 2}, {1, 0, 10, 100});
+    saveFloats("stereo.npy", {2, 2}, {1, 3, 2, 4});
+
+    checkResult(convolve("stereo.wav taps.npy"), {3, 2}, {1, 3, 12, 34, 20, 40});
+    checkResult(convolve("stereo.wav taps.npy --axes 0"), {3, 2}, {1, 3, 12, 34, 20, 40});
+    checkResult(convolve("stereo.wav mono.wav"), {3, 2}, {1, 3, 4, 10, 4, 8});
+    checkResult(convolve("taps.npy mono.wav"), {3}, {1, 12, 20});
+    checkResult(convolve("taps.npy room.wav"), {3, 2}, {1, 0, 20, 100, 100, 1000});
+    for (const std::string operands :
+         {"mono.wav room.wav", "mono.wav room.npy", "mono.wav room.wav --axes 0"}) {
+        checkResult(convolve(operands, "out.wav"), {3, 2}, {1, 0, 12, 100, 20, 200});
+    }
+    for (const std::string operands : {"stereo.wav room.wav", "stereo.wav room.npy", "stereo.npy room.wav",
+                                       "stereo.wav room.npy --axes 0", "stereo.npy room.wav --axes 0"}) {
+        const Array result = convolve(operands, "out.wav");
+        checkResult(result, {3, 2}, {1, 0, 12, 300, 20, 400});
+        CHECK(result.info.sampleRate == 8000);
+    }
+    checkResult(convolve("stereo.npy mono.wav --axes 0"), {3, 2}, {1, 3, 4, 10, 4, 8});
+}
+
+TEST_CASE_METHOD(Scratch, "convolve: an image runs over rows and columns, in each colour", "[command]") {
+    save("colour.png", pngFile({1, 2, 2}, {1, 2, 3, 4, 5, 6}));
+    save("grey.png", pngFile({1, 2}, {1, 2}));
+    save("column.png", pngFile({2, 1}, {1, 10}));
+    saveFloats("taps.npy", {2}, {1, 10});
+    saveFloats("column.npy", {2, 1}, {1, 10});
+    saveFloats("gains.npy", {1, 1, 3}, {1, 10, 20});
+
+    const Numbers down{1, 2, 3, 4, 5, 6, 10, 20, 30, 40, 50, 60};
+    checkResult(convolve("colour.png column.npy", "OUT.PNG"), {2, 2, 3}, down);
+    checkResult(convolve("colour.png column.png", "out.tif"), {2, 2, 3}, down);
+    checkResult(convolve("colour.png column.npy --axes 1,0"), {2, 2, 3}, down);
+    checkResult(convolve("colour.png taps.npy --axes 0"), {2, 2, 3}, down);
+    checkResult(convolve("colour.png taps.npy"), {1, 3, 3}, {1, 2, 3, 14, 25, 36, 40, 50, 60});
+    checkResult(convolve("colour.png taps.npy --axes -1 --mode causal"), {1, 2, 3}, {1, 12, 23, 4, 45, 56});
+    checkResult(convolve("colour.png gains.npy"), {1, 2, 3}, {1, 20, 60, 4, 50, 120});
+    checkResult(convolve("grey.png gains.npy", "out.png"), {1, 2, 3}, {1, 10, 20, 2, 20, 40});
+    checkResult(convolve("grey.png colour.png"), {1, 3, 3}, {1, 2, 3, 6, 9, 12, 8, 10, 12});
+}
+
+TEST_CASE_METHOD(Scratch, "convolve: a stack takes a kernel for each page, or one for the volume",
+                 "[command]") {
+    saveTiff("stack.tif", {.pages = 2, .columns = 2, .bits = 16}, {1, 2, 3, 4});
+    saveTiff("colour.tif", {.pages = 2, .colours = 3, .photometric = PHOTOMETRIC_RGB}, {1, 2, 3, 4, 5, 6});
+    save("grey.png", pngFile({1, 2}, {1, 2}));
+    saveFloats("flat.npy", {1, 2}, {1, 100});
+    saveFloats("deep.npy", {2, 1, 1}, {1, 100});
+
+    const Array pages = convolve("stack.tif flat.npy", "out.tif");
+    checkResult(pages, {2, 1, 3}, {1, 102, 200, 3, 304, 400});
+    CHECK(pages.info.encoding.bits == 16);
+    CHECK(!pages.info.hasChannels);
+
+    checkResult(convolve("stack.tif deep.npy"), {3, 1, 2}, {1, 2, 103, 204, 300, 400});
+    checkResult(convolve("stack.tif stack.tif --mode valid"), {1, 1, 1}, {20});
+    checkResult(convolve("colour.tif deep.npy --mode valid"), {1, 1, 1, 3}, {104, 205, 306});
+    checkResult(convolve("stack.tif deep.npy --axes 1,2"), {2, 1, 2}, {1, 2, 300, 400});
+    checkResult(convolve("grey.png deep.npy --axes 1,2", "out.tif"), {2, 1, 2}, {1, 2, 100, 200});
+}
+
+TEST_CASE_METHOD(Scratch, "convolve: a unit kernel returns every integer sample", "[command]") {
+    saveFloats("one.npy", {1}, {1});
+    Numbers samples = scrambled(300, 65536);
+    samples.insert(samples.end(), {0, 65535, 65535});
+
+    save("x.png", pngFile({3, 101, 0, 16}, samples));
+    CHECK(numbersOf(convolve("x.png one.npy", "out.png")) == samples);
+
+    std::ranges::for_each(samples, [](double& sample) { sample -= 32768; });
+    save("x.wav", wavFile({}, bytesOf<std::int16_t>(samples)));
+    convolve("x.wav one.npy", "out.wav");
+    CHECK(load("out.wav").ends_with(bytesOf<std::int16_t>(samples)));
+}
+
+TEST_CASE_METHOD(Scratch, "convolve: warnings", "[command]") {
+    save("x.png", pngFile({1, 3}, {10, 100, 200}));
+    saveFloats("two.npy", {1}, {2});
+    saveFloats("nan.npy", {2}, {1, std::nan("")});
+    saveSound("slow.wav", 1, {0.5}, 8000);
+    saveSound("fast.wav", 1, {0.5}, 44100);
+
+    checkResult(convolve("x.png two.npy", "out.png", "clipped 1 of 3 samples"), {1, 3}, {20, 200, 255});
+    CHECK(convolve("slow.wav fast.wav", "out.flac", "8000 Hz and the kernel 44100 Hz").info.sampleRate ==
+          8000);
+    CHECK(convolve("two.npy two.npy", "out.wav", "gets 48000 Hz").info.sampleRate == 48000);
+    CHECK(std::isnan(numbersOf(convolve("nan.npy two.npy", "out.npy", "nan.npy has NaN"))[1]));
+}
+
+TEST_CASE_METHOD(Scratch, "convolve: --describe, and two long kernels in little shared memory", "[command]") {
+    constexpr int length = 16384;
+    Numbers kernels(2 * length);
+    kernels[0] = 1;
+    kernels[length] = 2;
+    saveFloats("x.npy", {length}, Numbers(length, 1));
+    saveFloats("h.npy", {2, length}, kernels);
+
+    const Outcome outcome = run("convolve x.npy h.npy -o y.npy --mode circular --axes -1 --describe",
+                                "GPUCONV_LIMITS=shared=32768");
+    CAPTURE(outcome.out, outcome.err);
+    REQUIRE(outcome.succeeded);
+    CHECK(contains(outcome.out, "launches: 3\n"));
+
+    Numbers expected(length, 1);
+    expected.resize(2 * length, 2);
+    checkResult(readArray("y.npy"), {2, length}, expected, 1e-5);
+}
+
+TEST_CASE_METHOD(Scratch, "convolve: a refusal is one line, and leaves the output alone", "[command]") {
+    for (const std::string name : {"out.npy", "out.wav", "out.flac", "out.png", "out.tif"}) {
+        save(name, "precious");
+    }
+    saveFloats("x.npy", {2, 3}, {1, 2, 3, 4, 5, 6});
+    saveFloats("tall.npy", {3, 2}, {1, 2, 3, 4, 5, 6});
+    saveFloats("cube.npy", {1, 1, 1}, {1});
+    saveFloats("empty.npy", {0}, {});
+    save("complex.npy", npyFile("<c8", {1}, bytesOf<float>({0, 1})));
+    saveSound("stereo.wav", 2, {1, 2});
+
+    checkRefused("absent.npy x.npy -o out.npy", "absent.npy: No such file");
+    checkRefused("x.npy empty.npy -o out.npy", "empty.npy: the array is empty");
+    checkRefused("x.npy tall.npy -o out.npy --axes 1", "broadcast");
+    checkRefused("x.npy tall.npy -o out.npy --mode valid", "larger");
+    checkRefused("x.npy x.npy -o out.npy --axes 2", "axis 2");
+    checkRefused("stereo.wav x.npy -o out.wav", "has 2 channels and the kernel (2 x 3) has 3");
+    checkRefused("stereo.wav cube.npy -o out.wav", "too many axes");
+    checkRefused("x.npy complex.npy -o out.png --device nowhere", "complex");
+    checkRefused("x.npy x.npy -o out.npy --device nowhere", "nowhere");
+    checkRefused("x.npy x.npy -o out.jpg", "unknown format");
+    checkRefused("x.npy x.npy -o absent/out.npy", "no folder absent");
+    checkRefused("x.npy x.npy -o out.npy --mode wrap", "full, same, valid, causal, circular");
+    checkRefused("x.npy x.npy -o out.npy --axes 1,", "--axes");
+    checkRefused("x.npy x.npy", "--output");
+
+    // Neither libpng nor libtiff nor libsndfile adds a line of its own.
+    for (const std::string name : {"out.wav", "out.flac", "out.png", "out.tif"}) {
+        checkRefused(name + " x.npy -o out.npy", "cannot read " + name);
+    }
+
+    // A limit on the size of files stands in for a full disk. Short sound reaches the disk only as it is
+    // closed.
+    Numbers noise = scrambled(3000, 65536);
+    save("noise.png", pngFile({3000, 1, 0, 16}, noise));
+    std::ranges::for_each(noise, [](double& sample) { sample /= 65536; });
+    saveSound("noise.wav", 1, noise);
+    saveFloats("one.npy", {1}, {1});
+    for (const std::string name : {"out.npy", "out.wav", "out.flac", "out.png", "out.tif"}) {
+        const char* const input = name == "out.png" ? "noise.png" : "noise.wav";
+        checkRefused(fmt::format("{} one.npy -o {} --device reference", input, name), "cannot write " + name,
+                     "trap '' XFSZ; ulimit -f 2;");
+    }
+}
+
+} // namespace gpuconv::cli::test

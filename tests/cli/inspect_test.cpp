@@ -1,0 +1,79 @@
+#include "cli/scratch.hpp"
+#include "support/catch.hpp"
+
+namespace gpuconv::cli::test {
+namespace {
+
+/// The variables that hide every GPU and every OpenCL driver. The current folder is empty.
+constexpr std::string_view noDevices = "CUDA_VISIBLE_DEVICES= OCL_ICD_VENDORS=\"$PWD\" GPUCONV_DEVICE=";
+
+std::string outputOf(std::string_view arguments, std::string_view prefix = "") {
+    const Outcome outcome = run(arguments, prefix);
+    CAPTURE(arguments, outcome.err);
+    REQUIRE(outcome.succeeded);
+    CHECK(outcome.err.empty());
+    return outcome.out;
+}
+
+void checkRefused(std::string_view arguments, std::string_view cause) {
+    const Outcome outcome = run(arguments);
+    CAPTURE(arguments, outcome.err);
+    CHECK(!outcome.succeeded);
+    CHECK(outcome.out.empty());
+    CHECK(contains(outcome.err, cause));
+}
+
+} // namespace
+
+TEST_CASE_METHOD(Scratch, "devices lists limits, and says why a back end is missing", "[command]") {
+    const std::string list = outputOf("devices", std::string(noDevices) + " GPUCONV_LIMITS=shared=1234");
+    CAPTURE(list);
+    CHECK(contains(list, "cuda  not available: "));
+    CHECK(contains(list, "opencl  not available: "));
+    CHECK(contains(list, "1234 bytes a work-group"));
+    CHECK(contains(list, "default: reference"));
+}
+
+TEST_CASE_METHOD(Scratch, "the interpreter is announced only when nobody asked for it", "[command]") {
+    const Outcome outcome = run("plan 64 5", noDevices);
+    CHECK(outcome.succeeded);
+    CHECK(contains(outcome.err, "reference interpreter"));
+
+    CHECK(contains(outputOf("plan 64 5 --device reference", noDevices), "launches: 1\n"));
+    CHECK(contains(outputOf("plan 64 5", "GPUCONV_DEVICE=reference"), "launches: 1\n"));
+}
+
+TEST_CASE_METHOD(Scratch, "plan shows the passes and the source for an absent device", "[command]") {
+    const std::string passes = outputOf("plan 8x1000 31 --target sm_90 --only passes", noDevices);
+    const std::string source = outputOf("plan 8,1000 31 --target sm_90 --only source", noDevices);
+    CHECK(contains(passes, "launches: 1\n"));
+    CHECK(contains(source, "__global__"));
+    CHECK(outputOf("plan 8x1000 31 --target sm_90", noDevices) == passes + "\n" + source);
+    CHECK(contains(outputOf("plan 8x1000 31 --target opencl", noDevices), "__kernel"));
+}
+
+TEST_CASE_METHOD(Scratch, "plan takes the problem from its flags", "[command]") {
+    CHECK(contains(outputOf("plan 1048576 1048576 --mode circular --target sm_90"), "launches: 3\n"));
+    CHECK(!contains(outputOf("plan 64 5 --target sm_90 --only source"), "double"));
+    CHECK(contains(outputOf("plan 64 5 --type complex-float64 --target sm_90 --only source"), "double"));
+    CHECK(contains(outputOf("plan 64 5 --kernel-type float64 --target sm_90 --only source"), "double"));
+    CHECK(contains(outputOf("plan 64 5 --mode same --in-place --target sm_90"), "launches: 1\n"));
+
+    checkRefused("plan 64 5 --in-place --target sm_90", "place");
+    checkRefused("plan 4x64 3x5 --axes 1 --target sm_90", "broadcast");
+    checkRefused("plan 64x 5", "not a shape");
+    checkRefused("plan 64 0", "not a shape");
+    checkRefused("plan 64 5 --type half", "float32, float64");
+    checkRefused("plan 64 5 --target abacus", "sm_90");
+    checkRefused("plan 64 5 --target sm_90 --device reference", "excludes");
+}
+
+TEST_CASE_METHOD(Scratch, "help and version", "[command]") {
+    CHECK(contains(outputOf("--help"), "convolve"));
+    CHECK(contains(outputOf("plan --help"), "sm_90"));
+    CHECK(outputOf("--version").starts_with("gpuconv "));
+    checkRefused("", "convolve");
+    checkRefused("convolute", "convolute");
+}
+
+} // namespace gpuconv::cli::test

@@ -1,0 +1,16 @@
+if(NOT GPUCONV_INSTALL)
+    return()
+endif()
+
+add_test(NAME package
+    COMMAND ${CMAKE_COMMAND}
+        -DPROJECT_BUILD=${PROJECT_BINARY_DIR}
+        -DSCRATCH=${CMAKE_CURRENT_BINARY_DIR}/scratch
+        -DCONFIG=$<CONFIG>
+        -DGENERATOR=${CMAKE_GENERATOR}
+        -DCOMPILER=${CMAKE_CXX_COMPILER}
+        -DFLAGS=${CMAKE_CXX_FLAGS}
+        -DFMT_DIR=${fmt_DIR}
+        -DVERSION=${PROJECT_VERSION}
+        -DCOMMAND_DIR=$<$<TARGET_EXISTS:gpuconv-cli>:${CMAKE_INSTALL_BINDIR}>
+        -P ${CMAKE_CURRENT_SOURCE_DIR}/install_and_use.cmake)

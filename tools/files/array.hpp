@@ -1,0 +1,38 @@
+#pragma once
+
+#include "files/encoding.hpp"
+#include "files/values.hpp"
+
+#include <gpuconv/types.hpp>
+
+namespace gpuconv::cli {
+
+/// What the axes of an array mean.
+enum class Medium {
+    Numbers, ///< Nothing is known.
+    Sound,   ///< Frames, then channels. Full scale is 1.
+    Image,   ///< Pages, rows, columns, then colours. Values are at the scale of the encoding.
+};
+
+/// All about an array but its values. A single page or channel has no axis.
+struct ArrayInfo {
+    Shape shape;
+    Medium medium = Medium::Numbers;
+    bool hasChannels = false; ///< The last axis counts channels or colours.
+    bool isComplex = false;
+    Encoding encoding;  ///< Of the file that the array comes from or goes to.
+    int sampleRate = 0; ///< In hertz; 0 if there is none.
+
+    /// The number of axes that run through time or space.
+    int signalRank() const { return static_cast<int>(shape.size()) - (hasChannels ? 1 : 0); }
+
+    std::int64_t channels() const { return hasChannels ? shape.back() : 1; }
+};
+
+/// The contents of a file, dense and row-major.
+struct Array {
+    ArrayInfo info;
+    Values values;
+};
+
+} // namespace gpuconv::cli

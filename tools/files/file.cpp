@@ -1,0 +1,70 @@
+#include "files/file.hpp"
+
+#include "support/refuse.hpp"
+
+#include <algorithm>
+#include <cerrno>
+#include <limits>
+#include <system_error>
+
+namespace gpuconv::cli {
+namespace {
+
+[[noreturn]] void throwSystemError() {
+    throw std::system_error(errno, std::generic_category());
+}
+
+} // namespace
+
+void requireBytes(std::int64_t promised, std::int64_t available, std::string_view promiser) {
+    if (promised > available) {
+        refuse("the file is truncated: {} promises {} bytes, but only {} follow", promiser, promised,
+               available);
+    }
+}
+
+InputFile::InputFile(const std::filesystem::path& path)
+    : stream_(path, std::ios::binary),
+      remaining_(static_cast<std::int64_t>(std::filesystem::file_size(path))) {
+    if (!stream_) {
+        throwSystemError();
+    }
+}
+
+Bytes InputFile::read(std::int64_t count, std::string_view promiser) {
+    requireBytes(count, remaining_, promiser);
+    Bytes bytes(static_cast<std::size_t>(count));
+    if (!stream_.read(reinterpret_cast<char*>(bytes.data()), count)) {
+        throwSystemError();
+    }
+    remaining_ -= count;
+    return bytes;
+}
+
+void InputFile::skip(std::int64_t count, std::string_view promiser) {
+    requireBytes(count, remaining_, promiser);
+    stream_.seekg(count, std::ios::cur);
+    remaining_ -= count;
+}
+
+std::int64_t littleEndian(std::span<const std::uint8_t> bytes) {
+    std::uint64_t value = 0;
+    for (std::size_t i = 0; i < bytes.size(); ++i) {
+        value |= std::uint64_t{bytes[i]} << (8 * i);
+    }
+    return static_cast<std::int64_t>(
+        std::min<std::uint64_t>(value, std::numeric_limits<std::int64_t>::max()));
+}
+
+void writeFile(const std::filesystem::path& path, std::initializer_list<std::string_view> parts) {
+    std::ofstream stream(path, std::ios::binary);
+    for (const std::string_view part : parts) {
+        stream << part;
+    }
+    stream.close();
+    if (!stream) {
+        throwSystemError();
+    }
+}
+
+} // namespace gpuconv::cli

@@ -1,0 +1,17 @@
+#pragma once
+
+#include "files/array.hpp"
+
+#include <filesystem>
+
+/// NumPy's .npy format, versions 1 to 3.
+namespace gpuconv::cli {
+
+Array readNpy(const std::filesystem::path& path);
+
+/// A result keeps the precision that it was computed in.
+ArrayInfo fitToNpy(ArrayInfo result);
+
+void writeNpy(const Array& array, const std::filesystem::path& path);
+
+} // namespace gpuconv::cli

@@ -1,0 +1,149 @@
+#include "commands/commands.hpp"
+#include "support/refuse.hpp"
+#include "support/shapes.hpp"
+
+#include <gpuconv/plan_info.hpp>
+
+#include <CLI/CLI.hpp>
+#include <fmt/ranges.h>
+
+#include <algorithm>
+#include <cstdio>
+#include <functional>
+
+namespace gpuconv::cli {
+namespace {
+
+constexpr int exitFailure = 1;
+constexpr int exitUsage = 2;
+
+template <class T>
+using Choices = std::vector<std::pair<std::string_view, T>>;
+
+/// An option whose text `parse` turns into `target`, or refuses.
+template <class Target, class Parse>
+CLI::Option* addParsed(CLI::App& command, const std::string& name, Target& target, Parse parse,
+                       const std::string& help) {
+    const auto store = [name, &target, parse](const std::string& text) {
+        try {
+            target = parse(text);
+        } catch (const std::runtime_error& error) {
+            throw CLI::ValidationError(name, error.what());
+        }
+    };
+    return command.add_option_function<std::string>(name, store, help);
+}
+
+template <class Target, class T>
+CLI::Option* addChoice(CLI::App& command, const std::string& name, Target& target, const Choices<T>& choices,
+                       std::string_view help) {
+    std::vector<std::string_view> names;
+    for (const auto& choice : choices) {
+        names.push_back(choice.first);
+    }
+    const std::string list = fmt::format("{}", fmt::join(names, ", "));
+
+    const auto parse = [choices, list](std::string_view text) {
+        const auto choice = std::ranges::find(choices, text, &Choices<T>::value_type::first);
+        if (choice == choices.end()) {
+            refuse("\"{}\" is not one of {}", text, list);
+        }
+        return choice->second;
+    };
+    return addParsed(command, name, target, parse, fmt::format("{}: {}", help, list))->type_name("NAME");
+}
+
+void addProblemOptions(CLI::App& command, ProblemOptions& options) {
+    const Choices<Mode> modes{{"full", Mode::Full},
+                              {"same", Mode::Same},
+                              {"valid", Mode::Valid},
+                              {"causal", Mode::Causal},
+                              {"circular", Mode::Circular}};
+    addChoice(command, "--mode", options.mode, modes, "Which part is kept")->default_str("full");
+    addParsed(command, "--axes", options.axes, parseAxes, "The convolved axes, such as 1,2 or -1")
+        ->type_name("LIST");
+    command.add_option("--device", options.device, "A device or back end from \"gpuconv devices\"")
+        ->type_name("NAME");
+}
+
+void addConvolve(CLI::App& app, ConvolveOptions& options) {
+    CLI::App& command =
+        *app.add_subcommand("convolve", "Convolve an array, a sound or an image with a kernel");
+    const auto addFile = [&](const std::string& name, std::filesystem::path& path, const std::string& help) {
+        addParsed(command, name, path, std::identity(), help)->type_name("FILE")->required();
+    };
+    addFile("input", options.input, "A .npy, .wav, .flac, .png or .tif file");
+    addFile("kernel", options.kernel, "The taps, in any of those formats");
+    addFile("-o,--output", options.output, "The result, in any of those formats");
+    addProblemOptions(command, options.problem);
+    command.add_flag("--describe", options.describe, "Print the plan");
+    command.callback([&] { runConvolve(options); });
+}
+
+void addPlan(CLI::App& app, PlanOptions& options) {
+    Choices<Type> types;
+    for (const Type type : {Type::Float32, Type::Float64, Type::ComplexFloat32, Type::ComplexFloat64}) {
+        types.emplace_back(nameOf(type), type);
+    }
+    const Choices<PlanPart> parts{{"passes", PlanPart::Passes}, {"source", PlanPart::Source}};
+    const std::string targets = fmt::format("{}", fmt::join(listTargets(), ", "));
+
+    CLI::App& command =
+        *app.add_subcommand("plan", "Show the passes and the generated source of a convolution");
+    addParsed(command, "input", options.input, parseShape, "Such as 8x1080x1920")
+        ->type_name("SHAPE")
+        ->required();
+    addParsed(command, "kernel", options.kernel, parseShape, "Such as 31x31")->type_name("SHAPE")->required();
+    addChoice(command, "--type", options.type, types, "The element type")->default_str("float32");
+    addChoice(command, "--kernel-type", options.kernelType, types, "The kernel's, if it differs");
+    addProblemOptions(command, options.problem);
+    command.add_option("--target", options.target, "A kind of device, which need not be present: " + targets)
+        ->type_name("NAME")
+        ->excludes("--device");
+    command.add_flag("--in-place", options.inPlace, "The output overwrites the input");
+    addChoice(command, "--only", options.only, parts, "Print one part");
+    command.callback([&] { runPlan(options); });
+}
+
+int run(int argc, char** argv) {
+    CLI::App app("Fused FFT convolution on GPUs", "gpuconv");
+    app.set_version_flag("--version", "gpuconv " GPUCONV_VERSION);
+    app.require_subcommand(0, 1);
+
+    ConvolveOptions convolve;
+    PlanOptions plan;
+    app.add_subcommand("devices", "List the devices and their limits")->callback(runDevices);
+    addConvolve(app, convolve);
+    addPlan(app, plan);
+
+    try {
+        app.parse(argc, argv);
+    } catch (const CLI::Success& request) {
+        return app.exit(request);
+    } catch (const CLI::ParseError& error) {
+        fmt::print(stderr, "gpuconv: error: {} (see --help)\n", error.what());
+        return exitUsage;
+    }
+    if (app.get_subcommands().empty()) {
+        fmt::print(stderr, "{}", app.help());
+        return exitUsage;
+    }
+    if (std::fflush(stdout) != 0) {
+        refuse("cannot write to standard output");
+    }
+    return 0;
+}
+
+} // namespace
+} // namespace gpuconv::cli
+
+int main(int argc, char** argv) {
+    try {
+        return gpuconv::cli::run(argc, argv);
+    } catch (const std::bad_alloc&) {
+        std::fputs("gpuconv: error: out of host memory\n", stderr);
+    } catch (const std::exception& error) {
+        std::fprintf(stderr, "gpuconv: error: %s\n", error.what());
+    }
+    return gpuconv::cli::exitFailure;
+}
