@@ -263,6 +263,7 @@ TEST_CASE_METHOD(Scratch, "a file cut at any byte is refused", "[files]") {
     saveTiff("a.tif", {.pages = 2, .rows = 18, .columns = 3}, samples);
     saveTiff("lzw.tif", {.pages = 2, .rows = 18, .columns = 3, .compression = COMPRESSION_LZW, .tiled = true},
              samples);
+    saveTiff("short.tif", {.pages = 2, .rows = 3, .columns = 18, .mode = "wb"}, samples);
     saveTiff("big.tif", {.pages = 2, .rows = 3, .columns = 18, .mode = "w8"}, samples);
 
     for (const std::string& name : listFiles()) {

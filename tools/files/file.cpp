@@ -56,10 +56,10 @@ std::int64_t littleEndian(std::span<const std::uint8_t> bytes) {
         std::min<std::uint64_t>(value, std::numeric_limits<std::int64_t>::max()));
 }
 
-void writeFile(const std::filesystem::path& path, std::initializer_list<std::string_view> parts) {
+void writeFile(const std::filesystem::path& path, const std::function<void(std::ostream&)>& write) {
     std::ofstream stream(path, std::ios::binary);
-    for (const std::string_view part : parts) {
-        stream << part;
+    if (stream) {
+        write(stream);
     }
     stream.close();
     if (!stream) {

@@ -5,6 +5,7 @@
 #include <cstdint>
 #include <filesystem>
 #include <fstream>
+#include <functional>
 #include <span>
 #include <string_view>
 
@@ -36,7 +37,7 @@ inline std::string_view textOf(std::span<const std::uint8_t> bytes) {
     return {reinterpret_cast<const char*>(bytes.data()), bytes.size()};
 }
 
-/// Creates or overwrites a file with the parts, one after another.
-void writeFile(const std::filesystem::path& path, std::initializer_list<std::string_view> parts);
+/// Creates or overwrites a file, and throws unless all that `write` puts in the stream reaches it.
+void writeFile(const std::filesystem::path& path, const std::function<void(std::ostream&)>& write);
 
 } // namespace gpuconv::cli

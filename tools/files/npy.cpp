@@ -73,7 +73,7 @@ Array readNpy(const std::filesystem::path& path) {
 }
 
 ArrayInfo fitToNpy(ArrayInfo result) {
-    result.medium = Medium::Numbers;
+    // Any float encoding says "do not round". The writer takes the width from the values.
     result.encoding = {NumberKind::Float, 32};
     return result;
 }
@@ -92,7 +92,9 @@ void writeNpy(const Array& array, const std::filesystem::path& path) {
                                      static_cast<std::uint8_t>(header.size() >> 8)};
         const std::string_view data(reinterpret_cast<const char*>(numbers.data()),
                                     numbers.size() * sizeof(Real));
-        writeFile(path, {magic, textOf(versionAndLength), header, data});
+        writeFile(path, [&](std::ostream& stream) {
+            stream << magic << textOf(versionAndLength) << header << data;
+        });
     });
 }
 

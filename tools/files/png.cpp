@@ -183,7 +183,7 @@ void writePng(const Array& array, const std::filesystem::path& path) {
         }
         png_write_end(png, nullptr);
     });
-    writeFile(path, {textOf(contents)});
+    writeFile(path, [&](std::ostream& stream) { stream << textOf(contents); });
 }
 
 } // namespace gpuconv::cli

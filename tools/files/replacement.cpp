@@ -1,6 +1,5 @@
 #include "files/replacement.hpp"
 
-#include "files/file.hpp"
 #include "support/refuse.hpp"
 
 #include <random>
@@ -23,7 +22,6 @@ Replacement::Replacement(const fs::path& target)
     : target_(fs::weakly_canonical(target)),
       temporary_(target_.parent_path() / fmt::format(".gpuconv-{:08x}.tmp", std::random_device()())) {
     requireReplaceable(target_);
-    writeFile(temporary_, {});
 }
 
 Replacement::~Replacement() {

@@ -1,5 +1,6 @@
 #include "files/sound.hpp"
 
+#include "files/file.hpp"
 #include "files/wav_chunks.hpp"
 #include "support/refuse.hpp"
 #include "support/shapes.hpp"
@@ -79,9 +80,33 @@ sf_count_t writeAsIntegers(SndfileHandle& file, const std::vector<Real>& samples
     return file.write(integers.data(), std::ssize(integers));
 }
 
-void writeSound(const Array& array, const std::filesystem::path& path, int format) {
+/// Lets libsndfile write to a `std::ostream`.
+SF_VIRTUAL_IO streamCallbacks() {
+    static constexpr auto tell = [](void* stream) -> sf_count_t {
+        return static_cast<std::ostream*>(stream)->tellp();
+    };
+    static constexpr auto seek = [](sf_count_t offset, int whence, void* stream) {
+        const auto from = whence == SEEK_CUR ? std::ios::cur : std::ios::end;
+        return tell(
+            &static_cast<std::ostream*>(stream)->seekp(offset, whence == SEEK_SET ? std::ios::beg : from));
+    };
+    const auto length = [](void* stream) {
+        const sf_count_t position = tell(stream);
+        const sf_count_t end = seek(0, SEEK_END, stream);
+        seek(position, SEEK_SET, stream);
+        return end;
+    };
+    const auto write = [](const void* data, sf_count_t count, void* stream) {
+        return static_cast<std::ostream*>(stream)->write(static_cast<const char*>(data), count) ? count : 0;
+    };
+    return {.get_filelen = length, .seek = seek, .write = write, .tell = tell};
+}
+
+void encodeSound(const Array& array, int format, std::ostream& stream) {
     const ArrayInfo& info = array.info;
-    SndfileHandle file(path.c_str(), SFM_WRITE, format, static_cast<int>(info.channels()), info.sampleRate);
+    SF_VIRTUAL_IO callbacks = streamCallbacks();
+    SndfileHandle file(callbacks, &stream, SFM_WRITE, format, static_cast<int>(info.channels()),
+                       info.sampleRate);
     if (file.error() != SF_ERR_NO_ERROR) {
         refuse("{}", file.strError());
     }
@@ -90,12 +115,14 @@ void writeSound(const Array& array, const std::filesystem::path& path, int forma
         return info.encoding.isInteger() ? writeAsIntegers(file, samples)
                                          : file.write(samples.data(), std::ssize(samples));
     });
-    if (written != productOf(info.shape)) {
+    if (written != productOf(info.shape) && stream) {
         refuse("{}", file.strError());
     }
-    if (const int error = sf_close(file.takeOwnership()); error != SF_ERR_NO_ERROR) {
-        refuse("{}", sf_error_number(error));
-    }
+}
+
+/// The stream remembers a failed write. libsndfile forgets one that happens as it closes a FLAC file.
+void writeSound(const Array& array, const std::filesystem::path& path, int format) {
+    writeFile(path, [&](std::ostream& stream) { encodeSound(array, format, stream); });
 }
 
 } // namespace

@@ -1,9 +1,11 @@
 #include "files/tiff.hpp"
 
+#include "files/file.hpp"
 #include "files/tiff_page.hpp"
 #include "support/refuse.hpp"
 #include "support/shapes.hpp"
 
+#include <algorithm>
 #include <array>
 #include <cmath>
 
@@ -73,6 +75,19 @@ TiffPage readPage(const TiffFile& file, std::int64_t fileBytes) {
     return page;
 }
 
+/// A directory is a count, its entries, and the offset of the next. Where a file ends inside that offset,
+/// libtiff takes the page for the last one.
+void requireWholeDirectory(const TiffFile& file, const std::filesystem::path& path) {
+    const bool isBig = TIFFIsBigTIFF(file.get()) != 0;
+    InputFile bytes(path);
+    bytes.skip(static_cast<std::int64_t>(TIFFCurrentDirOffset(file.get())), "a directory");
+    Bytes count = bytes.read(isBig ? 8 : 2, "a directory");
+    if (TIFFIsBigEndian(file.get()) != 0) {
+        std::ranges::reverse(count);
+    }
+    bytes.skip(littleEndian(count) * (isBig ? 20 : 12) + (isBig ? 8 : 4), "a directory");
+}
+
 std::string describe(const TiffPage& page) {
     return fmt::format("{} of {}-bit {}", formatShape(imageInfo(page.size, page.encoding).shape),
                        page.encoding.bits, page.encoding.isInteger() ? "integers" : "floats");
@@ -99,6 +114,7 @@ Array readTiff(const std::filesystem::path& path) {
         }
         stack.samples.insert(stack.samples.end(), page.samples.begin(), page.samples.end());
     }
+    requireWholeDirectory(file, path);
     return {imageInfo(size, stack.encoding), decode(stack.samples, stack.encoding)};
 }
 
