@@ -12,17 +12,12 @@ add_library(gpuconv
     types.cpp
     view.cpp
     view_checks.cpp
-    backend/reference/interpreter.cpp
-    backend/reference/race_detector.cpp
-    backend/reference/reference_backend.cpp
     fft/butterfly.cpp
     fft/factoring.cpp
     fft/network.cpp
     fft/roots.cpp
     fft/twiddles.cpp
     fusion/array_access.cpp
-    fusion/candidates.cpp
-    fusion/cost_model.cpp
     fusion/describe.cpp
     fusion/exchange.cpp
     fusion/grid.cpp
@@ -33,12 +28,18 @@ add_library(gpuconv
     fusion/problem.cpp
     fusion/route.cpp
     fusion/site.cpp
+    fusion/speed/candidates.cpp
+    fusion/speed/estimate.cpp
+    fusion/speed/occupancy.cpp
     ir/arithmetic.cpp
     ir/builder.cpp
     ir/printer.cpp
     ir/spelling.cpp
+    runtime/disk_cache.cpp
     runtime/executable.cpp
-    support/named_targets.cpp)
+    runtime/kernel_cache.cpp
+    support/named_targets.cpp
+    support/system.cpp)
 add_library(gpuconv::gpuconv ALIAS gpuconv)
 
 target_compile_features(gpuconv PUBLIC cxx_std_20)

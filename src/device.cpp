@@ -51,19 +51,6 @@ Listing list(const backend::Backend& backend) {
     return listing;
 }
 
-/// The first of the best kind. Back ends after the first with a GPU are not even loaded.
-Found findBest() {
-    std::vector<Found> devices;
-    const auto kind = [](const Found& found) { return found.info.kind; };
-    for (const backend::Backend& backend : allBackends()) {
-        std::ranges::move(list(backend).devices, std::back_inserter(devices));
-        if (std::ranges::count(devices, DeviceKind::Gpu, kind) > 0) {
-            break;
-        }
-    }
-    return std::ranges::min(devices, {}, kind);
-}
-
 Found find(std::string_view id) {
     const std::vector<backend::Backend> backends = allBackends();
     const std::string_view name = id.substr(0, id.find(':'));
@@ -105,6 +92,27 @@ std::shared_ptr<runtime::OpenDevice> openOnce(const Found& found) {
     return device;
 }
 
+/// The first of the best kind that opens: a CUDA driver may be there without its compiler. Back ends after
+/// the first with a usable GPU are not even loaded.
+Device openBest() {
+    for (const DeviceKind kind : {DeviceKind::Gpu, DeviceKind::Cpu}) {
+        for (const backend::Backend& backend : allBackends()) {
+            for (const Found& found : list(backend).devices) {
+                try {
+                    if (found.info.kind == kind) {
+                        return Device::open(found.info.id);
+                    }
+                } catch (const Error& error) {
+                    if (error.code() != ErrorCode::DeviceUnavailable) {
+                        throw;
+                    }
+                }
+            }
+        }
+    }
+    return Device::open("reference");
+}
+
 } // namespace
 
 std::vector<BackendInfo> listBackends() {
@@ -122,7 +130,7 @@ Device::Device(std::shared_ptr<const State> state) : state_(std::move(state)) {}
 Device Device::open() {
     const std::optional<std::string> chosen = environmentVariable("GPUCONV_DEVICE");
     if (!chosen) {
-        return open(findBest().info.id);
+        return openBest();
     }
     try {
         return open(*chosen);

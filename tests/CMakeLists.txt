@@ -6,19 +6,31 @@ add_library(gpuconv-test-main STATIC support/main.cpp)
 target_include_directories(gpuconv-test-main PUBLIC ${CMAKE_CURRENT_SOURCE_DIR})
 target_link_libraries(gpuconv-test-main PUBLIC Catch2::Catch2)
 
-# Through the public API, on whichever device GPUCONV_DEVICE names.
-add_executable(gpuconv-tests
-    convolution/sizes_test.cpp
-    convolution/sweep_test.cpp
-    support/oracle.cpp
-    support/strided_array.cpp
-    support/test_device.cpp
-    support/trial.cpp)
-target_include_directories(gpuconv-tests SYSTEM PRIVATE ${GPUCONV_FFTW_INCLUDE_DIR})
-target_link_libraries(gpuconv-tests
-    PRIVATE gpuconv gpuconv-test-main fmt::fmt Threads::Threads ${GPUCONV_FFTW_LONG_DOUBLE})
+# gpuconv_add_test(name program filter [VARIABLE=value ...]). A test prints the line below if it cannot run here.
+function(gpuconv_add_test name program filter)
+    add_test(NAME ${name} COMMAND ${program} ${filter})
+    set_tests_properties(${name} PROPERTIES SKIP_REGULAR_EXPRESSION "Skipped, not available:" ENVIRONMENT "${ARGN}")
+endfunction()
+
+# Oclgrind is loaded as the only OpenCL driver. Without it the folder is empty, and its tests are skipped.
+find_file(GPUCONV_OCLGRIND_ICD liboclgrind-rt-icd.so PATH_SUFFIXES lib/oclgrind lib lib64)
+set(oclgrindVendors ${CMAKE_CURRENT_BINARY_DIR}/oclgrind)
+file(MAKE_DIRECTORY ${oclgrindVendors})
+if(GPUCONV_OCLGRIND_ICD)
+    file(WRITE ${oclgrindVendors}/oclgrind.icd "${GPUCONV_OCLGRIND_ICD}\n")
+endif()
+
+# Its reports leave the exit status alone, and its queues are not thread-safe.
+function(gpuconv_add_oclgrind_test name program filter)
+    gpuconv_add_test(${name} ${program} "${filter}~[threads]"
+        OCL_ICD_VENDORS=${oclgrindVendors} OCLGRIND_DATA_RACES=1 GPUCONV_TEST_THREADS=1 ${ARGN})
+    set_tests_properties(${name} PROPERTIES FAIL_REGULAR_EXPRESSION "data race;Invalid (read|write|memory);divergence")
+endfunction()
 
 add_subdirectory(backend)
+add_subdirectory(convolution)
+add_subdirectory(engine)
+add_subdirectory(package)
 if(TARGET gpuconv-cli)
     add_subdirectory(cli)
 endif()

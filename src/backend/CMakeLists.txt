@@ -1,13 +1,13 @@
 target_sources(gpuconv PRIVATE
-    ../runtime/disk_cache.cpp
-    ../runtime/kernel_cache.cpp
-    ../support/system.cpp
     cuda/backend.cpp
     cuda/borrow.cpp
     cuda/compiler.cpp
     cuda/context.cpp
     cuda/device.cpp
-    cuda/driver.cpp)
+    cuda/driver.cpp
+    reference/interpreter.cpp
+    reference/race_detector.cpp
+    reference/reference_backend.cpp)
 
 # Only the headers are needed: the loader itself is found at run time.
 find_path(GPUCONV_OPENCL_INCLUDE_DIR CL/cl.h DOC "The folder that holds the Khronos OpenCL headers")

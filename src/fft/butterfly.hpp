@@ -16,7 +16,7 @@ struct Butterfly {
         Complex, ///< f(k) = k.
         Real,    ///< Real samples, and f(k) = k up to radix / 2.
         Folded,  ///< Real samples, an even radix, and f(k) = 2k + 1/2. No bin is its own mirror, so exactly
-                ///< half are kept. On this grid a product of spectra is a negacyclic convolution.
+                 ///< half are kept. On this grid a product of spectra is a negacyclic convolution.
     };
 
     int radix = 1;

@@ -110,6 +110,23 @@ fft::Complex ArrayAccess::load(const Site& site, int k) const {
     return {select(location.keepsSign, value.re, -value.re), select(location.keepsSign, value.im, -value.im)};
 }
 
+void ArrayAccess::prefetch(const Site& site, ir::Value thread) const {
+    const Stage& stage = pass_.stages.front();
+    const Digit& digit = pass_.digits[stage.digit];
+    const std::int64_t live = view_.axes[digit.axis].ahead;
+    const std::int64_t values = std::min<std::int64_t>(stage.butterfly.radix, ceilDivide(live, digit.weight));
+    const std::int64_t perLine = lineBytes / sizeOf(view_.type);
+
+    const Location first = locate(site, 0);
+    for (std::int64_t skipped = 0; skipped < values; skipped += perLine) {
+        const ir::Value k = thread % perLine + skipped;
+        const ir::Value isLive =
+            both(k < values, site.position(digit.axis, 0).value + k * digit.weight < live);
+        site.builder().prefetch(buffer_, first.index + k * pass_.strideIn(view_, stage.digit),
+                                both(first.exists, isLive));
+    }
+}
+
 void ArrayAccess::store(const Site& site, int k, const fft::Complex& value) const {
     const Location location = locate(site, k);
     std::vector<ir::Value> parts{convert(value.re, scalarOf(view_.type))};

@@ -20,6 +20,10 @@ public:
     fft::Complex load(const Site& site, int k) const;
     void store(const Site& site, int k, const fft::Complex& value) const;
 
+    /// Asks for the cache lines of a butterfly of the first stage, in an affine view. Consecutive threads'
+    /// values share lines, so each takes only some.
+    void prefetch(const Site& site, ir::Value thread) const;
+
 private:
     struct Location;
 

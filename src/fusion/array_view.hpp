@@ -7,6 +7,10 @@
 
 namespace gpuconv::fusion {
 
+/// Device memory is cached in lines, and moves in sectors.
+inline constexpr std::int64_t lineBytes = 128;
+inline constexpr std::int64_t sectorBytes = 32;
+
 /// The memory that a launch can be given.
 enum class Slot { Input, Kernel, Output, Workspace, Spectrum, Twiddles };
 inline constexpr int slotCount = 6;

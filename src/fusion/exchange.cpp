@@ -14,6 +14,9 @@ constexpr std::int64_t bankBytes = 128;
 /// Conflicts are counted over this many threads' first butterflies.
 constexpr std::int64_t sampledThreads = 160;
 
+/// Lanes leave memory order only to cut conflicts to this part.
+constexpr double worthwhileGain = 0.92;
+
 /// The cell where a butterfly starts.
 std::int64_t firstCell(const Pass& pass, const Stage& stage, std::int64_t butterfly) {
     std::int64_t cell = 0;
@@ -95,6 +98,16 @@ void choosePadding(Pass& pass, std::int64_t cells) {
     setStrides(pass, best);
 }
 
+/// The inner stages touch no array, so their threads may as well run along the first stage's digit. One odd
+/// stride then spreads all of them over the banks, but their exchanges leave the subgroup.
+Pass withLanesAcrossRows(Pass pass) {
+    for (Stage& stage : std::span(pass.stages).subspan(1, pass.stages.size() - 2)) {
+        std::ranges::stable_partition(stage.lanes,
+                                      [&](int digit) { return digit == pass.stages.front().digit; });
+    }
+    return pass;
+}
+
 /// The subgroup that holds each cell during a stage.
 std::vector<int> ownersOf(const Pass& pass, const Stage& stage) {
     std::vector<int> owners(pass.sharedCells());
@@ -115,27 +128,29 @@ std::vector<int> ownersOf(const Pass& pass, const Stage& stage) {
 } // namespace
 
 double bankConflicts(const Pass& pass) {
+    if (pass.stages.size() == 1) {
+        return 1;
+    }
     // The outermost stages only write, or only read.
     double turns = 0;
     for (std::size_t s = 0; s < pass.stages.size(); ++s) {
         turns += turnsOf(pass, pass.stages[s]) * (s == 0 || s + 1 == pass.stages.size() ? 1 : 2);
     }
-    return pass.stages.size() == 1 ? 1 : turns / static_cast<double>(2 * pass.stages.size() - 2);
+    return turns / static_cast<double>(2 * pass.stages.size() - 2);
 }
 
 void arrangeExchanges(Pass& pass, std::int64_t cells) {
     if (pass.stages.size() == 1) {
         return;
     }
-    if (pass.variant & 1) {
-        for (std::size_t s = 1; s + 1 < pass.stages.size(); ++s) {
-            auto& lanes = pass.stages[s].lanes;
-            if (auto it = std::ranges::find(lanes, pass.stages.front().digit); it != lanes.end()) {
-                std::rotate(lanes.begin(), it, it + 1);
-            }
+    choosePadding(pass, cells);
+    if (pass.stages.size() > 2) {
+        Pass across = withLanesAcrossRows(pass);
+        choosePadding(across, cells);
+        if (bankConflicts(across) < worthwhileGain * bankConflicts(pass)) {
+            pass = std::move(across);
         }
     }
-    choosePadding(pass, cells);
 
     if (pass.subgroupSize > 0) {
         std::vector<int> writers = ownersOf(pass, pass.stages.front());

@@ -3,19 +3,14 @@
 #include "fusion/array_access.hpp"
 #include "fusion/describe.hpp"
 
+#include <fmt/core.h>
+
 #include <algorithm>
 
 namespace gpuconv::fusion {
 namespace {
 
-/// A stage's rounds are written out while a thread takes no more values than this in them.
-constexpr std::int64_t mostUnrolledValues = 64;
-
 using Values = std::vector<fft::Complex>;
-
-bool hasStep(const Stage& stage, Step step) {
-    return std::ranges::find(stage.steps, step) != stage.steps.end();
-}
 
 class Lowering {
 public:
@@ -28,13 +23,16 @@ public:
     Launch run() && {
         for (const Stage& stage : pass_.stages) {
             builder_.comment(describe(pass_, stage));
-            forEachSite(stage, [&](const Site& site) { lowerButterfly(stage, site); });
+            forEachSite(stage, group_, [&](const Site& site) { lowerButterfly(stage, site); });
+            if (stage.has(Step::Multiply) && pass_.prefetchDistance > 0) {
+                prefetch();
+            }
             if (&stage != &pass_.stages.back()) {
                 stage.staysInSubgroup ? builder_.subgroupBarrier(pass_.subgroupSize) : builder_.barrier();
             }
             // Or the compiler keeps the forward half's twiddles and addresses for the inverse, and spills
             // them.
-            if (hasStep(stage, Step::Multiply)) {
+            if (stage.has(Step::Multiply)) {
                 thread_ = builder_.opaque(thread_);
             }
         }
@@ -55,7 +53,7 @@ private:
     }
 
     void declareBuffers() {
-        const bool keeps = hasStep(pass_.stages.back(), Step::Keep);
+        const bool keeps = pass_.stages.back().has(Step::Keep);
         const bool inPlace = pass_.source.slot == pass_.sink.slot;
         const bool aliased = inPlace ? keeps : pass_.source.aliased && pass_.sink.aliased;
 
@@ -80,23 +78,33 @@ private:
 
     bool hasTwiddles(const Stage& stage) const { return pass_.digits[stage.digit].weight > 1; }
 
-    void forEachSite(const Stage& stage, const std::function<void(const Site&)>& body) {
+    void forEachSite(const Stage& stage, ir::Value group, const std::function<void(const Site&)>& body) {
         const auto inRound = [&](ir::Value round) {
             const ir::Value butterfly = pass_.butterflyOf(stage, thread_, round);
-            const Site site(pass_, stage, group_, butterfly);
+            const Site site(pass_, stage, group, butterfly);
             const bool isRagged = pass_.butterflies(stage) % pass_.threads != 0;
             const ir::Value inTile = isRagged ? butterfly < pass_.butterflies(stage) : builder_.boolean(true);
             builder_.when(both(inTile, site.isOnGrid()), [&] { body(site); });
         };
 
         const std::int64_t rounds = pass_.rounds(stage);
-        if (rounds * stage.butterfly.bins() > mostUnrolledValues) {
+        if (!stage.unrolled) {
             builder_.repeat(rounds, inRound);
             return;
         }
         for (std::int64_t round = 0; round < rounds; ++round) {
             inRound(builder_.integer(round));
         }
+    }
+
+    void prefetch() {
+        builder_.comment(fmt::format("Prefetch for the work-group {} further on", pass_.prefetchDistance));
+        const ir::Value later = group_ + pass_.prefetchDistance;
+        builder_.when(later < pass_.groups(), [&] {
+            forEachSite(pass_.stages.front(), later, [&](const Site& site) {
+                ArrayAccess(pass_, pass_.source, source_).prefetch(site, thread_);
+            });
+        });
     }
 
     void lowerButterfly(const Stage& stage, const Site& site) {

@@ -4,6 +4,7 @@
 #include "fusion/array_view.hpp"
 #include "support/integers.hpp"
 
+#include <algorithm>
 #include <vector>
 
 namespace gpuconv::fusion {
@@ -12,9 +13,10 @@ namespace gpuconv::fusion {
 /// digit of the sample's number into a digit of the bin's, and nothing is ever reordered.
 struct Digit {
     int axis = 0;
-    std::int64_t extent = 1; ///< For a digit that this pass transforms, the butterfly's bins.
-    std::int64_t weight = 1; ///< The position is the sum of digit times weight.
-    std::int64_t width = 1;  ///< How much of it one work-group takes: all, if it is transformed.
+    std::int64_t extent = 1;   ///< For a digit that this pass transforms, the butterfly's bins.
+    std::int64_t weight = 1;   ///< The position is the sum of digit times weight.
+    std::int64_t width = 1;    ///< How much of it one work-group takes: all, if it is transformed.
+    bool sharesKernel = false; ///< It counts items of a batch that all take the same kernel.
 
     std::int64_t tiles() const { return ceilDivide(extent, width); }
 };
@@ -35,6 +37,9 @@ struct Stage {
     std::vector<Step> steps;
     std::vector<int> lanes;       ///< The tile's other digits as they count butterflies, fastest first.
     bool staysInSubgroup = false; ///< The next stage reads only cells that its own subgroup wrote.
+    bool unrolled = false;        ///< Its rounds are written out, rather than looped over.
+
+    bool has(Step step) const { return std::ranges::find(steps, step) != steps.end(); }
 };
 
 /// Where a pass finds the kernel's spectrum, which is stored in the order that threads read it.
@@ -58,7 +63,10 @@ struct Pass {
     int threads = 1;
     int residentGroups = 1;
     int subgroupSize = 0;
-    int variant = 0;
+    std::int64_t prefetchDistance =
+        0; ///< If positive, halfway through, fetch the source of a work-group this far on.
+
+    bool multiplies() const { return stages[stages.size() / 2].has(Step::Multiply); }
 
     std::int64_t groups() const;
 

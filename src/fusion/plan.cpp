@@ -1,8 +1,8 @@
 #include "fusion/plan.hpp"
 
-#include "fusion/cost_model.hpp"
 #include "fusion/exchange.hpp"
 #include "fusion/route.hpp"
+#include "fusion/speed/occupancy.hpp"
 #include "support/fail.hpp"
 
 #include <algorithm>
@@ -40,7 +40,7 @@ ArrayView meetingPlace(const Grid& grid, Type type, const Progress& beforeLast) 
     }
     const bool outputServes = grid.output.type == type && grid.firstKind == fft::Butterfly::Kind::Complex &&
                               std::ranges::equal(extents, grid.output.axes, {}, {}, &AxisMap::count);
-    return outputServes ? grid.output : denseView(Slot::Workspace, type, extents);
+    return outputServes ? grid.output : workspaceView(type, extents);
 }
 
 /// The kernel's spectrum before its last pass: one whole transform for each kernel of the batch.
@@ -91,7 +91,6 @@ Pass finishedPass(const Route& route, const Progress& before, const PassChoice& 
                   const Target& target) {
     Pass pass = route.pass(before, choice.factors, role);
     tile(pass, choice.lines);
-    pass.variant = choice.variant;
 
     // The kernel's passes have fewer lines than were planned for, and longer loads.
     std::int64_t busiest = 1;
@@ -102,6 +101,10 @@ Pass finishedPass(const Route& route, const Progress& before, const PassChoice& 
         static_cast<int>(std::min<std::int64_t>(choice.threads, roundUp(busiest, target.speed.lanes)));
     pass.residentGroups = route.source.slot == Slot::Kernel ? 1 : choice.residentGroups;
     pass.subgroupSize = target.subgroupSize;
+    pass.prefetchDistance = prefetchDistance(pass, target);
+    for (Stage& stage : pass.stages) {
+        stage.unrolled = isUnrolled(pass, stage);
+    }
     arrangeExchanges(pass, sharedCellsFor(pass, target));
 
     if (pass.groups() > std::numeric_limits<std::int32_t>::max()) {
@@ -120,8 +123,8 @@ Plan::Plan(Problem problemToPlan, const Schedule& schedule, const Target& target
     const std::size_t last = schedule.passes.size() - 1;
 
     const ArrayView spectrum = spectrumView(problem, progress.back());
-    const Route data{type, grid.lengths, grid.input, meetingPlace(grid, type, progress[last]), grid.output};
-    const Route taps{type, grid.lengths, grid.kernel, spectrum, spectrum};
+    const Route data{grid, type, grid.input, meetingPlace(grid, type, progress[last]), grid.output};
+    const Route taps{grid, type, grid.kernel, spectrum, spectrum};
     spectrumBytes = bytesOf(spectrum);
     workspaceBytes = last > 0 && data.between.slot == Slot::Workspace ? bytesOf(data.between) : 0;
 

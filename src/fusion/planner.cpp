@@ -1,12 +1,14 @@
 #include "fusion/planner.hpp"
 
 #include "fft/factoring.hpp"
-#include "fusion/candidates.hpp"
 #include "fusion/grid.hpp"
 #include "fusion/route.hpp"
+#include "fusion/speed/candidates.hpp"
+#include "fusion/speed/occupancy.hpp"
 
 #include <algorithm>
 #include <cmath>
+#include <deque>
 #include <limits>
 #include <map>
 
@@ -33,6 +35,13 @@ struct Tail {
     std::vector<Choice> choices;
 };
 
+/// The workspace depends on the schedule, but this one has much the same strides.
+Route routeOf(const Grid& grid, Type type) {
+    std::vector<std::int64_t> extents(grid.lengths.size());
+    std::ranges::transform(grid.input.axes, extents.begin(), &AxisMap::length);
+    return {grid, type, grid.input, workspaceView(type, extents), grid.output};
+}
+
 /// The search on one grid.
 class Search {
 public:
@@ -40,14 +49,12 @@ public:
            const Estimator& estimate)
         : grid_(problem, lengths), target_(target), estimate_(estimate),
           mostBins_(mostBins(problem.workingType(), target)),
-          capacity_(std::max<std::int64_t>(tileCapacity(problem.workingType(), target), mostBins_)) {
-        std::vector<std::int64_t> extents;
-        for (const AxisMap& map : grid_.input.axes) {
-            extents.push_back(map.length);
-        }
-        const Type type = problem.workingType();
-        route_ = {type, lengths, grid_.input, denseView(Slot::Workspace, type, extents), grid_.output};
-    }
+          capacity_(std::max<std::int64_t>(tileCapacity(problem.workingType(), target), mostBins_)),
+          route_(routeOf(grid_, problem.workingType())) {}
+
+    /// Its route refers to its grid.
+    Search(const Search&) = delete;
+    Search& operator=(const Search&) = delete;
 
     /// The best schedule with just this many passes.
     const Tail& best(int passes) { return bestFrom(Progress(grid_.lengths), passes); }
@@ -203,8 +210,7 @@ double leastBytes(const Problem& problem) {
 
 Schedule chooseSchedule(const Problem& problem, const Target& target, const Estimator& estimate) {
     const std::vector<std::vector<std::int64_t>> lengths = lengthCandidates(problem, target);
-    std::vector<Search> searches;
-    searches.reserve(lengths.size());
+    std::deque<Search> searches;
     for (const std::vector<std::int64_t>& candidate : lengths) {
         searches.emplace_back(problem, candidate, target, estimate);
     }

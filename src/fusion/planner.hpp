@@ -1,8 +1,8 @@
 #pragma once
 
-#include "fusion/cost_model.hpp"
 #include "fusion/problem.hpp"
 #include "fusion/schedule.hpp"
+#include "fusion/speed/estimate.hpp"
 
 #include <functional>
 

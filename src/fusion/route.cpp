@@ -9,12 +9,12 @@ namespace {
 
 /// The array between passes, with the untransformed axes cut to the live positions of `end`.
 ArrayView betweenAt(const Route& route, const Progress& progress, const ArrayView& end) {
-    if (progress.remaining == route.lengths) {
+    if (progress.remaining == route.grid.lengths) {
         return end;
     }
     ArrayView view = route.between;
     for (std::size_t a = 0; a < view.axes.size(); ++a) {
-        const bool untouched = progress.remaining[a] == route.lengths[a];
+        const bool untouched = progress.remaining[a] == route.grid.lengths[a];
         const std::int64_t live = untouched ? end.axes[a].live() : progress.bins[a] * progress.remaining[a];
         view.axes[a] = AxisMap::whole(live, view.axes[a].stride);
     }
@@ -114,12 +114,16 @@ Pass Route::pass(const Progress& before, std::span<const Factor> factors, Role r
     Progress after = before;
     after.advance(factors);
 
+    const std::vector<std::int64_t>& lengths = grid.lengths;
     const ArrayView& end = role == Role::Inverse ? sink : source;
     Pass pass{.type = type};
     for (int a = 0; a < std::ssize(lengths); ++a) {
         addAxis(pass, a, before, factors, after.remaining[a] == lengths[a] ? end.axes[a].live() : 0);
     }
     assignSteps(pass.stages, role);
+    for (Digit& digit : pass.digits) {
+        digit.sharesKernel = grid.kernel.axes[digit.axis].length == 1;
+    }
 
     pass.source = betweenAt(*this, role == Role::Inverse ? after : before, end);
     pass.sink = role == Role::Prepare   ? between
@@ -136,6 +140,12 @@ ArrayView denseView(Slot slot, Type type, std::span<const std::int64_t> extents)
         stride = cappedProduct(stride, extents[a]);
     }
     return view;
+}
+
+ArrayView workspaceView(Type type, std::vector<std::int64_t> extents) {
+    const std::int64_t row = extents.back();
+    extents.back() = roundUp(row, row < 32 ? 1 : (row < 256 ? sectorBytes : lineBytes) / sizeOf(type));
+    return denseView(Slot::Workspace, type, extents);
 }
 
 void tile(Pass& pass, std::int64_t lines) {

@@ -1,5 +1,6 @@
 #pragma once
 
+#include "fusion/grid.hpp"
 #include "fusion/pass.hpp"
 #include "fusion/schedule.hpp"
 
@@ -28,8 +29,8 @@ enum class Role {
 
 /// The arrays that a chain of passes moves through.
 struct Route {
+    const Grid& grid;
     Type type; ///< Of arithmetic.
-    std::vector<std::int64_t> lengths;
     ArrayView source;
     ArrayView between; ///< All passes but the outermost work in place here.
     ArrayView sink;
@@ -38,6 +39,10 @@ struct Route {
     /// cropped.
     Pass pass(const Progress& before, std::span<const Factor> factors, Role role) const;
 };
+
+/// Rows that are long enough are padded to whole sectors or cache lines, because writing a part of one is
+/// slow.
+ArrayView workspaceView(Type type, std::vector<std::int64_t> extents);
 
 /// A dense row-major array.
 ArrayView denseView(Slot slot, Type type, std::span<const std::int64_t> extents);

@@ -19,7 +19,6 @@ struct PassChoice {
     std::int64_t lines = 1; ///< Independent transforms that a work-group takes side by side, at most.
     int threads = 1;
     int residentGroups = 1;
-    int variant = 0;
 };
 
 /// All the choices behind a plan. The passes' factors, one after the other, run through the convolved axes

@@ -143,6 +143,12 @@ void Builder::store(int buffer, Value index, std::span<const Value> scalars, Val
     kernel_.buffers[buffer].written = true;
 }
 
+void Builder::prefetch(int buffer, Value index, Value condition) {
+    Instruction instruction = make(Op::Prefetch, kernel_.buffers[buffer].scalar, {index, condition});
+    instruction.buffer = buffer;
+    append(instruction);
+}
+
 Value Builder::variable(Value initial) {
     return append(make(Op::Variable, initial.type(), {initial}));
 }

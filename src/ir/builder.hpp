@@ -53,6 +53,7 @@ public:
     std::vector<Value> load(int buffer, Value index) { return load(buffer, index, boolean(true)); }
 
     void store(int buffer, Value index, std::span<const Value> scalars, Value condition);
+    void prefetch(int buffer, Value index, Value condition);
 
     Value variable(Value initial);
     Value read(Value variable);

@@ -45,10 +45,11 @@ enum class Op : std::uint8_t {
     Read,     ///< The present value of the variable a.
 
     // Statements.
-    Store,  ///< Sets element a of `buffer` to c, d, ... if b.
-    Assign, ///< Sets the variable a to b.
-    If,     ///< Runs up to the matching `End` if a.
-    Loop,   ///< Runs up to the matching `End` `integer` times; its value counts from 0.
+    Store,    ///< Sets element a of `buffer` to c, d, ... if b.
+    Prefetch, ///< Hints, if b, that element a of `buffer` will soon be loaded.
+    Assign,   ///< Sets the variable a to b.
+    If,       ///< Runs up to the matching `End` if a.
+    Loop,     ///< Runs up to the matching `End` `integer` times; its value counts from 0.
     End,
     Barrier,         ///< Orders the work-group's accesses to memory. Never inside an `If`.
     SubgroupBarrier, ///< The same among the threads of one subgroup.

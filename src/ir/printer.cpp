@@ -191,10 +191,18 @@ private:
         return kernel_.code[access.operands[1]].op != Op::Constant;
     }
 
+    std::string guard(const Instruction& access) const {
+        return isConditional(access) ? fmt::format("if ({}) ", operand(access, 1)) : "";
+    }
+
+    std::string place(const Instruction& access) const {
+        return fmt::format("{}[{}]", kernel_.buffers[access.buffer].name, operand(access, 0));
+    }
+
     void printLoad(Id id) {
         const Instruction& self = kernel_.code[id];
         const Buffer& buffer = kernel_.buffers[self.buffer];
-        std::string value = fmt::format("{}[{}]", buffer.name, operand(self, 0));
+        std::string value = place(self);
         if (isConditional(self)) {
             const std::vector<std::string> zeros(buffer.width, literal({.type = self.type}).text);
             value =
@@ -209,8 +217,7 @@ private:
         for (int lane = 0; lane < buffer.width; ++lane) {
             scalars[lane] = operand(self, 2 + lane);
         }
-        line("{}{}[{}] = {};", isConditional(self) ? fmt::format("if ({}) ", operand(self, 1)) : "",
-             buffer.name, operand(self, 0), element(buffer, scalars));
+        line("{}{} = {};", guard(self), place(self), element(buffer, scalars));
     }
 
     void printEffect(Id id) {
@@ -218,6 +225,9 @@ private:
         switch (self.op) {
             case Op::Load: printLoad(id); break;
             case Op::Store: printStore(self); break;
+            case Op::Prefetch:
+                line("{}{}", guard(self), fmt::format(fmt::runtime(spelling_.prefetch), "&" + place(self)));
+                break;
             case Op::Opaque:
                 line("{} {} = {};", typeName(self.type), name(id), operand(self, 0));
                 line(spelling_.hide, values_[id].text);

@@ -18,6 +18,7 @@ constexpr Spelling cuda{
     .vector = "make_{0}({1})",
     .multiplyAdd = {"fmaf", "fma"},
     .hide = R"(asm volatile("" : "+r"({0}));)",
+    .prefetch = R"(asm volatile("prefetch.global.L2 [%0];" :: "l"({0}));)",
     .barrier = "__syncthreads();",
     .subgroupBarrier = "__syncwarp();",
 };
@@ -37,6 +38,7 @@ constexpr Spelling openCl{
     .vector = "({0})({1})",
     .multiplyAdd = {"fma", "fma"},
     .hide = "",
+    .prefetch = "prefetch({0}, 1);",
     .barrier = "barrier(CLK_LOCAL_MEM_FENCE | CLK_GLOBAL_MEM_FENCE);",
     .subgroupBarrier = "barrier(CLK_LOCAL_MEM_FENCE | CLK_GLOBAL_MEM_FENCE);",
 };

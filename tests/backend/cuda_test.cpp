@@ -1,8 +1,8 @@
 #include "backend/cuda/borrow.hpp"
 #include "backend/cuda/compiler.hpp"
 #include "backend/cuda/context.hpp"
-#include "fixtures.hpp"
 #include "reverse_kernel.hpp"
+#include "support/fixtures.hpp"
 
 #include <array>
 

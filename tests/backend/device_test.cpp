@@ -1,8 +1,8 @@
 #include "backend/backend.hpp"
 
-#include "fixtures.hpp"
 #include "reverse_kernel.hpp"
 #include "runtime/kernel_cache.hpp"
+#include "support/fixtures.hpp"
 
 #include <algorithm>
 #include <array>

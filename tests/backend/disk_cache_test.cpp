@@ -1,6 +1,6 @@
 #include "runtime/disk_cache.hpp"
 
-#include "fixtures.hpp"
+#include "support/fixtures.hpp"
 
 #include <algorithm>
 #include <fstream>

@@ -1,7 +1,7 @@
 #include "runtime/kernel_cache.hpp"
 
-#include "fixtures.hpp"
 #include "support/fail.hpp"
+#include "support/fixtures.hpp"
 
 #include <algorithm>
 #include <atomic>

@@ -8,9 +8,8 @@
 namespace gpuconv::test {
 
 void skipEverything(const char* why) {
-    constexpr int skipStatus = 77;
-    std::cout << "Skipped: " << why << '\n' << std::flush;
-    std::_Exit(skipStatus);
+    std::cout << "Skipped, not available: " << why << '\n' << std::flush;
+    std::_Exit(77); // The usual status of a skipped test.
 }
 
 const Device& testDevice() {

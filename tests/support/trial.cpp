@@ -50,13 +50,22 @@ double relativeError(const ExactArray& result, const Expected& expected, double 
                                expected.rms);
 }
 
-/// The trials that this run takes, always the same ones and never none.
+long environmentNumber(const char* name, long otherwise) {
+    const char* const text = std::getenv(name);
+    return text == nullptr ? otherwise : std::stol(text);
+}
+
+/// The trials that this run takes: always the same ones, and never none.
 std::vector<std::size_t> pickedTrials(std::size_t count) {
-    const char* const share = std::getenv("GPUCONV_TEST_SHARE");
-    std::vector<std::size_t> picked(count);
-    std::iota(picked.begin(), picked.end(), 0);
-    std::ranges::shuffle(picked, std::mt19937(count));
-    picked.resize(1 + (count - 1) / (share == nullptr ? 1 : std::stoul(share)));
+    std::vector<std::size_t> all(count);
+    std::iota(all.begin(), all.end(), 0);
+    std::ranges::shuffle(all, std::mt19937(count));
+
+    std::vector<std::size_t> picked;
+    const std::size_t parts = environmentNumber("GPUCONV_TEST_PARTS", 1);
+    for (std::size_t i = environmentNumber("GPUCONV_TEST_PART", 0) % count; i < count; i += parts) {
+        picked.push_back(all[i]);
+    }
     return picked;
 }
 
@@ -158,7 +167,7 @@ void checkTrials(const std::vector<Trial>& trials) {
             }
         }
     };
-    std::vector<std::thread> workers(std::max(std::thread::hardware_concurrency(), 1U));
+    std::vector<std::thread> workers(environmentNumber("GPUCONV_TEST_THREADS", 2));
     std::ranges::generate(workers, [&] { return std::thread(work); });
     std::ranges::for_each(workers, &std::thread::join);
 

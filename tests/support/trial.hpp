@@ -38,8 +38,8 @@ struct Trial {
 /// elements, or other bits from a second run.
 std::optional<std::string> faultOf(const Trial& trial, const Device& device, unsigned seed);
 
-/// Runs trials on the test device on all cores, and fails the test for each fault. `GPUCONV_TEST_SHARE=N`
-/// picks one in N, for devices that compile slowly.
+/// Runs trials on the test device and fails the test for each fault. With `GPUCONV_TEST_PARTS=N` it takes one
+/// in N: the part `GPUCONV_TEST_PART`, or the first. `GPUCONV_TEST_THREADS` run at once, or 2.
 void checkTrials(const std::vector<Trial>& trials);
 
 inline const std::vector<Type> allTypes{Type::Float32, Type::ComplexFloat32, Type::Float64,

@@ -138,7 +138,7 @@ private:
         }
     }
 
-    /// Checks one thread's load or store, and gives its place in memory.
+    /// Checks one thread's access, and gives its place in memory.
     std::int64_t checkedOffset(const Instruction& access, const CheckedMemory& memory, int thread) {
         const ir::Buffer& buffer = kernel_.buffers[access.buffer];
         const int size = buffer.elementBytes();
@@ -173,7 +173,7 @@ private:
                 if (self.op == Op::Load) {
                     std::memcpy(&value, memory.read(at), happens ? sizeof value : 0);
                     row(id)[lane * threads_ + thread] = realWord(value, self.type);
-                } else if (happens) {
+                } else if (happens && self.op == Op::Store) {
                     value = static_cast<Real>(realOf(row(self.operands[2 + lane])[thread]));
                     std::memcpy(memory.write(at, sizeof value), &value, sizeof value);
                 }
@@ -216,6 +216,7 @@ private:
                     map(id, active, [](Word a, Word b, Word c) { return a != 0 ? b : c; });
                     break;
                 case Op::Load:
+                case Op::Prefetch:
                 case Op::Store:
                     self.type == Scalar::Float32 ? access<float>(id, active) : access<double>(id, active);
                     break;

@@ -1,8 +1,9 @@
-#include "fusion/candidates.hpp"
+#include "fusion/speed/candidates.hpp"
 
 #include "fft/factoring.hpp"
-#include "fusion/cost_model.hpp"
 #include "fusion/grid.hpp"
+#include "fusion/speed/estimate.hpp"
+#include "fusion/speed/occupancy.hpp"
 
 #include <algorithm>
 #include <bit>

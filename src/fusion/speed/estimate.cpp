@@ -1,0 +1,206 @@
+#include "fusion/speed/estimate.hpp"
+
+#include "fft/factoring.hpp"
+#include "fft/twiddles.hpp"
+#include "fusion/speed/occupancy.hpp"
+
+#include <algorithm>
+#include <cmath>
+
+namespace gpuconv::fusion {
+namespace {
+
+constexpr double launchCycles = 4400;
+
+// Bytes that device memory is charged for.
+constexpr double perByte = 1.09;
+constexpr double perByteWithSmallestCache = 0.11; ///< Loads in flight each hold a cache line.
+constexpr double perRunRead = 5.8;
+constexpr double perUnusedByteOfLine = 0.067;
+constexpr double perUnwrittenByteOfSector = 4.4; ///< The rest of the sector has to be fetched...
+constexpr double perUnwrittenByteInPlace = 1.0;  ///< ...unless the pass has just read it.
+
+// Cycles of a scheduler.
+constexpr double perInstruction = 0.89;
+constexpr double instructionsPerButterfly = 24;
+
+// Cycles of the load and store unit, for 128 bytes.
+constexpr double perSharedAccess = 0.51;
+constexpr double perLineAccess = 2.3;
+constexpr double perLineWithSmallestCache = 1.5;
+constexpr double perUncachedSpectrumAccess = 1.6;
+
+// Cycles that a work-group waits.
+constexpr double perRound = 85;
+constexpr double perRoundOfLoads = 1050;
+constexpr double perRoundOfUncachedSpectrum = 550;
+constexpr double exposedMemoryTime = 0.3;
+constexpr double exposedAccessTime = 0.9;
+constexpr double hiddenByPrefetch = 0.84;
+
+/// The last work-groups run with nothing to overlap them.
+constexpr double tailGroups = 1.3;
+
+/// Contiguous memory, and the power of two up to a line that divides its start and its length.
+struct Run {
+    double bytes;
+    std::int64_t alignment;
+
+    double unusedBytesOf(std::int64_t block) const {
+        return static_cast<double>(block - std::min(alignment, block));
+    }
+};
+
+/// The runs that a tile covers in the view that `stage` reads or writes, leaving out the digit `fixed`.
+Run runOf(const Pass& pass, const ArrayView& view, const Stage& stage, int fixed) {
+    const int digits = static_cast<int>(pass.digits.size());
+    std::int64_t length = 1;
+    for (int d = digits - 1; d >= 0; --d) {
+        if (d != fixed && pass.digits[d].width > 1 && std::abs(pass.strideIn(view, d)) == length) {
+            length *=
+                d == stage.digit && !isComplex(view.type) ? stage.butterfly.radix : pass.digits[d].width;
+            d = digits;
+        }
+    }
+
+    std::int64_t starts = length | lineBytes;
+    for (int d = 0; d < digits; ++d) {
+        const std::int64_t stride = std::abs(pass.strideIn(view, d));
+        starts |= stride >= length ? stride : 0;
+    }
+    const std::int64_t size = sizeOf(view.type);
+    return {static_cast<double>(length * size), std::min((starts & -starts) * size, lineBytes)};
+}
+
+/// Of all work-groups together.
+double liveBytes(const ArrayView& view) {
+    auto bytes = static_cast<double>(sizeOf(view.type));
+    for (const AxisMap& map : view.axes) {
+        bytes *= static_cast<double>(std::min(map.ahead + map.behind, map.length));
+    }
+    return bytes;
+}
+
+/// The cache lines that warps touch in moving `bytes`.
+double lineAccesses(const Pass& pass, const ArrayView& view, const Stage& stage, double bytes, int lanes) {
+    const Run run = runOf(pass, view, stage, stage.digit);
+    const double together = std::min(run.bytes, static_cast<double>(lanes * sizeOf(view.type)));
+    return bytes / together * (together + run.unusedBytesOf(lineBytes)) / lineBytes;
+}
+
+/// What one work-group asks of its unit, in cycles.
+struct Demand {
+    double memory = 0;
+    double issue = 0;
+    double access = 0;
+    double waiting = 0;
+};
+
+void addTraffic(Demand& demand, const Pass& pass, const Target& target) {
+    const auto groups = static_cast<double>(pass.groups());
+    const double read = liveBytes(pass.source) / groups;
+    const double written = liveBytes(pass.sink) / groups;
+    const Stage& first = pass.stages.front();
+    const Stage& last = pass.stages.back();
+    const Run reads = runOf(pass, pass.source, first, -1);
+    const Run writes = runOf(pass, pass.sink, last, -1);
+    const double crowding = std::pow((28 << 10) / static_cast<double>(cacheBytesLeft(pass, target)), 2);
+    const double perUnwritten =
+        pass.source.slot == pass.sink.slot ? perUnwrittenByteInPlace : perUnwrittenByteOfSector;
+
+    const double bytes =
+        read * (1 + perByteWithSmallestCache * crowding) + written +
+        read / reads.bytes * (perRunRead + perUnusedByteOfLine * reads.unusedBytesOf(lineBytes)) +
+        written / writes.bytes * perUnwritten * writes.unusedBytesOf(sectorBytes);
+    demand.memory += perByte * bytes / target.speed.bytesPerCycle;
+    demand.access += (perLineAccess + perLineWithSmallestCache * crowding) *
+                     (lineAccesses(pass, pass.source, first, read, target.speed.lanes) +
+                      lineAccesses(pass, pass.sink, last, written, target.speed.lanes));
+
+    demand.waiting += perRoundOfLoads * static_cast<double>(isUnrolled(pass, first) ? 1 : pass.rounds(first));
+    if (prefetchDistance(pass, target) > 0) {
+        demand.waiting -= hiddenByPrefetch * read / target.speed.bytesPerCycle;
+    }
+}
+
+/// Whether the kernel's spectrum stays in a unit's cache.
+bool isSpectrumCached(const Pass& pass, const Target& target) {
+    auto bytes = static_cast<double>(sizeOf(pass.type));
+    for (const Digit& digit : pass.digits) {
+        bytes *= digit.sharesKernel ? 1 : static_cast<double>(digit.extent);
+    }
+    return 2 * bytes <= static_cast<double>(cacheBytesLeft(pass, target));
+}
+
+void addStage(Demand& demand, const Pass& pass, const Stage& stage, const Target& target) {
+    const double bins = stage.butterfly.bins();
+    const double words = isDouble(pass.type) ? 2 : 1;
+    const auto warpRounds = static_cast<double>(ceilDivide(pass.butterflies(stage), target.speed.lanes));
+    const auto rounds = static_cast<double>(pass.rounds(stage));
+    const int sharedSides =
+        (&stage == &pass.stages.front() ? 0 : 1) + (&stage == &pass.stages.back() ? 0 : 1);
+    const double accessesPerValue = warpRounds * words * 8 * target.speed.lanes / lineBytes;
+
+    double arithmetic = stage.butterfly.operations();
+    double moves = stage.butterfly.radix + bins;
+    if (const std::int64_t stride = pass.digits[stage.digit].weight; stride > 1) {
+        const double rows = fft::TwiddleTable::rowsFor(stage.butterfly);
+        const double splitRows = fft::TwiddleTable::isSplit(stride) ? rows : 0;
+        arithmetic += 8 * (bins - 1) - 4 * rows + 6 * splitRows;
+        moves += rows + splitRows;
+    }
+    if (stage.has(Step::Multiply)) {
+        arithmetic += stage.butterfly.operations() + 4 * bins;
+        moves += bins / 2;
+        const bool cached = isSpectrumCached(pass, target);
+        demand.access +=
+            accessesPerValue * bins * (perSharedAccess + (cached ? 0 : perUncachedSpectrumAccess));
+        demand.waiting += cached ? 0 : rounds * perRoundOfUncachedSpectrum;
+    }
+
+    const double slowed = isDouble(pass.type) ? arithmetic * target.speed.float64Slowdown : 0;
+    demand.issue += warpRounds * perInstruction *
+                    std::max(arithmetic + moves + instructionsPerButterfly, slowed) / schedulers;
+    demand.access += accessesPerValue * bins * sharedSides * perSharedAccess;
+    demand.waiting += rounds * (perRound + words * arithmetic + moves);
+}
+
+} // namespace
+
+double roughCost(const fft::Butterfly& butterfly) {
+    return 14 + static_cast<double>(butterfly.operations()) / butterfly.bins() + 0.05 * butterfly.bins();
+}
+
+double roughCost(std::int64_t length) {
+    double cost = 20;
+    for (const std::int64_t prime : fft::primeFactors(length)) {
+        const double operations = fft::Butterfly{static_cast<int>(prime)}.operations();
+        cost += operations / static_cast<double>(prime) + 3.5 * std::log2(prime);
+    }
+    return cost;
+}
+
+double leastCycles(double bytes, const Target& target) {
+    return launchCycles + perByte * bytes / (target.speed.bytesPerCycle * target.speed.units);
+}
+
+double estimateCycles(const Pass& pass, const Target& target) {
+    Demand demand;
+    addTraffic(demand, pass, target);
+    for (const Stage& stage : pass.stages) {
+        addStage(demand, pass, stage, target);
+    }
+
+    // Resident work-groups hide each other's waits. The largest demand sets the pace, and near ties add a
+    // little.
+    const double groupsPerUnit = static_cast<double>(pass.groups()) / target.speed.units;
+    const double alone =
+        demand.waiting + exposedMemoryTime * demand.memory + exposedAccessTime * demand.access;
+    const double overlapped = alone / std::min<double>(pass.residentGroups, std::ceil(groupsPerUnit));
+    const double onChip =
+        demand.issue * demand.issue + demand.access * demand.access + overlapped * overlapped;
+    const double perGroup = std::sqrt(std::hypot(demand.memory * demand.memory, onChip));
+    return launchCycles + groupsPerUnit * perGroup + tailGroups * alone;
+}
+
+} // namespace gpuconv::fusion

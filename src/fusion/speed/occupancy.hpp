@@ -1,0 +1,37 @@
+#pragma once
+
+#include "fusion/pass.hpp"
+#include "support/target.hpp"
+
+/// How a pass shares a unit's registers, shared memory and caches. Nothing under `speed/` affects a result
+/// beyond its rounding.
+namespace gpuconv::fusion {
+
+/// A unit issues instructions for this many warps in a cycle, each from its own part of the registers.
+inline constexpr int schedulers = 4;
+
+/// The most bins of a butterfly that are worth holding in a thread's registers. At least 2.
+int mostBins(Type type, const Target& target);
+
+/// The most values that a tile may hold.
+std::int64_t tileCapacity(Type type, const Target& target);
+
+/// The work-groups of a pass that fit on one unit together. 0 if one alone would spill registers.
+int residentGroups(const Pass& pass, const Target& target);
+
+/// The cells that a tile may be padded to without crowding out a resident work-group.
+std::int64_t sharedCellsFor(const Pass& pass, const Target& target);
+
+/// The first-level cache that the resident work-groups' shared memory leaves.
+std::int64_t cacheBytesLeft(const Pass& pass, const Target& target);
+
+/// Whether a stage's rounds are written out, rather than looped over.
+bool isUnrolled(const Pass& pass, const Stage& stage);
+
+/// How many work-groups ahead a pass should prefetch its source; 0 for not at all.
+std::int64_t prefetchDistance(const Pass& pass, const Target& target);
+
+/// Lets work-groups that read the same part of a large spectrum run together.
+void orderGroups(Pass& convolve, std::int64_t spectrumBytes);
+
+} // namespace gpuconv::fusion

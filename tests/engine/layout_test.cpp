@@ -1,0 +1,59 @@
+#include "array_layout.hpp"
+#include "support/catch.hpp"
+
+#include <algorithm>
+#include <random>
+#include <set>
+
+namespace gpuconv::test {
+namespace {
+
+ArrayLayout randomLayout(std::mt19937& random) {
+    ArrayLayout layout{.type = random() % 2 == 0 ? Type::Float32 : Type::ComplexFloat32};
+    for (auto axes = 1 + random() % 3; axes > 0; --axes) {
+        layout.shape.push_back(1 + static_cast<std::int64_t>(random() % 4));
+        layout.strides.push_back(static_cast<std::int64_t>(random() % 25) - 12);
+    }
+    return layout;
+}
+
+/// The 4-byte words that an array covers, if it starts at word `first`.
+std::set<std::int64_t> wordsOf(const ArrayLayout& layout, std::int64_t first) {
+    const std::int64_t size = sizeOf(layout.type) / 4;
+    std::set<std::int64_t> words{first, first + size - 1};
+    for (std::size_t a = 0; a < layout.shape.size(); ++a) {
+        for (const std::int64_t word : std::set(words)) {
+            for (std::int64_t i = 1; i < layout.shape[a]; ++i) {
+                words.insert(word + i * std::abs(layout.strides[a]) * size);
+            }
+        }
+    }
+    return words;
+}
+
+} // namespace
+
+TEST_CASE("Overlap is decided as by listing every element", "[layout]") {
+    std::mt19937 random(1);
+    for (int trial = 0; trial < 3000; ++trial) {
+        const ArrayLayout first = randomLayout(random);
+        const ArrayLayout second = randomLayout(random);
+        const auto distance = static_cast<std::int64_t>(random() % 61) - 30;
+        const std::set<std::int64_t> words = wordsOf(first, 0);
+
+        INFO("trial " << trial);
+        CHECK(overlapsItself(first) == (std::ssize(words) * 4 < first.elements() * sizeOf(first.type)));
+        CHECK(overlap(first, second, 4 * distance) ==
+              std::ranges::any_of(wordsOf(second, distance),
+                                  [&](std::int64_t word) { return words.contains(word); }));
+    }
+}
+
+TEST_CASE("Overlap of huge interleaved arrays is decided exactly", "[layout]") {
+    const ArrayLayout colour{.shape = {100000, 100000}, .strides = {300001, 3}};
+    CHECK_FALSE(overlapsItself(colour));
+    CHECK_FALSE(overlap(colour, colour, 4));
+    CHECK(overlap(colour, colour, 4 * (300001 * std::int64_t{77777} + 3 * 5555)));
+}
+
+} // namespace gpuconv::test

@@ -1,0 +1,123 @@
+#include "backend/cuda/compiler.hpp"
+#include "checked_spec.hpp"
+#include "planning.hpp"
+#include "rows.hpp"
+#include "support/catch.hpp"
+#include "support/fixtures.hpp"
+#include "support/named_targets.hpp"
+
+#include <algorithm>
+
+namespace gpuconv::test {
+namespace {
+
+ConvolutionSpec circular(Type type, const Shape& grid) {
+    return ConvolutionSpec(type, grid, grid).mode(Mode::Circular);
+}
+
+PlanInfo planOn(const Target& target, const ConvolutionSpec& spec) {
+    return makePlan(CheckedSpec(spec).problem, target);
+}
+
+const fusion::Plan& planOf(const PlanInfo& info) {
+    return detail::Access::state(info).plan;
+}
+
+} // namespace
+
+TEST_CASE("What fits a work-group is one launch with no workspace", "[planner]") {
+    for (const ConvolutionSpec& spec :
+         {circular(Type::ComplexFloat32, {16384}), circular(Type::Float32, {32768}),
+          circular(Type::ComplexFloat64, {4099}), circular(Type::ComplexFloat32, {128, 128}),
+          ConvolutionSpec(Type::Float32, {16384}, {32767}).mode(Mode::Same)}) {
+        const PlanInfo info = planFor("sm_90", spec);
+        INFO(info.describe());
+        CHECK(info.launches() == 1);
+        CHECK(info.workspaceBytes() == 0);
+    }
+}
+
+TEST_CASE("A longer transform takes two launches more for each upload", "[planner]") {
+    CHECK(planFor("sm_90", circular(Type::Float32, {1 << 20})).launches() == 3);
+
+    Target tiny = namedTarget("sm_90");
+    tiny.limits.sharedBytes = 32;
+    tiny.limits.registers = 36;
+    const PlanInfo info = planOn(tiny, circular(Type::ComplexFloat32, {64}));
+    CHECK(info.passes() == 3);
+    CHECK(info.describe().find("\nlaunches: 5\n") != std::string::npos);
+}
+
+TEST_CASE("Workspace is the output itself, or one pruned spectrum", "[planner]") {
+    CHECK(planFor("sm_90", circular(Type::ComplexFloat32, {1 << 20})).workspaceBytes() == 0);
+    CHECK(planFor("sm_90", circular(Type::Float32, {1 << 20})).workspaceBytes() <= (4 << 20) * 5 / 4);
+
+    // The grid is 512^3, and half of it is padding on the last axis.
+    const PlanInfo open =
+        planFor("sm_90", ConvolutionSpec(Type::Float32, {256, 256, 256}, {511, 511, 511}).mode(Mode::Same));
+    CHECK(open.kernelBytes() == 512 << 20);
+    CHECK(open.workspaceBytes() == 256 << 20);
+    CHECK(open.fused() == std::vector<std::string>{"pad", "multiply", "scale", "crop"});
+}
+
+TEST_CASE("A short circular kernel does not double an awkward length", "[planner]") {
+    const PlanInfo info =
+        planFor("sm_90", ConvolutionSpec(Type::ComplexFloat32, {4099}, {9}).mode(Mode::Circular));
+    CHECK(planOf(info).grid.lengths.back() < 5200);
+}
+
+TEST_CASE("Every launch stays within its target's limits", "[planner]") {
+    for (const std::string& name : targetNames()) {
+        const Target target = namedTarget(name);
+        for (const bench::Row& row : bench::rows()) {
+            INFO(name << ", " << row.name());
+            const PlanInfo info = planOn(target, row.spec());
+            for (const auto* passes : {&planOf(info).prepare, &planOf(info).apply}) {
+                for (const fusion::Pass& pass : *passes) {
+                    CHECK(pass.threads <= target.limits.threads);
+                    CHECK(pass.sharedCells() * sizeOf(pass.type) <= target.limits.sharedBytes);
+                }
+            }
+        }
+    }
+}
+
+TEST_CASE("Double is refused by name on a device without it", "[planner]") {
+    Target target = namedTarget("opencl");
+    target.limits.float64 = false;
+    const auto spec = ConvolutionSpec(Type::Float32, {100}, {9});
+    CHECK(planOn(target, spec).source().find("double") == std::string::npos);
+    checkFails([&] { planOn(target, ConvolutionSpec(spec).kernelType(Type::Float64)); },
+               ErrorCode::Unsupported, "fp64");
+}
+
+TEST_CASE("Indices are 64 bits wide only where they must be", "[planner]") {
+    const auto isWide = [](std::int64_t rows) {
+        const auto spec = ConvolutionSpec(Type::Float32, {rows, 4096}, {4096}).mode(Mode::Circular);
+        return planFor("sm_90", spec).source().find("long long") != std::string::npos;
+    };
+    CHECK_FALSE(isWide(500000));
+    CHECK(isWide(560000));
+}
+
+TEST_CASE("The benchmark's plans compile for sm_90 without spills", "[nvrtc]") {
+    if (!isPresent([] { backend::cuda::compilerVersion(); })) {
+        return;
+    }
+    const std::vector<bench::Row>& rows = bench::rows();
+    const std::vector<std::string> logs = onThreads(static_cast<int>(rows.size()), [&](int row) {
+        return backend::cuda::compile(planFor("sm_90", rows[row].spec()).source(), {90, true}).log;
+    });
+
+    for (std::size_t row = 0; row < rows.size(); ++row) {
+        INFO(rows[row].name() << "\n" << logs[row]);
+        int clean = 0;
+        for (std::size_t at = 0; (at = logs[row].find(" 0 bytes spill stores", at)) != std::string::npos;
+             ++at) {
+            ++clean;
+        }
+        CHECK(clean == planFor("sm_90", rows[row].spec()).launches());
+    }
+}
+
+} // namespace gpuconv::test
