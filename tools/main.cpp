@@ -10,6 +10,7 @@
 #include <algorithm>
 #include <cstdio>
 #include <functional>
+#include <type_traits>
 
 namespace gpuconv::cli {
 namespace {
@@ -22,9 +23,9 @@ using Choices = std::vector<std::pair<std::string_view, T>>;
 
 /// An option whose text `parse` turns into `target`, or refuses.
 template <class Target, class Parse>
-CLI::Option* addParsed(CLI::App& command, const std::string& name, Target& target, Parse parse,
+CLI::Option* addParsed(CLI::App& command, const std::string& name, Target& target, const Parse& parse,
                        const std::string& help) {
-    const auto store = [name, &target, parse](const std::string& text) {
+    const auto store = [name, &target, parse = std::decay_t<Parse>(parse)](const std::string& text) {
         try {
             target = parse(text);
         } catch (const std::runtime_error& error) {

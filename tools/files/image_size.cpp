@@ -13,13 +13,10 @@ ArrayInfo imageInfo(const ImageSize& size, Encoding encoding) {
     return {.shape = shape, .medium = Medium::Image, .hasChannels = size.colours > 1, .encoding = encoding};
 }
 
-std::optional<ImageSize> imageSizeOf(const ArrayInfo& info) {
+ImageSize imageSizeOf(const ArrayInfo& info) {
     const int rank = info.signalRank();
-    if (rank > 3) {
-        return std::nullopt;
-    }
     const auto fromEnd = [&](int place) { return place <= rank ? info.shape[rank - place] : 1; };
-    return ImageSize{fromEnd(3), fromEnd(2), fromEnd(1), info.channels()};
+    return {fromEnd(3), fromEnd(2), fromEnd(1), info.channels()};
 }
 
 } // namespace gpuconv::cli

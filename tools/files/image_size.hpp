@@ -3,7 +3,6 @@
 #include "files/array.hpp"
 
 #include <cstdint>
-#include <optional>
 
 namespace gpuconv::cli {
 
@@ -19,7 +18,7 @@ struct ImageSize {
 
 ArrayInfo imageInfo(const ImageSize& size, Encoding encoding);
 
-/// Empty if the array has more axes than an image.
-std::optional<ImageSize> imageSizeOf(const ArrayInfo& info);
+/// Any axes before the pages are left out.
+ImageSize imageSizeOf(const ArrayInfo& info);
 
 } // namespace gpuconv::cli

@@ -151,9 +151,9 @@ ArrayInfo fitToPng(ArrayInfo result) {
     if (result.medium != Medium::Image) {
         result.hasChannels = result.shape.size() > 2;
     }
-    const auto size = imageSizeOf(result);
-    if (!size || size->pages > 1 || size->colours > 4 ||
-        std::max(size->rows, size->columns) > PNG_UINT_31_MAX) {
+    const ImageSize size = imageSizeOf(result);
+    if (result.signalRank() > 3 || size.pages > 1 || size.colours > 4 ||
+        std::max(size.rows, size.columns) > PNG_UINT_31_MAX) {
         refuse("the result is {}, but PNG holds one page of rows by columns by at most 4 colours; write .tif "
                "or .npy",
                formatShape(result.shape));
@@ -166,7 +166,7 @@ ArrayInfo fitToPng(ArrayInfo result) {
 void writePng(const Array& array, const std::filesystem::path& path) {
     constexpr std::array colourTypes{PNG_COLOR_TYPE_GRAY, PNG_COLOR_TYPE_GRAY_ALPHA, PNG_COLOR_TYPE_RGB,
                                      PNG_COLOR_TYPE_RGB_ALPHA};
-    const ImageSize size = imageSizeOf(array.info).value();
+    const ImageSize size = imageSizeOf(array.info);
     const Bytes samples = encode(array.values, array.info.encoding);
     const std::size_t rowBytes = samples.size() / size.rows;
 

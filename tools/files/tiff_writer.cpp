@@ -59,9 +59,9 @@ ArrayInfo fitToTiff(ArrayInfo result) {
     if (result.medium != Medium::Image) {
         result.hasChannels = shape.size() > 3 || (shape.size() == 3 && shape.back() <= 4);
     }
-    const auto size = imageSizeOf(result);
-    if (!size || size->colours > std::numeric_limits<std::uint16_t>::max() ||
-        std::max(size->rows, size->columns) > std::numeric_limits<std::uint32_t>::max()) {
+    const ImageSize size = imageSizeOf(result);
+    if (result.signalRank() > 3 || size.colours > std::numeric_limits<std::uint16_t>::max() ||
+        std::max(size.rows, size.columns) > std::numeric_limits<std::uint32_t>::max()) {
         refuse(
             "the result is {}, but TIFF holds pages by rows by columns by at most 65535 colours; write .npy",
             formatShape(shape));
@@ -72,7 +72,7 @@ ArrayInfo fitToTiff(ArrayInfo result) {
 }
 
 void writeTiff(const Array& array, const std::filesystem::path& path) {
-    const ImageSize size = imageSizeOf(array.info).value();
+    const ImageSize size = imageSizeOf(array.info);
     Bytes samples = encode(array.values, array.info.encoding);
     const std::size_t rowBytes = samples.size() / (size.pages * size.rows);
 

@@ -17,9 +17,9 @@ std::optional<std::vector<Integer>> parseIntegers(std::string_view text, std::st
     std::vector<Integer> integers;
     while (true) {
         const std::string_view item = text.substr(0, text.find_first_of(separators));
-        const char* const last = item.data() + item.size();
-        const auto [end, error] = std::from_chars(item.data(), last, integers.emplace_back());
-        if (error != std::errc() || end != last) {
+        const auto [end, error] =
+            std::from_chars(item.data(), item.data() + item.size(), integers.emplace_back());
+        if (error != std::errc() || end != item.data() + item.size()) {
             return std::nullopt;
         }
         if (item.size() == text.size()) {
