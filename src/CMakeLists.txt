@@ -2,6 +2,7 @@ add_library(gpuconv
     array_layout.cpp
     buffer.cpp
     checked_spec.cpp
+    compiled_plan.cpp
     convolution.cpp
     convolution_spec.cpp
     convolve.cpp
@@ -9,6 +10,10 @@ add_library(gpuconv
     interop_cuda.cpp
     lowered_limits.cpp
     plan_info.cpp
+    planning.cpp
+    staging.cpp
+    stream.cpp
+    streaming.cpp
     types.cpp
     view.cpp
     view_checks.cpp
@@ -23,6 +28,7 @@ add_library(gpuconv
     fusion/grid.cpp
     fusion/lowering.cpp
     fusion/pass.cpp
+    fusion/pieces.cpp
     fusion/plan.cpp
     fusion/planner.cpp
     fusion/problem.cpp

@@ -2,6 +2,7 @@
 
 #include "runtime/open_device.hpp"
 
+#include <gpuconv/apply_options.hpp>
 #include <gpuconv/device.hpp>
 #include <gpuconv/plan_info.hpp>
 #include <gpuconv/view.hpp>
@@ -12,6 +13,11 @@ struct Device::State {
     std::shared_ptr<runtime::OpenDevice> open;
     DeviceInfo info;
     Target target; ///< With the limits of `info`.
+};
+
+struct Stream::State {
+    Device device;
+    std::unique_ptr<backend::Queue> queue;
 };
 
 namespace detail {
@@ -31,6 +37,25 @@ struct Access {
     static const InfoState& state(const PlanInfo& info) { return *info.state_; }
     static PlanInfo planInfo(std::shared_ptr<const InfoState> state) { return PlanInfo(std::move(state)); }
 
+    /// A handle to a device that the caller opened. Its id is the back end's name and ":borrowed".
+    static Device borrowedDevice(std::string_view backendName, const backend::Description& description,
+                                 std::unique_ptr<backend::Device> opened);
+
+    static backend::Device& backend(const Device& device) { return *device.state_->open->backend; }
+
+    /// Throws `InvalidArgument` unless the device is one of that back end.
+    static void requireBackend(const Device& device, std::string_view backendName);
+
+    static Stream stream(const Device& device, std::unique_ptr<backend::Queue> queue) {
+        return Stream(std::make_shared<Stream::State>(Stream::State{device, std::move(queue)}));
+    }
+
+    static const Stream::State& state(const Stream& stream) { return *stream.state_; }
+    static const std::optional<Stream>& stream(const ApplyOptions& options) { return options.stream_; }
+    static const std::optional<View>& workspace(const ApplyOptions& options) { return options.workspace_; }
+    static std::optional<std::int64_t> batch(const ApplyOptions& options) { return options.batch_; }
+
+    /// All of an allocation. `subview` gives a part.
     static View deviceView(const Device& device, std::unique_ptr<backend::Memory> allocation, Type type,
                            std::int64_t size) {
         View view(nullptr, type, 0);
@@ -38,6 +63,8 @@ struct Access {
         view.size_ = size;
         return view;
     }
+
+    static bool isOnHost(const ConstView& view) { return view.memory_ == nullptr; }
 
     /// Null for a view of host memory.
     static const DeviceMemory* memory(const ConstView& view) { return view.memory_.get(); }

@@ -85,6 +85,15 @@ std::int64_t ArrayLayout::span() const {
     return std::min(last, maxElements) + 1;
 }
 
+ArrayLayout ArrayLayout::firstItems(std::int64_t items, std::size_t rank) const {
+    ArrayLayout part = *this;
+    if (shape.size() == rank && shape.front() > items) {
+        part.shape.front() = items;
+        part.offset = strides.front() < 0 ? span() - part.span() : 0;
+    }
+    return part;
+}
+
 Strides denseStrides(const Shape& shape) {
     Strides strides(shape.size());
     std::exclusive_scan(shape.rbegin(), shape.rend(), strides.rbegin(), std::int64_t{1}, cappedProduct);

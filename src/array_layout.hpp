@@ -13,12 +13,16 @@ struct ArrayLayout {
     Type type = Type::Float32;
     Shape shape;
     Strides strides;
+    std::int64_t offset = 0; ///< Of that element in its view.
 
     /// Both are capped just above `maxElements`.
     std::int64_t elements() const;
     std::int64_t span() const;
 
     std::int64_t spanBytes() const { return span() * sizeOf(type); }
+
+    /// The part that holds the first `items` along axis 0 of a broadcast shape of this rank.
+    ArrayLayout firstItems(std::int64_t items, std::size_t rank) const;
 
     bool operator==(const ArrayLayout&) const = default;
 };

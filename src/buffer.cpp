@@ -18,12 +18,12 @@ View allocate(const Device& device, Type type, std::int64_t size) {
              nameOf(type), device.info().id, most);
     }
     const std::int64_t bytes = std::max<std::int64_t>(size, 1) * sizeOf(type);
-    return Access::deviceView(device, Access::state(device).open->backend->allocate(bytes), type, size);
+    return Access::deviceView(device, Access::backend(device).allocate(bytes), type, size);
 }
 
 /// The bytes of a copy between a buffer and the host.
 std::size_t checkedBytes(const ConstView& buffer, const ConstView& host) {
-    if (Access::memory(host) != nullptr) {
+    if (!Access::isOnHost(host)) {
         fail(ErrorCode::InvalidArgument,
              "a buffer is copied from or to host memory, but this view is of device memory");
     }
@@ -34,8 +34,8 @@ std::size_t checkedBytes(const ConstView& buffer, const ConstView& host) {
     return static_cast<std::size_t>(host.size() * sizeOf(host.type()));
 }
 
-backend::Device& backendOf(const ConstView& buffer) {
-    return *Access::state(Access::memory(buffer)->device).open->backend;
+backend::Queue& queueOf(const ConstView& buffer) {
+    return Access::backend(Access::memory(buffer)->device).queue();
 }
 
 } // namespace
@@ -48,13 +48,13 @@ Buffer::Buffer(const Device& device, const ConstView& host) : Buffer(device, hos
 
 void Buffer::write(const ConstView& host) {
     if (const std::size_t bytes = checkedBytes(view_, host); bytes > 0) {
-        backendOf(view_).upload({Access::host(host), bytes}, Access::binding(view_));
+        queueOf(view_).upload({Access::host(host), bytes}, Access::binding(view_));
     }
 }
 
 void Buffer::read(const View& host) const {
     if (const std::size_t bytes = checkedBytes(view_, host); bytes > 0) {
-        backendOf(view_).download(Access::binding(view_), {Access::host(host), bytes});
+        queueOf(view_).download(Access::binding(view_), {Access::host(host), bytes});
     }
 }
 

@@ -193,6 +193,7 @@ CheckedSpec::CheckedSpec(const ConvolutionSpec& spec) {
     const auto operand = [&](std::string_view name, const Settings::Array& array) {
         return checkedLayout(name, array.type.value_or(settings.type), array.shape, array.strides);
     };
+    callerWorkspace = settings.callerWorkspace;
     input = operand("input", settings.input);
     kernel = operand("kernel", settings.kernel);
 
@@ -202,6 +203,10 @@ CheckedSpec::CheckedSpec(const ConvolutionSpec& spec) {
         axes[a].output.stride = output.strides[a];
     }
     checkSize(axes);
+    if (!axes.front().convolved) {
+        axes.front().perItem = 1;
+        batch = axes.front().output.count;
+    }
 
     problem = fusion::simplified(
         {std::move(axes), input.type, kernel.type, output.type, settings.scale, settings.inPlace});

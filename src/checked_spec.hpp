@@ -25,6 +25,7 @@ struct ConvolutionSpec::State {
     std::optional<std::vector<int>> axes;
     double scale = 1;
     bool inPlace = false;
+    bool callerWorkspace = false;
 };
 
 /// A valid spec with its defaults filled in.
@@ -36,6 +37,8 @@ struct CheckedSpec {
     ArrayLayout kernel;
     ArrayLayout output;
     fusion::Problem problem;
+    std::optional<std::int64_t> batch; ///< The extent of the first axis, unless that is convolved.
+    bool callerWorkspace = false;
 
     bool operator==(const CheckedSpec&) const = default;
 };

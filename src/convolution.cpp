@@ -1,52 +1,40 @@
 #include <gpuconv/convolution.hpp>
 
-#include "checked_spec.hpp"
-#include "planning.hpp"
-#include "runtime/executable.hpp"
+#include "staging.hpp"
+#include "streaming.hpp"
 #include "support/fail.hpp"
-#include "view_checks.hpp"
-
-#include <gpuconv/buffer.hpp>
 
 namespace gpuconv {
-namespace {
 
 using detail::Access;
 
-bool isOnHost(const ConstView& view) {
-    return Access::memory(view) == nullptr;
-}
-
-/// The view itself if it is on the device, else a copy there.
-ConstView staged(const Device& device, const ConstView& view, const ArrayLayout& layout) {
-    if (!isOnHost(view)) {
-        return view;
-    }
-    return Buffer(device, view.subview(0, layout.span())).subview(0);
-}
-
-/// The host's memory between the elements is left as it is.
-void unstage(const Buffer& buffer, const View& host, const ArrayLayout& layout) {
-    if (layout.elements() == layout.span()) {
-        buffer.read(host.subview(0, layout.span()));
-        return;
-    }
-    std::vector<std::byte> copy(layout.spanBytes());
-    buffer.read(View(copy.data(), layout.type, layout.span()));
-    copyElements(layout, copy.data(), Access::host(host));
-}
-
-} // namespace
-
 struct Convolution::State {
-    State(const Device& device, const ConvolutionSpec& spec)
-        : device(device), spec(spec), info(makePlan(this->spec.problem, Access::state(device).target)),
-          executable(Access::state(device).open, Access::state(info).plan, Access::state(device).target) {}
+    State(const Device& device, const ConvolutionSpec& given) : spec(given), plan(device, spec) {
+        if (const std::optional<fusion::Problem>& piece = Access::state(plan.info()).piece) {
+            streaming.emplace(plan, spec, *piece);
+        }
+    }
 
-    Device device;
+    backend::Queue& queueFor(const std::optional<Stream>& stream) const {
+        if (!stream) {
+            return Access::backend(plan.device()).queue();
+        }
+        checkStream(*stream, plan.device());
+        return *Access::state(*stream).queue;
+    }
+
+    void setKernel(const ConstView& taps, const std::optional<Stream>& stream) {
+        checkView(taps, spec.kernel, plan.device());
+        backend::Queue& queue = queueFor(stream);
+
+        hasKernel = false;
+        streaming ? streaming->setKernel(queue, taps) : prepareStaged(plan, queue, taps, spec.kernel);
+        hasKernel = true;
+    }
+
     CheckedSpec spec;
-    PlanInfo info;
-    runtime::Executable executable;
+    CompiledPlan plan;
+    std::optional<Streaming> streaming;
     bool hasKernel = false;
 };
 
@@ -65,37 +53,30 @@ Convolution::State& Convolution::state() const {
 }
 
 Convolution& Convolution::setKernel(const ConstView& kernel) {
-    State& self = state();
-    checkView(kernel, self.spec.kernel, self.device);
-
-    const ConstView taps = staged(self.device, kernel, self.spec.kernel);
-    self.hasKernel = false;
-    self.executable.prepare(Access::binding(taps));
-    self.hasKernel = true;
+    state().setKernel(kernel, std::nullopt);
     return *this;
 }
 
-void Convolution::apply(const ConstView& input, const View& output) const {
+Convolution& Convolution::setKernel(const ConstView& kernel, const Stream& stream) {
+    state().setKernel(kernel, stream);
+    return *this;
+}
+
+void Convolution::apply(const ConstView& input, const View& output, const ApplyOptions& options) const {
     State& self = state();
     if (!self.hasKernel) {
         fail(ErrorCode::InvalidState, "apply needs a kernel; call setKernel first");
     }
-    checkView(input, self.spec.input, self.device);
-    checkView(output, self.spec.output, self.device);
-    checkSharing(input, output, self.spec);
-
-    const ConstView samples = staged(self.device, input, self.spec.input);
-    if (!isOnHost(output)) {
-        self.executable.apply(Access::binding(samples), Access::binding(output));
-        return;
+    backend::Queue& queue = self.queueFor(Access::stream(options));
+    const CheckedCall call(self.spec, self.plan.device(), self.plan.info().workspaceBytes(), input, output,
+                           options);
+    if (call.items > 0) {
+        self.streaming ? self.streaming->apply(queue, call) : applyStaged(self.plan, queue, call);
     }
-    const Buffer result(self.device, output.type(), self.spec.output.span());
-    self.executable.apply(Access::binding(samples), Access::binding(result));
-    unstage(result, output, self.spec.output);
 }
 
 PlanInfo Convolution::info() const {
-    return state().info;
+    return state().plan.info();
 }
 
 } // namespace gpuconv

@@ -65,6 +65,11 @@ ConvolutionSpec& ConvolutionSpec::inPlace() {
     return *this;
 }
 
+ConvolutionSpec& ConvolutionSpec::callerWorkspace() {
+    edit().callerWorkspace = true;
+    return *this;
+}
+
 Shape ConvolutionSpec::outputShape() const {
     return CheckedSpec(*this).output.shape;
 }

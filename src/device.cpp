@@ -17,7 +17,8 @@ namespace {
 
 /// In order of preference.
 std::vector<backend::Backend> allBackends() {
-    return {backend::cudaBackend(), backend::openClBackend(), backend::referenceBackend()};
+    return {backend::cudaBackend(), backend::hipBackend(), backend::vulkanBackend(), backend::openClBackend(),
+            backend::referenceBackend()};
 }
 
 /// A device that a back end lists.
@@ -125,6 +126,22 @@ std::vector<BackendInfo> listBackends() {
     return all;
 }
 
+Device detail::Access::borrowedDevice(std::string_view backendName, const backend::Description& description,
+                                      std::unique_ptr<backend::Device> opened) {
+    auto [name, kind, target] = description;
+    target.limits = loweredByEnvironment(target.limits);
+    const DeviceInfo info{fmt::format("{}:borrowed", backendName), name, kind, target.limits};
+    return Device(std::make_shared<Device::State>(
+        Device::State{std::make_shared<runtime::OpenDevice>(std::move(opened)), info, target}));
+}
+
+void detail::Access::requireBackend(const Device& device, std::string_view backendName) {
+    const std::string& id = device.info().id;
+    if (std::string_view(id).substr(0, id.find(':')) != backendName) {
+        fail(ErrorCode::InvalidArgument, "this call needs a {} device, not {}", backendName, id);
+    }
+}
+
 Device::Device(std::shared_ptr<const State> state) : state_(std::move(state)) {}
 
 Device Device::open() {
@@ -155,7 +172,7 @@ const DeviceInfo& Device::info() const {
 }
 
 void Device::synchronize() const {
-    state_->open->backend->wait();
+    state_->open->backend->queue().wait();
 }
 
 } // namespace gpuconv

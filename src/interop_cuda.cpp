@@ -8,9 +8,7 @@ namespace gpuconv::cuda {
 
 View view(const Device& device, void* pointer, Type type, std::int64_t size) {
     const ConstView checked(pointer, type, size);
-    if (!device.info().id.starts_with("cuda:")) {
-        fail(ErrorCode::InvalidArgument, "a CUDA pointer needs a CUDA device, not {}", device.info().id);
-    }
+    detail::Access::requireBackend(device, "cuda");
     if (reinterpret_cast<std::uintptr_t>(pointer) % sizeOf(type) != 0) {
         fail(ErrorCode::InvalidArgument, "the address {} is not a multiple of {}, the size of a {} element",
              static_cast<const void*>(pointer), sizeOf(type), nameOf(type));

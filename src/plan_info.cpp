@@ -2,24 +2,14 @@
 
 #include "checked_spec.hpp"
 #include "fusion/describe.hpp"
-#include "fusion/planner.hpp"
 #include "ir/printer.hpp"
 #include "lowered_limits.hpp"
 #include "planning.hpp"
-#include "support/fail.hpp"
 #include "support/named_targets.hpp"
 
-namespace gpuconv {
+#include <fmt/core.h>
 
-PlanInfo makePlan(const fusion::Problem& problem, const Target& target) {
-    if (isDouble(problem.workingType()) && !target.limits.float64) {
-        fail(ErrorCode::Unsupported,
-             "the plan needs double arithmetic (fp64), which the device lacks; use float types");
-    }
-    using State = detail::Access::InfoState;
-    return detail::Access::planInfo(std::make_shared<State>(
-        State{{problem, fusion::chooseSchedule(problem, target), target}, target.dialect}));
-}
+namespace gpuconv {
 
 PlanInfo::PlanInfo(std::shared_ptr<const State> state) : state_(std::move(state)) {}
 
@@ -35,6 +25,10 @@ int PlanInfo::passes() const {
     return static_cast<int>(state_->plan.prepare.size());
 }
 
+std::int64_t PlanInfo::pieces() const {
+    return state_->pieces;
+}
+
 std::int64_t PlanInfo::workspaceBytes() const {
     return state_->plan.workspaceBytes;
 }
@@ -48,7 +42,9 @@ std::vector<std::string> PlanInfo::fused() const {
 }
 
 std::string PlanInfo::describe() const {
-    return fusion::describe(state_->plan);
+    const std::string pieces =
+        fmt::format("pieces: {}, streamed from host memory; what follows is for one\n", state_->pieces);
+    return (state_->piece ? pieces : "") + fusion::describe(state_->plan);
 }
 
 std::string PlanInfo::source() const {
@@ -67,7 +63,7 @@ std::vector<std::string> listTargets() {
 PlanInfo planFor(std::string_view target, const ConvolutionSpec& spec) {
     Target named = namedTarget(target);
     named.limits = loweredByEnvironment(named.limits);
-    return makePlan(CheckedSpec(spec).problem, named);
+    return planWithinMemory(CheckedSpec(spec), named);
 }
 
 } // namespace gpuconv

@@ -51,6 +51,9 @@ public:
     /// output's strides then default to the input's.
     ConvolutionSpec& inPlace();
 
+    /// The plan allocates no workspace: each `apply` that needs one is given it.
+    ConvolutionSpec& callerWorkspace();
+
     /// What the output will be. These check the spec, and throw `Error` if it is invalid.
     Shape outputShape() const;
     Type outputType() const;

@@ -38,7 +38,7 @@ struct DeviceInfo {
 
 /// A back end and what it found. Later releases may append fields.
 struct BackendInfo {
-    std::string name; ///< "cuda", "opencl" or "reference".
+    std::string name; ///< "cuda", "hip", "vulkan", "opencl" or "reference".
     std::vector<DeviceInfo> devices;
     std::string whyMissing; ///< Empty unless `devices` is.
 };
@@ -46,7 +46,7 @@ struct BackendInfo {
 /// Every back end, in order of preference. Limits are shown as `GPUCONV_LIMITS` lowers them.
 std::vector<BackendInfo> listBackends();
 
-/// A handle to a device. Copies are cheap, and every handle to one device shares its memory, its queue and
+/// A handle to a device. Copies are cheap, and every handle to one device shares its memory, its stream and
 /// its compiled kernels. Safe to use from many threads.
 class Device {
 public:
@@ -62,7 +62,7 @@ public:
 
     const DeviceInfo& info() const;
 
-    /// Waits until all enqueued work is done.
+    /// Waits until the work enqueued on the device's own stream is done.
     void synchronize() const;
 
 private:

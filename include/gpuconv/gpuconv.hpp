@@ -2,6 +2,7 @@
 
 /// The whole public API, apart from the opt-in headers under `gpuconv/interop/`.
 
+#include <gpuconv/apply_options.hpp>
 #include <gpuconv/buffer.hpp>
 #include <gpuconv/convolution.hpp>
 #include <gpuconv/convolution_spec.hpp>
@@ -9,5 +10,6 @@
 #include <gpuconv/device.hpp>
 #include <gpuconv/error.hpp>
 #include <gpuconv/plan_info.hpp>
+#include <gpuconv/stream.hpp>
 #include <gpuconv/types.hpp>
 #include <gpuconv/view.hpp>

@@ -26,7 +26,11 @@ public:
     /// Trips through device memory ("uploads") that the forward transform takes.
     int passes() const;
 
-    /// Device memory that the plan holds for intermediate results.
+    /// 1, unless the arrays do not fit on the device. Then `apply` takes host memory only, and streams it
+    /// through the device in this many pieces; the other figures are those of one piece.
+    std::int64_t pieces() const;
+
+    /// Device memory for intermediate results. The plan holds it, unless its spec says `callerWorkspace`.
     std::int64_t workspaceBytes() const;
 
     /// Device memory that the plan holds for the prepared kernel.

@@ -18,3 +18,6 @@ else()
     message(STATUS "No OpenCL headers (CL/cl.h): building without the OpenCL back end")
     target_sources(gpuconv PRIVATE opencl/not_built.cpp)
 endif()
+
+add_subdirectory(hip)
+add_subdirectory(vulkan)

@@ -2,6 +2,8 @@
 
 #include "support/target.hpp"
 
+#include <gpuconv/error.hpp>
+
 #include <cstddef>
 #include <cstdint>
 #include <memory>
@@ -23,7 +25,11 @@ class Memory {
 public:
     virtual ~Memory() = default;
 
-    /// Where it starts, if the back end has one address space; else 0, and distinct objects never overlap.
+    /// Two objects can overlap only if this number, which is not 0, is the same: the vendor's handle of a
+    /// buffer, say, or a constant where a device has one address space.
+    virtual std::uint64_t space() const { return reinterpret_cast<std::uintptr_t>(this); }
+
+    /// Where it starts within that space.
     virtual std::uint64_t address() const { return 0; }
 };
 
@@ -33,11 +39,12 @@ struct Binding {
     std::int64_t byteOffset = 0;
 };
 
-/// A generated kernel, in the device's dialect. It has a one-dimensional grid, and buffers as its only
-/// arguments.
+/// A generated kernel, in the device's dialect. It has a one-dimensional grid. Its arguments are buffers, and
+/// then 64-bit integers.
 ///
-/// CUDA: the entry is `extern "C"`, takes one pointer for each buffer, and uses dynamic shared memory.
-/// OpenCL: it takes a buffer and then a `long` byte offset for each, and declares its own local memory.
+/// CUDA and HIP: the entry is `extern "C"`, takes one pointer for each buffer, and uses dynamic shared
+/// memory. OpenCL: it takes a buffer and then a `long` byte offset for each, and declares its own local
+/// memory.
 struct KernelSource {
     std::string name;
     std::string text;
@@ -56,14 +63,38 @@ public:
 };
 
 inline constexpr std::size_t maxBindings = 8;
+inline constexpr std::size_t maxScalars = 2;
 
 struct Launch {
     const Kernel* kernel = nullptr;
-    std::int64_t groups = 0;           ///< Below 2^31.
-    std::span<const Binding> bindings; ///< At most `maxBindings`.
+    std::int64_t groups = 0;               ///< Below 2^31.
+    std::span<const Binding> bindings;     ///< At most `maxBindings`.
+    std::span<const std::int64_t> scalars; ///< At most `maxScalars`.
 };
 
-/// An open device, with one in-order queue.
+/// An in-order queue. The same lifetime rules hold as for `Memory`.
+class Queue {
+public:
+    virtual ~Queue() = default;
+
+    /// Both follow the work enqueued so far. On return the copy is complete, as any queue sees it.
+    virtual void upload(std::span<const std::byte> from, Binding to) = 0;
+    virtual void download(Binding from, std::span<std::byte> to) = 0;
+
+    /// Starts the launches in order, without compiling, allocating device memory or waiting. Launches of
+    /// other threads do not come between them.
+    virtual void enqueue(std::span<const Launch> launches) = 0;
+
+    virtual void wait() = 0;
+};
+
+/// The driver will not give a kernel the registers, threads or shared memory that it needs.
+class KernelRejected : public Error {
+public:
+    explicit KernelRejected(const std::string& message) : Error(ErrorCode::LimitExceeded, message) {}
+};
+
+/// An open device.
 class Device {
 public:
     virtual ~Device() = default;
@@ -71,21 +102,17 @@ public:
     /// `bytes` is positive. The start is aligned to at least 16 bytes.
     virtual std::unique_ptr<Memory> allocate(std::int64_t bytes) = 0;
 
-    /// Both follow the work enqueued so far, and are done with the host memory on return.
-    virtual void upload(std::span<const std::byte> from, Binding to) = 0;
-    virtual void download(Binding from, std::span<std::byte> to) = 0;
+    /// The device's own queue, and a further one.
+    virtual Queue& queue() = 0;
+    virtual std::unique_ptr<Queue> createQueue() = 0;
 
     /// All that a binary depends on besides its source: compiler, version, options and architecture. Empty if
     /// binaries are not worth storing.
     virtual std::string compilerIdentity() = 0;
 
+    /// Either may throw `KernelRejected`. The caller then plans a smaller kernel.
     virtual Binary compile(const KernelSource& source) = 0;
     virtual std::unique_ptr<Kernel> load(const KernelSource& source, const Binary& binary) = 0;
-
-    /// Starts the launches in order, without waiting. Launches of other threads do not come between them.
-    virtual void enqueue(std::span<const Launch> launches) = 0;
-
-    virtual void wait() = 0;
 };
 
 /// A device before it is opened.
@@ -107,6 +134,8 @@ struct Backend {
 };
 
 Backend cudaBackend();
+Backend hipBackend();
+Backend vulkanBackend();
 Backend openClBackend();
 Backend referenceBackend();
 

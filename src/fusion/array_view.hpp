@@ -3,6 +3,7 @@
 #include "support/element_type.hpp"
 
 #include <cstdint>
+#include <cstdlib>
 #include <vector>
 
 namespace gpuconv::fusion {
@@ -50,6 +51,14 @@ struct ArrayView {
     std::int64_t origin = 0; ///< Where the element with all indices 0 is.
     std::vector<AxisMap> axes;
     bool aliased = false; ///< It may be the same memory as another slot.
+
+    std::int64_t spanBytes() const {
+        std::int64_t last = 0;
+        for (const AxisMap& axis : axes) {
+            last += (axis.count - 1) * std::abs(axis.stride);
+        }
+        return (last + 1) * sizeOf(type);
+    }
 };
 
 } // namespace gpuconv::fusion

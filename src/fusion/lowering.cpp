@@ -18,6 +18,7 @@ public:
         : pass_(pass), twiddles_(twiddles), builder_(std::move(name), pass.threads, pass.groups()),
           group_(builder_.groupIndex()), thread_(builder_.threadIndex()) {
         declareBuffers();
+        declareItems();
     }
 
     Launch run() && {
@@ -36,20 +37,22 @@ public:
                 thread_ = builder_.opaque(thread_);
             }
         }
-        return {std::make_shared<ir::Kernel>(std::move(builder_).finish(pass_.residentGroups)),
-                pass_.groups(), std::move(arguments_)};
+        return {std::make_shared<ir::Kernel>(std::move(builder_).finish(pass_.residentGroups)), groups_,
+                std::move(arguments_)};
     }
 
 private:
-    int addArgument(Slot slot, std::string name, Type type, int width, bool aliased) {
+    int addArgument(Slot slot, ir::Buffer buffer) {
         arguments_.push_back(slot);
-        return builder_.addBuffer(
-            {.name = std::move(name), .scalar = scalarOf(type), .width = width, .aliased = aliased});
+        return builder_.addBuffer(std::move(buffer));
     }
 
     int addArgument(const ArrayView& view, bool aliased) {
-        return addArgument(view.slot, std::string(nameOf(view.slot)), view.type, isComplex(view.type) ? 2 : 1,
-                           aliased);
+        return addArgument(view.slot, {.name = std::string(nameOf(view.slot)),
+                                       .scalar = scalarOf(view.type),
+                                       .width = isComplex(view.type) ? 2 : 1,
+                                       .aliased = aliased,
+                                       .spanBytes = view.spanBytes()});
     }
 
     void declareBuffers() {
@@ -62,11 +65,16 @@ private:
             sink_ = inPlace ? source_ : addArgument(pass_.sink, aliased);
         }
         if (!pass_.spectrum.strides.empty()) {
-            spectrum_ = addArgument(Slot::Spectrum, "bins", pass_.type, 2 * pass_.spectrum.binsPerElement,
-                                    keeps && aliased);
+            spectrum_ = addArgument(Slot::Spectrum, {.name = "bins",
+                                                     .scalar = scalarOf(pass_.type),
+                                                     .width = 2 * pass_.spectrum.binsPerElement,
+                                                     .aliased = keeps && aliased,
+                                                     .spanBytes = pass_.spectrum.bytes});
         }
         if (std::ranges::any_of(pass_.stages, [&](const Stage& stage) { return hasTwiddles(stage); })) {
-            table_ = addArgument(Slot::Twiddles, std::string(nameOf(Slot::Twiddles)), pass_.type, 2, false);
+            table_ = addArgument(
+                Slot::Twiddles,
+                {.name = std::string(nameOf(Slot::Twiddles)), .scalar = scalarOf(pass_.type), .width = 2});
         }
         if (pass_.sharedCells() > 0) {
             tile_ = builder_.addBuffer({.name = "tile",
@@ -74,6 +82,30 @@ private:
                                         .width = 2,
                                         .sharedLength = pass_.sharedCells()});
         }
+    }
+
+    /// A call with fewer items launches fewer work-groups, if the last ones are those that hold the last
+    /// items. Threads test their item only where that is not enough.
+    void declareItems() {
+        groups_ = {.perTile = pass_.groups()};
+        const std::optional<int> d = pass_.itemDigit();
+        if (!d) {
+            return;
+        }
+        const Digit& digit = pass_.digits[*d];
+        const std::int64_t items = digit.extent / digit.perItem;
+        itemsEnd_ = builder_.addArgument("items", {1, static_cast<double>(items)}) * digit.perItem;
+
+        const bool isSlowest = !pass_.groupOrder.empty() && pass_.groupOrder.back() == *d;
+        if (isSlowest) {
+            groups_ = {pass_.groups() / digit.tiles(), digit.perItem, digit.width};
+        }
+        testsItems_ = !isSlowest || digit.perItem % digit.width != 0;
+    }
+
+    ir::Value isTaken(const Site& site) {
+        const std::optional<int> d = pass_.itemDigit();
+        return d ? site.position(pass_.digits[*d].axis, 0).value < itemsEnd_ : builder_.boolean(true);
     }
 
     bool hasTwiddles(const Stage& stage) const { return pass_.digits[stage.digit].weight > 1; }
@@ -84,7 +116,8 @@ private:
             const Site site(pass_, stage, group, butterfly);
             const bool isRagged = pass_.butterflies(stage) % pass_.threads != 0;
             const ir::Value inTile = isRagged ? butterfly < pass_.butterflies(stage) : builder_.boolean(true);
-            builder_.when(both(inTile, site.isOnGrid()), [&] { body(site); });
+            const ir::Value isWanted = testsItems_ ? isTaken(site) : builder_.boolean(true);
+            builder_.when(both(both(inTile, isWanted), site.isOnGrid()), [&] { body(site); });
         };
 
         const std::int64_t rounds = pass_.rounds(stage);
@@ -102,7 +135,8 @@ private:
         const ir::Value later = group_ + pass_.prefetchDistance;
         builder_.when(later < pass_.groups(), [&] {
             forEachSite(pass_.stages.front(), later, [&](const Site& site) {
-                ArrayAccess(pass_, pass_.source, source_).prefetch(site, thread_);
+                builder_.when(isTaken(site),
+                              [&] { ArrayAccess(pass_, pass_.source, source_).prefetch(site, thread_); });
             });
         });
     }
@@ -187,6 +221,10 @@ private:
     ir::Value group_;
     ir::Value thread_;
     std::vector<Slot> arguments_;
+
+    GroupCount groups_;
+    ir::Value itemsEnd_; ///< The first position along the items' digit that the call leaves out.
+    bool testsItems_ = false;
 
     // Buffers of the kernel.
     int source_ = 0;

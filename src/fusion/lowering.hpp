@@ -8,10 +8,21 @@
 
 namespace gpuconv::fusion {
 
-/// A pass as a kernel.
+/// The work-groups of a launch, as a function of the items of the batch that a call takes.
+struct GroupCount {
+    std::int64_t perTile = 1;
+    std::int64_t perItem = 0; ///< 0 if all of them run, however few the items.
+    std::int64_t tileWidth = 1;
+
+    std::int64_t forItems(std::int64_t items) const {
+        return perItem == 0 ? perTile : perTile * ceilDivide(items * perItem, tileWidth);
+    }
+};
+
+/// A pass as a kernel. If that has an integer argument, it is the number of items.
 struct Launch {
     std::shared_ptr<const ir::Kernel> kernel;
-    std::int64_t groups = 0;
+    GroupCount groups;
     std::vector<Slot> arguments;
 };
 

@@ -10,6 +10,11 @@ std::int64_t Pass::groups() const {
     return count;
 }
 
+std::optional<int> Pass::itemDigit() const {
+    const auto found = std::ranges::find_if(digits, [](const Digit& digit) { return digit.perItem > 0; });
+    return found == digits.end() ? std::nullopt : std::optional(static_cast<int>(found - digits.begin()));
+}
+
 std::int64_t Pass::tileSize() const {
     std::int64_t count = 1;
     for (const Digit& digit : digits) {

@@ -5,6 +5,7 @@
 #include "support/integers.hpp"
 
 #include <algorithm>
+#include <optional>
 #include <vector>
 
 namespace gpuconv::fusion {
@@ -17,6 +18,7 @@ struct Digit {
     std::int64_t weight = 1;   ///< The position is the sum of digit times weight.
     std::int64_t width = 1;    ///< How much of it one work-group takes: all, if it is transformed.
     bool sharesKernel = false; ///< It counts items of a batch that all take the same kernel.
+    std::int64_t perItem = 0;  ///< As in `Axis`.
 
     std::int64_t tiles() const { return ceilDivide(extent, width); }
 };
@@ -46,6 +48,7 @@ struct Stage {
 struct SpectrumLayout {
     int binsPerElement = 1;
     std::vector<std::int64_t> strides; ///< For each digit, in elements.
+    std::int64_t bytes = 0;
     double scale = 1;
 };
 
@@ -69,6 +72,9 @@ struct Pass {
     bool multiplies() const { return stages[stages.size() / 2].has(Step::Multiply); }
 
     std::int64_t groups() const;
+
+    /// The digit that a call may shorten, if any.
+    std::optional<int> itemDigit() const;
 
     /// The values in a tile, and the cells that they span with padding. A single stage needs no cells.
     std::int64_t tileSize() const;

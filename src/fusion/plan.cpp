@@ -69,6 +69,7 @@ void layOutSpectrum(Pass& convolve, Pass& prepare, const ArrayView& spectrum) {
 
     for (Pass* pass : {&convolve, &prepare}) {
         pass->spectrum.binsPerElement = binsPerElement;
+        pass->spectrum.bytes = bytesOf(spectrum);
         for (int d = 0; d < std::ssize(pass->digits); ++d) {
             pass->spectrum.strides.push_back(pass->strideIn(spectrum, d) / binsPerElement);
         }
@@ -137,6 +138,12 @@ Plan::Plan(Problem problemToPlan, const Schedule& schedule, const Target& target
     }
     for (std::size_t p = last; p-- > 0;) {
         apply.push_back(pass(data, p, Role::Inverse));
+    }
+
+    for (Pass& each : apply) {
+        for (Digit& digit : each.digits) {
+            digit.perItem = problem.axes[digit.axis].perItem;
+        }
     }
 
     layOutSpectrum(apply[last], prepare[last], spectrum);

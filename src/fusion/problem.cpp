@@ -10,11 +10,12 @@ constexpr auto arrays = {&Axis::input, &Axis::kernel, &Axis::output};
 
 /// Whether two batch axes step through every array as one axis would.
 bool runOn(const Axis& outer, const Axis& inner) {
-    return !outer.convolved && !inner.convolved && std::ranges::all_of(arrays, [&](auto array) {
-        const Extent& a = outer.*array;
-        const Extent& b = inner.*array;
-        return (a.count == 1) == (b.count == 1) && a.stride == b.stride * b.count;
-    });
+    return !outer.convolved && !inner.convolved && inner.perItem == 0 &&
+           std::ranges::all_of(arrays, [&](auto array) {
+               const Extent& a = outer.*array;
+               const Extent& b = inner.*array;
+               return (a.count == 1) == (b.count == 1) && a.stride == b.stride * b.count;
+           });
 }
 
 } // namespace
@@ -32,6 +33,7 @@ Problem simplified(Problem problem) {
     problem.axes.clear();
     for (Axis axis : axes) {
         if (!problem.axes.empty() && runOn(problem.axes.back(), axis)) {
+            axis.perItem = problem.axes.back().perItem * axis.output.count;
             for (const auto array : arrays) {
                 (axis.*array).count *= (problem.axes.back().*array).count;
             }

@@ -25,6 +25,10 @@ struct Axis {
     std::int64_t start = 0;
     int label = 0; ///< Its number in the spec, for descriptions.
 
+    /// Positive on the batch axis that a call may shorten: its positions for each item of the spec's first
+    /// axis.
+    std::int64_t perItem = 0;
+
     bool operator==(const Axis&) const = default;
 };
 

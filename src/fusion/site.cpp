@@ -67,7 +67,8 @@ ir::Value Site::twiddleOffset() const {
 ir::Value Site::isOnGrid() const {
     ir::Value onGrid = builder().boolean(true);
     for (const int ragged : pass_.groupOrder) {
-        if (const Digit& digit = pass_.digits[ragged]; digit.extent % digit.width != 0) {
+        if (const Digit& digit = pass_.digits[ragged];
+            digit.extent % digit.width != 0 && digit.perItem == 0) {
             onGrid = both(onGrid, sum([&](int d) { return d == ragged ? 1 : 0; }, 0) < digit.extent);
         }
     }

@@ -38,7 +38,7 @@ public:
     /// The part of the position that is less significant than the butterfly's digit.
     ir::Value twiddleOffset() const;
 
-    /// False where a ragged tile hangs over the end of the grid.
+    /// False where a ragged tile hangs over the end of the grid, along any digit but that of the items.
     ir::Value isOnGrid() const;
 
 private:

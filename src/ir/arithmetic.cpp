@@ -169,6 +169,10 @@ Value operator%(Value a, std::int64_t b) {
     return integerOp(Op::Remainder, a, a.builder->integer(b), {0, static_cast<double>(b - 1)});
 }
 
+Value operator<(Value a, Value b) {
+    return a.builder->pure(Op::Less, Scalar::Bool, {a, b});
+}
+
 Value operator<(Value a, std::int64_t b) {
     const auto bound = static_cast<double>(b);
     if (rangeOf(a).high < bound || rangeOf(a).low >= bound) {

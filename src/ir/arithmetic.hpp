@@ -29,6 +29,7 @@ Value operator*(Value a, std::int64_t b);
 Value operator/(Value a, std::int64_t b);
 Value operator%(Value a, std::int64_t b);
 
+Value operator<(Value a, Value b);
 Value operator<(Value a, std::int64_t b);
 Value operator>=(Value a, std::int64_t b);
 

@@ -109,6 +109,13 @@ Value Builder::groupIndex() {
     return pure(Op::GroupIndex, Scalar::Int32, {}, {0, static_cast<double>(groups_ - 1)});
 }
 
+Value Builder::addArgument(std::string name, Range range) {
+    kernel_.arguments.push_back(std::move(name));
+    return append(
+        {.op = Op::Argument, .type = integerTypeFor(range), .integer = std::ssize(kernel_.arguments) - 1},
+        range);
+}
+
 Value Builder::opaque(Value value) {
     return value.isConstant() ? value : append(make(Op::Opaque, value.type(), {value}), range(value));
 }

@@ -48,6 +48,9 @@ public:
     Value groupIndex();
     Value opaque(Value value);
 
+    /// Declares an integer argument, which will lie within `range`.
+    Value addArgument(std::string name, Range range);
+
     /// An element's scalars, or zeros where `condition` is false.
     std::vector<Value> load(int buffer, Value index, Value condition);
     std::vector<Value> load(int buffer, Value index) { return load(buffer, index, boolean(true)); }

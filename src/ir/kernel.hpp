@@ -24,6 +24,7 @@ enum class Op : std::uint8_t {
     Constant,
     ThreadIndex,
     GroupIndex,
+    Argument, ///< Number `integer` of the kernel's integer arguments.
     Cast,
     Negate,
     Add,
@@ -87,6 +88,7 @@ struct Buffer {
     bool written = false;
     bool aliased = false;          ///< Another argument may reach the same memory.
     std::int64_t sharedLength = 0; ///< Positive for the one array in shared memory; all others are arguments.
+    std::int64_t spanBytes = 0;    ///< How far into an argument the kernel may reach; 0 for a small table.
 
     bool isShared() const { return sharedLength > 0; }
     int elementBytes() const { return width * bytesOf(scalar); }
@@ -98,6 +100,7 @@ struct Kernel {
     int residentGroups = 1; ///< The compiler is asked to leave registers for this many work-groups on a unit.
     int subgroupSize = 0;
     std::vector<Buffer> buffers;
+    std::vector<std::string> arguments; ///< The names of its 64-bit integer arguments.
     std::vector<Instruction> code;
     std::vector<std::string> comments;
 

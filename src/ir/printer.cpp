@@ -76,6 +76,9 @@ private:
                                                  buffer.aliased ? "" : spelling_.restrict, buffer.name));
             }
         }
+        for (const std::string& argument : kernel_.arguments) {
+            parameters.push_back(fmt::format("{} {}", typeName(Scalar::Int64), argument));
+        }
         text_ += fmt::format(fmt::runtime(spelling_.signature), kernel_.name, kernel_.threads,
                              kernel_.residentGroups);
         text_ += fmt::format("(\n    {})\n{{\n", fmt::join(parameters, ",\n    "));
@@ -132,6 +135,9 @@ private:
         switch (self.op) {
             case Op::ThreadIndex: return {std::string(spelling_.threadIndex), Binding::Unary};
             case Op::GroupIndex: return {std::string(spelling_.groupIndex), Binding::Unary};
+            case Op::Argument:
+                return {fmt::format("({}){}", typeName(self.type), kernel_.arguments[self.integer]),
+                        Binding::Unary};
             case Op::Cast:
                 return {fmt::format("({}){}", typeName(self.type), operand(self, 0, Binding::Unary)),
                         Binding::Unary};
@@ -226,7 +232,10 @@ private:
             case Op::Load: printLoad(id); break;
             case Op::Store: printStore(self); break;
             case Op::Prefetch:
-                line("{}{}", guard(self), fmt::format(fmt::runtime(spelling_.prefetch), "&" + place(self)));
+                if (!spelling_.prefetch.empty()) {
+                    line("{}{}", guard(self),
+                         fmt::format(fmt::runtime(spelling_.prefetch), "&" + place(self)));
+                }
                 break;
             case Op::Opaque:
                 line("{} {} = {};", typeName(self.type), name(id), operand(self, 0));

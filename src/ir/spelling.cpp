@@ -23,6 +23,16 @@ constexpr Spelling cuda{
     .subgroupBarrier = "__syncwarp();",
 };
 
+/// AMD's launch bounds count wavefronts, and its wavefronts have no barrier of their own.
+constexpr Spelling hip = [] {
+    Spelling spelling = cuda;
+    spelling.signature = "extern \"C\" __global__ __launch_bounds__({1})\nvoid {0}";
+    spelling.hide = R"(asm volatile("" : "+v"({0}));)";
+    spelling.prefetch = "";
+    spelling.subgroupBarrier = spelling.barrier;
+    return spelling;
+}();
+
 constexpr Spelling openCl{
     .scalars = {"bool", "int", "long", "float", "double"},
     .unsignedIntegers = {"uint", "ulong"},
@@ -46,7 +56,7 @@ constexpr Spelling openCl{
 } // namespace
 
 const Spelling& spellingOf(Dialect dialect) {
-    return dialect == Dialect::Cuda ? cuda : openCl;
+    return dialect == Dialect::Cuda ? cuda : dialect == Dialect::Hip ? hip : openCl;
 }
 
 } // namespace gpuconv::ir

@@ -24,7 +24,7 @@ struct Spelling {
     std::string_view vector;                     ///< type, scalars
     std::array<std::string_view, 2> multiplyAdd; ///< The function's name, for float and double.
     std::string_view hide;                       ///< name of an int; may be empty
-    std::string_view prefetch;                   ///< address
+    std::string_view prefetch;                   ///< address; may be empty
     std::string_view barrier;
     std::string_view subgroupBarrier;
 };

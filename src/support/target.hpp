@@ -7,7 +7,7 @@
 namespace gpuconv {
 
 /// The language that a device compiles.
-enum class Dialect { Cuda, OpenCl };
+enum class Dialect { Cuda, Hip, OpenCl, Vulkan };
 
 /// What the cost model knows of a device. A wrong figure costs speed, never correctness. The defaults are a
 /// middling GPU, for drivers that do not tell.

@@ -69,15 +69,15 @@ TEST_CASE("The caller's CUDA context and memory are left as found", "[cuda]") {
         const auto kernel = device->load(source, device->compile(source));
         const auto owned = device->allocate(16);
         std::array<float, 2> values{1, 2};
-        device->upload(std::as_bytes(std::span(values)), {owned.get()});
+        device->queue().upload(std::as_bytes(std::span(values)), {owned.get()});
 
         // NOLINTNEXTLINE(performance-no-int-to-ptr)
         auto borrowed = backend::borrowCudaMemory(reinterpret_cast<const void*>(owned->address()));
         const std::array<backend::Binding, 2> bindings{{{borrowed.get(), 0}, {borrowed.get(), 8}}};
-        device->enqueue(std::array{backend::Launch{kernel.get(), 1, bindings}});
+        device->queue().enqueue(std::array{backend::Launch{kernel.get(), 1, bindings}});
         borrowed.reset();
 
-        device->download({owned.get(), 8}, std::as_writable_bytes(std::span(values)));
+        device->queue().download({owned.get(), 8}, std::as_writable_bytes(std::span(values)));
         CHECK(values == std::array<float, 2>{12, 11});
         CHECK(currentContext() == before);
     }

@@ -40,9 +40,9 @@ std::vector<float> runReverse(backend::Device& device, const backend::Kernel& ke
     const auto memory = device.allocate(2 * bytes + 12);
     const std::array<Binding, 2> bindings{{{memory.get(), 4}, {memory.get(), bytes + 12}}};
 
-    device.upload(std::as_bytes(std::span(values)), bindings[0]);
-    device.enqueue(std::array{Launch{&kernel, groups, bindings}});
-    device.download(bindings[1], std::as_writable_bytes(std::span(values)));
+    device.queue().upload(std::as_bytes(std::span(values)), bindings[0]);
+    device.queue().enqueue(std::array{Launch{&kernel, groups, bindings}});
+    device.queue().download(bindings[1], std::as_writable_bytes(std::span(values)));
     return values;
 }
 
@@ -72,11 +72,12 @@ void checkContract(const backend::Backend& backend) {
         const std::array<Binding, 2> there{{{first.get()}, {second.get()}}};
         const std::array<Binding, 2> back{{{second.get()}, {first.get()}}};
 
-        device->upload(std::as_bytes(std::span(values)), there[0]);
-        device->enqueue(std::array{Launch{kernel.get(), groups, there}, Launch{kernel.get(), groups, back},
-                                   Launch{kernel.get(), groups, there}});
-        device->wait();
-        device->download(there[1], std::as_writable_bytes(std::span(values)));
+        device->queue().upload(std::as_bytes(std::span(values)), there[0]);
+        device->queue().enqueue(std::array{Launch{kernel.get(), groups, there},
+                                           Launch{kernel.get(), groups, back},
+                                           Launch{kernel.get(), groups, there}});
+        device->queue().wait();
+        device->queue().download(there[1], std::as_writable_bytes(std::span(values)));
         CHECK(values == reversedRamp(100, 3 * 7));
     }
 
@@ -107,11 +108,11 @@ void checkContract(const backend::Backend& backend) {
         const auto output = device->allocate(4 * std::ssize(values));
         const std::array<Binding, 2> bindings{{{input.get()}, {output.get()}}};
 
-        device->upload(std::as_bytes(std::span(values)), bindings[0]);
-        device->enqueue(std::array{Launch{kernel.get(), groups, bindings}});
+        device->queue().upload(std::as_bytes(std::span(values)), bindings[0]);
+        device->queue().enqueue(std::array{Launch{kernel.get(), groups, bindings}});
         kernel.reset();
         input.reset();
-        device->download(bindings[1], std::as_writable_bytes(std::span(values)));
+        device->queue().download(bindings[1], std::as_writable_bytes(std::span(values)));
         device.reset();
         CHECK(values == reversedRamp(100, 7));
     }

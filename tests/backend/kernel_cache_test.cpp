@@ -44,10 +44,8 @@ struct FakeDevice final : backend::Device {
     }
 
     std::unique_ptr<backend::Memory> allocate(std::int64_t) override { unexpected(); }
-    void upload(std::span<const std::byte>, backend::Binding) override { unexpected(); }
-    void download(backend::Binding, std::span<std::byte>) override { unexpected(); }
-    void enqueue(std::span<const backend::Launch>) override { unexpected(); }
-    void wait() override { unexpected(); }
+    backend::Queue& queue() override { unexpected(); }
+    std::unique_ptr<backend::Queue> createQueue() override { unexpected(); }
 
     [[noreturn]] static void unexpected() { throw std::logic_error("a cache only compiles and loads"); }
 

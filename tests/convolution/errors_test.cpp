@@ -58,12 +58,11 @@ TEST_CASE("A request past a limit is refused, with the numbers", "[errors]") {
     checkRefused(floats({3}, {2}).inputStrides({largest}), limit, "too large");
     checkRefused(floats({3}, {2}).inputStrides({-largest - 1}), limit, "too large");
     checkRefused(floats({1 << 30, 1}, {1, 1 << 30}), limit, "too large");
-    checkRefused(floats({std::int64_t{1} << 40}, {2}), limit, "bytes");
     checkRefused(floats({(std::int64_t{1} << 43) - 1}, {std::int64_t{1} << 42}).mode(Mode::Circular), limit,
-                 "");
+                 "the smallest piece of this convolution needs at least");
 
     const Device small = testDevice().withLimits("memory=4096");
-    checkFails([&] { const Convolution convolution(small, floats({4000}, {9})); }, limit,
+    checkFails([&] { const Convolution convolution(small, floats({4000}, {900})); }, limit,
                "the device has 4096");
     checkFails([&] { const Buffer buffer(small, Type::Float64, 513); }, limit, "allows 4096 bytes");
     checkFails([&] { const Buffer buffer(small, Type::Float64, largest); }, limit, "allows 4096 bytes");
@@ -117,11 +116,11 @@ TEST_CASE("Memory serves only the plans of its own device", "[errors]") {
     CHECK(error.has_value() == (testDevice().info().id != reference.info().id));
 
     float number = 0;
-    checkFails([&] { cuda::view(reference, &number, Type::Float32, 1); }, invalid, "needs a CUDA device");
+    checkFails([&] { cuda::view(reference, &number, Type::Float32, 1); }, invalid, "needs a cuda device");
 }
 
 TEST_CASE("Names of devices, targets and limits are checked", "[errors]") {
-    checkFails([] { Device::open("metal"); }, invalid, "cuda, opencl, reference");
+    checkFails([] { Device::open("metal"); }, invalid, "cuda, hip, vulkan, opencl, reference");
     checkFails([] { Device::open("reference:1"); }, ErrorCode::DeviceUnavailable, "has reference:0");
     checkFails([] { planFor("sm_1", floats({8}, {3})); }, invalid, "sm_90");
     for (const char* limits :

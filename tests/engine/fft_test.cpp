@@ -35,7 +35,8 @@ Numbers evaluated(const Butterfly& butterfly, decltype(&Butterfly::forward) dire
     Numbers outputs(values.size());
     const auto bytes = std::as_writable_bytes(std::span(outputs));
     const backend::reference::CheckedMemory memory(std::ssize(bytes));
-    backend::reference::interpret(std::move(builder).finish(1), 1, std::array{backend::Binding{&memory, 0}});
+    backend::reference::interpret(std::move(builder).finish(1),
+                                  {.groups = 1, .bindings = std::array{backend::Binding{&memory, 0}}});
     std::memcpy(bytes.data(), memory.read(0), bytes.size());
     return outputs;
 }

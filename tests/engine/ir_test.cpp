@@ -31,8 +31,8 @@ struct Sketch {
 
     void run() {
         const backend::reference::CheckedMemory memory(32);
-        backend::reference::interpret(std::move(builder).finish(1), 1,
-                                      std::array{backend::Binding{&memory, 0}});
+        backend::reference::interpret(std::move(builder).finish(1),
+                                      {.groups = 1, .bindings = std::array{backend::Binding{&memory, 0}}});
     }
 
     void checkFault(const std::string& words) {

@@ -8,6 +8,7 @@ class BorrowedMemory final : public Memory {
 public:
     explicit BorrowedMemory(const void* pointer) : address_(reinterpret_cast<std::uintptr_t>(pointer)) {}
 
+    std::uint64_t space() const override { return 1; }
     std::uint64_t address() const override { return address_; }
 
 private:

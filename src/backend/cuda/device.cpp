@@ -4,6 +4,7 @@
 #include "backend/cuda/context.hpp"
 #include "support/fail.hpp"
 
+#include <algorithm>
 #include <array>
 #include <mutex>
 
@@ -36,6 +37,7 @@ public:
         context_->releaseWhenIdle([this] { driver().memFree(pointer_); });
     }
 
+    std::uint64_t space() const override { return 1; }
     std::uint64_t address() const override { return pointer_; }
 
 private:
@@ -97,15 +99,14 @@ public:
     }
 
     /// The context must be current.
-    void launch(std::int64_t groups, std::span<const Binding> bindings) const {
-        std::array<DevicePointer, maxBindings> pointers{};
-        std::array<void*, maxBindings> parameters{};
-        for (std::size_t i = 0; i < bindings.size(); ++i) {
-            pointers.at(i) = addressOf(bindings[i]);
-            parameters[i] = &pointers[i];
-        }
-        check(driver().launchKernel(function_, static_cast<unsigned>(groups), 1, 1, threads_, 1, 1,
-                                    sharedBytes_, legacyStream, parameters.data(), nullptr),
+    void launch(const Launch& launch, StreamHandle stream) const {
+        std::array<std::uint64_t, maxBindings + maxScalars> values{};
+        std::ranges::copy(launch.scalars,
+                          std::ranges::transform(launch.bindings, values.begin(), addressOf).out);
+        std::array<void*, maxBindings + maxScalars> parameters{};
+        std::ranges::transform(values, parameters.begin(), [](std::uint64_t& value) { return &value; });
+        check(driver().launchKernel(function_, static_cast<unsigned>(launch.groups), 1, 1, threads_, 1, 1,
+                                    sharedBytes_, stream, parameters.data(), nullptr),
               "launch a kernel");
     }
 
@@ -121,7 +122,7 @@ int architectureOf(DeviceHandle device) {
            attributeOf(device, DeviceAttribute::ComputeCapabilityMinor);
 }
 
-class CudaDevice final : public Device {
+class CudaDevice final : public Device, public Queue {
 public:
     explicit CudaDevice(DeviceHandle device)
         : options_{.architecture = architectureOf(device)}, identity_(cuda::compilerIdentity(options_)),
@@ -130,6 +131,9 @@ public:
     std::unique_ptr<Memory> allocate(std::int64_t bytes) override {
         return std::make_unique<CudaMemory>(context_, bytes);
     }
+
+    Queue& queue() override { return *this; }
+    std::unique_ptr<Queue> createQueue() override { fail(ErrorCode::Unsupported, "there is one queue"); }
 
     void upload(std::span<const std::byte> from, Binding to) override {
         const ContextScope scope(*context_);
@@ -155,7 +159,7 @@ public:
         const ContextScope scope(*context_);
         const std::scoped_lock lock(enqueueMutex_);
         for (const Launch& launch : launches) {
-            static_cast<const CudaKernel*>(launch.kernel)->launch(launch.groups, launch.bindings);
+            static_cast<const CudaKernel*>(launch.kernel)->launch(launch, legacyStream);
         }
     }
 

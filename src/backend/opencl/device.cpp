@@ -32,9 +32,9 @@ public:
           threads_(source.threads) {}
 
     /// The arguments are state of the kernel, so calls must not overlap.
-    void launch(cl_command_queue queue, std::int64_t groups, std::span<const Binding> bindings) const {
+    void launch(cl_command_queue queue, const Launch& launch) const {
         cl_uint argument = 0;
-        for (const Binding& binding : bindings) {
+        for (const Binding& binding : launch.bindings) {
             cl_mem buffer = bufferOf(binding);
             const cl_long offset = binding.byteOffset;
             check(
@@ -44,7 +44,11 @@ public:
                   "bind an offset");
         }
 
-        const std::size_t items = static_cast<std::size_t>(groups) * threads_;
+        for (const cl_long scalar : launch.scalars) {
+            check(loader().setKernelArg(handle_.get(), argument++, sizeof scalar, &scalar), "bind a number");
+        }
+
+        const std::size_t items = static_cast<std::size_t>(launch.groups) * threads_;
         check(loader().enqueueNdRangeKernel(queue, handle_.get(), 1, nullptr, &items, &threads_, 0, nullptr,
                                             nullptr),
               "launch a kernel");
@@ -66,7 +70,7 @@ Owned<cl_context> createContext(cl_platform_id platform, cl_device_id device) {
     return create("make a context", loader().createContext, properties.data(), 1U, &device, nullptr, nullptr);
 }
 
-class OpenClDevice final : public Device {
+class OpenClDevice final : public Device, public Queue {
 public:
     explicit OpenClDevice(cl_device_id device)
         : device_(device), platform_(deviceProperty<cl_platform_id>(device, CL_DEVICE_PLATFORM)),
@@ -86,6 +90,9 @@ public:
                                                      CL_MEM_READ_WRITE, static_cast<std::size_t>(bytes),
                                                      nullptr));
     }
+
+    Queue& queue() override { return *this; }
+    std::unique_ptr<Queue> createQueue() override { fail(ErrorCode::Unsupported, "there is one queue"); }
 
     void upload(std::span<const std::byte> from, Binding to) override {
         if (!from.empty()) {
@@ -147,7 +154,7 @@ public:
         for (const Launch& launch : launches) {
             const auto& kernel = *static_cast<const OpenClKernel*>(launch.kernel);
             firstLaunch |= !kernel.launched();
-            kernel.launch(queue_.get(), launch.groups, launch.bindings);
+            kernel.launch(queue_.get(), launch);
         }
         check(loader().flush(queue_.get()), "start the enqueued work");
 

@@ -42,10 +42,11 @@ Word integerWord(Word value, Scalar type) {
 /// Takes the threads of a work-group through each instruction together.
 class Interpreter {
 public:
-    Interpreter(const ir::Kernel& kernel, std::span<const Binding> bindings)
-        : kernel_(kernel), threads_(kernel.threads), rows_(kernel.code.size()), ends_(kernel.code.size()),
-          shared_(kernel.sharedBytes()), races_(kernel.sharedBytes() / 4, std::max(kernel.subgroupSize, 1)) {
-        auto binding = bindings.begin();
+    Interpreter(const ir::Kernel& kernel, const Launch& launch)
+        : kernel_(kernel), scalars_(launch.scalars), threads_(kernel.threads), rows_(kernel.code.size()),
+          ends_(kernel.code.size()), shared_(kernel.sharedBytes()),
+          races_(kernel.sharedBytes() / 4, std::max(kernel.subgroupSize, 1)) {
+        auto binding = launch.bindings.begin();
         for (const ir::Buffer& buffer : kernel.buffers) {
             bindings_.push_back(buffer.isShared() ? Binding{&shared_, 0} : *binding++);
         }
@@ -119,6 +120,7 @@ private:
         switch (kernel_.code[id].op) {
             case Op::Constant: return with([&](Word, Word) { return kernel_.code[id].integer; });
             case Op::GroupIndex: return with([&](Word, Word) { return group_; });
+            case Op::Argument: return with([&](Word, Word) { return scalars_[kernel_.code[id].integer]; });
             case Op::Add: return with(std::plus());
             case Op::Multiply: return with(std::multiplies());
             case Op::Divide: return with(std::divides());
@@ -238,6 +240,7 @@ private:
     }
 
     const ir::Kernel& kernel_;
+    std::span<const std::int64_t> scalars_;
     int threads_;
     std::int64_t group_ = 0;
     std::vector<Binding> bindings_;
@@ -250,9 +253,9 @@ private:
 
 } // namespace
 
-void interpret(const ir::Kernel& kernel, std::int64_t groups, std::span<const Binding> bindings) {
-    Interpreter interpreter(kernel, bindings);
-    for (std::int64_t group = 0; group < groups; ++group) {
+void interpret(const ir::Kernel& kernel, const Launch& launch) {
+    Interpreter interpreter(kernel, launch);
+    for (std::int64_t group = 0; group < launch.groups; ++group) {
         interpreter.runGroup(group);
     }
 }

@@ -22,6 +22,31 @@ const CheckedMemory& memoryOf(Binding binding) {
 }
 
 /// Work is done when `enqueue` returns. The lock stands in for the order of a queue.
+class ReferenceQueue : public Queue {
+public:
+    void upload(std::span<const std::byte> from, Binding to) override {
+        const std::scoped_lock lock(mutex_);
+        std::ranges::copy(from, memoryOf(to).write(to.byteOffset, std::ssize(from)));
+    }
+
+    void download(Binding from, std::span<std::byte> to) override {
+        const std::scoped_lock lock(mutex_);
+        std::copy_n(memoryOf(from).read(from.byteOffset), to.size(), to.begin());
+    }
+
+    void enqueue(std::span<const Launch> launches) override {
+        const std::scoped_lock lock(mutex_);
+        for (const Launch& launch : launches) {
+            reference::interpret(*static_cast<const InterpretedKernel*>(launch.kernel)->code, launch);
+        }
+    }
+
+    void wait() override {}
+
+private:
+    std::mutex mutex_;
+};
+
 class ReferenceDevice : public Device {
 public:
     std::unique_ptr<Memory> allocate(std::int64_t bytes) override {
@@ -32,15 +57,8 @@ public:
         }
     }
 
-    void upload(std::span<const std::byte> from, Binding to) override {
-        const std::scoped_lock lock(queue_);
-        std::ranges::copy(from, memoryOf(to).write(to.byteOffset, std::ssize(from)));
-    }
-
-    void download(Binding from, std::span<std::byte> to) override {
-        const std::scoped_lock lock(queue_);
-        std::copy_n(memoryOf(from).read(from.byteOffset), to.size(), to.begin());
-    }
+    Queue& queue() override { return queue_; }
+    std::unique_ptr<Queue> createQueue() override { return std::make_unique<ReferenceQueue>(); }
 
     std::string compilerIdentity() override { return {}; }
     Binary compile(const KernelSource& /*source*/) override { return {}; }
@@ -49,18 +67,8 @@ public:
         return std::make_unique<InterpretedKernel>(source.ir);
     }
 
-    void enqueue(std::span<const Launch> launches) override {
-        const std::scoped_lock lock(queue_);
-        for (const Launch& launch : launches) {
-            reference::interpret(*static_cast<const InterpretedKernel*>(launch.kernel)->code, launch.groups,
-                                 launch.bindings);
-        }
-    }
-
-    void wait() override {}
-
 private:
-    std::mutex queue_;
+    ReferenceQueue queue_;
 };
 
 /// It poses as a large GPU, so that it checks the plans that such a GPU would run.

@@ -1,0 +1,1 @@
+target_sources(gpuconv PRIVATE not_built.cpp)

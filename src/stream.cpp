@@ -1,0 +1,16 @@
+#include <gpuconv/stream.hpp>
+
+#include "access.hpp"
+
+namespace gpuconv {
+
+Stream::Stream(std::shared_ptr<const State> state) : state_(std::move(state)) {}
+
+Stream::Stream(const Device& device)
+    : Stream(detail::Access::stream(device, detail::Access::backend(device).createQueue())) {}
+
+void Stream::synchronize() const {
+    state_->queue->wait();
+}
+
+} // namespace gpuconv
