@@ -7,7 +7,6 @@ add_library(gpuconv
     convolution_spec.cpp
     convolve.cpp
     device.cpp
-    interop_cuda.cpp
     lowered_limits.cpp
     plan_info.cpp
     planning.cpp

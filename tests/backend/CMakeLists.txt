@@ -1,10 +1,18 @@
-add_executable(gpuconv-backend-tests cuda_test.cpp device_test.cpp disk_cache_test.cpp kernel_cache_test.cpp)
+add_executable(gpuconv-backend-tests
+    compiler_test.cpp
+    device_test.cpp
+    disk_cache_test.cpp
+    kernel_cache_test.cpp
+    ../support/test_device.cpp)
 target_link_libraries(gpuconv-backend-tests PRIVATE gpuconv-test-main gpuconv-internal)
 
-foreach(tag cache cuda nvrtc opencl)
+foreach(tag cache nvrtc)
     gpuconv_add_test(backend.${tag} gpuconv-backend-tests "[${tag}]")
 endforeach()
-gpuconv_add_oclgrind_test(backend.oclgrind gpuconv-backend-tests "[opencl]")
+foreach(device cuda hip opencl reference vulkan)
+    gpuconv_add_test(backend.${device} gpuconv-backend-tests "[contract]" GPUCONV_DEVICE=${device})
+endforeach()
+gpuconv_add_oclgrind_test(backend.oclgrind gpuconv-backend-tests "[contract]" GPUCONV_DEVICE=opencl)
 
 # Standard C++ cannot set an environment variable, so ctest does.
 gpuconv_add_test(backend.cache-off gpuconv-backend-tests "[cache-off]" GPUCONV_CACHE=off)

@@ -1,8 +1,11 @@
+// The contract of backend.hpp, on whichever device GPUCONV_DEVICE names.
+
 #include "backend/backend.hpp"
 
 #include "reverse_kernel.hpp"
 #include "runtime/kernel_cache.hpp"
 #include "support/fixtures.hpp"
+#include "support/test_device.hpp"
 
 #include <algorithm>
 #include <array>
@@ -15,160 +18,261 @@ namespace {
 
 using backend::Binding;
 using backend::Launch;
+using backend::Queue;
 
-constexpr int groups = 3;
-
-std::vector<float> ramp(int size) {
-    std::vector<float> values(size);
+std::vector<float> ramp(int length) {
+    std::vector<float> values(reverseGroups * length);
     std::iota(values.begin(), values.end(), 0.0F);
     return values;
 }
 
 std::vector<float> reversedRamp(int length, int addend) {
-    std::vector<float> values(groups * length);
-    for (int i = 0; i < groups * length; ++i) {
+    std::vector<float> values(reverseGroups * length);
+    for (int i = 0; i < reverseGroups * length; ++i) {
         const int start = i - i % length;
         values[i] = static_cast<float>(start + length - 1 - i % length + addend);
     }
     return values;
 }
 
-/// Runs a reverse kernel on a ramp, between two places at odd offsets in one allocation.
-std::vector<float> runReverse(backend::Device& device, const backend::Kernel& kernel, int length) {
-    std::vector<float> values = ramp(groups * length);
-    const std::int64_t bytes = 4 * std::ssize(values);
-    const auto memory = device.allocate(2 * bytes + 12);
-    const std::array<Binding, 2> bindings{{{memory.get(), 4}, {memory.get(), bytes + 12}}};
+void upload(Queue& queue, const std::vector<float>& values, Binding to) {
+    queue.upload(std::as_bytes(std::span(values)), to);
+}
 
-    device.queue().upload(std::as_bytes(std::span(values)), bindings[0]);
-    device.queue().enqueue(std::array{Launch{&kernel, groups, bindings}});
-    device.queue().download(bindings[1], std::as_writable_bytes(std::span(values)));
+std::vector<float> download(Queue& queue, Binding from, std::size_t count) {
+    std::vector<float> values(count);
+    queue.download(from, std::as_writable_bytes(std::span(values)));
     return values;
 }
 
-std::unique_ptr<backend::Kernel> build(backend::Device& device, const backend::KernelSource& source) {
-    return device.load(source, device.compile(source));
+backend::Backend testedBackend() {
+    const std::array all{backend::cudaBackend(), backend::hipBackend(), backend::vulkanBackend(),
+                         backend::openClBackend(), backend::referenceBackend()};
+    return *std::ranges::find_if(all, [](const backend::Backend& backend) {
+        return testDevice().info().id.starts_with(backend.name);
+    });
 }
 
-void checkContract(const backend::Backend& backend) {
-    std::unique_ptr<backend::Device> device;
-    if (!isPresent([&] { device = backend.open(0); })) {
-        return;
-    }
-    const Target target = backend.list().front().target;
-    const backend::KernelSource small = reverseKernel(target.dialect, 100, 7);
+int testedIndex() {
+    const std::string& id = testDevice().info().id;
+    return std::stoi(id.substr(id.find(':') + 1));
+}
 
-    SECTION("all of the shared memory can be used") {
-        const int length = static_cast<int>(std::min<std::int64_t>(target.limits.sharedBytes, 256 << 10) / 4);
-        const auto kernel = build(*device, reverseKernel(target.dialect, length, 1));
-        CHECK(runReverse(*device, *kernel, length) == reversedRamp(length, 1));
-    }
+/// The tested device, opened afresh, and a small kernel that adds 7.
+struct Bench {
+    backend::Backend backend = testedBackend();
+    Target target = backend.list().at(testedIndex()).target;
+    std::unique_ptr<backend::Device> device = backend.open(testedIndex());
+    backend::KernelSource small = reverseKernel(target.dialect, 100, 7);
 
-    SECTION("launches run in order, each with its own arguments") {
-        const auto kernel = build(*device, small);
-        std::vector<float> values = ramp(groups * 100);
-        const auto first = device->allocate(4 * std::ssize(values));
-        const auto second = device->allocate(4 * std::ssize(values));
-        const std::array<Binding, 2> there{{{first.get()}, {second.get()}}};
-        const std::array<Binding, 2> back{{{second.get()}, {first.get()}}};
+    static bool compiles() { return testDevice().info().kind != DeviceKind::Interpreter; }
 
-        device->queue().upload(std::as_bytes(std::span(values)), there[0]);
-        device->queue().enqueue(std::array{Launch{kernel.get(), groups, there},
-                                           Launch{kernel.get(), groups, back},
-                                           Launch{kernel.get(), groups, there}});
-        device->queue().wait();
-        device->queue().download(there[1], std::as_writable_bytes(std::span(values)));
-        CHECK(values == reversedRamp(100, 3 * 7));
+    std::unique_ptr<backend::Kernel> build(const backend::KernelSource& source) const {
+        return device->load(source, device->compile(source));
     }
 
-    SECTION("a binary from the disk runs on a device opened later") {
-        const ScratchFolder folder;
-        runtime::KernelCache(*device, folder.path()).get(small);
-        REQUIRE(folder.files().size() == 1);
+    /// Runs a reverse kernel on a ramp, between two places at odd offsets in one allocation.
+    std::vector<float> run(const backend::Kernel& kernel, int length, Queue& queue) const {
+        const std::vector<float> values = ramp(length);
+        const std::int64_t bytes = 4 * std::ssize(values);
+        const auto memory = device->allocate(2 * bytes + 12);
+        const std::array<Binding, 2> bindings{{{memory.get(), 4}, {memory.get(), bytes + 12}}};
 
-        const backend::Binary binary = device->compile(small);
-        device = backend.open(0);
-        CHECK(runReverse(*device, *device->load(small, binary), 100) == reversedRamp(100, 7));
-        CHECK(runReverse(*device, *runtime::KernelCache(*device, folder.path()).get(small), 100) ==
-              reversedRamp(100, 7));
+        upload(queue, values, bindings[0]);
+        queue.enqueue(std::array{Launch{&kernel, reverseGroups, bindings}});
+        return download(queue, bindings[1], values.size());
     }
 
-    SECTION("threads compile at once") {
-        const auto kernels =
-            onThreads(4, [&](int i) { return build(*device, reverseKernel(target.dialect, 100, i)); });
-        for (int i = 0; i < 4; ++i) {
-            CHECK(runReverse(*device, *kernels[i], 100) == reversedRamp(100, i));
+    std::vector<float> run(const backend::Kernel& kernel, int length = 100) const {
+        return run(kernel, length, device->queue());
+    }
+};
+
+/// Two arrays for `Bench::small`, of which the first starts as a ramp.
+struct PingPong {
+    explicit PingPong(backend::Device& device) : first(device.allocate(1200)), second(device.allocate(1200)) {
+        upload(device.queue(), ramp(100), there[0]);
+    }
+
+    /// An odd number of launches, back and forth, ends in the second.
+    std::vector<Launch> launches(const backend::Kernel& kernel, int count) const {
+        std::vector<Launch> all(count);
+        for (int i = 0; i < count; ++i) {
+            all[i] = {&kernel, reverseGroups, i % 2 == 0 ? there : back};
         }
+        return all;
     }
 
-    SECTION("a kernel and its input may go while in flight, and memory may outlive the device") {
-        std::vector<float> values = ramp(groups * 100);
-        auto kernel = build(*device, small);
-        auto input = device->allocate(4 * std::ssize(values));
-        const auto output = device->allocate(4 * std::ssize(values));
-        const std::array<Binding, 2> bindings{{{input.get()}, {output.get()}}};
+    std::vector<float> result(Queue& queue) const { return download(queue, there[1], 300); }
 
-        device->queue().upload(std::as_bytes(std::span(values)), bindings[0]);
-        device->queue().enqueue(std::array{Launch{kernel.get(), groups, bindings}});
-        kernel.reset();
-        input.reset();
-        device->queue().download(bindings[1], std::as_writable_bytes(std::span(values)));
-        device.reset();
-        CHECK(values == reversedRamp(100, 7));
+    std::unique_ptr<backend::Memory> first;
+    std::unique_ptr<backend::Memory> second;
+    std::array<Binding, 2> there{{{first.get()}, {second.get()}}};
+    std::array<Binding, 2> back{{{second.get()}, {first.get()}}};
+};
+
+} // namespace
+
+TEST_CASE_METHOD(Bench, "A kernel can have all of the shared memory and threads", "[contract]") {
+    const int length = static_cast<int>(std::min<std::int64_t>(target.limits.sharedBytes, 256 << 10) / 4);
+    const int threads = static_cast<int>(std::min<std::int64_t>(target.limits.threads, 1024));
+    CHECK(run(*build(reverseKernel(target.dialect, length, 1, threads)), length) == reversedRamp(length, 1));
+}
+
+TEST_CASE_METHOD(Bench, "A kernel can have all of the bindings and scalars", "[contract]") {
+    // Scalar k picks an element of binding k + 1, and the first binding receives the sum.
+    constexpr int terms = backend::maxBindings - 1;
+    ir::Builder builder("gather", 1, 1);
+    const int total = builder.addBuffer({.name = "total", .written = true, .spanBytes = 4});
+    std::vector<ir::Value> picks;
+    std::vector<std::int64_t> scalars;
+    for (std::size_t k = 0; k < backend::maxScalars; ++k) {
+        picks.push_back(builder.addArgument(fmt::format("pick{}", k), {0, 99}));
+        scalars.push_back(static_cast<std::int64_t>(3 * k + 1));
     }
 
-    SECTION("the rounding mode is left as found") {
-        std::fesetround(FE_TOWARDZERO);
-        build(*device, small);
-        const int mode = std::fegetround();
-        std::fesetround(FE_TONEAREST);
-        CHECK(mode == FE_TOWARDZERO);
+    const auto memory = device->allocate(1200);
+    const auto output = device->allocate(4);
+    std::vector<Binding> bindings{{output.get()}};
+    ir::Value sum = builder.real(0, ir::Scalar::Float32);
+    std::int64_t expected = 0;
+    for (int k = 0; k < terms; ++k) {
+        const int term =
+            builder.addBuffer({.name = fmt::format("term{}", k), .aliased = true, .spanBytes = 400});
+        sum = sum + builder.load(term, picks[k % picks.size()]).front();
+        bindings.push_back({memory.get(), 4 * k});
+        expected += k + scalars[k % scalars.size()];
     }
+    builder.store(total, builder.integer(0), std::array{sum}, builder.boolean(true));
 
-    SECTION("failures are named, and leave the device usable") {
-        checkFails([&] { device->compile({.name = "broken", .text = "noSuchType x;"}); },
-                   ErrorCode::CompileFailed, "noSuchType");
+    const auto kernel = build(sourceOf(std::move(builder).finish(1), target.dialect));
+    upload(device->queue(), ramp(100), {memory.get()});
+    device->queue().enqueue(std::array{Launch{kernel.get(), 1, bindings, scalars}});
+    CHECK(download(device->queue(), {output.get()}, 1).front() == static_cast<float>(expected));
+}
+
+TEST_CASE_METHOD(Bench, "Each queue runs its launches in order", "[contract]") {
+    const auto kernel = build(small);
+    const auto other = device->createQueue();
+    const PingPong mine(*device);
+    const PingPong others(*device);
+
+    device->queue().enqueue(mine.launches(*kernel, 3));
+    other->enqueue(others.launches(*kernel, 5));
+    CHECK(others.result(*other) == reversedRamp(100, 5 * 7));
+
+    // What one queue has waited for, any other sees.
+    device->queue().wait();
+    CHECK(mine.result(*other) == reversedRamp(100, 3 * 7));
+}
+
+TEST_CASE_METHOD(Bench, "An upload follows its queue's work, and is complete for every queue", "[contract]") {
+    const auto kernel = build(small);
+    const auto other = device->createQueue();
+    const PingPong arrays(*device);
+    other->enqueue(arrays.launches(*kernel, 21));
+    upload(*other, ramp(100), arrays.there[1]);
+    CHECK(arrays.result(device->queue()) == ramp(100));
+
+    const std::vector<float> large = ramp(1 << 18);
+    const auto memory = device->allocate(4 * std::ssize(large));
+    upload(*other, large, {memory.get()});
+    CHECK(download(device->queue(), {memory.get(), 4 * std::ssize(large) - 4}, 1).front() == large.back());
+}
+
+TEST_CASE_METHOD(Bench, "Kernels, memory, queues and the device may go while work is in flight",
+                 "[contract]") {
+    auto kernel = build(small);
+    auto queue = device->createQueue();
+    PingPong arrays(*device);
+    const PingPong abandoned(*device);
+
+    device->createQueue()->enqueue(abandoned.launches(*kernel, 21));
+    queue->enqueue(arrays.launches(*kernel, 101));
+    kernel.reset();
+    arrays.first.reset();
+    device.reset();
+    CHECK(arrays.result(*queue) == reversedRamp(100, 101 * 7));
+    queue.reset();
+}
+
+TEST_CASE_METHOD(Bench, "A stored binary runs on a device opened later", "[contract]") {
+    const ScratchFolder folder;
+    runtime::KernelCache(*device, folder.path()).get(small);
+    CHECK(folder.files().size() == (device->compilerIdentity().empty() ? 0 : 1));
+
+    const backend::Binary binary = device->compile(small);
+    device = backend.open(testedIndex());
+    CHECK(run(*device->load(small, binary)) == reversedRamp(100, 7));
+    CHECK(run(*runtime::KernelCache(*device, folder.path()).get(small)) == reversedRamp(100, 7));
+}
+
+TEST_CASE_METHOD(Bench, "Threads compile at once", "[contract]") {
+    const auto kernels = onThreads(4, [&](int i) { return build(reverseKernel(target.dialect, 100, i)); });
+    for (int i = 0; i < 4; ++i) {
+        CHECK(run(*kernels[i]) == reversedRamp(100, i));
+    }
+}
+
+TEST_CASE_METHOD(Bench, "Compiling leaves the rounding mode as found", "[contract]") {
+    std::fesetround(FE_TOWARDZERO);
+    build(small);
+    const int mode = std::fegetround();
+    std::fesetround(FE_TONEAREST);
+    CHECK(mode == FE_TOWARDZERO);
+}
+
+TEST_CASE_METHOD(Bench, "Failures are named, and leave the device usable", "[contract]") {
+    if (compiles()) {
+        backend::KernelSource broken = small;
+        broken.text += "#error noSuchThing\n";
+        checkFails([&] { device->compile(broken); }, ErrorCode::CompileFailed, "noSuchThing");
         checkFails([&] { device->allocate(std::int64_t{1} << 50); }, ErrorCode::OutOfMemory,
                    "1125899906842624");
         checkFails([&] { backend.open(1000); }, ErrorCode::DeviceUnavailable, "1000");
         CHECK_THROWS_AS(device->load(small, std::string(4096, 'x')), Error);
-        CHECK(runReverse(*device, *build(*device, small), 100) == reversedRamp(100, 7));
+
+        const int tooLong = static_cast<int>(target.limits.sharedBytes / 4 + 1024);
+        CHECK_THROWS_AS(build(reverseKernel(target.dialect, tooLong)), backend::KernelRejected);
+        const int tooMany = static_cast<int>(2 * target.limits.threads);
+        CHECK_THROWS_AS(build(reverseKernel(target.dialect, 100, 0, tooMany)), backend::KernelRejected);
     }
+    CHECK(run(*build(small)) == reversedRamp(100, 7));
 }
 
-void checkThreadsShareAKernel(const backend::Backend& backend) {
-    std::unique_ptr<backend::Device> device;
-    if (!isPresent([&] { device = backend.open(0); })) {
-        return;
-    }
-    const auto kernel = build(*device, reverseKernel(backend.list().front().target.dialect, 100, 7));
+TEST_CASE_METHOD(Bench, "Threads share a kernel, on one queue or on one each", "[contract][threads]") {
+    const auto kernel = build(small);
+    const bool sharesQueue = GENERATE(true, false);
 
     const std::vector<int> faults = onThreads(4, [&](int) {
+        const auto own = device->createQueue();
         int count = 0;
         for (int round = 0; round < 50; ++round) {
-            count += runReverse(*device, *kernel, 100) != reversedRamp(100, 7);
+            count += run(*kernel, 100, sharesQueue ? device->queue() : *own) != reversedRamp(100, 7);
         }
         return count;
     });
     CHECK(std::ranges::max(faults) == 0);
 }
 
-} // namespace
+TEST_CASE_METHOD(Bench, "No other thread's launch comes between those of one call", "[contract][threads]") {
+    // All threads pass their arrays through the same scratch memory.
+    const auto kernel = build(small);
+    const auto scratch = device->allocate(1200);
 
-TEST_CASE("A CUDA device keeps the back-end contract", "[cuda]") {
-    checkContract(backend::cudaBackend());
-}
-
-TEST_CASE("An OpenCL device keeps the back-end contract", "[opencl]") {
-    checkContract(backend::openClBackend());
-}
-
-TEST_CASE("Threads share a kernel on a CUDA device", "[cuda][threads]") {
-    checkThreadsShareAKernel(backend::cudaBackend());
-}
-
-TEST_CASE("Threads share a kernel on an OpenCL device", "[opencl][threads]") {
-    checkThreadsShareAKernel(backend::openClBackend());
+    const std::vector<int> faults = onThreads(4, [&](int thread) {
+        const auto memory = device->allocate(1200);
+        upload(device->queue(), std::vector(300, 1000.0F * static_cast<float>(thread)), {memory.get()});
+        const std::array<Binding, 2> in{{{memory.get()}, {scratch.get()}}};
+        const std::array<Binding, 2> out{{{scratch.get()}, {memory.get()}}};
+        for (int round = 0; round < 50; ++round) {
+            device->queue().enqueue(std::array{Launch{kernel.get(), reverseGroups, in},
+                                               Launch{kernel.get(), reverseGroups, out}});
+        }
+        const std::vector expected(300, static_cast<float>(1000 * thread + 100 * 7));
+        return download(device->queue(), {memory.get()}, 300) == expected ? 0 : 1;
+    });
+    CHECK(std::ranges::max(faults) == 0);
 }
 
 } // namespace gpuconv::test

@@ -1,40 +1,45 @@
 #pragma once
 
 #include "backend/backend.hpp"
+#include "ir/arithmetic.hpp"
+#include "ir/printer.hpp"
 
-#include <fmt/core.h>
+#include <array>
 
 namespace gpuconv::test {
 
+inline constexpr int reverseGroups = 3;
+
+inline backend::KernelSource sourceOf(ir::Kernel kernel, Dialect dialect) {
+    const auto code = std::make_shared<const ir::Kernel>(std::move(kernel));
+    return {code->name, ir::print(*code, dialect), code->threads, code->sharedBytes(), code};
+}
+
 /// Each work-group reverses a block of `length` floats through shared memory, and adds `addend`.
-inline backend::KernelSource reverseKernel(Dialect dialect, int length, int addend) {
-    constexpr int threads = 32;
+inline backend::KernelSource reverseKernel(Dialect dialect, int length, int addend = 0, int threads = 32) {
+    ir::Builder builder("reverse", threads, reverseGroups);
+    const std::int64_t bytes = std::int64_t{4} * reverseGroups * length;
+    const int from = builder.addBuffer({.name = "from", .spanBytes = bytes});
+    const int to = builder.addBuffer({.name = "to", .written = true, .spanBytes = bytes});
+    const int tile = builder.addBuffer({.name = "tile", .written = true, .sharedLength = length});
+    const ir::Value start = builder.groupIndex() * length;
 
-    constexpr const char* cuda = R"(
-extern "C" __global__ void reverse(const float* in, float* out) {{
-    extern __shared__ float block[];
-    const int start = blockIdx.x * {length};
-    for (int i = threadIdx.x; i < {length}; i += {threads}) block[i] = in[start + i];
-    __syncthreads();
-    for (int i = threadIdx.x; i < {length}; i += {threads}) out[start + i] = block[{length} - 1 - i] + {addend};
-}})";
-
-    constexpr const char* openCl = R"(
-kernel void reverse(global const float* in, long inOffset, global float* out, long outOffset) {{
-    local float block[{length}];
-    in += inOffset / 4 + get_group_id(0) * {length};
-    out += outOffset / 4 + get_group_id(0) * {length};
-    for (int i = get_local_id(0); i < {length}; i += {threads}) block[i] = in[i];
-    barrier(CLK_LOCAL_MEM_FENCE);
-    for (int i = get_local_id(0); i < {length}; i += {threads}) out[i] = block[{length} - 1 - i] + {addend};
-}})";
-
-    return {.name = "reverse",
-            .text = fmt::format(fmt::runtime(dialect == Dialect::Cuda ? cuda : openCl),
-                                fmt::arg("length", length), fmt::arg("threads", threads),
-                                fmt::arg("addend", addend)),
-            .threads = threads,
-            .sharedBytes = 4 * length};
+    const auto forEachCell = [&](const std::function<void(ir::Value)>& body) {
+        builder.repeat((length + threads - 1) / threads, [&](ir::Value round) {
+            const ir::Value cell = round * threads + builder.threadIndex();
+            builder.when(cell < length, [&] { body(cell); });
+        });
+    };
+    forEachCell([&](ir::Value cell) {
+        builder.store(tile, cell * -1 + (length - 1), builder.load(from, start + cell),
+                      builder.boolean(true));
+    });
+    builder.barrier();
+    forEachCell([&](ir::Value cell) {
+        const ir::Value sum = builder.load(tile, cell).front() + builder.real(addend, ir::Scalar::Float32);
+        builder.store(to, start + cell, std::array{sum}, builder.boolean(true));
+    });
+    return sourceOf(std::move(builder).finish(1), dialect);
 }
 
 } // namespace gpuconv::test

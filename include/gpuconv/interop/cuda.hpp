@@ -1,16 +1,42 @@
 #pragma once
 
 #include <gpuconv/device.hpp>
+#include <gpuconv/stream.hpp>
 #include <gpuconv/view.hpp>
 
 #include <cstdint>
 
-/// For programs that own CUDA memory. A "cuda:N" device works in that GPU's primary context, the one that the
-/// CUDA runtime uses, and enqueues on the legacy default stream.
+// NOLINTBEGIN(readability-identifier-naming): CUDA's own names, so that its headers are not needed
+struct CUctx_st;
+struct CUstream_st;
+// NOLINTEND(readability-identifier-naming)
+
+/// For programs with CUDA code of their own. A "cuda:N" device works in that GPU's primary context, the one
+/// that the CUDA runtime uses. A device's own stream is its context's legacy default stream.
+///
+/// What is borrowed stays the caller's, and must outlive its use. A device, stream or view of another back
+/// end is an `InvalidArgument`.
 namespace gpuconv::cuda {
+
+using NativeContext = CUctx_st*;   ///< `CUcontext`
+using NativeStream = CUstream_st*; ///< `CUstream` and `cudaStream_t`
+
+/// A device that works in the caller's context. Each call makes a separate one, with its own kernels.
+Device device(NativeContext context);
+
+/// The caller's stream, which is in the device's context. Null is the legacy default stream.
+Stream stream(const Device& device, NativeStream stream);
 
 /// `size` elements of the caller's device memory. `pointer` must be a multiple of the element's size.
 View view(const Device& device, void* pointer, Type type, std::int64_t size);
 ConstView view(const Device& device, const void* pointer, Type type, std::int64_t size);
+
+/// The handle of a stream, or of a device's own.
+NativeStream nativeStream(const Stream& stream);
+NativeStream nativeStream(const Device& device);
+
+/// Where the first element of a view of device memory is.
+void* nativeMemory(const View& view);
+const void* nativeMemory(const ConstView& view);
 
 } // namespace gpuconv::cuda

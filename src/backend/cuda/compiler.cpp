@@ -1,5 +1,6 @@
 #include "backend/cuda/compiler.hpp"
 
+#include "backend/resources.hpp"
 #include "support/fail.hpp"
 #include "support/system.hpp"
 
@@ -183,8 +184,9 @@ Compiled compile(const std::string& source, const CompileOptions& options) {
     std::string log = program.read(nvrtc().log);
     std::erase(log, '\0');
     if (result != Result::Success) {
-        fail(ErrorCode::CompileFailed, "NVRTC {} rejected a kernel ({}):\n{}", versionText(compilerVersion()),
-             nvrtc().getErrorString(result), log);
+        failToCompile(
+            fmt::format("NVRTC {} ({})", versionText(compilerVersion()), nvrtc().getErrorString(result)),
+            log);
     }
     return {program.read(makesCubin(options) ? nvrtc().cubin : nvrtc().ptx), std::move(log)};
 }

@@ -18,7 +18,7 @@ struct Compiled {
     std::string log;
 };
 
-/// Throws `CompileFailed`, with the log, if the source is rejected.
+/// Throws `CompileFailed` or `KernelRejected`, with the log, if the source is rejected.
 Compiled compile(const std::string& source, const CompileOptions& options);
 
 /// As CUDA numbers its versions: 12040 for 12.4.

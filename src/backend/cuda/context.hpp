@@ -2,42 +2,18 @@
 
 #include "backend/cuda/driver.hpp"
 
-#include <functional>
-
+/// Both ways to a context throw `DeviceUnavailable` if there is no NVRTC that compiles for its GPU.
 namespace gpuconv::backend::cuda {
 
 /// A reference to a GPU's primary context, which the CUDA runtime uses too.
-class Context {
-public:
-    explicit Context(DeviceHandle device);
+std::shared_ptr<const module_api::Context> primaryContext(DeviceHandle device);
 
-    Context(const Context&) = delete;
-    Context& operator=(const Context&) = delete;
-    ~Context();
+/// The caller's context, which the caller keeps alive.
+std::shared_ptr<const module_api::Context> borrowedContext(ContextHandle context);
 
-    ContextHandle handle() const { return handle_; }
+DeviceHandle deviceOf(ContextHandle context);
 
-    /// For destructors: waits for the work in flight, then calls `release` with the context current.
-    /// Failures are dropped. They mean that the context is broken or the driver has shut down, and either way
-    /// the resource goes with it.
-    void releaseWhenIdle(const std::function<void()>& release) const noexcept;
-
-private:
-    DeviceHandle device_;
-    ContextHandle handle_ = nullptr;
-};
-
-/// Makes a context current on this thread for a scope, and leaves the caller's as it was.
-class ContextScope {
-public:
-    explicit ContextScope(const Context& context);
-
-    ContextScope(const ContextScope&) = delete;
-    ContextScope& operator=(const ContextScope&) = delete;
-    ~ContextScope();
-
-private:
-    bool pushed_ = false;
-};
+/// Whether a stream is one of that context's. The default streams are in every context.
+bool isStreamOf(const module_api::Context& context, StreamHandle stream);
 
 } // namespace gpuconv::backend::cuda

@@ -24,7 +24,8 @@ Driver loadDriver() {
         operatingSystem() == OperatingSystem::Windows ? "nvcuda.dll" : "libcuda.so.1"};
     const SharedLibrary library("the NVIDIA driver", file);
 
-    // Where there is a _v2, the plain name is an obsolete function with other types or meaning.
+    // Where there is a _v2, the plain name is an obsolete function with other types or meaning. Those
+    // without a _ptsz take a null stream to be the legacy default one.
     Driver api{};
     library.bind(api.init, "cuInit");
     library.bind(api.driverGetVersion, "cuDriverGetVersion");
@@ -38,20 +39,27 @@ Driver loadDriver() {
     library.bind(api.devicePrimaryCtxRetain, "cuDevicePrimaryCtxRetain");
     library.bind(api.devicePrimaryCtxRelease, "cuDevicePrimaryCtxRelease_v2");
     library.bind(api.ctxGetCurrent, "cuCtxGetCurrent");
+    library.bind(api.ctxSetCurrent, "cuCtxSetCurrent");
     library.bind(api.ctxPushCurrent, "cuCtxPushCurrent_v2");
     library.bind(api.ctxPopCurrent, "cuCtxPopCurrent_v2");
+    library.bind(api.ctxGetDevice, "cuCtxGetDevice");
     library.bind(api.memGetInfo, "cuMemGetInfo_v2");
     library.bind(api.memAlloc, "cuMemAlloc_v2");
     library.bind(api.memFree, "cuMemFree_v2");
-    library.bind(api.memcpyHtoD, "cuMemcpyHtoD_v2");
-    library.bind(api.memcpyDtoH, "cuMemcpyDtoH_v2");
+    library.bind(api.memcpyHtoDAsync, "cuMemcpyHtoDAsync_v2");
+    library.bind(api.memcpyDtoHAsync, "cuMemcpyDtoHAsync_v2");
     library.bind(api.moduleLoadData, "cuModuleLoadData");
     library.bind(api.moduleUnload, "cuModuleUnload");
     library.bind(api.moduleGetFunction, "cuModuleGetFunction");
     library.bind(api.funcGetAttribute, "cuFuncGetAttribute");
     library.bind(api.funcSetAttribute, "cuFuncSetAttribute");
     library.bind(api.launchKernel, "cuLaunchKernel");
+    library.bind(api.streamCreate, "cuStreamCreate");
+    library.bind(api.streamDestroy, "cuStreamDestroy_v2");
+    library.bind(api.streamGetCtx, "cuStreamGetCtx");
+    library.bind(api.streamIsCapturing, "cuStreamIsCapturing");
     library.bind(api.streamSynchronize, "cuStreamSynchronize");
+    library.bind(api.threadExchangeStreamCaptureMode, "cuThreadExchangeStreamCaptureMode");
 
     if (const Status status = api.init(0); status != Status::Success) {
         fail(ErrorCode::DeviceUnavailable, "the NVIDIA driver did not start: {}", explainWith(api, status));
@@ -72,8 +80,7 @@ std::string explain(Status status) {
 
 void check(Status status, std::string_view action) {
     if (status != Status::Success) {
-        fail(status == Status::OutOfMemory ? ErrorCode::OutOfMemory : ErrorCode::DriverFailed,
-             "CUDA could not {}: {}", action, explain(status));
+        module_api::failWith(status, "CUDA", action, explain(status));
     }
 }
 

@@ -1,5 +1,7 @@
 #pragma once
 
+#include "backend/module_api/context.hpp"
+
 #include <cstddef>
 #include <cstdint>
 #include <string>
@@ -9,18 +11,21 @@
 /// needs no toolkit.
 namespace gpuconv::backend::cuda {
 
+using module_api::Address;
+using module_api::CaptureMode;
+using module_api::FunctionHandle;
+using module_api::ModuleHandle;
+using module_api::Status;
+using module_api::StreamHandle;
+
 using DeviceHandle = int;
-using DevicePointer = std::uint64_t;
 using ContextHandle = struct OpaqueContext*;
-using ModuleHandle = struct OpaqueModule*;
-using FunctionHandle = struct OpaqueFunction*;
-using StreamHandle = struct OpaqueStream*;
 
-/// Entry points without a `_ptsz` suffix take a null stream to be the legacy default one.
-inline constexpr OpaqueStream* legacyStream = nullptr;
+/// `CU_STREAM_NON_BLOCKING`.
+inline constexpr unsigned nonBlockingStream = 1;
 
-/// `CUresult`. Other values occur.
-enum class Status : int { Success = 0, OutOfMemory = 2 };
+/// `CUstreamCaptureStatus`.
+enum class CaptureStatus : int { None = 0, Active = 1, Invalidated = 2 };
 
 /// `CUdevice_attribute`.
 enum class DeviceAttribute : int {
@@ -41,7 +46,11 @@ enum class DeviceAttribute : int {
 };
 
 /// `CUfunction_attribute`.
-enum class FunctionAttribute : int { MaxThreadsPerBlock = 0, MaxDynamicSharedSizeBytes = 8 };
+enum class FunctionAttribute : int {
+    MaxThreadsPerBlock = 0,
+    SharedSizeBytes = 1,
+    MaxDynamicSharedSizeBytes = 8
+};
 
 /// It has no destructor, so handles that die during process exit can still call through it.
 struct Driver {
@@ -59,14 +68,16 @@ struct Driver {
     Status (*devicePrimaryCtxRetain)(ContextHandle* context, DeviceHandle device);
     Status (*devicePrimaryCtxRelease)(DeviceHandle device);
     Status (*ctxGetCurrent)(ContextHandle* context);
+    Status (*ctxSetCurrent)(ContextHandle context);
     Status (*ctxPushCurrent)(ContextHandle context);
     Status (*ctxPopCurrent)(ContextHandle* context);
+    Status (*ctxGetDevice)(DeviceHandle* device);
 
     Status (*memGetInfo)(std::size_t* free, std::size_t* total);
-    Status (*memAlloc)(DevicePointer* pointer, std::size_t bytes);
-    Status (*memFree)(DevicePointer pointer);
-    Status (*memcpyHtoD)(DevicePointer to, const void* from, std::size_t bytes);
-    Status (*memcpyDtoH)(void* to, DevicePointer from, std::size_t bytes);
+    Status (*memAlloc)(Address* pointer, std::size_t bytes);
+    Status (*memFree)(Address pointer);
+    Status (*memcpyHtoDAsync)(Address to, const void* from, std::size_t bytes, StreamHandle stream);
+    Status (*memcpyDtoHAsync)(void* to, Address from, std::size_t bytes, StreamHandle stream);
 
     Status (*moduleLoadData)(ModuleHandle* handle, const void* image);
     Status (*moduleUnload)(ModuleHandle handle);
@@ -77,7 +88,13 @@ struct Driver {
     Status (*launchKernel)(FunctionHandle function, unsigned gridX, unsigned gridY, unsigned gridZ,
                            unsigned blockX, unsigned blockY, unsigned blockZ, unsigned sharedBytes,
                            StreamHandle stream, void** parameters, void** extra);
+
+    Status (*streamCreate)(StreamHandle* stream, unsigned flags);
+    Status (*streamDestroy)(StreamHandle stream);
+    Status (*streamGetCtx)(StreamHandle stream, ContextHandle* context);
+    Status (*streamIsCapturing)(StreamHandle stream, CaptureStatus* status);
     Status (*streamSynchronize)(StreamHandle stream);
+    Status (*threadExchangeStreamCaptureMode)(CaptureMode* mode);
 };
 
 /// Loads and starts the driver on the first call, or throws `DeviceUnavailable`.

@@ -1,11 +1,12 @@
 #include "backend/backend.hpp"
 
+#include "backend/host_state.hpp"
+#include "backend/opencl/description.hpp"
 #include "backend/opencl/device.hpp"
-#include "backend/opencl/host_state.hpp"
-#include "backend/opencl/loader.hpp"
 #include "support/fail.hpp"
 
 #include <algorithm>
+#include <array>
 #include <mutex>
 
 namespace gpuconv::backend {
@@ -13,54 +14,10 @@ namespace gpuconv::backend {
 namespace opencl {
 namespace {
 
-constexpr cl_uint nvidiaVendor = 0x10DE;
-constexpr cl_uint amdVendor = 0x1002;
-
-/// NVIDIA's driver keeps a few bytes of the local memory that it reports, and alignment takes some more.
-constexpr std::int64_t nvidiaLocalSlack = 64;
-
 struct Found {
     cl_device_id device;
     Description description;
 };
-
-bool isUsable(cl_device_id device) {
-    const std::string version = deviceText(device, CL_DEVICE_VERSION);
-    return !version.starts_with("OpenCL 1.0") && !version.starts_with("OpenCL 1.1") &&
-           deviceProperty<cl_bool>(device, CL_DEVICE_AVAILABLE) != CL_FALSE &&
-           deviceProperty<cl_bool>(device, CL_DEVICE_COMPILER_AVAILABLE) != CL_FALSE;
-}
-
-Description describe(cl_device_id device) {
-    const auto bytes = [&](cl_device_info property) {
-        return static_cast<std::int64_t>(deviceProperty<cl_ulong>(device, property));
-    };
-    const auto vendor = deviceProperty<cl_uint>(device, CL_DEVICE_VENDOR_ID);
-    const std::size_t threads = std::min(
-        deviceProperty<std::size_t>(device, CL_DEVICE_MAX_WORK_GROUP_SIZE),
-        queryArray<std::size_t>(loader().getDeviceInfo, device, CL_DEVICE_MAX_WORK_ITEM_SIZES).at(0));
-
-    Target target{.dialect = Dialect::OpenCl};
-    target.limits = {
-        .sharedBytes = bytes(CL_DEVICE_LOCAL_MEM_SIZE) - (vendor == nvidiaVendor ? nvidiaLocalSlack : 0),
-        .threads = static_cast<std::int64_t>(threads),
-        .registers = 255,
-        .memoryBytes = bytes(CL_DEVICE_GLOBAL_MEM_SIZE),
-        .allocationBytes = bytes(CL_DEVICE_MAX_MEM_ALLOC_SIZE),
-        .float64 = deviceProperty<cl_device_fp_config>(device, CL_DEVICE_DOUBLE_FP_CONFIG) != 0,
-    };
-
-    // A unit holds at least one work-group of the largest kind.
-    SpeedHints& speed = target.speed;
-    speed.units = static_cast<int>(deviceProperty<cl_uint>(device, CL_DEVICE_MAX_COMPUTE_UNITS));
-    speed.sharedBytesPerUnit = std::max(speed.sharedBytesPerUnit, target.limits.sharedBytes);
-    speed.threadsPerUnit = std::max(speed.threadsPerUnit, static_cast<int>(threads));
-    if (vendor == amdVendor) {
-        speed.lanes = 64;
-    }
-
-    return {deviceText(device, CL_DEVICE_NAME), isCpu(device) ? DeviceKind::Cpu : DeviceKind::Gpu, target};
-}
 
 std::vector<cl_platform_id> platforms() {
     // With no driver installed, some loaders give an error and others a count of zero.
@@ -117,6 +74,13 @@ std::vector<Found> findDevices() {
     return found;
 }
 
+Owned<cl_context> createContext(cl_device_id device) {
+    const auto platform = deviceProperty<cl_platform_id>(device, CL_DEVICE_PLATFORM);
+    const std::array<cl_context_properties, 3> properties{
+        CL_CONTEXT_PLATFORM, reinterpret_cast<cl_context_properties>(platform), 0};
+    return create("make a context", loader().createContext, properties.data(), 1U, &device, nullptr, nullptr);
+}
+
 std::vector<Description> list() {
     const HostStateScope scope;
     std::vector<Description> devices;
@@ -132,7 +96,8 @@ std::unique_ptr<Device> open(int index) {
     if (index < 0 || index >= std::ssize(found)) {
         fail(ErrorCode::DeviceUnavailable, "OpenCL has no device {}: there are {}", index, found.size());
     }
-    return openDevice(found[index].device);
+    cl_device_id device = found[index].device;
+    return std::make_unique<OpenClDevice>(createContext(device), device);
 }
 
 } // namespace

@@ -1,13 +1,39 @@
 #pragma once
 
-#include "backend/backend.hpp"
-#include "backend/opencl/loader.hpp"
-
-#include <memory>
+#include "backend/opencl/queue.hpp"
 
 namespace gpuconv::backend::opencl {
 
-/// Makes a context and an in-order queue for the device.
-std::unique_ptr<Device> openDevice(cl_device_id device);
+/// One of a context's devices.
+class OpenClDevice final : public Device {
+public:
+    OpenClDevice(Owned<cl_context> context, cl_device_id device);
+
+    std::unique_ptr<Memory> allocate(std::int64_t bytes) override;
+
+    OpenClQueue& queue() override { return queue_; }
+    std::unique_ptr<Queue> createQueue() override { return std::make_unique<OpenClQueue>(context(), id_); }
+
+    std::string compilerIdentity() override;
+    Binary compile(const KernelSource& source) override;
+    std::unique_ptr<Kernel> load(const KernelSource& source, const Binary& binary) override;
+
+    cl_context context() const { return context_.get(); }
+    cl_device_id id() const { return id_; }
+
+private:
+    std::string platformText(cl_platform_info property) const;
+    std::unique_lock<std::mutex> takeTurnToBuild();
+    void build(cl_program program) const;
+    Binary binaryOf(cl_program program) const;
+
+    Owned<cl_context> context_;
+    cl_device_id id_;
+    DeviceLimits limits_;
+    OpenClQueue queue_;
+    OpenClQueue allocationQueue_; ///< It holds no launches, so that allocating waits for none.
+    bool buildsInParallel_;       ///< The standard promises it, but Oclgrind crashes.
+    std::mutex buildMutex_;
+};
 
 } // namespace gpuconv::backend::opencl

@@ -28,10 +28,16 @@ Loader load() {
     library.bind(api.getDeviceIds, "clGetDeviceIDs");
     library.bind(api.getDeviceInfo, "clGetDeviceInfo");
     library.bind(api.createContext, "clCreateContext");
+    library.bind(api.getContextInfo, "clGetContextInfo");
+    library.bind(api.retainContext, "clRetainContext");
     library.bind(api.releaseContext, "clReleaseContext");
     library.bind(api.createCommandQueue, "clCreateCommandQueue");
+    library.bind(api.getCommandQueueInfo, "clGetCommandQueueInfo");
+    library.bind(api.retainCommandQueue, "clRetainCommandQueue");
     library.bind(api.releaseCommandQueue, "clReleaseCommandQueue");
     library.bind(api.createBuffer, "clCreateBuffer");
+    library.bind(api.getMemObjectInfo, "clGetMemObjectInfo");
+    library.bind(api.retainMemObject, "clRetainMemObject");
     library.bind(api.releaseMemObject, "clReleaseMemObject");
     library.bind(api.enqueueWriteBuffer, "clEnqueueWriteBuffer");
     library.bind(api.enqueueReadBuffer, "clEnqueueReadBuffer");
@@ -42,6 +48,7 @@ Loader load() {
     library.bind(api.getProgramBuildInfo, "clGetProgramBuildInfo");
     library.bind(api.releaseProgram, "clReleaseProgram");
     library.bind(api.createKernel, "clCreateKernel");
+    library.bind(api.getKernelWorkGroupInfo, "clGetKernelWorkGroupInfo");
     library.bind(api.setKernelArg, "clSetKernelArg");
     library.bind(api.releaseKernel, "clReleaseKernel");
     library.bind(api.enqueueNdRangeKernel, "clEnqueueNDRangeKernel");
@@ -50,13 +57,19 @@ Loader load() {
     return api;
 }
 
+/// What NVIDIA's driver returns once a kernel has made an illegal access.
+constexpr cl_int nvidiaKernelFault = -9999;
+
 /// OpenCL has no call for this. These are the statuses that a correct program can meet.
 std::string_view explain(cl_int status) {
     switch (status) {
         case CL_DEVICE_NOT_AVAILABLE: return "the device is not available";
         case CL_COMPILER_NOT_AVAILABLE: return "the driver has no compiler";
         case CL_MEM_OBJECT_ALLOCATION_FAILURE: return "out of device memory";
-        case CL_OUT_OF_RESOURCES: return "out of resources";
+        case CL_OUT_OF_RESOURCES: return "out of resources, or a kernel has faulted and the device is lost";
+        case CL_INVALID_COMMAND_QUEUE: return "the queue is not valid, as happens when the device is lost";
+        case CL_EXEC_STATUS_ERROR_FOR_EVENTS_IN_WAIT_LIST: return "earlier work has failed";
+        case nvidiaKernelFault: return "a kernel has faulted and the device is lost";
         case CL_OUT_OF_HOST_MEMORY: return "out of host memory";
         case CL_INVALID_BUFFER_SIZE: return "the buffer is too large";
         case CL_INVALID_BINARY: return "the binary is not for this device";

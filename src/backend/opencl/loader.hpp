@@ -20,11 +20,18 @@ struct Loader {
     decltype(&clGetDeviceInfo) getDeviceInfo;
 
     decltype(&clCreateContext) createContext;
+    decltype(&clGetContextInfo) getContextInfo;
+    decltype(&clRetainContext) retainContext;
     decltype(&clReleaseContext) releaseContext;
+
     decltype(&clCreateCommandQueue) createCommandQueue;
+    decltype(&clGetCommandQueueInfo) getCommandQueueInfo;
+    decltype(&clRetainCommandQueue) retainCommandQueue;
     decltype(&clReleaseCommandQueue) releaseCommandQueue;
 
     decltype(&clCreateBuffer) createBuffer;
+    decltype(&clGetMemObjectInfo) getMemObjectInfo;
+    decltype(&clRetainMemObject) retainMemObject;
     decltype(&clReleaseMemObject) releaseMemObject;
     decltype(&clEnqueueWriteBuffer) enqueueWriteBuffer;
     decltype(&clEnqueueReadBuffer) enqueueReadBuffer;
@@ -37,6 +44,7 @@ struct Loader {
     decltype(&clReleaseProgram) releaseProgram;
 
     decltype(&clCreateKernel) createKernel;
+    decltype(&clGetKernelWorkGroupInfo) getKernelWorkGroupInfo;
     decltype(&clSetKernelArg) setKernelArg;
     decltype(&clReleaseKernel) releaseKernel;
 
@@ -72,14 +80,30 @@ auto create(std::string_view action, Function function, Args... args) {
     return object;
 }
 
-/// Calls one of the `clGet...Info` functions for a property of any length.
+/// One more reference to the caller's object, through one of the `clRetain...` functions.
+template <class Handle>
+Owned<Handle> retain(cl_int(CL_API_CALL* function)(Handle), Handle handle) {
+    check(function(handle), "keep a reference");
+    return Owned<Handle>(handle);
+}
+
+/// Calls one of the `clGet...Info` functions for a property of fixed size.
+template <class T, class Function, class... Args>
+T query(Function function, Args... args) {
+    T value{};
+    // NOLINTNEXTLINE(bugprone-sizeof-expression): some properties are handles
+    check(function(args..., sizeof(T), static_cast<void*>(&value), nullptr), "read a property");
+    return value;
+}
+
+/// The same for a property of any length.
 template <class T, class Function, class... Args>
 std::vector<T> queryArray(Function function, Args... args) {
     std::size_t bytes = 0;
     check(function(args..., 0, nullptr, &bytes), "read the size of a property");
-    std::vector<T> values(bytes / sizeof(T));
+    std::vector<T> values(bytes / sizeof(T)); // NOLINT(bugprone-sizeof-expression): as above
     if (bytes > 0) {
-        check(function(args..., bytes, values.data(), nullptr), "read a property");
+        check(function(args..., bytes, static_cast<void*>(values.data()), nullptr), "read a property");
     }
     return values;
 }
@@ -93,15 +117,15 @@ std::string queryText(Function function, Args... args) {
 
 template <class T>
 T deviceProperty(cl_device_id device, cl_device_info property) {
-    T value{};
-    // NOLINTNEXTLINE(bugprone-sizeof-expression): some properties are handles
-    check(loader().getDeviceInfo(device, property, sizeof(T), static_cast<void*>(&value), nullptr),
-          "read a device's property");
-    return value;
+    return query<T>(loader().getDeviceInfo, device, property);
 }
 
 inline std::string deviceText(cl_device_id device, cl_device_info property) {
     return queryText(loader().getDeviceInfo, device, property);
+}
+
+inline bool isNvidia(cl_device_id device) {
+    return deviceText(device, CL_DEVICE_EXTENSIONS).find("cl_nv_device_attribute_query") != std::string::npos;
 }
 
 /// A simulator that claims every type at once counts as a CPU.

@@ -2,7 +2,9 @@
 
 #include "support/fail.hpp"
 
-namespace gpuconv::backend {
+#include <gpuconv/interop/opencl.hpp>
+
+namespace gpuconv {
 
 namespace {
 
@@ -12,9 +14,33 @@ namespace {
 
 } // namespace
 
-Backend openClBackend() {
+backend::Backend backend::openClBackend() {
     return {"opencl", []() -> std::vector<Description> { refuse(); },
             [](int) -> std::unique_ptr<Device> { refuse(); }};
 }
 
-} // namespace gpuconv::backend
+Device opencl::device(NativeContext /*context*/, NativeDevice /*device*/) {
+    refuse();
+}
+
+Stream opencl::stream(const Device& /*device*/, NativeStream /*stream*/) {
+    refuse();
+}
+
+View opencl::view(const Device& /*device*/, NativeMemory /*memory*/, Type /*type*/, std::int64_t /*size*/) {
+    refuse();
+}
+
+opencl::NativeStream opencl::nativeStream(const Stream& /*stream*/) {
+    refuse();
+}
+
+opencl::NativeStream opencl::nativeStream(const Device& /*device*/) {
+    refuse();
+}
+
+opencl::NativeMemory opencl::nativeMemory(const ConstView& /*view*/) {
+    refuse();
+}
+
+} // namespace gpuconv

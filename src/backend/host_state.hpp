@@ -4,10 +4,10 @@
 #include <clocale>
 #include <string>
 
-namespace gpuconv::backend::opencl {
+namespace gpuconv::backend {
 
 /// Puts the floating-point mode and the locale back at the end of a scope. A driver's start-up code and its
-/// compiler run on the caller's thread, and nothing in OpenCL keeps them from changing either.
+/// compiler run on the caller's thread, and nothing keeps them from changing either.
 class HostStateScope {
 public:
     HostStateScope() : locale_(std::setlocale(LC_ALL, nullptr)) { std::fegetenv(&floatingPoint_); }
@@ -29,4 +29,4 @@ private:
     std::fenv_t floatingPoint_{};
 };
 
-} // namespace gpuconv::backend::opencl
+} // namespace gpuconv::backend

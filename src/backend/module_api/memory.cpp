@@ -1,0 +1,32 @@
+#include "backend/module_api/memory.hpp"
+
+#include <fmt/core.h>
+
+namespace gpuconv::backend::module_api {
+
+namespace {
+
+Address allocate(const Context& context, std::int64_t bytes) {
+    const BlockingScope scope(context);
+    Address address = 0;
+    const Status status = context.allocate(address, static_cast<std::size_t>(bytes));
+    if (status == Status::OutOfMemory) {
+        std::size_t free = 0;
+        std::size_t total = 0;
+        context.check(context.measureMemory(free, total), "read the free memory");
+        context.check(status, fmt::format("allocate {} bytes, with {} of {} free", bytes, free, total));
+    }
+    context.check(status, "allocate memory");
+    return address;
+}
+
+} // namespace
+
+Allocation::Allocation(std::shared_ptr<const Context> context, std::int64_t bytes)
+    : Pointer(allocate(*context, bytes)), context_(std::move(context)) {}
+
+Allocation::~Allocation() {
+    releaseIn(*context_, [this] { context_->free(address()); });
+}
+
+} // namespace gpuconv::backend::module_api

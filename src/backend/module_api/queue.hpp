@@ -1,0 +1,39 @@
+#pragma once
+
+#include "backend/module_api/context.hpp"
+
+#include <mutex>
+
+namespace gpuconv::backend::module_api {
+
+/// A stream that something else owns: the default one, which is null, or the caller's.
+class StreamQueue : public Queue {
+public:
+    StreamQueue(std::shared_ptr<const Context> context, StreamHandle stream)
+        : context_(std::move(context)), stream_(stream) {}
+
+    void upload(std::span<const std::byte> from, Binding to) final;
+    void download(Binding from, std::span<std::byte> to) final;
+    void enqueue(std::span<const Launch> launches) final;
+    void wait() final;
+
+    const Context& context() const { return *context_; }
+    StreamHandle stream() const { return stream_; }
+
+private:
+    /// Waiting for a stream that is being captured would spoil the capture.
+    void refuseCapture(std::string_view action) const;
+
+    std::shared_ptr<const Context> context_;
+    StreamHandle stream_;
+    std::mutex enqueueMutex_;
+};
+
+/// A new stream. The driver finishes the work that is on it when it goes.
+class OwnedQueue final : public StreamQueue {
+public:
+    explicit OwnedQueue(const std::shared_ptr<const Context>& context);
+    ~OwnedQueue() override;
+};
+
+} // namespace gpuconv::backend::module_api

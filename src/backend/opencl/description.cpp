@@ -1,0 +1,100 @@
+#include "backend/opencl/description.hpp"
+
+#include <CL/cl_ext.h>
+
+#include <algorithm>
+#include <array>
+
+namespace gpuconv::backend::opencl {
+
+namespace {
+
+constexpr cl_uint amdVendor = 0x1002;
+
+/// NVIDIA's driver keeps a few bytes of the local memory that it reports, and alignment takes some more.
+constexpr std::int64_t nvidiaLocalSlack = 64;
+
+/// What NVIDIA's OpenCL does not tell of a multiprocessor, from a compute capability up to the next entry's.
+struct NvidiaUnit {
+    cl_uint capability;
+    std::int64_t sharedKiB;
+    int threads;
+    double bytesPerCycle;
+    double float64Slowdown;
+};
+
+constexpr std::array<NvidiaUnit, 9> nvidiaUnits{{
+    {0, 64, 2048, 8, 32},
+    {60, 64, 2048, 9, 2},
+    {61, 96, 2048, 9, 32},
+    {70, 96, 2048, 7, 2},
+    {75, 64, 1024, 6, 32},
+    {80, 164, 2048, 13, 2},
+    {86, 100, 1536, 5, 64},
+    {90, 228, 2048, 13, 2},
+    {110, 100, 1536, 4, 64},
+}};
+
+DeviceLimits limitsOf(cl_device_id device) {
+    const auto bytes = [&](cl_device_info property) {
+        return static_cast<std::int64_t>(deviceProperty<cl_ulong>(device, property));
+    };
+    const std::size_t threads = std::min(
+        deviceProperty<std::size_t>(device, CL_DEVICE_MAX_WORK_GROUP_SIZE),
+        queryArray<std::size_t>(loader().getDeviceInfo, device, CL_DEVICE_MAX_WORK_ITEM_SIZES).at(0));
+
+    return {
+        .sharedBytes = bytes(CL_DEVICE_LOCAL_MEM_SIZE) - (isNvidia(device) ? nvidiaLocalSlack : 0),
+        .threads = static_cast<std::int64_t>(threads),
+        .registers = 255,
+        .memoryBytes = bytes(CL_DEVICE_GLOBAL_MEM_SIZE),
+        .allocationBytes = bytes(CL_DEVICE_MAX_MEM_ALLOC_SIZE),
+        .float64 = deviceProperty<cl_device_fp_config>(device, CL_DEVICE_DOUBLE_FP_CONFIG) != 0,
+    };
+}
+
+SpeedHints nvidiaSpeedOf(cl_device_id device) {
+    const cl_uint capability = 10 * deviceProperty<cl_uint>(device, CL_DEVICE_COMPUTE_CAPABILITY_MAJOR_NV) +
+                               deviceProperty<cl_uint>(device, CL_DEVICE_COMPUTE_CAPABILITY_MINOR_NV);
+    const NvidiaUnit& unit =
+        *std::prev(std::ranges::upper_bound(nvidiaUnits, capability, {}, &NvidiaUnit::capability));
+    return {
+        .lanes = static_cast<int>(deviceProperty<cl_uint>(device, CL_DEVICE_WARP_SIZE_NV)),
+        .sharedBytesPerUnit = unit.sharedKiB << 10,
+        .registersPerUnit = 65536,
+        .threadsPerUnit = unit.threads,
+        .bytesPerCycle = unit.bytesPerCycle,
+        .float64Slowdown = unit.float64Slowdown,
+    };
+}
+
+SpeedHints speedOf(cl_device_id device, const DeviceLimits& limits) {
+    SpeedHints speed = isNvidia(device) ? nvidiaSpeedOf(device) : SpeedHints{};
+    speed.units = static_cast<int>(deviceProperty<cl_uint>(device, CL_DEVICE_MAX_COMPUTE_UNITS));
+    if (deviceProperty<cl_uint>(device, CL_DEVICE_VENDOR_ID) == amdVendor) {
+        speed.lanes = 64;
+    }
+
+    // A unit holds at least one work-group of the largest kind.
+    speed.sharedBytesPerUnit = std::max(speed.sharedBytesPerUnit, limits.sharedBytes);
+    speed.threadsPerUnit = std::max(speed.threadsPerUnit, static_cast<int>(limits.threads));
+    return speed;
+}
+
+} // namespace
+
+bool isUsable(cl_device_id device) {
+    const std::string version = deviceText(device, CL_DEVICE_VERSION);
+    return !version.starts_with("OpenCL 1.0") && !version.starts_with("OpenCL 1.1") &&
+           deviceProperty<cl_bool>(device, CL_DEVICE_AVAILABLE) != CL_FALSE &&
+           deviceProperty<cl_bool>(device, CL_DEVICE_COMPILER_AVAILABLE) != CL_FALSE;
+}
+
+Description describe(cl_device_id device) {
+    const DeviceLimits limits = limitsOf(device);
+    return {deviceText(device, CL_DEVICE_NAME),
+            isCpu(device) ? DeviceKind::Cpu : DeviceKind::Gpu,
+            {.dialect = Dialect::OpenCl, .limits = limits, .speed = speedOf(device, limits)}};
+}
+
+} // namespace gpuconv::backend::opencl

@@ -1,0 +1,32 @@
+#pragma once
+
+#include "backend/backend.hpp"
+#include "backend/opencl/loader.hpp"
+
+#include <atomic>
+#include <mutex>
+
+namespace gpuconv::backend::opencl {
+
+class OpenClKernel final : public Kernel {
+public:
+    /// Throws `KernelRejected` if the device cannot launch it as it was built.
+    OpenClKernel(Owned<cl_program> program, cl_device_id device, const KernelSource& source);
+
+    /// Throws `InvalidArgument` if a buffer's flags forbid what the kernel does with it.
+    void checkAccess(const Launch& launch) const;
+
+    void launch(cl_command_queue queue, const Launch& launch) const;
+
+    bool wasLaunched() const { return wasLaunched_; }
+
+private:
+    Owned<cl_program> program_;
+    Owned<cl_kernel> handle_;
+    std::size_t threads_;
+    std::vector<cl_mem_flags> forbiddenFlags_; ///< For each binding.
+    mutable std::mutex argumentsMutex_; ///< The arguments are state of the kernel, shared by all queues.
+    mutable std::atomic<bool> wasLaunched_ = false;
+};
+
+} // namespace gpuconv::backend::opencl

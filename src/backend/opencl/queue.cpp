@@ -1,0 +1,68 @@
+#include "backend/opencl/queue.hpp"
+
+#include "backend/opencl/kernel.hpp"
+#include "backend/opencl/memory.hpp"
+
+namespace gpuconv::backend::opencl {
+
+namespace {
+
+const OpenClKernel& kernelOf(const Launch& launch) {
+    return static_cast<const OpenClKernel&>(*launch.kernel);
+}
+
+} // namespace
+
+OpenClQueue::OpenClQueue(cl_context context, cl_device_id device)
+    : queue_(create("make a queue", loader().createCommandQueue, context, device, 0U)),
+      guardsExit_(isCpu(device)) {}
+
+OpenClQueue::~OpenClQueue() {
+    if (guardsExit_) {
+        loader().finish(handle());
+    }
+}
+
+void OpenClQueue::upload(std::span<const std::byte> from, Binding to) {
+    if (!from.empty()) {
+        check(loader().enqueueWriteBuffer(handle(), memoryOf(to).buffer(), CL_TRUE, to.byteOffset,
+                                          from.size(), from.data(), 0, nullptr, nullptr),
+              "copy to the device");
+    }
+
+    // A blocking write promises only that the host's memory has been read.
+    wait();
+}
+
+void OpenClQueue::download(Binding from, std::span<std::byte> to) {
+    if (!to.empty()) {
+        check(loader().enqueueReadBuffer(handle(), memoryOf(from).buffer(), CL_TRUE, from.byteOffset,
+                                         to.size(), to.data(), 0, nullptr, nullptr),
+              "copy from the device");
+    }
+}
+
+void OpenClQueue::enqueue(std::span<const Launch> launches) {
+    bool hasFirstLaunch = false;
+    for (const Launch& launch : launches) {
+        kernelOf(launch).checkAccess(launch);
+        hasFirstLaunch |= !kernelOf(launch).wasLaunched();
+    }
+
+    const std::scoped_lock lock(enqueueMutex_);
+    for (const Launch& launch : launches) {
+        kernelOf(launch).launch(handle(), launch);
+    }
+    check(loader().flush(handle()), "start the enqueued work");
+
+    // PoCL compiles once more at a kernel's first launch, and the compiler's state may die before this queue.
+    if (guardsExit_ && hasFirstLaunch) {
+        wait();
+    }
+}
+
+void OpenClQueue::wait() {
+    check(loader().finish(handle()), "finish the enqueued work");
+}
+
+} // namespace gpuconv::backend::opencl

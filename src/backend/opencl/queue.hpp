@@ -1,0 +1,36 @@
+#pragma once
+
+#include "backend/backend.hpp"
+#include "backend/opencl/loader.hpp"
+
+#include <mutex>
+
+namespace gpuconv::backend::opencl {
+
+class OpenClQueue final : public Queue {
+public:
+    /// A new queue.
+    OpenClQueue(cl_context context, cl_device_id device);
+
+    /// The caller's in-order queue.
+    explicit OpenClQueue(Owned<cl_command_queue> queue) : queue_(std::move(queue)) {}
+
+    ~OpenClQueue() override;
+
+    void upload(std::span<const std::byte> from, Binding to) override;
+    void download(Binding from, std::span<std::byte> to) override;
+    void enqueue(std::span<const Launch> launches) override;
+    void wait() override;
+
+    cl_command_queue handle() const { return queue_.get(); }
+
+private:
+    Owned<cl_command_queue> queue_;
+
+    /// A CPU driver's threads crash if the process exits while they work. The caller looks after that for its
+    /// own queues, which may be held up by events that it has yet to set.
+    bool guardsExit_ = false;
+    std::mutex enqueueMutex_;
+};
+
+} // namespace gpuconv::backend::opencl
