@@ -33,6 +33,9 @@ endif()
 
 add_subdirectory(src)
 
+if(GPUCONV_BUILD_TOOLS OR GPUCONV_BUILD_TESTS)
+    add_subdirectory(tools/trials)
+endif()
 if(GPUCONV_BUILD_TOOLS)
     add_subdirectory(tools)
 endif()

@@ -39,14 +39,16 @@ target_include_directories(gpuconv-files PUBLIC ${CMAKE_CURRENT_SOURCE_DIR} ${PR
 target_link_libraries(gpuconv-files PUBLIC fmt::fmt SndFile::sndfile PNG::PNG TIFF::TIFF)
 
 add_executable(gpuconv-cli
+    commands/check.cpp
     commands/convolve.cpp
     commands/devices.cpp
     commands/open_device.cpp
     commands/pairing.cpp
     commands/plan.cpp
+    support/progress_bar.cpp
     main.cpp)
 target_compile_definitions(gpuconv-cli PRIVATE GPUCONV_VERSION="${PROJECT_VERSION}")
-target_link_libraries(gpuconv-cli PRIVATE gpuconv::gpuconv gpuconv-files CLI11::CLI11)
+target_link_libraries(gpuconv-cli PRIVATE gpuconv::gpuconv gpuconv-files gpuconv-trials CLI11::CLI11 Threads::Threads)
 set_target_properties(gpuconv-cli PROPERTIES OUTPUT_NAME gpuconv)
 
 add_executable(gpuconv-demo-pictures demo/make_pictures.cpp)

@@ -54,6 +54,11 @@ CLI::Option* addChoice(CLI::App& command, const std::string& name, Target& targe
     return addParsed(command, name, target, parse, fmt::format("{}: {}", help, list))->type_name("NAME");
 }
 
+void addDevice(CLI::App& command, std::string& device) {
+    command.add_option("--device", device, "A device or back end from \"gpuconv devices\"")
+        ->type_name("NAME");
+}
+
 void addProblemOptions(CLI::App& command, ProblemOptions& options) {
     const Choices<Mode> modes{{"full", Mode::Full},
                               {"same", Mode::Same},
@@ -63,8 +68,7 @@ void addProblemOptions(CLI::App& command, ProblemOptions& options) {
     addChoice(command, "--mode", options.mode, modes, "Which part is kept")->default_str("full");
     addParsed(command, "--axes", options.axes, parseAxes, "The convolved axes, such as 1,2 or -1")
         ->type_name("LIST");
-    command.add_option("--device", options.device, "A device or back end from \"gpuconv devices\"")
-        ->type_name("NAME");
+    addDevice(command, options.device);
 }
 
 void addConvolve(CLI::App& app, ConvolveOptions& options) {
@@ -106,6 +110,20 @@ void addPlan(CLI::App& app, PlanOptions& options) {
     command.callback([&] { runPlan(options); });
 }
 
+void addCheck(CLI::App& app, CheckOptions& options) {
+    CLI::App& command =
+        *app.add_subcommand("check", "Compare random convolutions on a device with exact results");
+    addDevice(command, options.device);
+    command.add_option("--seconds", options.seconds, "How long to go on starting cases")
+        ->check(CLI::Range(0.001, 1e6).description(""))
+        ->type_name("N")
+        ->capture_default_str();
+    command.add_option("--case", options.onlyCase, "Run this one case")
+        ->type_name("N")
+        ->excludes("--seconds");
+    command.callback([&] { runCheck(options); });
+}
+
 int run(int argc, char** argv) {
     CLI::App app("Fused FFT convolution on GPUs", "gpuconv");
     app.set_version_flag("--version", "gpuconv " GPUCONV_VERSION);
@@ -113,9 +131,11 @@ int run(int argc, char** argv) {
 
     ConvolveOptions convolve;
     PlanOptions plan;
+    CheckOptions check;
     app.add_subcommand("devices", "List the devices and their limits")->callback(runDevices);
     addConvolve(app, convolve);
     addPlan(app, plan);
+    addCheck(app, check);
 
     try {
         app.parse(argc, argv);

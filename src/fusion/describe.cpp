@@ -54,6 +54,7 @@ std::string_view nameOf(Slot slot) {
 std::string describe(const Pass& pass, const Stage& stage) {
     constexpr std::array names{"forward", "multiply", "inverse", "scale and keep"};
     std::vector<std::string_view> steps;
+    steps.reserve(stage.steps.size());
     for (const Step step : stage.steps) {
         steps.emplace_back(names[static_cast<int>(step)]);
     }

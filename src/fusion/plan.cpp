@@ -46,6 +46,7 @@ ArrayView meetingPlace(const Grid& grid, Type type, const Progress& beforeLast) 
 /// The kernel's spectrum before its last pass: one whole transform for each kernel of the batch.
 ArrayView spectrumView(const Problem& problem, const Progress& done) {
     std::vector<std::int64_t> batch;
+    batch.reserve(problem.axes.size());
     for (const Axis& axis : problem.axes) {
         batch.push_back(axis.convolved ? 1 : axis.kernel.count);
     }

@@ -68,6 +68,31 @@ TEST_CASE_METHOD(Scratch, "plan takes the problem from its flags", "[command]") 
     checkRefused("plan 64 5 --target sm_90 --device reference", "excludes");
 }
 
+TEST_CASE_METHOD(Scratch, "check sweeps a device and shows its progress", "[command]") {
+    const Outcome outcome = run("check --device reference --seconds 1");
+    CAPTURE(outcome.out, outcome.err);
+    CHECK(outcome.succeeded);
+    CHECK(contains(outcome.out, "cases passed on reference:0"));
+    CHECK(contains(outcome.err, "%"));
+
+    CHECK(contains(outputOf("check --device reference --case 3"), "1 of 1 cases passed"));
+    checkRefused("check --seconds 0", "--seconds");
+    checkRefused("check --device abacus", "names no device");
+}
+
+TEST_CASE_METHOD(Scratch, "check prints a command that repeats each failure", "[command]") {
+    const std::string noMemory = "GPUCONV_LIMITS='memory=1'";
+    const Outcome outcome = run("check --device reference", noMemory);
+    CAPTURE(outcome.out, outcome.err);
+    CHECK(!outcome.succeeded);
+    CHECK(contains(outcome.out, noMemory + " gpuconv check --device reference:0 --case 2\n"));
+
+    const Outcome again = run("check --device reference:0 --case 2", noMemory);
+    CHECK(!again.succeeded);
+    CHECK(again.out.starts_with("case 2 failed: "));
+    CHECK(contains(outcome.out, again.out));
+}
+
 TEST_CASE_METHOD(Scratch, "help and version", "[command]") {
     CHECK(contains(outputOf("--help"), "convolve"));
     CHECK(contains(outputOf("plan --help"), "sm_90"));

@@ -4,21 +4,21 @@ add_executable(gpuconv-tests
     huge_test.cpp
     promises_test.cpp
     sizes_test.cpp
+    streams_test.cpp
     sweep_test.cpp
-    ../support/oracle.cpp
-    ../support/strided_array.cpp
-    ../support/test_device.cpp
-    ../support/trial.cpp)
+    ../support/check_trials.cpp
+    ../support/fftw.cpp
+    ../support/test_device.cpp)
 target_include_directories(gpuconv-tests SYSTEM PRIVATE ${GPUCONV_FFTW_INCLUDE_DIR})
 target_link_libraries(gpuconv-tests
-    PRIVATE gpuconv gpuconv-test-main fmt::fmt Threads::Threads ${GPUCONV_FFTW_LONG_DOUBLE})
+    PRIVATE gpuconv-trials gpuconv-test-main Threads::Threads ${GPUCONV_FFTW_LONG_DOUBLE})
 
 # The interpreter takes every trial. The back ends that compile take a part.
-foreach(tag errors promises sizes sweep)
+foreach(tag errors promises sizes soak streams sweep)
     gpuconv_add_test(reference.${tag} gpuconv-tests "[${tag}]" GPUCONV_DEVICE=reference)
 endforeach()
 gpuconv_add_test(cuda.all gpuconv-tests "~[huge]" GPUCONV_DEVICE=cuda GPUCONV_TEST_PARTS=10)
 gpuconv_add_test(cuda.huge gpuconv-tests "[huge]" GPUCONV_DEVICE=cuda)
 gpuconv_add_test(opencl.trials gpuconv-tests "[sizes],[sweep]" GPUCONV_DEVICE=opencl GPUCONV_TEST_PARTS=100)
-gpuconv_add_test(opencl.calls gpuconv-tests "[errors],[promises]" GPUCONV_DEVICE=opencl)
+gpuconv_add_test(opencl.calls gpuconv-tests "[errors],[promises],[soak],[streams]" GPUCONV_DEVICE=opencl)
 gpuconv_add_oclgrind_test(oclgrind.sweep gpuconv-tests "[sweep]" GPUCONV_DEVICE=opencl GPUCONV_TEST_PARTS=150)

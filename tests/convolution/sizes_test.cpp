@@ -1,5 +1,5 @@
 #include "support/catch.hpp"
-#include "support/trial.hpp"
+#include "support/check_trials.hpp"
 
 #include <fmt/core.h>
 

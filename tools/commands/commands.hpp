@@ -38,7 +38,14 @@ struct PlanOptions {
     std::optional<PlanPart> only;
 };
 
+struct CheckOptions {
+    std::string device; ///< Empty for the default.
+    double seconds = 60;
+    std::optional<unsigned> onlyCase;
+};
+
 void runDevices();
+void runCheck(const CheckOptions& options);
 void runConvolve(const ConvolveOptions& options);
 void runPlan(const PlanOptions& options);
 

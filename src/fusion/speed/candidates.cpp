@@ -19,6 +19,7 @@ constexpr int largestPrimeRadix = 31;
 template <class T, class Key>
 void keepBest(std::vector<T>& items, std::size_t count, Key key) {
     std::vector<std::pair<double, std::size_t>> ranks;
+    ranks.reserve(items.size());
     for (const T& item : items) {
         ranks.emplace_back(key(item), ranks.size());
     }
@@ -114,6 +115,7 @@ std::vector<Factors> factorSegment(const Segment& segment, int mostBins, std::si
 std::vector<std::vector<std::int64_t>> lengthCandidates(const Problem& problem, const Target& target) {
     const auto convolved = std::ranges::count_if(problem.axes, &Axis::convolved);
     std::vector<std::vector<std::int64_t>> perAxis;
+    perAxis.reserve(problem.axes.size());
     for (const Axis& axis : problem.axes) {
         perAxis.push_back(axis.convolved ? axisLengths(axis, mostBins(problem.workingType(), target),
                                                        convolved == 1 ? 6 : 2)

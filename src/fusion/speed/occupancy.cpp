@@ -44,12 +44,10 @@ int residentGroups(const Pass& pass, const Target& target) {
     const std::int64_t warps = ceilDivide(pass.threads, speed.lanes);
     const std::int64_t warpRegisters =
         roundUp(registersFor(bins, pass.type, pass.multiplies()), 8) * speed.lanes;
-    return static_cast<int>(std::min<std::int64_t>({
-        speed.registersPerUnit / schedulers / warpRegisters * schedulers / warps,
-        std::max<std::int64_t>(speed.sharedBytesPerUnit / sharedBytesOf(pass), 1),
-        speed.threadsPerUnit / (warps * speed.lanes),
-        mostResidentGroups,
-    }));
+    const std::int64_t byRegisters = speed.registersPerUnit / schedulers / warpRegisters * schedulers / warps;
+    const std::int64_t byShared = std::max<std::int64_t>(speed.sharedBytesPerUnit / sharedBytesOf(pass), 1);
+    const std::int64_t byThreads = speed.threadsPerUnit / (warps * speed.lanes);
+    return static_cast<int>(std::min<std::int64_t>({byRegisters, byShared, byThreads, mostResidentGroups}));
 }
 
 std::int64_t sharedCellsFor(const Pass& pass, const Target& target) {

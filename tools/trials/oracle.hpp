@@ -7,7 +7,7 @@
 #include <vector>
 
 /// Convolution by its definition, in long double. It shares no code with the library.
-namespace gpuconv::test {
+namespace gpuconv::trials {
 
 using Exact = std::complex<long double>;
 using Index = std::vector<std::int64_t>;
@@ -30,9 +30,12 @@ struct Expected {
     long double rms; ///< Of the full result, which the accuracy bound is relative to.
 };
 
-/// Both arrays and `convolved` have the same rank. Small problems are summed directly; large ones go through
-/// FFTW.
-Expected expectedResult(const ExactArray& input, const ExactArray& kernel, const std::vector<bool>& convolved,
-                        Mode mode);
+/// The unscaled discrete Fourier transform along the marked axes, whose lengths have no prime factor above 7.
+using Transform = void (*)(ExactArray& array, const std::vector<bool>& axes, int sign);
 
-} // namespace gpuconv::test
+/// Both arrays and `convolved` have the same rank. Small problems are summed directly; large ones go through
+/// `transform`.
+Expected expectedResult(const ExactArray& input, const ExactArray& kernel, const std::vector<bool>& convolved,
+                        Mode mode, Transform transform);
+
+} // namespace gpuconv::trials

@@ -6,7 +6,7 @@
 #include <string>
 #include <vector>
 
-namespace gpuconv::test {
+namespace gpuconv::trials {
 
 /// One convolution of random data, to be compared with the oracle.
 struct Trial {
@@ -28,22 +28,21 @@ struct Trial {
     bool onHost = false;
     int offset = 0; ///< Of each array in its memory.
 
+    bool ownStream = false;
+    bool callerWorkspace = false;
+    std::optional<std::int64_t> items;
+
+    /// The device's memory: this, doubled until the smallest piece fits.
+    std::optional<std::int64_t> memory;
+
     std::optional<int> mostLaunches;
 
     ConvolutionSpec spec() const;
     std::string describe() const;
 };
 
-/// What went wrong, if anything: an error past the bound, a changed input, a write outside the output's
-/// elements, or other bits from a second run.
-std::optional<std::string> faultOf(const Trial& trial, const Device& device, unsigned seed);
-
-/// Runs trials on the test device and fails the test for each fault. With `GPUCONV_TEST_PARTS=N` it takes one
-/// in N: the part `GPUCONV_TEST_PART`, or the first. `GPUCONV_TEST_THREADS` run at once, or 2.
-void checkTrials(const std::vector<Trial>& trials);
-
 inline const std::vector<Type> allTypes{Type::Float32, Type::ComplexFloat32, Type::Float64,
                                         Type::ComplexFloat64};
 inline const std::vector<Mode> allModes{Mode::Full, Mode::Same, Mode::Valid, Mode::Causal, Mode::Circular};
 
-} // namespace gpuconv::test
+} // namespace gpuconv::trials

@@ -1,12 +1,9 @@
-#include "support/oracle.hpp"
-
-#include <fftw3.h>
+#include "trials/oracle.hpp"
 
 #include <algorithm>
-#include <mutex>
 #include <numeric>
 
-namespace gpuconv::test {
+namespace gpuconv::trials {
 namespace {
 
 constexpr double mostDirectProducts = 2e6;
@@ -47,27 +44,6 @@ void sumDirectly(const ExactArray& x, const ExactArray& h, const std::vector<boo
     });
 }
 
-void transform(ExactArray& array, const std::vector<bool>& convolved, int sign) {
-    std::vector<fftwl_iodim64> along;
-    std::vector<fftwl_iodim64> across;
-    std::int64_t stride = std::ssize(array.values);
-    for (std::size_t a = 0; a < array.shape.size(); ++a) {
-        stride /= array.shape[a];
-        (convolved[a] ? along : across).push_back({array.shape[a], stride, stride});
-    }
-
-    static std::mutex planner; // Only FFTW's execution is thread-safe.
-    std::unique_lock lock(planner);
-    auto* data = reinterpret_cast<fftwl_complex*>(array.values.data());
-    auto* plan =
-        fftwl_plan_guru64_dft(static_cast<int>(along.size()), along.data(), static_cast<int>(across.size()),
-                              across.data(), data, data, sign, FFTW_ESTIMATE);
-    lock.unlock();
-    fftwl_execute(plan);
-    lock.lock();
-    fftwl_destroy_plan(plan);
-}
-
 std::int64_t nextSmooth(std::int64_t n) {
     while (std::gcd(n, (std::int64_t{1} << 30) * 81 * 25 * 7) != n) {
         ++n;
@@ -75,7 +51,8 @@ std::int64_t nextSmooth(std::int64_t n) {
     return n;
 }
 
-void sumByFftw(const ExactArray& x, const ExactArray& h, const std::vector<bool>& convolved, ExactArray& y) {
+void sumByTransform(const ExactArray& x, const ExactArray& h, const std::vector<bool>& convolved,
+                    ExactArray& y, Transform transform) {
     Shape grid(y.shape.size());
     std::ranges::transform(y.shape, grid.begin(), nextSmooth);
     const auto spectrumOf = [&](const ExactArray& array) {
@@ -83,7 +60,7 @@ void sumByFftw(const ExactArray& x, const ExactArray& h, const std::vector<bool>
         auto value = array.values.begin();
         forEachIndex(array.shape,
                      [&](const Index& i) { padded.values[offsetOf(padded.shape, i)] = *value++; });
-        transform(padded, convolved, FFTW_FORWARD);
+        transform(padded, convolved, -1);
         return padded;
     };
 
@@ -94,7 +71,7 @@ void sumByFftw(const ExactArray& x, const ExactArray& h, const std::vector<bool>
     forEachIndex(product.shape, [&](const Index& k) {
         *bin++ = a.values[offsetOf(a.shape, k)] * b.values[offsetOf(b.shape, k)];
     });
-    transform(product, convolved, FFTW_BACKWARD);
+    transform(product, convolved, +1);
 
     const auto points = static_cast<long double>(elementsOf(mix(convolved, grid, Shape(grid.size(), 1))));
     auto value = y.values.begin();
@@ -102,7 +79,8 @@ void sumByFftw(const ExactArray& x, const ExactArray& h, const std::vector<bool>
                  [&](const Index& i) { *value++ = product.values[offsetOf(product.shape, i)] / points; });
 }
 
-ExactArray fullResult(const ExactArray& x, const ExactArray& h, const std::vector<bool>& convolved) {
+ExactArray fullResult(const ExactArray& x, const ExactArray& h, const std::vector<bool>& convolved,
+                      Transform transform) {
     Shape shape;
     double products = 1;
     for (std::size_t a = 0; a < convolved.size(); ++a) {
@@ -110,7 +88,8 @@ ExactArray fullResult(const ExactArray& x, const ExactArray& h, const std::vecto
         products *= static_cast<double>(convolved[a] ? x.shape[a] * h.shape[a] : shape[a]);
     }
     ExactArray y(shape);
-    (products <= mostDirectProducts ? sumDirectly : sumByFftw)(x, h, convolved, y);
+    products <= mostDirectProducts ? sumDirectly(x, h, convolved, y)
+                                   : sumByTransform(x, h, convolved, y, transform);
     return y;
 }
 
@@ -131,8 +110,8 @@ void forEachIndex(const Shape& shape, const std::function<void(const Index&)>& v
 }
 
 Expected expectedResult(const ExactArray& input, const ExactArray& kernel, const std::vector<bool>& convolved,
-                        Mode mode) {
-    const ExactArray full = fullResult(input, kernel, convolved);
+                        Mode mode, Transform transform) {
+    const ExactArray full = fullResult(input, kernel, convolved, transform);
 
     Shape shape = full.shape;
     Index start(shape.size());
@@ -165,4 +144,4 @@ Expected expectedResult(const ExactArray& input, const ExactArray& kernel, const
     return expected;
 }
 
-} // namespace gpuconv::test
+} // namespace gpuconv::trials

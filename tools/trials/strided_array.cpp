@@ -1,11 +1,11 @@
-#include "support/strided_array.hpp"
+#include "trials/strided_array.hpp"
 
 #include <algorithm>
 #include <array>
 #include <cstring>
 #include <numeric>
 
-namespace gpuconv::test {
+namespace gpuconv::trials {
 namespace {
 
 constexpr unsigned char nanByte = 0xFF;
@@ -65,10 +65,14 @@ ExactArray StridedArray::values(std::size_t rank) const {
     return array;
 }
 
-bool StridedArray::gapsAreIntact() const {
-    std::vector<unsigned char> gaps = bytes_;
-    forEachElement([&](std::size_t at) { std::fill_n(&gaps[at], sizeOf(type_), nanByte); });
-    return std::ranges::count(gaps, nanByte) == std::ssize(gaps);
+bool StridedArray::differsOnlyIn(std::int64_t count, const StridedArray& before) const {
+    std::vector<unsigned char> restored = bytes_;
+    forEachElement([&](std::size_t at) {
+        if (count-- > 0) {
+            std::copy_n(&before.bytes_[at], sizeOf(type_), &restored[at]);
+        }
+    });
+    return restored == before.bytes_;
 }
 
-} // namespace gpuconv::test
+} // namespace gpuconv::trials

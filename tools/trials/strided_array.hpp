@@ -1,12 +1,12 @@
 #pragma once
 
-#include "support/oracle.hpp"
+#include "trials/oracle.hpp"
 
 #include <gpuconv/view.hpp>
 
 #include <random>
 
-namespace gpuconv::test {
+namespace gpuconv::trials {
 
 /// Host memory that holds a strided array, with NaNs in the gaps and on both sides.
 class StridedArray {
@@ -19,7 +19,9 @@ public:
     /// The elements, with leading axes of extent 1 up to `rank`.
     ExactArray values(std::size_t rank) const;
 
-    bool gapsAreIntact() const;
+    /// Whether all the memory is as in `before`, but for the first `count` elements in row-major order.
+    bool differsOnlyIn(std::int64_t count, const StridedArray& before) const;
+
     bool operator==(const StridedArray&) const = default;
 
     /// All the memory, not only the array.
@@ -35,4 +37,4 @@ private:
     std::vector<unsigned char> bytes_;
 };
 
-} // namespace gpuconv::test
+} // namespace gpuconv::trials

@@ -1,0 +1,61 @@
+#include "support/check_trials.hpp"
+
+#include "support/catch.hpp"
+#include "support/fftw.hpp"
+#include "support/test_device.hpp"
+#include "trials/run.hpp"
+
+#include <algorithm>
+#include <atomic>
+#include <cstdlib>
+#include <numeric>
+#include <random>
+#include <thread>
+
+namespace gpuconv::test {
+namespace {
+
+long environmentNumber(const char* name, long otherwise) {
+    const char* const text = std::getenv(name);
+    return text == nullptr ? otherwise : std::stol(text);
+}
+
+/// The trials that this run takes: always the same ones, and never none.
+std::vector<std::size_t> pickedTrials(std::size_t count) {
+    std::vector<std::size_t> all(count);
+    std::iota(all.begin(), all.end(), 0);
+    std::ranges::shuffle(all, std::mt19937(count));
+
+    std::vector<std::size_t> picked;
+    const std::size_t parts = environmentNumber("GPUCONV_TEST_PARTS", 1);
+    for (std::size_t i = environmentNumber("GPUCONV_TEST_PART", 0) % count; i < count; i += parts) {
+        picked.push_back(all[i]);
+    }
+    return picked;
+}
+
+} // namespace
+
+void checkTrials(const std::vector<Trial>& trials) {
+    const Device& device = testDevice();
+    const std::vector<std::size_t> picked = pickedTrials(trials.size());
+    std::vector<std::optional<std::string>> faults(picked.size());
+
+    std::atomic<std::size_t> next = 0;
+    const auto work = [&] {
+        for (std::size_t i = next++; i < picked.size(); i = next++) {
+            faults[i] = faultOf(trials[picked[i]], device, picked[i], transformWithFftw);
+        }
+    };
+    std::vector<std::thread> workers(environmentNumber("GPUCONV_TEST_THREADS", 2));
+    std::ranges::generate(workers, [&] { return std::thread(work); });
+    std::ranges::for_each(workers, &std::thread::join);
+
+    for (std::size_t i = 0; i < picked.size(); ++i) {
+        INFO("trial " << picked[i] << ": " << trials[picked[i]].describe());
+        INFO(faults[i].value_or(""));
+        CHECK_FALSE(faults[i].has_value());
+    }
+}
+
+} // namespace gpuconv::test

@@ -1,0 +1,10 @@
+#pragma once
+
+#include "trials/oracle.hpp"
+
+namespace gpuconv::test {
+
+/// A `trials::Transform`.
+void transformWithFftw(trials::ExactArray& array, const std::vector<bool>& axes, int sign);
+
+} // namespace gpuconv::test

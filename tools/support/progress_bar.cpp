@@ -1,0 +1,36 @@
+#include "support/progress_bar.hpp"
+
+#include <fmt/core.h>
+
+#include <algorithm>
+#include <cstdio>
+#include <string>
+#include <utility>
+
+#ifdef _WIN32
+#include <io.h>
+#else
+#include <unistd.h>
+#endif
+
+namespace gpuconv::cli {
+
+ProgressBar::ProgressBar() : isTerminal_(isatty(fileno(stderr)) != 0) {}
+
+void ProgressBar::show(double done, std::string_view note) {
+    constexpr int width = 30;
+    const int percent = static_cast<int>(100 * std::clamp(done, 0.0, 1.0));
+    if (isTerminal_ || std::exchange(tenthsShown_, percent / 10) < percent / 10) {
+        erase();
+        fmt::print(stderr, "[{:<{}}] {:3}%  {}{}", std::string(percent * width / 100, '#'), width, percent,
+                   note, isTerminal_ ? "" : "\n");
+    }
+}
+
+void ProgressBar::erase() const {
+    if (isTerminal_) {
+        std::fputs("\r\033[K", stderr);
+    }
+}
+
+} // namespace gpuconv::cli
