@@ -39,6 +39,7 @@ add_library(gpuconv
     ir/arithmetic.cpp
     ir/builder.cpp
     ir/printer.cpp
+    ir/shader_interface.cpp
     ir/spelling.cpp
     runtime/disk_cache.cpp
     runtime/executable.cpp

@@ -5,6 +5,7 @@
 #include <fmt/format.h>
 
 #include <algorithm>
+#include <optional>
 
 namespace gpuconv::ir {
 namespace {
@@ -18,13 +19,19 @@ enum class Binding { Atom, Unary, Product, Sum, Comparison, Logic, Conditional }
 struct Expression {
     std::string text;
     Binding binding = Binding::Atom;
+
+    /// In parentheses if it binds more loosely than `loosest`.
+    std::string within(Binding loosest) const { return binding > loosest ? "(" + text + ")" : text; }
 };
 
 class Printer {
 public:
-    Printer(const Kernel& kernel, Dialect dialect)
+    Printer(const Kernel& kernel, Dialect dialect, std::int64_t descriptorBytes)
         : kernel_(kernel), spelling_(spellingOf(dialect)), uses_(kernel.code.size()),
           values_(kernel.code.size()) {
+        if (dialect == Dialect::Vulkan) {
+            shader_.emplace(kernel, descriptorBytes);
+        }
         for (const Instruction& instruction : kernel.code) {
             for (const Id operand : instruction.operands) {
                 if (operand != none) {
@@ -35,7 +42,11 @@ public:
     }
 
     std::string print() && {
-        printHead();
+        if (shader_) {
+            text_ = shader_->head(kernel_);
+        } else {
+            printHead();
+        }
         for (Id id = 0; id < std::ssize(kernel_.code); ++id) {
             if (isPure(kernel_.code[id].op)) {
                 printPure(id);
@@ -56,11 +67,9 @@ private:
         }
     }
 
-    std::string_view typeName(Scalar scalar) const { return spelling_.scalars[static_cast<int>(scalar)]; }
-
-    std::string typeName(const Buffer& buffer) const {
-        return std::string(typeName(buffer.scalar)) + (buffer.width > 1 ? std::to_string(buffer.width) : "");
-    }
+    std::string_view typeName(Scalar scalar) const { return spelling_.typeOf(scalar); }
+    std::string typeName(const Buffer& buffer) const { return spelling_.typeOf(buffer); }
+    std::string_view precise(Scalar scalar) const { return isReal(scalar) ? spelling_.precise : ""; }
 
     void printHead() {
         const auto isDouble = [](const Buffer& buffer) { return buffer.scalar == Scalar::Float64; };
@@ -92,11 +101,9 @@ private:
         }
     }
 
-    /// An operand's text, in parentheses if it binds more loosely than `loosest`.
     std::string operand(const Instruction& instruction, int position,
                         Binding loosest = Binding::Conditional) const {
-        const Expression& value = values_[instruction.operands[position]];
-        return value.binding > loosest ? "(" + value.text + ")" : value.text;
+        return values_[instruction.operands[position]].within(loosest);
     }
 
     Expression binary(const Instruction& instruction, std::string_view symbol, Binding binding) const {
@@ -107,27 +114,36 @@ private:
             binding};
     }
 
+    Expression cast(std::string_view type, const Expression& value) const {
+        if (spelling_.castsByCall) {
+            return {fmt::format("{}({})", type, value.text)};
+        }
+        return {fmt::format("({}){}", type, value.within(Binding::Unary)), Binding::Unary};
+    }
+
     /// Unsigned division by a constant is cheaper than signed.
     Expression division(const Instruction& instruction, std::string_view symbol) const {
-        return {fmt::format("({})(({}){} {} {})", typeName(instruction.type),
-                            spelling_.unsignedIntegers[instruction.type == Scalar::Int64 ? 1 : 0],
-                            operand(instruction, 0, Binding::Unary), symbol, operand(instruction, 1)),
-                Binding::Unary};
+        const Expression dividend =
+            cast(spelling_.unsignedIntegers[instruction.type == Scalar::Int64 ? 1 : 0],
+                 values_[instruction.operands[0]]);
+        return cast(typeName(instruction.type),
+                    {fmt::format("{} {} {}", dividend.text, symbol, operand(instruction, 1, Binding::Unary)),
+                     Binding::Product});
     }
 
     Expression literal(const Instruction& constant) const {
         std::string text;
         switch (constant.type) {
             case Scalar::Bool: text = constant.integer != 0 ? "true" : "false"; break;
-            case Scalar::Int32: text = fmt::format("{}", constant.integer); break;
-            case Scalar::Int64: text = fmt::format("{}{}", constant.integer, spelling_.wideSuffix); break;
+            case Scalar::Int32:
+            case Scalar::Int64: text = fmt::format("{}", constant.integer); break;
             case Scalar::Float32: text = fmt::format("{}", static_cast<float>(constant.real)); break;
             case Scalar::Float64: text = fmt::format("{}", constant.real); break;
         }
         if (isReal(constant.type)) {
             text += text.find_first_of(".e") == std::string::npos ? ".0" : "";
-            text += constant.type == Scalar::Float32 ? "f" : "";
         }
+        text += spelling_.suffixes[static_cast<int>(constant.type)];
         return {text, text.front() == '-' ? Binding::Unary : Binding::Atom};
     }
 
@@ -136,11 +152,9 @@ private:
             case Op::ThreadIndex: return {std::string(spelling_.threadIndex), Binding::Unary};
             case Op::GroupIndex: return {std::string(spelling_.groupIndex), Binding::Unary};
             case Op::Argument:
-                return {fmt::format("({}){}", typeName(self.type), kernel_.arguments[self.integer]),
-                        Binding::Unary};
-            case Op::Cast:
-                return {fmt::format("({}){}", typeName(self.type), operand(self, 0, Binding::Unary)),
-                        Binding::Unary};
+                return cast(typeName(self.type),
+                            {fmt::format(fmt::runtime(spelling_.argument), kernel_.arguments[self.integer])});
+            case Op::Cast: return cast(typeName(self.type), values_[self.operands[0]]);
             case Op::Negate: return {"-" + operand(self, 0, Binding::Atom), Binding::Unary};
             case Op::Add: return binary(self, "+", Binding::Sum);
             case Op::Subtract: return binary(self, "-", Binding::Sum);
@@ -181,7 +195,7 @@ private:
         if (isFree || (uses_[id] == 1 && value.text.size() <= longestInlined)) {
             values_[id] = std::move(value);
         } else {
-            line("const {} {} = {};", typeName(self.type), name(id), value.text);
+            line("{}const {} {} = {};", precise(self.type), typeName(self.type), name(id), value.text);
         }
     }
 
@@ -202,6 +216,10 @@ private:
     }
 
     std::string place(const Instruction& access) const {
+        if (shader_) {
+            return shader_->element(kernel_, access.buffer, operand(access, 0, Binding::Sum),
+                                    kernel_.code[access.operands[0]].type);
+        }
         return fmt::format("{}[{}]", kernel_.buffers[access.buffer].name, operand(access, 0));
     }
 
@@ -217,20 +235,35 @@ private:
         line("const {} {} = {};", typeName(buffer), name(id), value);
     }
 
-    void printStore(const Instruction& self) {
+    void printStore(Id id) {
+        const Instruction& self = kernel_.code[id];
         const Buffer& buffer = kernel_.buffers[self.buffer];
         std::vector<std::string> scalars(buffer.width);
         for (int lane = 0; lane < buffer.width; ++lane) {
             scalars[lane] = operand(self, 2 + lane);
         }
-        line("{}{} = {};", guard(self), place(self), element(buffer, scalars));
+        std::string value = element(buffer, scalars);
+
+        // The qualifier governs all that goes into a variable, so what is written inline needs one too.
+        if (!precise(self.type).empty()) {
+            line("{}const {} {} = {};", precise(self.type), typeName(buffer), name(id), value);
+            value = values_[id].text;
+        }
+        line("{}{} = {};", guard(self), place(self), value);
+    }
+
+    void printBarrier(std::string_view barrier) {
+        if (shader_ && shader_->exchangesThroughArrays) {
+            line(spelling_.fence);
+        }
+        line(barrier);
     }
 
     void printEffect(Id id) {
         const Instruction& self = kernel_.code[id];
         switch (self.op) {
             case Op::Load: printLoad(id); break;
-            case Op::Store: printStore(self); break;
+            case Op::Store: printStore(id); break;
             case Op::Prefetch:
                 if (!spelling_.prefetch.empty()) {
                     line("{}{}", guard(self),
@@ -242,14 +275,16 @@ private:
                 line(spelling_.hide, values_[id].text);
                 break;
             case Op::Variable:
-            case Op::Read: line("{} {} = {};", typeName(self.type), name(id), operand(self, 0)); break;
+            case Op::Read:
+                line("{}{} {} = {};", precise(self.type), typeName(self.type), name(id), operand(self, 0));
+                break;
             case Op::Assign: line("{} = {};", operand(self, 0), operand(self, 1)); break;
             case Op::If:
                 line("if ({}) {{", operand(self, 0));
                 ++depth_;
                 break;
             case Op::Loop:
-                line("#pragma unroll 1");
+                line(spelling_.keepRolled);
                 line("for ({0} {1} = 0; {1} < {2}; ++{1}) {{", typeName(self.type), name(id), self.integer);
                 ++depth_;
                 break;
@@ -257,14 +292,15 @@ private:
                 --depth_;
                 line("}}");
                 break;
-            case Op::Barrier: line(spelling_.barrier); break;
-            case Op::SubgroupBarrier: line(spelling_.subgroupBarrier); break;
+            case Op::Barrier: printBarrier(spelling_.barrier); break;
+            case Op::SubgroupBarrier: printBarrier(spelling_.subgroupBarrier); break;
             default: text_ += '\n'; line("// {}", kernel_.comments[self.integer]);
         }
     }
 
     const Kernel& kernel_;
     const Spelling& spelling_;
+    std::optional<ShaderInterface> shader_; ///< For GLSL.
     std::vector<int> uses_;
     std::vector<Expression> values_;
     std::string text_;
@@ -274,8 +310,8 @@ private:
 
 } // namespace
 
-std::string print(const Kernel& kernel, Dialect dialect) {
-    return Printer(kernel, dialect).print();
+std::string print(const Kernel& kernel, Dialect dialect, std::int64_t descriptorBytes) {
+    return Printer(kernel, dialect, descriptorBytes).print();
 }
 
 } // namespace gpuconv::ir

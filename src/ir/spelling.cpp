@@ -5,20 +5,23 @@ namespace {
 
 constexpr Spelling cuda{
     .scalars = {"bool", "int", "long long", "float", "double"},
+    .vectors = {"", "int", "longlong", "float", "double"},
     .unsignedIntegers = {"unsigned", "unsigned long long"},
-    .wideSuffix = "LL",
+    .suffixes = {"", "", "LL", "f", ""},
     .float64Preamble = "",
     .signature = "extern \"C\" __global__ __launch_bounds__({1}, {2})\nvoid {0}",
     .parameter = "{0}{1}* {2}{3}",
     .restrict = "__restrict__ ",
     .bindParameter = "",
     .sharedArray = "extern __shared__ {0} {1}[];",
+    .argument = "{0}",
     .threadIndex = "(int)threadIdx.x",
     .groupIndex = "(int)blockIdx.x",
     .vector = "make_{0}({1})",
     .multiplyAdd = {"fmaf", "fma"},
     .hide = R"(asm volatile("" : "+r"({0}));)",
     .prefetch = R"(asm volatile("prefetch.global.L2 [%0];" :: "l"({0}));)",
+    .keepRolled = "#pragma unroll 1",
     .barrier = "__syncthreads();",
     .subgroupBarrier = "__syncwarp();",
 };
@@ -35,28 +38,65 @@ constexpr Spelling hip = [] {
 
 constexpr Spelling openCl{
     .scalars = {"bool", "int", "long", "float", "double"},
+    .vectors = {"", "int", "long", "float", "double"},
     .unsignedIntegers = {"uint", "ulong"},
-    .wideSuffix = "L",
+    .suffixes = {"", "", "L", "f", ""},
     .float64Preamble = "#pragma OPENCL EXTENSION cl_khr_fp64 : enable\n\n",
     .signature = "__kernel __attribute__((reqd_work_group_size({1}, 1, 1)))\nvoid {0}",
     .parameter = "__global {0}{1}* {2}{3}, long {3}Offset",
     .restrict = "restrict ",
     .bindParameter = "{0} += (ulong){0}Offset / {1};",
     .sharedArray = "__local {0} {1}[{2}];",
+    .argument = "{0}",
     .threadIndex = "(int)get_local_id(0)",
     .groupIndex = "(int)get_group_id(0)",
     .vector = "({0})({1})",
     .multiplyAdd = {"fma", "fma"},
     .hide = "",
     .prefetch = "prefetch({0}, 1);",
+    .keepRolled = "#pragma unroll 1",
     .barrier = "barrier(CLK_LOCAL_MEM_FENCE | CLK_GLOBAL_MEM_FENCE);",
     .subgroupBarrier = "barrier(CLK_LOCAL_MEM_FENCE | CLK_GLOBAL_MEM_FENCE);",
 };
 
+/// It has no inline assembly, but the compiler cannot know that a push constant is 0.
+constexpr Spelling glsl{
+    .scalars = {"bool", "int", "int64_t", "float", "double"},
+    .vectors = {"bvec", "ivec", "i64vec", "vec", "dvec"},
+    .unsignedIntegers = {"uint", "uint64_t"},
+    .suffixes = {"", "", "L", "f", "LF"},
+    .castsByCall = true,
+    .precise = "precise ",
+    .restrict = "restrict ",
+    .argument = "call.{0}",
+    .threadIndex = "int(gl_LocalInvocationID.x)",
+    .groupIndex = "(call.firstGroup + int(gl_WorkGroupID.x))",
+    .vector = "{0}({1})",
+    .multiplyAdd = {"fma", "fma"},
+    .hide = "{0} += call.zero;",
+    .prefetch = "",
+    .keepRolled = "[[dont_unroll]]",
+    .barrier = "barrier();",
+    .subgroupBarrier = "subgroupBarrier();",
+    .fence = "groupMemoryBarrier();",
+};
+
 } // namespace
 
+std::string Spelling::typeOf(const Buffer& buffer) const {
+    return buffer.width == 1
+               ? std::string(typeOf(buffer.scalar))
+               : std::string(vectors[static_cast<int>(buffer.scalar)]) + std::to_string(buffer.width);
+}
+
 const Spelling& spellingOf(Dialect dialect) {
-    return dialect == Dialect::Cuda ? cuda : dialect == Dialect::Hip ? hip : openCl;
+    switch (dialect) {
+        case Dialect::Cuda: return cuda;
+        case Dialect::Hip: return hip;
+        case Dialect::Vulkan: return glsl;
+        case Dialect::OpenCl: break;
+    }
+    return openCl;
 }
 
 } // namespace gpuconv::ir

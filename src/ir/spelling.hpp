@@ -1,8 +1,10 @@
 #pragma once
 
+#include "ir/kernel.hpp"
 #include "support/target.hpp"
 
 #include <array>
+#include <string>
 #include <string_view>
 
 namespace gpuconv::ir {
@@ -11,22 +13,34 @@ namespace gpuconv::ir {
 /// arguments.
 struct Spelling {
     std::array<std::string_view, 5> scalars;          ///< By `Scalar`.
+    std::array<std::string_view, 5> vectors;          ///< The same, to be followed by a width.
     std::array<std::string_view, 2> unsignedIntegers; ///< Of 32 and 64 bits.
-    std::string_view wideSuffix;                      ///< Of a 64-bit literal.
+    std::array<std::string_view, 5> suffixes;         ///< Of a literal, by `Scalar`.
+    bool castsByCall = false;                         ///< `type(a)`, not `(type)a`.
+    std::string_view precise; ///< Keeps a real from being reassociated; empty where none ever is.
+
+    // The head of a function. GLSL has a `ShaderInterface` instead.
     std::string_view float64Preamble;
     std::string_view signature; ///< name, threads, resident groups
     std::string_view parameter; ///< "const " or nothing, type, restrict or nothing, name
     std::string_view restrict;
     std::string_view bindParameter; ///< name, bytes of an element; may be empty
     std::string_view sharedArray;   ///< type, name, length
+
+    std::string_view argument; ///< name
     std::string_view threadIndex;
     std::string_view groupIndex;
     std::string_view vector;                     ///< type, scalars
     std::array<std::string_view, 2> multiplyAdd; ///< The function's name, for float and double.
     std::string_view hide;                       ///< name of an int; may be empty
     std::string_view prefetch;                   ///< address; may be empty
+    std::string_view keepRolled;                 ///< Stands before a loop.
     std::string_view barrier;
     std::string_view subgroupBarrier;
+    std::string_view fence; ///< Extends the barrier after it to the arguments; empty where all reach them.
+
+    std::string_view typeOf(Scalar scalar) const { return scalars[static_cast<int>(scalar)]; }
+    std::string typeOf(const Buffer& buffer) const;
 };
 
 const Spelling& spellingOf(Dialect dialect);

@@ -24,7 +24,7 @@ constexpr Target cudaCard(std::int64_t sharedKiB, std::int64_t memoryGiB, SpeedH
     return {Dialect::Cuda, limitsOf(sharedKiB, 1024, memoryGiB), 32, speed};
 }
 
-constexpr std::array<NamedTarget, 4> targets{{
+constexpr std::array<NamedTarget, 5> targets{{
     {"sm_80", cudaCard(163, 80, {.units = 108, .bytesPerCycle = 13.4})}, // A100
     {"sm_89",
      cudaCard(
@@ -32,6 +32,7 @@ constexpr std::array<NamedTarget, 4> targets{{
          {.units = 128, .threadsPerUnit = 1536, .bytesPerCycle = 3.1, .float64Slowdown = 64})}, // RTX 4090
     {"sm_90", cudaCard(227, 80, {.units = 132, .bytesPerCycle = 12.8})},                        // H100
     {"opencl", {Dialect::OpenCl, limitsOf(32, 256, 8), 0, {}}}, // Within nearly any OpenCL GPU
+    {"vulkan", {Dialect::Vulkan, limitsOf(32, 256, 8), 0, {}}}, // Within nearly any desktop Vulkan GPU
 }};
 
 } // namespace

@@ -1,1 +1,29 @@
-target_sources(gpuconv PRIVATE not_built.cpp)
+# Only Vulkan's headers are needed: the loader itself is found at run time.
+find_path(GPUCONV_VULKAN_INCLUDE_DIR vulkan/vulkan_core.h HINTS ENV VULKAN_SDK PATH_SUFFIXES include Include
+    DOC "The folder that holds the Khronos Vulkan headers")
+
+# Debian's glslang links to SPIRV-Tools' targets without looking for them.
+find_package(SPIRV-Tools-opt CONFIG QUIET)
+find_package(glslang CONFIG QUIET)
+
+if(NOT GPUCONV_VULKAN_INCLUDE_DIR OR NOT TARGET glslang::glslang-default-resource-limits)
+    message(STATUS "No Vulkan headers (vulkan/vulkan_core.h) or no glslang 12: building without the Vulkan back end")
+    set(GPUCONV_VULKAN OFF CACHE INTERNAL "Whether the Vulkan back end is built")
+    target_sources(gpuconv PRIVATE not_built.cpp)
+    return()
+endif()
+
+set(GPUCONV_VULKAN ON CACHE INTERNAL "Whether the Vulkan back end is built")
+target_sources(gpuconv PRIVATE
+    api.cpp
+    backend.cpp
+    compiler.cpp
+    device.cpp
+    encoder.cpp
+    memory.cpp
+    physical_device.cpp
+    pipeline.cpp
+    queue.cpp
+    ../../interop/vulkan.cpp)
+target_include_directories(gpuconv SYSTEM PRIVATE ${GPUCONV_VULKAN_INCLUDE_DIR})
+target_link_libraries(gpuconv PRIVATE glslang::glslang glslang::SPIRV glslang::glslang-default-resource-limits)

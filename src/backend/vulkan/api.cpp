@@ -1,0 +1,142 @@
+#include "backend/vulkan/api.hpp"
+
+#include "support/fail.hpp"
+#include "support/system.hpp"
+
+#include <algorithm>
+
+namespace gpuconv::backend::vulkan {
+
+namespace {
+
+std::vector<std::filesystem::path> libraryFiles() {
+    switch (operatingSystem()) {
+        case OperatingSystem::Windows: return {"vulkan-1.dll"};
+        case OperatingSystem::MacOs:
+            return {"libvulkan.1.dylib", "/usr/local/lib/libvulkan.1.dylib", "libMoltenVK.dylib"};
+        case OperatingSystem::Linux: break;
+    }
+    return {"libvulkan.so.1"};
+}
+
+/// Sets function pointers from one of the `vkGet...ProcAddr`.
+template <class Find, class Handle>
+auto binder(Find find, Handle handle) {
+    return [=]<class Function>(Function*& function, const char* name) {
+        function = reinterpret_cast<Function*>(find(handle, name));
+        if (function == nullptr) {
+            fail(ErrorCode::DeviceUnavailable, "Vulkan has no {}; gpuconv needs version 1.1", name);
+        }
+    };
+}
+
+/// Vulkan has no call for this. These are the results that a correct program can meet.
+std::string_view explain(VkResult result) {
+    switch (result) {
+        case VK_ERROR_OUT_OF_HOST_MEMORY: return "out of host memory";
+        case VK_ERROR_OUT_OF_DEVICE_MEMORY: return "out of device memory";
+        case VK_ERROR_TOO_MANY_OBJECTS: return "there are too many objects";
+        case VK_ERROR_MEMORY_MAP_FAILED: return "the memory cannot be mapped";
+        case VK_ERROR_INITIALIZATION_FAILED: return "initialisation failed";
+        case VK_ERROR_INCOMPATIBLE_DRIVER: return "there is no compatible driver";
+        case VK_ERROR_DEVICE_LOST:
+            return "the device was lost; release all that refers to it, and open it again";
+        default: return "the driver refused";
+    }
+}
+
+} // namespace
+
+PFN_vkGetInstanceProcAddr loader() {
+    static const PFN_vkGetInstanceProcAddr entry = [] {
+        PFN_vkGetInstanceProcAddr found = nullptr;
+        SharedLibrary("the Vulkan loader", libraryFiles()).bind(found, "vkGetInstanceProcAddr");
+        return found;
+    }();
+    return entry;
+}
+
+void check(VkResult result, std::string_view action) {
+    if (result != VK_SUCCESS) {
+        const bool outOfMemory = result == VK_ERROR_OUT_OF_HOST_MEMORY ||
+                                 result == VK_ERROR_OUT_OF_DEVICE_MEMORY ||
+                                 result == VK_ERROR_TOO_MANY_OBJECTS;
+        fail(outOfMemory ? ErrorCode::OutOfMemory : ErrorCode::DriverFailed,
+             "Vulkan could not {}: {} (error {})", action, explain(result), static_cast<int>(result));
+    }
+}
+
+Instance::Instance(VkInstance instance, PFN_vkGetInstanceProcAddr find) : handle(instance) {
+    const auto bind = binder(find, instance);
+    bind(enumeratePhysicalDevices, "vkEnumeratePhysicalDevices");
+    bind(enumerateDeviceExtensionProperties, "vkEnumerateDeviceExtensionProperties");
+    bind(getProperties, "vkGetPhysicalDeviceProperties");
+    bind(getProperties2, "vkGetPhysicalDeviceProperties2");
+    bind(getFeatures2, "vkGetPhysicalDeviceFeatures2");
+    bind(getMemoryProperties, "vkGetPhysicalDeviceMemoryProperties");
+    bind(getQueueFamilyProperties, "vkGetPhysicalDeviceQueueFamilyProperties");
+    bind(createDevice, "vkCreateDevice");
+    bind(destroyDevice, "vkDestroyDevice");
+    bind(getDeviceProcAddr, "vkGetDeviceProcAddr");
+}
+
+DeviceApi::DeviceApi(const Instance& instance, VkDevice device) {
+    const auto bind = binder(instance.getDeviceProcAddr, device);
+    bind(getDeviceQueue, "vkGetDeviceQueue");
+    bind(queueSubmit, "vkQueueSubmit");
+    bind(createFence, "vkCreateFence");
+    bind(destroyFence, "vkDestroyFence");
+    bind(resetFences, "vkResetFences");
+    bind(getFenceStatus, "vkGetFenceStatus");
+    bind(waitForFences, "vkWaitForFences");
+
+    bind(createBuffer, "vkCreateBuffer");
+    bind(destroyBuffer, "vkDestroyBuffer");
+    bind(getBufferMemoryRequirements, "vkGetBufferMemoryRequirements");
+    bind(allocateMemory, "vkAllocateMemory");
+    bind(freeMemory, "vkFreeMemory");
+    bind(bindBufferMemory, "vkBindBufferMemory");
+    bind(mapMemory, "vkMapMemory");
+
+    bind(createShaderModule, "vkCreateShaderModule");
+    bind(destroyShaderModule, "vkDestroyShaderModule");
+    bind(createDescriptorSetLayout, "vkCreateDescriptorSetLayout");
+    bind(destroyDescriptorSetLayout, "vkDestroyDescriptorSetLayout");
+    bind(createPipelineLayout, "vkCreatePipelineLayout");
+    bind(destroyPipelineLayout, "vkDestroyPipelineLayout");
+    bind(createComputePipelines, "vkCreateComputePipelines");
+    bind(destroyPipeline, "vkDestroyPipeline");
+
+    bind(createDescriptorPool, "vkCreateDescriptorPool");
+    bind(destroyDescriptorPool, "vkDestroyDescriptorPool");
+    bind(resetDescriptorPool, "vkResetDescriptorPool");
+    bind(allocateDescriptorSets, "vkAllocateDescriptorSets");
+    bind(updateDescriptorSets, "vkUpdateDescriptorSets");
+
+    bind(createCommandPool, "vkCreateCommandPool");
+    bind(destroyCommandPool, "vkDestroyCommandPool");
+    bind(allocateCommandBuffers, "vkAllocateCommandBuffers");
+    bind(freeCommandBuffers, "vkFreeCommandBuffers");
+    bind(beginCommandBuffer, "vkBeginCommandBuffer");
+    bind(endCommandBuffer, "vkEndCommandBuffer");
+    bind(cmdPipelineBarrier, "vkCmdPipelineBarrier");
+    bind(cmdBindPipeline, "vkCmdBindPipeline");
+    bind(cmdBindDescriptorSets, "vkCmdBindDescriptorSets");
+    bind(cmdPushConstants, "vkCmdPushConstants");
+    bind(cmdDispatch, "vkCmdDispatch");
+    bind(cmdCopyBuffer, "vkCmdCopyBuffer");
+
+    // It comes with an extension, or with Vulkan 1.2.
+    const PFN_vkVoidFunction fromExtension =
+        instance.getDeviceProcAddr(device, "vkGetBufferDeviceAddressKHR");
+    getBufferDeviceAddress = reinterpret_cast<PFN_vkGetBufferDeviceAddress>(
+        fromExtension != nullptr ? fromExtension
+                                 : instance.getDeviceProcAddr(device, "vkGetBufferDeviceAddress"));
+}
+
+bool Extensions::has(std::string_view name) const {
+    return std::ranges::any_of(all_,
+                               [&](const VkExtensionProperties& one) { return name == one.extensionName; });
+}
+
+} // namespace gpuconv::backend::vulkan

@@ -1,0 +1,71 @@
+#pragma once
+
+#include "backend/vulkan/physical_device.hpp"
+
+#include <memory>
+#include <type_traits>
+#include <utility>
+
+namespace gpuconv::backend::vulkan {
+
+/// A logical device. All that is made on it shares it, and so may outlive the `Device`.
+struct Context {
+    /// Its deleter does nothing if the device is the caller's.
+    using Handle = std::shared_ptr<std::remove_pointer_t<VkDevice>>;
+
+    Context(PhysicalDevice gpu, Handle logical, const Features& features, std::uint32_t family)
+        : physical(std::move(gpu)), handle(std::move(logical)), api(physical.instance, handle.get()),
+          enabled(features), queueFamily(family) {}
+
+    VkDevice device() const { return handle.get(); }
+
+    PhysicalDevice physical;
+    Handle handle;
+    DeviceApi api;
+    Features enabled;
+    std::uint32_t queueFamily;
+};
+
+using SharedContext = std::shared_ptr<const Context>;
+
+/// An object of a device. The context must outlive it.
+template <class Handle>
+class Owned {
+public:
+    using Destroy = void(VKAPI_PTR*)(VkDevice, Handle, const VkAllocationCallbacks*);
+
+    Owned() = default;
+    Owned(const Context& context, Handle handle, Destroy destroy)
+        : device_(context.device()), handle_(handle), destroy_(destroy) {}
+
+    /// Calls one of the `vkCreate...` functions.
+    template <class Info, class Create>
+    Owned(const Context& context, std::string_view action, const Info& info, Create create, Destroy destroy)
+        : device_(context.device()), destroy_(destroy) {
+        check(create(device_, &info, nullptr, &handle_), action);
+    }
+
+    Owned(Owned&& other) noexcept { *this = std::move(other); }
+
+    Owned& operator=(Owned&& other) noexcept {
+        std::swap(device_, other.device_);
+        std::swap(handle_, other.handle_);
+        std::swap(destroy_, other.destroy_);
+        return *this;
+    }
+
+    ~Owned() {
+        if (handle_ != VK_NULL_HANDLE) {
+            destroy_(device_, handle_, nullptr);
+        }
+    }
+
+    const Handle& get() const { return handle_; }
+
+private:
+    VkDevice device_ = VK_NULL_HANDLE;
+    Handle handle_ = VK_NULL_HANDLE;
+    Destroy destroy_ = nullptr;
+};
+
+} // namespace gpuconv::backend::vulkan

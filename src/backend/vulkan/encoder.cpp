@@ -1,0 +1,183 @@
+#include "backend/vulkan/encoder.hpp"
+
+#include "backend/vulkan/memory.hpp"
+#include "backend/vulkan/pipeline.hpp"
+
+#include <algorithm>
+#include <array>
+#include <cstring>
+
+namespace gpuconv::backend::vulkan {
+
+namespace {
+
+using ir::ShaderInterface;
+
+constexpr std::uint32_t setsPerPool = 8;
+constexpr VkPipelineStageFlags computeStage = VK_PIPELINE_STAGE_COMPUTE_SHADER_BIT;
+constexpr VkAccessFlags shaderAccess = VK_ACCESS_SHADER_READ_BIT | VK_ACCESS_SHADER_WRITE_BIT;
+
+/// The values of a `ShaderInterface`.
+class PushConstants {
+public:
+    void setStart(std::size_t array, std::int64_t elements) {
+        words_[ShaderInterface::startsAt / 4 + array / 4] |= static_cast<std::uint32_t>(elements)
+                                                             << array % 4 * 8;
+    }
+
+    template <class T>
+    void set(int at, T value) {
+        std::memcpy(&words_[at / 4], &value, sizeof value);
+    }
+
+    const void* data() const { return words_.data(); }
+
+private:
+    /// An array takes a byte and perhaps an address, and a number at most two words with its padding.
+    std::array<std::uint32_t, ShaderInterface::startsAt / 4 + 3 * (maxBindings + maxScalars)> words_{};
+};
+
+} // namespace
+
+void Encoder::launch(std::span<const Launch> launches) {
+    for (const Launch& launch : launches) {
+        if (&launch == &launches.front()) {
+            barrier(VK_PIPELINE_STAGE_ALL_COMMANDS_BIT, VK_ACCESS_MEMORY_WRITE_BIT, computeStage,
+                    shaderAccess);
+        } else {
+            barrier(computeStage, VK_ACCESS_SHADER_WRITE_BIT, computeStage, shaderAccess);
+        }
+        const auto& pipeline = static_cast<const PipelineKernel*>(launch.kernel)->pipeline;
+        kept_.push_back(pipeline);
+        bind(*pipeline, launch);
+        dispatch(*pipeline, launch.groups);
+    }
+}
+
+void Encoder::upload(const Allocation& staging, Binding to, std::int64_t bytes) {
+    const BufferMemory& memory = BufferMemory::of(to);
+    kept_.push_back(memory.allocation);
+    copy(staging.buffer(), 0, memory.buffer, memory.start + to.byteOffset, bytes);
+}
+
+void Encoder::download(Binding from, const Allocation& staging, std::int64_t bytes) {
+    const BufferMemory& memory = BufferMemory::of(from);
+    kept_.push_back(memory.allocation);
+    copy(memory.buffer, memory.start + from.byteOffset, staging.buffer(), 0, bytes);
+    barrier(VK_PIPELINE_STAGE_TRANSFER_BIT, VK_ACCESS_TRANSFER_WRITE_BIT, VK_PIPELINE_STAGE_HOST_BIT,
+            VK_ACCESS_HOST_READ_BIT);
+}
+
+void Encoder::release() {
+    for (std::size_t pool = 0; pool * setsPerPool < sets_; ++pool) {
+        check(context_.api.resetDescriptorPool(context_.device(), pools_[pool].get(), 0),
+              "reset a descriptor pool");
+    }
+    sets_ = 0;
+    kept_.clear();
+}
+
+void Encoder::barrier(VkPipelineStageFlags after, VkAccessFlags writes, VkPipelineStageFlags before,
+                      VkAccessFlags accesses) const {
+    const VkMemoryBarrier memory{VK_STRUCTURE_TYPE_MEMORY_BARRIER, nullptr, writes, accesses};
+    context_.api.cmdPipelineBarrier(commands_, after, before, 0, 1, &memory, 0, nullptr, 0, nullptr);
+}
+
+void Encoder::copy(VkBuffer from, std::int64_t fromOffset, VkBuffer to, std::int64_t toOffset,
+                   std::int64_t bytes) const {
+    barrier(VK_PIPELINE_STAGE_ALL_COMMANDS_BIT, VK_ACCESS_MEMORY_WRITE_BIT, VK_PIPELINE_STAGE_TRANSFER_BIT,
+            VK_ACCESS_TRANSFER_READ_BIT | VK_ACCESS_TRANSFER_WRITE_BIT);
+    const VkBufferCopy region{static_cast<VkDeviceSize>(fromOffset), static_cast<VkDeviceSize>(toOffset),
+                              static_cast<VkDeviceSize>(bytes)};
+    context_.api.cmdCopyBuffer(commands_, from, to, 1, &region);
+}
+
+void Encoder::bind(const Pipeline& pipeline, const Launch& launch) {
+    const DeviceApi& api = context_.api;
+    const VkPhysicalDeviceLimits& limits = context_.physical.limits();
+    const ShaderInterface& shader = pipeline.shader();
+    VkDescriptorSet set = allocateSet(pipeline);
+
+    PushConstants constants;
+    std::array<VkDescriptorBufferInfo, maxBindings> ranges;
+    std::array<VkWriteDescriptorSet, maxBindings> writes;
+    std::uint32_t descriptors = 0;
+    for (std::uint32_t number = 0; number < shader.arrays.size(); ++number) {
+        const ShaderInterface::Array& array = shader.arrays[number];
+        const BufferMemory& memory = BufferMemory::of(launch.bindings[number]);
+        const VkDeviceSize offset = memory.start + launch.bindings[number].byteOffset;
+        kept_.push_back(memory.allocation);
+
+        if (array.isAddressed()) {
+            const VkBufferDeviceAddressInfo info{VK_STRUCTURE_TYPE_BUFFER_DEVICE_ADDRESS_INFO, nullptr,
+                                                 memory.buffer};
+            constants.set(array.addressAt, api.getBufferDeviceAddress(context_.device(), &info) + offset);
+            continue;
+        }
+        const VkDeviceSize excess = offset % limits.minStorageBufferOffsetAlignment;
+        constants.setStart(number, static_cast<std::int64_t>(excess) / array.elementBytes);
+        ranges[descriptors] = {
+            memory.buffer, offset - excess,
+            std::min<VkDeviceSize>(memory.end - offset + excess, limits.maxStorageBufferRange)};
+        writes[descriptors] = {.sType = VK_STRUCTURE_TYPE_WRITE_DESCRIPTOR_SET,
+                               .dstSet = set,
+                               .dstBinding = number,
+                               .descriptorCount = 1,
+                               .descriptorType = VK_DESCRIPTOR_TYPE_STORAGE_BUFFER,
+                               .pBufferInfo = &ranges[descriptors]};
+        ++descriptors;
+    }
+
+    for (std::size_t i = 0; i < shader.numbers.size(); ++i) {
+        const auto [type, at] = shader.numbers[i];
+        if (ir::bytesOf(type) == 8) {
+            constants.set(at, launch.scalars[i]);
+        } else {
+            constants.set(at, static_cast<std::int32_t>(launch.scalars[i]));
+        }
+    }
+
+    api.updateDescriptorSets(context_.device(), descriptors, writes.data(), 0, nullptr);
+    api.cmdBindPipeline(commands_, VK_PIPELINE_BIND_POINT_COMPUTE, pipeline.handle());
+    api.cmdBindDescriptorSets(commands_, VK_PIPELINE_BIND_POINT_COMPUTE, pipeline.layout(), 0, 1, &set, 0,
+                              nullptr);
+    api.cmdPushConstants(commands_, pipeline.layout(), VK_SHADER_STAGE_COMPUTE_BIT, 0, shader.pushBytes,
+                         constants.data());
+}
+
+/// Work-groups are independent, so the parts of a grid need no barrier between them.
+void Encoder::dispatch(const Pipeline& pipeline, std::int64_t groups) const {
+    const std::int64_t most = context_.physical.limits().maxComputeWorkGroupCount[0];
+    for (std::int64_t first = 0; first < groups; first += most) {
+        if (const auto narrow = static_cast<std::int32_t>(first); narrow > 0) {
+            context_.api.cmdPushConstants(commands_, pipeline.layout(), VK_SHADER_STAGE_COMPUTE_BIT,
+                                          ShaderInterface::firstGroupAt, sizeof narrow, &narrow);
+        }
+        context_.api.cmdDispatch(commands_, static_cast<std::uint32_t>(std::min(most, groups - first)), 1, 1);
+    }
+}
+
+VkDescriptorSet Encoder::allocateSet(const Pipeline& pipeline) {
+    const DeviceApi& api = context_.api;
+    if (sets_ == pools_.size() * setsPerPool) {
+        const VkDescriptorPoolSize size{VK_DESCRIPTOR_TYPE_STORAGE_BUFFER, setsPerPool * maxBindings};
+        const VkDescriptorPoolCreateInfo info{.sType = VK_STRUCTURE_TYPE_DESCRIPTOR_POOL_CREATE_INFO,
+                                              .maxSets = setsPerPool,
+                                              .poolSizeCount = 1,
+                                              .pPoolSizes = &size};
+        pools_.emplace_back(context_, "make a descriptor pool", info, api.createDescriptorPool,
+                            api.destroyDescriptorPool);
+    }
+
+    VkDescriptorSetLayout layout = pipeline.setLayout();
+    const VkDescriptorSetAllocateInfo info{.sType = VK_STRUCTURE_TYPE_DESCRIPTOR_SET_ALLOCATE_INFO,
+                                           .descriptorPool = pools_[sets_ / setsPerPool].get(),
+                                           .descriptorSetCount = 1,
+                                           .pSetLayouts = &layout};
+    VkDescriptorSet set = VK_NULL_HANDLE;
+    check(api.allocateDescriptorSets(context_.device(), &info, &set), "allocate a descriptor set");
+    ++sets_;
+    return set;
+}
+
+} // namespace gpuconv::backend::vulkan

@@ -1,0 +1,159 @@
+#include "backend/vulkan/physical_device.hpp"
+
+#include "support/fail.hpp"
+
+#include <algorithm>
+
+namespace gpuconv::backend::vulkan {
+
+namespace {
+
+constexpr std::uint32_t nvidiaVendor = 0x10DE;
+constexpr std::uint32_t amdVendor = 0x1002;
+
+/// glslang's own limit on a work-group's width.
+constexpr std::uint32_t mostThreads = 1024;
+
+template <class Properties>
+Properties query(const PhysicalDevice& device, VkStructureType type) {
+    Properties wanted{type};
+    VkPhysicalDeviceProperties2 all{VK_STRUCTURE_TYPE_PHYSICAL_DEVICE_PROPERTIES_2, &wanted};
+    device.instance.getProperties2(device.handle, &all);
+    return wanted;
+}
+
+Features featuresOf(const PhysicalDevice& device) {
+    VkPhysicalDeviceBufferDeviceAddressFeatures addresses{
+        VK_STRUCTURE_TYPE_PHYSICAL_DEVICE_BUFFER_DEVICE_ADDRESS_FEATURES};
+    VkPhysicalDeviceFeatures2 all{VK_STRUCTURE_TYPE_PHYSICAL_DEVICE_FEATURES_2};
+    if (device.properties.apiVersion >= VK_API_VERSION_1_2 ||
+        device.extensions.has(VK_KHR_BUFFER_DEVICE_ADDRESS_EXTENSION_NAME)) {
+        all.pNext = &addresses;
+    }
+    device.instance.getFeatures2(device.handle, &all);
+    return {.float64 = all.features.shaderFloat64 != VK_FALSE,
+            .int64 = all.features.shaderInt64 != VK_FALSE,
+            .addresses = addresses.bufferDeviceAddress != VK_FALSE};
+}
+
+VkDeviceSize largestBuffer(const PhysicalDevice& device) {
+    VkDeviceSize bytes = query<VkPhysicalDeviceMaintenance3Properties>(
+                             device, VK_STRUCTURE_TYPE_PHYSICAL_DEVICE_MAINTENANCE_3_PROPERTIES)
+                             .maxMemoryAllocationSize;
+    if (device.extensions.has(VK_KHR_MAINTENANCE_4_EXTENSION_NAME)) {
+        const auto later = query<VkPhysicalDeviceMaintenance4Properties>(
+            device, VK_STRUCTURE_TYPE_PHYSICAL_DEVICE_MAINTENANCE_4_PROPERTIES);
+        bytes = std::min(bytes, later.maxBufferSize);
+    }
+    return bytes;
+}
+
+/// Vulkan promises neither that a pipeline keeps the reported size nor that a subgroup's threads are
+/// consecutive. These two drivers have one size, and fill subgroups in order.
+int consecutiveSubgroupSize(const PhysicalDevice& device) {
+    const auto subgroup = query<VkPhysicalDeviceSubgroupProperties>(
+        device, VK_STRUCTURE_TYPE_PHYSICAL_DEVICE_SUBGROUP_PROPERTIES);
+    const bool hasBarrier = (subgroup.supportedStages & VK_SHADER_STAGE_COMPUTE_BIT) != 0 &&
+                            (subgroup.supportedOperations & VK_SUBGROUP_FEATURE_BASIC_BIT) != 0;
+    const bool isKnown = device.properties.vendorID == nvidiaVendor || device.isLavapipe();
+    return hasBarrier && isKnown ? static_cast<int>(subgroup.subgroupSize) : 0;
+}
+
+/// A unit has more shared memory than the 48 KB that one work-group gets. Vulkan does not say how much, but
+/// the number of warps tells the generations apart.
+SpeedHints nvidiaSpeed(const PhysicalDevice& device) {
+    SpeedHints speed{.sharedBytesPerUnit = 100 << 10};
+    if (device.extensions.has(VK_NV_SHADER_SM_BUILTINS_EXTENSION_NAME)) {
+        const auto units = query<VkPhysicalDeviceShaderSMBuiltinsPropertiesNV>(
+            device, VK_STRUCTURE_TYPE_PHYSICAL_DEVICE_SHADER_SM_BUILTINS_PROPERTIES_NV);
+        speed.units = static_cast<int>(units.shaderSMCount);
+        speed.threadsPerUnit = static_cast<int>(units.shaderWarpsPerSM) * speed.lanes;
+
+        const bool isDataCentre = units.shaderWarpsPerSM >= 64 && units.shaderSMCount >= 96;
+        if (isDataCentre) {
+            speed.sharedBytesPerUnit = 164 << 10;
+            speed.bytesPerCycle = 13;
+        } else {
+            speed.bytesPerCycle = 4;
+            speed.float64Slowdown = 32;
+        }
+    }
+    return speed;
+}
+
+SpeedHints amdSpeed(const PhysicalDevice& device) {
+    SpeedHints speed{.lanes = 64};
+    if (device.extensions.has(VK_AMD_SHADER_CORE_PROPERTIES_EXTENSION_NAME)) {
+        const auto core = query<VkPhysicalDeviceShaderCorePropertiesAMD>(
+            device, VK_STRUCTURE_TYPE_PHYSICAL_DEVICE_SHADER_CORE_PROPERTIES_AMD);
+        speed.units = static_cast<int>(core.shaderEngineCount * core.shaderArraysPerEngineCount *
+                                       core.computeUnitsPerShaderArray);
+    }
+    return speed;
+}
+
+} // namespace
+
+PhysicalDevice::PhysicalDevice(const Instance& owner, VkPhysicalDevice device)
+    : instance(owner), handle(device),
+      extensions(enumerate<VkExtensionProperties>(
+          "list a device's extensions", owner.enumerateDeviceExtensionProperties, device, nullptr)) {
+    instance.getProperties(handle, &properties);
+    if (properties.apiVersion < VK_API_VERSION_1_1) {
+        fail(ErrorCode::DeviceUnavailable, "{} has Vulkan 1.0; gpuconv needs 1.1", properties.deviceName);
+    }
+    supported = featuresOf(*this);
+
+    std::uint32_t count = 0;
+    instance.getQueueFamilyProperties(handle, &count, nullptr);
+    families.resize(count);
+    instance.getQueueFamilyProperties(handle, &count, families.data());
+
+    // Every device has a device-local type.
+    instance.getMemoryProperties(handle, &memory);
+    const VkMemoryType& local = memory.memoryTypes[memoryType(~0U, VK_MEMORY_PROPERTY_DEVICE_LOCAL_BIT)];
+    const VkDeviceSize heapBytes = memory.memoryHeaps[local.heapIndex].size;
+    memoryBytes = static_cast<std::int64_t>(heapBytes);
+    allocationBytes = static_cast<std::int64_t>(std::min(heapBytes, largestBuffer(*this)));
+}
+
+Description PhysicalDevice::describe(const Features& enabled) const {
+    const std::uint32_t threads =
+        std::min({limits().maxComputeWorkGroupInvocations, limits().maxComputeWorkGroupSize[0], mostThreads});
+
+    Target target{.dialect = Dialect::Vulkan, .subgroupSize = consecutiveSubgroupSize(*this)};
+    target.limits = {.sharedBytes = limits().maxComputeSharedMemorySize,
+                     .threads = threads,
+                     .registers = 255,
+                     .memoryBytes = memoryBytes,
+                     .allocationBytes = allocationBytes,
+                     .float64 = enabled.float64};
+
+    // A unit holds at least one work-group of the largest kind.
+    SpeedHints& speed = target.speed;
+    if (properties.vendorID == nvidiaVendor) {
+        speed = nvidiaSpeed(*this);
+    } else if (properties.vendorID == amdVendor) {
+        speed = amdSpeed(*this);
+    }
+    speed.sharedBytesPerUnit = std::max(speed.sharedBytesPerUnit, target.limits.sharedBytes);
+    speed.threadsPerUnit = std::max(speed.threadsPerUnit, static_cast<int>(threads));
+
+    const bool isCpu = properties.deviceType == VK_PHYSICAL_DEVICE_TYPE_CPU;
+    return {properties.deviceName, isCpu ? DeviceKind::Cpu : DeviceKind::Gpu, target};
+}
+
+bool PhysicalDevice::isLavapipe() const {
+    return properties.vendorID == VK_VENDOR_ID_MESA && properties.deviceType == VK_PHYSICAL_DEVICE_TYPE_CPU;
+}
+
+int PhysicalDevice::memoryType(std::uint32_t allowed, VkMemoryPropertyFlags flags) const {
+    for (std::uint32_t type = 0; type < memory.memoryTypeCount; ++type) {
+        if ((allowed >> type & 1) != 0 && (memory.memoryTypes[type].propertyFlags & flags) == flags) {
+            return static_cast<int>(type);
+        }
+    }
+    return -1;
+}
+
+} // namespace gpuconv::backend::vulkan

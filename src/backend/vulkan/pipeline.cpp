@@ -1,0 +1,167 @@
+#include "backend/vulkan/pipeline.hpp"
+
+#include "backend/vulkan/compiler.hpp"
+#include "ir/printer.hpp"
+#include "support/fail.hpp"
+
+#include <algorithm>
+#include <cstring>
+
+namespace gpuconv::backend::vulkan {
+
+namespace {
+
+/// lavapipe silently leaves every loop once a thread has made this many turns, of all loops together.
+constexpr double lavapipeTurns = 65535;
+
+/// With the last turn of each loop, which only tests its counter.
+double loopTurns(const ir::Kernel& kernel) {
+    double turns = 0;
+    std::vector<double> entries{1}; // How often each open block is entered.
+    for (const ir::Instruction& self : kernel.code) {
+        if (self.op == ir::Op::Loop) {
+            turns += entries.back() * static_cast<double>(self.integer + 1);
+            entries.push_back(entries.back() * static_cast<double>(self.integer));
+        } else if (self.op == ir::Op::If) {
+            entries.push_back(entries.back());
+        } else if (self.op == ir::Op::End) {
+            entries.pop_back();
+        }
+    }
+    return turns;
+}
+
+void checkFeatures(const Context& context, const ir::Kernel& kernel, const ir::ShaderInterface& shader) {
+    const auto refuse = [](std::string_view what) {
+        fail(ErrorCode::Unsupported, "the plan needs {}, which the device lacks or was made without", what);
+    };
+    if (shader.usesFloat64 && !context.enabled.float64) {
+        refuse("double arithmetic (fp64: shaderFloat64)");
+    }
+    if (shader.usesAddresses && !context.enabled.addresses) {
+        refuse(fmt::format("buffer device addresses (bufferDeviceAddress) for an array of {} bytes, as "
+                           "maxStorageBufferRange is {}",
+                           std::ranges::max(kernel.buffers, {}, &ir::Buffer::spanBytes).spanBytes,
+                           context.physical.limits().maxStorageBufferRange));
+    }
+    if (shader.usesInt64 && !context.enabled.int64) {
+        refuse("64-bit indices (int64: shaderInt64)");
+    }
+    if (context.physical.isLavapipe() && loopTurns(kernel) >= lavapipeTurns) {
+        fail(ErrorCode::Unsupported, "lavapipe cuts loops short after {} turns, and the plan needs {}",
+             lavapipeTurns, loopTurns(kernel));
+    }
+}
+
+/// Past a limit, Vulkan's behaviour is undefined.
+void checkLimits(const VkPhysicalDeviceLimits& limits, const ir::Kernel& kernel,
+                 const ir::ShaderInterface& shader) {
+    const std::int64_t descriptors =
+        std::ranges::count(shader.arrays, false, &ir::ShaderInterface::Array::isAddressed);
+    if (descriptors > limits.maxPerStageDescriptorStorageBuffers ||
+        std::int64_t{shader.pushBytes} > limits.maxPushConstantsSize) {
+        fail(ErrorCode::LimitExceeded,
+             "the kernel {} takes {} buffers and {} bytes of push constants; the device allows {} and {}",
+             kernel.name, descriptors, shader.pushBytes, limits.maxPerStageDescriptorStorageBuffers,
+             limits.maxPushConstantsSize);
+    }
+
+    const std::int64_t threads =
+        std::min(limits.maxComputeWorkGroupInvocations, limits.maxComputeWorkGroupSize[0]);
+    if (kernel.threads > threads || kernel.sharedBytes() > limits.maxComputeSharedMemorySize) {
+        throw KernelRejected(fmt::format(
+            "the kernel {} needs {} threads and {} bytes of shared memory; the device allows {} and {}",
+            kernel.name, kernel.threads, kernel.sharedBytes(), threads, limits.maxComputeSharedMemorySize));
+    }
+}
+
+ir::ShaderInterface checkedInterface(const Context& context, const KernelSource& source) {
+    if (!source.ir) {
+        fail(ErrorCode::InvalidArgument, "the kernel {} lacks the IR that tells Vulkan its arguments",
+             source.name);
+    }
+    const VkPhysicalDeviceLimits& limits = context.physical.limits();
+    ir::ShaderInterface shader(*source.ir, limits.maxStorageBufferRange);
+    checkFeatures(context, *source.ir, shader);
+    checkLimits(limits, *source.ir, shader);
+    return shader;
+}
+
+Owned<VkDescriptorSetLayout> createSetLayout(const Context& context, const ir::ShaderInterface& shader) {
+    std::vector<VkDescriptorSetLayoutBinding> bindings;
+    for (std::uint32_t number = 0; number < shader.arrays.size(); ++number) {
+        if (!shader.arrays[number].isAddressed()) {
+            bindings.push_back({number, VK_DESCRIPTOR_TYPE_STORAGE_BUFFER, 1, VK_SHADER_STAGE_COMPUTE_BIT});
+        }
+    }
+    const VkDescriptorSetLayoutCreateInfo info{.sType = VK_STRUCTURE_TYPE_DESCRIPTOR_SET_LAYOUT_CREATE_INFO,
+                                               .bindingCount = static_cast<std::uint32_t>(bindings.size()),
+                                               .pBindings = bindings.data()};
+    return {context, "make a descriptor set layout", info, context.api.createDescriptorSetLayout,
+            context.api.destroyDescriptorSetLayout};
+}
+
+Owned<VkPipelineLayout> createLayout(const Context& context, VkDescriptorSetLayout set, int pushBytes) {
+    const VkPushConstantRange range{VK_SHADER_STAGE_COMPUTE_BIT, 0, static_cast<std::uint32_t>(pushBytes)};
+    const VkPipelineLayoutCreateInfo info{.sType = VK_STRUCTURE_TYPE_PIPELINE_LAYOUT_CREATE_INFO,
+                                          .setLayoutCount = 1,
+                                          .pSetLayouts = &set,
+                                          .pushConstantRangeCount = 1,
+                                          .pPushConstantRanges = &range};
+    return {context, "make a pipeline layout", info, context.api.createPipelineLayout,
+            context.api.destroyPipelineLayout};
+}
+
+Owned<VkShaderModule> createModule(const Context& context, const std::string& name, const Binary& binary) {
+    constexpr std::uint32_t magic = 0x07230203;
+    std::vector<std::uint32_t> words(binary.size() / 4 + 1);
+    std::memcpy(words.data(), binary.data(), binary.size());
+    if (words.front() != magic || binary.size() % 4 != 0) {
+        fail(ErrorCode::CompileFailed, "the binary of the kernel {} is not SPIR-V", name);
+    }
+    const VkShaderModuleCreateInfo info{.sType = VK_STRUCTURE_TYPE_SHADER_MODULE_CREATE_INFO,
+                                        .codeSize = binary.size(),
+                                        .pCode = words.data()};
+    return {context, "load SPIR-V", info, context.api.createShaderModule, context.api.destroyShaderModule};
+}
+
+} // namespace
+
+Binary compileFor(const Context& context, const KernelSource& source) {
+    if (!checkedInterface(context, source).usesAddresses) {
+        return compileGlsl(source.name, source.text);
+    }
+    // The text was printed for the widest descriptors that there are.
+    return compileGlsl(
+        source.name, ir::print(*source.ir, Dialect::Vulkan, context.physical.limits().maxStorageBufferRange));
+}
+
+Pipeline::Pipeline(SharedContext context, const KernelSource& source, const Binary& binary)
+    : context_(std::move(context)), shader_(checkedInterface(*context_, source)),
+      setLayout_(createSetLayout(*context_, shader_)),
+      layout_(createLayout(*context_, setLayout_.get(), shader_.pushBytes)) {
+    const Owned<VkShaderModule> code = createModule(*context_, source.name, binary);
+    const VkComputePipelineCreateInfo info{
+        .sType = VK_STRUCTURE_TYPE_COMPUTE_PIPELINE_CREATE_INFO,
+        .stage = {.sType = VK_STRUCTURE_TYPE_PIPELINE_SHADER_STAGE_CREATE_INFO,
+                  .stage = VK_SHADER_STAGE_COMPUTE_BIT,
+                  .module = code.get(),
+                  .pName = "main"},
+        .layout = layout_.get()};
+    VkPipeline pipeline = VK_NULL_HANDLE;
+    const VkResult result = context_->api.createComputePipelines(context_->device(), VK_NULL_HANDLE, 1, &info,
+                                                                 nullptr, &pipeline);
+
+    // No result means "too many registers", so drivers pick one of these.
+    if (result == VK_ERROR_UNKNOWN || result == VK_ERROR_INITIALIZATION_FAILED ||
+        result == VK_ERROR_INVALID_SHADER_NV) {
+        throw KernelRejected(fmt::format("the Vulkan driver refused the kernel {}, with {} threads and {} "
+                                         "bytes of shared memory (error {})",
+                                         source.name, source.threads, source.sharedBytes,
+                                         static_cast<int>(result)));
+    }
+    check(result, "make a pipeline");
+    handle_ = {*context_, pipeline, context_->api.destroyPipeline};
+}
+
+} // namespace gpuconv::backend::vulkan

@@ -1,0 +1,34 @@
+#pragma once
+
+#include "backend/vulkan/context.hpp"
+#include "ir/shader_interface.hpp"
+
+namespace gpuconv::backend::vulkan {
+
+/// Checks that the device can run a kernel, and compiles it to SPIR-V.
+Binary compileFor(const Context& context, const KernelSource& source);
+
+class Pipeline {
+public:
+    Pipeline(SharedContext context, const KernelSource& source, const Binary& binary);
+
+    const ir::ShaderInterface& shader() const { return shader_; }
+    VkDescriptorSetLayout setLayout() const { return setLayout_.get(); }
+    VkPipelineLayout layout() const { return layout_.get(); }
+    VkPipeline handle() const { return handle_.get(); }
+
+private:
+    SharedContext context_;
+    ir::ShaderInterface shader_;
+    Owned<VkDescriptorSetLayout> setLayout_;
+    Owned<VkPipelineLayout> layout_;
+    Owned<VkPipeline> handle_;
+};
+
+struct PipelineKernel final : Kernel {
+    explicit PipelineKernel(std::shared_ptr<const Pipeline> loaded) : pipeline(std::move(loaded)) {}
+
+    std::shared_ptr<const Pipeline> pipeline; ///< Work in flight shares it.
+};
+
+} // namespace gpuconv::backend::vulkan

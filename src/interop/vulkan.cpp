@@ -1,0 +1,117 @@
+#include <gpuconv/interop/vulkan.hpp>
+
+#include "access.hpp"
+#include "backend/vulkan/device.hpp"
+#include "backend/vulkan/memory.hpp"
+#include "support/fail.hpp"
+#include "support/integers.hpp"
+
+#include <algorithm>
+
+namespace gpuconv::vulkan {
+namespace {
+
+using backend::vulkan::Context;
+using backend::vulkan::PhysicalDevice;
+using backend::vulkan::VulkanDevice;
+using detail::Access;
+
+template <class Handle>
+void requireHandle(Handle handle, std::string_view name) {
+    if (handle == VK_NULL_HANDLE) {
+        fail(ErrorCode::InvalidArgument, "the {} is VK_NULL_HANDLE", name);
+    }
+}
+
+/// The handles of any other device are hidden, so the caller's cannot belong to it.
+VulkanDevice& borrowed(const Device& device) {
+    if (device.info().id != "vulkan:borrowed") {
+        fail(ErrorCode::InvalidArgument, "this call needs a device from vulkan::borrow, not {}",
+             device.info().id);
+    }
+    return static_cast<VulkanDevice&>(Access::backend(device));
+}
+
+backend::vulkan::Features checkedFeatures(const std::vector<Feature>& features,
+                                          const PhysicalDevice& physical) {
+    const auto isEnabled = [&](Feature feature, bool isSupported, std::string_view name) {
+        const bool isListed = std::ranges::find(features, feature) != features.end();
+        if (isListed && !isSupported) {
+            fail(ErrorCode::InvalidArgument, "the features list {}, which {} does not have", name,
+                 physical.properties.deviceName);
+        }
+        return isListed;
+    };
+    return {.float64 = isEnabled(Feature::ShaderFloat64, physical.supported.float64, "ShaderFloat64"),
+            .int64 = isEnabled(Feature::ShaderInt64, physical.supported.int64, "ShaderInt64"),
+            .addresses =
+                isEnabled(Feature::BufferDeviceAddress, physical.supported.addresses, "BufferDeviceAddress")};
+}
+
+} // namespace
+
+Device borrow(const DeviceHandles& handles) {
+    requireHandle(handles.instance, "instance");
+    requireHandle(handles.physicalDevice, "physical device");
+    requireHandle(handles.device, "device");
+    requireHandle(handles.queue, "queue");
+
+    const PFN_vkGetInstanceProcAddr find =
+        handles.getInstanceProcAddr != nullptr ? handles.getInstanceProcAddr : backend::vulkan::loader();
+    const PhysicalDevice physical({handles.instance, find}, handles.physicalDevice);
+    if (handles.queueFamily >= physical.families.size() ||
+        (physical.families[handles.queueFamily].queueFlags & VK_QUEUE_COMPUTE_BIT) == 0) {
+        fail(ErrorCode::InvalidArgument,
+             "the queue family is {}; it must be one that computes, of the {} of {}", handles.queueFamily,
+             physical.families.size(), physical.properties.deviceName);
+    }
+
+    const auto context =
+        std::make_shared<Context>(physical, Context::Handle(handles.device, [](VkDevice) {}),
+                                  checkedFeatures(handles.features, physical), handles.queueFamily);
+    if (context->enabled.addresses && context->api.getBufferDeviceAddress == nullptr) {
+        fail(ErrorCode::InvalidArgument,
+             "the features list BufferDeviceAddress, but the device was created with "
+             "neither VK_KHR_buffer_device_address nor Vulkan 1.2");
+    }
+    return Access::borrowedDevice("vulkan", physical.describe(context->enabled),
+                                  std::make_unique<VulkanDevice>(context, std::span(&handles.queue, 1)));
+}
+
+Stream stream(const Device& device, VkQueue queue) {
+    requireHandle(queue, "queue");
+    return Access::stream(device, borrowed(device).queueOn(queue));
+}
+
+View view(const Device& device, VkBuffer buffer, VkDeviceSize byteOffset, Type type, std::int64_t size) {
+    const Context& context = *borrowed(device).context();
+    requireHandle(buffer, "buffer");
+    if (size < 0 || size > maxElements) {
+        fail(ErrorCode::InvalidArgument, "a view's size is {}; it must be from 0 to {}", size, maxElements);
+    }
+    if (byteOffset % sizeOf(type) != 0) {
+        fail(ErrorCode::InvalidArgument, "the offset {} is not a multiple of {}, the size of a {} element",
+             byteOffset, sizeOf(type), nameOf(type));
+    }
+
+    // Vulkan does not tell a buffer's size, only that of the memory which it takes.
+    VkMemoryRequirements needs{};
+    context.api.getBufferMemoryRequirements(context.device(), buffer, &needs);
+    const std::int64_t bytes = size * sizeOf(type);
+    if (byteOffset > needs.size || static_cast<VkDeviceSize>(bytes) > needs.size - byteOffset) {
+        fail(ErrorCode::InvalidArgument,
+             "{} {} elements at offset {} do not lie within a buffer of at most {} bytes", size, nameOf(type),
+             byteOffset, needs.size);
+    }
+
+    auto memory =
+        std::make_unique<backend::vulkan::BufferMemory>(buffer, static_cast<std::int64_t>(byteOffset), bytes);
+    return Access::deviceView(device, std::move(memory), type, size);
+}
+
+Recording record(const Device& device, VkCommandBuffer commands) {
+    requireHandle(commands, "command buffer");
+    return Recording(Access::stream(device, recordingQueue(borrowed(device).context(), commands)));
+}
+
+} // namespace gpuconv::vulkan

@@ -1,0 +1,151 @@
+#include "ir/shader_interface.hpp"
+
+#include "ir/spelling.hpp"
+#include "support/integers.hpp"
+
+#include <fmt/core.h>
+
+#include <algorithm>
+
+namespace gpuconv::ir {
+namespace {
+
+const Spelling& glsl() {
+    return spellingOf(Dialect::Vulkan);
+}
+
+bool uses(const Kernel& kernel, Scalar type) {
+    return std::ranges::count(kernel.buffers, type, &Buffer::scalar) > 0 ||
+           std::ranges::count(kernel.code, type, &Instruction::type) > 0;
+}
+
+Scalar typeOfArgument(const Kernel& kernel, std::int64_t number) {
+    const auto found = std::ranges::find_if(kernel.code, [&](const Instruction& self) {
+        return self.op == Op::Argument && self.integer == number;
+    });
+    return found == kernel.code.end() ? Scalar::Int32 : found->type;
+}
+
+/// In a loop, a barrier also follows the stores that stand after it.
+bool hasBarrierAfterStore(const Kernel& kernel) {
+    bool stored = false;
+    bool loopHasBarrier = false;
+    int depth = 0;
+    for (const Instruction& self : kernel.code) {
+        const bool isBarrier = self.op == Op::Barrier || self.op == Op::SubgroupBarrier;
+        depth += self.op == Op::If || self.op == Op::Loop ? 1 : self.op == Op::End ? -1 : 0;
+        stored |= self.op == Op::Store && !kernel.buffers[self.buffer].isShared();
+        loopHasBarrier = depth > 0 && (loopHasBarrier || isBarrier);
+        if (stored && (isBarrier || loopHasBarrier)) {
+            return true;
+        }
+    }
+    return false;
+}
+
+std::size_t arrayNumber(const Kernel& kernel, int buffer) {
+    return buffer - std::count_if(kernel.buffers.begin(), kernel.buffers.begin() + buffer,
+                                  [](const Buffer& earlier) { return earlier.isShared(); });
+}
+
+std::string preamble(const ShaderInterface& shader, const Kernel& kernel) {
+    std::string text = "#version 450\n";
+    const auto require = [&](std::string_view extension) {
+        text += fmt::format("#extension {} : require\n", extension);
+    };
+    require("GL_EXT_control_flow_attributes");
+    if (kernel.subgroupSize > 0) {
+        require("GL_KHR_shader_subgroup_basic");
+    }
+    if (shader.usesInt64) {
+        require("GL_EXT_shader_explicit_arithmetic_types_int64");
+    }
+    if (shader.usesAddresses) {
+        require("GL_EXT_buffer_reference2");
+    }
+    return text + fmt::format("\n// {}\nlayout(local_size_x = {}) in;\n\n", kernel.name, kernel.threads);
+}
+
+std::string qualifiersOf(const ShaderInterface& shader, const Buffer& buffer) {
+    const bool mayChange = buffer.written || buffer.aliased;
+    return fmt::format("{}{}{}", buffer.aliased ? "" : glsl().restrict, mayChange ? "" : "readonly ",
+                       mayChange && shader.exchangesThroughArrays ? "coherent " : "");
+}
+
+} // namespace
+
+ShaderInterface::ShaderInterface(const Kernel& kernel, std::int64_t descriptorBytes)
+    : usesFloat64(uses(kernel, Scalar::Float64)), exchangesThroughArrays(hasBarrierAfterStore(kernel)) {
+    const auto count = std::ranges::count(kernel.buffers, false, &Buffer::isShared);
+    pushBytes = startsAt + static_cast<int>(roundUp(count, 4));
+    const auto push = [&](Scalar type) {
+        pushBytes = static_cast<int>(roundUp(pushBytes, bytesOf(type))) + bytesOf(type);
+        return pushBytes - bytesOf(type);
+    };
+
+    for (const Buffer& buffer : kernel.buffers) {
+        if (!buffer.isShared()) {
+            const bool isAddressed = buffer.spanBytes + widestAlignment > descriptorBytes;
+            arrays.push_back({buffer.elementBytes(), isAddressed ? push(Scalar::Int64) : 0});
+            usesAddresses |= isAddressed;
+        }
+    }
+    for (std::int64_t number = 0; number < std::ssize(kernel.arguments); ++number) {
+        const Scalar type = typeOfArgument(kernel, number);
+        numbers.push_back({type, push(type)});
+    }
+    usesInt64 = usesAddresses || uses(kernel, Scalar::Int64);
+}
+
+// Names take a suffix or a prefix because GLSL reserves many, "input" and "output" among them.
+std::string ShaderInterface::head(const Kernel& kernel) const {
+    std::string globals;
+    std::string members = "    int firstGroup;\n    int zero;\n";
+    std::string locals;
+    if (!arrays.empty()) {
+        members += fmt::format("    uint starts[{}];\n", ceilDivide(std::ssize(arrays), 4));
+    }
+
+    std::size_t number = 0;
+    for (const Buffer& buffer : kernel.buffers) {
+        const std::string type = glsl().typeOf(buffer);
+        if (buffer.isShared()) {
+            globals += fmt::format("shared {} {}[{}];\n", type, buffer.name, buffer.sharedLength);
+            continue;
+        }
+        if (arrays[number].isAddressed()) {
+            globals += fmt::format(
+                "layout(buffer_reference, buffer_reference_align = {}) {}buffer {}Element {{ {} value; }};\n",
+                buffer.elementBytes(), qualifiersOf(*this, buffer), buffer.name, type);
+            members += fmt::format("    {0}Element {0}Address;\n", buffer.name);
+        } else {
+            globals +=
+                fmt::format("layout(binding = {0}, std430) {1}buffer {2}Block {{ {3} {2}Array[]; }};\n",
+                            number, qualifiersOf(*this, buffer), buffer.name, type);
+            locals += fmt::format("    const int {}Start = int(bitfieldExtract(call.starts[{}], {}, 8));\n",
+                                  buffer.name, number / 4, number % 4 * 8);
+        }
+        ++number;
+    }
+    for (std::size_t i = 0; i < numbers.size(); ++i) {
+        members += fmt::format("    {} {};\n", glsl().typeOf(numbers[i].type), kernel.arguments[i]);
+    }
+
+    return fmt::format("{}{}\nlayout(push_constant) uniform Call {{\n{}}} call;\n\nvoid main()\n{{\n{}",
+                       preamble(*this, kernel), globals, members, locals);
+}
+
+std::string ShaderInterface::element(const Kernel& kernel, int buffer, std::string_view index,
+                                     Scalar indexType) const {
+    const std::string& name = kernel.buffers[buffer].name;
+    const bool isShared = kernel.buffers[buffer].isShared();
+    if (!isShared && arrays[arrayNumber(kernel, buffer)].isAddressed()) {
+        return fmt::format("(call.{}Address + ({})).value", name, index);
+    }
+    const std::string narrow =
+        indexType == Scalar::Int64 ? fmt::format("int({})", index) : std::string(index);
+    return isShared ? fmt::format("{}[{}]", name, narrow)
+                    : fmt::format("{0}Array[{0}Start + {1}]", name, narrow);
+}
+
+} // namespace gpuconv::ir
