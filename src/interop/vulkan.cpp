@@ -4,7 +4,6 @@
 #include "backend/vulkan/device.hpp"
 #include "backend/vulkan/memory.hpp"
 #include "support/fail.hpp"
-#include "support/integers.hpp"
 
 #include <algorithm>
 
@@ -26,7 +25,7 @@ void requireHandle(Handle handle, std::string_view name) {
 /// The handles of any other device are hidden, so the caller's cannot belong to it.
 VulkanDevice& borrowed(const Device& device) {
     if (device.info().id != "vulkan:borrowed") {
-        fail(ErrorCode::InvalidArgument, "this call needs a device from vulkan::borrow, not {}",
+        fail(ErrorCode::InvalidArgument, "this call needs a device from vulkan::device, not {}",
              device.info().id);
     }
     return static_cast<VulkanDevice&>(Access::backend(device));
@@ -50,7 +49,7 @@ backend::vulkan::Features checkedFeatures(const std::vector<Feature>& features,
 
 } // namespace
 
-Device borrow(const DeviceHandles& handles) {
+Device device(const DeviceHandles& handles) {
     requireHandle(handles.instance, "instance");
     requireHandle(handles.physicalDevice, "physical device");
     requireHandle(handles.device, "device");
@@ -83,30 +82,23 @@ Stream stream(const Device& device, VkQueue queue) {
     return Access::stream(device, borrowed(device).queueOn(queue));
 }
 
-View view(const Device& device, VkBuffer buffer, VkDeviceSize byteOffset, Type type, std::int64_t size) {
+View view(const Device& device, NativeMemory memory, Type type, std::int64_t size) {
     const Context& context = *borrowed(device).context();
-    requireHandle(buffer, "buffer");
-    if (size < 0 || size > maxElements) {
-        fail(ErrorCode::InvalidArgument, "a view's size is {}; it must be from 0 to {}", size, maxElements);
-    }
-    if (byteOffset % sizeOf(type) != 0) {
-        fail(ErrorCode::InvalidArgument, "the offset {} is not a multiple of {}, the size of a {} element",
-             byteOffset, sizeOf(type), nameOf(type));
-    }
+    requireHandle(memory.buffer, "buffer");
 
     // Vulkan does not tell a buffer's size, only that of the memory which it takes.
     VkMemoryRequirements needs{};
-    context.api.getBufferMemoryRequirements(context.device(), buffer, &needs);
-    const std::int64_t bytes = size * sizeOf(type);
-    if (byteOffset > needs.size || static_cast<VkDeviceSize>(bytes) > needs.size - byteOffset) {
+    context.api.getBufferMemoryRequirements(context.device(), memory.buffer, &needs);
+    const std::int64_t capacity = static_cast<std::int64_t>(needs.size) / sizeOf(type);
+    if (memory.offset < 0 || size < 0 || size > capacity - memory.offset) {
         fail(ErrorCode::InvalidArgument,
-             "{} {} elements at offset {} do not lie within a buffer of at most {} bytes", size, nameOf(type),
-             byteOffset, needs.size);
+             "{} {} elements at offset {} do not lie within a buffer of at most {}", size, nameOf(type),
+             memory.offset, capacity);
     }
 
-    auto memory =
-        std::make_unique<backend::vulkan::BufferMemory>(buffer, static_cast<std::int64_t>(byteOffset), bytes);
-    return Access::deviceView(device, std::move(memory), type, size);
+    auto part = std::make_unique<backend::vulkan::BufferMemory>(memory.buffer, memory.offset * sizeOf(type),
+                                                                size * sizeOf(type));
+    return Access::deviceView(device, std::move(part), type, size);
 }
 
 Recording record(const Device& device, VkCommandBuffer commands) {

@@ -72,6 +72,10 @@ std::string qualifiersOf(const ShaderInterface& shader, const Buffer& buffer) {
                        mayChange && shader.exchangesThroughArrays ? "coherent " : "");
 }
 
+bool exceeds(const Buffer& buffer, std::int64_t descriptorBytes) {
+    return buffer.spanBytes + ShaderInterface::widestAlignment > descriptorBytes;
+}
+
 } // namespace
 
 ShaderInterface::ShaderInterface(const Kernel& kernel, std::int64_t descriptorBytes)
@@ -85,9 +89,10 @@ ShaderInterface::ShaderInterface(const Kernel& kernel, std::int64_t descriptorBy
 
     for (const Buffer& buffer : kernel.buffers) {
         if (!buffer.isShared()) {
-            const bool isAddressed = buffer.spanBytes + widestAlignment > descriptorBytes;
+            const bool isAddressed = exceeds(buffer, descriptorBytes);
             arrays.push_back({buffer.elementBytes(), isAddressed ? push(Scalar::Int64) : 0});
             usesAddresses |= isAddressed;
+            descriptors += isAddressed ? 0 : 1;
         }
     }
     for (std::int64_t number = 0; number < std::ssize(kernel.arguments); ++number) {
@@ -113,6 +118,10 @@ std::string ShaderInterface::head(const Kernel& kernel) const {
             globals += fmt::format("shared {} {}[{}];\n", type, buffer.name, buffer.sharedLength);
             continue;
         }
+        // Kernels are cached by their text, so it must tell apart all that some device binds differently.
+        if (exceeds(buffer, narrowestDescriptor)) {
+            globals += fmt::format("// The next array spans {} bytes.\n", buffer.spanBytes);
+        }
         if (arrays[number].isAddressed()) {
             globals += fmt::format(
                 "layout(buffer_reference, buffer_reference_align = {}) {}buffer {}Element {{ {} value; }};\n",
@@ -128,7 +137,7 @@ std::string ShaderInterface::head(const Kernel& kernel) const {
         ++number;
     }
     for (std::size_t i = 0; i < numbers.size(); ++i) {
-        members += fmt::format("    {} {};\n", glsl().typeOf(numbers[i].type), kernel.arguments[i]);
+        members += fmt::format("    {} {}Value;\n", glsl().typeOf(numbers[i].type), kernel.arguments[i]);
     }
 
     return fmt::format("{}{}\nlayout(push_constant) uniform Call {{\n{}}} call;\n\nvoid main()\n{{\n{}",

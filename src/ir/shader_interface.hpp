@@ -7,7 +7,8 @@
 
 namespace gpuconv::ir {
 
-/// No Vulkan descriptor reaches further than this.
+/// The bounds on a Vulkan device's `maxStorageBufferRange`.
+inline constexpr std::int64_t narrowestDescriptor = std::int64_t{1} << 27;
 inline constexpr std::int64_t widestDescriptor = std::int64_t{1} << 32;
 
 /// How a GLSL kernel takes its arguments and which optional features it uses. The printer declares it, and
@@ -46,6 +47,7 @@ struct ShaderInterface {
 
     std::vector<Array> arrays;   ///< The kernel's buffers, without the shared one.
     std::vector<Number> numbers; ///< The kernel's arguments.
+    int descriptors = 0;         ///< The arrays that are not passed by address.
     int pushBytes = 0;
 
     bool usesAddresses = false;

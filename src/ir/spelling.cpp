@@ -68,7 +68,7 @@ constexpr Spelling glsl{
     .castsByCall = true,
     .precise = "precise ",
     .restrict = "restrict ",
-    .argument = "call.{0}",
+    .argument = "call.{0}Value",
     .threadIndex = "int(gl_LocalInvocationID.x)",
     .groupIndex = "(call.firstGroup + int(gl_WorkGroupID.x))",
     .vector = "{0}({1})",

@@ -42,15 +42,20 @@ struct DeviceHandles {
     PFN_vkGetInstanceProcAddr getInstanceProcAddr = nullptr;
 };
 
+struct NativeMemory {
+    VkBuffer buffer = VK_NULL_HANDLE;
+    std::int64_t offset = 0; ///< In elements.
+};
+
 /// Each call makes a separate `Device`, with its own kernels. The functions below take only such a device.
-Device borrow(const DeviceHandles& handles);
+Device device(const DeviceHandles& handles);
 
 /// A stream that submits to another queue of the same family.
 Stream stream(const Device& device, VkQueue queue);
 
-/// `size` elements of a storage buffer, from `byteOffset` on, which must be a multiple of the element's size.
-/// For an array beyond `maxStorageBufferRange`, the buffer must also have the device-address usage.
-View view(const Device& device, VkBuffer buffer, VkDeviceSize byteOffset, Type type, std::int64_t size);
+/// `size` elements of a storage buffer. For an array beyond `maxStorageBufferRange`, the buffer must also
+/// have the device-address usage.
+View view(const Device& device, NativeMemory memory, Type type, std::int64_t size);
 
 /// The commands that gpuconv writes into one command buffer. It owns their descriptor sets, so keep it, or a
 /// copy, until the command buffer has run for the last time.

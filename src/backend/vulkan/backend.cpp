@@ -1,6 +1,6 @@
 #include "backend/backend.hpp"
 
-#include "backend/opencl/host_state.hpp"
+#include "backend/host_state.hpp"
 #include "backend/vulkan/device.hpp"
 #include "support/fail.hpp"
 
@@ -10,8 +10,6 @@ namespace gpuconv::backend {
 
 namespace vulkan {
 namespace {
-
-using opencl::HostStateScope;
 
 /// Each queue takes time to make. Further streams share these.
 constexpr std::uint32_t mostQueues = 4;

@@ -1,6 +1,6 @@
 #include "backend/vulkan/device.hpp"
 
-#include "backend/opencl/host_state.hpp"
+#include "backend/host_state.hpp"
 #include "backend/vulkan/compiler.hpp"
 #include "backend/vulkan/memory.hpp"
 #include "backend/vulkan/pipeline.hpp"
@@ -8,8 +8,6 @@
 #include <algorithm>
 
 namespace gpuconv::backend::vulkan {
-
-using opencl::HostStateScope;
 
 namespace {
 

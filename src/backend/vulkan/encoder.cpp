@@ -4,7 +4,6 @@
 #include "backend/vulkan/pipeline.hpp"
 
 #include <algorithm>
-#include <array>
 #include <cstring>
 
 namespace gpuconv::backend::vulkan {
@@ -13,16 +12,21 @@ namespace {
 
 using ir::ShaderInterface;
 
-constexpr std::uint32_t setsPerPool = 8;
+/// The first pool serves a usual plan. Each later one is twice as large, up to a bound.
+constexpr std::uint32_t leastSets = 8;
+constexpr std::uint32_t mostSets = 1024;
+constexpr std::uint32_t leastWidth = 8;
+
 constexpr VkPipelineStageFlags computeStage = VK_PIPELINE_STAGE_COMPUTE_SHADER_BIT;
 constexpr VkAccessFlags shaderAccess = VK_ACCESS_SHADER_READ_BIT | VK_ACCESS_SHADER_WRITE_BIT;
 
-/// The values of a `ShaderInterface`.
+/// Writes the values of a `ShaderInterface` into words that start as zeros.
 class PushConstants {
 public:
-    void setStart(std::size_t array, std::int64_t elements) {
-        words_[ShaderInterface::startsAt / 4 + array / 4] |= static_cast<std::uint32_t>(elements)
-                                                             << array % 4 * 8;
+    explicit PushConstants(std::span<std::uint32_t> words) : words_(words) {}
+
+    void setStart(std::size_t array, std::uint32_t elements) {
+        words_[ShaderInterface::startsAt / 4 + array / 4] |= elements << (array % 4 * 8);
     }
 
     template <class T>
@@ -30,11 +34,8 @@ public:
         std::memcpy(&words_[at / 4], &value, sizeof value);
     }
 
-    const void* data() const { return words_.data(); }
-
 private:
-    /// An array takes a byte and perhaps an address, and a number at most two words with its padding.
-    std::array<std::uint32_t, ShaderInterface::startsAt / 4 + 3 * (maxBindings + maxScalars)> words_{};
+    std::span<std::uint32_t> words_;
 };
 
 } // namespace
@@ -69,11 +70,12 @@ void Encoder::download(Binding from, const Allocation& staging, std::int64_t byt
 }
 
 void Encoder::release() {
-    for (std::size_t pool = 0; pool * setsPerPool < sets_; ++pool) {
-        check(context_.api.resetDescriptorPool(context_.device(), pools_[pool].get(), 0),
-              "reset a descriptor pool");
+    for (Pool& pool : pools_) {
+        if (std::exchange(pool.taken, 0) > 0) {
+            check(context_.api.resetDescriptorPool(context_.device(), pool.handle.get(), 0),
+                  "reset a descriptor pool");
+        }
     }
-    sets_ = 0;
     kept_.clear();
 }
 
@@ -98,9 +100,11 @@ void Encoder::bind(const Pipeline& pipeline, const Launch& launch) {
     const ShaderInterface& shader = pipeline.shader();
     VkDescriptorSet set = allocateSet(pipeline);
 
-    PushConstants constants;
-    std::array<VkDescriptorBufferInfo, maxBindings> ranges;
-    std::array<VkWriteDescriptorSet, maxBindings> writes;
+    constants_.assign(shader.pushBytes / 4, 0);
+    ranges_.resize(shader.descriptors);
+    writes_.resize(shader.descriptors);
+
+    PushConstants constants(constants_);
     std::uint32_t descriptors = 0;
     for (std::uint32_t number = 0; number < shader.arrays.size(); ++number) {
         const ShaderInterface::Array& array = shader.arrays[number];
@@ -115,16 +119,16 @@ void Encoder::bind(const Pipeline& pipeline, const Launch& launch) {
             continue;
         }
         const VkDeviceSize excess = offset % limits.minStorageBufferOffsetAlignment;
-        constants.setStart(number, static_cast<std::int64_t>(excess) / array.elementBytes);
-        ranges[descriptors] = {
+        constants.setStart(number, static_cast<std::uint32_t>(excess) / array.elementBytes);
+        ranges_[descriptors] = {
             memory.buffer, offset - excess,
             std::min<VkDeviceSize>(memory.end - offset + excess, limits.maxStorageBufferRange)};
-        writes[descriptors] = {.sType = VK_STRUCTURE_TYPE_WRITE_DESCRIPTOR_SET,
-                               .dstSet = set,
-                               .dstBinding = number,
-                               .descriptorCount = 1,
-                               .descriptorType = VK_DESCRIPTOR_TYPE_STORAGE_BUFFER,
-                               .pBufferInfo = &ranges[descriptors]};
+        writes_[descriptors] = {.sType = VK_STRUCTURE_TYPE_WRITE_DESCRIPTOR_SET,
+                                .dstSet = set,
+                                .dstBinding = number,
+                                .descriptorCount = 1,
+                                .descriptorType = VK_DESCRIPTOR_TYPE_STORAGE_BUFFER,
+                                .pBufferInfo = &ranges_[descriptors]};
         ++descriptors;
     }
 
@@ -137,12 +141,12 @@ void Encoder::bind(const Pipeline& pipeline, const Launch& launch) {
         }
     }
 
-    api.updateDescriptorSets(context_.device(), descriptors, writes.data(), 0, nullptr);
+    api.updateDescriptorSets(context_.device(), descriptors, writes_.data(), 0, nullptr);
     api.cmdBindPipeline(commands_, VK_PIPELINE_BIND_POINT_COMPUTE, pipeline.handle());
     api.cmdBindDescriptorSets(commands_, VK_PIPELINE_BIND_POINT_COMPUTE, pipeline.layout(), 0, 1, &set, 0,
                               nullptr);
     api.cmdPushConstants(commands_, pipeline.layout(), VK_SHADER_STAGE_COMPUTE_BIT, 0, shader.pushBytes,
-                         constants.data());
+                         constants_.data());
 }
 
 /// Work-groups are independent, so the parts of a grid need no barrier between them.
@@ -158,26 +162,35 @@ void Encoder::dispatch(const Pipeline& pipeline, std::int64_t groups) const {
 }
 
 VkDescriptorSet Encoder::allocateSet(const Pipeline& pipeline) {
-    const DeviceApi& api = context_.api;
-    if (sets_ == pools_.size() * setsPerPool) {
-        const VkDescriptorPoolSize size{VK_DESCRIPTOR_TYPE_STORAGE_BUFFER, setsPerPool * maxBindings};
-        const VkDescriptorPoolCreateInfo info{.sType = VK_STRUCTURE_TYPE_DESCRIPTOR_POOL_CREATE_INFO,
-                                              .maxSets = setsPerPool,
-                                              .poolSizeCount = 1,
-                                              .pPoolSizes = &size};
-        pools_.emplace_back(context_, "make a descriptor pool", info, api.createDescriptorPool,
-                            api.destroyDescriptorPool);
-    }
-
+    Pool& pool = poolFor(pipeline.shader().descriptors);
     VkDescriptorSetLayout layout = pipeline.setLayout();
     const VkDescriptorSetAllocateInfo info{.sType = VK_STRUCTURE_TYPE_DESCRIPTOR_SET_ALLOCATE_INFO,
-                                           .descriptorPool = pools_[sets_ / setsPerPool].get(),
+                                           .descriptorPool = pool.handle.get(),
                                            .descriptorSetCount = 1,
                                            .pSetLayouts = &layout};
     VkDescriptorSet set = VK_NULL_HANDLE;
-    check(api.allocateDescriptorSets(context_.device(), &info, &set), "allocate a descriptor set");
-    ++sets_;
+    check(context_.api.allocateDescriptorSets(context_.device(), &info, &set), "allocate a descriptor set");
+    ++pool.taken;
     return set;
+}
+
+Encoder::Pool& Encoder::poolFor(std::uint32_t descriptors) {
+    for (Pool& pool : pools_) {
+        if (pool.taken < pool.sets && descriptors <= pool.width) {
+            return pool;
+        }
+    }
+
+    const std::uint32_t sets = pools_.empty() ? leastSets : std::min(2 * pools_.back().sets, mostSets);
+    const std::uint32_t width = std::max(descriptors, leastWidth);
+    const VkDescriptorPoolSize size{VK_DESCRIPTOR_TYPE_STORAGE_BUFFER, sets * width};
+    const VkDescriptorPoolCreateInfo info{.sType = VK_STRUCTURE_TYPE_DESCRIPTOR_POOL_CREATE_INFO,
+                                          .maxSets = sets,
+                                          .poolSizeCount = 1,
+                                          .pPoolSizes = &size};
+    Owned<VkDescriptorPool> handle(context_, "make a descriptor pool", info,
+                                   context_.api.createDescriptorPool, context_.api.destroyDescriptorPool);
+    return pools_.emplace_back(Pool{std::move(handle), sets, width});
 }
 
 } // namespace gpuconv::backend::vulkan

@@ -26,6 +26,14 @@ public:
     void release();
 
 private:
+    /// Room for `sets` descriptor sets of up to `width` buffers each.
+    struct Pool {
+        Owned<VkDescriptorPool> handle;
+        std::uint32_t sets;
+        std::uint32_t width;
+        std::uint32_t taken = 0;
+    };
+
     void barrier(VkPipelineStageFlags after, VkAccessFlags writes, VkPipelineStageFlags before,
                  VkAccessFlags accesses) const;
     void copy(VkBuffer from, std::int64_t fromOffset, VkBuffer to, std::int64_t toOffset,
@@ -33,12 +41,17 @@ private:
     void bind(const Pipeline& pipeline, const Launch& launch);
     void dispatch(const Pipeline& pipeline, std::int64_t groups) const;
     VkDescriptorSet allocateSet(const Pipeline& pipeline);
+    Pool& poolFor(std::uint32_t descriptors);
 
     const Context& context_;
     VkCommandBuffer commands_;
     std::vector<std::shared_ptr<const void>> kept_;
-    std::vector<Owned<VkDescriptorPool>> pools_;
-    std::size_t sets_ = 0; ///< In use; the pools fill in order.
+    std::vector<Pool> pools_;
+
+    // The arguments of one launch. They are members so that their memory is used again.
+    std::vector<std::uint32_t> constants_;
+    std::vector<VkDescriptorBufferInfo> ranges_;
+    std::vector<VkWriteDescriptorSet> writes_;
 };
 
 } // namespace gpuconv::backend::vulkan

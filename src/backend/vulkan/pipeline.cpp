@@ -1,5 +1,6 @@
 #include "backend/vulkan/pipeline.hpp"
 
+#include "backend/resources.hpp"
 #include "backend/vulkan/compiler.hpp"
 #include "ir/printer.hpp"
 #include "support/fail.hpp"
@@ -54,25 +55,27 @@ void checkFeatures(const Context& context, const ir::Kernel& kernel, const ir::S
 }
 
 /// Past a limit, Vulkan's behaviour is undefined.
-void checkLimits(const VkPhysicalDeviceLimits& limits, const ir::Kernel& kernel,
+void checkLimits(const VkPhysicalDeviceLimits& limits, const KernelSource& source,
                  const ir::ShaderInterface& shader) {
-    const std::int64_t descriptors =
-        std::ranges::count(shader.arrays, false, &ir::ShaderInterface::Array::isAddressed);
-    if (descriptors > limits.maxPerStageDescriptorStorageBuffers ||
-        std::int64_t{shader.pushBytes} > limits.maxPushConstantsSize) {
-        fail(ErrorCode::LimitExceeded,
-             "the kernel {} takes {} buffers and {} bytes of push constants; the device allows {} and {}",
-             kernel.name, descriptors, shader.pushBytes, limits.maxPerStageDescriptorStorageBuffers,
-             limits.maxPushConstantsSize);
-    }
+    // A smaller kernel would take the same arguments, so these are not worth planning again.
+    const auto require = [&](std::int64_t needed, std::string_view what, std::int64_t most,
+                             std::string_view limit) {
+        if (needed > most) {
+            fail(ErrorCode::LimitExceeded, "the kernel {} takes {} {}, but the device's {} is {}",
+                 source.name, needed, what, limit, most);
+        }
+    };
+    require(shader.descriptors, "buffers", limits.maxPerStageDescriptorStorageBuffers,
+            "maxPerStageDescriptorStorageBuffers");
+    require(shader.descriptors, "buffers", limits.maxDescriptorSetStorageBuffers,
+            "maxDescriptorSetStorageBuffers");
+    require(shader.descriptors, "buffers", limits.maxPerStageResources, "maxPerStageResources");
+    require(shader.pushBytes, "bytes of scalars, offsets and addresses", limits.maxPushConstantsSize,
+            "maxPushConstantsSize");
 
-    const std::int64_t threads =
-        std::min(limits.maxComputeWorkGroupInvocations, limits.maxComputeWorkGroupSize[0]);
-    if (kernel.threads > threads || kernel.sharedBytes() > limits.maxComputeSharedMemorySize) {
-        throw KernelRejected(fmt::format(
-            "the kernel {} needs {} threads and {} bytes of shared memory; the device allows {} and {}",
-            kernel.name, kernel.threads, kernel.sharedBytes(), threads, limits.maxComputeSharedMemorySize));
-    }
+    requireResource(source, "threads", source.threads,
+                    std::min(limits.maxComputeWorkGroupInvocations, limits.maxComputeWorkGroupSize[0]));
+    requireResource(source, "bytes of shared memory", source.sharedBytes, limits.maxComputeSharedMemorySize);
 }
 
 ir::ShaderInterface checkedInterface(const Context& context, const KernelSource& source) {
@@ -83,7 +86,7 @@ ir::ShaderInterface checkedInterface(const Context& context, const KernelSource&
     const VkPhysicalDeviceLimits& limits = context.physical.limits();
     ir::ShaderInterface shader(*source.ir, limits.maxStorageBufferRange);
     checkFeatures(context, *source.ir, shader);
-    checkLimits(limits, *source.ir, shader);
+    checkLimits(limits, source, shader);
     return shader;
 }
 
