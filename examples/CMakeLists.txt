@@ -5,3 +5,5 @@ foreach(example quick_start batched two_kernels)
         add_test(NAME example.${example} COMMAND ${example})
     endif()
 endforeach()
+
+add_subdirectory(vulkan)

@@ -1,0 +1,32 @@
+if(NOT GPUCONV_VULKAN)
+    return()
+endif()
+
+# Under the validation layer, if it is installed, where any message fails.
+function(gpuconv_add_vulkan_test name program filter)
+    gpuconv_add_test(vulkan.${name} ${program} "${filter}" GPUCONV_DEVICE=vulkan
+        VK_INSTANCE_LAYERS=VK_LAYER_KHRONOS_validation VK_LAYER_SETTINGS_PATH=${CMAKE_CURRENT_SOURCE_DIR} ${ARGN})
+    set_tests_properties(vulkan.${name} PROPERTIES
+        FAIL_REGULAR_EXPRESSION "Validation (Error|Warning|Performance);VUID-;SYNC-HAZARD")
+endfunction()
+
+gpuconv_add_vulkan_test(trials gpuconv-tests "[sweep]" GPUCONV_TEST_PARTS=400)
+gpuconv_add_vulkan_test(calls gpuconv-tests "[errors],[streams]")
+
+# The library refuses these plans on lavapipe, whose loops are too short for them.
+gpuconv_add_vulkan_test(long-loops gpuconv-tests "Many taps that wrap*" GPUCONV_TEST_PARTS=3)
+set_property(TEST vulkan.long-loops APPEND PROPERTY SKIP_REGULAR_EXPRESSION "lavapipe cuts loops short")
+
+# These play the caller, so they link to the loader.
+find_package(Vulkan QUIET)
+if(NOT Vulkan_FOUND)
+    message(STATUS "No Vulkan loader to link to: building without the Vulkan interop tests")
+    return()
+endif()
+add_executable(gpuconv-vulkan-tests interop_test.cpp kernel_test.cpp ../support/test_device.cpp)
+target_link_libraries(gpuconv-vulkan-tests PRIVATE gpuconv-test-main gpuconv-internal Vulkan::Vulkan)
+
+foreach(tag interop kernels range layer)
+    gpuconv_add_vulkan_test(${tag} gpuconv-vulkan-tests "[${tag}]")
+endforeach()
+set_tests_properties(vulkan.layer PROPERTIES FAIL_REGULAR_EXPRESSION "VUID-" PASS_REGULAR_EXPRESSION "SYNC-HAZARD")

@@ -1,0 +1,157 @@
+#include "access.hpp"
+#include "ir/arithmetic.hpp"
+#include "ir/printer.hpp"
+#include "support/data.hpp"
+#include "support/fixtures.hpp"
+#include "support/test_device.hpp"
+
+#include <gpuconv/buffer.hpp>
+
+#include <numeric>
+
+namespace gpuconv::test {
+namespace {
+
+using detail::Access;
+
+/// A kernel under construction, which runs on the test device.
+struct Sketch {
+    Sketch(int threads, std::int64_t groupCount)
+        : builder("sketch", threads, groupCount), groups(groupCount) {}
+
+    int array(const ConstView& view) {
+        bindings.push_back(Access::binding(view));
+        return builder.addBuffer({.name = fmt::format("array{}", bindings.size())});
+    }
+
+    ir::Value load(int buffer, ir::Value index) { return builder.load(buffer, index).front(); }
+
+    void store(int buffer, ir::Value index, ir::Value value) {
+        builder.store(buffer, index, std::array{value}, builder.boolean(true));
+    }
+
+    /// The kernel is destroyed while it is in flight.
+    void run(std::span<const std::int64_t> scalars = {}) {
+        const auto kernel = std::make_shared<ir::Kernel>(std::move(builder).finish(1));
+        const backend::KernelSource source{kernel->name, ir::print(*kernel, Dialect::Vulkan), kernel->threads,
+                                           kernel->sharedBytes(), kernel};
+        backend::Device& device = Access::backend(testDevice());
+        const auto loaded = device.load(source, device.compile(source));
+        device.queue().enqueue(std::array{backend::Launch{loaded.get(), groups, bindings, scalars}});
+    }
+
+    ir::Builder builder;
+    std::int64_t groups;
+    std::vector<backend::Binding> bindings;
+};
+
+Buffer onDevice(const std::vector<float>& values) {
+    return {testDevice(), values};
+}
+
+} // namespace
+
+TEST_CASE("Every work-group of a grid beyond 65535 runs once", "[kernels]") {
+    constexpr int groups = 2 * 65535 + 3;
+    std::vector<float> values(groups);
+    std::iota(values.begin(), values.end(), 1.0F);
+    const Buffer buffer = onDevice(values);
+
+    Sketch sketch(1, groups);
+    const int array = sketch.array(buffer);
+    const ir::Value value = sketch.load(array, sketch.builder.groupIndex());
+    sketch.store(array, sketch.builder.groupIndex(), value + value);
+    sketch.run();
+
+    std::ranges::for_each(values, [](float& each) { each *= 2; });
+    CHECK(relativeDistance(buffer.read<float>(), values) == 0);
+}
+
+TEST_CASE("Many arrays at odd offsets, and numbers of both widths, reach a kernel", "[kernels]") {
+    constexpr std::int64_t far = std::int64_t{1} << 40;
+    std::vector<float> ramp(1000);
+    std::iota(ramp.begin(), ramp.end(), 0.0F);
+    const Buffer input = onDevice(ramp);
+    const Buffer output = onDevice(std::vector<float>(8));
+
+    Sketch sketch(1, 1);
+    const ir::Value narrow = sketch.builder.addArgument("narrow", {-9, 9});
+    const ir::Value wide = sketch.builder.addArgument("wide", {0, 100.0 * far});
+    const int sink = sketch.array(output.subview(1));
+    for (int i = 0; i < 7; ++i) {
+        const ir::Value value = sketch.load(sketch.array(input.subview(101 * i)), wide / far + narrow);
+        sketch.store(sink, sketch.builder.integer(i), value);
+    }
+    sketch.run(std::array<std::int64_t, 2>{-2, 12 * far + 5});
+    CHECK(output.read<float>() == std::vector<float>{0, 10, 111, 212, 313, 414, 515, 616});
+}
+
+TEST_CASE("Real arithmetic is not reassociated", "[kernels]") {
+    const Buffer buffer = onDevice({1e8F, 1, 7});
+    Sketch sketch(1, 1);
+    const int array = sketch.array(buffer);
+    const ir::Value large = sketch.load(array, sketch.builder.integer(0));
+    const ir::Value small = sketch.load(array, sketch.builder.integer(1));
+    sketch.store(array, sketch.builder.integer(2), large + small - large);
+    sketch.run();
+    CHECK(buffer.read<float>().back() == 0);
+}
+
+TEST_CASE("A barrier orders the accesses to an array too", "[kernels]") {
+    constexpr int threads = 128;
+    std::vector<float> values = randomFloats(3 * threads, 1);
+    const Buffer buffer = onDevice(values);
+
+    Sketch sketch(threads, 1);
+    const int array = sketch.array(buffer);
+    const ir::Value thread = sketch.builder.threadIndex();
+    sketch.store(array, thread + threads, sketch.load(array, thread));
+    sketch.builder.barrier();
+    sketch.store(array, thread + 2 * threads, sketch.load(array, -thread + (2 * threads - 1)));
+    sketch.run();
+
+    std::copy_n(values.begin(), threads, &values[threads]);
+    std::reverse_copy(&values[0], &values[threads], &values[2 * threads]);
+    CHECK(buffer.read<float>() == values);
+}
+
+TEST_CASE("A long loop is right or refused", "[kernels]") {
+    const int turns = GENERATE(65533, 65534, 70000);
+    const Buffer buffer = onDevice({1});
+    Sketch sketch(1, 1);
+    ir::Builder& builder = sketch.builder;
+    const int array = sketch.array(buffer);
+    const ir::Value one = sketch.load(array, builder.integer(0));
+    const ir::Value sum = builder.variable(one);
+    builder.repeat(turns, [&](ir::Value) { builder.assign(sum, builder.read(sum) + one); });
+    sketch.store(array, builder.integer(0), builder.read(sum));
+
+    if (turns > 65533 && testDevice().info().name.starts_with("llvmpipe")) {
+        checkFails([&] { sketch.run(); }, ErrorCode::Unsupported, "65535 turns");
+    } else {
+        sketch.run();
+        CHECK(buffer.read<float>().front() == turns + 1);
+    }
+}
+
+TEST_CASE("A copy may be longer than the staging memory", "[kernels]") {
+    std::vector<float> values(5'000'001);
+    std::iota(values.begin(), values.end(), 0.0F);
+    CHECK(relativeDistance(onDevice(values).read<float>(), values) == 0);
+}
+
+TEST_CASE("What a Vulkan device cannot take is named", "[kernels]") {
+    backend::Device& device = Access::backend(testDevice());
+    const backend::KernelSource broken{
+        .name = "broken", .text = "#version 450\nnoSuchType x;", .ir = std::make_shared<ir::Kernel>()};
+    checkFails([&] { device.compile(broken); }, ErrorCode::CompileFailed, "syntax error");
+    checkFails([&] { device.load(broken, std::string(4096, 'x')); }, ErrorCode::CompileFailed, "not SPIR-V");
+    checkFails([&] { device.allocate(std::int64_t{1} << 50); }, ErrorCode::OutOfMemory, "1125899906842624");
+    checkFails([] { backend::vulkanBackend().open(1000); }, ErrorCode::DeviceUnavailable, "1000");
+
+    Sketch greedy(1, 1);
+    greedy.builder.addBuffer({.name = "tile", .sharedLength = 1 << 20});
+    CHECK_THROWS_AS(greedy.run(), backend::KernelRejected);
+}
+
+} // namespace gpuconv::test
