@@ -4,8 +4,9 @@
 namespace gpuconv::cli::test {
 namespace {
 
-/// The variables that hide every GPU and every OpenCL driver. The current folder is empty.
-constexpr std::string_view noDevices = "CUDA_VISIBLE_DEVICES= OCL_ICD_VENDORS=\"$PWD\" GPUCONV_DEVICE=";
+/// The variables that hide every GPU and every OpenCL and Vulkan driver. The current folder is empty.
+constexpr std::string_view noDevices =
+    "CUDA_VISIBLE_DEVICES= OCL_ICD_VENDORS=\"$PWD\" VK_DRIVER_FILES=\"$PWD\" GPUCONV_DEVICE=";
 
 std::string outputOf(std::string_view arguments, std::string_view prefix = "") {
     const Outcome outcome = run(arguments, prefix);
@@ -29,6 +30,7 @@ TEST_CASE_METHOD(Scratch, "devices lists limits, and says why a back end is miss
     const std::string list = outputOf("devices", std::string(noDevices) + " GPUCONV_LIMITS=shared=1234");
     CAPTURE(list);
     CHECK(contains(list, "cuda  not available: "));
+    CHECK(contains(list, "vulkan  not available: "));
     CHECK(contains(list, "opencl  not available: "));
     CHECK(contains(list, "1234 bytes a work-group"));
     CHECK(contains(list, "default: reference"));
@@ -50,6 +52,7 @@ TEST_CASE_METHOD(Scratch, "plan shows the passes and the source for an absent de
     CHECK(contains(source, "__global__"));
     CHECK(outputOf("plan 8x1000 31 --target sm_90", noDevices) == passes + "\n" + source);
     CHECK(contains(outputOf("plan 8x1000 31 --target opencl", noDevices), "__kernel"));
+    CHECK(contains(outputOf("plan 8x1000 31 --target vulkan", noDevices), "#version 450"));
 }
 
 TEST_CASE_METHOD(Scratch, "plan takes the problem from its flags", "[command]") {
