@@ -25,16 +25,17 @@ public:
         for (const Stage& stage : pass_.stages) {
             builder_.comment(describe(pass_, stage));
             forEachSite(stage, group_, [&](const Site& site) { lowerButterfly(stage, site); });
+            if (stage.has(Step::Multiply)) {
+                // Or the compiler keeps the forward half's twiddles and addresses for the inverse, and
+                // spills.
+                thread_ = builder_.opaque(thread_);
+                group_ = builder_.opaque(group_);
+            }
             if (stage.has(Step::Multiply) && pass_.prefetchDistance > 0) {
                 prefetch();
             }
             if (&stage != &pass_.stages.back()) {
                 stage.staysInSubgroup ? builder_.subgroupBarrier(pass_.subgroupSize) : builder_.barrier();
-            }
-            // Or the compiler keeps the forward half's twiddles and addresses for the inverse, and spills
-            // them.
-            if (stage.has(Step::Multiply)) {
-                thread_ = builder_.opaque(thread_);
             }
         }
         return {std::make_shared<ir::Kernel>(std::move(builder_).finish(pass_.residentGroups)), groups_,

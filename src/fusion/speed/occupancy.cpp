@@ -1,5 +1,7 @@
 #include "fusion/speed/occupancy.hpp"
 
+#include "fft/factoring.hpp"
+
 #include <algorithm>
 
 namespace gpuconv::fusion {
@@ -9,10 +11,12 @@ namespace {
 constexpr std::int64_t reservedSharedBytes = 1024;
 constexpr int mostResidentGroups = 32;
 
-/// What NVIDIA's compiler needs to avoid spills: the values, twiddles under way, and addresses.
+/// What NVIDIA's compiler needs to avoid spills: the values, twiddles under way, and addresses. A long or
+/// prime butterfly holds many of its results before it can let go of any sample.
 int registersFor(int bins, Type type, bool multiplies) {
     const int words = isDouble(type) ? 2 : 1;
-    return words * (2 * bins + bins / 2 + (multiplies ? 12 : 8)) + 16;
+    const int partialSums = fft::isSmooth(bins, 11) && bins <= 32 ? 0 : 6;
+    return words * (2 * bins + bins / 2 + partialSums + (multiplies ? 12 : 8)) + 16;
 }
 
 /// With room for padding.
