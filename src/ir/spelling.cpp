@@ -19,7 +19,7 @@ constexpr Spelling cuda{
     .groupIndex = "(int)blockIdx.x",
     .vector = "make_{0}({1})",
     .multiplyAdd = {"fmaf", "fma"},
-    .hide = R"(asm volatile("" : "+r"({0}));)",
+    .hide = "{0} += threadIdx.y;", // It is 0. An empty asm statement would not hide anything from ptxas.
     .prefetch = R"(asm volatile("prefetch.global.L2 [%0];" :: "l"({0}));)",
     .keepRolled = "#pragma unroll 1",
     .barrier = "__syncthreads();",
@@ -52,7 +52,7 @@ constexpr Spelling openCl{
     .groupIndex = "(int)get_group_id(0)",
     .vector = "({0})({1})",
     .multiplyAdd = {"fma", "fma"},
-    .hide = "",
+    .hide = "{0} += (int)get_group_id(1);",
     .prefetch = "prefetch({0}, 1);",
     .keepRolled = "#pragma unroll 1",
     .barrier = "barrier(CLK_LOCAL_MEM_FENCE | CLK_GLOBAL_MEM_FENCE);",
