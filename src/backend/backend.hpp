@@ -62,8 +62,8 @@ public:
     virtual ~Kernel() = default;
 };
 
-inline constexpr std::size_t maxBindings = 8;
-inline constexpr std::size_t maxScalars = 2;
+inline constexpr std::size_t maxBindings = 32;
+inline constexpr std::size_t maxScalars = 16;
 
 struct Launch {
     const Kernel* kernel = nullptr;

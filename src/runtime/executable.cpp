@@ -3,6 +3,7 @@
 #include "ir/printer.hpp"
 
 #include <future>
+#include <memory_resource>
 
 namespace gpuconv::runtime {
 
@@ -49,9 +50,17 @@ void Executable::enqueue(backend::Queue& queue, const std::vector<Step>& steps, 
     bound[Slot::Spectrum] = {spectrum_.get()};
     bound[Slot::Twiddles] = {twiddles_.get()};
 
-    std::vector<backend::Binding> bindings;
-    std::vector<backend::Launch> launches;
-    bindings.reserve(steps.size() * backend::maxBindings); // The launches point into it.
+    std::size_t bindingCount = 0;
+    for (const Step& step : steps) {
+        bindingCount += step.slots.size();
+    }
+
+    // The lists stay off the heap, unless a plan has dozens of launches.
+    std::array<std::byte, 4096> room;
+    std::pmr::monotonic_buffer_resource arena(room.data(), room.size());
+    std::pmr::vector<backend::Binding> bindings(&arena);
+    std::pmr::vector<backend::Launch> launches(&arena);
+    bindings.reserve(bindingCount); // The launches point into it.
     launches.reserve(steps.size());
     for (const Step& step : steps) {
         for (const Slot slot : step.slots) {
