@@ -15,6 +15,12 @@ inline void requireResource(const KernelSource& source, std::string_view resourc
     }
 }
 
+/// The same for what is known before compiling. Some drivers would fail only at the launch.
+inline void requireWithin(const KernelSource& source, const DeviceLimits& limits) {
+    requireResource(source, "threads", source.threads, limits.threads);
+    requireResource(source, "bytes of shared memory", source.sharedBytes, limits.sharedBytes);
+}
+
 /// Throws `KernelRejected` if a failed compiler's log blames the kernel's size, and else `CompileFailed`.
 [[noreturn]] inline void failToCompile(std::string_view compiler, std::string_view log) {
     const std::string message = fmt::format("{} rejected a kernel:\n{}", compiler, log);

@@ -25,6 +25,10 @@ void* openLibrary(const fs::path& file) {
     return LoadLibraryW(file.c_str());
 }
 
+void* findLibrary(const fs::path& file) {
+    return GetModuleHandleW(file.c_str());
+}
+
 std::string whyNotOpened(const fs::path& file) {
     const auto code = static_cast<int>(GetLastError());
     return file.string() + ": " + std::system_category().message(code);
@@ -34,7 +38,7 @@ void* findSymbol(void* library, const char* name) {
     return reinterpret_cast<void*>(GetProcAddress(static_cast<HMODULE>(library), name));
 }
 
-fs::path fileOf(void* library, void* /*symbol*/) {
+fs::path definingFile(void* library, void* /*symbol*/) {
     std::wstring file(32768, L'\0');
     file.resize(
         GetModuleFileNameW(static_cast<HMODULE>(library), file.data(), static_cast<DWORD>(file.size())));
@@ -47,6 +51,10 @@ void* openLibrary(const fs::path& file) {
     return dlopen(file.c_str(), RTLD_NOW | RTLD_LOCAL);
 }
 
+void* findLibrary(const fs::path& file) {
+    return dlopen(file.c_str(), RTLD_LAZY | RTLD_LOCAL | RTLD_NOLOAD);
+}
+
 std::string whyNotOpened(const fs::path& file) {
     const char* reason = dlerror();
     return reason != nullptr ? reason : file.string();
@@ -56,7 +64,7 @@ void* findSymbol(void* library, const char* name) {
     return dlsym(library, name);
 }
 
-fs::path fileOf(void* /*library*/, void* symbol) {
+fs::path definingFile(void* /*library*/, void* symbol) {
     Dl_info info{};
     return dladdr(symbol, &info) != 0 ? info.dli_fname : "";
 }
@@ -120,8 +128,17 @@ void SharedLibrary::preload(const fs::path& file) {
     openLibrary(file);
 }
 
-fs::path SharedLibrary::folderOf(const char* name) const {
-    return fileOf(handle_, symbol(name)).parent_path();
+std::optional<SharedLibrary> SharedLibrary::ifLoaded(const fs::path& file) {
+    void* handle = findLibrary(file);
+    return handle != nullptr ? std::optional(SharedLibrary(file.string(), handle)) : std::nullopt;
+}
+
+bool SharedLibrary::has(const char* name) const {
+    return findSymbol(handle_, name) != nullptr;
+}
+
+fs::path SharedLibrary::fileOf(const char* name) const {
+    return definingFile(handle_, symbol(name));
 }
 
 void* SharedLibrary::symbol(const char* name) const {

@@ -4,6 +4,7 @@
 #include <optional>
 #include <span>
 #include <string>
+#include <utility>
 
 /// All that differs between operating systems.
 namespace gpuconv {
@@ -28,16 +29,24 @@ public:
     /// Loads a library that another one will ask for by its bare name, if it is there.
     static void preload(const std::filesystem::path& file);
 
+    /// A library that is in the process already. It loads nothing.
+    static std::optional<SharedLibrary> ifLoaded(const std::filesystem::path& file);
+
+    /// Whether it, or a library that it needs, has such a function.
+    bool has(const char* name) const;
+
     /// Throws `DeviceUnavailable` if there is no such function.
     template <class Function>
     void bind(Function*& function, const char* name) const {
         function = reinterpret_cast<Function*>(symbol(name));
     }
 
-    /// The folder of the file that defines a function.
-    std::filesystem::path folderOf(const char* name) const;
+    /// The file that defines a function.
+    std::filesystem::path fileOf(const char* name) const;
 
 private:
+    SharedLibrary(std::string what, void* handle) : what_(std::move(what)), handle_(handle) {}
+
     void* symbol(const char* name) const;
 
     std::string what_;

@@ -17,3 +17,10 @@ gpuconv_add_oclgrind_test(backend.oclgrind gpuconv-backend-tests "[contract]" GP
 # Standard C++ cannot set an environment variable, so ctest does.
 gpuconv_add_test(backend.cache-off gpuconv-backend-tests "[cache-off]" GPUCONV_CACHE=off)
 gpuconv_add_test(backend.cache-moved gpuconv-backend-tests "[cache-moved]" GPUCONV_CACHE=elsewhere)
+
+if(GPUCONV_HIP_PLATFORM STREQUAL "amd" AND GPUCONV_HIP_INCLUDE_DIR)
+    target_sources(gpuconv-backend-tests PRIVATE hiprtc_test.cpp)
+    foreach(tag hiprtc hiprtc-first listing opencl-first)
+        gpuconv_add_test(backend.${tag} gpuconv-backend-tests "[${tag}]")
+    endforeach()
+endif()

@@ -237,6 +237,16 @@ TEST_CASE_METHOD(Bench, "Failures are named, and leave the device usable", "[con
         const int tooMany = static_cast<int>(2 * target.limits.threads);
         CHECK_THROWS_AS(build(reverseKernel(target.dialect, 100, 0, tooMany)), backend::KernelRejected);
     }
+    if (target.dialect == Dialect::Hip) {
+        const auto kernel = build(small);
+        const PingPong arrays(*device);
+        std::vector<Launch> launches = arrays.launches(*kernel, 2);
+        launches.back().groups = 1 << 27;
+        upload(device->queue(), ramp(100), arrays.there[1]);
+        checkFails([&] { device->queue().enqueue(launches); }, ErrorCode::LimitExceeded,
+                   "4294967295 threads");
+        CHECK(arrays.result(device->queue()) == ramp(100));
+    }
     CHECK(run(*build(small)) == reversedRamp(100, 7));
 }
 

@@ -100,7 +100,7 @@ Nvrtc loadNvrtc() {
     const std::string builtins = operatingSystem() == OperatingSystem::Windows
                                      ? fmt::format("nvrtc-builtins64_{}{}.dll", major, minor)
                                      : fmt::format("libnvrtc-builtins.so.{}.{}", major, minor);
-    SharedLibrary::preload(library.folderOf("nvrtcVersion") / builtins);
+    SharedLibrary::preload(library.fileOf("nvrtcVersion").parent_path() / builtins);
     return api;
 }
 

@@ -21,14 +21,14 @@ public:
     /// `handle` releases the context, if it is ours to release.
     CudaContext(std::shared_ptr<OpaqueContext> handle, DeviceHandle device)
         : handle_(std::move(handle)), options_{.architecture = architectureOf(device)},
-          identity_(cuda::compilerIdentity(options_)),
-          sharedBytes_(describe(device).target.limits.sharedBytes) {}
+          identity_(cuda::compilerIdentity(options_)), limits_(describe(device).target.limits) {}
 
     void check(Status status, std::string_view action) const override { cuda::check(status, action); }
 
     std::string compilerIdentity() const override { return identity_; }
 
     Binary compile(const KernelSource& source) const override {
+        requireWithin(source, limits_);
         return cuda::compile(source.text, options_).binary;
     }
 
@@ -109,7 +109,7 @@ public:
         };
         requireResource(source, "threads", source.threads, attribute(FunctionAttribute::MaxThreadsPerBlock));
         requireResource(source, "bytes of shared memory", source.sharedBytes,
-                        sharedBytes_ - attribute(FunctionAttribute::SharedSizeBytes));
+                        limits_.sharedBytes - attribute(FunctionAttribute::SharedSizeBytes));
 
         // More than 48 KB has to be asked for.
         check(api_.funcSetAttribute(function, FunctionAttribute::MaxDynamicSharedSizeBytes,
@@ -129,7 +129,7 @@ private:
     std::shared_ptr<OpaqueContext> handle_;
     CompileOptions options_;
     std::string identity_;
-    std::int64_t sharedBytes_;
+    DeviceLimits limits_;
 };
 
 } // namespace

@@ -1,12 +1,20 @@
 #include "backend/backend.hpp"
+
 #include "support/fail.hpp"
 
 namespace gpuconv::backend {
 
+namespace {
+
+[[noreturn]] void refuse() {
+    fail(ErrorCode::DeviceUnavailable, "gpuconv was built without the HIP headers (hip/hiprtc.h)");
+}
+
+} // namespace
+
 Backend hipBackend() {
-    return {"hip",
-            []() -> std::vector<Description> { fail(ErrorCode::DeviceUnavailable, "it was not built"); },
-            nullptr};
+    return {"hip", []() -> std::vector<Description> { refuse(); },
+            [](int) -> std::unique_ptr<Device> { refuse(); }};
 }
 
 } // namespace gpuconv::backend

@@ -3,6 +3,7 @@
 #include "backend/backend.hpp"
 
 #include <cstdint>
+#include <limits>
 #include <string>
 #include <string_view>
 
@@ -58,6 +59,9 @@ public:
     /// As in `Device`.
     virtual std::string compilerIdentity() const = 0;
     virtual Binary compile(const KernelSource& source) const = 0;
+
+    /// The most threads of one launch, in all of its work-groups together.
+    virtual std::int64_t threadsPerLaunch() const { return std::numeric_limits<std::int64_t>::max(); }
 
     virtual Id id() const = 0;
     virtual Status getCurrent(Id& id) const = 0;

@@ -1,13 +1,15 @@
 #include "backend/module_api/kernel.hpp"
 
+#include "support/fail.hpp"
+
 #include <array>
 
 namespace gpuconv::backend::module_api {
 
-Module::Module(std::shared_ptr<const Context> context, const Binary& binary)
-    : context_(std::move(context)), fence_(std::in_place, context_, 1) {
+Module::Module(std::shared_ptr<const Context> context, Binary binary)
+    : context_(std::move(context)), binary_(std::move(binary)), fence_(std::in_place, context_, 1) {
     const BlockingScope scope(*context_);
-    handle_ = context_->loadModule(binary);
+    handle_ = context_->loadModule(binary_);
 }
 
 Module::~Module() {
@@ -24,6 +26,15 @@ ModuleKernel::ModuleKernel(std::shared_ptr<const Context> context, const KernelS
                            const Binary& binary)
     : module_(std::move(context), binary), function_(module_.function(source)), threads_(source.threads),
       sharedBytes_(static_cast<unsigned>(source.sharedBytes)) {}
+
+void ModuleKernel::checkGrid(const Context& context, const Launch& launch) const {
+    if (launch.groups * threads_ > context.threadsPerLaunch()) {
+        fail(ErrorCode::LimitExceeded,
+             "a launch needs {} work-groups of {} threads, but the device allows {} threads in all; split "
+             "the batch",
+             launch.groups, threads_, context.threadsPerLaunch());
+    }
+}
 
 void ModuleKernel::launch(const Context& context, const Launch& launch, StreamHandle stream) const {
     // The driver takes the address of each argument, and copies the values before it returns.

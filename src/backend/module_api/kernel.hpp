@@ -9,7 +9,7 @@ namespace gpuconv::backend::module_api {
 /// Its destructor waits for the work on all streams, the caller's too.
 class Module {
 public:
-    Module(std::shared_ptr<const Context> context, const Binary& binary);
+    Module(std::shared_ptr<const Context> context, Binary binary);
 
     Module(const Module&) = delete;
     Module& operator=(const Module&) = delete;
@@ -19,6 +19,7 @@ public:
 
 private:
     std::shared_ptr<const Context> context_;
+    Binary binary_; ///< HIP does not promise to copy it.
 
     /// Unloading need not wait for launches in flight, but freeing memory does. Synchronising the context
     /// instead would spoil any graph that is being captured in it.
@@ -29,6 +30,9 @@ private:
 class ModuleKernel final : public Kernel {
 public:
     ModuleKernel(std::shared_ptr<const Context> context, const KernelSource& source, const Binary& binary);
+
+    /// Throws `LimitExceeded` if the grid is too large for the device.
+    void checkGrid(const Context& context, const Launch& launch) const;
 
     /// `context` is the kernel's own, and current.
     void launch(const Context& context, const Launch& launch, StreamHandle stream) const;

@@ -14,6 +14,10 @@ StreamHandle createStream(const Context& context) {
     return stream;
 }
 
+const ModuleKernel& kernelOf(const Launch& launch) {
+    return static_cast<const ModuleKernel&>(*launch.kernel);
+}
+
 } // namespace
 
 void StreamQueue::upload(std::span<const std::byte> from, Binding to) {
@@ -33,10 +37,14 @@ void StreamQueue::download(Binding from, std::span<std::byte> to) {
 }
 
 void StreamQueue::enqueue(std::span<const Launch> launches) {
+    for (const Launch& launch : launches) {
+        kernelOf(launch).checkGrid(*context_, launch);
+    }
+
     const ContextScope scope(*context_);
     const std::scoped_lock lock(enqueueMutex_);
     for (const Launch& launch : launches) {
-        static_cast<const ModuleKernel*>(launch.kernel)->launch(*context_, launch, stream_);
+        kernelOf(launch).launch(*context_, launch, stream_);
     }
 }
 

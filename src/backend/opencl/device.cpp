@@ -46,10 +46,7 @@ std::string OpenClDevice::compilerIdentity() {
 }
 
 Binary OpenClDevice::compile(const KernelSource& source) {
-    // Some drivers build such a kernel, and fail only at its launch.
-    requireResource(source, "threads", source.threads, limits_.threads);
-    requireResource(source, "bytes of local memory", source.sharedBytes, limits_.sharedBytes);
-
+    requireWithin(source, limits_);
     const HostStateScope scope;
     const auto turn = takeTurnToBuild();
     const char* text = source.text.c_str();

@@ -1,5 +1,6 @@
 #include "backend/opencl/loader.hpp"
 
+#include "backend/llvm_clash.hpp"
 #include "support/fail.hpp"
 #include "support/system.hpp"
 
@@ -19,6 +20,7 @@ const char* libraryFile() {
 }
 
 Loader load() {
+    refuseOpenClBesideHip();
     const std::array<std::filesystem::path, 1> file{libraryFile()};
     const SharedLibrary library("the OpenCL loader", file);
 

@@ -1,0 +1,220 @@
+#include "backend/hip/platform.hpp"
+
+#include "backend/hip/status.hpp"
+#include "backend/llvm_clash.hpp"
+#include "support/system.hpp"
+
+#include <array>
+#include <cstddef>
+#include <vector>
+
+namespace gpuconv::backend::hip {
+
+namespace fs = std::filesystem;
+
+namespace {
+
+bool isWindows() {
+    return operatingSystem() == OperatingSystem::Windows;
+}
+
+SharedLibrary findRuntime() {
+    const auto files =
+        isWindows() ? std::vector<fs::path>{"amdhip64_7.dll", "amdhip64_6.dll", "amdhip64.dll"}
+                    : std::vector<fs::path>{"libamdhip64.so.7", "libamdhip64.so.6", "libamdhip64.so.5"};
+
+    // The caller's streams and memory mean nothing to any runtime but its own.
+    for (const fs::path& file : files) {
+        if (const auto loaded = SharedLibrary::ifLoaded(file)) {
+            return *loaded;
+        }
+    }
+
+    // The one that the user names, with no quiet change to another if it does not load.
+    if (const auto chosen = environmentVariable("ROCM_PATH")) {
+        for (const fs::path& file : files) {
+            const std::array named{fs::path(*chosen) / "lib" / file};
+            if (std::error_code ignored; fs::exists(named.front(), ignored)) {
+                return {"the HIP runtime in ROCM_PATH", named};
+            }
+        }
+    }
+
+    // Else the newest, since a distribution's own may not know the card.
+    std::vector<fs::path> candidates;
+    for (const fs::path& file : files) {
+        candidates.push_back(file);
+        candidates.push_back("/opt/rocm/lib" / file);
+    }
+    return {"the HIP runtime (install ROCm 5.2 or later, or set ROCM_PATH to it)", candidates};
+}
+
+const SharedLibrary& runtimeLibrary() {
+    static const SharedLibrary library = findRuntime();
+    return library;
+}
+
+fs::path runtimeFile() {
+    return runtimeLibrary().fileOf("hipInit");
+}
+
+/// The runtime, and the calls that only this platform makes.
+struct AmdRuntime : Runtime {
+    decltype(&hipGetDevice) getDevice;
+    decltype(&hipSetDevice) setDevice;
+};
+
+AmdRuntime loadRuntime() {
+    const SharedLibrary& library = runtimeLibrary();
+    refuseHipBesideOpenCl(runtimeFile());
+
+    AmdRuntime api{};
+    library.bind(api.init, "hipInit");
+    library.bind(api.getErrorName, "hipGetErrorName");
+    library.bind(api.getLastError, "hipGetLastError");
+    library.bind(api.runtimeGetVersion, "hipRuntimeGetVersion");
+    library.bind(api.getDeviceCount, "hipGetDeviceCount");
+    library.bind(api.deviceGetName, "hipDeviceGetName");
+    library.bind(api.deviceGetAttribute, "hipDeviceGetAttribute");
+    library.bind(api.deviceTotalMem, "hipDeviceTotalMem");
+    library.bind(api.malloc, "hipMalloc");
+    library.bind(api.free, "hipFree");
+    library.bind(api.memGetInfo, "hipMemGetInfo");
+    library.bind(api.memcpyAsync, "hipMemcpyAsync");
+    library.bind(api.streamCreateWithFlags, "hipStreamCreateWithFlags");
+    library.bind(api.streamDestroy, "hipStreamDestroy");
+    library.bind(api.streamIsCapturing, "hipStreamIsCapturing");
+    library.bind(api.streamSynchronize, "hipStreamSynchronize");
+    library.bind(api.threadExchangeStreamCaptureMode, "hipThreadExchangeStreamCaptureMode");
+    library.bind(api.moduleLoadData, "hipModuleLoadData");
+    library.bind(api.moduleUnload, "hipModuleUnload");
+    library.bind(api.moduleGetFunction, "hipModuleGetFunction");
+    library.bind(api.funcGetAttribute, "hipFuncGetAttribute");
+    library.bind(api.moduleLaunchKernel, "hipModuleLaunchKernel");
+    library.bind(api.getDevice, "hipGetDevice");
+    library.bind(api.setDevice, "hipSetDevice");
+    return api;
+}
+
+const AmdRuntime& amdRuntime() {
+    static const AmdRuntime api = loadRuntime();
+    return api;
+}
+
+/// Such as 60342134 for 6.3.42134.
+int runtimeVersion() {
+    int version = 0;
+    check(runtime().runtimeGetVersion(&version), "read its version");
+    return version;
+}
+
+/// The compiler of the runtime's own release. Up to ROCm 5.2 it is part of the runtime's library.
+SharedLibrary findCompiler() {
+    const int major = runtimeVersion() / 10'000'000;
+    std::vector<fs::path> candidates;
+    if (isWindows()) {
+        const fs::path folder = fs::path(environmentVariable("HIP_PATH").value_or("")) / "bin";
+        for (int minor = 9; minor >= 0; --minor) {
+            candidates.push_back(folder / fmt::format("hiprtc{:02}{:02}.dll", major, minor));
+        }
+    } else {
+        candidates.push_back(runtimeFile().replace_filename(fmt::format("libhiprtc.so.{}", major)));
+    }
+    if (runtimeLibrary().has("hiprtcCompileProgram")) {
+        candidates.push_back(runtimeFile());
+    }
+    return {"hiprtc", candidates};
+}
+
+Hiprtc loadCompiler() {
+    refuseHipBesideOpenCl(runtimeFile());
+    const SharedLibrary library = findCompiler();
+
+    Hiprtc api{};
+    library.bind(api.getErrorString, "hiprtcGetErrorString");
+    library.bind(api.createProgram, "hiprtcCreateProgram");
+    library.bind(api.destroyProgram, "hiprtcDestroyProgram");
+    library.bind(api.compileProgram, "hiprtcCompileProgram");
+    library.bind(api.getProgramLogSize, "hiprtcGetProgramLogSize");
+    library.bind(api.getProgramLog, "hiprtcGetProgramLog");
+    library.bind(api.getCodeSize, "hiprtcGetCodeSize");
+    library.bind(api.getCode, "hiprtcGetCode");
+    return api;
+}
+
+/// `hipDeviceProp_t` is the one way to the architecture's name, and ROCm 6 laid it out anew, behind a
+/// function with a new name.
+struct PropertiesLayout {
+    const char* function;
+    std::size_t architectureOffset;
+};
+
+constexpr PropertiesLayout rocm5{"hipGetDeviceProperties", 396};
+constexpr PropertiesLayout rocm6{"hipGetDevicePropertiesR0600", 1160};
+constexpr std::size_t amplePropertiesBytes = 4096;
+
+static_assert(offsetof(hipDeviceProp_t, gcnArchName) ==
+              (HIP_VERSION_MAJOR < 6 ? rocm5 : rocm6).architectureOffset);
+static_assert(sizeof(hipDeviceProp_t) <= amplePropertiesBytes);
+
+} // namespace
+
+const Runtime& runtime() {
+    return amdRuntime();
+}
+
+const Hiprtc& hiprtc() {
+    static const Hiprtc api = loadCompiler();
+    return api;
+}
+
+std::string compilerRelease() {
+    // `hiprtcVersion` gives the same answer in every release.
+    return fmt::format("ROCm {}", runtimeVersion());
+}
+
+std::string architectureOf(int device) {
+    const PropertiesLayout& layout = runtimeLibrary().has(rocm6.function) ? rocm6 : rocm5;
+    hipError_t (*getProperties)(void* properties, int device) = nullptr;
+    runtimeLibrary().bind(getProperties, layout.function);
+
+    alignas(std::max_align_t) std::array<char, amplePropertiesBytes> properties{};
+    check(getProperties(properties.data(), device), "read a device's properties");
+    return &properties[layout.architectureOffset];
+}
+
+std::string architectureFlag(const std::string& architecture) {
+    return "--offload-arch=" + architecture;
+}
+
+std::string adapted(std::string source) {
+    return source;
+}
+
+int sharedBytesOf(int device) {
+    return attributeOf(device, hipDeviceAttributeMaxSharedMemoryPerBlock);
+}
+
+hipError_t grantSharedMemory(hipFunction_t /*function*/, int /*bytes*/) {
+    return hipSuccess; // Any kernel may have all of it.
+}
+
+// There are no contexts but the devices themselves.
+
+hipError_t findContext(ContextId& id, int device) {
+    id = device;
+    return hipSuccess;
+}
+
+hipError_t getCurrentContext(ContextId& id) {
+    int device = 0;
+    const hipError_t error = amdRuntime().getDevice(&device);
+    id = device;
+    return error;
+}
+
+hipError_t setCurrentContext(ContextId id) {
+    return amdRuntime().setDevice(static_cast<int>(id));
+}
+
+} // namespace gpuconv::backend::hip

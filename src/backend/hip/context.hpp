@@ -1,0 +1,10 @@
+#pragma once
+
+#include "backend/module_api/context.hpp"
+
+namespace gpuconv::backend::hip {
+
+/// Throws `DeviceUnavailable` if there is no hiprtc.
+std::shared_ptr<const module_api::Context> openContext(int device, const DeviceLimits& limits);
+
+} // namespace gpuconv::backend::hip

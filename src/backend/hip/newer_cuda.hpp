@@ -1,0 +1,43 @@
+#pragma once
+
+// On NVIDIA's platform HIP is a set of inline wrappers around CUDA, and those of HIP 5 mention things that
+// CUDA 12 and 13 have dropped or changed. gpuconv calls none of those wrappers, so they need only compile.
+
+#include <cuda.h>
+#include <cuda_runtime.h>
+#include <hip/hip_version.h>
+
+#if HIP_VERSION_MAJOR < 6 && CUDA_VERSION >= 12000
+namespace gpuconv::backend::hip::dropped {
+
+template <auto Failure>
+constexpr auto call = [](const auto&...) { return Failure; };
+
+constexpr auto runtimeCall = call<cudaErrorNotSupported>;
+constexpr auto driverCall = call<CUDA_ERROR_NOT_SUPPORTED>;
+
+} // namespace gpuconv::backend::hip::dropped
+
+#define cudaBindTexture gpuconv::backend::hip::dropped::runtimeCall
+#define cudaBindTexture2D gpuconv::backend::hip::dropped::runtimeCall
+#define cudaGetTextureAlignmentOffset gpuconv::backend::hip::dropped::runtimeCall
+
+#if CUDA_VERSION >= 13000
+#undef cuCtxCreate
+#define cuCtxCreate gpuconv::backend::hip::dropped::driverCall
+#define cudaLaunchCooperativeKernelMultiDevice gpuconv::backend::hip::dropped::runtimeCall
+#define cudaMemAdvise gpuconv::backend::hip::dropped::runtimeCall
+#define cudaMemPrefetchAsync gpuconv::backend::hip::dropped::runtimeCall
+#define cudaDevAttrCooperativeMultiDeviceLaunch cudaDevAttrMax
+
+/// `hipGetDeviceProperties` and `hipChooseDevice` copy these fields.
+struct GpuconvWiderProperties : cudaDeviceProp {
+    int clockRate{};
+    int computeMode{};
+    int cooperativeMultiDeviceLaunch{};
+    int kernelExecTimeoutEnabled{};
+    int memoryClockRate{};
+};
+#define cudaDeviceProp GpuconvWiderProperties
+#endif
+#endif

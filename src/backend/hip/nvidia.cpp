@@ -1,0 +1,126 @@
+#include "backend/hip/platform.hpp"
+
+#include "backend/hip/status.hpp"
+
+#include <fmt/core.h>
+
+#include <bit>
+
+namespace gpuconv::backend::hip {
+
+namespace {
+
+/// HIP 5 has no wrapper for it.
+hipError_t exchangeCaptureMode(hipStreamCaptureMode* mode) {
+    return hipCUDAErrorTohipError(cudaThreadExchangeStreamCaptureMode(mode));
+}
+
+} // namespace
+
+const Runtime& runtime() {
+    static constexpr Runtime api{
+        .init = hipInit,
+        .getErrorName = hipGetErrorName,
+        .getLastError = hipGetLastError,
+        .runtimeGetVersion = hipRuntimeGetVersion,
+        .getDeviceCount = hipGetDeviceCount,
+        .deviceGetName = hipDeviceGetName,
+        .deviceGetAttribute = hipDeviceGetAttribute,
+        .deviceTotalMem = hipDeviceTotalMem,
+        .malloc = hipMalloc,
+        .free = hipFree,
+        .memGetInfo = hipMemGetInfo,
+        .memcpyAsync = hipMemcpyAsync,
+        .streamCreateWithFlags = hipStreamCreateWithFlags,
+        .streamDestroy = hipStreamDestroy,
+        .streamIsCapturing = hipStreamIsCapturing,
+        .streamSynchronize = hipStreamSynchronize,
+        .threadExchangeStreamCaptureMode = exchangeCaptureMode,
+        .moduleLoadData = hipModuleLoadData,
+        .moduleUnload = hipModuleUnload,
+        .moduleGetFunction = hipModuleGetFunction,
+        .funcGetAttribute = hipFuncGetAttribute,
+        .moduleLaunchKernel = hipModuleLaunchKernel,
+    };
+    return api;
+}
+
+const Hiprtc& hiprtc() {
+    static constexpr Hiprtc api{
+        .getErrorString = hiprtcGetErrorString,
+        .createProgram = hiprtcCreateProgram,
+        .destroyProgram = hiprtcDestroyProgram,
+        .compileProgram = hiprtcCompileProgram,
+        .getProgramLogSize = hiprtcGetProgramLogSize,
+        .getProgramLog = hiprtcGetProgramLog,
+        .getCodeSize = hiprtcGetCodeSize,
+        .getCode = hiprtcGetCode,
+    };
+    return api;
+}
+
+std::string compilerRelease() {
+    int major = 0;
+    int minor = 0;
+    if (hiprtcVersion(&major, &minor) != HIPRTC_SUCCESS) {
+        throw Error(ErrorCode::DeviceUnavailable, "hiprtc could not read its version");
+    }
+    return fmt::format("NVRTC {}.{}", major, minor);
+}
+
+/// Here hiprtc gives PTX, which the driver finishes when it loads the module.
+std::string architectureOf(int device) {
+    return fmt::format("compute_{}{}", attributeOf(device, hipDeviceAttributeComputeCapabilityMajor),
+                       attributeOf(device, hipDeviceAttributeComputeCapabilityMinor));
+}
+
+std::string architectureFlag(const std::string& architecture) {
+    return "--gpu-architecture=" + architecture;
+}
+
+std::string adapted(std::string source) {
+    // The constraint for a thread's own register is the one thing in the dialect that is AMD's.
+    constexpr std::string_view amd = R"("+v")";
+    for (std::size_t at = source.find(amd); at != std::string::npos; at = source.find(amd, at)) {
+        source.replace(at, amd.size(), R"("+r")");
+    }
+    return source;
+}
+
+// More than 48 KB has to be asked for, which HIP cannot do for a module's kernel.
+
+int sharedBytesOf(int device) {
+    int bytes = 0;
+    check(hipCUDAErrorTohipError(
+              cudaDeviceGetAttribute(&bytes, cudaDevAttrMaxSharedMemoryPerBlockOptin, device)),
+          "read the size of a device's shared memory");
+    return bytes;
+}
+
+hipError_t grantSharedMemory(hipFunction_t function, int bytes) {
+    return hipCUResultTohipError(
+        cuFuncSetAttribute(function, CU_FUNC_ATTRIBUTE_MAX_DYNAMIC_SHARED_SIZE_BYTES, bytes));
+}
+
+// `hipSetDevice` would displace a context that the caller has made current, with no way back.
+
+/// The reference to the primary context lasts as long as the process, as the CUDA runtime's own does.
+hipError_t findContext(ContextId& id, int device) {
+    hipCtx_t context = nullptr;
+    const hipError_t error = hipDevicePrimaryCtxRetain(&context, device);
+    id = std::bit_cast<ContextId>(context);
+    return error;
+}
+
+hipError_t getCurrentContext(ContextId& id) {
+    hipCtx_t context = nullptr;
+    const hipError_t error = hipCtxGetCurrent(&context);
+    id = std::bit_cast<ContextId>(context);
+    return error;
+}
+
+hipError_t setCurrentContext(ContextId id) {
+    return hipCtxSetCurrent(std::bit_cast<hipCtx_t>(id));
+}
+
+} // namespace gpuconv::backend::hip
