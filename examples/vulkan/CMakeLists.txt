@@ -5,7 +5,3 @@ endif()
 
 add_executable(vulkan_recording recording.cpp)
 target_link_libraries(vulkan_recording PRIVATE gpuconv::gpuconv Vulkan::Vulkan)
-if(GPUCONV_BUILD_TESTS)
-    add_test(NAME example.vulkan COMMAND vulkan_recording)
-    set_tests_properties(example.vulkan PROPERTIES SKIP_RETURN_CODE 77)
-endif()

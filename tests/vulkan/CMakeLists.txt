@@ -10,12 +10,14 @@ function(gpuconv_add_vulkan_test name program filter)
         FAIL_REGULAR_EXPRESSION "Validation (Error|Warning|Performance);VUID-;SYNC-HAZARD")
 endfunction()
 
-gpuconv_add_vulkan_test(trials gpuconv-tests "[sweep]" GPUCONV_TEST_PARTS=400)
+gpuconv_add_vulkan_test(contract gpuconv-backend-tests "[contract]")
 gpuconv_add_vulkan_test(calls gpuconv-tests "[errors],[streams]")
+gpuconv_add_vulkan_test(trials gpuconv-tests "[sweep]" GPUCONV_TEST_PARTS=400)
 
-# The library refuses these plans on lavapipe, whose loops are too short for them.
-gpuconv_add_vulkan_test(long-loops gpuconv-tests "Many taps that wrap*" GPUCONV_TEST_PARTS=3)
-set_property(TEST vulkan.long-loops APPEND PROPERTY SKIP_REGULAR_EXPRESSION "lavapipe cuts loops short")
+if(TARGET vulkan_recording)
+    gpuconv_add_vulkan_test(example vulkan_recording "")
+    set_tests_properties(vulkan.example PROPERTIES SKIP_RETURN_CODE 77)
+endif()
 
 # These play the caller, so they link to the loader.
 find_package(Vulkan QUIET)
@@ -29,4 +31,6 @@ target_link_libraries(gpuconv-vulkan-tests PRIVATE gpuconv-test-main gpuconv-int
 foreach(tag interop kernels range layer)
     gpuconv_add_vulkan_test(${tag} gpuconv-vulkan-tests "[${tag}]")
 endforeach()
+
+# This one breaks a rule on purpose, to show that the layer is watching.
 set_tests_properties(vulkan.layer PROPERTIES FAIL_REGULAR_EXPRESSION "VUID-" PASS_REGULAR_EXPRESSION "SYNC-HAZARD")

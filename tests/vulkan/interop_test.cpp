@@ -5,6 +5,8 @@
 
 #include <gpuconv/gpuconv.hpp>
 
+#include <array>
+
 namespace gpuconv::test {
 namespace {
 
@@ -13,7 +15,7 @@ using vulkan::Feature;
 constexpr int n = 64;
 constexpr double bound = 1e-6;
 
-/// Under these, `n` samples take three launches and a workspace.
+/// Under these, `n` samples take several launches and a workspace.
 constexpr const char* tinyLimits = "shared=0,registers=48";
 
 ConvolutionSpec circular(Shape shape = {n}, std::int64_t length = n) {
@@ -34,108 +36,141 @@ std::vector<float> convolved(std::span<const float> rows, std::span<const float>
     return result;
 }
 
-} // namespace
+/// A plan of several launches, on the caller's device.
+struct Guest {
+    Guest() {
+        plan->setKernel(taps);
+        REQUIRE(plan->info().launches() >= 3);
+        REQUIRE(plan->info().workspaceBytes() > 0);
+        spy.commands.clear();
+    }
 
-TEST_CASE("A plan runs on the caller's buffers, queues and command buffers", "[interop]") {
+    /// What the spy should see of one `apply`.
+    std::string launches() const {
+        std::string letters = "AD";
+        for (int launch = 1; launch < plan->info().launches(); ++launch) {
+            letters += "SD";
+        }
+        return letters;
+    }
+
+    Application::Array randomArray(std::size_t size = n) { return app.array(randomFloats(size, ++seed)); }
+
     Application app;
     Spy spy;
-    const Device device = spy.device(app.handles).withLimits(tinyLimits);
-    const std::vector<float> taps = randomFloats(n, 1);
-    auto plan = std::make_unique<Convolution>(device, circular());
-    plan->setKernel(taps);
-    REQUIRE(plan->info().launches() == 3);
-    REQUIRE(plan->info().workspaceBytes() > 0);
+    Device device = spy.device(app.handles).withLimits(tinyLimits);
+    std::vector<float> taps = randomFloats(n, 0);
+    std::unique_ptr<Convolution> plan = std::make_unique<Convolution>(device, circular());
+    unsigned seed = 0;
+};
 
-    const auto input = app.array(randomFloats(n, 2));
-    const auto output = app.array(std::vector<float>(n));
+} // namespace
 
-    {
-        INFO("odd offsets within one buffer, with the workspace there too, on a second queue");
-        const std::int64_t workspace = plan->info().workspaceBytes() / 4;
-        std::vector<float> expected = randomFloats(3 * n + 12 + workspace, 3);
-        const auto all = app.array(expected);
-        plan->apply(all.view(device, 3), all.view(device, n + 1).subview(6),
-                    ApplyOptions()
-                        .stream(vulkan::stream(device, app.lastQueue))
-                        .workspace(all.view(device, 3 * n + 4)));
-        app.finish(app.lastQueue);
+TEST_CASE_METHOD(Guest, "The arrays and the workspace may lie at offsets in one buffer", "[interop]") {
+    const std::int64_t workspace = plan->info().workspaceBytes() / 4;
+    const auto all = randomArray(3 * n + 12 + workspace);
+    std::vector<float> expected(all.values.begin(), all.values.end());
+    plan->apply(
+        all.view(device, 3), all.view(device, n + 1).subview(6),
+        ApplyOptions().stream(vulkan::stream(device, app.lastQueue)).workspace(all.view(device, 3 * n + 4)));
+    app.finish(app.lastQueue);
 
-        const std::span<const float> result = all.values.subspan(n + 7, n);
-        CHECK(relativeDistance(result, convolved(all.values.subspan(3, n), taps)) < bound);
-        std::ranges::copy(result, &expected[n + 7]);
-        std::ranges::copy(all.values.subspan(3 * n + 4, workspace), &expected[3 * n + 4]);
-        CHECK(std::ranges::equal(all.values, expected));
+    const std::span<const float> result = all.values.subspan(n + 7, n);
+    CHECK(relativeDistance(result, convolved(all.values.subspan(3, n), taps)) < bound);
 
-        checkFails([&] { plan->apply(all.view(device, 3), all.view(device, 9)); }, ErrorCode::InvalidArgument,
-                   "share elements");
-    }
+    // The workspace was used, and nothing else was written.
+    const std::span<const float> scratch = all.values.subspan(3 * n + 4, workspace);
+    CHECK(scratch.front() != expected[3 * n + 4]);
+    std::ranges::copy(result, &expected[n + 7]);
+    std::ranges::copy(scratch, &expected[3 * n + 4]);
+    CHECK(std::ranges::equal(all.values, expected));
 
-    // Drivers hand out the same values again, which a cache of descriptors would take for the old buffers.
-    for (unsigned round = 0; round < 4; ++round) {
-        INFO("a buffer in place of a destroyed one");
-        const auto fresh = app.array(randomFloats(n + 100 * round, 10 + round));
-        plan->apply(fresh.view(device), output.view(device));
+    checkFails([&] { plan->apply(all.view(device, 3), all.view(device, 9)); }, ErrorCode::InvalidArgument,
+               "share elements");
+}
+
+// Drivers hand out the same values again, which a cache of descriptors would take for the old buffers.
+TEST_CASE_METHOD(Guest, "A buffer may take the place of a destroyed one", "[interop]") {
+    const auto output = randomArray();
+    for (int round = 0; round < 4; ++round) {
+        const auto input = randomArray(n + 100 * round);
+        plan->apply(input.view(device), output.view(device));
         app.finish(app.handles.queue);
-        CHECK(relativeDistance(output.values, convolved(fresh.values.first(n), taps)) < bound);
-        app.destroy(fresh);
+        CHECK(relativeDistance(output.values, convolved(input.values.first(n), taps)) < bound);
+        app.destroy(input);
     }
+}
 
-    {
-        INFO("the barriers around copies and between launches");
-        std::vector<float> onHost = randomFloats(n, 4);
-        std::vector<float> result(n);
-        spy.commands.clear();
-        plan->apply(onHost, result);
-        CHECK(spy.commands == "AC"
-                              "ADSDSD"
-                              "ACH");
-        CHECK(relativeDistance(result, convolved(onHost, taps)) < bound);
-    }
+// The validation layer misses some of these, and lavapipe needs none.
+TEST_CASE_METHOD(Guest, "Barriers stand around copies and between launches", "[interop]") {
+    const std::vector<float> samples = randomFloats(n, 1);
+    std::vector<float> result(n);
+    plan->apply(samples, result);
+    CHECK(spy.commands == "BC" + launches() + "BCH");
+    CHECK(relativeDistance(result, convolved(samples, taps)) < bound);
+}
 
-    {
-        INFO("host memory with a recording");
-        const vulkan::Recording recording = vulkan::record(device, app.begin());
-        const ApplyOptions options = ApplyOptions().stream(recording.stream());
-        std::vector<float> onHost(n);
-        checkFails([&] { plan->apply(onHost, output.view(device), options); }, ErrorCode::InvalidArgument,
-                   "host memory");
-        checkFails([&] { plan->apply(input.view(device), onHost, options); }, ErrorCode::InvalidArgument,
-                   "host memory");
-        checkFails([&] { recording.stream().synchronize(); }, ErrorCode::InvalidState,
-                   "submit its command buffer");
-    }
-
-    INFO("two kernels and three runs in one command buffer, which runs twice");
-    const auto first = app.array(taps);
-    const auto second = app.array(randomFloats(n, 5));
-    const auto other = app.array(randomFloats(n, 6));
-    const auto otherOutput = app.array(std::vector<float>(n));
-    const auto chained = app.array(std::vector<float>(n));
+TEST_CASE_METHOD(Guest, "One command buffer takes two kernels and three runs, and runs twice", "[interop]") {
+    const std::array kernels{randomArray(), randomArray()};
+    const std::array inputs{randomArray(), randomArray()};
+    const std::array outputs{randomArray(), randomArray(), randomArray()};
+    const auto workspace = randomArray(plan->info().workspaceBytes() / 4);
 
     VkCommandBuffer commands = app.begin();
     const vulkan::Recording recording = vulkan::record(device, commands);
     const ApplyOptions options = ApplyOptions().stream(recording.stream());
-    spy.commands.clear();
-    plan->setKernel(first.view(device), recording.stream());
-    plan->apply(input.view(device), output.view(device), options);
-    plan->apply(other.view(device), otherOutput.view(device), options);
-    plan->setKernel(second.view(device), recording.stream());
-    plan->apply(output.view(device), chained.view(device), options);
+    const int allocations = spy.allocations;
+
+    plan->setKernel(kernels[0].view(device), recording.stream());
+    const std::string preparation = spy.commands;
+    plan->apply(inputs[0].view(device), outputs[0].view(device), options);
+    plan->apply(inputs[1].view(device), outputs[1].view(device),
+                ApplyOptions(options).workspace(workspace.view(device)));
+    plan->setKernel(kernels[1].view(device), recording.stream());
+    plan->apply(outputs[0].view(device), outputs[2].view(device), options);
     Application::end(commands);
-    CHECK(spy.commands == "ADSD"
-                          "ADSDSD"
-                          "ADSDSD"
-                          "ADSD"
-                          "ADSDSD");
+
+    CHECK(spy.allocations == allocations);
+    CHECK(preparation.starts_with("ADSD"));
+    CHECK(spy.commands == preparation + launches() + launches() + preparation + launches());
     plan.reset();
 
-    for (const unsigned seed : {7, 8}) {
-        std::ranges::copy(randomFloats(n, seed), input.values.begin());
+    for (int run = 0; run < 2; ++run) {
+        std::ranges::copy(randomFloats(n, ++seed), inputs[0].values.begin());
         Application::run(commands, app.handles.queue);
-        CHECK(relativeDistance(output.values, convolved(input.values, taps)) < bound);
-        CHECK(relativeDistance(otherOutput.values, convolved(other.values, taps)) < bound);
-        CHECK(relativeDistance(chained.values, convolved(output.values, second.values)) < bound);
+        CHECK(relativeDistance(outputs[0].values, convolved(inputs[0].values, kernels[0].values)) < bound);
+        CHECK(relativeDistance(outputs[1].values, convolved(inputs[1].values, kernels[0].values)) < bound);
+        CHECK(relativeDistance(outputs[2].values, convolved(outputs[0].values, kernels[1].values)) < bound);
     }
+}
+
+TEST_CASE_METHOD(Guest, "A recording can neither copy nor wait", "[interop]") {
+    const vulkan::Recording recording = vulkan::record(device, app.begin());
+    const ApplyOptions options = ApplyOptions().stream(recording.stream());
+    const View onDevice = randomArray().view(device);
+    std::vector<float> onHost(n);
+    checkFails([&] { plan->apply(onHost, onDevice, options); }, ErrorCode::InvalidArgument, "host memory");
+    checkFails([&] { plan->apply(onDevice, onHost, options); }, ErrorCode::InvalidArgument, "host memory");
+    checkFails([&] { recording.stream().synchronize(); }, ErrorCode::InvalidState,
+               "submit its command buffer");
+}
+
+TEST_CASE_METHOD(Guest, "Once warm, apply makes no pipeline, pool or memory", "[interop]") {
+    const View input = randomArray().view(device);
+    const View output = randomArray().view(device);
+    const auto step = [&] {
+        plan->apply(input, output);
+        device.synchronize();
+    };
+    step();
+    step();
+
+    const int made = spy.objectsMade;
+    for (int round = 0; round < 20; ++round) {
+        step();
+    }
+    CHECK(made > 0);
+    CHECK(spy.objectsMade == made);
 }
 
 TEST_CASE("Handles and views that make no sense are refused", "[interop]") {
@@ -162,7 +197,7 @@ TEST_CASE("Handles and views that make no sense are refused", "[interop]") {
 TEST_CASE("A feature that the caller did not enable is refused by name", "[interop]") {
     const Application app({Feature::BufferDeviceAddress});
     const Spy spy;
-    const ConvolutionSpec sparse = circular({2, 2}, 2).inputStrides({spy.storageRange / 4, 1});
+    const ConvolutionSpec sparse = circular({2, 2}, 2).inputStrides({Spy::storageRange / 4, 1});
     const auto refused = [&](const vulkan::DeviceHandles& handles, const ConvolutionSpec& spec,
                              const char* name) {
         checkFails([&] { Convolution(spy.device(handles), spec); }, ErrorCode::Unsupported, name);
@@ -175,24 +210,52 @@ TEST_CASE("A feature that the caller did not enable is refused by name", "[inter
     refused(app.handles, sparse, "shaderInt64");
 }
 
+TEST_CASE("Arguments beyond the device's limits are refused by name", "[interop]") {
+    const Application app;
+    Spy spy;
+    const auto plan = [&] { Convolution(spy.device(app.handles), circular({4}, 4)); };
+
+    spy.buffersPerKernel = 1;
+    checkFails(plan, ErrorCode::LimitExceeded, "maxPerStageDescriptorStorageBuffers is 1");
+    spy.buffersPerKernel = 16;
+    spy.pushBytes = 8;
+    checkFails(plan, ErrorCode::LimitExceeded, "maxPushConstantsSize is 8");
+}
+
 TEST_CASE("The caller's arrays may exceed a descriptor, and the grid a dispatch", "[interop]") {
-    constexpr int rows = 300;
+    constexpr std::int64_t length = 4;
+    constexpr std::int64_t rowsInRange = 1024;
+    constexpr std::int64_t mostRows = rowsInRange + 64;
+    constexpr std::int64_t stride = Spy::storageRange / 4 / rowsInRange;
     Application app({Feature::ShaderInt64, Feature::BufferDeviceAddress});
     Spy spy;
-    spy.storageRange = 4096;
     spy.groupsPerDispatch = 7;
-    const Device device = spy.device(app.handles).withLimits(tinyLimits).withLimits("threads=32");
+    const Device device = spy.device(app.handles).withLimits("threads=32");
 
-    const std::vector<float> taps = randomFloats(n, 1);
-    const auto input = app.array(randomFloats(rows * n + 1, 2));
-    const auto output = app.array(std::vector<float>(rows * n + 3));
-    Convolution(device, circular({rows, n}))
-        .setKernel(taps)
-        .apply(input.view(device, 1), output.view(device, 3));
-    app.finish(app.handles.queue);
+    const std::vector<float> taps = randomFloats(length, 1);
+    const auto sparse = app.array(std::vector<float>(mostRows * stride));
 
-    CHECK(relativeDistance(output.values.subspan(3), convolved(input.values.subspan(1), taps)) < bound);
-    CHECK(spy.commands.find("DDD") != std::string::npos);
+    // These differ only in their spans, and the second must not get the first one's kernel from the cache.
+    for (const std::int64_t rows : {rowsInRange, mostRows}) {
+        std::vector<float> samples = randomFloats(rows * length, rows);
+        const std::vector<float> expected = convolved(samples, taps);
+        const auto inBuffer = [&](std::int64_t i) { return i / length * stride + i % length; };
+        for (std::int64_t i = 0; i < std::ssize(samples); ++i) {
+            sparse.values[1 + inBuffer(i)] = samples[i];
+        }
+
+        Convolution plan(
+            device, circular({rows, length}, length).inputStrides({stride, 1}).outputStrides({stride, 1}));
+        REQUIRE(plan.info().launches() == 1);
+        plan.setKernel(taps).apply(sparse.view(device, 1), sparse.view(device, 7));
+        app.finish(app.handles.queue);
+
+        for (std::int64_t i = 0; i < std::ssize(samples); ++i) {
+            samples[i] = sparse.values[7 + inBuffer(i)];
+        }
+        CHECK(relativeDistance(samples, expected) < bound);
+    }
+    CHECK(spy.commands.find("ADSDSD") != std::string::npos);
     CHECK(spy.commands.find('?') == std::string::npos);
 }
 
@@ -220,7 +283,12 @@ TEST_CASE("A driver's failures are named, and leave the library usable", "[inter
     const Buffer last(device, Type::Float32, 1);
     checkFails([&] { Buffer(device, Type::Float32, 25); }, ErrorCode::OutOfMemory, "allocate 100 bytes");
 
+    checkFails([&] { Convolution(device, circular()); }, ErrorCode::OutOfMemory, "out of device memory");
+
+    // The loss may show when work is waited for, or when more is submitted.
+    plan.apply(input, output);
     spy.isLost = true;
+    checkFails([&] { device.synchronize(); }, ErrorCode::DriverFailed, "the device was lost");
     checkFails([&] { plan.apply(input, output); }, ErrorCode::DriverFailed, "the device was lost");
     spy.isLost = false;
 
@@ -228,14 +296,15 @@ TEST_CASE("A driver's failures are named, and leave the library usable", "[inter
     CHECK(relativeDistance(output.read<float>(), convolved(samples, taps)) < bound);
 }
 
-TEST_CASE("An array beyond the device's own storage range is right", "[range]") {
+TEST_CASE("An array just within or beyond the device's own storage range is right", "[range]") {
     const Application app;
     VkPhysicalDeviceProperties properties{};
     vkGetPhysicalDeviceProperties(app.handles.physicalDevice, &properties);
-    const std::int64_t stride = properties.limits.maxStorageBufferRange / 4 + 5;
+    const std::int64_t stride = std::int64_t{properties.limits.maxStorageBufferRange} / 4 + GENERATE(-68, 5);
     const Device& device = testDevice();
     if (device.info().limits.allocationBytes < 4 * (stride + 4)) {
-        skipEverything("no buffer of this device exceeds its storage range");
+        fmt::print("Skipped, not available: no buffer of this device reaches its storage range\n");
+        return;
     }
 
     // Two rows, far apart. Each is written as part of the whole, and read back alone.

@@ -67,23 +67,35 @@ TEST_CASE("Every work-group of a grid beyond 65535 runs once", "[kernels]") {
     CHECK(relativeDistance(buffer.read<float>(), values) == 0);
 }
 
-TEST_CASE("Many arrays at odd offsets, and numbers of both widths, reach a kernel", "[kernels]") {
+TEST_CASE("32 arrays at odd offsets, and 16 numbers of both widths, reach a kernel", "[kernels]") {
+    constexpr int sources = 31;
     constexpr std::int64_t far = std::int64_t{1} << 40;
-    std::vector<float> ramp(1000);
+    std::vector<float> ramp(4000);
     std::iota(ramp.begin(), ramp.end(), 0.0F);
     const Buffer input = onDevice(ramp);
-    const Buffer output = onDevice(std::vector<float>(8));
+    const Buffer output = onDevice(std::vector<float>(1 + sources));
 
+    // Pick k is k + 1. Every eighth is hidden in the high half of a wide number.
     Sketch sketch(1, 1);
-    const ir::Value narrow = sketch.builder.addArgument("narrow", {-9, 9});
-    const ir::Value wide = sketch.builder.addArgument("wide", {0, 100.0 * far});
-    const int sink = sketch.array(output.subview(1));
-    for (int i = 0; i < 7; ++i) {
-        const ir::Value value = sketch.load(sketch.array(input.subview(101 * i)), wide / far + narrow);
-        sketch.store(sink, sketch.builder.integer(i), value);
+    std::vector<ir::Value> picks;
+    std::vector<std::int64_t> scalars;
+    for (std::int64_t k = 0; k < 16; ++k) {
+        const bool isWide = k % 8 == 1;
+        const ir::Range range = isWide ? ir::Range{0, 100.0 * far} : ir::Range{-9, 9};
+        const ir::Value number = sketch.builder.addArgument(fmt::format("number{}", k), range);
+        picks.push_back(isWide ? number / far : number + 9);
+        scalars.push_back(isWide ? (k + 1) * far + 5 : k - 8);
     }
-    sketch.run(std::array<std::int64_t, 2>{-2, 12 * far + 5});
-    CHECK(output.read<float>() == std::vector<float>{0, 10, 111, 212, 313, 414, 515, 616});
+
+    const int sink = sketch.array(output.subview(1));
+    std::vector<float> expected{0};
+    for (int i = 0; i < sources; ++i) {
+        const ir::Value value = sketch.load(sketch.array(input.subview(101 * i)), picks[i % 16]);
+        sketch.store(sink, sketch.builder.integer(i), value);
+        expected.push_back(ramp[101 * i + i % 16 + 1]);
+    }
+    sketch.run(scalars);
+    CHECK(output.read<float>() == expected);
 }
 
 TEST_CASE("Real arithmetic is not reassociated", "[kernels]") {
@@ -111,7 +123,7 @@ TEST_CASE("A barrier orders the accesses to an array too", "[kernels]") {
     sketch.run();
 
     std::copy_n(values.begin(), threads, &values[threads]);
-    std::reverse_copy(&values[0], &values[threads], &values[2 * threads]);
+    std::reverse_copy(values.begin(), values.begin() + threads, &values[2 * threads]);
     CHECK(buffer.read<float>() == values);
 }
 
@@ -138,20 +150,6 @@ TEST_CASE("A copy may be longer than the staging memory", "[kernels]") {
     std::vector<float> values(5'000'001);
     std::iota(values.begin(), values.end(), 0.0F);
     CHECK(relativeDistance(onDevice(values).read<float>(), values) == 0);
-}
-
-TEST_CASE("What a Vulkan device cannot take is named", "[kernels]") {
-    backend::Device& device = Access::backend(testDevice());
-    const backend::KernelSource broken{
-        .name = "broken", .text = "#version 450\nnoSuchType x;", .ir = std::make_shared<ir::Kernel>()};
-    checkFails([&] { device.compile(broken); }, ErrorCode::CompileFailed, "syntax error");
-    checkFails([&] { device.load(broken, std::string(4096, 'x')); }, ErrorCode::CompileFailed, "not SPIR-V");
-    checkFails([&] { device.allocate(std::int64_t{1} << 50); }, ErrorCode::OutOfMemory, "1125899906842624");
-    checkFails([] { backend::vulkanBackend().open(1000); }, ErrorCode::DeviceUnavailable, "1000");
-
-    Sketch greedy(1, 1);
-    greedy.builder.addBuffer({.name = "tile", .sharedLength = 1 << 20});
-    CHECK_THROWS_AS(greedy.run(), backend::KernelRejected);
 }
 
 } // namespace gpuconv::test

@@ -8,6 +8,7 @@
 #include <limits>
 #include <string>
 #include <string_view>
+#include <utility>
 
 namespace gpuconv::test {
 
@@ -25,25 +26,53 @@ public:
         return vulkan::device(handles);
     }
 
-    std::uint32_t storageRange = 1 << 27;
+    /// The least `maxStorageBufferRange` that Vulkan allows, which the device then reports.
+    static constexpr std::uint32_t storageRange = 1 << 27;
+
     std::uint32_t groupsPerDispatch = 65535;
+    std::uint32_t buffersPerKernel = 16;
+    std::uint32_t pushBytes = 128;
     int mostAllocations = std::numeric_limits<int>::max();
     std::atomic<int> pipelinesToRefuse = 0;
     bool isBusy = false; ///< No work is seen to finish until it is waited for.
     bool isLost = false;
 
-    int allocations = 0;
+    int allocations = 0;              ///< Those that are live.
+    std::atomic<int> objectsMade = 0; ///< Allocations, pipelines and descriptor pools, live or not.
 
-    /// D for a dispatch, C for a copy, and for a barrier what it waits for: A (all writes), S (a
-    /// shader's) or H (a copy's, for the host).
+    /// D is a dispatch and C a copy. The barriers are A, from all commands to a dispatch; B, from all
+    /// commands to a copy; S, between dispatches; and H, from a copy to the host. Any other is a question
+    /// mark.
     std::string commands;
 
 private:
+    /// One side of a barrier: stages and accesses.
+    using Scope = std::pair<VkPipelineStageFlags, VkAccessFlags>;
+
+    static char letterOf(Scope from, Scope to) {
+        const Scope allWrites{VK_PIPELINE_STAGE_ALL_COMMANDS_BIT, VK_ACCESS_MEMORY_WRITE_BIT};
+        const Scope shaderWrites{VK_PIPELINE_STAGE_COMPUTE_SHADER_BIT, VK_ACCESS_SHADER_WRITE_BIT};
+        const Scope copyWrites{VK_PIPELINE_STAGE_TRANSFER_BIT, VK_ACCESS_TRANSFER_WRITE_BIT};
+        const Scope shader{shaderWrites.first, shaderWrites.second | VK_ACCESS_SHADER_READ_BIT};
+        const Scope copy{copyWrites.first, copyWrites.second | VK_ACCESS_TRANSFER_READ_BIT};
+        const Scope host{VK_PIPELINE_STAGE_HOST_BIT, VK_ACCESS_HOST_READ_BIT};
+
+        if (from == allWrites && (to == shader || to == copy)) {
+            return to == shader ? 'A' : 'B';
+        }
+        if (from == shaderWrites && to == shader) {
+            return 'S';
+        }
+        return from == copyWrites && to == host ? 'H' : '?';
+    }
+
     static VKAPI_ATTR void VKAPI_CALL getProperties(VkPhysicalDevice device,
                                                     VkPhysicalDeviceProperties* properties) {
         vkGetPhysicalDeviceProperties(device, properties);
-        properties->limits.maxStorageBufferRange = self->storageRange;
+        properties->limits.maxStorageBufferRange = storageRange;
         properties->limits.maxComputeWorkGroupCount[0] = self->groupsPerDispatch;
+        properties->limits.maxPerStageDescriptorStorageBuffers = self->buffersPerKernel;
+        properties->limits.maxPushConstantsSize = self->pushBytes;
     }
 
     static VKAPI_ATTR VkResult VKAPI_CALL allocate(VkDevice device, const VkMemoryAllocateInfo* info,
@@ -53,6 +82,7 @@ private:
             return VK_ERROR_OUT_OF_DEVICE_MEMORY;
         }
         ++self->allocations;
+        ++self->objectsMade;
         return vkAllocateMemory(device, info, allocator, memory);
     }
 
@@ -67,9 +97,17 @@ private:
                                                           const VkComputePipelineCreateInfo* infos,
                                                           const VkAllocationCallbacks* allocator,
                                                           VkPipeline* pipelines) {
+        ++self->objectsMade;
         return self->pipelinesToRefuse-- > 0
                    ? VK_ERROR_UNKNOWN
                    : vkCreateComputePipelines(device, cache, count, infos, allocator, pipelines);
+    }
+
+    static VKAPI_ATTR VkResult VKAPI_CALL createPool(VkDevice device, const VkDescriptorPoolCreateInfo* info,
+                                                     const VkAllocationCallbacks* allocator,
+                                                     VkDescriptorPool* pool) {
+        ++self->objectsMade;
+        return vkCreateDescriptorPool(device, info, allocator, pool);
     }
 
     static VKAPI_ATTR VkResult VKAPI_CALL submit(VkQueue queue, std::uint32_t count,
@@ -84,7 +122,8 @@ private:
     static VKAPI_ATTR VkResult VKAPI_CALL wait(VkDevice device, std::uint32_t count, const VkFence* fences,
                                                VkBool32 all, std::uint64_t timeout) {
         self->isBusy = false;
-        return vkWaitForFences(device, count, fences, all, timeout);
+        const VkResult result = vkWaitForFences(device, count, fences, all, timeout);
+        return self->isLost ? VK_ERROR_DEVICE_LOST : result;
     }
 
     static VKAPI_ATTR void VKAPI_CALL dispatch(VkCommandBuffer into, std::uint32_t x, std::uint32_t y,
@@ -104,13 +143,8 @@ private:
                                               std::uint32_t count, const VkMemoryBarrier* barriers,
                                               std::uint32_t bufferCount, const VkBufferMemoryBarrier* buffers,
                                               std::uint32_t imageCount, const VkImageMemoryBarrier* images) {
-        const auto covers = [&](VkPipelineStageFlags stage, VkAccessFlags writes) {
-            return after == stage && count == 1 && barriers->srcAccessMask == writes;
-        };
-        self->commands += covers(VK_PIPELINE_STAGE_ALL_COMMANDS_BIT, VK_ACCESS_MEMORY_WRITE_BIT)     ? 'A'
-                          : covers(VK_PIPELINE_STAGE_COMPUTE_SHADER_BIT, VK_ACCESS_SHADER_WRITE_BIT) ? 'S'
-                          : covers(VK_PIPELINE_STAGE_TRANSFER_BIT, VK_ACCESS_TRANSFER_WRITE_BIT)     ? 'H'
-                                                                                                     : '?';
+        self->commands +=
+            count == 1 ? letterOf({after, barriers->srcAccessMask}, {before, barriers->dstAccessMask}) : '?';
         vkCmdPipelineBarrier(into, after, before, flags, count, barriers, bufferCount, buffers, imageCount,
                              images);
     }
@@ -125,6 +159,7 @@ private:
         offer("vkAllocateMemory", allocate);
         offer("vkFreeMemory", release);
         offer("vkCreateComputePipelines", createPipelines);
+        offer("vkCreateDescriptorPool", createPool);
         offer("vkQueueSubmit", submit);
         offer("vkGetFenceStatus", fenceStatus);
         offer("vkWaitForFences", wait);

@@ -149,11 +149,13 @@ void Encoder::bind(const Pipeline& pipeline, const Launch& launch) {
                          constants_.data());
 }
 
-/// Work-groups are independent, so the parts of a grid need no barrier between them.
+/// The parts of a grid are independent. But the validation layer cannot see that, and would report a hazard
+/// to the caller if there were no barrier between them.
 void Encoder::dispatch(const Pipeline& pipeline, std::int64_t groups) const {
     const std::int64_t most = context_.physical.limits().maxComputeWorkGroupCount[0];
     for (std::int64_t first = 0; first < groups; first += most) {
         if (const auto narrow = static_cast<std::int32_t>(first); narrow > 0) {
+            barrier(computeStage, VK_ACCESS_SHADER_WRITE_BIT, computeStage, shaderAccess);
             context_.api.cmdPushConstants(commands_, pipeline.layout(), VK_SHADER_STAGE_COMPUTE_BIT,
                                           ShaderInterface::firstGroupAt, sizeof narrow, &narrow);
         }
