@@ -42,6 +42,7 @@ struct DeviceHandles {
     PFN_vkGetInstanceProcAddr getInstanceProcAddr = nullptr;
 };
 
+/// A place in one of the caller's buffers.
 struct NativeMemory {
     VkBuffer buffer = VK_NULL_HANDLE;
     std::int64_t offset = 0; ///< In elements.
