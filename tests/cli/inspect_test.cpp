@@ -6,7 +6,7 @@ namespace {
 
 /// The variables that hide every GPU and every OpenCL and Vulkan driver. The current folder is empty.
 constexpr std::string_view noDevices =
-    "CUDA_VISIBLE_DEVICES= OCL_ICD_VENDORS=\"$PWD\" VK_DRIVER_FILES=\"$PWD\" GPUCONV_DEVICE=";
+    R"(CUDA_VISIBLE_DEVICES= OCL_ICD_VENDORS="$PWD" VK_DRIVER_FILES="$PWD" GPUCONV_DEVICE=)";
 
 std::string outputOf(std::string_view arguments, std::string_view prefix = "") {
     const Outcome outcome = run(arguments, prefix);
