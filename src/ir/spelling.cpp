@@ -30,7 +30,6 @@ constexpr Spelling cuda{
 constexpr Spelling hip = [] {
     Spelling spelling = cuda;
     spelling.signature = "extern \"C\" __global__ __launch_bounds__({1})\nvoid {0}";
-    spelling.hide = R"(asm volatile("" : "+v"({0}));)";
     spelling.prefetch = "";
     spelling.subgroupBarrier = spelling.barrier;
     return spelling;

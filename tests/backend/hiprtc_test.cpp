@@ -26,7 +26,8 @@ struct Case {
 std::vector<Case> cases() {
     return {
         // All 64 KB of shared memory.
-        {ConvolutionSpec(Type::ComplexFloat32, {4096, 8192}, {8192}).mode(Mode::Circular), R"("+v")"},
+        {ConvolutionSpec(Type::ComplexFloat32, {4096, 8192}, {8192}).mode(Mode::Circular),
+         "__shared__ float2"},
         {ConvolutionSpec(Type::Float64, {7, 300}, {31}).mode(Mode::Same), "double2"},
 
         // Several uploads, with rows so far apart that indices need 64 bits.

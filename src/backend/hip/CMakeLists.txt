@@ -41,6 +41,6 @@ else()
 
     add_library(gpuconv-hip-sdk INTERFACE)
     target_include_directories(gpuconv-hip-sdk SYSTEM INTERFACE ${CUDAToolkit_INCLUDE_DIRS})
-    target_compile_options(gpuconv-hip-sdk INTERFACE "SHELL:-include ${CMAKE_CURRENT_SOURCE_DIR}/vendor_headers.hpp")
+    target_compile_options(gpuconv-hip-sdk INTERFACE "SHELL:-include ${CMAKE_CURRENT_SOURCE_DIR}/newer_cuda.hpp")
 endif()
 target_include_directories(gpuconv-hip-sdk SYSTEM INTERFACE ${GPUCONV_HIP_INCLUDE_DIR})

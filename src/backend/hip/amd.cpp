@@ -168,6 +168,11 @@ const Hiprtc& hiprtc() {
     return api;
 }
 
+/// Each compile resets LLVM's global options. When two overlap, ROCm 5.2 aborts the process.
+bool compilesInParallel() {
+    return false;
+}
+
 std::string compilerRelease() {
     // `hiprtcVersion` gives the same answer in every release.
     return fmt::format("ROCm {}", runtimeVersion());
@@ -185,10 +190,6 @@ std::string architectureOf(int device) {
 
 std::string architectureFlag(const std::string& architecture) {
     return "--offload-arch=" + architecture;
-}
-
-std::string adapted(std::string source) {
-    return source;
 }
 
 int sharedBytesOf(int device) {

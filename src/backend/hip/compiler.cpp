@@ -6,6 +6,7 @@
 #include "support/fail.hpp"
 
 #include <array>
+#include <mutex>
 
 namespace gpuconv::backend::hip {
 
@@ -59,8 +60,10 @@ private:
 } // namespace
 
 Binary compile(const std::string& source, const std::string& architecture) {
+    static std::mutex mutex;
+    const auto turn = compilesInParallel() ? std::unique_lock<std::mutex>() : std::unique_lock(mutex);
     const HostStateScope scope;
-    return Program(adapted(source)).compile(architecture);
+    return Program(source).compile(architecture);
 }
 
 std::string compilerIdentity(const std::string& architecture) {

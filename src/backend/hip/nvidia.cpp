@@ -10,7 +10,12 @@ namespace gpuconv::backend::hip {
 
 namespace {
 
-/// HIP 5 has no wrapper for it.
+// HIP 5 wraps the first of these only for nvcc, and the second not at all.
+
+hipError_t isCapturing(hipStream_t stream, hipStreamCaptureStatus* status) {
+    return hipCUDAErrorTohipError(cudaStreamIsCapturing(stream, status));
+}
+
 hipError_t exchangeCaptureMode(hipStreamCaptureMode* mode) {
     return hipCUDAErrorTohipError(cudaThreadExchangeStreamCaptureMode(mode));
 }
@@ -33,7 +38,7 @@ const Runtime& runtime() {
         .memcpyAsync = hipMemcpyAsync,
         .streamCreateWithFlags = hipStreamCreateWithFlags,
         .streamDestroy = hipStreamDestroy,
-        .streamIsCapturing = hipStreamIsCapturing,
+        .streamIsCapturing = isCapturing,
         .streamSynchronize = hipStreamSynchronize,
         .threadExchangeStreamCaptureMode = exchangeCaptureMode,
         .moduleLoadData = hipModuleLoadData,
@@ -59,6 +64,10 @@ const Hiprtc& hiprtc() {
     return api;
 }
 
+bool compilesInParallel() {
+    return true;
+}
+
 std::string compilerRelease() {
     int major = 0;
     int minor = 0;
@@ -76,15 +85,6 @@ std::string architectureOf(int device) {
 
 std::string architectureFlag(const std::string& architecture) {
     return "--gpu-architecture=" + architecture;
-}
-
-std::string adapted(std::string source) {
-    // The constraint for a thread's own register is the one thing in the dialect that is AMD's.
-    constexpr std::string_view amd = R"("+v")";
-    for (std::size_t at = source.find(amd); at != std::string::npos; at = source.find(amd, at)) {
-        source.replace(at, amd.size(), R"("+r")");
-    }
-    return source;
 }
 
 // More than 48 KB has to be asked for, which HIP cannot do for a module's kernel.

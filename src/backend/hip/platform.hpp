@@ -29,7 +29,7 @@ struct Runtime {
 
     decltype(&hipStreamCreateWithFlags) streamCreateWithFlags;
     decltype(&hipStreamDestroy) streamDestroy;
-    decltype(&hipStreamIsCapturing) streamIsCapturing;
+    hipError_t (*streamIsCapturing)(hipStream_t stream, hipStreamCaptureStatus* status);
     decltype(&hipStreamSynchronize) streamSynchronize;
     hipError_t (*threadExchangeStreamCaptureMode)(hipStreamCaptureMode* mode);
 
@@ -55,15 +55,15 @@ struct Hiprtc {
 const Runtime& runtime();
 const Hiprtc& hiprtc();
 
+/// Whether threads may use hiprtc at once.
+bool compilesInParallel();
+
 /// What tells one release of the compiler from another.
 std::string compilerRelease();
 
 /// Such as "gfx90a:sramecc+:xnack-" or "compute_90".
 std::string architectureOf(int device);
 std::string architectureFlag(const std::string& architecture);
-
-/// A kernel in the HIP dialect, as this platform's compiler takes it.
-std::string adapted(std::string source);
 
 /// The most shared memory that a work-group can have, and what a kernel needs before it is launched with any.
 int sharedBytesOf(int device);
