@@ -6,4 +6,5 @@ foreach(example quick_start batched two_kernels)
     endif()
 endforeach()
 
+add_subdirectory(interop)
 add_subdirectory(vulkan)
