@@ -10,8 +10,9 @@ TEST_CASE("Rows beyond 2^31 elements are as when run alone", "[.huge]") {
     constexpr std::int64_t rows = 560000;
     constexpr std::int64_t n = 4096;
     if (testDevice().info().kind != DeviceKind::Gpu ||
-        testDevice().info().limits.allocationBytes < 12 * rows * n) {
-        skipEverything("this test needs a GPU with 28 GB");
+        testDevice().info().limits.allocationBytes < 5 * rows * n ||
+        testDevice().info().limits.memoryBytes < 14 * rows * n) {
+        skipEverything("this test needs a GPU with 32 GB, and 12 GB in one buffer");
     }
     const Device device = testDevice().withLimits(GENERATE("", "shared=4096"));
     const auto circular = [&](Shape shape) {
