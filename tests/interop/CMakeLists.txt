@@ -3,6 +3,7 @@ function(gpuconv_add_interop_tests vendor source library)
     set(program gpuconv-${vendor}-tests)
     add_executable(${program} ${source})
     target_link_libraries(${program} PRIVATE gpuconv-test-main gpuconv-internal ${library})
+    target_compile_options(${program} PRIVATE $<$<NOT:$<CXX_COMPILER_ID:MSVC>>:-O0>) # Optimising only slows the build.
     foreach(tag borrowing ${ARGN})
         gpuconv_add_test(interop.${vendor}.${tag} ${program} "[${tag}]")
     endforeach()
