@@ -4,9 +4,11 @@
 #include <gpuconv/convolution_spec.hpp>
 #include <gpuconv/device.hpp>
 #include <gpuconv/plan_info.hpp>
+#include <gpuconv/prepared_kernel.hpp>
 #include <gpuconv/view.hpp>
 
 #include <memory>
+#include <vector>
 
 namespace gpuconv {
 
@@ -19,13 +21,27 @@ public:
     /// Checks the spec, then plans, compiles and allocates all that `apply` needs.
     Convolution(const Device& device, const ConvolutionSpec& spec);
 
+    /// Shares a prepared kernel, and adopts its device, method and layout. `spec` must describe the kernel as
+    /// the kernel's own spec did, and need no taps that were dropped for that one. It may differ in batch,
+    /// strides, scale, mode, boundary, correlation and, for a short kernel, the size of the input.
+    Convolution(const PreparedKernel& kernel, const ConvolutionSpec& spec);
+
     Convolution(Convolution&& other) noexcept;
     Convolution& operator=(Convolution&& other) noexcept;
     ~Convolution();
 
-    /// Transforms the taps and keeps their spectrum, but no reference to `kernel`. Not thread-safe.
-    Convolution& setKernel(const ConstView& kernel);
-    Convolution& setKernel(const ConstView& kernel, const Stream& stream);
+    /// As `kernel().setTaps`: it transforms the taps and keeps their spectrum, but no reference to them. Not
+    /// thread-safe.
+    Convolution& setKernel(const ConstView& taps);
+    Convolution& setKernel(const ConstView& taps, const Stream& stream);
+    Convolution& setKernel(const std::vector<ConstView>& entries);
+    Convolution& setKernel(const std::vector<ConstView>& entries, const Stream& stream);
+
+    /// Uses another prepared kernel from now on, with no work on the device. It must come from a spec equal
+    /// to that of the present one, on the same device.
+    Convolution& setKernel(const PreparedKernel& kernel);
+
+    PreparedKernel kernel() const;
 
     /// Convolves `input` into `output`. With both in device memory it only enqueues. Host memory is staged,
     /// and a host output is complete on return.
@@ -34,10 +50,21 @@ public:
     /// Any other sharing of elements is refused; interleaved views that share none are fine.
     void apply(const ConstView& input, const View& output, const ApplyOptions& options = {}) const;
 
+    /// The same, with one view for each channel of an array that the spec separates, and one for any other.
+    void apply(const std::vector<ConstView>& inputs, const std::vector<View>& outputs,
+               const ApplyOptions& options = {}) const;
+
+    /// Plans the conjugate transpose, on the same prepared kernel. It takes an array laid out as this plan's
+    /// output to one laid out as its input, summed over the axes where that was broadcast, and only the real
+    /// part if that is real. A non-zero constant has none.
+    Convolution adjoint() const;
+
     PlanInfo info() const;
 
 private:
     struct State;
+
+    explicit Convolution(std::unique_ptr<State> state);
 
     State& state() const;
 

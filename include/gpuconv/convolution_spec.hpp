@@ -2,13 +2,14 @@
 
 #include <gpuconv/types.hpp>
 
+#include <complex>
 #include <memory>
 #include <vector>
 
 namespace gpuconv {
 
 /// Which part of `y[i] = sum_j h[j] * x[i + s - j]` is kept along a convolved axis of N samples and K taps.
-/// Outside the input, x is zero, except in `Circular`.
+/// Tap s has lag 0, and is called the origin.
 enum class Mode {
     Full,     ///< s = 0, N + K - 1 outputs.
     Same,     ///< s = (K - 1) / 2 rounded down, N outputs, even when K > N.
@@ -17,24 +18,110 @@ enum class Mode {
     Circular, ///< s = 0, N outputs, x periodic. Taps beyond N wrap and add.
 };
 
+/// What x is outside the input `a b c d`, at any distance.
+enum class Boundary {
+    Zero,     ///< 0 0 0 | a b c d | 0 0 0
+    Constant, ///< k k k | a b c d | k k k
+    Wrap,     ///< b c d | a b c d | a b c
+    Nearest,  ///< a a a | a b c d | d d d
+    Reflect,  ///< c b a | a b c d | d c b
+    Mirror,   ///< d c b | a b c d | c b a
+};
+
+/// The lags that the kernel's K elements along an axis have.
+enum class Lags {
+    Ascending,   ///< -s, ..., K - 1 - s.
+    Wrapped,     ///< 0, 1, ..., and at the end K / 2 negative ones, rounded down: ..., -2, -1.
+    NonNegative, ///< 0, ..., K - 1. Their `Parity` gives the negative ones, so there are 2K - 1 taps.
+};
+
+/// How a kernel of entries `H[o][i]` is given, for `out[o] = sum_i H[o][i] * in[i]`.
+enum class Matrix {
+    Full,      ///< O by I entries, on two axes.
+    Symmetric, ///< The upper triangle by rows, on one axis: xx xy xz yy yz zz. H[i][o](t) = H[o][i](t).
+    Hermitian, ///< The same, with H[i][o](t) = conj H[o][i](-t) at lag t.
+};
+
+enum class Parity {
+    Even, ///< h(-t) = h(t) at lag t.
+    Odd,  ///< h(-t) = -h(t).
+};
+
+/// How a convolution is computed. Later releases may add methods.
+enum class Method {
+    Fft,         ///< One transform over the whole of each convolved axis.
+    OverlapSave, ///< Short transforms over overlapping segments or tiles.
+    Direct,      ///< The sum itself.
+};
+
 /// A convolution problem: shapes, types and layouts, but no data and no device.
 ///
 /// The two shapes align from the right, and the axes that are not convolved broadcast as in NumPy. The rank
-/// is at most 8. Setters never throw; a spec is checked when a plan is made from it.
+/// is at most 8. An `axis` is one of the broadcast shape; negative ones count from the end. A setting for one
+/// axis overrides that for all. Setters never throw; a spec is checked when a plan is made from it.
 class ConvolutionSpec {
 public:
     /// `type` is the default for input, kernel and output.
     ConvolutionSpec(Type type, Shape input, Shape kernel);
 
+    // Geometry
+
+    /// The convolved axes. The default is all of the kernel's, but for those of a matrix's entries.
+    ConvolutionSpec& axes(std::vector<int> axes);
+
     /// The default is `Mode::Full`.
     ConvolutionSpec& mode(Mode mode);
+    ConvolutionSpec& mode(int axis, Mode mode);
 
-    /// The convolved axes of the broadcast shape; negative ones count from the end. The default is all of the
-    /// kernel's axes.
-    ConvolutionSpec& axes(std::vector<int> axes);
+    /// The default is `Boundary::Zero`. `Valid` takes no other, and `Circular` only `Wrap`. Beyond a corner,
+    /// `Zero` on one axis wins over `Constant` on another.
+    ConvolutionSpec& boundary(Boundary boundary);
+    ConvolutionSpec& boundary(int axis, Boundary boundary);
+
+    /// The value of `Boundary::Constant`. The default is 0.
+    ConvolutionSpec& constant(std::complex<double> value);
+
+    /// Sets s, which need not be among the taps. Only for `Lags::Ascending`.
+    ConvolutionSpec& origin(int axis, std::int64_t tap);
+
+    /// Keeps y[first], ..., y[first + count - 1], in place of the mode's outputs.
+    ConvolutionSpec& window(int axis, std::int64_t first, std::int64_t count);
+
+    /// The default is `Lags::Ascending`. With the others, `Same`, `Causal` and `Circular` take their origin
+    /// at lag 0, and `Full` and `Valid` keep what they would of the same taps in ascending order.
+    ConvolutionSpec& lags(Lags lags);
+    ConvolutionSpec& lags(int axis, Lags lags);
+
+    /// `y[i] = sum_j conj(h[j]) * x[i + j - s]`. The modes then give what convolving with the reversed,
+    /// conjugated taps gives, except that `Circular` keeps s = 0.
+    ConvolutionSpec& correlate();
+
+    /// Fixes the grid that spectra are given on. Along a circular axis that is N, and may only be N.
+    ConvolutionSpec& transformLength(int axis, std::int64_t length);
 
     /// A factor on the result, at no cost. The default is 1.
     ConvolutionSpec& scale(double factor);
+
+    // Matrix kernels
+
+    /// Along the channel axis the input has I elements and the output O. In its place the kernel has the axes
+    /// that `form` says.
+    ConvolutionSpec& matrix(Matrix form);
+
+    /// The default is the axis just before the first convolved one. If those are the default too, it is the
+    /// kernel's first.
+    ConvolutionSpec& channelAxis(int axis);
+
+    /// The entry is zero. It keeps its place in the kernel, but is neither read nor stored. In a triangle, an
+    /// entry and its transpose are one.
+    ConvolutionSpec& absent(int row, int column);
+
+    /// Promises a symmetry about the origin along an axis, of all entries or of one. Where every entry has
+    /// one, half of the spectrum is stored; a real kernel with one on every axis has a real spectrum.
+    ConvolutionSpec& parity(int axis, Parity parity);
+    ConvolutionSpec& parity(int row, int column, int axis, Parity parity);
+
+    // Arrays
 
     /// Arithmetic is in double if any of the three arrays is. The output is complex if either operand is.
     ConvolutionSpec& inputType(Type type);
@@ -47,16 +134,35 @@ public:
     ConvolutionSpec& kernelStrides(Strides strides);
     ConvolutionSpec& outputStrides(Strides strides);
 
+    /// Each channel, or each entry by rows, comes as a view of its own. The shape keeps those axes, but their
+    /// strides are ignored, and the default strides are dense without them.
+    ConvolutionSpec& separateInputs();
+    ConvolutionSpec& separateEntries();
+    ConvolutionSpec& separateOutputs();
+
     /// Lets `apply` take one view as both input and output. They need the same type, shape and strides; the
     /// output's strides then default to the input's.
     ConvolutionSpec& inPlace();
 
+    // Planning
+
+    /// The input is the operand that stays: `setKernel` takes the input, and `apply` takes the kernel.
+    ConvolutionSpec& prepareInput();
+
+    /// The default is the method that is estimated to be fastest. `transformLength` allows only `Fft`.
+    ConvolutionSpec& method(Method method);
+
     /// The plan allocates no workspace: each `apply` that needs one is given it.
     ConvolutionSpec& callerWorkspace();
 
-    /// What the output will be. These check the spec, and throw `Error` if it is invalid.
+    // These check the spec, and throw `Error` if it is invalid.
+
     Shape outputShape() const;
     Type outputType() const;
+
+    /// That of the prepared operand, with the grid's length on each convolved axis; if both operands are
+    /// real, with length / 2 + 1 on the last. Each such axis must be circular or have a `transformLength`.
+    Shape spectrumShape() const;
 
 private:
     friend struct detail::Access;

@@ -10,6 +10,7 @@
 #include <gpuconv/device.hpp>
 #include <gpuconv/error.hpp>
 #include <gpuconv/plan_info.hpp>
+#include <gpuconv/prepared_kernel.hpp>
 #include <gpuconv/stream.hpp>
 #include <gpuconv/types.hpp>
 #include <gpuconv/view.hpp>

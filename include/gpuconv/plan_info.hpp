@@ -10,11 +10,6 @@
 
 namespace gpuconv {
 
-/// How a convolution is computed. Later releases may add methods.
-enum class Method {
-    Fft, ///< One transform over the whole of each convolved axis.
-};
-
 /// What a plan does. The wording of its texts is for people, and may change.
 class PlanInfo {
 public:

@@ -1,0 +1,70 @@
+#pragma once
+
+#include <gpuconv/convolution_spec.hpp>
+#include <gpuconv/device.hpp>
+#include <gpuconv/stream.hpp>
+#include <gpuconv/view.hpp>
+
+#include <memory>
+#include <optional>
+#include <vector>
+
+namespace gpuconv {
+
+/// How a spectrum is passed.
+class SpectrumOptions {
+public:
+    /// Frequency 0 is at index length / 2, as after `fftshift`, on every axis but the halved one of real
+    /// data. The default is natural order, with frequency 0 first.
+    SpectrumOptions& centred() {
+        centred_ = true;
+        return *this;
+    }
+
+    /// The default is the device's own stream.
+    SpectrumOptions& stream(const Stream& stream) {
+        stream_ = stream;
+        return *this;
+    }
+
+private:
+    friend struct detail::Access;
+
+    bool centred_ = false;
+    std::optional<Stream> stream_;
+};
+
+/// A kernel as plans use it: transformed, in device memory, in a private order. It is a handle: copies, and
+/// the plans that use it, all see each change. Changes are not thread-safe, and keep no reference to their
+/// argument.
+class PreparedKernel {
+public:
+    /// Has room for the kernel of `spec`, laid out as suits that problem.
+    PreparedKernel(const Device& device, const ConvolutionSpec& spec);
+
+    PreparedKernel& setTaps(const ConstView& taps);
+    PreparedKernel& setTaps(const ConstView& taps, const Stream& stream);
+
+    /// One view for each entry, with `separateEntries`. Those of absent entries may be empty.
+    PreparedKernel& setTaps(const std::vector<ConstView>& entries);
+    PreparedKernel& setTaps(const std::vector<ConstView>& entries, const Stream& stream);
+
+    /// A spectrum is the unscaled forward transform of the taps on the spec's grid, with the origin at index
+    /// 0. It is dense, of the spec's `spectrumShape()`, and complex, in the precision of the plan's
+    /// arithmetic. The first call of each kind compiles kernels.
+    ///
+    /// `setSpectrum` also takes a real array. Along a circular axis it needs a `transformLength`, or a kernel
+    /// of at least N taps.
+    PreparedKernel& setSpectrum(const ConstView& spectrum, const SpectrumOptions& options = {});
+    void getSpectrum(const View& spectrum, const SpectrumOptions& options = {}) const;
+
+private:
+    friend struct detail::Access;
+    struct State;
+
+    explicit PreparedKernel(std::shared_ptr<State> state);
+
+    std::shared_ptr<State> state_;
+};
+
+} // namespace gpuconv
