@@ -1,15 +1,22 @@
 add_library(gpuconv
     array_layout.cpp
+    broadcast.cpp
     buffer.cpp
+    checked_matrix.cpp
     checked_spec.cpp
     compiled_plan.cpp
+    compiled_taps.cpp
     convolution.cpp
     convolution_spec.cpp
     convolve.cpp
     device.cpp
+    geometry.cpp
     lowered_limits.cpp
+    piece_array.cpp
     plan_info.cpp
     planning.cpp
+    prepared_kernel.cpp
+    spectrum_transfer.cpp
     staging.cpp
     stream.cpp
     streaming.cpp
@@ -23,19 +30,33 @@ add_library(gpuconv
     fft/twiddles.cpp
     fusion/array_access.cpp
     fusion/describe.cpp
+    fusion/entries.cpp
     fusion/exchange.cpp
+    fusion/finishing.cpp
+    fusion/frame.cpp
     fusion/grid.cpp
+    fusion/lags.cpp
+    fusion/line_access.cpp
     fusion/lowering.cpp
+    fusion/natural_spectrum.cpp
     fusion/pass.cpp
     fusion/pieces.cpp
     fusion/plan.cpp
     fusion/planner.cpp
+    fusion/position.cpp
     fusion/problem.cpp
+    fusion/reordering.cpp
     fusion/route.cpp
     fusion/site.cpp
+    fusion/spectral_steps.cpp
+    fusion/spectrum_access.cpp
     fusion/speed/candidates.cpp
     fusion/speed/estimate.cpp
+    fusion/speed/lengths.cpp
     fusion/speed/occupancy.cpp
+    fusion/storage.cpp
+    fusion/taps_plan.cpp
+    fusion/tiling.cpp
     ir/arithmetic.cpp
     ir/builder.cpp
     ir/printer.cpp

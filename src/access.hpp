@@ -5,6 +5,7 @@
 #include <gpuconv/apply_options.hpp>
 #include <gpuconv/device.hpp>
 #include <gpuconv/plan_info.hpp>
+#include <gpuconv/prepared_kernel.hpp>
 #include <gpuconv/view.hpp>
 
 namespace gpuconv {
@@ -31,11 +32,19 @@ struct DeviceMemory {
 struct Access {
     using SpecState = ConvolutionSpec::State;
     using InfoState = PlanInfo::State;
+    using KernelState = PreparedKernel::State;
 
     static const Device::State& state(const Device& device) { return *device.state_; }
     static const SpecState& state(const ConvolutionSpec& spec) { return *spec.state_; }
     static const InfoState& state(const PlanInfo& info) { return *info.state_; }
     static PlanInfo planInfo(std::shared_ptr<const InfoState> state) { return PlanInfo(std::move(state)); }
+
+    static const std::shared_ptr<KernelState>& state(const PreparedKernel& kernel) { return kernel.state_; }
+    static PreparedKernel preparedKernel(std::shared_ptr<KernelState> state) {
+        return PreparedKernel(std::move(state));
+    }
+    static const std::optional<Stream>& stream(const SpectrumOptions& options) { return options.stream_; }
+    static bool isCentred(const SpectrumOptions& options) { return options.centred_; }
 
     /// A handle to a device that the caller opened. Its id is the back end's name and ":borrowed".
     static Device borrowedDevice(std::string_view backendName, const backend::Description& description,
@@ -77,7 +86,8 @@ struct Access {
         return static_cast<const std::byte*>(view.host_) + view.offset_ * sizeOf(view.type_);
     }
 
-    static std::byte* host(const View& view) { return const_cast<std::byte*>(host(ConstView(view))); }
+    /// Of a view that the caller gave as a `View`.
+    static std::byte* hostToWrite(const ConstView& view) { return const_cast<std::byte*>(host(view)); }
 };
 
 } // namespace detail

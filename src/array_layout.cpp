@@ -85,9 +85,9 @@ std::int64_t ArrayLayout::span() const {
     return std::min(last, maxElements) + 1;
 }
 
-ArrayLayout ArrayLayout::firstItems(std::int64_t items, std::size_t rank) const {
+ArrayLayout ArrayLayout::firstItems(std::int64_t items) const {
     ArrayLayout part = *this;
-    if (shape.size() == rank && shape.front() > items) {
+    if (hasFirstAxis && shape.front() > items) {
         part.shape.front() = items;
         part.offset = strides.front() < 0 ? span() - part.span() : 0;
     }

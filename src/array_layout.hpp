@@ -2,18 +2,27 @@
 
 #include <gpuconv/types.hpp>
 
+#include <algorithm>
 #include <cstddef>
 #include <string_view>
 
 namespace gpuconv {
 
-/// Where the elements of one of the caller's arrays lie, counted from the one of lowest address.
+/// Where the elements of one of the caller's arrays lie, counted from the one of lowest address. An array
+/// with a view for each channel or entry has that many parts, and this describes each.
 struct ArrayLayout {
     std::string_view name; ///< "input", "kernel" or "output".
     Type type = Type::Float32;
     Shape shape;
     Strides strides;
     std::int64_t offset = 0; ///< Of that element in its view.
+    std::int64_t parts = 1;
+    std::vector<int> unread;   ///< Parts, in ascending order.
+    bool hasFirstAxis = false; ///< Its own first axis is that of the broadcast shape.
+
+    bool isRead(std::size_t part) const {
+        return !std::ranges::binary_search(unread, static_cast<int>(part));
+    }
 
     /// Both are capped just above `maxElements`.
     std::int64_t elements() const;
@@ -21,8 +30,8 @@ struct ArrayLayout {
 
     std::int64_t spanBytes() const { return span() * sizeOf(type); }
 
-    /// The part that holds the first `items` along axis 0 of a broadcast shape of this rank.
-    ArrayLayout firstItems(std::int64_t items, std::size_t rank) const;
+    /// What holds the first `items` along axis 0 of the broadcast shape.
+    ArrayLayout firstItems(std::int64_t items) const;
 
     bool operator==(const ArrayLayout&) const = default;
 };

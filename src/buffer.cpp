@@ -54,7 +54,7 @@ void Buffer::write(const ConstView& host) {
 
 void Buffer::read(const View& host) const {
     if (const std::size_t bytes = checkedBytes(view_, host); bytes > 0) {
-        queueOf(view_).download(Access::binding(view_), {Access::host(host), bytes});
+        queueOf(view_).download(Access::binding(view_), {Access::hostToWrite(host), bytes});
     }
 }
 

@@ -1,8 +1,8 @@
 #include "checked_spec.hpp"
 
-#include "access.hpp"
-#include "fusion/grid.hpp"
-#include "support/fail.hpp"
+#include "checked_matrix.hpp"
+#include "fusion/lags.hpp"
+#include "geometry.hpp"
 #include "support/integers.hpp"
 
 #include <fmt/ranges.h>
@@ -14,15 +14,15 @@
 namespace gpuconv {
 namespace {
 
-using Settings = detail::Access::SpecState;
 using fusion::Axis;
-using fusion::Extent;
+using fusion::Channel;
+using fusion::Line;
+using fusion::Problem;
 
 constexpr std::size_t maxRank = 8;
 constexpr ErrorCode invalid = ErrorCode::InvalidArgument;
 
-ArrayLayout checkedLayout(std::string_view name, Type type, const Shape& shape,
-                          const std::optional<Strides>& strides) {
+void checkShape(std::string_view name, const Shape& shape) {
     if (shape.empty() || shape.size() > maxRank) {
         fail(shape.empty() ? invalid : ErrorCode::LimitExceeded,
              "the {} has rank {}; the rank must be from 1 to {}", name, shape.size(), maxRank);
@@ -31,104 +31,58 @@ ArrayLayout checkedLayout(std::string_view name, Type type, const Shape& shape,
         fail(invalid, "the {} has shape {}; it may not be empty, so every extent must be at least 1", name,
              shape);
     }
+}
+
+/// Also gives the problem the array's type, counts and strides.
+ArrayLayout placeArray(Problem& problem, fusion::Array array, std::string_view name,
+                       const Settings::Array& given, Type type, const Broadcast& broadcast) {
+    const auto& [shape, ownType, strides, isSeparate] = given;
     if (strides && strides->size() != shape.size()) {
         fail(invalid, "the {} has strides {} but shape {}; give one stride for each axis", name, *strides,
              shape);
     }
+    const std::vector<int> places = broadcast.placesIn(array, shape.size());
 
-    ArrayLayout layout{name, type, shape, strides.value_or(denseStrides(shape))};
-    if (std::max(layout.elements(), layout.span()) > maxElements) {
+    ArrayLayout layout{name, ownType.value_or(type), shape};
+    for (std::size_t a = 0; a < places.size(); ++a) {
+        if (isSeparate && places[a] >= 0 && problem.axes[a].channel != Channel::None) {
+            layout.parts = cappedProduct(layout.parts, std::exchange(layout.shape[places[a]], 1));
+        }
+    }
+    layout.strides = strides.value_or(denseStrides(layout.shape));
+    if (std::max(cappedProduct(layout.elements(), layout.parts), layout.span()) > maxElements) {
         fail(ErrorCode::LimitExceeded, "the {} of shape {}{} is too large; it may span at most {} elements",
              name, shape, strides ? fmt::format(" and strides {}", *strides) : "", maxElements);
     }
-    for (std::size_t a = 0; a < shape.size(); ++a) {
-        layout.strides[a] = shape[a] == 1 ? 0 : layout.strides[a];
+    sizeOf(layout.type); // It refuses a value that is no type.
+
+    for (std::size_t a = 0; a < places.size(); ++a) {
+        if (const int place = places[a]; place >= 0) {
+            layout.strides[place] = layout.shape[place] == 1 ? 0 : layout.strides[place];
+            Line& line = problem.axes[a].*array.line;
+            line = Line::plain(shape[place], layout.strides[place], line.first);
+        }
     }
-    sizeOf(type); // It refuses a value that is no type.
+    layout.hasFirstAxis = places.front() == 0;
+    problem.*array.operand = {.type = layout.type, .isSeparate = isSeparate};
     return layout;
 }
 
-/// An array along axis `a` of the broadcast shape.
-Extent extentOf(const ArrayLayout& layout, std::size_t a, std::size_t rank) {
-    const std::size_t missing = rank - layout.shape.size();
-    return a < missing ? Extent{} : Extent{layout.shape[a - missing], layout.strides[a - missing]};
-}
-
-void markConvolved(std::vector<Axis>& axes, const Settings& settings) {
-    const int rank = static_cast<int>(axes.size());
-    if (!settings.axes) {
-        for (int a = rank - static_cast<int>(settings.kernel.shape.size()); a < rank; ++a) {
-            axes[a].convolved = true;
+void broadcastBatches(std::vector<Axis>& axes, const Settings& settings) {
+    for (Axis& axis : axes) {
+        if (axis.isConvolved() || axis.channel != Channel::None) {
+            continue;
         }
-        return;
-    }
-
-    if (settings.axes->empty()) {
-        fail(invalid, "the list of axes is empty; name at least one axis to convolve");
-    }
-    for (const int a : *settings.axes) {
-        if (a < -rank || a >= rank) {
-            fail(invalid, "axis {} does not exist; the broadcast shape has axes 0 to {}, or {} to -1", a,
-                 rank - 1, -rank);
-        }
-        if (std::exchange(axes[(a + rank) % rank].convolved, true)) {
-            fail(invalid, "the axes {} name axis {} twice", *settings.axes, (a + rank) % rank);
-        }
-    }
-}
-
-void applyMode(Axis& axis, Mode mode) {
-    const std::int64_t n = axis.input.count;
-    const std::int64_t k = axis.kernel.count;
-    axis.output.count = n;
-    switch (mode) {
-        case Mode::Full: axis.output.count = n + k - 1; return;
-        case Mode::Same: axis.start = (k - 1) / 2; return;
-        case Mode::Valid:
-            axis.start = std::min(n, k) - 1;
-            axis.output.count = std::abs(n - k) + 1;
-            return;
-        case Mode::Causal: return;
-        case Mode::Circular: axis.periodic = true; return;
-    }
-    fail(invalid, "{} is not a mode", static_cast<int>(mode));
-}
-
-/// The axes of the broadcast shape, all but their output strides.
-std::vector<Axis> checkedAxes(const ArrayLayout& input, const ArrayLayout& kernel, const Settings& settings) {
-    std::vector<Axis> axes(std::max(input.shape.size(), kernel.shape.size()));
-    markConvolved(axes, settings);
-
-    bool inputLarger = false;
-    bool kernelLarger = false;
-    for (std::size_t a = 0; a < axes.size(); ++a) {
-        Axis& axis = axes[a];
-        axis.label = static_cast<int>(a);
-        axis.input = extentOf(input, a, axes.size());
-        axis.kernel = extentOf(kernel, a, axes.size());
         const auto [fewer, more] = std::minmax(axis.input.count, axis.kernel.count);
-        if (axis.convolved) {
-            applyMode(axis, settings.mode);
-            inputLarger = inputLarger || axis.input.count > fewer;
-            kernelLarger = kernelLarger || axis.kernel.count > fewer;
-        } else if (fewer == 1 || fewer == more) {
-            axis.output.count = more;
-        } else {
+        if (fewer != 1 && fewer != more) {
             fail(invalid,
                  "input shape {} and kernel shape {} do not broadcast: axis {} is not convolved, so its "
-                 "extents {} "
-                 "and {} must be equal, or one of them 1",
-                 input.shape, kernel.shape, a, axis.input.count, axis.kernel.count);
+                 "extents {} and {} must be equal, or one of them 1",
+                 settings.input.shape, settings.kernel.shape, axis.label, axis.input.count,
+                 axis.kernel.count);
         }
+        axis.extent = axis.output.count = more;
     }
-
-    if (settings.mode == Mode::Valid && inputLarger && kernelLarger) {
-        fail(invalid,
-             "valid mode needs one operand to be the larger on every convolved axis, but the input has shape "
-             "{} and the kernel {}",
-             input.shape, kernel.shape);
-    }
-    return axes;
 }
 
 Type checkedOutputType(const Settings& settings, Type input, Type kernel) {
@@ -141,43 +95,63 @@ Type checkedOutputType(const Settings& settings, Type input, Type kernel) {
     return type;
 }
 
-ArrayLayout checkedOutput(const Settings& settings, const std::vector<Axis>& axes, const ArrayLayout& input,
-                          Type type) {
-    Shape shape;
-    Strides inputStrides;
-    for (const Axis& axis : axes) {
-        shape.push_back(axis.output.count);
-        inputStrides.push_back(axis.input.stride);
-    }
-
-    const bool sameShape =
-        std::ranges::all_of(axes, [](const Axis& axis) { return axis.input.count == axis.output.count; });
-    if (settings.inPlace && (!sameShape || type != input.type)) {
-        fail(
-            invalid,
-            "in-place use needs equal layouts, but the input is {} of shape {} and the output {} of shape {}",
-            nameOf(input.type), input.shape, nameOf(type), shape);
-    }
-
-    const bool inherits = settings.inPlace && !settings.output.strides;
-    ArrayLayout output =
-        checkedLayout("output", type, shape, inherits ? inputStrides : settings.output.strides);
-    if (settings.inPlace && output.strides != inputStrides) {
-        fail(invalid, "in-place use needs equal layouts, but the input has strides {} and the output {}",
-             inputStrides, output.strides);
-    }
-    if (overlapsItself(output)) {
-        fail(invalid, "the output's strides {} put several of its {} elements in one place", output.strides,
-             shape);
-    }
-    return output;
+/// With leading axes of extent 1.
+ArrayLayout withRank(ArrayLayout layout, std::size_t rank) {
+    const std::size_t missing = rank - std::min(rank, layout.shape.size());
+    layout.shape.insert(layout.shape.begin(), missing, 1);
+    layout.strides.insert(layout.strides.begin(), missing, 0);
+    return layout;
 }
 
-void checkSize(const std::vector<Axis>& axes) {
+void checkInPlace(const ArrayLayout& applied, const ArrayLayout& output) {
+    const ArrayLayout from = withRank(applied, output.shape.size());
+    if (from.parts != output.parts) {
+        fail(invalid, "in-place use needs equal layouts, but the {} comes in {} views and the output in {}",
+             from.name, from.parts, output.parts);
+    }
+    if (from.shape != output.shape || from.type != output.type) {
+        fail(invalid,
+             "in-place use needs equal layouts, but the {} is {} of shape {} and the output {} of shape {}",
+             from.name, nameOf(from.type), applied.shape, nameOf(output.type), output.shape);
+    }
+    if (from.strides != output.strides) {
+        fail(invalid, "in-place use needs equal layouts, but the {} has strides {} and the output {}",
+             from.name, from.strides, output.strides);
+    }
+}
+
+void checkWritable(const ArrayLayout& layout) {
+    if (overlapsItself(layout)) {
+        fail(invalid, "the {}'s strides {} put several of its {} elements in one place", layout.name,
+             layout.strides, layout.shape);
+    }
+}
+
+void setArithmetic(Problem& problem, const Settings& settings) {
+    const bool isWide =
+        isDouble(problem.input.type) || isDouble(problem.kernel.type) || isDouble(problem.output.type);
+    problem.type = isWide ? Type::ComplexFloat64 : Type::ComplexFloat32;
+    problem.isReal = !isComplex(problem.input.type) && !isComplex(problem.kernel.type);
+
+    const double largest = isWide ? 1e307 : 1e38;
+    for (const auto& [value, name] :
+         {std::pair(settings.scale, "scale"), std::pair(settings.constant.real(), "constant"),
+          std::pair(settings.constant.imag(), "constant's imaginary part")}) {
+        if (!(std::abs(value) <= largest)) {
+            fail(invalid, "the {} is {}; it must be a number of magnitude at most {}", name, value, largest);
+        }
+    }
+    if (settings.constant.imag() != 0 && !isComplex(settings.input.type.value_or(settings.type))) {
+        fail(invalid, "the constant has the imaginary part {}, but the input is real",
+             settings.constant.imag());
+    }
+}
+
+void checkSize(const Problem& problem) {
     Shape padded;
     std::int64_t elements = 1;
-    for (const Axis& axis : axes) {
-        padded.push_back(axis.convolved ? fusion::shortestPaddedLength(axis) : axis.output.count);
+    for (const Axis& axis : problem.axes) {
+        padded.push_back(axis.isConvolved() ? fusion::shortestPaddedLength(problem, axis) : axis.extent);
         elements = cappedProduct(elements, padded.back());
     }
     if (elements > maxElements) {
@@ -186,35 +160,167 @@ void checkSize(const std::vector<Axis>& axes) {
     }
 }
 
+/// The convolved axes and the channel axis, counted from the end.
+std::vector<int> specialAxes(const Problem& problem) {
+    std::vector<int> numbers;
+    for (const Axis& axis : problem.axes) {
+        if (axis.isConvolved()) {
+            numbers.push_back(axis.label - problem.axes.back().label - 1);
+        }
+    }
+    if (const auto row = std::ranges::find(problem.axes, Channel::Row, &Axis::channel);
+        row != problem.axes.end()) {
+        numbers.push_back(row->label - problem.axes.back().label - 1);
+    }
+    return numbers;
+}
+
+std::string describe(const ArrayLayout& layout) {
+    return fmt::format("a {} {} of shape {} and strides {}{}", nameOf(layout.type), layout.name, layout.shape,
+                       layout.strides, layout.parts > 1 ? fmt::format(" in {} views", layout.parts) : "");
+}
+
 } // namespace
 
 CheckedSpec::CheckedSpec(const ConvolutionSpec& spec) {
     const Settings& settings = detail::Access::state(spec);
-    const auto operand = [&](std::string_view name, const Settings::Array& array) {
-        return checkedLayout(name, array.type.value_or(settings.type), array.shape, array.strides);
-    };
+    checkShape("input", settings.input.shape);
+    checkShape("kernel", settings.kernel.shape);
+    const Broadcast broadcast(settings);
+
+    Problem& all = withAllLags;
+    all = {.axes = broadcast.axes(),
+           .correlates = settings.correlates,
+           .scale = settings.scale,
+           .inPlace = settings.inPlace};
+    applied = placeArray(all, fusion::inputArray, "input", settings.input, settings.type, broadcast);
+    prepared = placeArray(all, fusion::kernelArray, "kernel", settings.kernel, settings.type, broadcast);
+    broadcastBatches(all.axes, settings);
+
+    all.mix = checkedMix(settings, all.axes);
+    all.kernel.isMatrix = settings.matrix.has_value();
+    all.input.constant = settings.constant;
+    prepared.unread = settings.kernel.isSeparate ? all.mix.absent : std::vector<int>();
+    for (Axis& axis : all.axes) {
+        if (axis.isConvolved()) {
+            setParities(axis, all.mix, settings, broadcast);
+        }
+    }
+    setGeometry(all.axes, settings, broadcast);
+
+    const Type outputType = checkedOutputType(settings, applied.type, prepared.type);
+    if (settings.preparesInput) {
+        exchangeOperands(all);
+        std::swap(applied, prepared);
+    }
+
+    for (const Axis& axis : all.axes) {
+        if (axis.channel != Channel::Column) {
+            outputShape.push_back(axis.output.count);
+        }
+    }
+    Settings::Array result = settings.output;
+    result.shape = outputShape;
+    if (settings.inPlace && !result.strides && applied.shape.size() <= outputShape.size()) {
+        result.strides = withRank(applied, outputShape.size()).strides;
+    }
+    output = placeArray(all, fusion::outputArray, "output", result, outputType, broadcast);
+    if (settings.inPlace) {
+        checkInPlace(applied, output);
+    }
+    checkWritable(output);
+    if (applied.parts + output.parts > mostViews) {
+        fail(ErrorCode::LimitExceeded,
+             "apply would take {} views of the {} and {} of the output; it takes at most {} in all",
+             applied.parts, applied.name, output.parts, mostViews);
+    }
+
+    if (Axis& first = all.axes.front(); !first.isConvolved() && first.channel == Channel::None) {
+        first.perItem = 1;
+        batch = first.extent;
+    }
+    if (settings.method) {
+        all.method = checkedEnum(*settings.method, Method::Direct, "method");
+    }
     callerWorkspace = settings.callerWorkspace;
-    input = operand("input", settings.input);
-    kernel = operand("kernel", settings.kernel);
+    setArithmetic(all, settings);
+    fusion::numberKernels(all);
+    problem = fusion::withOwnLags(all);
+    checkSize(problem);
+}
 
-    std::vector<Axis> axes = checkedAxes(input, kernel, settings);
-    output = checkedOutput(settings, axes, input, checkedOutputType(settings, input.type, kernel.type));
-    for (std::size_t a = 0; a < axes.size(); ++a) {
-        axes[a].output.stride = output.strides[a];
-    }
-    checkSize(axes);
-    if (!axes.front().convolved) {
-        axes.front().perItem = 1;
-        batch = axes.front().output.count;
+Shape CheckedSpec::spectrumShape() const {
+    Shape shape;
+    bool halves = problem.isReal;
+    for (const Axis& axis : std::views::reverse(problem.axes)) {
+        if (axis.isConvolved() && axis.grid == 0) {
+            fail(invalid,
+                 "a spectrum needs a fixed grid, but axis {0} is not circular; set transformLength({0}, {1}) "
+                 "or longer",
+                 axis.label,
+                 std::max(fusion::shortestPaddedLength(problem, axis), axis.input.support.size()));
+        }
+        const bool isOwn = problem.kernel.isMatrix
+                               ? axis.channel != Channel::Column || problem.mix.form == Matrix::Full
+                               : axis.channel != Channel::Row;
+        if (axis.isConvolved()) {
+            shape.insert(shape.begin(), std::exchange(halves, false) ? axis.grid / 2 + 1 : axis.grid);
+        } else if (isOwn) {
+            shape.insert(shape.begin(), axis.kernel.count);
+        }
     }
 
-    problem = fusion::simplified(
-        {std::move(axes), input.type, kernel.type, output.type, settings.scale, settings.inPlace});
-    const double largestScale = isDouble(problem.workingType()) ? 1e307 : 1e38;
-    if (!(std::abs(settings.scale) <= largestScale)) {
-        fail(invalid, "the scale is {}; it must be a number of magnitude at most {}", settings.scale,
-             largestScale);
+    // The axes that the operand lacks stay only from the first convolved one on.
+    const std::int64_t leading = std::ranges::find_if(problem.axes, &Axis::isConvolved)->label;
+    shape.erase(shape.begin(),
+                shape.begin() + std::min(leading, std::ssize(shape) - std::ssize(prepared.shape)));
+    return shape;
+}
+
+void CheckedSpec::fitTo(const CheckedSpec& owner) {
+    const auto refuse = [](const std::string& cause) {
+        fail(invalid, "the prepared kernel does not fit the spec: {}", cause);
+    };
+    const Problem& given = owner.problem;
+    if (describe(prepared) != describe(owner.prepared)) {
+        refuse(fmt::format("it is {}, and the spec has {}", describe(owner.prepared), describe(prepared)));
     }
+    if (problem.mix != given.mix || problem.kernel != given.kernel) {
+        refuse("it has another form of matrix, other absent entries or another constant");
+    }
+    if (specialAxes(problem) != specialAxes(given)) {
+        refuse(fmt::format("its convolved axes and any channel axis are {}, and the spec's are {}",
+                           specialAxes(given), specialAxes(problem)));
+    }
+    if (problem.type != given.type || (given.isReal && !problem.isReal)) {
+        const auto typeOf = [](const Problem& of) { return nameOf(of.isReal ? realOf(of.type) : of.type); };
+        refuse(fmt::format("it is for {} arithmetic, and the spec needs {}", typeOf(given), typeOf(problem)));
+    }
+    problem = fusion::withLagsOf(withAllLags, given);
+    checkSize(problem);
+}
+
+CheckedSpec CheckedSpec::adjoint() const {
+    const auto anyInput = [&](auto predicate) {
+        return std::ranges::any_of(problem.axes, predicate, &Axis::input);
+    };
+    if (anyInput([](const Line& line) { return line.boundary == Boundary::Constant; })) {
+        fail(invalid, "a plan with a non-zero constant boundary is not linear, so it has no adjoint");
+    }
+    if (problem.input.isMatrix && (problem.mix.form != Matrix::Full || !problem.mix.absent.empty())) {
+        fail(invalid, "with prepareInput, a triangle or a matrix with absent entries has no adjoint");
+    }
+    if (anyInput([](const Line& line) { return line.oddSide != 0; })) {
+        fail(invalid, "with prepareInput, a kernel of non-negative lags has no adjoint");
+    }
+    checkWritable(applied);
+
+    CheckedSpec transposed = *this;
+    std::swap(transposed.applied, transposed.output);
+    std::swap(transposed.applied.name, transposed.output.name);
+    transposed.problem = fusion::adjointOf(problem);
+    transposed.batch = transposed.problem.axes.front().perItem > 0 ? batch : std::nullopt;
+    return transposed;
 }
 
 } // namespace gpuconv

@@ -9,35 +9,33 @@
 
 namespace gpuconv {
 
-/// What the caller set, as it was given.
-struct ConvolutionSpec::State {
-    struct Array {
-        Shape shape;
-        std::optional<Type> type;
-        std::optional<Strides> strides;
-    };
-
-    Type type = Type::Float32;
-    Array input;
-    Array kernel;
-    Array output;
-    Mode mode = Mode::Full;
-    std::optional<std::vector<int>> axes;
-    double scale = 1;
-    bool inPlace = false;
-    bool callerWorkspace = false;
-};
+/// With the workspace twice, the spectrum and the twiddles, these fill a launch's bindings.
+inline constexpr int mostViews = 28;
 
 /// A valid spec with its defaults filled in.
 struct CheckedSpec {
     /// Throws `InvalidArgument` or `LimitExceeded`.
     explicit CheckedSpec(const ConvolutionSpec& spec);
 
-    ArrayLayout input;
-    ArrayLayout kernel;
+    /// Throws `InvalidArgument` unless the grid is fixed.
+    Shape spectrumShape() const;
+
+    /// Takes the lags of a kernel that was prepared for another spec, or throws `InvalidArgument`.
+    void fitTo(const CheckedSpec& owner);
+
+    /// Throws `InvalidArgument` if there is none.
+    CheckedSpec adjoint() const;
+
+    ArrayLayout prepared; ///< What `setKernel` takes.
+    ArrayLayout applied;  ///< What `apply` takes.
     ArrayLayout output;
+    Shape outputShape;
+
+    /// Neither is simplified.
+    fusion::Problem withAllLags;
     fusion::Problem problem;
-    std::optional<std::int64_t> batch; ///< The extent of the first axis, unless that is convolved.
+
+    std::optional<std::int64_t> batch; ///< The extent of the first axis, if a call may shorten it.
     bool callerWorkspace = false;
 
     bool operator==(const CheckedSpec&) const = default;

@@ -1,45 +1,93 @@
 #include <gpuconv/convolution.hpp>
 
+#include "kernel_state.hpp"
 #include "staging.hpp"
 #include "streaming.hpp"
 #include "support/fail.hpp"
 
 namespace gpuconv {
+namespace {
 
 using detail::Access;
 
+CompiledPlan compileOn(const KernelState& kernel, const CheckedSpec& fitted) {
+    std::optional<CompiledPlan> compiled;
+    compileAccepted(
+        kernel.device,
+        [&](const Target& target) { return planOnKernelOf(kernel.owner, fitted.problem, target); },
+        [&](const PlanInfo& info) { compiled.emplace(kernel.device, info); });
+    return std::move(compiled).value();
+}
+
+} // namespace
+
 struct Convolution::State {
-    State(const Device& device, const ConvolutionSpec& given) : spec(given), plan(device, spec) {
+    State(const CheckedSpec& checked, CompiledPlan compiled, std::shared_ptr<KernelState> prepared)
+        : spec(checked), plan(std::move(compiled)), kernel(std::move(prepared)) {
+        if (!spec.callerWorkspace) {
+            plan.allocateWorkspace();
+        }
         if (const std::optional<fusion::Problem>& piece = Access::state(plan.info()).piece) {
-            streaming.emplace(plan, spec, *piece);
+            streaming.emplace(plan, *kernel, *piece);
         }
     }
 
-    backend::Queue& queueFor(const std::optional<Stream>& stream) const {
-        if (!stream) {
-            return Access::backend(plan.device()).queue();
-        }
-        checkStream(*stream, plan.device());
-        return *Access::state(*stream).queue;
+    static std::unique_ptr<State> withOwnKernel(const Device& device, const CheckedSpec& spec) {
+        auto [plan, prepare] = CompiledProblem::on(
+            device, spec.problem, [&](const Target& target) { return planWithinMemory(spec, target); });
+        auto kernel = std::make_shared<KernelState>(spec, plan, std::move(prepare));
+        return std::make_unique<State>(spec, std::move(plan), std::move(kernel));
     }
 
-    void setKernel(const ConstView& taps, const std::optional<Stream>& stream) {
-        checkView(taps, spec.kernel, plan.device());
-        backend::Queue& queue = queueFor(stream);
+    static std::unique_ptr<State> withKernel(const std::shared_ptr<KernelState>& kernel,
+                                             const CheckedSpec& fitted) {
+        return std::make_unique<State>(fitted, compileOn(*kernel, fitted), kernel);
+    }
 
-        hasKernel = false;
-        streaming ? streaming->setKernel(queue, taps) : prepareStaged(plan, queue, taps, spec.kernel);
-        hasKernel = true;
+    void requireWhole(std::string_view call) const {
+        if (streaming) {
+            fail(ErrorCode::LimitExceeded,
+                 "{} needs a plan whose arrays fit on the device, but this one streams them in {} pieces",
+                 call, plan.info().pieces());
+        }
+    }
+
+    void setTaps(std::span<const ConstView> parts, const std::optional<Stream>& stream) {
+        streaming ? streaming->setTaps(parts, stream) : kernel->setTaps(parts, stream, plan.workspace());
+    }
+
+    void apply(std::span<const ConstView> inputs, std::span<const ConstView> outputs,
+               const ApplyOptions& options) {
+        kernel->requireSet("apply");
+        backend::Queue& queue = queueFor(Access::stream(options), plan.device());
+        const CheckedCall call(spec, plan.device(), plan.info().workspaceBytes(), inputs, outputs, options);
+        if (call.items > 0) {
+            streaming ? streaming->apply(queue, call)
+                      : applyStaged(plan, queue, call, Access::binding(kernel->spectrum));
+        }
     }
 
     CheckedSpec spec;
     CompiledPlan plan;
+    std::shared_ptr<KernelState> kernel;
     std::optional<Streaming> streaming;
-    bool hasKernel = false;
 };
 
+Convolution::Convolution(std::unique_ptr<State> state) : state_(std::move(state)) {}
+
 Convolution::Convolution(const Device& device, const ConvolutionSpec& spec)
-    : state_(std::make_unique<State>(device, spec)) {}
+    : state_(State::withOwnKernel(device, CheckedSpec(spec))) {}
+
+Convolution::Convolution(const PreparedKernel& kernel, const ConvolutionSpec& spec) {
+    const std::shared_ptr<KernelState>& prepared = Access::state(kernel);
+    CheckedSpec checked(spec);
+    checked.fitTo(prepared->spec);
+    if (checked.problem.method.value_or(prepared->owner.method()) != prepared->owner.method()) {
+        fail(ErrorCode::InvalidArgument,
+             "the prepared kernel does not fit the spec: it is for another method");
+    }
+    state_ = State::withKernel(prepared, checked);
+}
 
 Convolution::Convolution(Convolution&& other) noexcept = default;
 Convolution& Convolution::operator=(Convolution&& other) noexcept = default;
@@ -52,27 +100,59 @@ Convolution::State& Convolution::state() const {
     return *state_;
 }
 
-Convolution& Convolution::setKernel(const ConstView& kernel) {
-    state().setKernel(kernel, std::nullopt);
+Convolution& Convolution::setKernel(const ConstView& taps) {
+    state().setTaps({&taps, 1}, std::nullopt);
     return *this;
 }
 
-Convolution& Convolution::setKernel(const ConstView& kernel, const Stream& stream) {
-    state().setKernel(kernel, stream);
+Convolution& Convolution::setKernel(const ConstView& taps, const Stream& stream) {
+    state().setTaps({&taps, 1}, stream);
     return *this;
+}
+
+Convolution& Convolution::setKernel(const std::vector<ConstView>& entries) {
+    state().setTaps(entries, std::nullopt);
+    return *this;
+}
+
+Convolution& Convolution::setKernel(const std::vector<ConstView>& entries, const Stream& stream) {
+    state().setTaps(entries, stream);
+    return *this;
+}
+
+Convolution& Convolution::setKernel(const PreparedKernel& kernel) {
+    State& self = state();
+    self.requireWhole("setKernel with a prepared kernel");
+    const std::shared_ptr<KernelState>& other = Access::state(kernel);
+    checkOwner("prepared kernel", other->device, self.plan.device());
+    if (other->spec.problem != self.kernel->spec.problem ||
+        *planOf(other->owner).storage != *planOf(self.kernel->owner).storage) {
+        fail(ErrorCode::InvalidArgument, "the prepared kernel does not fit the plan: it comes from another "
+                                         "spec, or was planned under other limits; make a new "
+                                         "Convolution from it");
+    }
+    self.kernel = other;
+    return *this;
+}
+
+PreparedKernel Convolution::kernel() const {
+    state().requireWhole("kernel()");
+    return Access::preparedKernel(state().kernel);
 }
 
 void Convolution::apply(const ConstView& input, const View& output, const ApplyOptions& options) const {
-    State& self = state();
-    if (!self.hasKernel) {
-        fail(ErrorCode::InvalidState, "apply needs a kernel; call setKernel first");
-    }
-    backend::Queue& queue = self.queueFor(Access::stream(options));
-    const CheckedCall call(self.spec, self.plan.device(), self.plan.info().workspaceBytes(), input, output,
-                           options);
-    if (call.items > 0) {
-        self.streaming ? self.streaming->apply(queue, call) : applyStaged(self.plan, queue, call);
-    }
+    const ConstView& result = output;
+    state().apply({&input, 1}, {&result, 1}, options);
+}
+
+void Convolution::apply(const std::vector<ConstView>& inputs, const std::vector<View>& outputs,
+                        const ApplyOptions& options) const {
+    state().apply(inputs, std::vector<ConstView>(outputs.begin(), outputs.end()), options);
+}
+
+Convolution Convolution::adjoint() const {
+    state().requireWhole("adjoint()");
+    return Convolution(State::withKernel(state().kernel, state().spec.adjoint()));
 }
 
 PlanInfo Convolution::info() const {

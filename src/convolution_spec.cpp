@@ -1,6 +1,7 @@
 #include <gpuconv/convolution_spec.hpp>
 
 #include "checked_spec.hpp"
+#include "spec_state.hpp"
 
 namespace gpuconv {
 
@@ -15,18 +16,93 @@ ConvolutionSpec::State& ConvolutionSpec::edit() {
     return *fresh;
 }
 
-ConvolutionSpec& ConvolutionSpec::mode(Mode mode) {
-    edit().mode = mode;
-    return *this;
-}
-
 ConvolutionSpec& ConvolutionSpec::axes(std::vector<int> axes) {
     edit().axes = std::move(axes);
     return *this;
 }
 
+ConvolutionSpec& ConvolutionSpec::mode(Mode mode) {
+    edit().mode.all = mode;
+    return *this;
+}
+
+ConvolutionSpec& ConvolutionSpec::mode(int axis, Mode mode) {
+    edit().mode.single.emplace_back(axis, mode);
+    return *this;
+}
+
+ConvolutionSpec& ConvolutionSpec::boundary(Boundary boundary) {
+    edit().boundary.all = boundary;
+    return *this;
+}
+
+ConvolutionSpec& ConvolutionSpec::boundary(int axis, Boundary boundary) {
+    edit().boundary.single.emplace_back(axis, boundary);
+    return *this;
+}
+
+ConvolutionSpec& ConvolutionSpec::constant(std::complex<double> value) {
+    edit().constant = value;
+    return *this;
+}
+
+ConvolutionSpec& ConvolutionSpec::origin(int axis, std::int64_t tap) {
+    edit().origin.single.emplace_back(axis, tap);
+    return *this;
+}
+
+ConvolutionSpec& ConvolutionSpec::window(int axis, std::int64_t first, std::int64_t count) {
+    edit().window.single.emplace_back(axis, State::Window{first, count});
+    return *this;
+}
+
+ConvolutionSpec& ConvolutionSpec::lags(Lags lags) {
+    edit().lags.all = lags;
+    return *this;
+}
+
+ConvolutionSpec& ConvolutionSpec::lags(int axis, Lags lags) {
+    edit().lags.single.emplace_back(axis, lags);
+    return *this;
+}
+
+ConvolutionSpec& ConvolutionSpec::correlate() {
+    edit().correlates = true;
+    return *this;
+}
+
+ConvolutionSpec& ConvolutionSpec::transformLength(int axis, std::int64_t length) {
+    edit().transformLength.single.emplace_back(axis, length);
+    return *this;
+}
+
 ConvolutionSpec& ConvolutionSpec::scale(double factor) {
     edit().scale = factor;
+    return *this;
+}
+
+ConvolutionSpec& ConvolutionSpec::matrix(Matrix form) {
+    edit().matrix = form;
+    return *this;
+}
+
+ConvolutionSpec& ConvolutionSpec::channelAxis(int axis) {
+    edit().channelAxis = axis;
+    return *this;
+}
+
+ConvolutionSpec& ConvolutionSpec::absent(int row, int column) {
+    edit().absent.push_back({row, column});
+    return *this;
+}
+
+ConvolutionSpec& ConvolutionSpec::parity(int axis, Parity parity) {
+    edit().parity.single.emplace_back(axis, parity);
+    return *this;
+}
+
+ConvolutionSpec& ConvolutionSpec::parity(int row, int column, int axis, Parity parity) {
+    edit().entryParities.push_back({{row, column}, axis, parity});
     return *this;
 }
 
@@ -60,8 +136,33 @@ ConvolutionSpec& ConvolutionSpec::outputStrides(Strides strides) {
     return *this;
 }
 
+ConvolutionSpec& ConvolutionSpec::separateInputs() {
+    edit().input.isSeparate = true;
+    return *this;
+}
+
+ConvolutionSpec& ConvolutionSpec::separateEntries() {
+    edit().kernel.isSeparate = true;
+    return *this;
+}
+
+ConvolutionSpec& ConvolutionSpec::separateOutputs() {
+    edit().output.isSeparate = true;
+    return *this;
+}
+
 ConvolutionSpec& ConvolutionSpec::inPlace() {
     edit().inPlace = true;
+    return *this;
+}
+
+ConvolutionSpec& ConvolutionSpec::prepareInput() {
+    edit().preparesInput = true;
+    return *this;
+}
+
+ConvolutionSpec& ConvolutionSpec::method(Method method) {
+    edit().method = method;
     return *this;
 }
 
@@ -71,11 +172,15 @@ ConvolutionSpec& ConvolutionSpec::callerWorkspace() {
 }
 
 Shape ConvolutionSpec::outputShape() const {
-    return CheckedSpec(*this).output.shape;
+    return CheckedSpec(*this).outputShape;
 }
 
 Type ConvolutionSpec::outputType() const {
     return CheckedSpec(*this).output.type;
+}
+
+Shape ConvolutionSpec::spectrumShape() const {
+    return CheckedSpec(*this).spectrumShape();
 }
 
 } // namespace gpuconv

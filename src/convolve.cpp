@@ -2,6 +2,7 @@
 
 #include "access.hpp"
 #include "checked_spec.hpp"
+#include "spec_state.hpp"
 #include "view_checks.hpp"
 
 #include <gpuconv/convolution.hpp>
@@ -88,15 +89,19 @@ PlanCache& planCache() {
 void convolve(const Device& device, const ConstView& input, const ConstView& kernel, const View& output,
               const ConvolutionSpec& spec) {
     const CheckedSpec checked(spec);
-    checkView(input, checked.input, device);
-    checkView(kernel, checked.kernel, device);
-    checkView(output, checked.output, device);
+    const bool preparesInput = Access::state(spec).preparesInput;
+    const ConstView& prepared = preparesInput ? input : kernel;
+    const ConstView& applied = preparesInput ? kernel : input;
+    const ConstView& result = output;
+    checkViews({&applied, 1}, checked.applied, device);
+    checkViews({&prepared, 1}, checked.prepared, device);
+    checkViews({&result, 1}, checked.output, device);
 
     PlanCache::Plans taken = planCache().take(device, checked);
     if (taken.empty()) {
         taken.push_back({device, checked, Convolution(device, spec)});
     }
-    taken.front().plan.setKernel(kernel).apply(input, output);
+    taken.front().plan.setKernel(prepared).apply(applied, output);
     planCache().giveBack(std::move(taken));
 }
 

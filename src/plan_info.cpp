@@ -2,6 +2,7 @@
 
 #include "checked_spec.hpp"
 #include "fusion/describe.hpp"
+#include "fusion/lowering.hpp"
 #include "ir/printer.hpp"
 #include "lowered_limits.hpp"
 #include "planning.hpp"
@@ -14,15 +15,15 @@ namespace gpuconv {
 PlanInfo::PlanInfo(std::shared_ptr<const State> state) : state_(std::move(state)) {}
 
 Method PlanInfo::method() const {
-    return Method::Fft;
+    return state_->plan.schedule.method;
 }
 
 int PlanInfo::launches() const {
-    return static_cast<int>(state_->plan.apply.size());
+    return static_cast<int>(state_->plan.passes.size());
 }
 
 int PlanInfo::passes() const {
-    return static_cast<int>(state_->plan.prepare.size());
+    return static_cast<int>(state_->plan.schedule.passes.size());
 }
 
 std::int64_t PlanInfo::pieces() const {
@@ -34,7 +35,7 @@ std::int64_t PlanInfo::workspaceBytes() const {
 }
 
 std::int64_t PlanInfo::kernelBytes() const {
-    return state_->plan.spectrumBytes;
+    return state_->plan.storage->bytes;
 }
 
 std::vector<std::string> PlanInfo::fused() const {
@@ -48,10 +49,10 @@ std::string PlanInfo::describe() const {
 }
 
 std::string PlanInfo::source() const {
-    const fusion::Program program(state_->plan);
+    const fusion::Program program = fusion::lower(state_->plan.passes, "apply");
     std::string text;
-    for (const fusion::Launch& launch : program.apply) {
-        text += (text.empty() ? "" : "\n") + ir::print(*launch.kernel, state_->dialect);
+    for (const fusion::Launch& launch : program.launches) {
+        text += (text.empty() ? "" : "\n") + ir::print(*launch.kernel, state_->target.dialect);
     }
     return text;
 }

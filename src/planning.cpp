@@ -2,6 +2,7 @@
 
 #include "fusion/pieces.hpp"
 #include "fusion/planner.hpp"
+#include "fusion/taps_plan.hpp"
 #include "support/fail.hpp"
 
 #include <algorithm>
@@ -10,7 +11,6 @@ namespace gpuconv {
 namespace {
 
 using detail::Access;
-using fusion::Axis;
 using fusion::Problem;
 
 /// Larger pieces are no faster, and each is copied once more on the host.
@@ -34,10 +34,15 @@ struct Footprint {
 };
 
 Footprint arraysOf(const Problem& piece) {
-    return Footprint()
-        .with(fusion::elementsOf(piece, &Axis::input) * sizeOf(piece.inputType))
-        .with(fusion::elementsOf(piece, &Axis::kernel) * sizeOf(piece.kernelType))
-        .with(fusion::elementsOf(piece, &Axis::output) * sizeOf(piece.outputType));
+    Footprint arrays;
+    for (const fusion::Array array : {fusion::inputArray, fusion::kernelArray, fusion::outputArray}) {
+        arrays = arrays.with(elementsOf(piece, array) * sizeOf((piece.*array.operand).type));
+    }
+    return arrays;
+}
+
+Footprint footprintOf(const ArrayLayout& layout) {
+    return {layout.spanBytes() * layout.parts, layout.spanBytes()};
 }
 
 /// The plan, if it fits beside some arrays. A problem far too large is not even planned.
@@ -46,7 +51,8 @@ std::optional<PlanInfo> planBeside(Footprint& used, const Problem& problem, cons
         return std::nullopt;
     }
     PlanInfo info = makePlan(problem, target);
-    used = used.with(info);
+    const fusion::TapsPlan taps(problem, planOf(info), fusion::TapsPlan::Direction::Prepare, target);
+    used = used.with(info).with(taps.workspaceBytes > info.workspaceBytes() ? taps.workspaceBytes : 0);
     return used.fits(target.limits) ? std::optional(std::move(info)) : std::nullopt;
 }
 
@@ -55,7 +61,7 @@ PlanInfo planInPieces(const Problem& whole, const Target& target) {
         Footprint used = arraysOf(piece);
         const std::optional<fusion::Cut> cut = fusion::cutInHalf(piece);
         if (!cut || !cut->isCheap || used.total <= amplePieceBytes) {
-            if (const std::optional<PlanInfo> info = planBeside(used, fusion::simplified(piece), target)) {
+            if (const std::optional<PlanInfo> info = planBeside(used, piece, target)) {
                 Access::InfoState state = Access::state(*info);
                 state.pieces = fusion::countPieces(whole, piece);
                 state.piece = std::move(piece);
@@ -76,22 +82,31 @@ PlanInfo planInPieces(const Problem& whole, const Target& target) {
 } // namespace
 
 PlanInfo makePlan(const Problem& problem, const Target& target) {
-    if (isDouble(problem.workingType()) && !target.limits.float64) {
+    if (isDouble(problem.type) && !target.limits.float64) {
         fail(ErrorCode::Unsupported,
              "the plan needs double arithmetic (fp64), which the device lacks; use float types");
     }
+    const Problem simple = simplified(problem);
     return Access::planInfo(std::make_shared<Access::InfoState>(
-        Access::InfoState{{problem, fusion::chooseSchedule(problem, target), target}, target.dialect}));
+        Access::InfoState{{simple, fusion::chooseSchedule(simple, target), target}, target}));
 }
 
 PlanInfo planWithinMemory(const CheckedSpec& spec, const Target& target) {
     // The taps need not stay on the device once they are transformed.
-    Footprint used =
-        Footprint().with(spec.input.spanBytes()).with(spec.problem.inPlace ? 0 : spec.output.spanBytes());
-    used = {std::max(used.total, spec.kernel.spanBytes()), std::max(used.largest, spec.kernel.spanBytes())};
+    const Footprint input = footprintOf(spec.applied);
+    const Footprint output = spec.problem.inPlace ? Footprint() : footprintOf(spec.output);
+    const Footprint taps = footprintOf(spec.prepared);
+    Footprint used{std::max(input.total + output.total, taps.total),
+                   std::max({input.largest, output.largest, taps.largest})};
 
     const std::optional<PlanInfo> whole = planBeside(used, spec.problem, target);
-    return whole ? *whole : planInPieces(spec.problem, target);
+    return whole ? *whole : planInPieces(simplified(spec.problem), target);
+}
+
+PlanInfo planOnKernelOf(const PlanInfo& owner, const Problem& fitted, const Target& target) {
+    const auto [problem, schedule] = fusion::Adoption(fitted, planOf(owner));
+    return Access::planInfo(std::make_shared<Access::InfoState>(
+        Access::InfoState{{problem, fusion::retiled(problem, schedule, target), target}, target}));
 }
 
 } // namespace gpuconv

@@ -1,61 +1,64 @@
 #include "staging.hpp"
 
+#include <algorithm>
+
 namespace gpuconv {
-namespace {
 
 using detail::Access;
 
-View roomFor(const ArrayLayout& layout, const Device& device) {
-    return Buffer(device, layout.type, layout.offset + layout.span()).subview(0);
-}
-
-View uploaded(const ConstView& host, const ArrayLayout& layout, const Device& device, backend::Queue& queue) {
-    View copy = roomFor(layout, device);
-    queue.upload({Access::host(host.subview(layout.offset)), static_cast<std::size_t>(layout.spanBytes())},
-                 Access::binding(copy.subview(layout.offset)));
-    return copy;
-}
-
-/// The host's memory between the elements is left as it is.
-void download(const View& result, const View& host, const ArrayLayout& layout, backend::Queue& queue) {
-    const backend::Binding from = Access::binding(result.subview(layout.offset));
-    std::byte* const to = Access::host(host.subview(layout.offset));
-    if (layout.elements() == layout.span()) {
-        queue.download(from, {to, static_cast<std::size_t>(layout.spanBytes())});
-        return;
-    }
-    std::vector<std::byte> withGaps(layout.spanBytes());
-    queue.download(from, withGaps);
-    copyElements(layout, withGaps.data(), to);
-}
-
-} // namespace
-
-void prepareStaged(const CompiledPlan& plan, backend::Queue& queue, const ConstView& taps,
-                   const ArrayLayout& layout) {
-    if (Access::isOnHost(taps)) {
-        plan.prepare(queue, uploaded(taps, layout, plan.device(), queue));
-    } else {
-        plan.prepare(queue, taps);
+Staged::Staged(std::span<const ConstView> parts, const ArrayLayout& layout, const Device& device)
+    : parts_(parts), layout_(layout), bindings_(parts.size()) {
+    for (std::size_t part = 0; part < parts.size(); ++part) {
+        if (!layout.isRead(part)) {
+            continue;
+        }
+        if (Access::isOnHost(parts[part])) {
+            copies_.push_back({part, Buffer(device, layout.type, layout.offset + layout.span()).subview(0)});
+        }
+        bindings_[part] = Access::binding(Access::isOnHost(parts[part]) ? copies_.back().room : parts[part]);
     }
 }
 
-void applyStaged(const CompiledPlan& plan, backend::Queue& queue, const CheckedCall& call) {
-    std::optional<View> samples;
-    if (Access::isOnHost(call.input)) {
-        samples = uploaded(call.input, call.inputLayout, plan.device(), queue);
+Staged::Staged(std::span<const ConstView> parts, const ArrayLayout& layout, const Device& device,
+               backend::Queue& queue)
+    : Staged(parts, layout, device) {
+    for (const auto& [part, room] : copies_) {
+        queue.upload(
+            {Access::host(parts[part].subview(layout.offset)), static_cast<std::size_t>(layout.spanBytes())},
+            Access::binding(room.subview(layout.offset)));
     }
-    const ConstView& input = samples ? *samples : call.input;
-    if (!Access::isOnHost(call.output)) {
-        plan.apply(queue, input, call.output, call.workspace, call.items);
-        return;
+}
+
+Staged::Staged(std::span<const ConstView> parts, const Staged& other)
+    : parts_(parts), layout_(other.layout_), bindings_(other.bindings_), copies_(other.copies_) {}
+
+void Staged::download(backend::Queue& queue) const {
+    for (const auto& [part, room] : copies_) {
+        const backend::Binding from = Access::binding(room.subview(layout_.offset));
+        std::byte* const to = Access::hostToWrite(parts_[part].subview(layout_.offset));
+        if (layout_.elements() == layout_.span()) {
+            queue.download(from, {to, static_cast<std::size_t>(layout_.spanBytes())});
+            continue;
+        }
+        std::vector<std::byte> withGaps(layout_.spanBytes());
+        queue.download(from, withGaps);
+        copyElements(layout_, withGaps.data(), to);
     }
+}
+
+void applyStaged(const CompiledPlan& plan, backend::Queue& queue, const CheckedCall& call,
+                 backend::Binding spectrum) {
+    const Staged input(call.inputs, call.inputLayout(), plan.device(), queue);
 
     // An in-place plan may have room for only one array.
-    const bool reuses = samples && Access::state(plan.info()).plan.problem.inPlace;
-    const View result = reuses ? *samples : roomFor(call.outputLayout, plan.device());
-    plan.apply(queue, input, result, call.workspace, call.items);
-    download(result, call.output, call.outputLayout, queue);
+    const bool reuses = planOf(plan.info()).problem.inPlace &&
+                        std::ranges::all_of(call.inputs, Access::isOnHost) &&
+                        std::ranges::all_of(call.outputs, Access::isOnHost);
+    const Staged output =
+        reuses ? Staged(call.outputs, input) : Staged(call.outputs, call.outputLayout(), plan.device());
+
+    plan.apply(queue, {input.bindings(), output.bindings(), spectrum, call.workspace, call.items});
+    output.download(queue);
 }
 
 } // namespace gpuconv

@@ -6,8 +6,36 @@
 /// The calls of a plan whose arrays fit on its device. Those in host memory are copied there and back.
 namespace gpuconv {
 
-void prepareStaged(const CompiledPlan& plan, backend::Queue& queue, const ConstView& taps,
-                   const ArrayLayout& layout);
-void applyStaged(const CompiledPlan& plan, backend::Queue& queue, const CheckedCall& call);
+/// The parts of an array as the device takes them. Its views and its layout must outlive it.
+class Staged {
+public:
+    /// Has room on the device for the parts that are on the host, and with a queue also copies them there.
+    Staged(std::span<const ConstView> parts, const ArrayLayout& layout, const Device& device);
+    Staged(std::span<const ConstView> parts, const ArrayLayout& layout, const Device& device,
+           backend::Queue& queue);
+
+    /// Takes the room that another array of the same layout has.
+    Staged(std::span<const ConstView> parts, const Staged& other);
+
+    std::span<const backend::Binding> bindings() const { return bindings_; }
+    bool hasCopies() const { return !copies_.empty(); }
+
+    /// Back to the host, whose memory between the elements is left as it is.
+    void download(backend::Queue& queue) const;
+
+private:
+    struct Copy {
+        std::size_t part;
+        View room;
+    };
+
+    std::span<const ConstView> parts_;
+    const ArrayLayout& layout_;
+    std::vector<backend::Binding> bindings_;
+    std::vector<Copy> copies_;
+};
+
+void applyStaged(const CompiledPlan& plan, backend::Queue& queue, const CheckedCall& call,
+                 backend::Binding spectrum);
 
 } // namespace gpuconv

@@ -1,6 +1,6 @@
 #pragma once
 
-#include "compiled_plan.hpp"
+#include "kernel_state.hpp"
 #include "view_checks.hpp"
 
 #include <mutex>
@@ -11,21 +11,21 @@ namespace gpuconv {
 /// time.
 class Streaming {
 public:
-    /// `plan` is that of `piece`. Both it and `spec` must outlive this.
-    Streaming(const CompiledPlan& plan, const CheckedSpec& spec, fusion::Problem piece)
-        : plan_(plan), spec_(spec), piece_(std::move(piece)) {}
+    /// `plan` and `kernel` are those of `piece`, and must outlive this.
+    Streaming(const CompiledPlan& plan, KernelState& kernel, fusion::Problem piece)
+        : plan_(plan), kernel_(kernel), piece_(std::move(piece)) {}
 
     /// Keeps a copy on the host, since each piece may need other kernels of a batch.
-    void setKernel(backend::Queue& queue, const ConstView& taps);
+    void setTaps(std::span<const ConstView> parts, const std::optional<Stream>& stream);
 
     /// Calls take turns. Throws `LimitExceeded` for device memory.
     void apply(backend::Queue& queue, const CheckedCall& call);
 
 private:
     const CompiledPlan& plan_;
-    const CheckedSpec& spec_;
+    KernelState& kernel_;
     fusion::Problem piece_;
-    std::vector<std::byte> taps_;
+    std::vector<std::vector<std::byte>> taps_; ///< Of each part.
     std::mutex mutex_;
 };
 

@@ -38,16 +38,10 @@ std::optional<std::int64_t> sharing(const ConstView& first, const ArrayLayout& f
                                                                                   : std::nullopt;
 }
 
-void checkOwner(std::string_view name, const Device& owner, const Device& device) {
-    if (Access::state(owner).open != Access::state(device).open) {
-        fail(ErrorCode::InvalidArgument, "the {} is on {}, but the plan is on {}", name, owner.info().id,
-             owner.info().id == device.info().id ? "another borrowed device" : device.info().id);
-    }
-}
-
 std::int64_t checkedItems(const CheckedSpec& spec, std::optional<std::int64_t> items) {
     if (items && !spec.batch) {
-        fail(ErrorCode::InvalidArgument, "a batch of {} was given, but axis 0 of the plan is convolved",
+        fail(ErrorCode::InvalidArgument,
+             "a batch of {} was given, but axis 0 of the plan is convolved, summed or the channel axis",
              *items);
     }
     if (items && (*items < 0 || *items > spec.batch)) {
@@ -73,14 +67,16 @@ void checkWorkspace(const CheckedCall& call, const View& workspace, std::int64_t
         fail(ErrorCode::InvalidArgument,
              "the workspace starts {} bytes past a multiple of {}; it must start at one", excess, alignment);
     }
-    if (sharing(call.input, call.inputLayout, workspace, layout) ||
-        sharing(call.output, call.outputLayout, workspace, layout)) {
+    const auto shares = [&](std::span<const ConstView> views, const ArrayLayout& array) {
+        return std::ranges::any_of(views, [&](const ConstView& view) {
+            return sharing(view, array, workspace, layout).has_value();
+        });
+    };
+    if (shares(call.inputs, call.inputLayout()) || shares(call.outputs, call.outputLayout())) {
         fail(ErrorCode::InvalidArgument,
              "the first {} bytes of the workspace share memory with the input or the output", bytes);
     }
 }
-
-} // namespace
 
 void checkView(const ConstView& view, const ArrayLayout& layout, const Device& device) {
     if (view.type() != layout.type) {
@@ -96,30 +92,72 @@ void checkView(const ConstView& view, const ArrayLayout& layout, const Device& d
     }
 }
 
-void checkStream(const Stream& stream, const Device& device) {
-    checkOwner("stream", Access::state(stream).device, device);
+} // namespace
+
+void checkOwner(std::string_view name, const Device& owner, const Device& device) {
+    if (Access::state(owner).open != Access::state(device).open) {
+        fail(ErrorCode::InvalidArgument, "the {} is on {}, but the plan is on {}", name, owner.info().id,
+             owner.info().id == device.info().id ? "another borrowed device" : device.info().id);
+    }
+}
+
+void checkViews(std::span<const ConstView> views, const ArrayLayout& layout, const Device& device) {
+    if (std::ssize(views) != layout.parts) {
+        fail(ErrorCode::InvalidArgument, "the {} was given as {} views, but the spec says {}", layout.name,
+             views.size(), layout.parts);
+    }
+    for (std::size_t part = 0; part < views.size(); ++part) {
+        if (layout.isRead(part)) {
+            checkView(views[part], layout, device);
+        }
+    }
+}
+
+backend::Queue& queueFor(const std::optional<Stream>& stream, const Device& device) {
+    if (!stream) {
+        return Access::backend(device).queue();
+    }
+    checkOwner("stream", Access::state(*stream).device, device);
+    return *Access::state(*stream).queue;
+}
+
+void CheckedCall::checkSharing() {
+    for (std::size_t o = 0; o < outputs.size(); ++o) {
+        for (std::size_t i = 0; i < inputs.size(); ++i) {
+            if (spec_.problem.inPlace && i == o &&
+                placeOf(inputs[i], inputLayout()) == placeOf(outputs[o], outputLayout())) {
+                isInPlace = true;
+            } else if (const auto distance = inputLayout().isRead(i) ? sharing(inputs[i], inputLayout(),
+                                                                               outputs[o], outputLayout())
+                                                                     : std::nullopt) {
+                fail(ErrorCode::InvalidArgument,
+                     "the input and the output share elements (the output starts {} bytes after the input); "
+                     "use separate memory, or the very same view with inPlace() on the spec",
+                     *distance);
+            }
+        }
+        for (std::size_t other = 0; other < o; ++other) {
+            if (sharing(outputs[other], outputLayout(), outputs[o], outputLayout())) {
+                fail(ErrorCode::InvalidArgument, "outputs {} and {} share elements", other, o);
+            }
+        }
+    }
 }
 
 CheckedCall::CheckedCall(const CheckedSpec& spec, const Device& device, std::int64_t workspaceBytes,
-                         ConstView inputView, View outputView, const ApplyOptions& options)
-    : input(std::move(inputView)), output(std::move(outputView)), workspace(Access::workspace(options)),
-      items(checkedItems(spec, Access::batch(options))) {
+                         std::span<const ConstView> inputViews, std::span<const ConstView> outputViews,
+                         const ApplyOptions& options)
+    : inputs(inputViews), outputs(outputViews), workspace(Access::workspace(options)),
+      items(checkedItems(spec, Access::batch(options))), spec_(spec) {
     if (items == 0) {
         return;
     }
-    const std::size_t rank = spec.output.shape.size();
-    inputLayout = spec.batch ? spec.input.firstItems(items, rank) : spec.input;
-    outputLayout = spec.batch ? spec.output.firstItems(items, rank) : spec.output;
-    checkView(input, inputLayout, device);
-    checkView(output, outputLayout, device);
-
-    isInPlace = spec.problem.inPlace && placeOf(input, inputLayout) == placeOf(output, outputLayout);
-    if (const auto distance = isInPlace ? std::nullopt : sharing(input, inputLayout, output, outputLayout)) {
-        fail(ErrorCode::InvalidArgument,
-             "the input and the output share elements (the output starts {} bytes after the input); use "
-             "separate memory, or the very same view with inPlace() on the spec",
-             *distance);
+    if (items < spec.batch) {
+        shortened_ = {spec.applied.firstItems(items), spec.output.firstItems(items)};
     }
+    checkViews(inputs, inputLayout(), device);
+    checkViews(outputs, outputLayout(), device);
+    checkSharing();
 
     if (workspaceBytes > 0 && workspace) {
         checkWorkspace(*this, *workspace, workspaceBytes, device);

@@ -1,5 +1,6 @@
 #pragma once
 
+#include "backend/backend.hpp"
 #include "checked_spec.hpp"
 
 #include <gpuconv/apply_options.hpp>
@@ -9,26 +10,37 @@
 /// What a call checks before it launches anything. All of these throw `InvalidArgument`.
 namespace gpuconv {
 
-/// The view has the array's type, is long enough, and is on the host or on `device`.
-void checkView(const ConstView& view, const ArrayLayout& layout, const Device& device);
+/// There is a view for each part. It has the array's type, is long enough, and is on the host or on `device`.
+void checkViews(std::span<const ConstView> views, const ArrayLayout& layout, const Device& device);
 
-void checkStream(const Stream& stream, const Device& device);
+void checkOwner(std::string_view name, const Device& owner, const Device& device);
 
-/// The arguments of an `apply`, found to suit its plan and to share no memory that they may not.
-struct CheckedCall {
-    CheckedCall(const CheckedSpec& spec, const Device& device, std::int64_t workspaceBytes, ConstView input,
-                View output, const ApplyOptions& options);
+/// That of a stream of the device, or else the device's own.
+backend::Queue& queueFor(const std::optional<Stream>& stream, const Device& device);
 
-    ConstView input;
-    View output;
+/// The arguments of an `apply`, found to suit its plan and to share no memory that they may not. It refers to
+/// the spec and the views.
+class CheckedCall {
+public:
+    CheckedCall(const CheckedSpec& spec, const Device& device, std::int64_t workspaceBytes,
+                std::span<const ConstView> inputViews, std::span<const ConstView> outputViews,
+                const ApplyOptions& options);
+
+    /// The parts of the arrays that hold the items.
+    const ArrayLayout& inputLayout() const { return shortened_ ? shortened_->first : spec_.applied; }
+    const ArrayLayout& outputLayout() const { return shortened_ ? shortened_->second : spec_.output; }
+
+    std::span<const ConstView> inputs;
+    std::span<const ConstView> outputs;
     std::optional<View> workspace;
     std::int64_t items;
+    bool isInPlace = false; ///< Some view is both an input and an output.
 
-    /// The parts of the arrays that hold those items.
-    ArrayLayout inputLayout;
-    ArrayLayout outputLayout;
+private:
+    void checkSharing();
 
-    bool isInPlace = false; ///< The two views are the same.
+    const CheckedSpec& spec_;
+    std::optional<std::pair<ArrayLayout, ArrayLayout>> shortened_;
 };
 
 } // namespace gpuconv

@@ -50,7 +50,7 @@ public:
     PreparedKernel& setTaps(const std::vector<ConstView>& entries, const Stream& stream);
 
     /// A spectrum is the unscaled forward transform of the taps on the spec's grid, with the origin at index
-    /// 0. It is dense, of the spec's `spectrumShape()`, and complex, in the precision of the plan's
+    /// 0. It is dense, of just the spec's `spectrumShape()`, and complex, in the precision of the plan's
     /// arithmetic. The first call of each kind compiles kernels.
     ///
     /// `setSpectrum` also takes a real array. Along a circular axis it needs a `transformLength`, or a kernel

@@ -37,6 +37,8 @@ public:
 struct Binding {
     const Memory* memory = nullptr;
     std::int64_t byteOffset = 0;
+
+    Binding movedBy(std::int64_t bytes) const { return {memory, byteOffset + bytes}; }
 };
 
 /// A generated kernel, in the device's dialect. It has a one-dimensional grid. Its arguments are buffers, and

@@ -19,6 +19,9 @@ public:
     std::vector<Complex> twiddles(int buffer, const Butterfly& butterfly, std::int64_t stride,
                                   ir::Value offset);
 
+    /// exp(-2 pi i k / n), for k < n.
+    Complex root(int buffer, ir::Value k, std::int64_t n) { return root(buffer, {1, n, n}, k); }
+
     /// The rows that a butterfly reads.
     static int rowsFor(const Butterfly& butterfly);
 

@@ -1,6 +1,6 @@
 #pragma once
 
-#include "support/element_type.hpp"
+#include "fusion/problem.hpp"
 
 #include <cstdint>
 #include <cstdlib>
@@ -16,48 +16,58 @@ inline constexpr std::int64_t sectorBytes = 32;
 enum class Slot { Input, Kernel, Output, Workspace, Spectrum, Twiddles };
 inline constexpr int slotCount = 6;
 
-/// Lays one axis of an array on a transform's grid. Padding, cropping and periodic extension are all this
-/// map.
+/// Lays a line on one axis of a grid. Padding, cropping, boundaries and segments are all this map.
 ///
 /// The first `ahead` positions have lags 0, 1, ..., and the last `behind` ones have lags ..., -2, -1. The
-/// positions between are zero when read, and dropped when written. A lag stands for element `lag + shift`;
-/// with a `period`, for the sum of all elements congruent to that.
+/// positions between are zero when read, and dropped when written. A lag stands for the term of index
+/// `lag + shift`, plus `linkStep` for each step along the axis `link`.
 struct AxisMap {
-    std::int64_t length = 1; ///< Positions on the grid.
+    std::int64_t length = 1; ///< Positions on the grid, or 1 if the array is the same at all of them.
     std::int64_t ahead = 1;
     std::int64_t behind = 0;
     std::int64_t shift = 0;
-    std::int64_t period = 0;
+    Line line;
     bool negateBehind = false; ///< On a negacyclic grid, what wraps around changes sign.
 
-    std::int64_t count = 1; ///< Elements of the array.
-    std::int64_t stride = 0;
+    int link = -1;
+    std::int64_t linkStep = 0;
+    bool isIndirect = false; ///< It is a link, or the row or column of a matrix: it has no terms of its own.
 
     /// Every position is its own element.
     static AxisMap whole(std::int64_t length, std::int64_t stride) {
-        return {.length = length, .ahead = length, .count = length, .stride = stride};
+        return {.length = length, .ahead = length, .line = Line::plain(length, stride)};
     }
 
     /// The positions from here on are all zero, or all dropped.
     std::int64_t live() const { return behind > 0 ? length : ahead; }
 
-    bool isAffine() const { return behind == 0 && period == 0; }
+    /// Whether position p is element p, for as long as there are elements.
+    bool isIdentity() const {
+        return !isIndirect && link < 0 && behind == 0 && line.isPlain() && shift == line.first;
+    }
 };
 
-/// An array as a pass sees it, with one map for each axis of the problem.
+/// An array as a pass sees it, with one map for each axis of the grid.
 struct ArrayView {
     Slot slot = Slot::Input;
-    Type type = Type::Float32;
+    Operand operand;
     std::int64_t origin = 0; ///< Where the element with all indices 0 is.
     std::vector<AxisMap> axes;
-    bool aliased = false; ///< It may be the same memory as another slot.
+    bool aliased = false;        ///< It may be the same memory as another slot.
+    std::int64_t byteOffset = 0; ///< Of the array in its slot.
+
+    Type type() const { return operand.type; }
+
+    bool isSameMemory(const ArrayView& other) const {
+        return slot == other.slot && byteOffset == other.byteOffset;
+    }
 
     std::int64_t spanBytes() const {
         std::int64_t last = 0;
         for (const AxisMap& axis : axes) {
-            last += (axis.count - 1) * std::abs(axis.stride);
+            last += (axis.line.count - 1) * std::abs(axis.line.stride);
         }
-        return (last + 1) * sizeOf(type);
+        return (last + 1) * sizeOf(type());
     }
 };
 

@@ -14,33 +14,52 @@ std::string describe(const fft::Butterfly& butterfly) {
 }
 
 /// "axis 0: 16 x 16, axis 1: 4"
-std::string describeFactors(const Problem& problem, const Pass& pass) {
+std::string describeFactors(const Plan& plan, const Pass& pass) {
     std::string text;
     int axis = -1;
     for (int d = 0; d < std::ssize(pass.digits); ++d) {
         const auto stage = std::ranges::find(pass.stages, d, &Stage::digit);
-        if (stage == pass.stages.end()) {
+        if (stage == pass.stages.end() || stage->butterfly.radix == 1) {
             continue;
         }
         if (pass.digits[d].axis == axis) {
             text += " x ";
         } else {
             axis = pass.digits[d].axis;
-            text += fmt::format("{}axis {}: ", text.empty() ? "" : ", ", problem.axes[axis].label);
+            text += fmt::format("{}axis {}: ", text.empty() ? "" : ", ",
+                                plan.problem.axes[plan.grid.axes[axis].axis].label);
         }
         text += describe(stage->butterfly);
     }
     return text;
 }
 
-std::string describe(const Problem& problem, const Pass& pass) {
-    const bool forward = pass.stages.front().steps.front() == Step::Forward;
-    const bool inverse = pass.stages.back().steps.back() == Step::Inverse;
-    const char* const work = !inverse ? "forward" : forward ? "forward, multiply, inverse" : "inverse";
+/// "3 by 3 channels in registers"
+std::string describeMix(const Pass& pass) {
+    std::string text;
+    if (pass.inputs() * pass.outputs() > 1) {
+        text += fmt::format(", {} by {} channels in registers", pass.outputs(), pass.inputs());
+    }
+    if (pass.sumTurns() * pass.bankTurns() > 1) {
+        text += fmt::format(", {} {} in a loop", pass.sumTurns() * pass.bankTurns(),
+                            pass.sumTurns() > 1 ? "terms" : "kernels");
+    }
+    return text;
+}
+
+std::string describeLaunch(const Plan& plan, std::size_t launch) {
+    const Pass& pass = plan.passes[launch];
+    const std::size_t last = plan.schedule.passes.size() - 1;
+    const std::string factors = describeFactors(plan, pass);
+    const char* const work = launch > 2 * last ? "copy"
+                             : launch != last  ? (launch < last ? "forward" : "inverse")
+                             : factors.empty() ? "multiply"
+                                               : "forward, multiply, inverse";
     return fmt::format(
-        "{} from {} to {}\n  {}\n  {} work-groups of {} threads, {} values and {} bytes of shared memory",
-        work, nameOf(pass.source.slot), nameOf(pass.sink.slot), describeFactors(problem, pass), pass.groups(),
-        pass.threads, pass.tileSize(), pass.sharedCells() * sizeOf(pass.type));
+        "{} from {} to {}\n  {}{}\n  {} work-groups of {} threads, {} values and {} bytes of shared memory",
+        work, nameOf(pass.source.slot), nameOf(pass.sink.slot), factors.empty() ? "no transform" : factors,
+        describeMix(pass), pass.groups(), pass.threads, pass.tileSize(),
+        pass.sharedCells() * sizeOf(pass.type));
 }
 
 } // namespace
@@ -51,34 +70,38 @@ std::string_view nameOf(Slot slot) {
     return names[static_cast<int>(slot)];
 }
 
-std::string describe(const Pass& pass, const Stage& stage) {
-    constexpr std::array names{"forward", "multiply", "inverse", "scale and keep"};
-    std::vector<std::string_view> steps;
-    steps.reserve(stage.steps.size());
-    for (const Step step : stage.steps) {
-        steps.emplace_back(names[static_cast<int>(step)]);
-    }
+std::string describe(const Pass& pass, const Stage& stage, std::string_view work) {
+    constexpr std::array names{"forward", "multiply", "inverse", "scale and keep", "recall"};
+    std::vector<std::string_view> steps(stage.steps.size());
+    std::ranges::transform(stage.steps, steps.begin(),
+                           [&](Step step) { return names[static_cast<int>(step)]; });
     return fmt::format("Radix {}, stride {}, {} butterflies: {}", describe(stage.butterfly),
-                       pass.digits[stage.digit].weight, pass.butterflies(stage), fmt::join(steps, ", "));
+                       pass.digits[stage.digit].weight, pass.butterflies(stage),
+                       fmt::join(work.empty() ? steps : std::vector{work}, ", "));
 }
 
 std::string describe(const Plan& plan) {
     std::vector<std::string> lengths;
-    for (std::size_t a = 0; a < plan.problem.axes.size(); ++a) {
-        if (plan.problem.axes[a].convolved) {
-            lengths.push_back(fmt::format("{} on axis {}", plan.grid.lengths[a], plan.problem.axes[a].label));
+    for (int a = 0; a < std::ssize(plan.problem.axes); ++a) {
+        if (const Axis& axis = plan.problem.axes[a]; axis.isConvolved()) {
+            const int segments = plan.grid.find(a, GridAxis::Kind::Segments);
+            lengths.push_back(fmt::format(
+                "{} on axis {}{}", plan.schedule.lengths[a], axis.label,
+                segments < 0 ? "" : fmt::format(" ({} segments)", plan.grid.axes[segments].extent)));
         }
     }
 
-    std::string text = fmt::format(
-        "method: fft, {} {}\ntransform lengths: {}\nfused: {}\npasses: {}\nlaunches: {}\nworkspace bytes: "
-        "{}\n"
-        "kernel bytes: {}\n",
-        plan.problem.isReal() ? "real" : "complex", isDouble(plan.problem.workingType()) ? "double" : "float",
-        fmt::join(lengths, ", "), fmt::join(fusedOperations(plan), ", "), plan.prepare.size(),
-        plan.apply.size(), plan.workspaceBytes, plan.spectrumBytes);
-    for (std::size_t p = 0; p < plan.apply.size(); ++p) {
-        text += fmt::format("launch {}: {}\n", p + 1, describe(plan.problem, plan.apply[p]));
+    constexpr std::array methods{"fft", "overlap-save", "direct"};
+    std::string text =
+        fmt::format("method: {}, {} {}\ntransform lengths: {}\nfused: {}\n",
+                    methods[static_cast<int>(plan.schedule.method)], plan.problem.isReal ? "real" : "complex",
+                    isDouble(plan.problem.type) ? "double" : "float", fmt::join(lengths, ", "),
+                    fmt::join(fusedOperations(plan), ", "));
+    text += fmt::format("passes: {}\nlaunches: {}\nworkspace bytes: {}\nkernel bytes: {}\n",
+                        plan.schedule.passes.size(), plan.passes.size(), plan.workspaceBytes,
+                        plan.storage->bytes);
+    for (std::size_t launch = 0; launch < plan.passes.size(); ++launch) {
+        text += fmt::format("launch {}: {}\n", launch + 1, describeLaunch(plan, launch));
     }
     return text;
 }
@@ -87,8 +110,14 @@ std::vector<std::string> fusedOperations(const Plan& plan) {
     bool pads = false;
     bool crops = false;
     for (std::size_t a = 0; a < plan.problem.axes.size(); ++a) {
-        pads = pads || plan.grid.lengths[a] > plan.problem.axes[a].input.count;
-        crops = crops || plan.grid.lengths[a] > plan.problem.axes[a].output.count;
+        const Axis& axis = plan.problem.axes[a];
+        const std::int64_t length = plan.schedule.lengths[a];
+        if (axis.isConvolved() && length != axis.period()) {
+            const Interval taken = axis.output.stored() - plan.problem.delays(axis);
+            pads = pads || length > axis.input.count || !axis.input.stored().contains(taken);
+            crops = crops || length > axis.output.count ||
+                    plan.grid.find(static_cast<int>(a), GridAxis::Kind::Segments) >= 0;
+        }
     }
 
     std::vector<std::string> operations{"multiply", "scale"};

@@ -10,7 +10,8 @@ namespace gpuconv::fusion {
 
 std::string_view nameOf(Slot slot);
 
-std::string describe(const Pass& pass, const Stage& stage);
+/// The default for `work` is all of the stage's steps.
+std::string describe(const Pass& pass, const Stage& stage, std::string_view work = {});
 std::string describe(const Plan& plan);
 
 /// Which of "pad", "multiply", "scale" and "crop" the plan does.

@@ -62,10 +62,14 @@ void setStrides(Pass& pass, std::span<const std::int64_t> padding) {
     std::int64_t stride = 1;
     std::size_t level = 0;
     for (auto d = std::ssize(pass.digits) - 1; d >= 0; --d) {
-        if (pass.digits[d].width > 1) {
+        if (pass.digits[d].width > 1 && d != pass.lodgerDigit()) {
             pass.cellStrides[d] = stride;
             stride = stride * pass.digits[d].width + padding[level++];
         }
+    }
+    if (pass.inputDigit >= 0 && pass.outputDigit >= 0) {
+        pass.cellStrides[pass.inputDigit] = pass.cellStrides[pass.outputDigit] =
+            std::max(pass.cellStrides[pass.inputDigit], pass.cellStrides[pass.outputDigit]);
     }
 }
 
@@ -112,12 +116,15 @@ Pass withLanesAcrossRows(Pass pass) {
 std::vector<int> ownersOf(const Pass& pass, const Stage& stage) {
     std::vector<int> owners(pass.sharedCells());
     const std::int64_t butterflies = pass.butterflies(stage);
+    const int channels = stage.has(Step::Multiply) ? std::max(pass.inputs(), pass.outputs()) : 1;
+    const std::int64_t channelStride =
+        channels > 1 ? pass.cellStrides[std::max(pass.inputDigit, pass.outputDigit)] : 0;
     for (std::int64_t round = 0; round < pass.rounds(stage); ++round) {
         for (std::int64_t thread = 0; thread < pass.threads; ++thread) {
             const std::int64_t butterfly = pass.butterflyOf(stage, thread, round);
             const std::int64_t first = firstCell(pass, stage, butterfly);
-            for (int k = 0; k < stage.butterfly.bins() && butterfly < butterflies; ++k) {
-                owners[first + k * pass.cellStrides[stage.digit]] =
+            for (int k = 0; k < channels * stage.butterfly.bins() && butterfly < butterflies; ++k) {
+                owners[first + k / channels * pass.cellStrides[stage.digit] + k % channels * channelStride] =
                     static_cast<int>(thread / pass.subgroupSize);
             }
         }

@@ -1,91 +1,228 @@
 #include "fusion/grid.hpp"
 
+#include "support/integers.hpp"
+
 #include <algorithm>
+#include <ranges>
 
 namespace gpuconv::fusion {
 namespace {
 
-struct Maps {
-    AxisMap input;
-    AxisMap kernel;
-    AxisMap output;
-};
+using Kind = GridAxis::Kind;
 
-/// The taps that reach a kept output from a sample, with tap `start` at lag 0.
-AxisMap reachingTaps(std::int64_t samples, std::int64_t taps, std::int64_t outputs, std::int64_t start) {
-    return {.ahead = std::min(taps - start, outputs), .behind = std::min(start, samples - 1), .shift = start};
+/// The terms of index `shift + lag`, for these lags and those between them and 0.
+AxisMap mapOf(const Line& line, std::int64_t length, std::int64_t shift, Interval lags) {
+    lags = lags.isEmpty() ? Interval{} : lags;
+    return {.length = length,
+            .ahead = std::max<std::int64_t>(lags.high + 1, 0),
+            .behind = std::max<std::int64_t>(-lags.low, 0),
+            .shift = shift,
+            .line = line};
 }
 
-Maps convolvedMaps(const Axis& axis, std::int64_t length) {
-    const std::int64_t n = axis.input.count;
-    const std::int64_t k = axis.kernel.count;
-    Maps maps{.input = {.ahead = n}, .output = {.ahead = axis.output.count}};
-
-    if (!axis.periodic) {
-        maps.kernel = reachingTaps(n, k, axis.output.count, axis.start);
-    } else if (length == n) {
-        maps.kernel = {.ahead = std::min(k, n), .period = k > n ? n : 0};
-    } else if (length >= 2 * n - 1) { // The kernel is extended periodically, and the input padded.
-        maps.kernel = {.ahead = n, .behind = n - 1, .shift = n, .period = n};
-    } else { // The input is led in by its last k - 1 samples.
-        maps.input = {.ahead = n + k - 1, .shift = n - (k - 1), .period = n};
-        maps.kernel = reachingTaps(n + k - 1, k, n, k - 1);
+/// Position p holds all terms congruent to p + shift. A line that is no longer than the grid is only rotated.
+AxisMap cyclicMap(Line line, std::int64_t length, std::int64_t shift) {
+    const std::int64_t size = line.support.size();
+    line.period = size > length ? length : 0;
+    if (size > length) {
+        return mapOf(line, length, shift, {0, length - 1});
     }
-
-    maps.input.length = maps.kernel.length = maps.output.length = length;
-    return maps;
+    const std::int64_t place = modulo(line.support.low - shift, length);
+    const std::int64_t low = place + size > length ? place - length : place;
+    return mapOf(line, length, line.support.low - low, {low, low + size - 1});
 }
 
-Maps batchMaps(const Axis& axis) {
-    const AxisMap items = AxisMap::whole(axis.output.count, 0);
-    return {items, AxisMap::whole(axis.kernel.count, 0), items};
+void link(ArrayView& view, int axis, int other, std::int64_t extent, std::int64_t step) {
+    view.axes[axis].link = other;
+    view.axes[axis].linkStep = step;
+    view.axes[other] = {.length = extent,
+                        .ahead = extent,
+                        .line = {.stride = view.axes[axis].line.stride * step},
+                        .isIndirect = true};
 }
 
-void append(ArrayView& view, AxisMap map, const Extent& extent) {
-    map.count = extent.count;
-    map.stride = extent.stride;
-    view.axes.push_back(map);
-    view.origin -= std::min<std::int64_t>(extent.stride, 0) * (extent.count - 1);
+std::int64_t segmentOutputs(const Problem& problem, const Axis& axis, const GridAxis& own) {
+    return own.isCyclic ? std::min(own.extent, axis.output.count) : hopOf(problem, axis, own.extent);
 }
 
 } // namespace
 
-std::int64_t shortestPaddedLength(const Axis& axis) {
-    const std::int64_t n = axis.input.count;
-    if (axis.periodic) {
-        return n + std::min(axis.kernel.count, n) - 1;
+std::int64_t hopOf(const Problem& problem, const Axis& axis, std::int64_t length) {
+    if (length >= shortestPaddedLength(problem, axis)) {
+        return axis.output.count;
     }
-    // Outputs lag samples by 1 - n to outputs - 1, and no tap may be congruent to another lag in that range.
-    const AxisMap taps = reachingTaps(n, axis.kernel.count, axis.output.count, axis.start);
-    return std::max(axis.output.count + taps.behind, n + taps.ahead - 1);
+    // Segments of a contiguous axis start on a cache line or a sector, if that wastes little.
+    const std::int64_t hop = length - (axis.lags.size() - 1);
+    const std::int64_t bytes = sizeOf(problem.output.type);
+    const std::int64_t block = (hop * bytes >= 32 * lineBytes ? lineBytes : sectorBytes) / bytes;
+    return std::abs(axis.output.stride) == 1 && hop >= 4 * block ? hop / block * block : hop;
 }
 
-Grid::Grid(const Problem& problem, std::vector<std::int64_t> transformLengths)
-    : lengths(std::move(transformLengths)),
-      input{.slot = Slot::Input, .type = problem.inputType, .aliased = problem.inPlace},
-      kernel{.slot = Slot::Kernel, .type = problem.kernelType},
-      output{.slot = Slot::Output, .type = problem.outputType, .aliased = problem.inPlace} {
-    for (std::size_t a = 0; a < lengths.size(); ++a) {
-        const Axis& axis = problem.axes[a];
-        const Maps maps = axis.convolved ? convolvedMaps(axis, lengths[a]) : batchMaps(axis);
-        append(input, maps.input, axis.input);
-        append(kernel, maps.kernel, axis.kernel);
-        append(output, maps.output, axis.output);
-    }
-
-    const auto transformed = std::ranges::find_if(lengths, [](std::int64_t length) { return length > 1; });
-    firstAxis =
-        static_cast<int>(transformed != lengths.end()
-                             ? transformed - lengths.begin()
-                             : std::ranges::find_if(problem.axes, &Axis::convolved) - problem.axes.begin());
-
-    if (problem.isReal()) {
+Grid::Grid(const Problem& problem, const std::vector<std::int64_t>& transformLengths,
+           std::optional<fft::Butterfly::Kind> kind) {
+    const auto transformed =
+        std::ranges::find_if(transformLengths, [](std::int64_t length) { return length > 1; });
+    const auto first =
+        static_cast<int>(transformed != transformLengths.end()
+                             ? transformed - transformLengths.begin()
+                             : std::ranges::find_if(problem.axes, &Axis::isConvolved) - problem.axes.begin());
+    if (problem.isReal) {
         // Padding hides the wrap, so it may as well be the negacyclic one, which keeps fewer bins.
-        const std::int64_t length = lengths[firstAxis];
-        const bool folds = length % 2 == 0 && length >= shortestPaddedLength(problem.axes[firstAxis]);
-        firstKind = folds ? fft::Butterfly::Kind::Folded : fft::Butterfly::Kind::Real;
-        kernel.axes[firstAxis].negateBehind = folds;
+        const std::int64_t length = transformLengths[first];
+        const bool folds = length % 2 == 0 && length != problem.axes[first].period();
+        firstKind = kind.value_or(folds ? fft::Butterfly::Kind::Folded : fft::Butterfly::Kind::Real);
     }
+    firstAxis = first;
+    addAxes(problem, transformLengths);
+
+    Entries matrix{problem.mix};
+    bool isRealSpectrum = problem.hasRealTaps;
+    for (int g = 0; g < std::ssize(axes); ++g) {
+        const Axis& axis = problem.axes[axes[g].axis];
+        matrix.rowAxis = axis.channel == Channel::Row ? g : matrix.rowAxis;
+        matrix.columnAxis = axis.channel == Channel::Column ? g : matrix.columnAxis;
+        matrix.odd.push_back(axis.oddEntries);
+        isRealSpectrum = isRealSpectrum && (lengths[g] == 1 || axes[g].isSymmetric);
+    }
+    entries = std::make_shared<Entries>(std::move(matrix));
+    binType = isRealSpectrum ? realOf(problem.type) : problem.type;
+
+    input = viewOf(problem, inputArray, Slot::Input);
+    output = viewOf(problem, outputArray, Slot::Output);
+    input.aliased = output.aliased = problem.inPlace;
+    for (int a = 0; a < std::ssize(problem.axes); ++a) {
+        if (problem.axes[a].isConvolved()) {
+            placeInput(problem, a);
+            placeOutput(problem, a);
+        }
+    }
+    input.axes[firstAxis].negateBehind = firstKind == fft::Butterfly::Kind::Folded;
+    kernel = kernelView(problem);
+}
+
+/// `firstAxis` is one of the problem before, and one of the grid after.
+void Grid::addAxes(const Problem& problem, const std::vector<std::int64_t>& transformLengths) {
+    std::vector<GridAxis> further;
+    for (int a = 0; a < std::ssize(problem.axes); ++a) {
+        const Axis& axis = problem.axes[a];
+        const std::int64_t length = transformLengths[a];
+        GridAxis own{.axis = a,
+                     .extent = axis.extent,
+                     .isSummed = axis.kind == Axis::Kind::Summed,
+                     .isMixed = axis.channel != Channel::None && problem.kernel.isMatrix,
+                     .perItem = axis.perItem};
+
+        if (axis.isConvolved() && length == 1) {
+            own.extent = axis.output.count;
+            further.push_back({.kind = Kind::Taps, .axis = a, .extent = axis.lags.size(), .isSummed = true});
+        } else if (axis.isConvolved()) {
+            own.extent = length;
+            own.isCyclic =
+                length == axis.period() && (a != firstAxis || firstKind != fft::Butterfly::Kind::Folded);
+            own.isSymmetric = axis.isSymmetric;
+            further.push_back(
+                {Kind::Segments, a, ceilDivide(axis.output.count, segmentOutputs(problem, axis, own))});
+        }
+        axes.push_back(own);
+    }
+
+    std::erase_if(further, [](const GridAxis& axis) { return axis.extent == 1; });
+    const auto before = std::ranges::find_if(problem.axes, &Axis::isConvolved) - problem.axes.begin();
+    axes.insert(axes.begin() + before, further.begin(), further.end());
+    lengths = transformLengths;
+    lengths.insert(lengths.begin() + before, further.size(), 1);
+    firstAxis += static_cast<int>(further.size());
+}
+
+int Grid::find(int axis, Kind kind) const {
+    const auto found = std::ranges::find_if(
+        axes, [&](const GridAxis& each) { return each.axis == axis && each.kind == kind; });
+    return found == axes.end() ? -1 : static_cast<int>(found - axes.begin());
+}
+
+/// With maps for the axes that are not convolved.
+ArrayView Grid::viewOf(const Problem& problem, Array array, Slot slot) const {
+    ArrayView view{slot, problem.*array.operand, originOf(problem, array), std::vector<AxisMap>(axes.size())};
+    for (std::size_t g = 0; g < axes.size(); ++g) {
+        const Axis& axis = problem.axes[axes[g].axis];
+        const Line& line = axis.*array.line;
+        if (axis.channel != Channel::None && view.operand.isMatrix) {
+            view.axes[g] = {.length = axis.extent, .ahead = axis.extent, .line = line, .isIndirect = true};
+        } else if (!axis.isConvolved()) {
+            view.axes[g] = AxisMap::whole(line.count, line.stride);
+        }
+    }
+    return view;
+}
+
+void Grid::placeInput(const Problem& problem, int a) {
+    const Axis& axis = problem.axes[a];
+    const int own = find(a, Kind::Own);
+    const std::int64_t length = axes[own].extent;
+    const std::int64_t first = axis.output.first;
+    const Interval delays = problem.delays(axis);
+
+    if (lengths[own] == 1) {
+        const std::int64_t step = problem.correlates ? 1 : -1;
+        input.axes[own] = mapOf(axis.input, length, first + step * axis.lags.low, {0, length - 1});
+        if (const int taps = find(a, Kind::Taps); taps >= 0) {
+            link(input, own, taps, axes[taps].extent, step);
+        }
+    } else if (axes[own].isCyclic) {
+        input.axes[own] = cyclicMap(axis.input, length, first);
+    } else if (const int segments = find(a, Kind::Segments); segments >= 0) {
+        const std::int64_t hop = hopOf(problem, axis, length);
+        input.axes[own] = mapOf(axis.input, length, first, Interval{0, hop - 1} - delays);
+        link(input, own, segments, axes[segments].extent, hop);
+    } else {
+        const Interval taken = intersection(axis.output.stored() - delays, axis.input.extent());
+        input.axes[own] = mapOf(axis.input, length, first, taken + -first);
+    }
+}
+
+void Grid::placeOutput(const Problem& problem, int a) {
+    const Axis& axis = problem.axes[a];
+    const int own = find(a, Kind::Own);
+    const std::int64_t hop = lengths[own] == 1 ? axis.output.count : segmentOutputs(problem, axis, axes[own]);
+    output.axes[own] = mapOf(axis.output, axes[own].extent, axis.output.first, {0, hop - 1});
+    if (const int segments = find(a, Kind::Segments); segments >= 0) {
+        link(output, own, segments, axes[segments].extent, hop);
+    }
+}
+
+ArrayView Grid::kernelView(const Problem& problem) const {
+    ArrayView view = viewOf(problem, kernelArray, Slot::Kernel);
+    for (int a = 0; a < std::ssize(problem.axes); ++a) {
+        const Axis& axis = problem.axes[a];
+        const int own = find(a, Kind::Own);
+        if (axes[own].isCyclic) {
+            view.axes[own] = cyclicMap(axis.kernel, lengths[own], 0);
+        } else if (lengths[own] > 1) {
+            view.axes[own] = mapOf(axis.kernel, lengths[own], 0, axis.lags);
+        } else if (axis.isConvolved()) {
+            const std::int64_t taps = axis.lags.size();
+            view.axes[taps > 1 ? find(a, Kind::Taps) : own] =
+                mapOf(axis.kernel, taps, axis.lags.low, {0, taps - 1});
+        }
+    }
+    view.axes[firstAxis].negateBehind = firstKind == fft::Butterfly::Kind::Folded;
+    return view;
+}
+
+bool Grid::liesAlike(std::size_t g) const {
+    const AxisMap& from = input.axes[g];
+    const AxisMap& to = output.axes[g];
+    return from.isIdentity() && to.isIdentity() && (axes[g].isMixed || from.line.stride == to.line.stride);
+}
+
+bool Grid::isLocal() const {
+    return std::ranges::all_of(std::views::iota(0U, axes.size()),
+                               [&](std::size_t g) { return lengths[g] > 1 || liesAlike(g); });
+}
+
+bool Grid::readsWhereItWrites() const {
+    return std::ranges::all_of(std::views::iota(0U, axes.size()),
+                               [&](std::size_t g) { return liesAlike(g); });
 }
 
 } // namespace gpuconv::fusion

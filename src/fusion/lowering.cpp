@@ -1,7 +1,8 @@
 #include "fusion/lowering.hpp"
 
-#include "fusion/array_access.hpp"
+#include "fusion/accumulator.hpp"
 #include "fusion/describe.hpp"
+#include "fusion/spectral_steps.hpp"
 
 #include <fmt/core.h>
 
@@ -10,180 +11,326 @@
 namespace gpuconv::fusion {
 namespace {
 
-using Values = std::vector<fft::Complex>;
+/// Something for each bin of each channel.
+template <class T>
+using PerBin = std::vector<std::vector<T>>;
+
+template <class T, class Make>
+PerBin<T> perBin(int channels, int bins, const Make& make) {
+    PerBin<T> all(channels);
+    for (std::vector<T>& channel : all) {
+        std::generate_n(std::back_inserter(channel), bins, make);
+    }
+    return all;
+}
+
+template <class T>
+Channels valuesOf(const PerBin<T>& held) {
+    Channels channels(held.size());
+    for (std::size_t c = 0; c < held.size(); ++c) {
+        std::ranges::transform(held[c], std::back_inserter(channels[c]), &T::read);
+    }
+    return channels;
+}
+
+template <class T>
+void update(PerBin<T>& held, const Channels& channels, void (T::*change)(const fft::Complex&)) {
+    for (std::size_t c = 0; c < held.size(); ++c) {
+        for (std::size_t k = 0; k < held[c].size(); ++k) {
+            (held[c][k].*change)(channels[c][k]);
+        }
+    }
+}
 
 class Lowering {
 public:
     Lowering(const Pass& pass, std::string name, fft::TwiddleTable& twiddles)
-        : pass_(pass), twiddles_(twiddles), builder_(std::move(name), pass.threads, pass.groups()),
-          group_(builder_.groupIndex()), thread_(builder_.threadIndex()) {
-        declareBuffers();
-        declareItems();
-    }
+        : pass_(pass), middle_(pass.middle()), frame_(pass, std::move(name), twiddles),
+          builder_(frame_.builder), group_(builder_.groupIndex()), thread_(builder_.threadIndex()),
+          turn_(builder_.integer(0)) {}
 
     Launch run() && {
-        for (const Stage& stage : pass_.stages) {
-            builder_.comment(describe(pass_, stage));
-            forEachSite(stage, group_, [&](const Site& site) { lowerButterfly(stage, site); });
-            if (stage.has(Step::Multiply)) {
-                // Or the compiler keeps the forward half's twiddles and addresses for the inverse, and
-                // spills.
-                thread_ = builder_.opaque(thread_);
-                group_ = builder_.opaque(group_);
-            }
-            if (stage.has(Step::Multiply) && pass_.prefetchDistance > 0) {
-                prefetch();
-            }
-            if (&stage != &pass_.stages.back()) {
-                stage.staysInSubgroup ? builder_.subgroupBarrier(pass_.subgroupSize) : builder_.barrier();
-            }
+        if (!pass_.multiplies()) {
+            lowerStages(pass_.stages);
+        } else if (pass_.stages.size() == 1 || pass_.loopOrder.empty()) {
+            lowerStages(before());
+            lowerMiddle();
+            lowerStages(after());
+        } else {
+            pass_.sumTurns() > 1 ? lowerSumLoop() : lowerBankLoop();
         }
-        return {std::make_shared<ir::Kernel>(std::move(builder_).finish(pass_.residentGroups)), groups_,
-                std::move(arguments_)};
+        return std::move(frame_).finish();
     }
 
 private:
-    int addArgument(Slot slot, ir::Buffer buffer) {
-        arguments_.push_back(slot);
-        return builder_.addBuffer(std::move(buffer));
-    }
+    std::span<const Stage> before() const { return std::span(pass_.stages).first(pass_.stages.size() / 2); }
+    std::span<const Stage> after() const { return std::span(pass_.stages).last(pass_.stages.size() / 2); }
 
-    int addArgument(const ArrayView& view, bool aliased) {
-        return addArgument(view.slot, {.name = std::string(nameOf(view.slot)),
-                                       .scalar = scalarOf(view.type),
-                                       .width = isComplex(view.type) ? 2 : 1,
-                                       .aliased = aliased,
-                                       .spanBytes = view.spanBytes()});
-    }
+    // Stages
 
-    void declareBuffers() {
-        const bool keeps = pass_.stages.back().has(Step::Keep);
-        const bool inPlace = pass_.source.slot == pass_.sink.slot;
-        const bool aliased = inPlace ? keeps : pass_.source.aliased && pass_.sink.aliased;
-
-        source_ = addArgument(pass_.source, aliased);
-        if (!keeps) {
-            sink_ = inPlace ? source_ : addArgument(pass_.sink, aliased);
-        }
-        if (!pass_.spectrum.strides.empty()) {
-            spectrum_ = addArgument(Slot::Spectrum, {.name = "bins",
-                                                     .scalar = scalarOf(pass_.type),
-                                                     .width = 2 * pass_.spectrum.binsPerElement,
-                                                     .aliased = keeps && aliased,
-                                                     .spanBytes = pass_.spectrum.bytes});
-        }
-        if (std::ranges::any_of(pass_.stages, [&](const Stage& stage) { return hasTwiddles(stage); })) {
-            table_ = addArgument(
-                Slot::Twiddles,
-                {.name = std::string(nameOf(Slot::Twiddles)), .scalar = scalarOf(pass_.type), .width = 2});
-        }
-        if (pass_.sharedCells() > 0) {
-            tile_ = builder_.addBuffer({.name = "tile",
-                                        .scalar = scalarOf(pass_.type),
-                                        .width = 2,
-                                        .sharedLength = pass_.sharedCells()});
+    void lowerStages(std::span<const Stage> stages) {
+        for (const Stage& stage : stages) {
+            builder_.comment(describe(pass_, stage));
+            forEachSite(stage, group_, [&](const Site& site) { lowerButterfly(site); });
+            endStage(stage);
         }
     }
 
-    /// A call with fewer items launches fewer work-groups, if the last ones are those that hold the last
-    /// items. Threads test their item only where that is not enough.
-    void declareItems() {
-        groups_ = {.perTile = pass_.groups()};
-        const std::optional<int> d = pass_.itemDigit();
-        if (!d) {
-            return;
+    void endStage(const Stage& stage) {
+        if (stage.has(Step::Multiply)) {
+            forgetIndices();
+            prefetch();
         }
-        const Digit& digit = pass_.digits[*d];
-        const std::int64_t items = digit.extent / digit.perItem;
-        itemsEnd_ = builder_.addArgument("items", {1, static_cast<double>(items)}) * digit.perItem;
+        if (&stage != &pass_.stages.back()) {
+            stage.staysInSubgroup ? builder_.subgroupBarrier(pass_.subgroupSize) : builder_.barrier();
+        }
+    }
 
-        const bool isSlowest = !pass_.groupOrder.empty() && pass_.groupOrder.back() == *d;
-        if (isSlowest) {
-            groups_ = {pass_.groups() / digit.tiles(), digit.perItem, digit.width};
+    /// Or the compiler keeps the twiddles and addresses that it has made so far for later use, and spills
+    /// them.
+    void forgetIndices() {
+        thread_ = builder_.opaque(thread_);
+        group_ = builder_.opaque(group_);
+    }
+
+    /// With any loop inside the butterfly, since it has no barrier to cross.
+    void lowerMiddle() {
+        builder_.comment(describe(pass_, middle_));
+        forEachSite(middle_, group_, [&](const Site& site) {
+            if (pass_.sumTurns() > 1) {
+                finish(site, sumOverTurns(site));
+                return;
+            }
+            const Channels bins = start(site);
+            forEachKernel(
+                [&](ir::Value turn) { finish(site.inTurn(turn), product(site.inTurn(turn), bins)); });
+        });
+        endStage(middle_);
+    }
+
+    Channels sumOverTurns(const Site& site) {
+        if (pass_.unrollsLoop) {
+            Channels sums = zeros();
+            for (std::int64_t turn = 0; turn < pass_.sumTurns(); ++turn) {
+                const Site term = site.inTurn(builder_.integer(turn));
+                sums = multiplyAdd(frame_, term, start(term), std::move(sums));
+            }
+            return sums;
         }
-        testsItems_ = !isSlowest || digit.perItem % digit.width != 0;
+        PerBin<Accumulator> sums = accumulators();
+        builder_.repeat(pass_.sumTurns(), [&](ir::Value turn) {
+            update(sums, product(site.inTurn(turn), start(site.inTurn(turn))), &Accumulator::add);
+        });
+        return valuesOf(sums);
+    }
+
+    void lowerSumLoop() {
+        std::vector<PerBin<Accumulator>> sums(pass_.rounds(middle_));
+        std::ranges::generate(sums, [&] { return accumulators(); });
+
+        inLoop(builder_.integer(pass_.sumTurns()), pass_.sumTurns(), [&] {
+            lowerStages(before());
+            forEachRound("forward, multiply and add", [&](const Site& site, std::int64_t round) {
+                update(sums[round], product(site, start(site)), &Accumulator::add);
+            });
+        });
+        forEachRound("inverse",
+                     [&](const Site& site, std::int64_t round) { finish(site, valuesOf(sums[round])); });
+        endStage(middle_);
+        lowerStages(after());
+    }
+
+    void lowerBankLoop() {
+        lowerStages(before());
+        std::vector<PerBin<Variable>> bins(pass_.rounds(middle_));
+        std::ranges::generate(bins, [&] {
+            return perBin<Variable>(pass_.inputs(), middle_.butterfly.bins(),
+                                    [&] { return Variable(builder_, frame_.scalar()); });
+        });
+        forEachRound("forward", [&](const Site& site, std::int64_t round) {
+            update(bins[round], start(site), &Variable::assign);
+        });
+
+        inLoop(kernelsOfGroup(), pass_.bankTurns(), [&] {
+            forEachRound("multiply, inverse", [&](const Site& site, std::int64_t round) {
+                finish(site, product(site, valuesOf(bins[round])));
+            });
+            endStage(middle_);
+            lowerStages(after());
+        });
+    }
+
+    // Loops
+
+    /// Each turn ends with a barrier, since the next one writes the cells that it read last.
+    void inLoop(ir::Value count, std::int64_t most, const std::function<void()>& body) {
+        const std::array outside{group_, thread_, turn_};
+        const ir::Value thread = builder_.variable(thread_);
+        builder_.repeat(count, most, [&](ir::Value turn) {
+            // Or the compiler takes the twiddles and addresses out of the loop, and spills them.
+            turn_ = turn;
+            thread_ = builder_.opaque(builder_.read(thread));
+            builder_.assign(thread, thread_);
+            body();
+            builder_.barrier();
+        });
+        std::tie(group_, thread_, turn_) = std::tuple_cat(outside);
+    }
+
+    /// The last work-group along a bank may have fewer turns.
+    ir::Value kernelsOfGroup() {
+        const int d = pass_.loopOrder.front();
+        const Digit& digit = pass_.digits[d];
+        const ir::Value turns = builder_.integer(digit.turns);
+        if (digit.perItem == 0 && digit.extent % (digit.width * digit.turns) == 0) {
+            return turns;
+        }
+        const ir::Value first =
+            Site(pass_, middle_, group_, builder_.integer(0)).position(digit.axis, 0).value;
+        const ir::Value end =
+            digit.perItem > 0 ? frame_.itemsEnd : builder_.integer(digit.extent / digit.width);
+        const ir::Value left = end - first / digit.width;
+        return select(left < turns, left, turns);
+    }
+
+    void forEachKernel(const std::function<void(ir::Value)>& body) {
+        builder_.repeat(pass_.bankTurns() > 1 ? kernelsOfGroup() : builder_.integer(1), pass_.bankTurns(),
+                        body);
     }
 
     ir::Value isTaken(const Site& site) {
         const std::optional<int> d = pass_.itemDigit();
-        return d ? site.position(pass_.digits[*d].axis, 0).value < itemsEnd_ : builder_.boolean(true);
+        return d ? site.position(pass_.digits[*d].axis, 0).value < frame_.itemsEnd : builder_.boolean(true);
     }
 
-    bool hasTwiddles(const Stage& stage) const { return pass_.digits[stage.digit].weight > 1; }
+    void inRound(const Stage& stage, ir::Value group, ir::Value round,
+                 const std::function<void(const Site&)>& body) {
+        const ir::Value butterfly = pass_.butterflyOf(stage, thread_, round);
+        const Site site = Site(pass_, stage, group, butterfly).inTurn(turn_);
+        const bool isRagged = pass_.butterflies(stage) % pass_.threads != 0;
+        const ir::Value inTile = isRagged ? butterfly < pass_.butterflies(stage) : builder_.boolean(true);
+        const ir::Value isWanted = frame_.testsItems ? isTaken(site) : builder_.boolean(true);
+        builder_.when(both(both(inTile, isWanted), site.isOnGrid()), [&] { body(site); });
+    }
 
     void forEachSite(const Stage& stage, ir::Value group, const std::function<void(const Site&)>& body) {
-        const auto inRound = [&](ir::Value round) {
-            const ir::Value butterfly = pass_.butterflyOf(stage, thread_, round);
-            const Site site(pass_, stage, group, butterfly);
-            const bool isRagged = pass_.butterflies(stage) % pass_.threads != 0;
-            const ir::Value inTile = isRagged ? butterfly < pass_.butterflies(stage) : builder_.boolean(true);
-            const ir::Value isWanted = testsItems_ ? isTaken(site) : builder_.boolean(true);
-            builder_.when(both(both(inTile, isWanted), site.isOnGrid()), [&] { body(site); });
-        };
-
-        const std::int64_t rounds = pass_.rounds(stage);
         if (!stage.unrolled) {
-            builder_.repeat(rounds, inRound);
+            builder_.repeat(pass_.rounds(stage),
+                            [&](ir::Value round) { inRound(stage, group, round, body); });
             return;
         }
-        for (std::int64_t round = 0; round < rounds; ++round) {
-            inRound(builder_.integer(round));
+        for (std::int64_t round = 0; round < pass_.rounds(stage); ++round) {
+            inRound(stage, group, builder_.integer(round), body);
+        }
+    }
+
+    /// Of a part of the middle stage. They are written out, since each has registers of its own.
+    void forEachRound(std::string_view part, const std::function<void(const Site&, std::int64_t)>& body) {
+        builder_.comment(describe(pass_, middle_, part));
+        for (std::int64_t round = 0; round < pass_.rounds(middle_); ++round) {
+            inRound(middle_, group_, builder_.integer(round), [&](const Site& site) { body(site, round); });
         }
     }
 
     void prefetch() {
+        if (pass_.prefetchDistance == 0) {
+            return;
+        }
         builder_.comment(fmt::format("Prefetch for the work-group {} further on", pass_.prefetchDistance));
         const ir::Value later = group_ + pass_.prefetchDistance;
         builder_.when(later < pass_.groups(), [&] {
             forEachSite(pass_.stages.front(), later, [&](const Site& site) {
-                builder_.when(isTaken(site),
-                              [&] { ArrayAccess(pass_, pass_.source, source_).prefetch(site, thread_); });
+                builder_.when(isTaken(site), [&] {
+                    ArrayAccess(frame_, pass_.source, frame_.source).prefetch(site, thread_);
+                });
             });
         });
     }
 
-    void lowerButterfly(const Stage& stage, const Site& site) {
-        const auto cell = [&](int k) {
-            return site.sumInTile([&](int d) { return pass_.cellStrides[d]; }, k);
-        };
+    // Butterflies
 
-        Values values(stage.steps.front() == Step::Forward ? stage.butterfly.radix : stage.butterfly.bins());
-        for (int k = 0; k < std::ssize(values); ++k) {
-            if (&stage == &pass_.stages.front()) {
-                values[k] = ArrayAccess(pass_, pass_.source, source_).load(site, k);
-            } else {
-                const std::vector<ir::Value> parts = builder_.load(tile_, cell(k));
-                values[k] = {parts[0], parts[1]};
-            }
+    void lowerButterfly(const Site& site) {
+        const Stage& stage = site.stage();
+        const Values values = stage.has(Step::Recall) ? recall(frame_, site) : load(site);
+        const Values result = stage.has(Step::Forward) ? forward(site, values) : inverse(site, values);
+        stage.has(Step::Keep) ? keep(frame_, site, result) : store(site, result);
+    }
+
+    /// The middle stage up to its multiply.
+    Channels start(const Site& site) {
+        Channels bins(pass_.inputs());
+        for (int i = 0; i < pass_.inputs(); ++i) {
+            bins[i] = forward(site, load(site.inChannels(i, 0)));
         }
+        return bins;
+    }
 
-        for (const Step step : stage.steps) {
-            switch (step) {
-                case Step::Forward:
-                    values = twiddled(stage, site, stage.butterfly.forward(values), step);
-                    break;
-                case Step::Multiply: multiply(site, values); break;
-                case Step::Inverse:
-                    values = stage.butterfly.inverse(twiddled(stage, site, values, step));
-                    break;
-                case Step::Keep: keep(site, values); return;
-            }
-        }
+    Channels product(const Site& site, const Channels& bins) {
+        return multiplyAdd(frame_, site, bins, zeros());
+    }
 
-        for (int k = 0; k < std::ssize(values); ++k) {
-            if (&stage == &pass_.stages.back()) {
-                ArrayAccess(pass_, pass_.sink, sink_).store(site, k, values[k]);
-            } else {
-                builder_.store(tile_, cell(k), std::array{values[k].re, values[k].im},
-                               builder_.boolean(true));
+    /// The middle stage from its multiply on.
+    void finish(const Site& site, Channels bins) {
+        for (int o = 0; o < pass_.outputs(); ++o) {
+            for (fft::Complex& bin : bins[o]) {
+                bin = bin * frame_.constant(pass_.scale).re;
             }
+            store(site.inChannels(0, o), inverse(site, bins[o]));
         }
     }
 
-    Values twiddled(const Stage& stage, const Site& site, Values bins, Step direction) {
-        if (hasTwiddles(stage)) {
-            const Values twiddles = twiddles_.twiddles(
-                table_, stage.butterfly, pass_.digits[stage.digit].weight, site.twiddleOffset());
+    Channels zeros() {
+        return Channels(pass_.outputs(), Values(middle_.butterfly.bins(), frame_.constant(0)));
+    }
+
+    PerBin<Accumulator> accumulators() {
+        const auto kind = pass_.compensatesSum() ? Accumulator::Kind::Compensated : Accumulator::Kind::Plain;
+        return perBin<Accumulator>(pass_.outputs(), middle_.butterfly.bins(),
+                                   [&] { return Accumulator(builder_, frame_.scalar(), kind); });
+    }
+
+    ir::Value cell(const Site& site, int k) const {
+        return site.sumInTile([&](int d) { return pass_.cellStrides[d]; }, k);
+    }
+
+    Values load(const Site& site) {
+        const Stage& stage = site.stage();
+        const int count = stage.has(Step::Forward) ? stage.butterfly.radix : stage.butterfly.bins();
+        if (&stage == &pass_.stages.front()) {
+            return ArrayAccess(frame_, pass_.source, frame_.source).load(site, count);
+        }
+        Values values(count);
+        for (int k = 0; k < count; ++k) {
+            const std::vector<ir::Value> parts = builder_.load(frame_.tile, cell(site, k));
+            values[k] = {parts[0], parts[1]};
+        }
+        return values;
+    }
+
+    void store(const Site& site, const Values& values) {
+        if (&site.stage() == &pass_.stages.back()) {
+            ArrayAccess(frame_, pass_.sink, frame_.sink).store(site, values);
+            return;
+        }
+        for (int k = 0; k < std::ssize(values); ++k) {
+            builder_.store(frame_.tile, cell(site, k), std::array{values[k].re, values[k].im},
+                           builder_.boolean(true));
+        }
+    }
+
+    Values forward(const Site& site, const Values& samples) {
+        return twiddled(site, site.stage().butterfly.forward(samples), Step::Forward);
+    }
+
+    Values inverse(const Site& site, const Values& bins) {
+        return site.stage().butterfly.inverse(twiddled(site, bins, Step::Inverse));
+    }
+
+    Values twiddled(const Site& site, Values bins, Step direction) {
+        const Stage& stage = site.stage();
+        if (const std::int64_t stride = pass_.digits[stage.digit].weight; stride > 1) {
+            const Values twiddles =
+                frame_.twiddles.twiddles(frame_.table, stage.butterfly, stride, site.twiddleOffset());
             for (std::size_t k = 0; k < bins.size(); ++k) {
                 bins[k] = bins[k] * (direction == Step::Inverse ? conj(twiddles[k]) : twiddles[k]);
             }
@@ -191,54 +338,24 @@ private:
         return bins;
     }
 
-    /// The element of the spectrum that holds bin k.
-    ir::Value spectrumIndex(const Site& site, int k) const {
-        return site.sum([&](int d) { return pass_.spectrum.strides[d]; }, k / pass_.spectrum.binsPerElement);
-    }
-
-    void multiply(const Site& site, Values& bins) {
-        for (int k = 0; k < std::ssize(bins);) {
-            const std::vector<ir::Value> parts = builder_.load(spectrum_, spectrumIndex(site, k));
-            for (std::size_t part = 0; part < parts.size(); part += 2, ++k) {
-                bins[k] = bins[k] * fft::Complex{parts[part], parts[part + 1]};
-            }
-        }
-    }
-
-    void keep(const Site& site, const Values& bins) {
-        const ir::Value scale = builder_.real(pass_.spectrum.scale, scalarOf(pass_.type));
-        for (int first = 0; first < std::ssize(bins); first += pass_.spectrum.binsPerElement) {
-            std::vector<ir::Value> parts;
-            for (int k = first; k < first + pass_.spectrum.binsPerElement; ++k) {
-                parts.insert(parts.end(), {bins[k].re * scale, bins[k].im * scale});
-            }
-            builder_.store(spectrum_, spectrumIndex(site, first), parts, builder_.boolean(true));
-        }
-    }
-
     const Pass& pass_;
-    fft::TwiddleTable& twiddles_;
-    ir::Builder builder_;
+    const Stage& middle_;
+    Frame frame_;
+    ir::Builder& builder_;
     ir::Value group_;
     ir::Value thread_;
-    std::vector<Slot> arguments_;
-
-    GroupCount groups_;
-    ir::Value itemsEnd_; ///< The first position along the items' digit that the call leaves out.
-    bool testsItems_ = false;
-
-    // Buffers of the kernel.
-    int source_ = 0;
-    int sink_ = 0;
-    int spectrum_ = 0;
-    int table_ = 0;
-    int tile_ = 0;
+    ir::Value turn_;
 };
 
 } // namespace
 
-Launch lower(const Pass& pass, std::string name, fft::TwiddleTable& twiddles) {
-    return Lowering(pass, std::move(name), twiddles).run();
+Program lower(std::span<const Pass> passes, std::string_view name) {
+    Program program{passes.front().type};
+    for (const Pass& pass : passes) {
+        const std::string numbered = fmt::format("gpuconv_{}{}", name, program.launches.size() + 1);
+        program.launches.push_back(Lowering(pass, numbered, program.twiddles).run());
+    }
+    return program;
 }
 
 } // namespace gpuconv::fusion

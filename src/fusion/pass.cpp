@@ -15,10 +15,22 @@ std::optional<int> Pass::itemDigit() const {
     return found == digits.end() ? std::nullopt : std::optional(static_cast<int>(found - digits.begin()));
 }
 
+std::int64_t Pass::sumTurns() const {
+    std::int64_t turns = 1;
+    for (const int d : loopOrder) {
+        turns *= digits[d].isSummed ? digits[d].turns : 1;
+    }
+    return turns;
+}
+
+std::int64_t Pass::bankTurns() const {
+    return loopOrder.empty() || digits[loopOrder.front()].isSummed ? 1 : digits[loopOrder.front()].turns;
+}
+
 std::int64_t Pass::tileSize() const {
     std::int64_t count = 1;
-    for (const Digit& digit : digits) {
-        count *= digit.width;
+    for (int d = 0; d < std::ssize(digits); ++d) {
+        count *= d == lodgerDigit() ? 1 : digits[d].width;
     }
     return count;
 }
@@ -31,10 +43,18 @@ std::int64_t Pass::sharedCells() const {
         return tileSize();
     }
     std::int64_t last = 0;
-    for (std::size_t d = 0; d < digits.size(); ++d) {
-        last += (digits[d].width - 1) * cellStrides[d];
+    for (int d = 0; d < std::ssize(digits); ++d) {
+        last += d == lodgerDigit() ? 0 : (digits[d].width - 1) * cellStrides[d];
     }
     return last + 1;
+}
+
+std::int64_t Pass::butterflies(const Stage& stage) const {
+    std::int64_t count = 1;
+    for (const int d : stage.lanes) {
+        count *= digits[d].width;
+    }
+    return count;
 }
 
 } // namespace gpuconv::fusion

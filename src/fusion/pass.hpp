@@ -1,7 +1,7 @@
 #pragma once
 
 #include "fft/butterfly.hpp"
-#include "fusion/array_view.hpp"
+#include "fusion/storage.hpp"
 #include "support/integers.hpp"
 
 #include <algorithm>
@@ -14,20 +14,28 @@ namespace gpuconv::fusion {
 /// digit of the sample's number into a digit of the bin's, and nothing is ever reordered.
 struct Digit {
     int axis = 0;
-    std::int64_t extent = 1;   ///< For a digit that this pass transforms, the butterfly's bins.
-    std::int64_t weight = 1;   ///< The position is the sum of digit times weight.
-    std::int64_t width = 1;    ///< How much of it one work-group takes: all, if it is transformed.
+    std::int64_t extent = 1; ///< For a digit that this pass transforms, the butterfly's bins.
+    std::int64_t weight = 1; ///< The position is the sum of digit times weight.
+    std::int64_t width = 1;  ///< How much of it a tile takes: all, if it is transformed.
+    std::int64_t turns = 1;  ///< Tiles that one work-group takes in a loop.
+
     bool sharesKernel = false; ///< It counts items of a batch that all take the same kernel.
     std::int64_t perItem = 0;  ///< As in `Axis`.
 
-    std::int64_t tiles() const { return ceilDivide(extent, width); }
+    // In the pass that multiplies.
+    bool isBank = false;   ///< The source is the same all along it.
+    bool isSummed = false; ///< The products along it are added up, so one work-group takes all of it.
+    bool isMixed = false;  ///< A thread holds its whole width while it multiplies.
+
+    std::int64_t tiles() const { return ceilDivide(extent, width * turns); }
 };
 
 enum class Step {
     Forward,  ///< The butterfly, then its twiddles.
-    Multiply, ///< By the kernel's spectrum.
+    Multiply, ///< By the kernel's spectrum, mixing the channels.
     Inverse,  ///< The adjoint of `Forward`.
     Keep,     ///< Scales the bins and stores them as the kernel's spectrum, in place of the sink.
+    Recall,   ///< Loads and scales the bins of the kernel's spectrum, in place of the source.
 };
 
 /// What a thread does to one butterfly's values in registers. The first stage reads the source, the last
@@ -44,34 +52,58 @@ struct Stage {
     bool has(Step step) const { return std::ranges::find(steps, step) != steps.end(); }
 };
 
-/// Where a pass finds the kernel's spectrum, which is stored in the order that threads read it.
-struct SpectrumLayout {
-    int binsPerElement = 1;
-    std::vector<std::int64_t> strides; ///< For each digit, in elements.
-    std::int64_t bytes = 0;
-    double scale = 1;
-};
-
 /// One launch.
+///
+/// A pass that multiplies may have one loop. Over the terms of a sum, it repeats the stages before the
+/// multiply. Over a bank of kernels, it repeats those after. Either way the other half's bins wait in
+/// registers.
 struct Pass {
     std::vector<Digit> digits; ///< From the outermost in.
     std::vector<Stage> stages;
     Type type = Type::ComplexFloat32; ///< Of arithmetic and of the tile.
     ArrayView source;
     ArrayView sink;
-    SpectrumLayout spectrum;
+    std::shared_ptr<const Entries> entries;
+
+    /// The mixed digits, or -1. The channels before the multiply and those after it share their cells.
+    int inputDigit = -1;
+    int outputDigit = -1;
+
+    // Of a pass that multiplies, keeps or recalls.
+    std::shared_ptr<const Storage> storage;
+    double spectrumBytes = 0; ///< Roughly; known before the storage is.
+    double scale = 1;
+    bool conjugates = false;    ///< It multiplies by the conjugate.
+    bool takesOneEntry = false; ///< It is launched for each entry, with that entry's number and memory.
 
     std::vector<int> groupOrder;           ///< The digits as they count work-groups, fastest first.
+    std::vector<int> loopOrder;            ///< The digits as they count turns, fastest first.
     std::vector<std::int64_t> cellStrides; ///< For each digit, in the tile.
     int threads = 1;
     int residentGroups = 1;
     int subgroupSize = 0;
-    std::int64_t prefetchDistance =
-        0; ///< If positive, halfway through, fetch the source of a work-group this far on.
+    bool unrollsLoop = false;
 
-    bool multiplies() const { return stages[stages.size() / 2].has(Step::Multiply); }
+    /// If positive, halfway through, fetch the source of a work-group this far on.
+    std::int64_t prefetchDistance = 0;
+
+    const Stage& middle() const { return stages[stages.size() / 2]; }
+    bool multiplies() const { return middle().has(Step::Multiply); }
 
     std::int64_t groups() const;
+
+    /// The turns of its loop, if that is of this kind; else 1.
+    std::int64_t sumTurns() const;
+    std::int64_t bankTurns() const;
+
+    /// A plain sum of many terms would miss the accuracy bound.
+    bool compensatesSum() const { return sumTurns() > 128; }
+
+    int inputs() const { return inputDigit < 0 ? 1 : static_cast<int>(digits[inputDigit].width); }
+    int outputs() const { return outputDigit < 0 ? 1 : static_cast<int>(digits[outputDigit].width); }
+
+    /// The mixed digit that lives in the other one's cells, or -1.
+    int lodgerDigit() const { return inputs() < outputs() ? inputDigit : outputDigit; }
 
     /// The digit that a call may shorten, if any.
     std::optional<int> itemDigit() const;
@@ -80,7 +112,7 @@ struct Pass {
     std::int64_t tileSize() const;
     std::int64_t sharedCells() const;
 
-    std::int64_t butterflies(const Stage& stage) const { return tileSize() / digits[stage.digit].width; }
+    std::int64_t butterflies(const Stage& stage) const;
     std::int64_t rounds(const Stage& stage) const { return ceilDivide(butterflies(stage), threads); }
 
     /// The butterfly that a thread takes in a round. Where the threads divide them evenly, each subgroup
@@ -95,7 +127,8 @@ struct Pass {
 
     /// How far a view moves for one step of a digit, in elements.
     std::int64_t strideIn(const ArrayView& view, int digit) const {
-        return view.axes[digits[digit].axis].stride * digits[digit].weight;
+        const AxisMap& map = view.axes[digits[digit].axis];
+        return map.length == 1 ? 0 : map.line.stride * digits[digit].weight;
     }
 };
 

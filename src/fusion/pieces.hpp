@@ -19,7 +19,6 @@ struct Cut {
 /// The cut that wastes least; none if no cut would make the transform much smaller.
 std::optional<Cut> cutInHalf(const Problem& piece);
 
-std::int64_t elementsOf(const Problem& problem, Extent Axis::* array);
 std::int64_t countPieces(const Problem& whole, const Problem& piece);
 
 /// Consecutive elements along an axis that a piece has in common with the whole array.
@@ -27,12 +26,12 @@ struct Overlap {
     std::int64_t inPiece = 0;
     std::int64_t inWhole = 0;
     std::int64_t count = 0;
+    bool isConstant = false; ///< They are the boundary's constant instead.
 
     bool operator==(const Overlap&) const = default;
 };
 
 /// Those of one array, for the piece whose outputs start at `first`. The rest of a piece's input is zero.
-std::vector<Overlap> overlapsOf(const Axis& whole, const Axis& piece, Extent Axis::* array,
-                                std::int64_t first);
+std::vector<Overlap> overlapsOf(const Axis& whole, const Axis& piece, Array array, std::int64_t first);
 
 } // namespace gpuconv::fusion

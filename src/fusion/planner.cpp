@@ -1,10 +1,13 @@
 #include "fusion/planner.hpp"
 
 #include "fft/factoring.hpp"
-#include "fusion/grid.hpp"
-#include "fusion/route.hpp"
+#include "fusion/finishing.hpp"
+#include "fusion/plan.hpp"
 #include "fusion/speed/candidates.hpp"
+#include "fusion/speed/lengths.hpp"
 #include "fusion/speed/occupancy.hpp"
+#include "fusion/tiling.hpp"
+#include "support/fail.hpp"
 
 #include <algorithm>
 #include <cmath>
@@ -21,6 +24,9 @@ constexpr double never = std::numeric_limits<double>::infinity();
 constexpr std::size_t quickFactorings = 2;
 constexpr std::size_t thoroughFactorings = 24;
 
+/// Each takes a factor of at least 2.
+constexpr int mostPasses = 48;
+
 using Segments = std::vector<Segment>;
 
 struct Choice {
@@ -35,22 +41,31 @@ struct Tail {
     std::vector<Choice> choices;
 };
 
+/// What every launch must move at least.
+double leastBytes(const Problem& problem) {
+    const std::int64_t elementBytes = std::min(sizeOf(problem.input.type), sizeOf(problem.output.type));
+    return 2.0 * static_cast<double>(elementsOf(problem, outputArray) * elementBytes);
+}
+
 /// The workspace depends on the schedule, but this one has much the same strides.
 Route routeOf(const Grid& grid, Type type) {
-    std::vector<std::int64_t> extents(grid.lengths.size());
-    std::ranges::transform(grid.input.axes, extents.begin(), &AxisMap::length);
-    return {grid, type, grid.input, workspaceView(type, extents), grid.output};
+    const auto around = [&](const ArrayView& end) {
+        std::vector<std::int64_t> extents(grid.lengths.size());
+        std::ranges::transform(end.axes, extents.begin(), &AxisMap::length);
+        return workspaceView(type, extents);
+    };
+    return {grid, type, grid.input, around(grid.input), around(grid.output), grid.output};
 }
 
 /// The search on one grid.
 class Search {
 public:
     Search(const Problem& problem, const std::vector<std::int64_t>& lengths, const Target& target,
-           const Estimator& estimate)
-        : grid_(problem, lengths), target_(target), estimate_(estimate),
-          mostBins_(mostBins(problem.workingType(), target)),
-          capacity_(std::max<std::int64_t>(tileCapacity(problem.workingType(), target), mostBins_)),
-          route_(routeOf(grid_, problem.workingType())) {}
+           const Estimator& estimate, std::optional<fft::Butterfly::Kind> kind = std::nullopt)
+        : problem_(problem), grid_(problem, lengths, kind), target_(target), estimate_(estimate),
+          mostBins_(mostBins(problem.type, target)),
+          capacity_(std::max<std::int64_t>(tileCapacity(problem.type, target), mostBins_)),
+          route_(routeOf(grid_, problem.type)) {}
 
     /// Its route refers to its grid.
     Search(const Search&) = delete;
@@ -70,6 +85,19 @@ public:
             skip(progress, quick.choices[p].segments);
         }
         return tail;
+    }
+
+    void retile(Schedule& schedule) const {
+        const std::vector<Progress> progress = progressOf(grid_, schedule);
+        for (std::size_t p = 0; p < schedule.passes.size(); ++p) {
+            Choice best;
+            tryTilings(progress[p], schedule.passes[p].factors, p + 1 == schedule.passes.size(), 0, best);
+            if (best.cycles == never) {
+                fail(ErrorCode::LimitExceeded,
+                     "the prepared kernel's transform does not fit the device with this spec");
+            }
+            schedule.passes[p] = best.pass;
+        }
     }
 
 private:
@@ -152,41 +180,59 @@ private:
         skip(after, segments);
         const bool isLast = remainingValues(after) == 1;
 
+        std::vector<std::vector<Factor>> candidates =
+            factorCandidates(segments, {mostBins_, mostBins_}, factorings);
+        if (const int lastBins = mostMixedBins(grid_, mostBins_); isLast && lastBins < mostBins_) {
+            std::ranges::move(factorCandidates(segments, {mostBins_, lastBins}, factorings),
+                              std::back_inserter(candidates));
+        }
+
         Choice best{never, segments, {}};
-        for (const std::vector<Factor>& factors : factorCandidates(segments, mostBins_, factorings)) {
-            std::vector<Pass> passes{route_.pass(progress, factors, isLast ? Role::Convolve : Role::Forward)};
-            if (!isLast) {
-                passes.push_back(route_.pass(progress, factors, Role::Inverse));
-            }
+        for (const std::vector<Factor>& factors : candidates) {
             const fft::Butterfly& first = factors.front().butterfly;
-            tryTilings(passes, factors, rest * (first.bins() / first.gain() - 1), best);
+            tryTilings(progress, factors, isLast, rest * (first.bins() / first.gain() - 1), best);
         }
         return best;
     }
 
-    void tryTilings(std::vector<Pass>& passes, const std::vector<Factor>& factors, double surcharge,
-                    Choice& best) const {
-        for (const std::int64_t lines : lineCandidates(passes.front(), target_)) {
+    void tryTilings(const Progress& progress, const std::vector<Factor>& factors, bool isLast,
+                    double surcharge, Choice& best) const {
+        std::vector<Pass> passes{route_.pass(progress, factors, isLast ? Role::Convolve : Role::Forward)};
+        if (!isLast) {
+            passes.push_back(route_.pass(progress, factors, Role::Inverse));
+            std::ranges::stable_sort(passes, std::greater(), &Pass::groups);
+        }
+
+        const bool isAlone = isLast && progress.remaining == grid_.lengths;
+        for (const Tiling& tiling : tilingCandidates(passes.front(), target_)) {
             for (Pass& pass : passes) {
-                tile(pass, lines);
+                tile(pass, tiling);
             }
-            for (const int threads : threadCandidates(passes.front(), target_)) {
-                passes.front().threads = threads;
-                const int resident = residentGroups(passes.front(), target_);
-                double cycles = resident == 0 ? never : surcharge;
-                for (Pass& pass : passes) {
-                    pass.threads = threads;
-                    pass.residentGroups = resident;
-                    cycles += cycles < best.cycles ? estimate_(pass, target_) : 0;
-                }
-                if (cycles < best.cycles) {
-                    best.cycles = cycles;
-                    best.pass = {factors, lines, threads, resident};
-                }
+            const bool copies = isAlone && overwritesInput(problem_, grid_, tiling);
+            tryThreads(passes, {factors, tiling},
+                       surcharge + (copies ? leastCycles(leastBytes(problem_), target_) : 0), best);
+        }
+    }
+
+    void tryThreads(std::vector<Pass>& passes, const PassChoice& choice, double surcharge,
+                    Choice& best) const {
+        for (const int threads : threadCandidates(passes.front(), target_)) {
+            passes.front().threads = threads;
+            const int resident = residentGroups(passes.front(), target_);
+            double cycles = resident == 0 ? never : surcharge;
+            for (Pass& pass : passes) {
+                pass.threads = threads;
+                pass.residentGroups = resident;
+                cycles += cycles < best.cycles ? estimate_(pass, target_) : 0;
+            }
+            if (cycles < best.cycles) {
+                best.cycles = cycles;
+                best.pass = {choice.factors, choice.tiling, threads, resident};
             }
         }
     }
 
+    const Problem& problem_;
     Grid grid_;
     const Target& target_;
     const Estimator& estimate_;
@@ -196,45 +242,57 @@ private:
     std::map<std::pair<std::vector<std::int64_t>, int>, Tail> tails_;
 };
 
-/// What every launch must move at least.
-double leastBytes(const Problem& problem) {
-    double bytes = 2.0 * static_cast<double>(std::min(sizeOf(problem.inputType), sizeOf(problem.outputType)));
-    for (const Axis& axis : problem.axes) {
-        bytes *= static_cast<double>(axis.convolved ? std::max(axis.input.count, axis.output.count)
-                                                    : axis.output.count);
+struct Best {
+    double cycles = never;
+    Schedule schedule;
+};
+
+void tryMethod(Method method, const Problem& problem, const Target& target, const Estimator& estimate,
+               Best& best) {
+    const std::vector<std::vector<std::int64_t>> lengths = lengthCandidates(method, problem, target);
+    std::deque<Search> searches;
+    for (const std::vector<std::int64_t>& candidate : lengths) {
+        searches.emplace_back(problem, candidate, target, estimate);
     }
-    return bytes;
+    const bool sums = std::ranges::any_of(
+        problem.axes, [](const Axis& axis) { return axis.kind == Axis::Kind::Summed && axis.extent > 1; });
+
+    const double launchCycles = leastCycles(leastBytes(problem), target);
+    for (int passes = 1; passes <= mostPasses && (2 * passes - 1) * launchCycles < best.cycles; ++passes) {
+        std::size_t possible = 0;
+        for (std::size_t grid = 0; grid < searches.size(); ++grid) {
+            // Refining seldom gains a fifth.
+            const Tail& quick = searches[grid].best(passes);
+            possible += quick.cycles < never ? 1 : 0;
+            if (0.8 * quick.cycles >= best.cycles) {
+                continue;
+            }
+            if (const Tail tail = searches[grid].refined(quick); tail.cycles < best.cycles) {
+                best = {tail.cycles, {method, lengths[grid]}};
+                std::ranges::transform(tail.choices, std::back_inserter(best.schedule.passes), &Choice::pass);
+            }
+        }
+        if (passes == 1 && !sums && possible >= (method == Method::Fft ? 1 : searches.size())) {
+            return;
+        }
+    }
 }
 
 } // namespace
 
 Schedule chooseSchedule(const Problem& problem, const Target& target, const Estimator& estimate) {
-    const std::vector<std::vector<std::int64_t>> lengths = lengthCandidates(problem, target);
-    std::deque<Search> searches;
-    for (const std::vector<std::int64_t>& candidate : lengths) {
-        searches.emplace_back(problem, candidate, target, estimate);
+    const Problem transformed = unfolded(problem);
+    Best best;
+    for (const Method method : methodCandidates(transformed)) {
+        tryMethod(method, transformed, target, estimate, best);
     }
+    return best.schedule;
+}
 
-    Schedule schedule;
-    double fewestCycles = never;
-    const double launchCycles = leastCycles(leastBytes(problem), target);
-    for (int passes = 1; schedule.passes.size() != 1 && (2 * passes - 1) * launchCycles < fewestCycles;
-         ++passes) {
-        for (std::size_t grid = 0; grid < searches.size(); ++grid) {
-            // Refining seldom gains a fifth.
-            const Tail& quick = searches[grid].best(passes);
-            if (0.8 * quick.cycles >= fewestCycles) {
-                continue;
-            }
-            if (const Tail tail = searches[grid].refined(quick); tail.cycles < fewestCycles) {
-                fewestCycles = tail.cycles;
-                schedule = {lengths[grid], {}};
-                for (const Choice& choice : tail.choices) {
-                    schedule.passes.push_back(choice.pass);
-                }
-            }
-        }
-    }
+Schedule retiled(const Problem& problem, Schedule schedule, const Target& target) {
+    const Problem transformed = unfolded(problem);
+    const Estimator estimate = estimateCycles;
+    Search(transformed, schedule.lengths, target, estimate, schedule.firstKind()).retile(schedule);
     return schedule;
 }
 

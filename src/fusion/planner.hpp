@@ -10,8 +10,12 @@ namespace gpuconv::fusion {
 
 using Estimator = std::function<double(const Pass&, const Target&)>;
 
-/// The schedule of least estimated time, or of one pass if one can do. A pure function of its arguments.
+/// The schedule of least estimated time. A method takes one pass if one can do, unless that has a sum to loop
+/// over. A pure function of its arguments.
 Schedule chooseSchedule(const Problem& problem, const Target& target,
                         const Estimator& estimate = estimateCycles);
+
+/// The same factors, with the tiles and threads that suit this problem.
+Schedule retiled(const Problem& problem, Schedule schedule, const Target& target);
 
 } // namespace gpuconv::fusion

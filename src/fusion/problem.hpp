@@ -1,59 +1,137 @@
 #pragma once
 
+#include "fusion/line.hpp"
 #include "support/element_type.hpp"
 
-#include <cstdint>
+#include <complex>
+#include <optional>
+#include <span>
 #include <vector>
 
+/// Here the kernel is whichever operand is prepared, and the input is the one that `apply` takes.
 namespace gpuconv::fusion {
 
-/// How an array runs along one axis.
-struct Extent {
-    std::int64_t count = 1;
-    std::int64_t stride = 0; ///< 0 if `count` is 1, so that the array broadcasts.
+enum class Channel { None, Row, Column };
 
-    bool operator==(const Extent&) const = default;
-};
-
-/// Along a convolved axis, y[i] = sum_j h[j] x[i + start - j]. Any other axis is a batch.
 struct Axis {
-    Extent input;
-    Extent kernel;
-    Extent output;
-    bool convolved = false;
-    bool periodic = false; ///< Else x is zero outside the input.
-    std::int64_t start = 0;
+    enum class Kind {
+        Batch,
+        Summed,    ///< A batch whose results are added up.
+        Convolved, ///< y(t) = sum_u h(u) x(t - u), or conj(h(u)) x(t + u) in a correlation.
+    };
+
+    /// The output's terms are those that are kept. A triangle of entries lies along its rows alone.
+    Line input;
+    Line kernel;
+    Line output;
+
+    Kind kind = Kind::Batch;
+    Channel channel = Channel::None;
     int label = 0; ///< Its number in the spec, for descriptions.
 
-    /// Positive on the batch axis that a call may shorten: its positions for each item of the spec's first
-    /// axis.
-    std::int64_t perItem = 0;
+    // Of an axis that is not convolved.
+    std::int64_t extent = 1;
+    std::int64_t spectrumStride = 0; ///< From one prepared kernel to the next, in whole kernels.
+    std::int64_t perItem = 0; ///< Positive if a call may shorten it: positions for each item of the batch.
+
+    // Of a convolved axis.
+    int ordinal = 0;             ///< Its place among the convolved axes of the spec.
+    Interval lags;               ///< Those of the kernel that are prepared. They include 0.
+    std::int64_t grid = 0;       ///< The length of spectra that cross the API, if that is fixed.
+    bool pinsOrigin = false;     ///< A symmetry or a spectrum refers to lag 0, so the kernel may not shift.
+    bool isSymmetric = false;    ///< The prepared lags of each entry are even or odd.
+    std::vector<int> oddEntries; ///< In ascending order.
+
+    bool isConvolved() const { return kind == Kind::Convolved; }
+
+    /// That of either operand; 0 if neither has one.
+    std::int64_t period() const { return std::max(input.period, kernel.period); }
 
     bool operator==(const Axis&) const = default;
 };
 
+/// What holds for an array along all axes.
+struct Operand {
+    Type type = Type::Float32;
+    bool isMatrix = false;
+    bool isSeparate = false; ///< Each channel or entry has a buffer of its own.
+    bool isConjugated = false;
+    bool isOnes = false;           ///< It has no memory: every element is 1.
+    std::complex<double> constant; ///< Of `Boundary::Constant`.
+
+    bool operator==(const Operand&) const = default;
+};
+
+/// The entries of the matrix operand are numbered by rows.
+struct Mix {
+    Matrix form = Matrix::Full;
+    int rows = 1;
+    int columns = 1;
+    std::vector<int> absent; ///< In ascending order.
+
+    int entries() const { return form == Matrix::Full ? rows * columns : rows * (rows + 1) / 2; }
+
+    bool operator==(const Mix&) const = default;
+};
+
 /// A valid convolution, free of modes and defaults.
 struct Problem {
-    std::vector<Axis> axes; ///< From the outermost in memory. At least one is convolved.
-    Type inputType = Type::Float32;
-    Type kernelType = Type::Float32;
-    Type outputType = Type::Float32;
+    std::vector<Axis> axes;
+    Operand input;
+    Operand kernel;
+    Operand output;
+    Mix mix;
+
+    Type type = Type::ComplexFloat32; ///< Of spectra and of arithmetic.
+    bool isReal = false;              ///< Only real parts are read, and the result is real.
+    bool hasRealTaps = false;         ///< Also when it is given as a spectrum.
+    bool correlates = false;
     double scale = 1;
     bool inPlace = false;
+    std::optional<Method> method;
 
-    bool isReal() const { return !isComplex(inputType) && !isComplex(kernelType); }
+    /// How far the outputs lag the samples that they take.
+    Interval delays(const Axis& axis) const { return correlates ? -axis.lags : axis.lags; }
 
-    /// The type of spectra and of arithmetic.
-    Type workingType() const {
-        const bool wide = isDouble(inputType) || isDouble(kernelType) || isDouble(outputType);
-        return wide ? Type::ComplexFloat64 : Type::ComplexFloat32;
-    }
+    /// The place of a convolved axis, or -1.
+    int axisWithOrdinal(int ordinal) const;
+
+    /// The prepared kernels of one entry, and the entries, absent ones included.
+    std::int64_t kernelsPerEntry() const;
+    int kernelEntries() const;
 
     bool operator==(const Problem&) const = default;
 };
 
+/// The three arrays, for code that treats them alike.
+struct Array {
+    Line Axis::* line;
+    Operand Problem::* operand;
+};
+inline constexpr Array inputArray{&Axis::input, &Problem::input};
+inline constexpr Array kernelArray{&Axis::kernel, &Problem::kernel};
+inline constexpr Array outputArray{&Axis::output, &Problem::output};
+
+std::int64_t elementsOf(const Problem& problem, Array array);
+
+/// How far the element with all indices 0 is from that of lowest address.
+std::int64_t originOf(const Problem& problem, Array array);
+
+/// Makes an array row-major, in one buffer.
+void makeDense(Problem& problem, Array array);
+
+/// Numbers the prepared kernels in row-major order, with the entries outermost.
+void numberKernels(Problem& problem);
+
+/// The shortest transform that gives all the outputs unaliased, without the help of a period.
+std::int64_t shortestPaddedLength(const Problem& problem, const Axis& axis);
+
 /// The same problem in the form that plans best: an axis with a single tap is a batch, the axes are in memory
-/// order, and batch axes that run on from each other are one.
-Problem simplified(Problem problem);
+/// order, and batch axes that run on from each other are one. The convolved axes with these ordinals, if any
+/// are given, come in that order.
+Problem simplified(Problem problem, std::span<const int> order = {});
+
+/// The conjugate transpose, on the same prepared kernel. Its output keeps the boundary of the input.
+Problem adjointOf(Problem problem);
 
 } // namespace gpuconv::fusion

@@ -1,22 +1,19 @@
 #include "fusion/route.hpp"
 
 #include <algorithm>
-#include <cstdlib>
-#include <limits>
 
 namespace gpuconv::fusion {
 namespace {
 
-/// The array between passes, with the untransformed axes cut to the live positions of `end`.
-ArrayView betweenAt(const Route& route, const Progress& progress, const ArrayView& end) {
-    if (progress.remaining == route.grid.lengths) {
+/// An array between passes, or `end` itself if no pass lies between them.
+ArrayView betweenAt(const Grid& grid, ArrayView view, const Progress& progress, const ArrayView& end) {
+    if (progress.remaining == grid.lengths) {
         return end;
     }
-    ArrayView view = route.between;
+    const std::vector<std::int64_t> extents = extentsAt(grid, progress, end);
     for (std::size_t a = 0; a < view.axes.size(); ++a) {
-        const bool untouched = progress.remaining[a] == route.grid.lengths[a];
-        const std::int64_t live = untouched ? end.axes[a].live() : progress.bins[a] * progress.remaining[a];
-        view.axes[a] = AxisMap::whole(live, view.axes[a].stride);
+        view.axes[a] = AxisMap::whole(extents[a], view.axes[a].line.stride);
+        view.axes[a].length = std::max(extents[a], progress.remaining[a]);
     }
     return view;
 }
@@ -50,11 +47,16 @@ void assignSteps(std::vector<Stage>& stages, Role role) {
     };
 
     switch (role) {
-        case Role::Forward: break;
+        case Role::Forward:
+        case Role::Copy: break;
         case Role::Prepare: stages.back().steps.push_back(Step::Keep); break;
         case Role::Inverse:
+        case Role::Recall:
             std::ranges::reverse(stages);
             std::ranges::transform(stages, stages.begin(), inverted);
+            if (role == Role::Recall) {
+                stages.front().steps = {Step::Recall, Step::Inverse};
+            }
             break;
         case Role::Convolve:
             stages.back().steps = {Step::Forward, Step::Multiply, Step::Inverse};
@@ -64,40 +66,27 @@ void assignSteps(std::vector<Stage>& stages, Role role) {
     }
 }
 
-/// The distance between a digit's neighbours; where the view broadcasts it, as if they were farthest apart.
-std::int64_t distanceIn(const Pass& pass, const ArrayView& view, int digit) {
-    const std::int64_t stride = std::abs(pass.strideIn(view, digit));
-    return stride == 0 ? maxElements : std::min(stride, maxElements);
-}
-
-void widen(Pass& pass, std::int64_t lines) {
-    for (int d = 0; d < std::ssize(pass.digits); ++d) {
-        if (std::ranges::find(pass.stages, d, &Stage::digit) == pass.stages.end()) {
-            pass.digits[d].width = 1;
-        }
+/// Marks the digits that the multiply treats apart, and sizes the spectrum.
+void markDigits(Pass& pass, const Grid& grid) {
+    const Mix& mix = grid.entries->mix;
+    const int present = mix.entries() - static_cast<int>(mix.absent.size());
+    pass.spectrumBytes =
+        static_cast<double>(sizeOf(grid.binType) * (grid.kernel.operand.isMatrix ? present : 1));
+    for (int g = 0; g < std::ssize(grid.axes); ++g) {
+        pass.spectrumBytes /= grid.isMirrored(g) ? 2 : 1;
     }
 
-    for (std::int64_t taken = 1;;) {
-        Digit* nearest = nullptr;
-        std::int64_t nearestWidth = 0;
-        double nearestReach = std::numeric_limits<double>::infinity();
-
-        for (int d = 0; d < std::ssize(pass.digits); ++d) {
-            Digit& digit = pass.digits[d];
-            const std::int64_t width = std::min({digit.extent, 2 * digit.width, lines * digit.width / taken});
-            const auto distance = std::min(distanceIn(pass, pass.source, d), distanceIn(pass, pass.sink, d));
-            const double reach = static_cast<double>(distance) * static_cast<double>(digit.width);
-            if (width > digit.width && reach <= nearestReach) {
-                nearest = &digit;
-                nearestWidth = width;
-                nearestReach = reach;
-            }
+    for (int d = 0; d < std::ssize(pass.digits); ++d) {
+        Digit& digit = pass.digits[d];
+        const GridAxis& axis = grid.axes[digit.axis];
+        digit.isSummed = axis.isSummed;
+        digit.isMixed = axis.isMixed;
+        digit.isBank = !axis.isSummed && digit.extent > 1 && grid.input.axes[digit.axis].length == 1;
+        if (digit.isMixed) {
+            (digit.isSummed ? pass.inputDigit : pass.outputDigit) = d;
+        } else if (!digit.sharesKernel) {
+            pass.spectrumBytes *= static_cast<double>(digit.extent);
         }
-        if (nearest == nullptr) {
-            return;
-        }
-        taken = taken / nearest->width * nearestWidth;
-        nearest->width = nearestWidth;
     }
 }
 
@@ -110,33 +99,46 @@ void Progress::advance(std::span<const Factor> factors) {
     }
 }
 
-Pass Route::pass(const Progress& before, std::span<const Factor> factors, Role role) const {
-    Progress after = before;
-    after.advance(factors);
+Pass Route::pass(const Progress& progress, std::span<const Factor> factors, Role role) const {
+    Progress later = progress;
+    later.advance(factors);
 
-    const std::vector<std::int64_t>& lengths = grid.lengths;
-    const ArrayView& end = role == Role::Inverse ? sink : source;
-    Pass pass{.type = type};
-    for (int a = 0; a < std::ssize(lengths); ++a) {
-        addAxis(pass, a, before, factors, after.remaining[a] == lengths[a] ? end.axes[a].live() : 0);
+    const bool isInverse = role == Role::Inverse || role == Role::Recall;
+    Pass pass{.type = type, .entries = grid.entries};
+    for (int a = 0; a < std::ssize(grid.lengths); ++a) {
+        const std::int64_t live =
+            role == Role::Convolve ? grid.axes[a].extent : (isInverse ? sink : source).axes[a].live();
+        addAxis(pass, a, progress, factors, later.remaining[a] == grid.lengths[a] ? live : 0);
     }
     assignSteps(pass.stages, role);
     for (Digit& digit : pass.digits) {
         digit.sharesKernel = grid.kernel.axes[digit.axis].length == 1;
+        digit.perItem = digit.extent > 1 ? grid.axes[digit.axis].perItem : 0;
+    }
+    if (role == Role::Convolve) {
+        markDigits(pass, grid);
     }
 
-    pass.source = betweenAt(*this, role == Role::Inverse ? after : before, end);
-    pass.sink = role == Role::Prepare   ? between
-                : role == Role::Forward ? betweenAt(*this, after, source)
-                                        : betweenAt(*this, before, sink);
+    pass.source = isInverse ? betweenAt(grid, after, later, sink) : betweenAt(grid, before, progress, source);
+    pass.sink = role == Role::Forward ? betweenAt(grid, before, later, source)
+                                      : betweenAt(grid, after, progress, sink);
     return pass;
 }
 
+std::vector<std::int64_t> extentsAt(const Grid& grid, const Progress& progress, const ArrayView& end) {
+    std::vector<std::int64_t> extents(grid.lengths.size());
+    for (std::size_t a = 0; a < extents.size(); ++a) {
+        const bool untouched = progress.remaining[a] == grid.lengths[a];
+        extents[a] = untouched ? end.axes[a].live() : progress.bins[a] * progress.remaining[a];
+    }
+    return extents;
+}
+
 ArrayView denseView(Slot slot, Type type, std::span<const std::int64_t> extents) {
-    ArrayView view{.slot = slot, .type = type, .axes = std::vector<AxisMap>(extents.size())};
+    ArrayView view{.slot = slot, .operand = {type}, .axes = std::vector<AxisMap>(extents.size())};
     std::int64_t stride = 1;
     for (auto a = std::ssize(extents) - 1; a >= 0; --a) {
-        view.axes[a] = AxisMap::whole(extents[a], extents[a] > 1 ? stride : 0);
+        view.axes[a] = AxisMap::whole(extents[a], stride);
         stride = cappedProduct(stride, extents[a]);
     }
     return view;
@@ -146,33 +148,6 @@ ArrayView workspaceView(Type type, std::vector<std::int64_t> extents) {
     const std::int64_t row = extents.back();
     extents.back() = roundUp(row, row < 32 ? 1 : (row < 256 ? sectorBytes : lineBytes) / sizeOf(type));
     return denseView(Slot::Workspace, type, extents);
-}
-
-void tile(Pass& pass, std::int64_t lines) {
-    widen(pass, lines);
-
-    pass.groupOrder.clear();
-    std::vector<int> inTile;
-    for (int d = static_cast<int>(pass.digits.size()) - 1; d >= 0; --d) {
-        if (pass.digits[d].width > 1) {
-            inTile.push_back(d);
-        }
-        if (pass.digits[d].tiles() > 1) {
-            pass.groupOrder.push_back(d);
-        }
-    }
-
-    for (Stage& stage : pass.stages) {
-        stage.lanes = inTile;
-        std::erase(stage.lanes, stage.digit);
-    }
-    const auto coalesce = [&](Stage& stage, const ArrayView& view) {
-        std::ranges::sort(stage.lanes, {}, [&](int d) { return std::pair(distanceIn(pass, view, d), -d); });
-    };
-    if (pass.stages.back().steps.back() != Step::Keep) {
-        coalesce(pass.stages.back(), pass.sink);
-    }
-    coalesce(pass.stages.front(), pass.source);
 }
 
 } // namespace gpuconv::fusion

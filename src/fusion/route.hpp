@@ -25,6 +25,8 @@ enum class Role {
     Convolve, ///< The last factors: forward, multiply and inverse.
     Inverse,
     Prepare, ///< The last factors of the kernel's transform.
+    Recall,  ///< The inverse of `Prepare`.
+    Copy,    ///< From the source to the sink, with a factor of 1.
 };
 
 /// The arrays that a chain of passes moves through.
@@ -32,13 +34,21 @@ struct Route {
     const Grid& grid;
     Type type; ///< Of arithmetic.
     ArrayView source;
-    ArrayView between; ///< All passes but the outermost work in place here.
+
+    /// The passes before the multiply, and those after it, work in place in these. They may be one memory.
+    ArrayView before;
+    ArrayView after;
+
     ArrayView sink;
 
-    /// The pass that takes `factors` next, for one line. It skips the lines that are all padding or all
+    /// The pass that takes `factors` next, not yet tiled. It skips the lines that are all padding or all
     /// cropped.
-    Pass pass(const Progress& before, std::span<const Factor> factors, Role role) const;
+    Pass pass(const Progress& progress, std::span<const Factor> factors, Role role) const;
 };
+
+/// The extents of an array between two passes. Axes that are not yet transformed have only the live positions
+/// of `end`.
+std::vector<std::int64_t> extentsAt(const Grid& grid, const Progress& progress, const ArrayView& end);
 
 /// Rows that are long enough are padded to whole sectors or cache lines, because writing a part of one is
 /// slow.
@@ -46,9 +56,5 @@ ArrayView workspaceView(Type type, std::vector<std::int64_t> extents);
 
 /// A dense row-major array.
 ArrayView denseView(Slot slot, Type type, std::span<const std::int64_t> extents);
-
-/// Widens a pass's tile to at most `lines` lines, first along the digits that are nearest to contiguous, and
-/// sets the order in which threads and work-groups take it.
-void tile(Pass& pass, std::int64_t lines);
 
 } // namespace gpuconv::fusion

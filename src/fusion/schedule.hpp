@@ -2,21 +2,35 @@
 
 #include "fft/butterfly.hpp"
 
+#include <gpuconv/convolution_spec.hpp>
+
 #include <cstdint>
 #include <vector>
 
 namespace gpuconv::fusion {
 
-/// One factor of an axis's transform length.
+/// One factor of the transform along an axis of the grid.
 struct Factor {
     int axis = 0;
     fft::Butterfly butterfly;
+
+    bool operator==(const Factor&) const = default;
+};
+
+/// What one work-group takes of a pass.
+struct Tiling {
+    std::int64_t lines = 1; ///< Independent transforms side by side, at most.
+
+    // In the pass that multiplies.
+    int inputs = 1; ///< Channels that a thread mixes in its registers. They divide those of the matrix.
+    int outputs = 1;
+    std::int64_t kernels = 1; ///< Of a bank, one after the other, from one forward transform.
 };
 
 /// What is free to choose about one forward pass and its inverse.
 struct PassChoice {
     std::vector<Factor> factors;
-    std::int64_t lines = 1; ///< Independent transforms that a work-group takes side by side, at most.
+    Tiling tiling;
     int threads = 1;
     int residentGroups = 1;
 };
@@ -24,8 +38,17 @@ struct PassChoice {
 /// All the choices behind a plan. The passes' factors, one after the other, run through the convolved axes
 /// from the outermost in, and through each axis from its most significant digit down.
 struct Schedule {
-    std::vector<std::int64_t> lengths; ///< Of each axis's transform; 1 for a batch.
+    Method method = Method::Fft;
+    std::vector<std::int64_t> lengths; ///< Of the transform along each axis of the problem; 1 for a batch.
     std::vector<PassChoice> passes;
+
+    /// The last pass's factors as they count stored bins, fastest first. If it is empty, the plan chooses.
+    std::vector<int> binOrder;
+
+    /// The part of the problem's scale that the stored spectrum holds.
+    double storedScale = 1;
+
+    fft::Butterfly::Kind firstKind() const { return passes.front().factors.front().butterfly.kind; }
 };
 
 } // namespace gpuconv::fusion

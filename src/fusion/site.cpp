@@ -25,24 +25,33 @@ ir::Value weightedSum(ir::Value counter, const std::vector<int>& order, const Si
 
 } // namespace
 
-ir::Value Position::isBelow(std::int64_t bound) const {
-    return high < bound || low >= bound ? value.builder->boolean(high < bound) : value < bound;
+Site Site::inTurn(ir::Value turn) const {
+    Site site = *this;
+    site.turn_ = turn;
+    return site;
 }
 
-ir::Value Position::isAtLeast(std::int64_t bound) const {
-    return high < bound || low >= bound ? value.builder->boolean(low >= bound) : value >= bound;
+Site Site::inChannels(int input, int output) const {
+    Site site = *this;
+    site.input_ = input;
+    site.output_ = output;
+    return site;
 }
 
 ir::Value Site::sumInTile(const Weights& weights, std::int64_t k) const {
     const auto width = [&](int digit) { return pass_.digits[digit].width; };
-    return weightedSum(butterfly_, stage_.lanes, width, weights) + k * weights(stage_.digit);
+    const std::int64_t channels = (input_ > 0 ? input_ * weights(pass_.inputDigit) : 0) +
+                                  (output_ > 0 ? output_ * weights(pass_.outputDigit) : 0);
+    return weightedSum(butterfly_, stage_.lanes, width, weights) + (k * weights(stage_.digit) + channels);
 }
 
 ir::Value Site::sum(const Weights& weights, std::int64_t k) const {
+    const auto turns = [&](int digit) { return pass_.digits[digit].turns; };
     const auto tiles = [&](int digit) { return pass_.digits[digit].tiles(); };
-    const auto perTile = [&](int digit) { return weights(digit) * pass_.digits[digit].width; };
-    const ir::Value corner = weightedSum(group_, pass_.groupOrder, tiles, perTile);
-    return corner + sumInTile(weights, k);
+    const auto perTurn = [&](int digit) { return weights(digit) * pass_.digits[digit].width; };
+    const auto perGroup = [&](int digit) { return perTurn(digit) * turns(digit); };
+    const ir::Value corner = weightedSum(group_, pass_.groupOrder, tiles, perGroup);
+    return corner + sumInTile(weights, k) + weightedSum(turn_, pass_.loopOrder, turns, perTurn);
 }
 
 Position Site::position(int axis, std::int64_t k) const {
@@ -54,7 +63,7 @@ Position Site::position(int axis, std::int64_t k) const {
     for (int digit = 0; digit < std::ssize(pass_.digits); ++digit) {
         high += digit == stage_.digit ? 0 : (pass_.digits[digit].extent - 1) * weight(digit);
     }
-    return {sum(weight, k), low, high};
+    return {sum(weight, k), {low, high}};
 }
 
 ir::Value Site::twiddleOffset() const {

@@ -1,21 +1,11 @@
 #pragma once
 
 #include "fusion/pass.hpp"
-#include "ir/arithmetic.hpp"
+#include "fusion/position.hpp"
 
 #include <functional>
 
 namespace gpuconv::fusion {
-
-/// A position along an axis, with bounds that decide most guards while the kernel is built.
-struct Position {
-    ir::Value value;
-    std::int64_t low = 0;
-    std::int64_t high = 0;
-
-    ir::Value isBelow(std::int64_t bound) const;
-    ir::Value isAtLeast(std::int64_t bound) const;
-};
 
 /// Where one thread's butterfly lies. Every address, twiddle exponent and bound is a weighted sum of its
 /// digits.
@@ -25,14 +15,20 @@ public:
 
     /// `butterfly` counts within the tile of work-group `group`.
     Site(const Pass& pass, const Stage& stage, ir::Value group, ir::Value butterfly)
-        : pass_(pass), stage_(stage), group_(group), butterfly_(butterfly) {}
+        : pass_(pass), stage_(stage), group_(group), butterfly_(butterfly), turn_(builder().integer(0)) {}
 
     ir::Builder& builder() const { return *group_.builder; }
+    const Stage& stage() const { return stage_; }
+
+    /// The same butterfly in a turn of the pass's loop, or in the channels that a thread mixes.
+    Site inTurn(ir::Value turn) const;
+    Site inChannels(int input, int output) const;
 
     /// The sum for value k of the butterfly, with digits counted within the tile, or within the whole grid.
     ir::Value sumInTile(const Weights& weights, std::int64_t k) const;
     ir::Value sum(const Weights& weights, std::int64_t k) const;
 
+    /// Along an axis of the grid; 0 along the axis -1.
     Position position(int axis, std::int64_t k) const;
 
     /// The part of the position that is less significant than the butterfly's digit.
@@ -46,6 +42,9 @@ private:
     const Stage& stage_;
     ir::Value group_;
     ir::Value butterfly_;
+    ir::Value turn_;
+    int input_ = 0;
+    int output_ = 0;
 };
 
 } // namespace gpuconv::fusion

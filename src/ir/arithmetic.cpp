@@ -64,6 +64,16 @@ Value realSum(Value a, Value b) {
     return a.builder->pure(Op::Add, a.type(), {a, b});
 }
 
+Value integerProduct(Value a, Value b) {
+    if (a.isConstant() || b.isConstant()) {
+        return a.isConstant() ? b * a.instruction().integer : a * b.instruction().integer;
+    }
+    const Range x = rangeOf(a);
+    const Range y = rangeOf(b);
+    const auto [low, high] = std::minmax({x.low * y.low, x.low * y.high, x.high * y.low, x.high * y.high});
+    return integerOp(Op::Multiply, a, b, {low, high});
+}
+
 /// Whether a product with `a` needs no multiplication.
 bool isTrivialFactor(Value a) {
     return a.is(0) || a.is(1) || a.is(-1);
@@ -96,6 +106,9 @@ Value operator-(Value a, Value b) {
 }
 
 Value operator*(Value a, Value b) {
+    if (!isReal(a.type())) {
+        return integerProduct(a, b);
+    }
     if (isTrivialFactor(a)) {
         std::swap(a, b);
     }
@@ -170,6 +183,9 @@ Value operator%(Value a, std::int64_t b) {
 }
 
 Value operator<(Value a, Value b) {
+    if (!isReal(b.type()) && b.isConstant()) {
+        return a < b.instruction().integer;
+    }
     return a.builder->pure(Op::Less, Scalar::Bool, {a, b});
 }
 
@@ -188,6 +204,10 @@ Value operator>=(Value a, std::int64_t b) {
     }
     const auto [variable, constant] = split(a);
     return a.builder->pure(Op::Less, Scalar::Bool, {a.builder->integer(b - constant - 1), variable});
+}
+
+Value negation(Value a) {
+    return select(a, a.builder->boolean(false), a.builder->boolean(true));
 }
 
 Value both(Value a, Value b) {

@@ -13,7 +13,6 @@ Value operator-(Value a);
 Value operator+(Value a, Value b);
 Value operator-(Value a, Value b);
 
-/// Of reals; an integer is only ever multiplied by a constant.
 Value operator*(Value a, Value b);
 
 /// a * b + c for reals.
@@ -33,6 +32,7 @@ Value operator<(Value a, Value b);
 Value operator<(Value a, std::int64_t b);
 Value operator>=(Value a, std::int64_t b);
 
+Value negation(Value a);
 Value both(Value a, Value b);
 Value either(Value a, Value b);
 Value select(Value condition, Value ifTrue, Value ifFalse);

@@ -157,11 +157,11 @@ void Builder::prefetch(int buffer, Value index, Value condition) {
 }
 
 Value Builder::variable(Value initial) {
-    return append(make(Op::Variable, initial.type(), {initial}));
+    return append(make(Op::Variable, initial.type(), {initial}), range(initial));
 }
 
 Value Builder::read(Value variable) {
-    return append(make(Op::Read, variable.type(), {variable}));
+    return append(make(Op::Read, variable.type(), {variable}), range(variable));
 }
 
 void Builder::assign(Value variable, Value value) {
@@ -179,12 +179,17 @@ void Builder::when(Value condition, const std::function<void()>& body) {
 }
 
 void Builder::repeat(std::int64_t count, const std::function<void(Value)>& body) {
-    if (count == 1) {
+    repeat(integer(count), count, body);
+}
+
+void Builder::repeat(Value count, std::int64_t most, const std::function<void(Value)>& body) {
+    if (count.is(1)) {
         body(integer(0));
-    } else if (count > 1) {
-        const Range range{0, static_cast<double>(count)};
-        const Value counter =
-            append({.op = Op::Loop, .type = integerTypeFor(range), .integer = count}, {0, range.high - 1});
+    } else if (!count.is(0)) {
+        const Range range{0, static_cast<double>(most)};
+        Instruction loop = make(Op::Loop, integerTypeFor(range), {count});
+        loop.integer = most;
+        const Value counter = append(loop, {0, range.high - 1});
         body(counter);
         closeBlock(counter.id);
     }

@@ -58,6 +58,7 @@ public:
     void store(int buffer, Value index, std::span<const Value> scalars, Value condition);
     void prefetch(int buffer, Value index, Value condition);
 
+    /// An integer one must stay within the range of its initial value.
     Value variable(Value initial);
     Value read(Value variable);
     void assign(Value variable, Value value);
@@ -65,6 +66,9 @@ public:
     /// Values made inside `body` may not be used after it.
     void when(Value condition, const std::function<void()>& body);
     void repeat(std::int64_t count, const std::function<void(Value)>& body);
+
+    /// `count` is at most `most`. A loop with a barrier needs the same count in every thread.
+    void repeat(Value count, std::int64_t most, const std::function<void(Value)>& body);
 
     void barrier();
     void subgroupBarrier(int subgroupSize);

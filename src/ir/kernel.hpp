@@ -50,7 +50,7 @@ enum class Op : std::uint8_t {
     Prefetch, ///< Hints, if b, that element a of `buffer` will soon be loaded.
     Assign,   ///< Sets the variable a to b.
     If,       ///< Runs up to the matching `End` if a.
-    Loop,     ///< Runs up to the matching `End` `integer` times; its value counts from 0.
+    Loop,     ///< Runs up to the matching `End` a times, at most `integer`; its value counts from 0.
     End,
     Barrier,         ///< Orders the work-group's accesses to memory. Never inside an `If`.
     SubgroupBarrier, ///< The same among the threads of one subgroup.

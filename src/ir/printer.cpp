@@ -285,7 +285,8 @@ private:
                 break;
             case Op::Loop:
                 line(spelling_.keepRolled);
-                line("for ({0} {1} = 0; {1} < {2}; ++{1}) {{", typeName(self.type), name(id), self.integer);
+                line("for ({0} {1} = 0; {1} < {2}; ++{1}) {{", typeName(self.type), name(id),
+                     operand(self, 0, Binding::Sum));
                 ++depth_;
                 break;
             case Op::End:

@@ -9,14 +9,8 @@ namespace gpuconv::runtime {
 
 using fusion::Slot;
 
-Executable::Executable(std::shared_ptr<OpenDevice> device, const fusion::Plan& plan, Dialect dialect)
-    : device_(std::move(device)), spectrum_(device_->backend->allocate(plan.spectrumBytes)) {
-    const fusion::Program program(plan);
-    load(program, dialect);
-    uploadTwiddles(program.twiddles, plan.problem.workingType());
-}
-
-void Executable::load(const fusion::Program& program, Dialect dialect) {
+Executable::Executable(std::shared_ptr<OpenDevice> device, const fusion::Program& program, Dialect dialect)
+    : device_(std::move(device)) {
     const auto compile = [&](const fusion::Launch& launch) {
         const ir::Kernel& kernel = *launch.kernel;
         const backend::KernelSource source{kernel.name, ir::print(kernel, dialect), kernel.threads,
@@ -25,14 +19,14 @@ void Executable::load(const fusion::Program& program, Dialect dialect) {
     };
 
     std::vector<std::future<Step>> compiles;
-    for (const auto* launches : {&program.prepare, &program.apply}) {
-        for (const fusion::Launch& launch : *launches) {
-            compiles.push_back(std::async(std::launch::async, compile, std::cref(launch)));
-        }
+    compiles.reserve(program.launches.size());
+    for (const fusion::Launch& launch : program.launches) {
+        compiles.push_back(std::async(std::launch::async, compile, std::cref(launch)));
     }
     for (std::future<Step>& step : compiles) {
-        (prepare_.size() < program.prepare.size() ? prepare_ : apply_).push_back(step.get());
+        steps_.push_back(step.get());
     }
+    uploadTwiddles(program.twiddles, program.type);
 }
 
 void Executable::uploadTwiddles(const fft::TwiddleTable& table, Type type) {
@@ -45,14 +39,13 @@ void Executable::uploadTwiddles(const fft::TwiddleTable& table, Type type) {
     }
 }
 
-void Executable::enqueue(backend::Queue& queue, const std::vector<Step>& steps, Bindings bound,
-                         std::int64_t items) const {
-    bound[Slot::Spectrum] = {spectrum_.get()};
-    bound[Slot::Twiddles] = {twiddles_.get()};
+void Executable::enqueue(backend::Queue& queue, Bindings bound, std::int64_t number) const {
+    const backend::Binding table{twiddles_.get()};
+    bound[Slot::Twiddles] = {&table, 1};
 
     std::size_t bindingCount = 0;
-    for (const Step& step : steps) {
-        bindingCount += step.slots.size();
+    for (const Step& step : steps_) {
+        bindingCount += step.arguments.size();
     }
 
     // The lists stay off the heap, unless a plan has dozens of launches.
@@ -61,30 +54,16 @@ void Executable::enqueue(backend::Queue& queue, const std::vector<Step>& steps, 
     std::pmr::vector<backend::Binding> bindings(&arena);
     std::pmr::vector<backend::Launch> launches(&arena);
     bindings.reserve(bindingCount); // The launches point into it.
-    launches.reserve(steps.size());
-    for (const Step& step : steps) {
-        for (const Slot slot : step.slots) {
-            bindings.push_back(bound[slot]);
+    launches.reserve(steps_.size());
+    for (const Step& step : steps_) {
+        for (const auto& [slot, part, byteOffset] : step.arguments) {
+            bindings.push_back(bound[slot][part].movedBy(byteOffset));
         }
-        launches.push_back({step.kernel.get(), step.groups.forItems(items),
-                            std::span(bindings).last(step.slots.size()),
-                            std::span(&items, step.takesItems ? 1 : 0)});
+        launches.push_back({step.kernel.get(), step.groups.forItems(number),
+                            std::span(bindings).last(step.arguments.size()),
+                            std::span(&number, step.takesNumber ? 1 : 0)});
     }
     queue.enqueue(launches);
-}
-
-void Executable::prepare(backend::Queue& queue, backend::Binding taps) const {
-    Bindings bound;
-    bound[Slot::Kernel] = taps;
-    enqueue(queue, prepare_, bound, 1);
-}
-
-void Executable::apply(backend::Queue& queue, const Operands& operands) const {
-    Bindings bound;
-    bound[Slot::Input] = operands.input;
-    bound[Slot::Output] = operands.output;
-    bound[Slot::Workspace] = operands.workspace;
-    enqueue(queue, apply_, bound, operands.items);
 }
 
 } // namespace gpuconv::runtime

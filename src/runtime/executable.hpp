@@ -1,55 +1,41 @@
 #pragma once
 
-#include "fusion/plan.hpp"
+#include "fusion/launch.hpp"
 #include "runtime/open_device.hpp"
 
 #include <array>
 
 namespace gpuconv::runtime {
 
-/// The memory of one `apply`.
-struct Operands {
-    backend::Binding input;
-    backend::Binding output;
-    backend::Binding workspace;
-    std::int64_t items = 1; ///< How many of the batch it takes; at least 1.
+/// The memory of each slot: one binding for each part of its array.
+struct Bindings {
+    std::span<const backend::Binding>& operator[](fusion::Slot slot) { return all[static_cast<int>(slot)]; }
+
+    std::array<std::span<const backend::Binding>, fusion::slotCount> all;
 };
 
-/// A plan's kernels, its tables and the kernel's spectrum, on a device.
+/// A program's kernels and its table, on a device.
 class Executable {
 public:
     /// Compiles the kernels in parallel. Throws `KernelRejected` if the driver finds one too large.
-    Executable(std::shared_ptr<OpenDevice> device, const fusion::Plan& plan, Dialect dialect);
+    Executable(std::shared_ptr<OpenDevice> device, const fusion::Program& program, Dialect dialect);
 
-    /// Both only enqueue.
-    void prepare(backend::Queue& queue, backend::Binding taps) const;
-    void apply(backend::Queue& queue, const Operands& operands) const;
+    /// `number` is the argument of the kernels that take one.
+    void enqueue(backend::Queue& queue, Bindings bound, std::int64_t number) const;
 
 private:
     struct Step {
         std::shared_ptr<const backend::Kernel> kernel;
         fusion::GroupCount groups;
-        std::vector<fusion::Slot> slots;
-        bool takesItems;
+        std::vector<fusion::Argument> arguments;
+        bool takesNumber;
     };
 
-    /// What each slot is bound to.
-    struct Bindings {
-        backend::Binding& operator[](fusion::Slot slot) { return all[static_cast<int>(slot)]; }
-
-        std::array<backend::Binding, fusion::slotCount> all;
-    };
-
-    void load(const fusion::Program& program, Dialect dialect);
     void uploadTwiddles(const fft::TwiddleTable& table, Type type);
-    void enqueue(backend::Queue& queue, const std::vector<Step>& steps, Bindings bound,
-                 std::int64_t items) const;
 
     std::shared_ptr<OpenDevice> device_;
-    std::unique_ptr<backend::Memory> spectrum_;
     std::unique_ptr<backend::Memory> twiddles_;
-    std::vector<Step> prepare_;
-    std::vector<Step> apply_;
+    std::vector<Step> steps_;
 };
 
 } // namespace gpuconv::runtime

@@ -17,4 +17,9 @@ constexpr Type complexOf(Type type) {
     return isDouble(type) ? Type::ComplexFloat64 : Type::ComplexFloat32;
 }
 
+/// The real type of the same precision.
+constexpr Type realOf(Type type) {
+    return isDouble(type) ? Type::Float64 : Type::Float32;
+}
+
 } // namespace gpuconv

@@ -17,6 +17,11 @@ constexpr std::int64_t roundUp(std::int64_t a, std::int64_t multiple) {
     return ceilDivide(a, multiple) * multiple;
 }
 
+/// From 0 to b - 1, for any a and b > 0.
+constexpr std::int64_t modulo(std::int64_t a, std::int64_t b) {
+    return (a % b + b) % b;
+}
+
 /// a * b for a, b >= 0, or `maxElements` + 1 if that is less.
 constexpr std::int64_t cappedProduct(std::int64_t a, std::int64_t b) {
     return b != 0 && a > maxElements / b ? maxElements + 1 : a * b;

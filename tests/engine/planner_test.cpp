@@ -1,5 +1,6 @@
 #include "backend/cuda/compiler.hpp"
 #include "checked_spec.hpp"
+#include "fusion/taps_plan.hpp"
 #include "planning.hpp"
 #include "rows.hpp"
 #include "support/catch.hpp"
@@ -17,10 +18,6 @@ ConvolutionSpec circular(Type type, const Shape& grid) {
 
 PlanInfo planOn(const Target& target, const ConvolutionSpec& spec) {
     return makePlan(CheckedSpec(spec).problem, target);
-}
-
-const fusion::Plan& planOf(const PlanInfo& info) {
-    return detail::Access::state(info).plan;
 }
 
 } // namespace
@@ -72,7 +69,9 @@ TEST_CASE("Every launch stays within its target's limits", "[planner]") {
         for (const bench::Row& row : bench::rows()) {
             INFO(name << ", " << row.name());
             const PlanInfo info = planOn(target, row.spec());
-            for (const auto* passes : {&planOf(info).prepare, &planOf(info).apply}) {
+            const fusion::TapsPlan taps(CheckedSpec(row.spec()).problem, planOf(info),
+                                        fusion::TapsPlan::Direction::Prepare, target);
+            for (const auto* passes : {&taps.passes, &planOf(info).passes}) {
                 for (const fusion::Pass& pass : *passes) {
                     CHECK(pass.threads <= target.limits.threads);
                     CHECK(pass.sharedCells() * sizeOf(pass.type) <= target.limits.sharedBytes);

@@ -185,16 +185,14 @@ private:
 
     void runBlock(Id id, const Threads& active) {
         const Instruction& self = kernel_.code[id];
-        if (self.op == Op::Loop) {
-            for (std::int64_t turn = 0; turn < self.integer; ++turn) {
-                std::fill_n(row(id), threads_, turn);
-                run(id + 1, ends_[id], active);
-            }
-            return;
-        }
         Threads taken = active;
-        std::erase_if(taken, [&](int thread) { return row(self.operands[0])[thread] == 0; });
-        if (!taken.empty()) {
+        for (std::int64_t turn = 0; turn < (self.op == Op::Loop ? self.integer : 1); ++turn) {
+            std::erase_if(taken,
+                          [&](int thread) { return integerOf(row(self.operands[0])[thread]) <= turn; });
+            if (taken.empty()) {
+                return;
+            }
+            std::fill_n(row(id), threads_, turn);
             run(id + 1, ends_[id], taken);
         }
     }

@@ -1,66 +1,23 @@
 #include "fusion/speed/candidates.hpp"
 
 #include "fft/factoring.hpp"
-#include "fusion/grid.hpp"
 #include "fusion/speed/estimate.hpp"
 #include "fusion/speed/occupancy.hpp"
+#include "fusion/speed/ranking.hpp"
+#include "fusion/tiling.hpp"
 
 #include <algorithm>
-#include <bit>
+#include <utility>
 
 namespace gpuconv::fusion {
 namespace {
 
 using Kind = fft::Butterfly::Kind;
 
-/// A periodic axis with a larger prime factor is always padded.
-constexpr int largestPrimeRadix = 31;
-
-template <class T, class Key>
-void keepBest(std::vector<T>& items, std::size_t count, Key key) {
-    std::vector<std::pair<double, std::size_t>> ranks;
-    ranks.reserve(items.size());
-    for (const T& item : items) {
-        ranks.emplace_back(key(item), ranks.size());
-    }
-    std::ranges::sort(ranks);
-    ranks.resize(std::min(count, ranks.size()));
-
-    std::vector<T> best;
-    best.reserve(ranks.size());
-    for (const auto& rank : ranks) {
-        best.push_back(std::move(items[rank.second]));
-    }
-    items = std::move(best);
-}
-
-template <class T>
-void sortUnique(std::vector<T>& items) {
-    std::ranges::sort(items);
-    items.erase(std::unique(items.begin(), items.end()), items.end());
-}
-
-std::vector<std::int64_t> axisLengths(const Axis& axis, int mostBins, std::size_t count) {
-    const int largestPrime = std::min(mostBins, largestPrimeRadix);
-    const std::int64_t n = axis.input.count;
-    if (axis.periodic && fft::isSmooth(n, largestPrime)) {
-        return {n};
-    }
-
-    // Long lengths have enough to choose from with small primes alone.
-    const std::int64_t shortest = shortestPaddedLength(axis);
-    const auto powerOfTwo = static_cast<std::int64_t>(std::bit_ceil(static_cast<std::uint64_t>(shortest)));
-    std::vector<std::int64_t> lengths =
-        fft::smoothNumbers(shortest, powerOfTwo, std::min(largestPrime, shortest < (1 << 16) ? 17 : 7));
-    keepBest(lengths, count,
-             [](std::int64_t length) { return static_cast<double>(length) * roughCost(length); });
-    if (std::ranges::count(lengths, powerOfTwo) == 0 && powerOfTwo < lengths.front() * 5 / 4) {
-        lengths.push_back(powerOfTwo);
-    }
-    return lengths;
-}
-
 using Factors = std::vector<Factor>;
+
+/// That a thread mixes in its registers.
+constexpr int mostChannels = 8;
 
 double costOf(const Factors& factors) {
     // Of equal factorings, those that start with their largest radix come first.
@@ -73,7 +30,8 @@ double costOf(const Factors& factors) {
 }
 
 /// Every order of a set of radices that fits in registers.
-void addOrders(std::vector<Factors>& all, const Segment& segment, std::vector<int> radices, int mostBins) {
+void addOrders(std::vector<Factors>& all, const Segment& segment, std::vector<int> radices,
+               MostBins mostBins) {
     constexpr int mostOrders = 24;
     int orders = 0;
     do {
@@ -81,8 +39,8 @@ void addOrders(std::vector<Factors>& all, const Segment& segment, std::vector<in
         for (const int radix : radices) {
             factors.push_back({segment.axis, {radix, factors.empty() ? segment.kind : Kind::Complex}});
         }
-        const auto fits = [&](const Factor& factor) { return factor.butterfly.bins() <= mostBins; };
-        if (std::ranges::all_of(factors, fits) &&
+        const auto fits = [&](const Factor& factor) { return factor.butterfly.bins() <= mostBins.any; };
+        if (std::ranges::all_of(factors, fits) && factors.back().butterfly.bins() <= mostBins.last &&
             (segment.kind != Kind::Folded || radices.front() % 2 == 0)) {
             all.push_back(std::move(factors));
             ++orders;
@@ -91,11 +49,11 @@ void addOrders(std::vector<Factors>& all, const Segment& segment, std::vector<in
 }
 
 /// The factorings with the fewest stages, and with one more.
-std::vector<Factors> factorSegment(const Segment& segment, int mostBins, std::size_t count) {
+std::vector<Factors> factorSegment(const Segment& segment, MostBins mostBins, std::size_t count) {
     if (segment.length == 1) {
         return {{{segment.axis, {1, segment.kind}}}};
     }
-    const int largest = segment.kind == Kind::Complex ? mostBins : 2 * mostBins;
+    const int largest = segment.kind == Kind::Complex ? mostBins.any : 2 * mostBins.any;
     int mostStages = static_cast<int>(fft::primeFactors(segment.length).size());
 
     std::vector<Factors> all;
@@ -110,33 +68,60 @@ std::vector<Factors> factorSegment(const Segment& segment, int mostBins, std::si
     return all;
 }
 
-} // namespace
+/// For a pass that is tiled with one line.
+std::vector<std::int64_t> lineCandidates(const Pass& pass, const Target& target) {
+    constexpr std::int64_t leastUsefulTile = 512;
+    const std::int64_t line = pass.tileSize();
+    const std::int64_t inRegisters = std::min<std::int64_t>(target.limits.threads, 512) * (line > 4 ? 1 : 4);
+    const std::int64_t most = std::min(
+        pass.stages.size() == 1 ? inRegisters : tileCapacity(pass.type, target) / line, pass.groups());
 
-std::vector<std::vector<std::int64_t>> lengthCandidates(const Problem& problem, const Target& target) {
-    const auto convolved = std::ranges::count_if(problem.axes, &Axis::convolved);
-    std::vector<std::vector<std::int64_t>> perAxis;
-    perAxis.reserve(problem.axes.size());
-    for (const Axis& axis : problem.axes) {
-        perAxis.push_back(axis.convolved ? axisLengths(axis, mostBins(problem.workingType(), target),
-                                                       convolved == 1 ? 6 : 2)
-                                         : std::vector<std::int64_t>{1});
+    std::vector<std::int64_t> lines;
+    for (std::int64_t count = 1; count < 2 * most; count += count < 4 ? 1 : count) {
+        if (count * line >= leastUsefulTile || count >= most) {
+            lines.push_back(std::min(count, most));
+        }
     }
+    sortUnique(lines);
+    return lines;
+}
 
-    // The axes move through their own candidates together.
-    std::vector<std::vector<std::int64_t>> all(std::ranges::max(perAxis, {}, std::ranges::size).size());
-    for (std::size_t rank = 0; rank < all.size(); ++rank) {
-        for (const std::vector<std::int64_t>& lengths : perAxis) {
-            all[rank].push_back(lengths[rank < lengths.size() ? rank : 0]);
+/// The whole matrix in registers; or all its inputs for one output after another; or some outputs, with a
+/// loop over the inputs.
+std::vector<Tiling> channelCandidates(const Pass& pass) {
+    const auto extentOf = [&](int d) { return d < 0 ? 1 : static_cast<int>(pass.digits[d].extent); };
+    const int inputs = extentOf(pass.inputDigit);
+    const int outputs = extentOf(pass.outputDigit);
+
+    std::vector<Tiling> all;
+    for (int some = 1; some <= std::min(outputs, mostChannels); ++some) {
+        if (outputs % some == 0) {
+            all.push_back({.outputs = some});
+            if (inputs > 1 && inputs <= mostChannels && (some == 1 || some == outputs)) {
+                all.push_back({.inputs = inputs, .outputs = some});
+            }
         }
     }
     return all;
 }
 
-std::vector<Factors> factorCandidates(std::span<const Segment> segments, int mostBins, std::size_t count) {
+} // namespace
+
+int mostMixedBins(const Grid& grid, int mostBins) {
+    std::int64_t channels = 1;
+    for (const GridAxis& axis : grid.axes) {
+        channels = std::max(channels, axis.isMixed ? std::min<std::int64_t>(axis.extent, mostChannels) : 1);
+    }
+    return static_cast<int>(std::max<std::int64_t>(mostBins / channels, 2));
+}
+
+std::vector<Factors> factorCandidates(std::span<const Segment> segments, MostBins mostBins,
+                                      std::size_t count) {
     std::vector<Factors> all{{}};
     for (const Segment& segment : segments) {
         std::vector<Factors> longer;
-        for (const Factors& tail : factorSegment(segment, mostBins, count)) {
+        const int lastBins = &segment == &segments.back() ? mostBins.last : mostBins.any;
+        for (const Factors& tail : factorSegment(segment, {mostBins.any, lastBins}, count)) {
             for (const Factors& head : all) {
                 longer.push_back(head);
                 longer.back().insert(longer.back().end(), tail.begin(), tail.end());
@@ -148,22 +133,29 @@ std::vector<Factors> factorCandidates(std::span<const Segment> segments, int mos
     return all;
 }
 
-std::vector<std::int64_t> lineCandidates(const Pass& pass, const Target& target) {
-    constexpr std::int64_t leastUsefulTile = 512;
-    const std::int64_t line = pass.tileSize();
-    const std::int64_t capacity = pass.stages.size() == 1
-                                      ? line * std::min<std::int64_t>(target.limits.threads, 512)
-                                      : tileCapacity(pass.type, target);
-    const std::int64_t most = std::min(capacity / line, pass.groups());
-
-    std::vector<std::int64_t> lines;
-    for (std::int64_t count = 1; count < 2 * most; count += count < 4 ? 1 : count) {
-        if (count * line >= leastUsefulTile || count >= most) {
-            lines.push_back(std::min(count, most));
+std::vector<Tiling> tilingCandidates(Pass& pass, const Target& target) {
+    std::vector<Tiling> all;
+    for (Tiling tiling : channelCandidates(pass)) {
+        std::int64_t turns = 0;
+        for (const std::int64_t kernels : {1, 4, 16, 64}) {
+            tiling.lines = 1;
+            tiling.kernels = kernels;
+            tile(pass, tiling);
+            if (std::exchange(turns, pass.bankTurns()) == pass.bankTurns()) {
+                break;
+            }
+            for (const std::int64_t lines : lineCandidates(pass, target)) {
+                tiling.lines = lines;
+                all.push_back(tiling);
+            }
         }
     }
-    sortUnique(lines);
-    return lines;
+    return all;
+}
+
+PassChoice copyChoice(int axis, const Target& target) {
+    const std::int64_t threads = std::min<std::int64_t>(target.limits.threads, 256);
+    return {{{axis, {}}}, {4 * threads}, static_cast<int>(threads)};
 }
 
 std::vector<int> threadCandidates(const Pass& pass, const Target& target) {

@@ -7,11 +7,8 @@
 
 #include <span>
 
-/// The choices that the planner weighs, the likeliest first. All are valid on the target.
+/// The choices for a pass that the planner weighs, the likeliest first. All are valid on the target.
 namespace gpuconv::fusion {
-
-/// Transform lengths, one for each axis.
-std::vector<std::vector<std::int64_t>> lengthCandidates(const Problem& problem, const Target& target);
 
 /// A factor of an axis's length that one pass is to take.
 struct Segment {
@@ -22,12 +19,24 @@ struct Segment {
     auto operator<=>(const Segment&) const = default;
 };
 
+/// The most bins of any butterfly of a pass, and of its last one.
+struct MostBins {
+    int any;
+    int last;
+};
+
+/// The most bins that a butterfly may have for a thread to hold it in all channels of a matrix.
+int mostMixedBins(const Grid& grid, int mostBins);
+
 /// At most `count` ways to split a pass's segments into butterflies that fit in registers.
-std::vector<std::vector<Factor>> factorCandidates(std::span<const Segment> segments, int mostBins,
+std::vector<std::vector<Factor>> factorCandidates(std::span<const Segment> segments, MostBins mostBins,
                                                   std::size_t count);
 
-/// Lines for a pass that is not tiled yet; none if one line does not fit.
-std::vector<std::int64_t> lineCandidates(const Pass& pass, const Target& target);
+/// None if one line does not fit. It leaves the pass tiled in some way.
+std::vector<Tiling> tilingCandidates(Pass& pass, const Target& target);
+
+/// For a pass that only copies.
+PassChoice copyChoice(int axis, const Target& target);
 
 /// Threads for a tiled pass.
 std::vector<int> threadCandidates(const Pass& pass, const Target& target);

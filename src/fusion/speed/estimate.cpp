@@ -15,6 +15,7 @@ constexpr double launchCycles = 4400;
 // Bytes that device memory is charged for.
 constexpr double perByte = 1.09;
 constexpr double perByteWithSmallestCache = 0.11; ///< Loads in flight each hold a cache line.
+constexpr double perByteReadAgain = 0.4;          ///< From the last-level cache.
 constexpr double perRunRead = 5.8;
 constexpr double perUnusedByteOfLine = 0.067;
 constexpr double perUnwrittenByteOfSector = 4.4; ///< The rest of the sector has to be fetched...
@@ -38,6 +39,9 @@ constexpr double exposedMemoryTime = 0.3;
 constexpr double exposedAccessTime = 0.9;
 constexpr double hiddenByPrefetch = 0.84;
 
+/// The part that a pass slows down by, for each register that it spills.
+constexpr double perSpilledRegister = 0.05;
+
 /// The last work-groups run with nothing to overlap them.
 constexpr double tailGroups = 1.3;
 
@@ -58,7 +62,7 @@ Run runOf(const Pass& pass, const ArrayView& view, const Stage& stage, int fixed
     for (int d = digits - 1; d >= 0; --d) {
         if (d != fixed && pass.digits[d].width > 1 && std::abs(pass.strideIn(view, d)) == length) {
             length *=
-                d == stage.digit && !isComplex(view.type) ? stage.butterfly.radix : pass.digits[d].width;
+                d == stage.digit && !isComplex(view.type()) ? stage.butterfly.radix : pass.digits[d].width;
             d = digits;
         }
     }
@@ -68,23 +72,41 @@ Run runOf(const Pass& pass, const ArrayView& view, const Stage& stage, int fixed
         const std::int64_t stride = std::abs(pass.strideIn(view, d));
         starts |= stride >= length ? stride : 0;
     }
-    const std::int64_t size = sizeOf(view.type);
+    const std::int64_t size = sizeOf(view.type());
     return {static_cast<double>(length * size), std::min((starts & -starts) * size, lineBytes)};
 }
 
 /// Of all work-groups together.
 double liveBytes(const ArrayView& view) {
-    auto bytes = static_cast<double>(sizeOf(view.type));
+    auto bytes = static_cast<double>(sizeOf(view.type()));
     for (const AxisMap& map : view.axes) {
         bytes *= static_cast<double>(std::min(map.ahead + map.behind, map.length));
     }
     return bytes;
 }
 
+/// The part of those that are different elements: segments and taps overlap.
+double distinctBytes(const ArrayView& view) {
+    auto bytes = static_cast<double>(sizeOf(view.type()));
+    for (const AxisMap& map : view.axes) {
+        bytes *= static_cast<double>(map.line.count);
+    }
+    return std::min(bytes, liveBytes(view));
+}
+
+/// How often a pass transforms each line of its source: once for each tile of a bank, and each line in that.
+double repeatsOf(const Pass& pass) {
+    double repeats = 1;
+    for (const Digit& digit : pass.digits) {
+        repeats *= digit.isBank ? static_cast<double>(digit.tiles() * (digit.isMixed ? 1 : digit.width)) : 1;
+    }
+    return repeats;
+}
+
 /// The cache lines that warps touch in moving `bytes`.
 double lineAccesses(const Pass& pass, const ArrayView& view, const Stage& stage, double bytes, int lanes) {
     const Run run = runOf(pass, view, stage, stage.digit);
-    const double together = std::min(run.bytes, static_cast<double>(lanes * sizeOf(view.type)));
+    const double together = std::min(run.bytes, static_cast<double>(lanes * sizeOf(view.type())));
     return bytes / together * (together + run.unusedBytesOf(lineBytes)) / lineBytes;
 }
 
@@ -98,26 +120,31 @@ struct Demand {
 
 void addTraffic(Demand& demand, const Pass& pass, const Target& target) {
     const auto groups = static_cast<double>(pass.groups());
-    const double read = liveBytes(pass.source) / groups;
+    const double loaded = liveBytes(pass.source) * repeatsOf(pass) / groups;
+    const double distinct = distinctBytes(pass.source) / groups;
+    const double read = distinct + (pass.stages.size() == 1 ? 0 : perByteReadAgain * (loaded - distinct));
     const double written = liveBytes(pass.sink) / groups;
     const Stage& first = pass.stages.front();
     const Stage& last = pass.stages.back();
     const Run reads = runOf(pass, pass.source, first, -1);
     const Run writes = runOf(pass, pass.sink, last, -1);
     const double crowding = std::pow((28 << 10) / static_cast<double>(cacheBytesLeft(pass, target)), 2);
-    const double perUnwritten =
-        pass.source.slot == pass.sink.slot ? perUnwrittenByteInPlace : perUnwrittenByteOfSector;
+    const double perUnwritten = pass.source.slot == pass.sink.slot && loaded == distinct
+                                    ? perUnwrittenByteInPlace
+                                    : perUnwrittenByteOfSector;
 
     const double bytes =
-        read * (1 + perByteWithSmallestCache * crowding) + written +
+        read * (1 + perByteWithSmallestCache * crowding) + written + pass.spectrumBytes / groups +
         read / reads.bytes * (perRunRead + perUnusedByteOfLine * reads.unusedBytesOf(lineBytes)) +
         written / writes.bytes * perUnwritten * writes.unusedBytesOf(sectorBytes);
     demand.memory += perByte * bytes / target.speed.bytesPerCycle;
     demand.access += (perLineAccess + perLineWithSmallestCache * crowding) *
-                     (lineAccesses(pass, pass.source, first, read, target.speed.lanes) +
+                     (lineAccesses(pass, pass.source, first, loaded, target.speed.lanes) +
                       lineAccesses(pass, pass.sink, last, written, target.speed.lanes));
 
-    demand.waiting += perRoundOfLoads * static_cast<double>(isUnrolled(pass, first) ? 1 : pass.rounds(first));
+    const std::int64_t turns = pass.stages.size() == 1 ? 1 : pass.sumTurns();
+    demand.waiting +=
+        perRoundOfLoads * static_cast<double>(turns * (isUnrolled(pass, first) ? 1 : pass.rounds(first)));
     if (prefetchDistance(pass, target) > 0) {
         demand.waiting -= hiddenByPrefetch * read / target.speed.bytesPerCycle;
     }
@@ -125,44 +152,80 @@ void addTraffic(Demand& demand, const Pass& pass, const Target& target) {
 
 /// Whether the kernel's spectrum stays in a unit's cache.
 bool isSpectrumCached(const Pass& pass, const Target& target) {
-    auto bytes = static_cast<double>(sizeOf(pass.type));
-    for (const Digit& digit : pass.digits) {
-        bytes *= digit.sharesKernel ? 1 : static_cast<double>(digit.extent);
-    }
-    return 2 * bytes <= static_cast<double>(cacheBytesLeft(pass, target));
+    return 2 * pass.spectrumBytes <= static_cast<double>(cacheBytesLeft(pass, target));
 }
 
-void addStage(Demand& demand, const Pass& pass, const Stage& stage, const Target& target) {
-    const double bins = stage.butterfly.bins();
-    const double words = isDouble(pass.type) ? 2 : 1;
-    const auto warpRounds = static_cast<double>(ceilDivide(pass.butterflies(stage), target.speed.lanes));
-    const auto rounds = static_cast<double>(pass.rounds(stage));
-    const int sharedSides =
-        (&stage == &pass.stages.front() ? 0 : 1) + (&stage == &pass.stages.back() ? 0 : 1);
-    const double accessesPerValue = warpRounds * words * 8 * target.speed.lanes / lineBytes;
+/// Beyond the load itself: segments test their bounds, and other maps compute each address anew.
+double instructionsPerMappedLoad(const ArrayView& view) {
+    double instructions = 0;
+    for (const AxisMap& map : view.axes) {
+        instructions += !map.isIndirect && !map.line.isLinear() ? 5 : map.link >= 0 ? 1.5 : 0;
+    }
+    return instructions;
+}
 
-    double arithmetic = stage.butterfly.operations();
-    double moves = stage.butterfly.radix + bins;
+/// What a thread does in one round of a stage, over all channels and turns.
+struct Work {
+    double arithmetic = 0;
+    double moves = 0;
+    double sharedValues = 0;
+    double spectrumValues = 0;
+    double turns = 1;
+};
+
+Work workOf(const Pass& pass, const Stage& stage) {
+    const double bins = stage.butterfly.bins();
+    const auto sumTurns = static_cast<double>(pass.sumTurns());
+    const auto bankTurns = static_cast<double>(pass.bankTurns());
+    const bool multiplies = stage.has(Step::Multiply);
+    const double forwards = stage.has(Step::Forward) ? sumTurns * (multiplies ? pass.inputs() : 1) : 0;
+    const double inverses = stage.has(Step::Inverse) ? bankTurns * (multiplies ? pass.outputs() : 1) : 0;
+    const double loads = forwards > 0 ? forwards : inverses;
+    const double stores = inverses > 0 ? inverses : forwards;
+
+    Work work{.arithmetic = (forwards + inverses) * stage.butterfly.operations(),
+              .moves = (loads + stores) * (stage.butterfly.radix + bins) / 2,
+              .sharedValues = bins * ((&stage == &pass.stages.front() ? 0 : loads) +
+                                      (&stage == &pass.stages.back() ? 0 : stores)),
+              .turns = multiplies ? sumTurns * bankTurns : loads};
     if (const std::int64_t stride = pass.digits[stage.digit].weight; stride > 1) {
         const double rows = fft::TwiddleTable::rowsFor(stage.butterfly);
         const double splitRows = fft::TwiddleTable::isSplit(stride) ? rows : 0;
-        arithmetic += 8 * (bins - 1) - 4 * rows + 6 * splitRows;
-        moves += rows + splitRows;
+        work.arithmetic += loads * (8 * (bins - 1) - 4 * rows + 6 * splitRows);
+        work.moves += loads * (rows + splitRows);
     }
+    if (multiplies) {
+        work.spectrumValues = work.turns * pass.inputs() * pass.outputs() * bins;
+        work.arithmetic += 4 * work.spectrumValues;
+        work.moves += work.spectrumValues / 2;
+    }
+    if (&stage == &pass.stages.front()) {
+        work.moves += loads * stage.butterfly.radix * instructionsPerMappedLoad(pass.source);
+    }
+    return work;
+}
+
+void addStage(Demand& demand, const Pass& pass, const Stage& stage, const Target& target) {
+    const Work work = workOf(pass, stage);
+    const double words = isDouble(pass.type) ? 2 : 1;
+    const auto warpRounds = static_cast<double>(ceilDivide(pass.butterflies(stage), target.speed.lanes));
+    const auto rounds = static_cast<double>(pass.rounds(stage));
+    const double accessesPerValue = warpRounds * words * 8 * target.speed.lanes / lineBytes;
+    const double turns = unrollsLoop(pass) ? 1 : work.turns;
+
     if (stage.has(Step::Multiply)) {
-        arithmetic += stage.butterfly.operations() + 4 * bins;
-        moves += bins / 2;
         const bool cached = isSpectrumCached(pass, target);
-        demand.access +=
-            accessesPerValue * bins * (perSharedAccess + (cached ? 0 : perUncachedSpectrumAccess));
-        demand.waiting += cached ? 0 : rounds * perRoundOfUncachedSpectrum;
+        demand.access += accessesPerValue * work.spectrumValues *
+                         (perSharedAccess + (cached ? 0 : perUncachedSpectrumAccess));
+        demand.waiting += cached ? 0 : rounds * turns * perRoundOfUncachedSpectrum;
     }
 
-    const double slowed = isDouble(pass.type) ? arithmetic * target.speed.float64Slowdown : 0;
+    const double slowed = isDouble(pass.type) ? work.arithmetic * target.speed.float64Slowdown : 0;
     demand.issue += warpRounds * perInstruction *
-                    std::max(arithmetic + moves + instructionsPerButterfly, slowed) / schedulers;
-    demand.access += accessesPerValue * bins * sharedSides * perSharedAccess;
-    demand.waiting += rounds * (perRound + words * arithmetic + moves);
+                    std::max(work.arithmetic + work.moves + turns * instructionsPerButterfly, slowed) /
+                    schedulers;
+    demand.access += accessesPerValue * work.sharedValues * perSharedAccess;
+    demand.waiting += rounds * (turns * perRound + words * work.arithmetic + work.moves);
 }
 
 } // namespace
@@ -200,7 +263,8 @@ double estimateCycles(const Pass& pass, const Target& target) {
     const double onChip =
         demand.issue * demand.issue + demand.access * demand.access + overlapped * overlapped;
     const double perGroup = std::sqrt(std::hypot(demand.memory * demand.memory, onChip));
-    return launchCycles + groupsPerUnit * perGroup + tailGroups * alone;
+    return launchCycles + (groupsPerUnit * perGroup + tailGroups * alone) *
+                              (1 + perSpilledRegister * spilledRegisters(pass, target));
 }
 
 } // namespace gpuconv::fusion

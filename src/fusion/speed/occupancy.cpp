@@ -19,6 +19,36 @@ int registersFor(int bins, Type type, bool multiplies) {
     return words * (2 * bins + bins / 2 + partialSums + (multiplies ? 12 : 8)) + 16;
 }
 
+int butterflyRegisters(const Pass& pass) {
+    int bins = 1;
+    for (const Stage& stage : pass.stages) {
+        bins = std::max(bins, stage.butterfly.bins());
+    }
+    return registersFor(bins, pass.type, pass.multiplies());
+}
+
+std::int64_t neededRegisters(const Pass& pass) {
+    if (!pass.multiplies()) {
+        return butterflyRegisters(pass);
+    }
+    const std::int64_t perValue = isDouble(pass.type) ? 4 : 2;
+    const int bins = pass.middle().butterfly.bins();
+    const int channels = std::max(pass.inputs(), pass.outputs());
+    const std::int64_t mixing = registersFor(bins, pass.type, true) + perValue * (channels - 1) * (bins + 3);
+
+    const int heldChannels = pass.sumTurns() > 1    ? pass.outputs() * (pass.compensatesSum() ? 2 : 1)
+                             : pass.bankTurns() > 1 ? pass.inputs()
+                                                    : 0;
+    const std::int64_t rounds = pass.stages.size() == 1 ? 1 : pass.rounds(pass.middle());
+    return std::max<std::int64_t>(butterflyRegisters(pass), mixing) + perValue * heldChannels * bins * rounds;
+}
+
+/// For each thread of a work-group that has its unit to itself.
+std::int64_t availableRegisters(const Pass& pass, const Target& target) {
+    const std::int64_t warps = ceilDivide(ceilDivide(pass.threads, target.speed.lanes), schedulers);
+    return target.speed.registersPerUnit / schedulers / (warps * target.speed.lanes) / 8 * 8;
+}
+
 /// With room for padding.
 std::int64_t sharedBytesOf(const Pass& pass) {
     const std::int64_t bytes = pass.sharedCells() * sizeOf(pass.type);
@@ -39,15 +69,18 @@ std::int64_t tileCapacity(Type type, const Target& target) {
     return std::min<std::int64_t>(target.limits.sharedBytes, 256 << 10) / sizeOf(type);
 }
 
+int spilledRegisters(const Pass& pass, const Target& target) {
+    const std::int64_t most =
+        std::min<std::int64_t>(availableRegisters(pass, target), target.limits.registers);
+    return static_cast<int>(std::max<std::int64_t>(
+        neededRegisters(pass) - std::max<std::int64_t>(most, butterflyRegisters(pass)), 0));
+}
+
 int residentGroups(const Pass& pass, const Target& target) {
     const SpeedHints& speed = target.speed;
-    int bins = 1;
-    for (const Stage& stage : pass.stages) {
-        bins = std::max(bins, stage.butterfly.bins());
-    }
     const std::int64_t warps = ceilDivide(pass.threads, speed.lanes);
     const std::int64_t warpRegisters =
-        roundUp(registersFor(bins, pass.type, pass.multiplies()), 8) * speed.lanes;
+        roundUp(neededRegisters(pass) - spilledRegisters(pass, target), 8) * speed.lanes;
     const std::int64_t byRegisters = speed.registersPerUnit / schedulers / warpRegisters * schedulers / warps;
     const std::int64_t byShared = std::max<std::int64_t>(speed.sharedBytesPerUnit / sharedBytesOf(pass), 1);
     const std::int64_t byThreads = speed.threadsPerUnit / (warps * speed.lanes);
@@ -67,22 +100,32 @@ std::int64_t cacheBytesLeft(const Pass& pass, const Target& target) {
     return least + std::max<std::int64_t>(unused, 0) / step * step;
 }
 
+bool unrollsLoop(const Pass& pass) {
+    const std::int64_t products =
+        pass.sumTurns() * pass.inputs() * pass.outputs() * pass.middle().butterfly.bins();
+    return pass.stages.size() == 1 && pass.sumTurns() > 1 && products <= 32;
+}
+
 bool isUnrolled(const Pass& pass, const Stage& stage) {
     // Written-out rounds put more loads in flight. Past the first stage they only cost registers and compile
     // time.
     constexpr std::int64_t mostValues = 64;
-    return &stage == &pass.stages.front() && pass.rounds(stage) * stage.butterfly.bins() <= mostValues;
+    const std::int64_t terms = pass.stages.size() == 1 ? pass.sumTurns() * pass.inputs() * pass.outputs() : 1;
+    return &stage == &pass.stages.front() &&
+           pass.rounds(stage) * stage.butterfly.bins() * terms <= mostValues;
 }
 
 std::int64_t prefetchDistance(const Pass& pass, const Target& target) {
     // With few work-groups on a unit, none may be loading while the others compute. Short passes gain
     // nothing.
-    const bool starves = pass.multiplies() && pass.residentGroups <= 2 && pass.stages.size() > 3;
+    const bool starves = pass.multiplies() && pass.residentGroups <= 2 && pass.stages.size() > 3 &&
+                         pass.loopOrder.empty() && !pass.source.operand.isSeparate;
     const Stage& first = pass.stages.front();
     const bool isContiguous =
         starves && !first.lanes.empty() && pass.strideIn(pass.source, first.lanes.front()) == 1;
     const std::int64_t atOnce = std::int64_t{target.speed.units} * pass.residentGroups;
-    return isContiguous && pass.groups() > atOnce && std::ranges::all_of(pass.source.axes, &AxisMap::isAffine)
+    return isContiguous && pass.groups() > atOnce &&
+                   std::ranges::all_of(pass.source.axes, &AxisMap::isIdentity)
                ? atOnce
                : 0;
 }

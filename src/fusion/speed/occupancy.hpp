@@ -16,7 +16,11 @@ int mostBins(Type type, const Target& target);
 /// The most values that a tile may hold.
 std::int64_t tileCapacity(Type type, const Target& target);
 
-/// The work-groups of a pass that fit on one unit together. 0 if one alone would spill registers.
+/// The registers that a thread lacks for its channels and for what it holds across a loop.
+int spilledRegisters(const Pass& pass, const Target& target);
+
+/// The work-groups of a pass that fit on one unit together. 0 if the butterflies of one alone would spill
+/// registers.
 int residentGroups(const Pass& pass, const Target& target);
 
 /// The cells that a tile may be padded to without crowding out a resident work-group.
@@ -25,7 +29,8 @@ std::int64_t sharedCellsFor(const Pass& pass, const Target& target);
 /// The first-level cache that the resident work-groups' shared memory leaves.
 std::int64_t cacheBytesLeft(const Pass& pass, const Target& target);
 
-/// Whether a stage's rounds are written out, rather than looped over.
+/// Whether the terms of a sum, or a stage's rounds, are written out, rather than looped over.
+bool unrollsLoop(const Pass& pass);
 bool isUnrolled(const Pass& pass, const Stage& stage);
 
 /// How many work-groups ahead a pass should prefetch its source; 0 for not at all.

@@ -1,0 +1,51 @@
+#include "fusion/finishing.hpp"
+
+#include "fusion/exchange.hpp"
+#include "fusion/speed/occupancy.hpp"
+#include "fusion/tiling.hpp"
+#include "support/fail.hpp"
+
+#include <algorithm>
+#include <limits>
+
+namespace gpuconv::fusion {
+
+std::vector<Progress> progressOf(const Grid& grid, const Schedule& schedule) {
+    std::vector<Progress> all{Progress(grid.lengths)};
+    for (const PassChoice& choice : schedule.passes) {
+        all.push_back(all.back());
+        all.back().advance(choice.factors);
+    }
+    return all;
+}
+
+Pass finished(Pass pass, const PassChoice& choice, const Target& target) {
+    tile(pass, choice.tiling);
+    checkGroups(pass.groups());
+
+    // A pass may have fewer lines than the one that the choice was made for.
+    std::int64_t busiest = 1;
+    for (const Stage& stage : pass.stages) {
+        busiest = std::max(busiest, pass.butterflies(stage));
+    }
+    pass.threads =
+        static_cast<int>(std::min<std::int64_t>(choice.threads, roundUp(busiest, target.speed.lanes)));
+    pass.residentGroups = choice.residentGroups;
+    pass.subgroupSize = target.subgroupSize;
+    pass.prefetchDistance = prefetchDistance(pass, target);
+    pass.unrollsLoop = unrollsLoop(pass);
+    for (Stage& stage : pass.stages) {
+        stage.unrolled = isUnrolled(pass, stage);
+    }
+    arrangeExchanges(pass, sharedCellsFor(pass, target));
+    return pass;
+}
+
+void checkGroups(std::int64_t groups) {
+    if (constexpr std::int64_t most = std::numeric_limits<std::int32_t>::max(); groups > most) {
+        fail(ErrorCode::LimitExceeded, "the plan needs {} work-groups in a launch; the limit is {}", groups,
+             most);
+    }
+}
+
+} // namespace gpuconv::fusion

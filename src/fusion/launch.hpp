@@ -1,0 +1,48 @@
+#pragma once
+
+#include "fft/twiddles.hpp"
+#include "fusion/array_view.hpp"
+#include "ir/kernel.hpp"
+#include "support/integers.hpp"
+
+#include <memory>
+
+namespace gpuconv::fusion {
+
+constexpr ir::Scalar scalarOf(Type type) {
+    return isDouble(type) ? ir::Scalar::Float64 : ir::Scalar::Float32;
+}
+
+/// The work-groups of a launch, as a function of the items of the batch that a call takes.
+struct GroupCount {
+    std::int64_t perTile = 1;
+    std::int64_t perItem = 0; ///< 0 if all of them run, however few the items.
+    std::int64_t tileWidth = 1;
+
+    std::int64_t forItems(std::int64_t items) const {
+        return perItem == 0 ? perTile : perTile * ceilDivide(items * perItem, tileWidth);
+    }
+};
+
+/// The memory that one of a kernel's buffers is bound to.
+struct Argument {
+    Slot slot = Slot::Input;
+    int part = 0; ///< The channel or entry, of an array that has a buffer for each.
+    std::int64_t byteOffset = 0;
+};
+
+/// A kernel, and how to launch it. If it has an integer argument, that is the number of items or of an entry.
+struct Launch {
+    std::shared_ptr<const ir::Kernel> kernel;
+    GroupCount groups;
+    std::vector<Argument> arguments;
+};
+
+/// Launches that run in order, and the table that they share.
+struct Program {
+    Type type = Type::ComplexFloat32; ///< Of the table.
+    std::vector<Launch> launches;
+    fft::TwiddleTable twiddles;
+};
+
+} // namespace gpuconv::fusion

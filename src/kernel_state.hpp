@@ -1,0 +1,39 @@
+#pragma once
+
+#include "spectrum_transfer.hpp"
+
+#include <gpuconv/prepared_kernel.hpp>
+
+#include <map>
+#include <mutex>
+
+namespace gpuconv {
+
+struct PreparedKernel::State {
+    /// `plan` is that of `checked`, or of a piece of it.
+    State(CheckedSpec checked, const CompiledPlan& plan, CompiledTaps compiled);
+
+    /// It may use the workspace of a plan that cannot run meanwhile.
+    void setTaps(std::span<const ConstView> parts, const std::optional<Stream>& stream,
+                 const std::optional<View>& lent = std::nullopt);
+
+    void transferSpectrum(const ConstView& natural, const SpectrumOptions& options,
+                          SpectrumTransfer::Direction direction);
+
+    void requireSet(std::string_view call) const;
+
+    Device device;
+    CheckedSpec spec;
+    PlanInfo owner; ///< The plan that chose its layout.
+    CompiledTaps prepare;
+    View spectrum;
+    bool isSet = false;
+
+private:
+    std::mutex mutex_;
+    std::map<std::tuple<SpectrumTransfer::Direction, bool, Type>, SpectrumTransfer> transfers_;
+};
+
+using KernelState = detail::Access::KernelState;
+
+} // namespace gpuconv

@@ -1,0 +1,44 @@
+#pragma once
+
+#include <algorithm>
+#include <cstdint>
+
+namespace gpuconv {
+
+/// The integers from `low` to `high`, both included. Empty if `high` is less.
+struct Interval {
+    std::int64_t low = 0;
+    std::int64_t high = 0;
+
+    /// It stays unbounded under any shift that an index can make.
+    static constexpr Interval everything() { return {-(std::int64_t{1} << 60), std::int64_t{1} << 60}; }
+
+    constexpr std::int64_t size() const { return std::max<std::int64_t>(high - low + 1, 0); }
+    constexpr bool isEmpty() const { return high < low; }
+    constexpr bool isBounded() const { return size() < everything().high; }
+    constexpr bool contains(Interval other) const {
+        return other.isEmpty() || (low <= other.low && other.high <= high);
+    }
+
+    /// Negations, sums and differences of members.
+    constexpr Interval operator-() const { return {-high, -low}; }
+    constexpr Interval operator+(std::int64_t shift) const { return {low + shift, high + shift}; }
+    constexpr Interval operator+(Interval other) const { return {low + other.low, high + other.high}; }
+    constexpr Interval operator-(Interval other) const { return *this + -other; }
+
+    bool operator==(const Interval&) const = default;
+};
+
+constexpr Interval intersection(Interval a, Interval b) {
+    return {std::max(a.low, b.low), std::min(a.high, b.high)};
+}
+
+/// The shortest interval that contains both.
+constexpr Interval hull(Interval a, Interval b) {
+    if (a.isEmpty() || b.isEmpty()) {
+        return a.isEmpty() ? b : a;
+    }
+    return {std::min(a.low, b.low), std::max(a.high, b.high)};
+}
+
+} // namespace gpuconv
