@@ -1,20 +1,23 @@
 # Through the public API, on whichever device GPUCONV_DEVICE names.
 add_executable(gpuconv-tests
+    answers_test.cpp
     errors_test.cpp
     huge_test.cpp
+    prepared_test.cpp
     promises_test.cpp
     sizes_test.cpp
     streams_test.cpp
     sweep_test.cpp
     ../support/check_trials.cpp
     ../support/fftw.cpp
-    ../support/test_device.cpp)
+    ../support/test_device.cpp
+    ../support/trial_options.cpp)
 target_include_directories(gpuconv-tests SYSTEM PRIVATE ${GPUCONV_FFTW_INCLUDE_DIR})
 target_link_libraries(gpuconv-tests
     PRIVATE gpuconv-trials gpuconv-test-main Threads::Threads ${GPUCONV_FFTW_LONG_DOUBLE})
 
 # The interpreter takes every trial. The back ends that compile take a part.
-foreach(tag errors promises sizes soak streams sweep)
+foreach(tag answers errors prepared promises sizes soak streams sweep)
     gpuconv_add_test(reference.${tag} gpuconv-tests "[${tag}]" GPUCONV_DEVICE=reference)
 endforeach()
 foreach(device cuda hip)
@@ -22,5 +25,5 @@ foreach(device cuda hip)
     gpuconv_add_test(${device}.huge gpuconv-tests "[huge]" GPUCONV_DEVICE=${device})
 endforeach()
 gpuconv_add_test(opencl.trials gpuconv-tests "[sizes],[sweep]" GPUCONV_DEVICE=opencl GPUCONV_TEST_PARTS=100)
-gpuconv_add_test(opencl.calls gpuconv-tests "[errors],[promises],[soak],[streams]" GPUCONV_DEVICE=opencl)
+gpuconv_add_test(opencl.calls gpuconv-tests "[answers],[errors],[prepared],[promises],[soak],[streams]" GPUCONV_DEVICE=opencl)
 gpuconv_add_oclgrind_test(oclgrind.sweep gpuconv-tests "[sweep]" GPUCONV_DEVICE=opencl GPUCONV_TEST_PARTS=150)

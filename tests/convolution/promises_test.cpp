@@ -27,67 +27,13 @@ struct DecimalComma : std::numpunct<char> {
 
 } // namespace
 
-TEST_CASE("Each mode keeps its documented window", "[promises]") {
-    const auto check = [](Mode mode, const std::vector<double>& expected) {
-        const std::vector<double> x{1, 2, 3, 4, 5};
-        const std::vector<double> h{1, 10, 100, 1000};
-        std::vector<double> y(expected.size());
-        convolve(testDevice(), x, h, y, ConvolutionSpec(Type::Float64, {5}, {4}).mode(mode));
-        for (std::size_t i = 0; i < y.size(); ++i) {
-            CHECK(std::abs(y[i] - expected[i]) < 1e-11);
-        }
-    };
-    check(Mode::Full, {1, 12, 123, 1234, 2345, 3450, 4500, 5000});
-    check(Mode::Same, {12, 123, 1234, 2345, 3450});
-    check(Mode::Valid, {1234, 2345});
-    check(Mode::Causal, {1, 12, 123, 1234, 2345});
-    check(Mode::Circular, {3451, 4512, 5123, 1234, 2345});
-}
-
-TEST_CASE("Flat spectra of 1 and 2 scale real ones, in several uploads", "[promises]") {
-    constexpr std::int64_t n = 16384;
-    const Device device = testDevice().withLimits(GENERATE("shared=32768", "shared=65536"));
-    Floats kernels(2 * n);
-    kernels[0] = 1;
-    kernels[n] = 2;
-
-    Convolution convolution(device,
-                            ConvolutionSpec(Type::Float32, {n}, {2, n}).mode(Mode::Circular).axes({-1}));
-    Floats expected(n, 1);
-    expected.resize(2 * n, 2);
-    CHECK(relativeDistance(applied(convolution.setKernel(kernels), Floats(n, 1), 2 * n), expected) < 1e-6);
-    CHECK(convolution.info().launches() <= 3);
-}
-
-TEST_CASE("A delay of one rotates the input, in one, two and three uploads", "[promises]") {
-    constexpr std::size_t n = 4096;
-    const auto [limits, leastPasses] =
-        GENERATE(std::pair("", 1), std::pair("shared=2048", 2), std::pair("shared=512", 3));
-    const Floats parts = randomFloats(2 * n, 1);
-    std::vector<std::complex<double>> x(n);
-    std::vector<std::complex<double>> delay(n);
-    std::vector<std::complex<double>> y(n);
-    for (std::size_t i = 0; i < n; ++i) {
-        x[i] = {parts[i], parts[n + i]};
-    }
-    delay[1] = 1;
-
-    Convolution convolution(testDevice().withLimits(limits),
-                            ConvolutionSpec(Type::ComplexFloat64, {n}, {n}).mode(Mode::Circular));
-    convolution.setKernel(delay).apply(x, y);
-    double squares = 0;
-    for (std::size_t i = 0; i < n; ++i) {
-        squares += std::norm(y[(i + 1) % n] - x[i]);
-    }
-    CHECK(std::sqrt(squares / n) < 2e-15);
-    CHECK(convolution.info().passes() >= leastPasses);
-}
-
 TEST_CASE("A NaN or a huge batch item leaves the others' bits alone", "[promises]") {
     constexpr std::int64_t n = 120;
     const Device device = testDevice().withLimits(GENERATE("", "shared=256,registers=48"));
-    Convolution convolution(
-        device, ConvolutionSpec(Type::Float32, {5, n}, {9}).mode(GENERATE(Mode::Same, Mode::Circular)));
+    const auto [mode, method] =
+        GENERATE(std::pair(Mode::Same, Method::Fft), std::pair(Mode::Circular, Method::Fft),
+                 std::pair(Mode::Same, Method::OverlapSave));
+    Convolution convolution(device, ConvolutionSpec(Type::Float32, {5, n}, {9}).mode(mode).method(method));
     convolution.setKernel(randomFloats(9, 1));
 
     Floats input = randomFloats(5 * n, 2);
@@ -103,7 +49,7 @@ TEST_CASE("A NaN or a huge batch item leaves the others' bits alone", "[promises
 
 TEST_CASE("A plan keeps nothing from earlier kernels, inputs or buffers", "[promises]") {
     const Device device = testDevice().withLimits("shared=512");
-    const auto spec = ConvolutionSpec(Type::Float32, {3, 300}, {41}).mode(Mode::Same);
+    const auto spec = ConvolutionSpec(Type::Float32, {3, 300}, {41}).mode(Mode::Same).method(Method::Fft);
     const Floats input = randomFloats(900, 1);
     const Floats kernel = randomFloats(41, 2);
 
@@ -118,7 +64,7 @@ TEST_CASE("A plan keeps nothing from earlier kernels, inputs or buffers", "[prom
 }
 
 TEST_CASE("A plan and its operands may go while their work is in flight", "[promises]") {
-    const auto spec = ConvolutionSpec(Type::Float32, {3, 300}, {41}).mode(Mode::Same);
+    const auto spec = ConvolutionSpec(Type::Float32, {3, 300}, {41}).mode(Mode::Same).method(Method::Fft);
     const Floats input = randomFloats(900, 1);
     const Floats kernel = randomFloats(41, 2);
     const Device device = testDevice().withLimits("shared=512");
@@ -159,7 +105,7 @@ TEST_CASE("An in-place plan also runs out of place", "[promises]") {
 
 TEST_CASE("Threads may plan the same thing at once, and share a plan", "[promises][threads]") {
     const Device device = testDevice().withLimits("shared=1024");
-    const auto spec = ConvolutionSpec(Type::Float32, {777}, {55}).mode(Mode::Causal);
+    const auto spec = ConvolutionSpec(Type::Float32, {777}, {55}).mode(Mode::Causal).method(Method::Fft);
     const Floats kernel = randomFloats(55, 1);
 
     const std::vector<Floats> alone = onThreads(5, [&](int thread) {

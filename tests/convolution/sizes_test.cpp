@@ -1,13 +1,20 @@
 #include "support/catch.hpp"
 #include "support/check_trials.hpp"
 
+#include <gpuconv/plan_info.hpp>
+
 #include <fmt/core.h>
 
 namespace gpuconv::test {
 namespace {
 
 Trial circular(Type type, const Shape& shape, std::string limits = "") {
-    return {type, shape, shape, Mode::Circular, std::move(limits)};
+    return {.type = type,
+            .input = shape,
+            .kernel = shape,
+            .mode = Mode::Circular,
+            .limits = std::move(limits),
+            .method = Method::Fft};
 }
 
 } // namespace
@@ -33,6 +40,17 @@ TEST_CASE("Options that are easy alone are right together", "[sizes]") {
         circular(Type::ComplexFloat32, {25, 25, 25}),
         {Type::ComplexFloat32, {3, 449}, {449}, Mode::Circular},
         {Type::Float32, {512, 256}, {257, 1}, Mode::Full},
+        {.input = {128, 256},
+         .kernel = {65, 256},
+         .mode = Mode::Circular,
+         .along = {{.axis = 0, .mode = Mode::Full}}},
+        {.type = Type::ComplexFloat32,
+         .input = {3, 4096},
+         .kernel = {3, 3, 4096},
+         .mode = Mode::Circular,
+         .matrix = Matrix::Full,
+         .mostLaunches = 3},
+        {.input = {13, 200}, .kernel = {9, 13, 60}, .matrix = Matrix::Full, .adjoint = true},
         {Type::Float32, {32, 32, 32}, {32}, Mode::Circular},
         {.type = Type::Float32, .input = {1, 100}, .kernel = {7, 10}, .mode = Mode::Same, .axes = {-1}},
         {.type = Type::Float64,
@@ -89,6 +107,7 @@ TEST_CASE("Large transforms stay within the bound, in few launches", "[sizes]") 
     }
     trials.push_back(circular(Type::Float32, {1 << 20}));
     for (Trial& trial : trials) {
+        trial.method = Method::Fft;
         trial.mostLaunches = 5;
     }
     checkTrials(trials);
@@ -101,6 +120,25 @@ TEST_CASE("16384 real samples take two kernels in three launches under 32 KB", "
                   .limits = "shared=32768",
                   .axes = {-1},
                   .mostLaunches = 3}});
+}
+
+TEST_CASE("A short kernel takes one launch in 1D, 2D and 3D", "[sizes]") {
+    checkTrials({{.input = {200000}, .kernel = {255}, .mode = Mode::Causal, .mostLaunches = 1},
+                 {.input = {200000}, .kernel = {3}, .mode = Mode::Circular, .mostLaunches = 1},
+                 {.input = {300, 400},
+                  .kernel = {15, 15},
+                  .mode = Mode::Same,
+                  .boundary = Boundary::Reflect,
+                  .mostLaunches = 1},
+                 {.input = {40, 50, 60}, .kernel = {5, 5, 5}, .mode = Mode::Same, .mostLaunches = 1}});
+}
+
+TEST_CASE("A bank that fills the device runs in a loop", "[sizes]") {
+    const Trial bank{
+        .input = {64}, .kernel = {6000, 64}, .mode = Mode::Circular, .axes = {-1}, .adjoint = true};
+    checkTrials({bank});
+    const auto large = ConvolutionSpec(Type::Float32, {4096}, {60000, 4096}).mode(Mode::Circular).axes({-1});
+    CHECK(planFor("sm_90", large).describe().find("kernels in a loop") != std::string::npos);
 }
 
 } // namespace gpuconv::test

@@ -32,8 +32,10 @@ struct Rows {
     }
 
     Device device = testDevice().withLimits("shared=512");
-    Convolution convolution{
-        device, ConvolutionSpec(Type::Float32, {6, 300}, {41}).mode(Mode::Same).callerWorkspace()};
+    Convolution convolution{device, ConvolutionSpec(Type::Float32, {6, 300}, {41})
+                                        .mode(Mode::Same)
+                                        .method(Method::Fft)
+                                        .callerWorkspace()};
 };
 
 /// In pages, or 0 where the system does not tell.

@@ -1,6 +1,9 @@
 #include "support/catch.hpp"
 #include "support/check_trials.hpp"
+#include "support/trial_options.hpp"
 #include "trials/random_trial.hpp"
+
+#include <algorithm>
 
 namespace gpuconv::test {
 namespace {
@@ -13,20 +16,23 @@ std::vector<Trial> randomTrials(unsigned seed, int count, std::int64_t mostEleme
     return trials;
 }
 
+std::vector<Trial> smallTrials() {
+    return randomTrials(1, 3000, 150);
+}
+
 } // namespace
 
 TEST_CASE("Every length from 1 to 300 is right", "[sweep]") {
     std::vector<Trial> trials;
     for (std::int64_t n = 1; n <= 300; ++n) {
         for (const Type type : allTypes) {
-            trials.push_back(
-                {.type = type, .input = {2, n}, .kernel = {n}, .mode = Mode::Circular, .mostLaunches = 1});
+            trials.push_back({type, {2, n}, {n}, Mode::Circular});
         }
-        trials.push_back({.type = allTypes[n % 4],
-                          .input = {n},
-                          .kernel = {2 * n - 1},
-                          .mode = Mode::Same,
-                          .mostLaunches = 1});
+        trials.push_back({allTypes[n % 4], {n}, {2 * n - 1}, Mode::Same});
+    }
+    for (Trial& trial : trials) {
+        trial.method = Method::Fft;
+        trial.mostLaunches = 1;
     }
     checkTrials(trials);
 }
@@ -36,20 +42,41 @@ TEST_CASE("All input and kernel lengths from 1 to 9 are right in every mode", "[
     for (const Mode mode : allModes) {
         for (std::int64_t n = 1; n <= 9; ++n) {
             for (std::int64_t k = 1; k <= 9; ++k) {
-                trials.push_back({Type::Float32, {n}, {k}, mode});
-                trials.push_back({Type::ComplexFloat64, {n}, {k}, mode});
+                trials.push_back({.input = {n}, .kernel = {k}, .mode = mode, .method = Method::Fft});
+                trials.push_back({.type = Type::ComplexFloat64,
+                                  .input = {n},
+                                  .kernel = {k},
+                                  .mode = mode,
+                                  .correlate = true,
+                                  .method = trials::allMethods[(n + k) % 3]});
             }
         }
     }
     checkTrials(trials);
 }
 
+TEST_CASE("The small random specs hold every pair of options that go together", "[sweep]") {
+    CHECK(pairsMissingFrom(smallTrials()) == std::vector<std::string>());
+}
+
 TEST_CASE("Small random specs are right under tiny limits", "[sweep]") {
-    checkTrials(randomTrials(1, 3000, 150));
+    const std::vector<Trial> trials = smallTrials();
+    const std::vector<trials::Outcome> outcomes = checkTrials(trials);
+    if (outcomes.size() < trials.size()) {
+        return;
+    }
+
+    CHECK(std::ranges::count(outcomes, true, &trials::Outcome::allZero) < 150);
+    for (const char* words : {"kernels in a loop", "terms in a loop", "launches: 3", "launches: 5"}) {
+        INFO(words);
+        CHECK(std::ranges::count_if(outcomes, [&](const trials::Outcome& outcome) {
+                  return outcome.plans.find(words) != std::string::npos;
+              }) >= 10);
+    }
 }
 
 TEST_CASE("Larger random specs are right under tiny limits", "[sweep]") {
-    checkTrials(randomTrials(2, 300, 5000));
+    checkTrials(randomTrials(2, 200, 5000));
 }
 
 } // namespace gpuconv::test

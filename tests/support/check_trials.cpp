@@ -3,7 +3,6 @@
 #include "support/catch.hpp"
 #include "support/fftw.hpp"
 #include "support/test_device.hpp"
-#include "trials/run.hpp"
 
 #include <algorithm>
 #include <atomic>
@@ -36,15 +35,15 @@ std::vector<std::size_t> pickedTrials(std::size_t count) {
 
 } // namespace
 
-void checkTrials(const std::vector<Trial>& trials) {
+std::vector<trials::Outcome> checkTrials(const std::vector<Trial>& trials) {
     const Device& device = testDevice();
     const std::vector<std::size_t> picked = pickedTrials(trials.size());
-    std::vector<std::optional<std::string>> faults(picked.size());
+    std::vector<trials::Outcome> outcomes(picked.size());
 
     std::atomic<std::size_t> next = 0;
     const auto work = [&] {
         for (std::size_t i = next++; i < picked.size(); i = next++) {
-            faults[i] = faultOf(trials[picked[i]], device, picked[i], transformWithFftw);
+            outcomes[i] = outcomeOf(trials[picked[i]], device, picked[i], transformWithFftw);
         }
     };
     std::vector<std::thread> workers(environmentNumber("GPUCONV_TEST_THREADS", 2));
@@ -53,9 +52,10 @@ void checkTrials(const std::vector<Trial>& trials) {
 
     for (std::size_t i = 0; i < picked.size(); ++i) {
         INFO("trial " << picked[i] << ": " << trials[picked[i]].describe());
-        INFO(faults[i].value_or(""));
-        CHECK_FALSE(faults[i].has_value());
+        INFO(outcomes[i].fault.value_or(""));
+        CHECK_FALSE(outcomes[i].fault.has_value());
     }
+    return outcomes;
 }
 
 } // namespace gpuconv::test

@@ -1,6 +1,6 @@
 #pragma once
 
-#include "trials/oracle.hpp"
+#include "trials/exact_array.hpp"
 
 namespace gpuconv::test {
 

@@ -47,7 +47,8 @@ public:
 
     void runCase(unsigned number) {
         const trials::Trial trial = trialOf(number, device_);
-        const std::optional<std::string> fault = faultOf(trial, device_, number, trials::plainTransform);
+        const std::optional<std::string> fault =
+            outcomeOf(trial, device_, number, trials::plainTransform).fault;
 
         const std::scoped_lock lock(mutex_);
         ++finished_;

@@ -1,147 +1,145 @@
 #include "trials/oracle.hpp"
 
+#include "trials/exact_sum.hpp"
+#include "trials/index_map.hpp"
+#include "trials/taps.hpp"
+
 #include <algorithm>
-#include <numeric>
 
 namespace gpuconv::trials {
 namespace {
 
-constexpr double mostDirectProducts = 2e6;
-
-/// An axis of extent 1 broadcasts.
-std::size_t offsetOf(const Shape& shape, const Index& index) {
-    std::int64_t offset = 0;
-    for (std::size_t a = 0; a < shape.size(); ++a) {
-        offset = offset * shape[a] + (shape[a] == 1 ? 0 : index[a]);
+std::int64_t sampleAt(const Axis& axis, std::int64_t position) {
+    const std::int64_t n = axis.samples;
+    if (position >= 0 && position < n) {
+        return position;
     }
-    return offset;
+    switch (axis.boundary) {
+        case Boundary::Zero: return toZero;
+        case Boundary::Constant: return toConstant;
+        case Boundary::Wrap: return modulo(position, n);
+        case Boundary::Nearest: return position < 0 ? 0 : n - 1;
+        case Boundary::Reflect: return std::min(modulo(position, 2 * n), modulo(-1 - position, 2 * n));
+        case Boundary::Mirror:
+            return n == 1 ? 0 : std::min(modulo(position, 2 * n - 2), modulo(-position, 2 * n - 2));
+    }
+    return toZero;
 }
 
-/// `along` on the convolved axes, and `across` on the rest.
-Shape mix(const std::vector<bool>& convolved, const Shape& along, const Shape& across) {
-    Shape shape(along.size());
-    for (std::size_t a = 0; a < shape.size(); ++a) {
-        shape[a] = convolved[a] ? along[a] : across[a];
+std::vector<IndexMap> sampleMaps(const Problem& problem, const std::vector<Range>& positions) {
+    std::vector<IndexMap> maps(positions.size());
+    for (std::size_t a = 0; a < maps.size(); ++a) {
+        maps[a] = tabulated(positions[a].count, [&](std::int64_t p) {
+            return sampleAt(problem.axes[a], positions[a].first + p);
+        });
     }
-    return shape;
+    return maps;
 }
 
-void sumDirectly(const ExactArray& x, const ExactArray& h, const std::vector<bool>& convolved,
-                 ExactArray& y) {
-    const Shape ones(y.shape.size(), 1);
-    std::vector<std::pair<std::size_t, std::size_t>> taps; // Offsets in the kernel and in the result.
-    forEachIndex(mix(convolved, h.shape, ones),
-                 [&](const Index& j) { taps.emplace_back(offsetOf(h.shape, j), offsetOf(y.shape, j)); });
-
-    const Index zeros(y.shape.size(), 0);
-    forEachIndex(mix(convolved, x.shape, y.shape), [&](const Index& i) {
-        const Exact sample = x.values[offsetOf(x.shape, i)];
-        const Exact* kernel = &h.values[offsetOf(h.shape, mix(convolved, zeros, i))];
-        Exact* result = &y.values[offsetOf(y.shape, i)];
-        for (const auto& [inKernel, inResult] : taps) {
-            result[inResult] += kernel[inKernel] * sample;
+/// Reversed along the convolved axes, and conjugated.
+ExactArray flipped(const Problem& problem, const ExactArray& array) {
+    std::vector<IndexMap> maps(array.shape.size());
+    for (std::size_t a = 0; a < maps.size(); ++a) {
+        maps[a] = identity(array.shape[a]);
+        if (problem.axes[a].convolved) {
+            std::ranges::reverse(maps[a]);
         }
-    });
-}
-
-std::int64_t nextSmooth(std::int64_t n) {
-    while (std::gcd(n, (std::int64_t{1} << 30) * 81 * 25 * 7) != n) {
-        ++n;
     }
-    return n;
-}
-
-void sumByTransform(const ExactArray& x, const ExactArray& h, const std::vector<bool>& convolved,
-                    ExactArray& y, Transform transform) {
-    Shape grid(y.shape.size());
-    std::ranges::transform(y.shape, grid.begin(), nextSmooth);
-    const auto spectrumOf = [&](const ExactArray& array) {
-        ExactArray padded(mix(convolved, grid, array.shape));
-        auto value = array.values.begin();
-        forEachIndex(array.shape,
-                     [&](const Index& i) { padded.values[offsetOf(padded.shape, i)] = *value++; });
-        transform(padded, convolved, -1);
-        return padded;
-    };
-
-    const ExactArray a = spectrumOf(x);
-    const ExactArray b = spectrumOf(h);
-    ExactArray product(mix(convolved, grid, y.shape));
-    auto bin = product.values.begin();
-    forEachIndex(product.shape, [&](const Index& k) {
-        *bin++ = a.values[offsetOf(a.shape, k)] * b.values[offsetOf(b.shape, k)];
-    });
-    transform(product, convolved, +1);
-
-    const auto points = static_cast<long double>(elementsOf(mix(convolved, grid, Shape(grid.size(), 1))));
-    auto value = y.values.begin();
-    forEachIndex(y.shape,
-                 [&](const Index& i) { *value++ = product.values[offsetOf(product.shape, i)] / points; });
-}
-
-ExactArray fullResult(const ExactArray& x, const ExactArray& h, const std::vector<bool>& convolved,
-                      Transform transform) {
-    Shape shape;
-    double products = 1;
-    for (std::size_t a = 0; a < convolved.size(); ++a) {
-        shape.push_back(convolved[a] ? x.shape[a] + h.shape[a] - 1 : std::max(x.shape[a], h.shape[a]));
-        products *= static_cast<double>(convolved[a] ? x.shape[a] * h.shape[a] : shape[a]);
+    ExactArray result = gathered(array, maps);
+    for (Exact& value : result.values) {
+        value = std::conj(value);
     }
-    ExactArray y(shape);
-    products <= mostDirectProducts ? sumDirectly(x, h, convolved, y)
-                                   : sumByTransform(x, h, convolved, y, transform);
-    return y;
+    return result;
+}
+
+/// The problem as `y[i] = sum_j h[j] * x[i + start - j]`, where x is the input at `positions` and h the
+/// matrix at its delays.
+struct Sum {
+    explicit Sum(const Problem& problem) {
+        for (const Axis& axis : problem.axes) {
+            const bool extends = axis.convolved && axis.boundary != Boundary::Zero;
+            positions.push_back(extends ? problem.reach(axis) : Range{0, axis.samples});
+            extents.push_back(positions.back().count);
+            start.push_back(axis.window.first - problem.delays(axis).first - positions.back().first);
+        }
+    }
+
+    /// The start of the transposed sum, in which `flipped` is the flipped one of x and h.
+    Index transposedStart(const ExactArray& flipped) const {
+        return tabulated(std::ssize(start), [&](std::int64_t a) { return flipped.shape[a] - 1 - start[a]; });
+    }
+
+    std::vector<Range> positions;
+    Shape extents;
+    Index start;
+};
+
+ExactArray delayedMatrix(const Problem& problem, const ExactArray& kernel) {
+    const ExactArray matrix = wholeMatrix(problem, kernel);
+    return problem.correlate ? flipped(problem, matrix) : matrix;
+}
+
+/// `result` is made of the products of `a` and `b`.
+Expected withRms(const Problem& problem, const ExactArray& a, const ExactArray& b, ExactArray result) {
+    long double unrelated = a.meanSquare() * b.meanSquare();
+    long double actual = result.meanSquare();
+    for (std::size_t d = 0; d < problem.axes.size(); ++d) {
+        const Axis& axis = problem.axes[d];
+        const auto kept = static_cast<long double>(result.shape[d]);
+        const auto full = static_cast<long double>(a.shape[d] + b.shape[d] - 1);
+
+        // Each factor is the number of products in one element.
+        if (!axis.convolved) {
+            unrelated *= static_cast<long double>(std::max(a.shape[d], b.shape[d])) / kept;
+        } else if (axis.boundary == Boundary::Zero) {
+            unrelated *= static_cast<long double>(a.shape[d] * b.shape[d]) / full;
+            actual *= std::min(kept / full, 1.0L);
+        } else {
+            unrelated *= static_cast<long double>(axis.window.count * problem.delays(axis).count) /
+                         std::min(kept, full);
+        }
+    }
+    return {std::move(result), std::sqrt(std::max(unrelated, actual))};
 }
 
 } // namespace
 
-std::int64_t elementsOf(const Shape& shape) {
-    return std::accumulate(shape.begin(), shape.end(), std::int64_t{1}, std::multiplies());
+ExactArray extended(const Problem& problem, const ExactArray& input, const std::vector<Range>& positions) {
+    return gathered(input, sampleMaps(problem, positions), problem.constant);
 }
 
-void forEachIndex(const Shape& shape, const std::function<void(const Index&)>& visit) {
-    Index index(shape.size());
-    for (std::int64_t left = elementsOf(shape); left > 0; --left) {
-        visit(index);
-        for (auto a = std::ssize(shape) - 1; a >= 0 && ++index[a] == shape[a]; --a) {
-            index[a] = 0;
-        }
-    }
+Expected expectedResult(const Problem& problem, const ExactArray& input, const ExactArray& kernel,
+                        Transform transform) {
+    const Sum sum(problem);
+    const ExactArray x = extended(problem, input, sum.positions);
+    const ExactArray h = delayedMatrix(problem, kernel);
+    return withRms(problem, x, h,
+                   exactSum(x, h, problem.convolved(), sum.start, problem.outputShape(), transform));
 }
 
-Expected expectedResult(const ExactArray& input, const ExactArray& kernel, const std::vector<bool>& convolved,
-                        Mode mode, Transform transform) {
-    const ExactArray full = fullResult(input, kernel, convolved, transform);
+Expected expectedInputAdjoint(const Problem& problem, const ExactArray& output, const ExactArray& kernel,
+                              Transform transform) {
+    const Sum sum(problem);
+    const ExactArray h = flipped(problem, delayedMatrix(problem, kernel));
+    const ExactArray x =
+        exactSum(output, h, problem.convolved(), sum.transposedStart(h), sum.extents, transform);
+    return withRms(problem, output, h,
+                   scattered(x, sampleMaps(problem, sum.positions), problem.inputShape()));
+}
 
-    Shape shape = full.shape;
-    Index start(shape.size());
-    for (std::size_t a = 0; a < shape.size(); ++a) {
-        const std::int64_t n = input.shape[a];
-        const std::int64_t k = kernel.shape[a];
-        if (convolved[a] && mode != Mode::Full) {
-            shape[a] = mode == Mode::Valid ? std::abs(n - k) + 1 : n;
-            start[a] = mode == Mode::Valid ? std::min(n, k) - 1 : mode == Mode::Same ? (k - 1) / 2 : 0;
-        }
+Expected expectedKernelAdjoint(const Problem& problem, const ExactArray& output, const ExactArray& input,
+                               Transform transform) {
+    const Sum sum(problem);
+    const ExactArray x = flipped(problem, extended(problem, input, sum.positions));
+    const ExactArray h =
+        exactSum(x, output, problem.convolved(), sum.transposedStart(x), problem.kernelShape(), transform);
+
+    std::vector<IndexMap> given;
+    for (const Axis& axis : problem.axes) {
+        given.push_back(
+            tabulated(axis.elements, [&](std::int64_t j) { return axis.lagOf(j) - axis.lags.first; }));
     }
-
-    // Every mode but the circular one is a window of the full result; that one wraps it.
-    Expected expected{ExactArray(shape), 0};
-    auto value = full.values.begin();
-    Index kept(shape.size());
-    forEachIndex(full.shape, [&](const Index& i) {
-        bool inside = true;
-        for (std::size_t a = 0; a < shape.size(); ++a) {
-            kept[a] = mode == Mode::Circular ? i[a] % shape[a] : i[a] - start[a];
-            inside = inside && kept[a] >= 0 && kept[a] < shape[a];
-        }
-        if (inside) {
-            expected.output.values[offsetOf(shape, kept)] += *value;
-        }
-        expected.rms += std::norm(*value++);
-    });
-    expected.rms = std::sqrt(
-        expected.rms / static_cast<long double>(elementsOf(mode == Mode::Circular ? shape : full.shape)));
-    return expected;
+    return withRms(problem, x, output, gathered(problem.correlate ? flipped(problem, h) : h, given));
 }
 
 } // namespace gpuconv::trials

@@ -1,13 +1,10 @@
 #include "trials/plain_transform.hpp"
 
-#include <array>
 #include <numbers>
 #include <span>
 
 namespace gpuconv::trials {
 namespace {
-
-constexpr std::size_t largestPrime = 7;
 
 /// Decimation in time. `roots` are all those of unity of some multiple of the length.
 void transformLine(const Exact* samples, std::size_t stride, std::span<Exact> bins,
@@ -26,10 +23,10 @@ void transformLine(const Exact* samples, std::size_t stride, std::span<Exact> bi
         transformLine(samples + j * stride, stride * radix, bins.subspan(j * part, part), roots);
     }
 
+    std::vector<Exact> terms(radix);
     for (std::size_t low = 0; low < part; ++low) {
-        std::array<Exact, largestPrime> terms;
         for (std::size_t j = 0; j < radix; ++j) {
-            terms.at(j) = bins[j * part + low];
+            terms[j] = bins[j * part + low];
         }
         for (std::size_t k = low; k < n; k += part) {
             bins[k] = terms[0];

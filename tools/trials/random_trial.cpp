@@ -1,137 +1,261 @@
 #include "trials/random_trial.hpp"
 
-#include "trials/oracle.hpp"
+#include "trials/problem.hpp"
+#include "trials/random_problem.hpp"
 
 #include <fmt/core.h>
 
 #include <algorithm>
-#include <numeric>
-#include <random>
 
 namespace gpuconv::trials {
 namespace {
 
+constexpr std::int64_t mostViews = 28;
+
+/// These keep the interpreter's direct sums, and the oracle's transforms of prime length, quick.
+constexpr std::int64_t mostProductsPerElement = 300;
+constexpr std::int64_t longestCheckedGrid = 3000;
+
+template <class Predicate>
+bool anyConvolved(const Problem& problem, Predicate predicate) {
+    return std::ranges::any_of(problem.axes,
+                               [&](const Axis& axis) { return axis.convolved && predicate(axis); });
+}
+
+bool hasTransformLength(const Trial& trial) {
+    return std::ranges::any_of(trial.along,
+                               [](const AxisOptions& along) { return along.transformLength.has_value(); });
+}
+
+/// Whether the kernel that is prepared for `first` is sure to fit `second`, which differs in geometry.
+bool surelyFits(const Trial& first, const Trial& second) {
+    const Problem a(first);
+    const Problem b(second);
+    if (hasTransformLength(first) || !a.usesEveryTap() ||
+        anyConvolved(a, [](const Axis& axis) { return axis.boundary == Boundary::Wrap; })) {
+        return false;
+    }
+    return !a.hasPromises() || std::ranges::equal(a.axes, b.axes, [](const Axis& x, const Axis& y) {
+        return x.lags.first == y.lags.first && x.periodic == y.periodic;
+    });
+}
+
 class TrialMaker {
 public:
-    TrialMaker(unsigned seed, const Population& population) : random_(seed), population_(population) {}
+    TrialMaker(unsigned seed, const Population& population) : dice_(seed), population_(population) {}
 
     Trial make() {
-        Trial trial{.type = type(), .mode = pick(allModes), .limits = limits()};
-        drawShapes(trial);
-        trial.scale = oneIn(3) ? pick<double>({0.37, 5, -1}) : 1;
-        trial.onHost = oneIn(5);
-        trial.offset = between(0, 3);
+        const Needs needs{.sameShape = dice_.oneIn(6), .fixedGrid = dice_.oneIn(4)};
+        Trial trial = randomProblem(dice_, population_, needs);
+        trial.inPlace = needs.sameShape;
+        trial.prepareInput = !trial.inPlace && dice_.oneIn(5);
 
-        if (oneIn(4)) {
-            trial.inputType = type();
-            trial.kernelType = type();
-        }
-        if (oneIn(8)) {
-            trial.outputType = population_.float64 && oneIn(2) ? Type::ComplexFloat64 : Type::ComplexFloat32;
-        }
+        drawTypes(trial);
+        drawConstant(trial);
+        drawPlanning(trial);
+        drawKernelLayout(trial);
+        drawInputLayout(trial);
+        drawOutputLayout(trial);
+        drawCall(trial);
 
-        const Shape output = trial.spec().outputShape();
-        trial.inPlace = output == trial.input &&
-                        trial.spec().outputType() == trial.inputType.value_or(trial.type) && oneIn(2);
-        trial.inputStrides = strides(trial.input, !trial.inPlace);
-        trial.kernelStrides = strides(trial.kernel, true);
-        trial.outputStrides = trial.inPlace ? Strides() : strides(output, false);
-        drawCall(trial, output);
+        if (dice_.oneIn(7)) {
+            trial.onHost = true;
+            trial.memory = elementsOf(Problem(trial).outputShape()) * dice_.between(1, 4);
+            return trial;
+        }
+        drawAdjoint(trial);
+        if (dice_.oneIn(5)) {
+            trial.sharer = std::make_shared<Trial>(sharerOf(trial));
+        }
+        drawSpectra(trial);
         return trial;
     }
 
 private:
-    int between(int low, int high) { return low + static_cast<int>(random_() % (high - low + 1)); }
-    bool oneIn(int n) { return between(1, n) == 1; }
-
-    template <class T>
-    T pick(const std::vector<T>& choices) {
-        return choices[random_() % choices.size()];
-    }
-
     Type type() {
-        return population_.float64 ? pick(allTypes) : pick<Type>({Type::Float32, Type::ComplexFloat32});
+        return population_.float64 ? dice_.pick(allTypes)
+                                   : dice_.pick<Type>({Type::Float32, Type::ComplexFloat32});
     }
 
-    std::string limits() {
-        if (!population_.lowersLimits || oneIn(6)) {
-            return "";
+    void drawTypes(Trial& trial) {
+        trial.type = type();
+        if (dice_.oneIn(4)) {
+            trial.inputType = type();
+            trial.kernelType = type();
         }
-        const int shared = pick<int>({0, 64, 128, 256, 1000, 4096});
-        const int threads = pick<int>({1, 3, 4, 16, 32, 64, 100});
-        return fmt::format("shared={},threads={},registers={}", shared, threads,
-                           pick<int>({24, 36, 48, 64, 255}));
-    }
-
-    void addConvolvedAxis(Trial& trial, int longest, bool kernelLarger) {
-        const int n = between(1, longest);
-        const int k = oneIn(3) ? n : between(1, oneIn(2) ? longest : std::min(longest, 5));
-        const bool swaps = trial.mode == Mode::Valid && kernelLarger != (k > n);
-        trial.input.push_back(swaps ? k : n);
-        trial.kernel.push_back(swaps ? n : k);
-    }
-
-    void addBatchAxis(Trial& trial, int longest) {
-        const int n = between(1, longest);
-        trial.input.push_back(oneIn(4) ? 1 : n);
-        trial.kernel.push_back(oneIn(2) ? 1 : n);
-    }
-
-    void drawShapes(Trial& trial) {
-        const int rank = std::min(oneIn(10) ? between(4, 8) : between(1, 3), population_.mostAxes);
-        const int longest = std::max(2, static_cast<int>(std::pow(population_.mostElements, 1.0 / rank)));
-        const int surelyConvolved = between(0, rank - 1);
-        const bool kernelLarger = oneIn(4);
-
-        for (int a = 0; a < rank; ++a) {
-            if (a == surelyConvolved || oneIn(2)) {
-                trial.axes.push_back(oneIn(2) ? a : a - rank);
-                addConvolvedAxis(trial, longest, kernelLarger);
-            } else {
-                addBatchAxis(trial, longest);
-            }
+        if (dice_.oneIn(8)) {
+            trial.outputType =
+                population_.float64 && dice_.oneIn(2) ? Type::ComplexFloat64 : Type::ComplexFloat32;
         }
-
-        Shape& shorter = oneIn(2) ? trial.input : trial.kernel;
-        while (shorter.size() > 1 && shorter.front() == 1) {
-            shorter.erase(shorter.begin());
+        if (trial.inPlace && trial.typeOfOutput() != trial.typeOfInput()) {
+            trial.inputType = trial.outputType = trial.typeOfOutput();
         }
     }
 
-    void drawCall(Trial& trial, const Shape& output) {
-        trial.ownStream = oneIn(4);
-        trial.callerWorkspace = oneIn(4);
-        if (trial.axes.front() % std::ssize(output) != 0 && oneIn(3)) {
-            trial.items = between(0, static_cast<int>(output.front()));
+    void drawConstant(Trial& trial) {
+        Trial filled = trial;
+        filled.constant = {0.75, isComplex(trial.typeOfInput()) ? -0.5 : 0};
+        if (anyConvolved(Problem(filled),
+                         [](const Axis& axis) { return axis.boundary == Boundary::Constant; }) &&
+            !dice_.oneIn(8)) {
+            trial = filled;
         }
-        if (trial.onHost && oneIn(2)) {
-            trial.memory = elementsOf(output) * between(1, 4);
+    }
+
+    void drawPlanning(Trial& trial) {
+        if (population_.lowersLimits && !dice_.oneIn(6)) {
+            const int shared = dice_.pick<int>({0, 64, 128, 256, 1000, 4096});
+            const int threads = dice_.pick<int>({1, 3, 4, 16, 32, 64, 100});
+            trial.limits = fmt::format("shared={},threads={},registers={}", shared, threads,
+                                       dice_.pick<int>({24, 36, 48, 64, 255}));
         }
+        if (dice_.oneIn(4)) {
+            return;
+        }
+
+        trial.method = hasTransformLength(trial) ? Method::Fft : dice_.pick(allMethods);
+        const Problem problem(trial);
+        std::int64_t products = 1;
+        for (const Axis& axis : problem.axes) {
+            products *= axis.convolved
+                            ? std::max(axis.samples, axis.window.count) * problem.delays(axis).count
+                            : std::max(axis.samples, axis.window.count);
+        }
+        if (trial.method == Method::Direct && products > mostProductsPerElement * population_.mostElements) {
+            trial.method = Method::Fft;
+        }
+    }
+
+    /// Whether an array of so many channels comes as separate views, beside others that may take 13.
+    bool separates(const Trial& trial, std::int64_t views) {
+        return trial.matrix && views <= mostViews - 13 && dice_.oneIn(3);
+    }
+
+    void drawKernelLayout(Trial& trial) {
+        const Problem problem(trial);
+        trial.separateEntries = separates(trial, trial.prepareInput ? std::ssize(problem.absent) : 1);
+        trial.kernelStrides = strides(trial.kernel, !problem.hasPromises() && trial.absent.empty());
+    }
+
+    void drawInputLayout(Trial& trial) {
+        trial.separateInputs = separates(trial, 1);
+        trial.inputStrides = strides(trial.input, !trial.inPlace);
+    }
+
+    void drawOutputLayout(Trial& trial) {
+        trial.separateOutputs = trial.inPlace ? trial.separateInputs : separates(trial, 1);
+        trial.outputStrides = trial.inPlace ? Strides() : strides(Problem(trial).publicOutputShape(), false);
+        trial.scale = dice_.oneIn(3) ? dice_.pick<double>({0.37, 5, -1}) : 1;
     }
 
     /// The axes in any order, with gaps, some reversed; for an operand, some repeating.
     Strides strides(const Shape& shape, bool mayOverlap) {
-        if (oneIn(2)) {
+        if (dice_.oneIn(2)) {
             return {};
         }
         std::vector<std::size_t> order(shape.size());
-        std::iota(order.rbegin(), order.rend(), 0);
-        if (oneIn(2)) {
-            std::ranges::shuffle(order, random_);
+        for (std::size_t a = 0; a < order.size(); ++a) {
+            order[a] = order.size() - 1 - a;
+        }
+        if (dice_.oneIn(2)) {
+            dice_.shuffle(order);
         }
 
         Strides strides(shape.size());
-        std::int64_t step = between(1, 2);
+        std::int64_t step = dice_.between(1, 2);
         for (const std::size_t a : order) {
             // Repeats along a long axis would make the data far from random.
-            const bool repeats = mayOverlap && shape[a] <= 3 && oneIn(4);
-            strides[a] = repeats ? 0 : oneIn(4) ? -step : step;
-            step = step * shape[a] + (oneIn(3) ? 1 : 0);
+            const bool repeats = mayOverlap && shape[a] <= 3 && dice_.oneIn(6);
+            strides[a] = repeats ? 0 : dice_.oneIn(4) ? -step : step;
+            step = step * shape[a] + (dice_.oneIn(3) ? 1 : 0);
         }
         return strides;
     }
 
-    std::mt19937 random_;
+    void drawCall(Trial& trial) {
+        trial.onHost = dice_.oneIn(8);
+        trial.offset = dice_.between(0, 3);
+        trial.ownStream = dice_.oneIn(4);
+        trial.callerWorkspace = dice_.oneIn(4);
+
+        const Problem problem(trial);
+        const bool batched = !problem.axes[0].convolved && !(trial.matrix && problem.rowAxis == 0);
+        if (batched && dice_.oneIn(2)) {
+            trial.items = dice_.between(dice_.oneIn(8) ? 0 : 1, problem.axes[0].window.count);
+        }
+    }
+
+    void drawAdjoint(Trial& trial) {
+        const Problem problem(trial);
+        const Strides& written = trial.prepareInput ? trial.kernelStrides : trial.inputStrides;
+        const bool hasGradient =
+            !problem.isTriangle() && trial.absent.empty() &&
+            !anyConvolved(problem, [](const Axis& axis) { return axis.order == Lags::NonNegative; });
+        trial.adjoint = trial.constant == 0.0 && std::ranges::count(written, 0) == 0 &&
+                        (!trial.prepareInput || hasGradient) && dice_.oneIn(3);
+    }
+
+    Trial sharerOf(const Trial& first) {
+        Trial second = first;
+        second.items.reset();
+        second.method.reset();
+        second.inPlace = false;
+        if (first.prepareInput) {
+            drawKernelLayout(second);
+        } else {
+            changeBatch(second);
+            const Trial changed = withOtherGeometry(second);
+            second = surelyFits(first, changed) ? changed : second;
+            drawInputLayout(second);
+        }
+        drawOutputLayout(second);
+        return second;
+    }
+
+    void changeBatch(Trial& trial) {
+        const Problem problem(trial);
+        const std::size_t rank = problem.publicOutputShape().size();
+        for (std::size_t a = 0; a < trial.input.size(); ++a) {
+            const Axis& axis = problem.axisNumbered(static_cast<int>(rank - trial.input.size() + a));
+            const bool isChannel = trial.matrix && &axis == &problem.axes[problem.rowAxis];
+            if (!axis.convolved && !isChannel && dice_.oneIn(2)) {
+                trial.input[a] = axis.elements == 1 ? dice_.between(1, 4) : 1;
+            }
+        }
+    }
+
+    Trial withOtherGeometry(Trial trial) {
+        trial.correlate = dice_.oneIn(2);
+        for (AxisOptions& along : trial.along) {
+            if (dice_.oneIn(2)) {
+                along.mode = dice_.pick<Mode>({Mode::Full, Mode::Same, Mode::Causal});
+                along.boundary = dice_.pick(allBoundaries);
+            }
+        }
+        return trial;
+    }
+
+    void drawSpectra(Trial& trial) {
+        const Problem problem(trial);
+        if (anyConvolved(problem,
+                         [](const Axis& axis) { return axis.grid == 0 || axis.grid > longestCheckedGrid; })) {
+            return;
+        }
+
+        // With a parity, the spectrum may lack the taps that reach no output.
+        if ((!problem.hasPromises() || problem.usesEveryTap()) && !dice_.oneIn(3)) {
+            trial.getSpectrum = {.centred = dice_.oneIn(2)};
+        }
+        const bool settable = std::ranges::all_of(trial.along, [&](const AxisOptions& along) {
+            const Axis& axis = problem.axisNumbered(along.axis);
+            return along.transformLength || axis.lags.count >= axis.samples;
+        });
+        if (settable && !dice_.oneIn(3)) {
+            trial.setSpectrum = {.centred = dice_.oneIn(2), .real = dice_.oneIn(3)};
+        }
+    }
+
+    Dice dice_;
     Population population_;
 };
 

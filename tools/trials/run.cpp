@@ -1,37 +1,66 @@
 #include "trials/run.hpp"
 
-#include "trials/strided_array.hpp"
+#include "trials/caller.hpp"
+#include "trials/dice.hpp"
+#include "trials/spectrum.hpp"
+#include "trials/taps.hpp"
 
-#include <fmt/ranges.h>
+#include <gpuconv/error.hpp>
+
+#include <fmt/core.h>
 
 #include <algorithm>
 
 namespace gpuconv::trials {
 namespace {
 
-bool isFloat(Type type) {
-    return type == Type::Float32 || type == Type::ComplexFloat32;
+void require(bool holds, const std::string& fault) {
+    if (!holds) {
+        throw std::runtime_error(fault);
+    }
 }
 
-std::vector<bool> convolvedAxes(const Trial& trial, int rank) {
-    std::vector<bool> convolved(rank);
-    for (const int axis : trial.axes) {
-        convolved[(axis + rank) % rank] = true;
-    }
-    if (trial.axes.empty()) {
-        std::fill_n(convolved.rbegin(), trial.kernel.size(), true);
-    }
-    return convolved;
-}
+/// A trial's three arrays, blank.
+struct Arrays {
+    Arrays(const Trial& trial, const Problem& problem)
+        : input({trial.typeOfInput(), trial.input, trial.inputStrides, trial.offset,
+                 channelAxes(problem, trial.input, trial.separateInputs ? 1 : 0)}),
+          kernel({trial.typeOfKernel(), trial.kernel, trial.kernelStrides, trial.offset,
+                  channelAxes(problem, trial.kernel,
+                              trial.separateEntries ? (problem.isTriangle() ? 1 : 2) : 0)}),
+          output({trial.typeOfOutput(), problem.publicOutputShape(),
+                  trial.inPlace ? trial.inputStrides : trial.outputStrides, trial.offset,
+                  channelAxes(problem, problem.publicOutputShape(), trial.separateOutputs ? 1 : 0)}) {}
 
-/// Over the first `count` elements.
-double relativeError(const ExactArray& result, const Expected& expected, double scale, std::int64_t count) {
+    static Range channelAxes(const Problem& problem, const Shape& shape, int count) {
+        const std::int64_t after = std::ssize(problem.axes) - problem.rowAxis - 2;
+        return {std::ssize(shape) - after - count, count};
+    }
+
+    StridedArray input;
+    StridedArray kernel;
+    StridedArray output;
+};
+
+/// Over the first `count` elements. A real result is held to the real part.
+void requireNear(const StridedArray& result, const Expected& expected, long double scale,
+                 std::int64_t count) {
+    const ExactArray actual = result.values(expected.output.shape);
     long double squares = 0;
     for (std::int64_t i = 0; i < count; ++i) {
-        squares += std::norm(result.values[i] / static_cast<long double>(scale) - expected.output.values[i]);
+        const Exact difference = actual.values[i] / scale - expected.output.values[i];
+        squares += std::norm(isComplex(result.type()) ? difference : difference.real());
     }
-    return static_cast<double>(std::sqrt(squares / static_cast<long double>(result.values.size())) /
-                               expected.rms);
+    const long double error = std::sqrt(squares / static_cast<long double>(actual.values.size()));
+    require(error <= (isDouble(result.type()) ? 2e-15 : 1e-6) * expected.rms,
+            fmt::format("the error is {:.3}, against an RMS of {:.3}", static_cast<double>(error),
+                        static_cast<double>(expected.rms)));
+}
+
+/// Whether an adjoint must add the boundary's share to the samples that it came from.
+bool folds(const Axis& axis) {
+    return axis.boundary == Boundary::Wrap ? axis.grid > 0 && axis.mode != Mode::Circular
+                                           : axis.boundary != Boundary::Zero;
 }
 
 Convolution planned(const Trial& trial, const Device& device) {
@@ -49,116 +78,196 @@ Convolution planned(const Trial& trial, const Device& device) {
     return {limited, trial.spec()};
 }
 
-/// A trial's plan, and the calls that it makes.
+/// A trial's checks, in turn. The first that fails throws.
 class Run {
 public:
-    Run(const Trial& trial, const Device& device)
-        : trial_(trial), device_(device), convolution_(planned(trial, device)) {
-        if (trial.ownStream) {
-            options_.stream(stream_.emplace(device));
-        }
-        if (trial.callerWorkspace) {
-            options_.workspace(
-                Buffer(device, std::vector<float>(info().workspaceBytes() / sizeof(float), NAN)));
-        }
-        if (trial.items) {
-            options_.batch(*trial.items);
-        }
-    }
+    Run(const Trial& trial, const Device& device, unsigned seed, Transform transform)
+        : trial_(trial), problem_(trial), device_(device), dice_(seed), transform_(transform) {}
 
-    PlanInfo info() const { return convolution_.info(); }
-
-    void setKernel(StridedArray& kernel) {
-        withView(kernel, [&](const View& taps) {
-            stream_ ? convolution_.setKernel(taps, *stream_) : convolution_.setKernel(taps);
-        });
-    }
-
-    StridedArray applied(StridedArray& input, StridedArray output) const {
-        withView(output, [&](const View& out) {
-            withView(input,
-                     [&](const View& in) { convolution_.apply(trial_.inPlace ? out : in, out, options_); });
-        });
-        return output;
+    Outcome outcome() {
+        try {
+            checkAll();
+        } catch (const std::exception& error) {
+            outcome_.fault = fmt::format("{}: {}\n{}", step_, error.what(), outcome_.plans);
+        }
+        return outcome_;
     }
 
 private:
-    /// Runs `use` on a view of the array where the trial wants it, and brings the memory back.
-    void withView(StridedArray& array, const std::function<void(const View&)>& use) const {
-        if (trial_.onHost) {
-            use(array.memory().subview(trial_.offset));
-            return;
+    void checkAll() {
+        Convolution plan = planned(trial_, device_);
+        require(plan.info().method() == trial_.method.value_or(plan.info().method()),
+                "it has another method");
+        require(plan.info().launches() <= trial_.mostLaunches.value_or(plan.info().launches()),
+                "too many launches");
+        prepare(plan);
+        outcome_.allZero = checkResult(plan, trial_).output.meanSquare() == 0;
+
+        if (trial_.adjoint) {
+            step_ = "the adjoint";
+            checkAdjoint(plan.adjoint());
         }
-        Buffer buffer(device_, array.memory());
-        use(buffer.subview(trial_.offset));
-        if (stream_) {
-            stream_->synchronize();
+        if (trial_.sharer) {
+            step_ = "the second plan";
+            checkResult(Convolution(plan.kernel(), trial_.sharer->spec()), *trial_.sharer);
         }
-        buffer.read(array.memory());
+        if (trial_.getSpectrum) {
+            step_ = "getSpectrum";
+            checkExport(plan, *trial_.getSpectrum);
+        }
+        if (trial_.setSpectrum) {
+            step_ = "setSpectrum";
+            checkImport(plan, *trial_.setSpectrum);
+        }
+    }
+
+    ExactArray noise(const Shape& shape) {
+        ExactArray array(shape);
+        for (Exact& value : array.values) {
+            value = {dice_.uniform(), dice_.uniform()};
+        }
+        return array;
+    }
+
+    /// Gives what the array holds then, after rounding and overlaps.
+    static ExactArray stored(StridedArray& array, const ExactArray& values) {
+        array.assign(values);
+        return array.values(values.shape);
+    }
+
+    ExactArray randomInput(const Problem& problem, Arrays& arrays) {
+        return stored(arrays.input, noise(problem.inputShape()));
+    }
+
+    ExactArray randomKernel(const Problem& problem, Arrays& arrays) {
+        return stored(arrays.kernel,
+                      poisoned(problem, keepingPromises(problem, noise(problem.kernelShape()))));
+    }
+
+    void prepare(Convolution& plan) {
+        Arrays arrays(trial_, problem_);
+        prepared_ = trial_.prepareInput ? randomInput(problem_, arrays) : randomKernel(problem_, arrays);
+
+        StridedArray& operand = trial_.prepareInput ? arrays.input : arrays.kernel;
+        const StridedArray before = operand;
+        Caller(trial_, device_)
+            .setKernel(plan, operand, trial_.prepareInput ? std::vector<bool>() : problem_.absent);
+        require(operand == before, "setKernel wrote to its argument");
+    }
+
+    void checkLaunches(const PlanInfo& info, int extra) {
+        outcome_.plans += info.describe();
+        const int least = 2 * info.passes() - 1;
+        require(info.launches() >= least && info.launches() <= least + extra, "launches do not match passes");
+    }
+
+    /// Applies the plan twice. `to` is `from` for a run in place.
+    void checkCall(const Convolution& plan, const Trial& trial, StridedArray& from, StridedArray& to,
+                   const Expected& expected, std::optional<std::int64_t> items) const {
+        const Caller caller(trial, device_);
+        const StridedArray operand = from;
+        const StridedArray blank = to;
+        caller.apply(plan, from, to, items);
+
+        const Shape& shape = expected.output.shape;
+        const std::int64_t written = elementsOf(shape) / shape.front() * items.value_or(shape.front());
+        requireNear(to, expected, trial.scale, written);
+        require(to.differsOnlyIn(written, blank) && (&from == &to || from == operand),
+                "memory outside the output was written");
+
+        const StridedArray first = std::exchange(to, blank);
+        caller.apply(plan, from, to, items);
+        require(to == first, "a second run gave other bits");
+    }
+
+    /// Runs the plan on a random operand, of which `oracle` gives the result.
+    Expected checkOperand(const Convolution& plan, const Trial& trial,
+                          const std::function<Expected(const ExactArray&)>& oracle) {
+        const Problem problem(trial);
+        Arrays arrays(trial, problem);
+        Expected expected =
+            oracle(trial.prepareInput ? randomKernel(problem, arrays) : randomInput(problem, arrays));
+
+        StridedArray& from = trial.prepareInput ? arrays.kernel : arrays.input;
+        checkCall(plan, trial, from, trial.inPlace ? from : arrays.output, expected, trial.items);
+        return expected;
+    }
+
+    Expected checkResult(const Convolution& plan, const Trial& trial) {
+        const Problem problem(trial);
+        checkLaunches(plan.info(), trial.inPlace ? 1 : 0);
+        require(trial.spec().outputShape() == problem.publicOutputShape(), "the output has another shape");
+        require(trial.spec().outputType() == trial.typeOfOutput(), "the output has another type");
+
+        return checkOperand(plan, trial, [&](const ExactArray& applied) {
+            return trial.prepareInput ? expectedResult(problem, prepared_, applied, transform_)
+                                      : expectedResult(problem, applied, prepared_, transform_);
+        });
+    }
+
+    void checkAdjoint(const Convolution& adjoint) {
+        checkLaunches(adjoint.info(), trial_.inPlace || std::ranges::any_of(problem_.axes, folds) ? 1 : 0);
+
+        Arrays arrays(trial_, problem_);
+        const ExactArray output = stored(arrays.output, noise(problem_.outputShape()));
+        const auto oracle = trial_.prepareInput ? expectedKernelAdjoint : expectedInputAdjoint;
+        checkCall(adjoint, trial_, arrays.output, trial_.prepareInput ? arrays.kernel : arrays.input,
+                  oracle(problem_, output, prepared_, transform_), std::nullopt);
+    }
+
+    StridedArray blankSpectrum(const Grid& grid, const SpectrumCheck& check) const {
+        const auto longAxes = [](Shape shape) {
+            std::erase(shape, 1);
+            return shape;
+        };
+        require(longAxes(trial_.spec().spectrumShape()) == longAxes(grid.spectrumShape()),
+                "the spectrum has another shape");
+
+        const bool wide = isDouble(trial_.typeOfInput()) || isDouble(trial_.typeOfKernel()) ||
+                          isDouble(trial_.typeOfOutput());
+        const Type real = wide ? Type::Float64 : Type::Float32;
+        const Type complex = wide ? Type::ComplexFloat64 : Type::ComplexFloat32;
+        return StridedArray({check.real ? real : complex, grid.spectrumShape(), {}, trial_.offset});
+    }
+
+    void checkExport(const Convolution& plan, const SpectrumCheck& check) const {
+        const Grid grid(trial_, transform_);
+        const StridedArray blank = blankSpectrum(grid, check);
+        StridedArray spectrum = blank;
+        Caller(trial_, device_).getSpectrum(plan, spectrum, check);
+
+        const std::int64_t bins = elementsOf(grid.spectrumShape());
+        requireNear(spectrum, grid.expectedSpectrum(prepared_, check), 1, bins);
+        require(spectrum.differsOnlyIn(bins, blank), "memory outside the spectrum was written");
+    }
+
+    void checkImport(const Convolution& plan, const SpectrumCheck& check) {
+        const Grid grid(trial_, transform_);
+        StridedArray spectrum = blankSpectrum(grid, check);
+        const ExactArray bins = stored(spectrum, grid.spectrumFrom(noise(grid.shape()), check));
+        const StridedArray before = spectrum;
+        Caller(trial_, device_).setSpectrum(plan, spectrum, check);
+        require(spectrum == before, "it wrote to its argument");
+
+        checkOperand(plan, trial_,
+                     [&](const ExactArray& applied) { return grid.expectedResult(applied, bins, check); });
     }
 
     const Trial& trial_;
+    Problem problem_;
     const Device& device_;
-    Convolution convolution_;
-    std::optional<Stream> stream_;
-    ApplyOptions options_;
+    Dice dice_;
+    Transform transform_;
+
+    ExactArray prepared_{Shape()};
+    const char* step_ = "the plan";
+    Outcome outcome_;
 };
-
-std::optional<std::string> wrongResultOf(const Trial& trial, const Device& device, unsigned seed,
-                                         Transform transform) {
-    const ConvolutionSpec spec = trial.spec();
-    const std::size_t rank = std::max(trial.input.size(), trial.kernel.size());
-    std::mt19937 random(seed);
-
-    StridedArray input(trial.inputType.value_or(trial.type), trial.input, trial.inputStrides, trial.offset);
-    StridedArray kernel(trial.kernelType.value_or(trial.type), trial.kernel, trial.kernelStrides,
-                        trial.offset);
-    input.randomise(random);
-    kernel.randomise(random);
-    const Expected expected =
-        expectedResult(input.values(rank), kernel.values(rank), convolvedAxes(trial, static_cast<int>(rank)),
-                       trial.mode, transform);
-    const Shape& shape = expected.output.shape;
-    if (spec.outputShape() != shape) {
-        return fmt::format("the output shape is {}, not {}", spec.outputShape(), shape);
-    }
-
-    const std::pair operands(input, kernel);
-    const StridedArray blank =
-        trial.inPlace ? input : StridedArray(spec.outputType(), shape, trial.outputStrides, trial.offset);
-    Run run(trial, device);
-    run.setKernel(kernel);
-    const StridedArray output = run.applied(input, blank);
-
-    const PlanInfo info = run.info();
-    const auto fault = [&](const std::string& what) { return what + "\n" + info.describe(); };
-    const std::int64_t written = elementsOf(shape) / shape.front() * trial.items.value_or(shape.front());
-    const double error = relativeError(output.values(rank), expected, trial.scale, written);
-    if (!(error <= (isFloat(spec.outputType()) ? 1e-6 : 2e-15))) {
-        return fault(fmt::format("the relative error is {}", error));
-    }
-    if (!output.differsOnlyIn(written, blank) || operands != std::pair(input, kernel)) {
-        return fault("memory outside the output was written");
-    }
-    if (run.applied(input, blank) != output) {
-        return fault("a second run gave other bits");
-    }
-    if (info.launches() != 2 * info.passes() - 1 ||
-        info.launches() > trial.mostLaunches.value_or(info.launches())) {
-        return fault("too many launches");
-    }
-    return std::nullopt;
-}
 
 } // namespace
 
-std::optional<std::string> faultOf(const Trial& trial, const Device& device, unsigned seed,
-                                   Transform transform) {
-    try {
-        return wrongResultOf(trial, device, seed, transform);
-    } catch (const std::exception& error) {
-        return error.what();
-    }
+Outcome outcomeOf(const Trial& trial, const Device& device, unsigned seed, Transform transform) {
+    return Run(trial, device, seed, transform).outcome();
 }
 
 } // namespace gpuconv::trials

@@ -1,6 +1,5 @@
 #include "trials/strided_array.hpp"
 
-#include <algorithm>
 #include <array>
 #include <cstring>
 #include <numeric>
@@ -9,70 +8,89 @@ namespace gpuconv::trials {
 namespace {
 
 constexpr unsigned char nanByte = 0xFF;
-constexpr int trailingGuard = 3;
 
 template <class Function>
 void withScalarOf(Type type, Function function) {
-    type == Type::Float32 || type == Type::ComplexFloat32 ? function(0.0F) : function(0.0);
+    isDouble(type) ? function(0.0) : function(0.0F);
 }
 
 } // namespace
 
-StridedArray::StridedArray(Type type, Shape shape, Strides strides, int offset)
-    : type_(type), shape_(std::move(shape)), strides_(std::move(strides)), origin_(offset) {
-    if (strides_.empty()) {
-        strides_.resize(shape_.size());
-        std::exclusive_scan(shape_.rbegin(), shape_.rend(), strides_.rbegin(), std::int64_t{1},
-                            std::multiplies());
+StridedArray::StridedArray(Layout layout)
+    : layout_(std::move(layout)), origin_(layout_.offset), partStrides_(layout_.shape.size()) {
+    const bool dense = layout_.strides.empty();
+    layout_.strides.resize(layout_.shape.size());
+
+    std::int64_t parts = 1;
+    std::int64_t span = 1;
+    for (auto a = std::ssize(layout_.shape) - 1; a >= 0; --a) {
+        const std::int64_t extent = layout_.shape[a];
+        std::int64_t& stride = layout_.strides[a];
+        if (layout_.separate.contains(a)) {
+            stride = 0;
+            partStrides_[a] = parts;
+            parts *= extent;
+        } else if (dense) {
+            stride = span;
+        }
+        span += (extent - 1) * std::abs(stride);
+        origin_ += stride < 0 ? (extent - 1) * -stride : 0;
     }
-    std::int64_t size = offset + 1 + trailingGuard;
-    for (std::size_t a = 0; a < shape_.size(); ++a) {
-        size += (shape_[a] - 1) * std::abs(strides_[a]);
-        origin_ += strides_[a] < 0 ? (shape_[a] - 1) * -strides_[a] : 0;
-    }
-    bytes_.assign(size * sizeOf(type), nanByte);
+    parts_.assign(
+        parts, std::vector<unsigned char>((layout_.offset + span + trailingGuard) * sizeOf(type()), nanByte));
 }
 
-void StridedArray::forEachElement(const std::function<void(std::size_t)>& visit) const {
-    forEachIndex(shape_, [&](const Index& index) {
-        visit(std::inner_product(index.begin(), index.end(), strides_.begin(), origin_) * sizeOf(type_));
+/// Visits the part of each element, and its offset there in bytes.
+template <class Visit>
+void StridedArray::forEachElement(const Visit& visit) const {
+    const std::int64_t size = sizeOf(type());
+    forEachIndex(layout_.shape, [&](const Index& i) {
+        visit(std::inner_product(i.begin(), i.end(), partStrides_.begin(), std::int64_t{0}),
+              std::inner_product(i.begin(), i.end(), layout_.strides.begin(), origin_) * size);
     });
 }
 
-void StridedArray::randomise(std::mt19937& random) {
-    std::uniform_real_distribution<double> uniform(-1, 1);
-    withScalarOf(type_, [&]<class Scalar>(Scalar) {
-        forEachElement([&](std::size_t at) {
-            const std::array parts{static_cast<Scalar>(uniform(random)),
-                                   static_cast<Scalar>(uniform(random))};
-            std::memcpy(&bytes_[at], parts.data(), sizeOf(type_));
+void StridedArray::assign(const ExactArray& array) {
+    auto value = array.values.begin();
+    withScalarOf(type(), [&]<class Scalar>(Scalar) {
+        forEachElement([&](std::int64_t part, std::int64_t at) {
+            const std::array scalars{static_cast<Scalar>(value->real()), static_cast<Scalar>(value->imag())};
+            std::memcpy(&parts_[part][at], scalars.data(), sizeOf(type()));
+            ++value;
         });
     });
 }
 
-ExactArray StridedArray::values(std::size_t rank) const {
-    Shape shape = shape_;
-    shape.insert(shape.begin(), rank - shape.size(), 1);
+ExactArray StridedArray::values(const Shape& shape) const {
     ExactArray array(shape);
     auto value = array.values.begin();
-    withScalarOf(type_, [&]<class Scalar>(Scalar) {
-        forEachElement([&](std::size_t at) {
-            std::array<Scalar, 2> parts{};
-            std::memcpy(parts.data(), &bytes_[at], sizeOf(type_));
-            *value++ = {parts[0], parts[1]};
+    withScalarOf(type(), [&]<class Scalar>(Scalar) {
+        forEachElement([&](std::int64_t part, std::int64_t at) {
+            std::array<Scalar, 2> scalars{};
+            std::memcpy(scalars.data(), &parts_[part][at], sizeOf(type()));
+            *value++ = {scalars[0], scalars[1]};
         });
     });
     return array;
 }
 
 bool StridedArray::differsOnlyIn(std::int64_t count, const StridedArray& before) const {
-    std::vector<unsigned char> restored = bytes_;
-    forEachElement([&](std::size_t at) {
+    auto restored = parts_;
+    forEachElement([&](std::int64_t part, std::int64_t at) {
         if (count-- > 0) {
-            std::copy_n(&before.bytes_[at], sizeOf(type_), &restored[at]);
+            std::memcpy(&restored[part][at], &before.parts_[part][at], sizeOf(type()));
         }
     });
-    return restored == before.bytes_;
+    return restored == before.parts_;
+}
+
+std::vector<View> StridedArray::memory() {
+    std::vector<View> views;
+    views.reserve(parts_.size());
+    for (std::vector<unsigned char>& part : parts_) {
+        views.emplace_back(part.data(), type(), std::ssize(part) / sizeOf(type()));
+    }
+    return views;
 }
 
 } // namespace gpuconv::trials

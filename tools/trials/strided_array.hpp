@@ -1,40 +1,53 @@
 #pragma once
 
-#include "trials/oracle.hpp"
+#include "trials/exact_array.hpp"
+#include "trials/trial.hpp"
 
 #include <gpuconv/view.hpp>
 
-#include <random>
-
 namespace gpuconv::trials {
+
+/// How an array lies in memory.
+struct Layout {
+    Type type;
+    Shape shape;
+    Strides strides; ///< Empty for dense.
+    int offset = 0;  ///< The elements before the array, in each part.
+    Range separate;  ///< The axes along which each index has a part of its own.
+};
 
 /// Host memory that holds a strided array, with NaNs in the gaps and on both sides.
 class StridedArray {
 public:
-    /// Empty `strides` mean dense. `offset` elements come before the array.
-    StridedArray(Type type, Shape shape, Strides strides, int offset);
+    /// The elements after the array, in each part.
+    static constexpr int trailingGuard = 3;
 
-    void randomise(std::mt19937& random);
+    explicit StridedArray(Layout layout);
 
-    /// The elements, with leading axes of extent 1 up to `rank`.
-    ExactArray values(std::size_t rank) const;
+    Type type() const { return layout_.type; }
+
+    /// Takes the elements in row-major order. A real array takes their real parts.
+    void assign(const ExactArray& array);
+
+    /// The elements in row-major order, under another shape of the same size.
+    ExactArray values(const Shape& shape) const;
 
     /// Whether all the memory is as in `before`, but for the first `count` elements in row-major order.
     bool differsOnlyIn(std::int64_t count, const StridedArray& before) const;
 
-    bool operator==(const StridedArray&) const = default;
+    bool operator==(const StridedArray& other) const { return parts_ == other.parts_; }
 
-    /// All the memory, not only the array.
-    View memory() { return {bytes_.data(), type_, std::ssize(bytes_) / sizeOf(type_)}; }
+    /// All the memory of each part, not only the array.
+    std::vector<View> memory();
 
 private:
-    void forEachElement(const std::function<void(std::size_t byteOffset)>& visit) const;
+    template <class Visit>
+    void forEachElement(const Visit& visit) const;
 
-    Type type_;
-    Shape shape_;
-    Strides strides_;
+    Layout layout_;
     std::int64_t origin_;
-    std::vector<unsigned char> bytes_;
+    Strides partStrides_;
+    std::vector<std::vector<unsigned char>> parts_;
 };
 
 } // namespace gpuconv::trials

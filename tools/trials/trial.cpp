@@ -1,43 +1,194 @@
 #include "trials/trial.hpp"
 
-#include <fmt/ranges.h>
+#include <fmt/format.h>
 
 namespace gpuconv::trials {
+namespace {
+
+template <class Enum>
+std::string nameAmong(Enum value, std::initializer_list<const char*> names) {
+    return names.begin()[static_cast<int>(value)];
+}
+
+std::string textOf(Mode mode) {
+    return nameAmong(mode, {"Full", "Same", "Valid", "Causal", "Circular"});
+}
+
+std::string textOf(Boundary boundary) {
+    return nameAmong(boundary, {"Zero", "Constant", "Wrap", "Nearest", "Reflect", "Mirror"});
+}
+
+std::string textOf(Lags lags) {
+    return nameAmong(lags, {"Ascending", "Wrapped", "NonNegative"});
+}
+
+std::string textOf(Matrix form) {
+    return nameAmong(form, {"Full", "Symmetric", "Hermitian"});
+}
+
+std::string textOf(Parity parity) {
+    return nameAmong(parity, {"Even", "Odd"});
+}
+
+std::string textOf(Method method) {
+    return nameAmong(method, {"Fft", "OverlapSave", "Direct"});
+}
+
+std::string textOf(Type type) {
+    return std::string(nameOf(type));
+}
+
+std::string textOf(std::complex<double> value) {
+    return fmt::format("{}{:+}i", value.real(), value.imag());
+}
+
+std::string textOf(double number) {
+    return fmt::format("{}", number);
+}
+
+template <class Integer>
+std::string textOf(const std::vector<Integer>& list) {
+    return fmt::format("{{{}}}", fmt::join(list, ", "));
+}
+
+std::string textOf(const SpectrumCheck& check) {
+    return fmt::format("{}{}", check.real ? "real, " : "", check.centred ? "centred" : "natural");
+}
+
+/// A spec, and the calls that made it.
+struct Recipe {
+    template <class... Arguments>
+    using Setter = ConvolutionSpec& (ConvolutionSpec::*)(Arguments...);
+
+    template <class... Arguments>
+    void call(const char* name, std::type_identity_t<Setter<Arguments...>> setter, Arguments... arguments) {
+        (spec.*setter)(arguments...);
+        note(name, {textOf(arguments)...});
+    }
+
+    /// The last argument is the setting, if there is one.
+    template <class Setting>
+    void set(const char* name, std::type_identity_t<Setter<Setting>> setter,
+             const std::optional<Setting>& setting) {
+        if (setting) {
+            call(name, setter, *setting);
+        }
+    }
+
+    template <class Setting>
+    void set(const char* name, std::type_identity_t<Setter<int, Setting>> setter, int axis,
+             const std::optional<Setting>& setting) {
+        if (setting) {
+            call(name, setter, axis, *setting);
+        }
+    }
+
+    template <class List>
+    void setList(const char* name, std::type_identity_t<Setter<List>> setter, const List& list) {
+        if (!list.empty()) {
+            call(name, setter, list);
+        }
+    }
+
+    void setFlag(const char* name, Setter<> setter, bool flag) {
+        if (flag) {
+            call(name, setter);
+        }
+    }
+
+    void note(const char* name, std::initializer_list<std::string> arguments) {
+        text += fmt::format(".{}({})", name, fmt::join(arguments, ", "));
+    }
+
+    ConvolutionSpec spec;
+    std::string text;
+};
+
+using Spec = ConvolutionSpec;
+
+void addGeometry(Recipe& recipe, const Trial& trial) {
+    recipe.call("mode", &Spec::mode, trial.mode);
+    recipe.setList("axes", &Spec::axes, trial.axes);
+    recipe.set("boundary", &Spec::boundary, trial.boundary);
+    recipe.set("lags", &Spec::lags, trial.lags);
+    recipe.setFlag("correlate", &Spec::correlate, trial.correlate);
+    if (trial.constant != 0.0) {
+        recipe.call("constant", &Spec::constant, trial.constant);
+    }
+
+    for (const AxisOptions& along : trial.along) {
+        recipe.set("mode", &Spec::mode, along.axis, along.mode);
+        recipe.set("boundary", &Spec::boundary, along.axis, along.boundary);
+        recipe.set("lags", &Spec::lags, along.axis, along.lags);
+        recipe.set("origin", &Spec::origin, along.axis, along.origin);
+        recipe.set("transformLength", &Spec::transformLength, along.axis, along.transformLength);
+        recipe.set("parity", &Spec::parity, along.axis, along.parity);
+        if (along.window) {
+            recipe.call("window", &Spec::window, along.axis, along.window->first, along.window->count);
+        }
+    }
+}
+
+void addMatrix(Recipe& recipe, const Trial& trial) {
+    recipe.set("matrix", &Spec::matrix, trial.matrix);
+    recipe.set("channelAxis", &Spec::channelAxis, trial.channelAxis);
+    for (const Entry& entry : trial.absent) {
+        recipe.call("absent", &Spec::absent, entry.row, entry.column);
+    }
+    for (const auto& [entry, axis, parity] : trial.parities) {
+        recipe.call("parity", &Spec::parity, entry.row, entry.column, axis, parity);
+    }
+}
+
+void addArrays(Recipe& recipe, const Trial& trial) {
+    recipe.set("inputType", &Spec::inputType, trial.inputType);
+    recipe.set("kernelType", &Spec::kernelType, trial.kernelType);
+    recipe.set("outputType", &Spec::outputType, trial.outputType);
+    recipe.setList("inputStrides", &Spec::inputStrides, trial.inputStrides);
+    recipe.setList("kernelStrides", &Spec::kernelStrides, trial.kernelStrides);
+    recipe.setList("outputStrides", &Spec::outputStrides, trial.outputStrides);
+    recipe.setFlag("separateInputs", &Spec::separateInputs, trial.separateInputs);
+    recipe.setFlag("separateEntries", &Spec::separateEntries, trial.separateEntries);
+    recipe.setFlag("separateOutputs", &Spec::separateOutputs, trial.separateOutputs);
+    recipe.setFlag("inPlace", &Spec::inPlace, trial.inPlace);
+}
+
+Recipe recipeOf(const Trial& trial) {
+    Recipe recipe{Spec(trial.type, trial.input, trial.kernel),
+                  fmt::format("({}, {}, {})", nameOf(trial.type), textOf(trial.input), textOf(trial.kernel))};
+    addGeometry(recipe, trial);
+    addMatrix(recipe, trial);
+    addArrays(recipe, trial);
+    if (trial.scale != 1) {
+        recipe.call("scale", &Spec::scale, trial.scale);
+    }
+    recipe.setFlag("prepareInput", &Spec::prepareInput, trial.prepareInput);
+    recipe.set("method", &Spec::method, trial.method);
+    recipe.setFlag("callerWorkspace", &Spec::callerWorkspace, trial.callerWorkspace);
+    return recipe;
+}
+
+} // namespace
+
+Type Trial::typeOfOutput() const {
+    const Type complex = isDouble(type) ? Type::ComplexFloat64 : Type::ComplexFloat32;
+    return outputType.value_or(isComplex(typeOfInput()) || isComplex(typeOfKernel()) ? complex : type);
+}
 
 ConvolutionSpec Trial::spec() const {
-    ConvolutionSpec spec(type, input, kernel);
-    spec.mode(mode).scale(scale).inputType(inputType.value_or(type)).kernelType(kernelType.value_or(type));
-    if (outputType) {
-        spec.outputType(*outputType);
-    }
-    if (!axes.empty()) {
-        spec.axes(axes);
-    }
-    if (!inputStrides.empty()) {
-        spec.inputStrides(inputStrides);
-    }
-    if (!kernelStrides.empty()) {
-        spec.kernelStrides(kernelStrides);
-    }
-    if (!outputStrides.empty()) {
-        spec.outputStrides(outputStrides);
-    }
-    if (callerWorkspace) {
-        spec.callerWorkspace();
-    }
-    return inPlace ? spec.inPlace() : spec;
+    return recipeOf(*this).spec;
 }
 
 std::string Trial::describe() const {
-    return fmt::format("{} {} strides {} * {} {} strides {} -> {} strides {}, mode {}, axes {}, scale {}, "
-                       "offset {}{}{}{}{}{}{}, limits '{}'",
-                       nameOf(inputType.value_or(type)), input, inputStrides,
-                       nameOf(kernelType.value_or(type)), kernel, kernelStrides,
-                       nameOf(outputType.value_or(type)), outputStrides, static_cast<int>(mode), axes, scale,
-                       offset, inPlace ? ", in place" : "", onHost ? ", on the host" : "",
-                       ownStream ? ", on a new stream" : "", callerWorkspace ? ", with a workspace" : "",
-                       items ? fmt::format(", {} items", *items) : "",
-                       memory ? fmt::format(", in about {} bytes", *memory) : "", limits);
+    std::string text = fmt::format("{}, limits '{}', offset {}", recipeOf(*this).text, limits, offset);
+    text += onHost ? ", on the host" : "";
+    text += ownStream ? ", on a new stream" : "";
+    text += items ? fmt::format(", {} items", *items) : "";
+    text += memory ? fmt::format(", in about {} bytes", *memory) : "";
+    text += adjoint ? ", adjoint" : "";
+    text += getSpectrum ? fmt::format(", getSpectrum({})", textOf(*getSpectrum)) : "";
+    text += setSpectrum ? fmt::format(", setSpectrum({})", textOf(*setSpectrum)) : "";
+    return sharer ? text + "; shared with " + sharer->describe() : text;
 }
 
 } // namespace gpuconv::trials

@@ -1,33 +1,89 @@
 #pragma once
 
-#include <gpuconv/gpuconv.hpp>
+#include <gpuconv/convolution_spec.hpp>
 
+#include <memory>
 #include <optional>
 #include <string>
 #include <vector>
 
 namespace gpuconv::trials {
 
-/// One convolution of random data, to be compared with the oracle.
+/// A run of integers.
+struct Range {
+    std::int64_t first = 0;
+    std::int64_t count = 0;
+
+    std::int64_t last() const { return first + count - 1; }
+    bool contains(std::int64_t i) const { return first <= i && i <= last(); }
+    Range negated() const { return {-last(), count}; }
+};
+
+/// What a spec says of one axis.
+struct AxisOptions {
+    int axis = 0;
+    std::optional<Mode> mode;
+    std::optional<Boundary> boundary;
+    std::optional<Lags> lags;
+    std::optional<std::int64_t> origin;
+    std::optional<Range> window;
+    std::optional<std::int64_t> transformLength;
+    std::optional<Parity> parity;
+};
+
+struct Entry {
+    int row = 0;
+    int column = 0;
+};
+
+struct EntryParity {
+    Entry entry;
+    int axis = 0;
+    Parity parity = Parity::Even;
+};
+
+/// How a trial passes spectra.
+struct SpectrumCheck {
+    bool centred = false;
+    bool real = false; ///< Whether `setSpectrum` gets a real array.
+};
+
+/// One convolution of random data, to be compared with the oracle. What is empty is left to its default.
 struct Trial {
     Type type = Type::Float32;
     Shape input;
     Shape kernel;
     Mode mode = Mode::Full;
     std::string limits;
-    std::vector<int> axes; ///< Empty for the default.
+    std::vector<int> axes;
+
+    std::optional<Boundary> boundary;
+    std::complex<double> constant;
+    std::optional<Lags> lags;
+    bool correlate = false;
+    std::vector<AxisOptions> along;
+
+    std::optional<Matrix> matrix;
+    std::optional<int> channelAxis;
+    std::vector<Entry> absent;
+    std::vector<EntryParity> parities;
 
     std::optional<Type> inputType;
     std::optional<Type> kernelType;
     std::optional<Type> outputType;
-    Strides inputStrides; ///< Each empty for the default.
+    Strides inputStrides;
     Strides kernelStrides;
     Strides outputStrides;
+    bool separateInputs = false;
+    bool separateEntries = false;
+    bool separateOutputs = false;
     double scale = 1;
     bool inPlace = false;
+    bool prepareInput = false;
+    std::optional<Method> method;
+
     bool onHost = false;
     int offset = 0; ///< Of each array in its memory.
-
     bool ownStream = false;
     bool callerWorkspace = false;
     std::optional<std::int64_t> items;
@@ -35,14 +91,37 @@ struct Trial {
     /// The device's memory: this, doubled until the smallest piece fits.
     std::optional<std::int64_t> memory;
 
+    // What is checked besides the result.
+
     std::optional<int> mostLaunches;
+    bool adjoint = false;
+    std::shared_ptr<const Trial> sharer; ///< A second plan, made from this one's prepared kernel.
+    std::optional<SpectrumCheck> getSpectrum;
+    std::optional<SpectrumCheck> setSpectrum;
+
+    Type typeOfInput() const { return inputType.value_or(type); }
+    Type typeOfKernel() const { return kernelType.value_or(type); }
+    Type typeOfOutput() const;
 
     ConvolutionSpec spec() const;
+
+    /// The calls that make the spec, then the rest.
     std::string describe() const;
 };
+
+inline bool isComplex(Type type) {
+    return type == Type::ComplexFloat32 || type == Type::ComplexFloat64;
+}
+
+inline bool isDouble(Type type) {
+    return type == Type::Float64 || type == Type::ComplexFloat64;
+}
 
 inline const std::vector<Type> allTypes{Type::Float32, Type::ComplexFloat32, Type::Float64,
                                         Type::ComplexFloat64};
 inline const std::vector<Mode> allModes{Mode::Full, Mode::Same, Mode::Valid, Mode::Causal, Mode::Circular};
+inline const std::vector<Boundary> allBoundaries{Boundary::Zero,    Boundary::Constant, Boundary::Wrap,
+                                                 Boundary::Nearest, Boundary::Reflect,  Boundary::Mirror};
+inline const std::vector<Method> allMethods{Method::Fft, Method::OverlapSave, Method::Direct};
 
 } // namespace gpuconv::trials

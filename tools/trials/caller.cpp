@@ -1,0 +1,94 @@
+#include "trials/caller.hpp"
+
+#include <gpuconv/buffer.hpp>
+
+namespace gpuconv::trials {
+
+Caller::Caller(const Trial& trial, const Device& device) : trial_(trial), device_(device) {
+    if (trial.ownStream) {
+        stream_.emplace(device);
+    }
+}
+
+void Caller::setKernel(Convolution& plan, StridedArray& operand, const std::vector<bool>& unread) const {
+    withViews(operand, [&](const std::vector<View>& views) {
+        if (views.size() == 1) {
+            stream_ ? plan.setKernel(views[0], *stream_) : plan.setKernel(views[0]);
+            return;
+        }
+        std::vector<ConstView> parts(views.begin(), views.end());
+        for (std::size_t part = 0; part < unread.size(); ++part) {
+            parts[part] = unread[part] ? ConstView(nullptr, operand.type(), 0) : parts[part];
+        }
+        stream_ ? plan.setKernel(parts, *stream_) : plan.setKernel(parts);
+    });
+}
+
+void Caller::setSpectrum(const Convolution& plan, StridedArray& spectrum, const SpectrumCheck& check) const {
+    withViews(spectrum, [&](const std::vector<View>& views) {
+        plan.kernel().setSpectrum(views[0].subview(0, views[0].size() - StridedArray::trailingGuard),
+                                  optionsFor(check));
+    });
+}
+
+void Caller::getSpectrum(const Convolution& plan, StridedArray& spectrum, const SpectrumCheck& check) const {
+    withViews(spectrum, [&](const std::vector<View>& views) {
+        plan.kernel().getSpectrum(views[0].subview(0, views[0].size() - StridedArray::trailingGuard),
+                                  optionsFor(check));
+    });
+}
+
+void Caller::apply(const Convolution& plan, StridedArray& from, StridedArray& to,
+                   std::optional<std::int64_t> items) const {
+    ApplyOptions options;
+    if (stream_) {
+        options.stream(*stream_);
+    }
+    if (trial_.callerWorkspace) {
+        options.workspace(
+            Buffer(device_, std::vector<float>(plan.info().workspaceBytes() / sizeof(float), NAN)));
+    }
+    if (items) {
+        options.batch(*items);
+    }
+
+    withViews(to, [&](const std::vector<View>& outputs) {
+        const auto applyTo = [&](const std::vector<View>& inputs) {
+            if (inputs.size() == 1 && outputs.size() == 1) {
+                plan.apply(inputs[0], outputs[0], options);
+            } else {
+                plan.apply(std::vector<ConstView>(inputs.begin(), inputs.end()), outputs, options);
+            }
+        };
+        &from == &to ? applyTo(outputs) : withViews(from, applyTo);
+    });
+}
+
+void Caller::withViews(StridedArray& array, const std::function<void(const std::vector<View>&)>& use) const {
+    const std::vector<View> memory = array.memory();
+    std::vector<Buffer> buffers;
+    std::vector<View> views;
+    views.reserve(memory.size());
+    for (const View& part : memory) {
+        views.push_back(trial_.onHost ? part.subview(trial_.offset)
+                                      : buffers.emplace_back(device_, part).subview(trial_.offset));
+    }
+
+    use(views);
+    if (stream_ && !buffers.empty()) {
+        stream_->synchronize();
+    }
+    for (std::size_t part = 0; part < buffers.size(); ++part) {
+        buffers[part].read(memory[part]);
+    }
+}
+
+SpectrumOptions Caller::optionsFor(const SpectrumCheck& check) const {
+    SpectrumOptions options;
+    if (stream_) {
+        options.stream(*stream_);
+    }
+    return check.centred ? options.centred() : options;
+}
+
+} // namespace gpuconv::trials

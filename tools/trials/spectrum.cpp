@@ -1,0 +1,144 @@
+#include "trials/spectrum.hpp"
+
+#include "trials/index_map.hpp"
+#include "trials/taps.hpp"
+
+#include <algorithm>
+
+namespace gpuconv::trials {
+namespace {
+
+ExactArray realPart(ExactArray array) {
+    for (Exact& value : array.values) {
+        value = value.real();
+    }
+    return array;
+}
+
+/// Adds up an array that starts at `first` on each axis, modulo the grid.
+ExactArray wrapped(const Problem& problem, const ExactArray& array, const Index& first) {
+    Shape shape = array.shape;
+    std::vector<IndexMap> maps(shape.size());
+    for (std::size_t a = 0; a < shape.size(); ++a) {
+        shape[a] = problem.axes[a].convolved ? problem.axes[a].grid : shape[a];
+        maps[a] = tabulated(array.shape[a], [&](std::int64_t i) { return modulo(first[a] + i, shape[a]); });
+    }
+    return scattered(array, maps, shape);
+}
+
+} // namespace
+
+Grid::Grid(const Trial& trial, Transform transform)
+    : problem_(trial), periodic_(problem_), ofInput_(trial.prepareInput),
+      realKernel_(!isComplex(trial.typeOfKernel())), transform_(transform) {
+    for (std::size_t a = 0; a < periodic_.axes.size(); ++a) {
+        Axis& axis = periodic_.axes[a];
+        if (!axis.convolved) {
+            continue;
+        }
+        axis.samples = axis.grid;
+        axis.boundary = Boundary::Wrap;
+        if (!ofInput_) {
+            axis.elements = axis.grid;
+            axis.order = Lags::Ascending;
+            axis.lags = {0, axis.grid};
+            axis.periodic = true;
+        }
+        if (problem_.real) {
+            halvedAxis_ = a;
+        }
+    }
+}
+
+Shape Grid::shape() const {
+    return ofInput_ ? periodic_.inputShape() : periodic_.kernelShape();
+}
+
+Shape Grid::spectrumShape() const {
+    Shape bins = shape();
+    if (halvedAxis_) {
+        bins[*halvedAxis_] = bins[*halvedAxis_] / 2 + 1;
+    }
+    return bins;
+}
+
+ExactArray Grid::inputOnGrid(const ExactArray& input) const {
+    std::vector<Range> positions;
+    Index first;
+    for (const Axis& axis : problem_.axes) {
+        positions.push_back(problem_.held(axis));
+        first.push_back(positions.back().first);
+    }
+    return wrapped(problem_, extended(problem_, input, positions), first);
+}
+
+ExactArray Grid::kernelOnGrid(const ExactArray& kernel) const {
+    return wrapped(
+        problem_, ascendingTaps(problem_, kernel),
+        tabulated(std::ssize(kernel.shape), [&](std::int64_t a) { return problem_.axes[a].lags.first; }));
+}
+
+std::vector<Index> Grid::binMaps(const SpectrumCheck& check) const {
+    const Shape bins = spectrumShape();
+    std::vector<IndexMap> maps(bins.size());
+    for (std::size_t a = 0; a < bins.size(); ++a) {
+        const bool shifts = check.centred && problem_.axes[a].convolved && a != halvedAxis_;
+        maps[a] =
+            tabulated(bins[a], [&](std::int64_t k) { return shifts ? modulo(k - bins[a] / 2, bins[a]) : k; });
+    }
+    return maps;
+}
+
+ExactArray Grid::forward(ExactArray values, const SpectrumCheck& check) const {
+    transform_(values, problem_.convolved(), -1);
+    return gathered(values, binMaps(check));
+}
+
+ExactArray Grid::inverse(const ExactArray& spectrum, const SpectrumCheck& check) const {
+    long double points = 1;
+    for (const Axis& axis : problem_.axes) {
+        points *= axis.convolved ? static_cast<long double>(axis.grid) : 1;
+    }
+
+    // As in irfftn, a bin whose mirror image is left out counts twice, and the imaginary part is dropped.
+    ExactArray values = scattered(spectrum, binMaps(check), shape());
+    forEachIndex(values.shape, [&](const Index& k) {
+        const bool twice = halvedAxis_ && 2 * k[*halvedAxis_] % values.shape[*halvedAxis_] != 0;
+        values[k] *= (twice ? 2 : 1) / points;
+    });
+    transform_(values, problem_.convolved(), +1);
+    return problem_.real ? realPart(values) : values;
+}
+
+Expected Grid::expectedSpectrum(const ExactArray& prepared, const SpectrumCheck& check) const {
+    ExactArray spectrum = forward(ofInput_ ? inputOnGrid(prepared) : kernelOnGrid(prepared), check);
+
+    // Taps that wrap may cancel.
+    const ExactArray unwrapped = ofInput_ ? prepared : ascendingTaps(problem_, prepared);
+    long double unrelated = unwrapped.meanSquare();
+    for (std::size_t a = 0; a < unwrapped.shape.size(); ++a) {
+        unrelated *= problem_.axes[a].convolved ? static_cast<long double>(unwrapped.shape[a]) : 1;
+    }
+    const long double rms = std::sqrt(std::max(unrelated, spectrum.meanSquare()));
+    return {std::move(spectrum), rms};
+}
+
+ExactArray Grid::spectrumFrom(const ExactArray& noise, const SpectrumCheck& check) const {
+    if (ofInput_) {
+        return gathered(noise, binMaps(check));
+    }
+    if (!problem_.hasPromises()) {
+        return poisoned(problem_, gathered(noise, binMaps(check)));
+    }
+    const ExactArray taps = keepingPromises(periodic_, realKernel_ ? realPart(noise) : noise);
+    return poisoned(problem_, forward(check.real ? withRealSpectrum(periodic_, taps) : taps, check));
+}
+
+Expected Grid::expectedResult(const ExactArray& applied, const ExactArray& spectrum,
+                              const SpectrumCheck& check) const {
+    const ExactArray prepared = inverse(spectrum, check);
+    return ofInput_ ? trials::expectedResult(periodic_, prepared, applied, transform_)
+                    : trials::expectedResult(periodic_, inputOnGrid(applied), prepared, transform_);
+}
+
+} // namespace gpuconv::trials
