@@ -8,7 +8,7 @@ if(NOT CLI11_FOUND)
     return()
 endif()
 
-add_executable(gpuconv-bench direct_sum.cpp main.cpp measure.cpp report.cpp)
+add_executable(gpuconv-bench direct_sum.cpp main.cpp measure.cpp report.cpp staging.cpp)
 target_link_libraries(gpuconv-bench PRIVATE gpuconv-bench-rows CLI11::CLI11 fmt::fmt Threads::Threads)
 
 # CUDA 12.8 is the first release whose every version has LTO callbacks in cuFFT.
@@ -42,5 +42,5 @@ endif()
 
 if(GPUCONV_BUILD_TESTS)
     add_test(NAME bench.smoke
-        COMMAND gpuconv-bench --rows 1,4,6,25,28 --shrink 4096 --csv ${CMAKE_CURRENT_BINARY_DIR}/smoke.csv)
+        COMMAND gpuconv-bench --rows 1,4,6,24,25,28-30 --shrink 4096 --csv ${CMAKE_CURRENT_BINARY_DIR}/smoke.csv)
 endif()

@@ -2,6 +2,7 @@
 
 #include "parallel.hpp"
 #include "random.hpp"
+#include "tensor.hpp"
 
 #include <algorithm>
 #include <cmath>
@@ -17,7 +18,7 @@ using Exact = std::complex<long double>;
 class DirectSum {
 public:
     DirectSum(const Row& row, std::int64_t outputIndex)
-        : row_(row), taps_(row.taps()), place_(row.grid.size()) {
+        : row_(row), taps_(row.taps()), origin_(row.origin()), place_(row.grid.size()) {
         for (std::size_t axis = place_.size(); axis-- > 0;) {
             place_[axis] = outputIndex % row.grid[axis];
             outputIndex /= row.grid[axis];
@@ -25,18 +26,30 @@ public:
         item_ = outputIndex;
     }
 
-    Exact value() const { return sumFrom(0, item_ % row_.inputItems(), item_ % row_.kernelItems()); }
+    Exact value() const {
+        if (row_.form != Form::Tensor) {
+            return sumFrom(0, item_ % row_.inputItems(), item_ % row_.kernelItems());
+        }
+        Exact sum = 0;
+        for (int channel = 0; channel < row_.channels(); ++channel) {
+            sum += sumFrom(0, channel, tensorEntry(item_, channel));
+        }
+        return sum;
+    }
 
 private:
-    /// y[i] = sum_m x[m] * h[j], where j = i - m modulo n, or in an open row j = i - m + n - 1.
+    /// y[i] = sum_m x[m] * h[j], where j = i + origin - m: modulo n in a circular row, and else a tap.
     Exact sumFrom(std::size_t axis, std::int64_t inputIndex, std::int64_t kernelIndex) const {
         const std::int64_t n = row_.grid[axis];
         const bool innermost = axis + 1 == place_.size();
+        const std::int64_t underFirstTap = place_[axis] + origin_[axis];
+        const std::int64_t first =
+            row_.isCircular() ? 0 : std::max<std::int64_t>(0, underFirstTap - taps_[axis] + 1);
+        const std::int64_t end = row_.isCircular() ? n : std::min(n, underFirstTap + 1);
 
         Exact sum = 0;
-        for (std::int64_t m = 0; m < n; ++m) {
-            const std::int64_t lag = place_[axis] - m;
-            const std::int64_t j = row_.form == Form::Open ? lag + n - 1 : (lag < 0 ? lag + n : lag);
+        for (std::int64_t m = first; m < end; ++m) {
+            const std::int64_t j = underFirstTap - m + (m > underFirstTap ? n : 0);
             const std::int64_t sample = inputIndex * n + m;
             const std::int64_t tap = kernelIndex * taps_[axis] + j;
             sum += innermost ? product(sample, tap) : sumFrom(axis + 1, sample, tap);
@@ -59,6 +72,7 @@ private:
 
     const Row& row_;
     Shape taps_;
+    Shape origin_;
     Shape place_;
     std::int64_t item_ = 0;
 };
@@ -67,7 +81,8 @@ private:
 
 double errorAgainstDirectSums(const Row& row, const OutputReader& output) {
     constexpr std::int64_t termBudget = 1 << 24;
-    std::vector<std::int64_t> places(std::clamp<std::int64_t>(termBudget / volume(row.grid), 32, 4096));
+    const std::int64_t terms = row.channels() * std::min(volume(row.grid), volume(row.taps()));
+    std::vector<std::int64_t> places(std::clamp<std::int64_t>(termBudget / terms, 32, 4096));
     std::mt19937_64 random(row.id);
     std::ranges::generate(places, [&] { return static_cast<std::int64_t>(random() % row.outputSize()); });
 

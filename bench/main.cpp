@@ -57,10 +57,9 @@ std::vector<Row> chosenRows(const Options& options) {
     }
 
     std::vector<Row> chosen;
-    for (Row row : rows()) {
+    for (const Row& row : rows()) {
         if (ids.empty() || ids.contains(row.id)) {
-            row.batch = std::max<std::int64_t>(1, row.batch / options.shrink);
-            chosen.push_back(std::move(row));
+            chosen.push_back(row.shrunk(options.shrink));
         }
     }
     return chosen;
@@ -105,9 +104,10 @@ int run(const Options& options) {
     }
 
     std::cout << tableHeader() << std::flush;
+    Staging staging(chosen);
     std::vector<Result> results;
     for (const Row& row : chosen) {
-        results.push_back(measure(row, device, rig.get()));
+        results.push_back(measure(row, device, rig.get(), staging));
         std::cout << tableLines(results.back()) << std::flush;
         if (csv) {
             csv->write(csvLine(results.back(), device));
@@ -126,7 +126,8 @@ int parseAndRun(int argc, char** argv) {
         ->delimiter(',');
     app.add_option("--device", options.device, "As in cuda:0 or opencl; the default is the best one");
     app.add_option("--csv", options.csvFile, "Also write the results to this file");
-    app.add_option("--shrink", options.shrink, "Divide each batch by this, down to one item")
+    app.add_option("--shrink", options.shrink,
+                   "Make each row this many times smaller: first its batch, then its axes")
         ->check(CLI::Range(1, 1 << 30));
     app.add_flag("--no-peers", options.noPeers, "Time only gpuconv and the copy");
     app.add_option("--plan-threads", options.planThreads, "Threads that make cuFFT's plans before any timing")

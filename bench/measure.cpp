@@ -1,14 +1,12 @@
 #include "measure.hpp"
 
 #include "direct_sum.hpp"
-#include "random.hpp"
 
 #include <gpuconv/gpuconv.hpp>
 #include <gpuconv/interop/cuda.hpp>
 
 #include <fmt/core.h>
 
-#include <cmath>
 #include <limits>
 
 namespace gpuconv::bench {
@@ -50,39 +48,22 @@ Setup setUpOnRig(const Row& row, const Device& device, Rig& rig) {
             [&row, &rig] { return errorOnRig(row, rig); }};
 }
 
-template <class Real>
-double errorOfBuffer(const Row& row, const Buffer& output, Rig* rig) {
-    std::vector<Real> host(output.size() * (row.isComplex() ? 2 : 1));
-    output.read(View(host.data(), row.type, output.size()));
-
+double errorOfBuffer(const Row& row, const Buffer& output, Rig* rig, Staging& staging) {
+    const std::span<const std::byte> host = staging.download(output);
     if (rig != nullptr) {
-        rig->writeOutput(std::as_bytes(std::span(host)));
+        rig->writeOutput(host);
         return errorOnRig(row, *rig);
     }
-    if (!std::ranges::all_of(host, [](Real value) { return std::isfinite(value); })) {
+    if (!staging.isFinite(row)) {
         return notANumber;
     }
-    return errorAgainstDirectSums(row, [&](std::int64_t index) {
-        return row.isComplex() ? std::complex<double>(host[2 * index], host[2 * index + 1]) : host[index];
-    });
+    return errorAgainstDirectSums(row, [&](std::int64_t index) { return staging.outputAt(row, index); });
 }
 
-template <class Real>
-Setup setUpInBuffers(const Row& row, const Device& device, Rig* rig) {
-    const auto bufferOf = [&](std::int64_t size, const auto& scalarAt) {
-        std::vector<Real> host(size * (row.isComplex() ? 2 : 1));
-        for (std::size_t i = 0; i < host.size(); ++i) {
-            host[i] = static_cast<Real>(scalarAt(i));
-        }
-        return Buffer(device, ConstView(host.data(), row.type, size));
-    };
-    const auto random = [&](Operand operand) {
-        return [&row, operand](std::size_t i) { return randomScalar(operand, i, row.isDouble()); };
-    };
-
-    const Buffer input = bufferOf(row.inputSize(), random(Operand::Input));
-    const Buffer kernel = bufferOf(row.kernelSize(), random(Operand::Kernel));
-    Buffer output = bufferOf(row.outputSize(), [](std::size_t) { return notANumber; });
+Setup setUpInBuffers(const Row& row, const Device& device, Rig* rig, Staging& staging) {
+    const Buffer input(device, staging.random(row, Operand::Input));
+    const Buffer kernel(device, staging.random(row, Operand::Kernel));
+    Buffer output(device, staging.poison(row));
 
     const Stopwatch stopwatch = [&device](const Work& work) {
         device.synchronize();
@@ -92,18 +73,10 @@ Setup setUpInBuffers(const Row& row, const Device& device, Rig* rig) {
         });
     };
     return {input, kernel, output, stopwatch,
-            [&row, output, rig] { return errorOfBuffer<Real>(row, output, rig); }};
+            [&row, output, rig, &staging] { return errorOfBuffer(row, output, rig, staging); }};
 }
 
-Setup setUp(const Row& row, const Device& device, Rig* rig) {
-    if (rig != nullptr && backendOf(device) == "cuda") {
-        return setUpOnRig(row, device, *rig);
-    }
-    return row.isDouble() ? setUpInBuffers<double>(row, device, rig)
-                          : setUpInBuffers<float>(row, device, rig);
-}
-
-void measureGpuconv(const Device& device, Rig* rig, Result& result) {
+void measureGpuconv(const Device& device, Rig* rig, Staging& staging, Result& result) {
     const Row& row = result.row;
     std::unique_ptr<Convolution> convolution;
     result.planMilliseconds =
@@ -111,7 +84,9 @@ void measureGpuconv(const Device& device, Rig* rig, Result& result) {
     result.launches = convolution->info().launches();
     result.workspaceBytes = convolution->info().workspaceBytes();
 
-    const Setup setup = setUp(row, device, rig);
+    const Setup setup = rig != nullptr && backendOf(device) == "cuda"
+                            ? setUpOnRig(row, device, *rig)
+                            : setUpInBuffers(row, device, rig, staging);
     const Work apply = [&] { convolution->apply(setup.input, setup.output); };
     convolution->setKernel(setup.kernel);
     apply();
@@ -148,7 +123,8 @@ std::string backendOf(const Device& device) {
     return id.substr(0, id.find(':'));
 }
 
-Result measure(const Row& row, const Device& device, Rig* rig) {
+Result measure(const Row& row, const Device& device, Rig* rig, Staging& staging) {
+    const auto start = std::chrono::steady_clock::now();
     Result result{.row = row};
 
     // A row whose result in double cannot be had is still checked, by direct sums.
@@ -163,7 +139,7 @@ Result measure(const Row& row, const Device& device, Rig* rig) {
     }
 
     try {
-        measureGpuconv(device, rig, result);
+        measureGpuconv(device, rig, staging, result);
     } catch (const std::runtime_error& error) {
         result.gpuconv.failure = error.what();
     }
@@ -175,6 +151,7 @@ Result measure(const Row& row, const Device& device, Rig* rig) {
             result.floorMilliseconds = static_cast<double>(row.floorBytes()) / rig->copyRate();
         }
     }
+    result.wallMilliseconds = millisecondsSince(start);
     return result;
 }
 

@@ -2,6 +2,7 @@
 
 #include "rig.hpp"
 #include "rows.hpp"
+#include "staging.hpp"
 
 #include <gpuconv/device.hpp>
 
@@ -20,6 +21,7 @@ struct Result {
     std::optional<double> error;
     std::optional<int> launches;
     std::optional<std::int64_t> workspaceBytes;
+    double wallMilliseconds = 0; ///< All that the row took, with its data, checks and peers.
 
     /// The faster of cuFFT's pipelines.
     std::optional<double> peerMilliseconds() const;
@@ -32,6 +34,6 @@ struct Result {
 std::string backendOf(const Device& device);
 
 /// Plans, checks and times a row, and then its peers. `rig` may be null. Failures go into the result.
-Result measure(const Row& row, const Device& device, Rig* rig);
+Result measure(const Row& row, const Device& device, Rig* rig, Staging& staging);
 
 } // namespace gpuconv::bench

@@ -1,12 +1,8 @@
 #pragma once
 
-#include <cstdint>
+#include "host_device.hpp"
 
-#ifdef __CUDACC__
-#define GPUCONV_HOST_DEVICE __host__ __device__
-#else
-#define GPUCONV_HOST_DEVICE
-#endif
+#include <cstdint>
 
 namespace gpuconv::bench {
 

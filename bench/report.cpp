@@ -9,7 +9,7 @@ namespace gpuconv::bench {
 namespace {
 
 constexpr std::string_view tableLayout =
-    "{:>2}  {:<20} {:>6} {:>8} {:>8} {:>8} {:>6} {:>6} {:>9} {:>7} {:>7} {:>8} {:>7}\n";
+    "{:>2}  {:<24} {:>6} {:>8} {:>8} {:>8} {:>6} {:>6} {:>9} {:>7} {:>7} {:>8} {:>7} {:>7}\n";
 
 /// Empty if there is no value.
 template <class T>
@@ -37,7 +37,7 @@ std::optional<double> percentOfTarget(const Result& result) {
 std::string tableHeader() {
     return "Milliseconds for one apply. The ratio is the faster cuFFT pipeline's time over gpuconv's.\n" +
            fmt::format(tableLayout, "id", "problem", "batch", "gpuconv", "cuFFT", "cuFFT+cb", "ratio",
-                       "target", "of target", "floor", "error", "launches", "plan");
+                       "target", "of target", "floor", "error", "launches", "plan", "wall");
 }
 
 std::string tableLines(const Result& result) {
@@ -47,7 +47,8 @@ std::string tableLines(const Result& result) {
                        cell("{:.2f}", result.ratio()), fmt::format("{:.2f}", row.target),
                        cell("{:.0f} %", percentOfTarget(result)), cell("{:.4f}", result.floorMilliseconds),
                        cell("{:.1e}", result.error), cell("{}", result.launches),
-                       cell("{:.0f}", result.planMilliseconds)) +
+                       cell("{:.0f}", result.planMilliseconds),
+                       fmt::format("{:.0f}", result.wallMilliseconds)) +
            failureLine("gpuconv", result.gpuconv) +
            failureLine("cuFFT with a multiply kernel", result.multiplyKernel) +
            failureLine("cuFFT with a callback", result.callback);

@@ -30,7 +30,7 @@ public:
     /// Bytes read plus bytes written in a millisecond, by a large copy.
     virtual double copyRate() const = 0;
 
-    /// Makes this the current row: fills its input and kernel, and computes its result with cuFFT in double.
+    /// Makes this the current row: fills its input and kernel, and computes its result in double.
     virtual void prepare(const Row& row) = 0;
 
     /// Device pointers.

@@ -1,9 +1,22 @@
 #include "rows.hpp"
 
+#include <algorithm>
 #include <functional>
 #include <numeric>
 
 namespace gpuconv::bench {
+
+namespace {
+
+std::string textOf(const Shape& shape) {
+    std::string text;
+    for (const std::int64_t extent : shape) {
+        text += (text.empty() ? "" : "x") + std::to_string(extent);
+    }
+    return text;
+}
+
+} // namespace
 
 const std::vector<Row>& rows() {
     constexpr Type r32 = Type::Float32;
@@ -12,7 +25,6 @@ const std::vector<Row>& rows() {
     constexpr Type c64 = Type::ComplexFloat64;
     using enum Form;
 
-    // Id 24 is reserved for a matrix kernel.
     static const std::vector<Row> table{
         {1, c32, {256}, 524288, Circular, 2.9},        {2, c32, {4096}, 32768, Circular, 2.5},
         {3, c32, {16384}, 8192, Circular, 2.2},        {4, r32, {4096}, 65536, Circular, 2.2},
@@ -25,9 +37,10 @@ const std::vector<Row>& rows() {
         {17, r32, {4096, 4096}, 16, Circular, 1.65},   {18, r32, {1080, 1920}, 128, Circular, 3.2},
         {19, c32, {512, 512, 512}, 1, Circular, 1.4},  {20, r32, {256, 256, 256}, 16, Circular, 1.8},
         {21, r64, {256, 256, 256}, 8, Circular, 1.35}, {22, r32, {4096}, 32768, Open, 3.4},
-        {23, r32, {256, 256, 256}, 1, Open, 3.0},      {25, r32, {16384}, 8192, Bank, 1.3},
-        {26, c32, {1 << 20}, 128, Bank, 1.5},          {27, r32, {1024, 1024}, 256, Bank, 1.4},
-        {28, r32, {128, 128}, 1, Open, 2.0},
+        {23, r32, {256, 256, 256}, 1, Open, 3.0},      {24, r32, {64, 256, 256}, 1, Tensor, 2.6},
+        {25, r32, {16384}, 8192, Bank, 1.3},           {26, c32, {1 << 20}, 128, Bank, 1.5},
+        {27, r32, {1024, 1024}, 256, Bank, 1.4},       {28, r32, {128, 128}, 1, Open, 2.0},
+        {29, r32, {1 << 28}, 1, Short, 12, {1025}},    {30, r32, {4096, 4096}, 16, Short, 8, {31, 31}},
     };
     return table;
 }
@@ -39,41 +52,63 @@ std::int64_t volume(const Shape& shape) {
 ConvolutionSpec Row::spec() const {
     Shape input = grid;
     Shape kernel = taps();
-    Shape& batched = form == Form::Bank ? kernel : input;
-    batched.insert(batched.begin(), batch);
+    if (form != Form::Bank) {
+        input.insert(input.begin(), inputItems());
+    }
+    if (form == Form::Bank || form == Form::Tensor) {
+        kernel.insert(kernel.begin(), kernelItems());
+    }
 
     std::vector<int> axes(grid.size());
     std::iota(axes.begin(), axes.end(), 1);
-    return ConvolutionSpec(type, input, kernel)
-        .axes(axes)
-        .mode(form == Form::Open ? Mode::Same : Mode::Circular);
+    ConvolutionSpec spec(type, input, kernel);
+    spec.axes(axes).mode(isCircular() ? Mode::Circular : Mode::Same);
+    return form == Form::Tensor ? spec.matrix(Matrix::Symmetric) : spec;
+}
+
+Row Row::shrunk(std::int64_t factor) const {
+    constexpr std::int64_t shortestAxis = 16;
+
+    Row row = *this;
+    row.batch = std::max<std::int64_t>(1, batch / factor);
+    for (factor /= batch; factor > 1 && std::ranges::max(row.grid) >= 2 * shortestAxis; factor /= 2) {
+        *std::ranges::max_element(row.grid) /= 2;
+    }
+    return row;
 }
 
 std::string Row::name() const {
-    std::string text = isComplex() ? "c" : "r";
-    text += isDouble() ? "64" : "32";
-    for (std::size_t axis = 0; axis < grid.size(); ++axis) {
-        text += axis == 0 ? ' ' : 'x';
-        text += std::to_string(grid[axis]);
-    }
-    if (form != Form::Circular) {
-        text += form == Form::Open ? " open" : " bank";
+    std::string text = std::string(isComplex() ? "c" : "r") + (isDouble() ? "64 " : "32 ") + textOf(grid);
+    switch (form) {
+        case Form::Circular: break;
+        case Form::Open: return text + " open";
+        case Form::Bank: return text + " bank";
+        case Form::Tensor: return text + " tensor";
+        case Form::Short: return text + " same " + textOf(shortTaps);
     }
     return text;
 }
 
 Shape Row::taps() const {
-    Shape extents = grid;
+    Shape extents = form == Form::Short ? shortTaps : grid;
     for (std::int64_t& n : extents) {
-        n = form == Form::Open ? 2 * n - 1 : n;
+        n = isPadded() ? 2 * n - 1 : n;
     }
     return extents;
+}
+
+Shape Row::origin() const {
+    Shape place = taps();
+    for (std::int64_t& n : place) {
+        n = isCircular() ? 0 : (n - 1) / 2;
+    }
+    return place;
 }
 
 Shape Row::transformGrid() const {
     Shape extents = grid;
     for (std::int64_t& n : extents) {
-        n = form == Form::Open ? 2 * n : n;
+        n = isPadded() ? 2 * n : n;
     }
     return extents;
 }
@@ -95,11 +130,14 @@ std::int64_t Row::kernelSize() const {
 }
 
 std::int64_t Row::outputSize() const {
-    return batch * volume(grid);
+    return outputItems() * volume(grid);
 }
 
 std::int64_t Row::floorBytes() const {
-    return (inputSize() + outputSize()) * sizeOf(type) + kernelItems() * volume(spectrumGrid()) * binBytes();
+    const std::int64_t kernelBytes = form == Form::Short
+                                         ? kernelSize() * sizeOf(type)
+                                         : kernelItems() * volume(spectrumGrid()) * binBytes();
+    return (inputSize() + outputSize()) * sizeOf(type) + kernelBytes;
 }
 
 } // namespace gpuconv::bench

@@ -12,10 +12,14 @@ using Work = std::function<void()>;
 /// Gives the milliseconds that a device takes for whatever the work enqueues.
 using Stopwatch = std::function<double(const Work&)>;
 
+inline double millisecondsSince(std::chrono::steady_clock::time_point start) {
+    return std::chrono::duration<double, std::milli>(std::chrono::steady_clock::now() - start).count();
+}
+
 inline double hostMilliseconds(const Work& work) {
     const auto start = std::chrono::steady_clock::now();
     work();
-    return std::chrono::duration<double, std::milli>(std::chrono::steady_clock::now() - start).count();
+    return millisecondsSince(start);
 }
 
 /// The time of one run: the median of 11 samples of 4 runs, after a sample that wakes the device.

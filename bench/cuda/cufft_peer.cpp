@@ -28,9 +28,10 @@ std::optional<LoadCallback> callbackFor(const Row& row, PeerForm form, const Sto
 } // namespace
 
 CufftPeer::CufftPeer(const Row& row, PeerForm form, const Storage& storage, int architecture)
-    : padded_(row.form == Form::Open), multipliesApart_(form == PeerForm::MultiplyKernel),
+    : padded_(row.isPadded()), multipliesApart_(form == PeerForm::MultiplyKernel),
+      multiply_(row.form == Form::Tensor ? multiplyByTensor : multiply),
       forward_(transformType(row.type, CUFFT_FORWARD), row.transformGrid(), row.inputItems()),
-      inverse_(transformType(row.type, CUFFT_INVERSE), row.transformGrid(), row.batch,
+      inverse_(transformType(row.type, CUFFT_INVERSE), row.transformGrid(), row.outputItems(),
                callbackFor(row, form, storage, architecture)),
       input_(storage.input(row)), output_(storage.output(row)), paddedInput_(storage.paddedInput(row)),
       paddedOutput_(storage.paddedOutput(row)) {
@@ -41,15 +42,13 @@ CufftPeer::CufftPeer(const Row& row, PeerForm form, const Storage& storage, int 
     }
     product_ = spectrum.data;
 
-    if (row.form == Form::Bank) {
-        many_ = storage.kernelSpectrum(row);
-        one_ = storage.bankInputSpectrum(row);
-        inputSpectrum_ = one_;
-    } else {
-        many_ = spectrum;
-        one_ = storage.kernelSpectrum(row).data;
-        inputSpectrum_ = spectrum.data;
-    }
+    // Only a bank and a tensor's callback need the input's spectrum apart from the product.
+    const bool isKept = row.form == Form::Bank || (keepsInputSpectrum(row) && !multipliesApart_);
+    const Array inputSpectrum = isKept ? storage.keptSpectrum(row) : spectrum;
+    const Array kernelSpectrum = storage.kernelSpectrum(row);
+    inputSpectrum_ = inputSpectrum.data;
+    many_ = row.form == Form::Bank ? kernelSpectrum : inputSpectrum;
+    one_ = row.form == Form::Bank ? inputSpectrum.data : kernelSpectrum.data;
 }
 
 std::size_t CufftPeer::workBytes() const {
@@ -70,7 +69,7 @@ void CufftPeer::run() const {
     }
     forward_.run(padded_ ? paddedInput_.data : input_.data, inputSpectrum_, CUFFT_FORWARD);
     if (multipliesApart_) {
-        multiply(many_, one_, product_);
+        multiply_(many_, one_, product_);
     }
     inverse_.run(product_, padded_ ? paddedOutput_.data : output_.data, CUFFT_INVERSE);
     if (padded_) {

@@ -23,6 +23,7 @@ public:
 private:
     bool padded_;
     bool multipliesApart_;
+    decltype(&multiply) multiply_;
     FftPlan forward_;
     FftPlan inverse_;
 

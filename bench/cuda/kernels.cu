@@ -1,6 +1,7 @@
 #include "cuda/kernels.hpp"
 
 #include "cuda/runtime.hpp"
+#include "tensor.hpp"
 
 #include <algorithm>
 #include <cmath>
@@ -134,6 +135,38 @@ __global__ void resampleKernel(View from, View to, double scale, Axes shifts) {
     }
 }
 
+__global__ void directSumKernel(View input, View taps, Axes origin, View output) {
+    const unsigned index = threadIndex();
+    if (index >= output.size) {
+        return;
+    }
+
+    // Tap j meets sample reach - j, which exists for j in [first, end).
+    const Axes& n = input.extents;
+    Axes reach, first, end;
+    unsigned item = index;
+#pragma unroll
+    for (int axis = maxRank - 1; axis >= 0; --axis) {
+        reach.at[axis] = item % n.at[axis] + origin.at[axis];
+        first.at[axis] = reach.at[axis] < n.at[axis] ? 0 : reach.at[axis] - n.at[axis] + 1;
+        end.at[axis] = min(taps.extents.at[axis], reach.at[axis] + 1);
+        item /= n.at[axis];
+    }
+
+    double sum = 0;
+    for (unsigned z = first.at[0]; z < end.at[0]; ++z) {
+        for (unsigned y = first.at[1]; y < end.at[1]; ++y) {
+            const unsigned tapRow = (z * taps.extents.at[1] + y) * taps.extents.at[2];
+            const unsigned inputRow =
+                ((item * n.at[0] + reach.at[0] - z) * n.at[1] + reach.at[1] - y) * n.at[2];
+            for (unsigned x = first.at[2]; x < end.at[2]; ++x) {
+                sum += loadScalar(taps, tapRow + x) * loadScalar(input, inputRow + reach.at[2] - x);
+            }
+        }
+    }
+    store(output, index, {sum, 0});
+}
+
 struct Energies {
     double error;
     double signal;
@@ -198,6 +231,54 @@ void multiplyAs(const Array& many, const void* one, void* product) {
            static_cast<Pack<Complex>*>(product), period, slabs, slabPacks);
 }
 
+/// A thread reads its nine packs before it writes any.
+template <class Complex>
+__global__ void tensorKernel(const Pack<Complex>* vector, const Pack<Complex>* __restrict__ tensor,
+                             Pack<Complex>* product, unsigned itemPacks) {
+    const unsigned place = threadIndex();
+    if (place >= itemPacks) {
+        return;
+    }
+
+    Pack<Complex> channels[3];
+    Pack<Complex> entries[6];
+#pragma unroll
+    for (int channel = 0; channel < 3; ++channel) {
+        channels[channel] = vector[channel * itemPacks + place];
+    }
+#pragma unroll
+    for (int entry = 0; entry < 6; ++entry) {
+        entries[entry] = tensor[entry * itemPacks + place];
+    }
+
+#pragma unroll
+    for (int row = 0; row < 3; ++row) {
+        Pack<Complex> sum{};
+#pragma unroll
+        for (int column = 0; column < 3; ++column) {
+#pragma unroll
+            for (unsigned lane = 0; lane < Pack<Complex>::width; ++lane) {
+                const Complex a = channels[column].at[lane];
+                const Complex b = entries[tensorEntry(row, column)].at[lane];
+                sum.at[lane].x += a.x * b.x - a.y * b.y;
+                sum.at[lane].y += a.x * b.y + a.y * b.x;
+            }
+        }
+        product[row * itemPacks + place] = sum;
+    }
+}
+
+template <class Complex>
+void multiplyByTensorAs(const Array& vector, const void* tensor, void* product) {
+    const unsigned bins = volumeOf(viewOf(vector).extents);
+    if (bins % Pack<Complex>::width != 0) {
+        throw std::runtime_error("a channel's spectrum is no multiple of 16 bytes");
+    }
+    const unsigned itemPacks = bins / Pack<Complex>::width;
+    launch(tensorKernel<Complex>, blocksFor(itemPacks), static_cast<const Pack<Complex>*>(vector.data),
+           static_cast<const Pack<Complex>*>(tensor), static_cast<Pack<Complex>*>(product), itemPacks);
+}
+
 /// The thread index counts the packs of the smaller array.
 template <bool crops>
 __global__ void cornerKernel(const uint4* __restrict__ from, uint4* __restrict__ to, Axes small, Axes large,
@@ -240,6 +321,20 @@ void multiply(const Array& many, const void* one, void* product) {
     } else {
         multiplyAs<float2>(many, one, product);
     }
+}
+
+void multiplyByTensor(const Array& vector, const void* tensor, void* product) {
+    if (vector.isDouble) {
+        multiplyByTensorAs<double2>(vector, tensor, product);
+    } else {
+        multiplyByTensorAs<float2>(vector, tensor, product);
+    }
+}
+
+void sumDirectly(const Array& input, const Array& taps, const std::vector<std::int64_t>& origin,
+                 const Array& output) {
+    launch(directSumKernel, blocksFor(viewOf(output).size), viewOf(input), viewOf(taps), axesOf(origin, 0),
+           viewOf(output));
 }
 
 void copyCorner(const Array& from, const Array& to) {

@@ -31,6 +31,15 @@ double relativeError(const Array& actual, const Array& expected);
 /// the data of `many`.
 void multiply(const Array& many, const void* one, void* product);
 
+/// product[o][i] = sum_c tensor[entry of o and c][i] * vector[c][i], for complex arrays of 3 and 6 items, at
+/// the speed of memory. An item is a multiple of 16 bytes. `product` may be the data of `vector`.
+void multiplyByTensor(const Array& vector, const void* tensor, void* product);
+
+/// output[item][i] = sum_j taps[j] * input[item][i + origin - j] on each axis, in double, for real operands
+/// that are zero outside. It is not meant to be timed.
+void sumDirectly(const Array& input, const Array& taps, const std::vector<std::int64_t>& origin,
+                 const Array& output);
+
 /// Copies the leading corner that the items of both arrays have, at the speed of memory. Their types agree,
 /// and their rows are multiples of 16 bytes.
 void copyCorner(const Array& from, const Array& to);

@@ -12,18 +12,37 @@ namespace gpuconv::bench {
 
 namespace {
 
-// cuFFT declares the function with C++ linkage, so the parameter types must be exactly these. A bank row
-// ignores the transform's input, which cuFFT may overwrite.
-constexpr std::string_view callbackSource = R"(
+// cuFFT declares the function with C++ linkage, so the parameter types must be exactly these. Bank and tensor
+// rows ignore the transform's input, which cuFFT may overwrite.
+constexpr std::string_view productSource = R"(
 __device__ {complex} loadProduct(void* input, unsigned long long offset, void* callerInfo, void* shared) {{
     const {complex}* factors = static_cast<const {complex}*>(callerInfo);
     const {complex}* many = {isBank} ? factors : static_cast<const {complex}*>(input);
-    const {complex}* one = {isBank} ? factors + {bankInputOffset} : factors;
+    const {complex}* one = {isBank} ? factors + {keptOffset} : factors;
 
     const unsigned index = static_cast<unsigned>(offset);
     const {complex} a = many[index];
     const {complex} b = __ldg(one + index % {period}u);
     return {complex}{{a.x * b.x - a.y * b.y, a.x * b.y + a.y * b.x}};
+}}
+)";
+
+constexpr std::string_view tensorSource = R"(
+__device__ {complex} loadProduct(void* input, unsigned long long offset, void* callerInfo, void* shared) {{
+    const unsigned row = static_cast<unsigned>(offset) / {period}u;
+    const {complex}* tensor = static_cast<const {complex}*>(callerInfo) + static_cast<unsigned>(offset) % {period}u;
+    const {complex}* vector = tensor + {keptOffset};
+
+    {complex} sum{{0, 0}};
+#pragma unroll
+    for (unsigned column = 0; column < 3; ++column) {{
+        const unsigned entry = row + column + (row != 0 && column != 0);
+        const {complex} a = __ldg(vector + column * {period}u);
+        const {complex} b = __ldg(tensor + entry * {period}u);
+        sum.x += a.x * b.x - a.y * b.y;
+        sum.y += a.x * b.y + a.y * b.x;
+    }}
+    return sum;
 }}
 )";
 
@@ -54,8 +73,9 @@ std::string compileToLto(const std::string& source, int architecture) {
 
 LoadCallback multiplyCallback(const Row& row, void* kernelSpectrum, int architecture) {
     const std::string source = fmt::format(
-        fmt::runtime(callbackSource), fmt::arg("complex", row.isDouble() ? "double2" : "float2"),
-        fmt::arg("isBank", row.form == Form::Bank), fmt::arg("bankInputOffset", bankInputOffset(row)),
+        fmt::runtime(row.form == Form::Tensor ? tensorSource : productSource),
+        fmt::arg("complex", row.isDouble() ? "double2" : "float2"),
+        fmt::arg("isBank", row.form == Form::Bank), fmt::arg("keptOffset", keptSpectrumOffset(row)),
         fmt::arg("period", volume(row.spectrumGrid())));
     return {"loadProduct", compileToLto(source, architecture), kernelSpectrum};
 }

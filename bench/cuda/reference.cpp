@@ -2,47 +2,35 @@
 
 namespace gpuconv::bench {
 
-namespace {
-
-/// The tap of lag 0 on each axis.
-Shape originOf(const Row& row) {
-    Shape origin = row.grid;
-    for (std::int64_t& n : origin) {
-        n = row.form == Form::Open ? n - 1 : 0;
-    }
-    return origin;
-}
-
-} // namespace
-
-Reference::Reference(const Row& row)
-    : row_(row), batchPlan_(CUFFT_Z2Z, row.transformGrid(), row.batch),
-      singlePlan_(CUFFT_Z2Z, row.transformGrid(), 1) {}
+Reference::Reference(const Row& row, const Storage& storage)
+    : row_(row), storage_(storage),
+      resultPlan_(CUFFT_Z2Z, row.transformGrid(), storage.exactResult(row).items),
+      factorPlan_(CUFFT_Z2Z, row.transformGrid(), storage.exactFactor(row).items) {}
 
 std::size_t Reference::workBytes() const {
-    return std::max(batchPlan_.workBytes(), singlePlan_.workBytes());
+    return std::max(resultPlan_.workBytes(), factorPlan_.workBytes());
 }
 
-void Reference::compute(const Storage& storage, void* workArea) const {
-    batchPlan_.setWorkArea(workArea);
-    singlePlan_.setWorkArea(workArea);
+void Reference::compute(void* workArea) const {
+    resultPlan_.setWorkArea(workArea);
+    factorPlan_.setWorkArea(workArea);
 
-    const Array batch = storage.exactBatch(row_);
-    const Array single = storage.exactSingle(row_);
-    const Array& input = row_.form == Form::Bank ? single : batch;
-    const Array& kernel = row_.form == Form::Bank ? batch : single;
+    const Array result = storage_.exactResult(row_);
+    const Array factor = storage_.exactFactor(row_);
+    const Array& input = row_.form == Form::Bank ? factor : result;
+    const Array& kernel = row_.form == Form::Bank ? result : factor;
 
     // With the kernel's origin turned to index 0, the outputs to keep are the leading corner.
     const double scale = 1 / static_cast<double>(volume(row_.transformGrid()));
-    resample(storage.input(row_), input);
-    resample(storage.kernel(row_), kernel, scale, originOf(row_));
+    resample(storage_.input(row_), input);
+    resample(storage_.kernel(row_), kernel, scale, row_.origin());
 
-    batchPlan_.run(batch.data, batch.data, CUFFT_FORWARD);
-    singlePlan_.run(single.data, single.data, CUFFT_FORWARD);
-    resample(kernel, storage.kernelSpectrum(row_));
+    resultPlan_.run(result.data, result.data, CUFFT_FORWARD);
+    factorPlan_.run(factor.data, factor.data, CUFFT_FORWARD);
+    resample(kernel, storage_.kernelSpectrum(row_));
 
-    multiply(batch, single.data, batch.data);
-    batchPlan_.run(batch.data, batch.data, CUFFT_INVERSE);
+    (row_.form == Form::Tensor ? multiplyByTensor : multiply)(result, factor.data, result.data);
+    resultPlan_.run(result.data, result.data, CUFFT_INVERSE);
 }
 
 } // namespace gpuconv::bench

@@ -8,17 +8,19 @@ namespace gpuconv::bench {
 /// A row's result through complex double transforms, whatever its type.
 class Reference {
 public:
-    explicit Reference(const Row& row);
+    /// `storage` must outlive it.
+    Reference(const Row& row, const Storage& storage);
 
     std::size_t workBytes() const;
 
-    /// Leaves the result in `exactBatch`. On the way it writes the peers' `kernelSpectrum`, scale included.
-    void compute(const Storage& storage, void* workArea) const;
+    /// Leaves the result in `exactResult`. On the way it writes the peers' `kernelSpectrum`, scale included.
+    void compute(void* workArea) const;
 
 private:
     Row row_;
-    FftPlan batchPlan_;
-    FftPlan singlePlan_;
+    const Storage& storage_;
+    FftPlan resultPlan_;
+    FftPlan factorPlan_;
 };
 
 } // namespace gpuconv::bench

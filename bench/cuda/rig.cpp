@@ -74,7 +74,11 @@ public:
         row_ = row;
         fillRandom(storage_.input(row), Operand::Input);
         fillRandom(storage_.kernel(row), Operand::Kernel);
-        plans_.at(row.id).reference.get().compute(storage_, workArea_.get());
+        if (row.hasCufftPeer()) {
+            plans_.at(row.id).reference.get().compute(workArea_.get());
+        } else {
+            sumDirectly(storage_.input(row), storage_.kernel(row), row.origin(), storage_.exactResult(row));
+        }
         check(cudaDeviceSynchronize(), "compute the reference");
     }
 
@@ -95,7 +99,7 @@ public:
         check(cudaMemcpy(host.data(), from, host.size(), cudaMemcpyDeviceToHost), "read the output");
     }
 
-    double outputError() override { return relativeError(storage_.output(row_), storage_.exactBatch(row_)); }
+    double outputError() override { return relativeError(storage_.output(row_), storage_.exactResult(row_)); }
 
     double milliseconds(const Work& work) override {
         check(cudaEventRecord(start_.get(), nullptr), "record an event");
@@ -146,13 +150,20 @@ private:
         std::vector<Work> jobs;
         for (const Row& row : rows) {
             RowPlans& plans = plans_[row.id];
-            jobs.emplace_back([&] { plans.reference.plan(row); });
+            if (!row.hasCufftPeer()) {
+                continue;
+            }
+            jobs.emplace_back([&] { plans.reference.plan(row, storage_); });
             if (options.peers) {
                 for (const PeerForm form : {PeerForm::MultiplyKernel, PeerForm::Callback}) {
                     Planned<CufftPeer>& peer = plans.peers[form];
                     jobs.emplace_back([&, form] { peer.plan(row, form, storage_, architecture); });
                 }
             }
+        }
+
+        if (jobs.empty()) {
+            return;
         }
 
         // The first job runs alone, so that cuFFT starts up on one thread.

@@ -9,9 +9,15 @@
 
 namespace gpuconv::bench {
 
-/// In a bank row the input's spectrum follows those of the kernels, at this element, so that a callback
-/// reaches both factors through its one pointer.
-inline std::int64_t bankInputOffset(const Row& row) {
+/// Where a bin of the input goes into several outputs, a callback needs it where the inverse cannot overwrite
+/// it.
+inline bool keepsInputSpectrum(const Row& row) {
+    return row.form == Form::Bank || row.form == Form::Tensor;
+}
+
+/// A spectrum that is kept follows those of the kernels, at this element, so that a callback reaches both
+/// factors through its one pointer.
+inline std::int64_t keptSpectrumOffset(const Row& row) {
     constexpr std::int64_t alignment = 32;
     return (row.kernelItems() * volume(row.spectrumGrid()) + alignment - 1) / alignment * alignment;
 }
@@ -20,62 +26,71 @@ inline std::int64_t bankInputOffset(const Row& row) {
 class Storage {
 public:
     explicit Storage(const std::vector<Row>& rows) {
-        const auto forAllRows = [&](const std::function<std::int64_t(const Row&)>& bytes) {
+        using Bytes = std::function<std::int64_t(const Row&)>;
+        const auto forAllRows = [&](const Bytes& bytes) {
             std::int64_t most = 0;
             for (const Row& row : rows) {
                 most = std::max(most, bytes(row));
             }
             return allocate(most);
         };
-        const auto paddedBytes = [](const Row& row) {
-            return row.form == Form::Open ? row.batch * volume(row.transformGrid()) * sizeOf(row.type) : 0;
+        const auto forCufft = [&](const Bytes& bytes) {
+            return forAllRows([&](const Row& row) { return row.hasCufftPeer() ? bytes(row) : 0; });
         };
-        const auto factorBytes = [](const Row& row) {
-            return (bankInputOffset(row) + (row.form == Form::Bank ? volume(row.spectrumGrid()) : 0)) *
-                   row.binBytes();
+        const auto paddedBytes = [this](const Row& row) {
+            return row.isPadded() ? bytesOf(paddedInput(row)) : 0;
         };
-        const std::int64_t exactBytes = sizeOf(Type::ComplexFloat64);
 
-        input_ = forAllRows([](const Row& row) { return row.inputSize() * sizeOf(row.type); });
-        kernel_ = forAllRows([](const Row& row) { return row.kernelSize() * sizeOf(row.type); });
-        output_ = forAllRows([](const Row& row) { return row.outputSize() * sizeOf(row.type); });
-        exactBatch_ =
-            forAllRows([&](const Row& row) { return row.batch * volume(row.transformGrid()) * exactBytes; });
-        exactSingle_ = forAllRows([&](const Row& row) { return volume(row.transformGrid()) * exactBytes; });
-        factors_ = forAllRows(factorBytes);
-        spectrum_ = forAllRows(
-            [](const Row& row) { return row.batch * volume(row.spectrumGrid()) * row.binBytes(); });
-        paddedInput_ = forAllRows(paddedBytes);
-        paddedOutput_ = forAllRows(paddedBytes);
+        input_ = forAllRows([this](const Row& row) { return bytesOf(input(row)); });
+        kernel_ = forAllRows([this](const Row& row) { return bytesOf(kernel(row)); });
+        output_ = forAllRows([this](const Row& row) { return bytesOf(output(row)); });
+        exactResult_ = forAllRows([this](const Row& row) { return bytesOf(exactResult(row)); });
+        exactFactor_ = forCufft([this](const Row& row) { return bytesOf(exactFactor(row)); });
+        factors_ = forCufft([](const Row& row) {
+            const std::int64_t kept =
+                keepsInputSpectrum(row) ? row.inputItems() * volume(row.spectrumGrid()) : 0;
+            return (keptSpectrumOffset(row) + kept) * row.binBytes();
+        });
+        spectrum_ = forCufft([this](const Row& row) { return bytesOf(spectrum(row)); });
+        paddedInput_ = forCufft(paddedBytes);
+        paddedOutput_ = forCufft(paddedBytes);
     }
 
     Array input(const Row& row) const { return samples(input_, row, row.inputItems(), row.grid); }
     Array kernel(const Row& row) const { return samples(kernel_, row, row.kernelItems(), row.taps()); }
-    Array output(const Row& row) const { return samples(output_, row, row.batch, row.grid); }
+    Array output(const Row& row) const { return samples(output_, row, row.outputItems(), row.grid); }
 
-    /// For the reference, in complex double: the operand that has the batch, later the result; and the other.
-    Array exactBatch(const Row& row) const {
-        return {exactBatch_.get(), true, true, row.batch, row.transformGrid()};
+    /// For the reference, in complex double: the operand that has as many items as the output, later the
+    /// result; and the other.
+    Array exactResult(const Row& row) const {
+        return {exactResult_.get(), true, true, row.outputItems(), row.transformGrid()};
     }
-    Array exactSingle(const Row& row) const {
-        return {exactSingle_.get(), true, true, 1, row.transformGrid()};
+    Array exactFactor(const Row& row) const {
+        const std::int64_t items = row.form == Form::Bank ? row.inputItems() : row.kernelItems();
+        return {exactFactor_.get(), true, true, items, row.transformGrid()};
     }
 
     /// For the peers.
     Array kernelSpectrum(const Row& row) const { return bins(factors_, row, row.kernelItems()); }
-    Array spectrum(const Row& row) const { return bins(spectrum_, row, row.batch); }
+    Array spectrum(const Row& row) const { return bins(spectrum_, row, row.outputItems()); }
     Array paddedInput(const Row& row) const {
-        return samples(paddedInput_, row, row.batch, row.transformGrid());
+        return samples(paddedInput_, row, row.outputItems(), row.transformGrid());
     }
     Array paddedOutput(const Row& row) const {
-        return samples(paddedOutput_, row, row.batch, row.transformGrid());
+        return samples(paddedOutput_, row, row.outputItems(), row.transformGrid());
     }
 
-    void* bankInputSpectrum(const Row& row) const {
-        return static_cast<char*>(factors_.get()) + bankInputOffset(row) * row.binBytes();
+    Array keptSpectrum(const Row& row) const {
+        Array kept = bins(factors_, row, row.inputItems());
+        kept.data = static_cast<char*>(kept.data) + keptSpectrumOffset(row) * row.binBytes();
+        return kept;
     }
 
 private:
+    static std::int64_t bytesOf(const Array& array) {
+        return array.items * volume(array.extents) * (array.isDouble ? 8 : 4) * (array.isComplex ? 2 : 1);
+    }
+
     static Array samples(const DeviceMemory& memory, const Row& row, std::int64_t items, Shape extents) {
         return {memory.get(), row.isDouble(), row.isComplex(), items, std::move(extents)};
     }
@@ -87,8 +102,8 @@ private:
     DeviceMemory input_;
     DeviceMemory kernel_;
     DeviceMemory output_;
-    DeviceMemory exactBatch_;
-    DeviceMemory exactSingle_;
+    DeviceMemory exactResult_;
+    DeviceMemory exactFactor_;
     DeviceMemory factors_;
     DeviceMemory spectrum_;
     DeviceMemory paddedInput_;
