@@ -90,7 +90,7 @@ def same_convolution(function: str, shape: Sequence[int], taps: Sequence[int]) -
 
     convolve = getattr(signal, function)
     x, h = cupy_noise(shape, seed=1), cupy_noise(taps, seed=2)
-    axes = [axis for axis, count in enumerate(taps) if count > 1]
+    axes = tuple(axis for axis, count in enumerate(taps) if count > 1)
 
     def direct_sum(place: Sequence[int]) -> float:
         samples, weights = [], []

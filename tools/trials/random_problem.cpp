@@ -180,7 +180,7 @@ private:
             k |= 1;
             along.origin = mode == Mode::Same ? std::nullopt : std::optional(k / 2);
         } else if (lags == Lags::Ascending && dice_.oneIn(4)) {
-            const int beyond = promises ? 0 : 1 + n / 2;
+            const int beyond = hasParity ? 0 : 1 + n / 2;
             along.origin = dice_.between(-beyond, k - 1 + beyond);
         }
 

@@ -29,6 +29,7 @@ constexpr double instructionsPerButterfly = 24;
 constexpr double perSharedAccess = 0.51;
 constexpr double perLineAccess = 2.3;
 constexpr double perLineWithSmallestCache = 1.5;
+constexpr double partForNeighbouringTap = 0.4; ///< A direct sum finds most of its samples in the cache.
 constexpr double perUncachedSpectrumAccess = 1.6;
 
 // Cycles that a work-group waits.
@@ -122,7 +123,9 @@ void addTraffic(Demand& demand, const Pass& pass, const Target& target) {
     const auto groups = static_cast<double>(pass.groups());
     const double loaded = liveBytes(pass.source) * repeatsOf(pass) / groups;
     const double distinct = distinctBytes(pass.source) / groups;
-    const double read = distinct + (pass.stages.size() == 1 ? 0 : perByteReadAgain * (loaded - distinct));
+    const bool isDirect = pass.stages.size() == 1 && pass.middle().butterfly.radix == 1;
+    const double read = distinct + (isDirect ? 0 : perByteReadAgain * (loaded - distinct));
+    const double fetched = isDirect ? distinct + partForNeighbouringTap * (loaded - distinct) : loaded;
     const double written = liveBytes(pass.sink) / groups;
     const Stage& first = pass.stages.front();
     const Stage& last = pass.stages.back();
@@ -139,7 +142,7 @@ void addTraffic(Demand& demand, const Pass& pass, const Target& target) {
         written / writes.bytes * perUnwritten * writes.unusedBytesOf(sectorBytes);
     demand.memory += perByte * bytes / target.speed.bytesPerCycle;
     demand.access += (perLineAccess + perLineWithSmallestCache * crowding) *
-                     (lineAccesses(pass, pass.source, first, loaded, target.speed.lanes) +
+                     (lineAccesses(pass, pass.source, first, fetched, target.speed.lanes) +
                       lineAccesses(pass, pass.sink, last, written, target.speed.lanes));
 
     const std::int64_t turns = pass.stages.size() == 1 ? 1 : pass.sumTurns();

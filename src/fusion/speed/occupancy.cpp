@@ -103,7 +103,7 @@ std::int64_t cacheBytesLeft(const Pass& pass, const Target& target) {
 bool unrollsLoop(const Pass& pass) {
     const std::int64_t products =
         pass.sumTurns() * pass.inputs() * pass.outputs() * pass.middle().butterfly.bins();
-    return pass.stages.size() == 1 && pass.sumTurns() > 1 && products <= 32;
+    return pass.stages.size() == 1 && pass.sumTurns() > 1 && products <= 128;
 }
 
 bool isUnrolled(const Pass& pass, const Stage& stage) {
