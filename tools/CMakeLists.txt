@@ -42,6 +42,7 @@ add_executable(gpuconv-cli
     commands/check.cpp
     commands/convolve.cpp
     commands/devices.cpp
+    commands/matrix_layout.cpp
     commands/open_device.cpp
     commands/pairing.cpp
     commands/plan.cpp

@@ -65,9 +65,24 @@ void addProblemOptions(CLI::App& command, ProblemOptions& options) {
                               {"valid", Mode::Valid},
                               {"causal", Mode::Causal},
                               {"circular", Mode::Circular}};
+    const Choices<Boundary> boundaries{{"zero", Boundary::Zero},
+                                       {"wrap", Boundary::Wrap},
+                                       {"nearest", Boundary::Nearest},
+                                       {"reflect", Boundary::Reflect},
+                                       {"mirror", Boundary::Mirror}};
+    const Choices<Matrix> matrices{{"full", Matrix::Full}, {"symmetric", Matrix::Symmetric}};
+    const Choices<Method> methods{
+        {"fft", Method::Fft}, {"overlap-save", Method::OverlapSave}, {"direct", Method::Direct}};
+
     addChoice(command, "--mode", options.mode, modes, "Which part is kept")->default_str("full");
     addParsed(command, "--axes", options.axes, parseAxes, "The convolved axes, such as 1,2 or -1")
         ->type_name("LIST");
+    addChoice(command, "--boundary", options.boundary, boundaries, "What lies outside the input")
+        ->default_str("zero");
+    command.add_flag("--correlate", options.correlate, "Reverse and conjugate the kernel");
+    addChoice(command, "--matrix", options.matrix, matrices,
+              "Mix C channels by a kernel of O x C x ... or C(C+1)/2 x ...");
+    addChoice(command, "--method", options.method, methods, "Overrule the planner's choice");
     addDevice(command, options.device);
 }
 

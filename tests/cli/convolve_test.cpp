@@ -70,6 +70,110 @@ TEST_CASE_METHOD(Scratch, "convolve: the five modes", "[command]") {
     checkResult(convolve("x.npy h.npy --mode valid", "x.npy"), {2}, {1234, 2345});
 }
 
+TEST_CASE_METHOD(Scratch, "convolve: --correlate reverses and conjugates the kernel", "[command]") {
+    saveFloats("x.npy", {5}, {1, 2, 3, 4, 5});
+    saveFloats("h.npy", {4}, {1, 10, 100, 1000});
+    checkResult(convolve("x.npy h.npy --correlate"), {8}, {1000, 2100, 3210, 4321, 5432, 543, 54, 5});
+    checkResult(convolve("--correlate x.npy h.npy --mode same"), {5}, {2100, 3210, 4321, 5432, 543});
+    checkResult(convolve("x.npy h.npy --correlate --mode circular"), {5}, {4321, 5432, 1543, 2154, 3215});
+
+    save("i.npy", npyFile("<c8", {1}, bytesOf<float>({0, 1})));
+    save("2i.npy", npyFile("<c8", {1}, bytesOf<float>({0, 2})));
+    checkResult(convolve("i.npy 2i.npy --correlate"), {1}, {2, 0});
+}
+
+TEST_CASE_METHOD(Scratch, "convolve: each boundary by each method", "[command]") {
+    // The digits of an output are the samples under the kernel.
+    saveFloats("x.npy", {4}, {1, 2, 3, 4});
+    saveFloats("h.npy", {3}, {1, 10, 100});
+    for (const std::string method : {"fft", "overlap-save", "direct"}) {
+        const std::string arguments = "x.npy h.npy --method " + method + " --boundary ";
+        checkResult(convolve(arguments + "zero"), {6}, {1, 12, 123, 234, 340, 400});
+        checkResult(convolve(arguments + "wrap"), {6}, {341, 412, 123, 234, 341, 412});
+        checkResult(convolve(arguments + "nearest"), {6}, {111, 112, 123, 234, 344, 444});
+        checkResult(convolve(arguments + "reflect"), {6}, {211, 112, 123, 234, 344, 443});
+        checkResult(convolve(arguments + "mirror"), {6}, {321, 212, 123, 234, 343, 432});
+    }
+
+    save("colour.png", pngFile({1, 2, 2}, {1, 2, 3, 4, 5, 6}));
+    checkResult(convolve("colour.png h.npy --mode same --boundary nearest --correlate"), {1, 2, 3},
+                {411, 522, 633, 441, 552, 663});
+
+    checkRefused("x.npy h.npy -o y.npy --mode valid --boundary wrap", "boundary");
+    checkRefused("x.npy h.npy -o y.npy --boundary edge", "zero, wrap, nearest, reflect, mirror");
+    checkRefused("x.npy h.npy -o y.npy --method fast", "fft, overlap-save, direct");
+}
+
+TEST_CASE_METHOD(Scratch, "convolve: a matrix mixes the first axis of a plain array", "[command]") {
+    saveFloats("x.npy", {2, 2}, {1, 2, 3, 4});
+    saveFloats("batch.npy", {2, 2, 1}, {1, 2, 3, 4});
+    saveFloats("full.npy", {3, 2, 2}, {1, 0, 10, 0, 0, 1, 100, 0, 0, 0, 1, 10});
+    saveFloats("triangle.npy", {3, 2}, {1, 0, 10, 0, 0, 100});
+
+    checkResult(convolve("x.npy full.npy --matrix full"), {3, 3}, {31, 42, 0, 300, 401, 2, 3, 34, 40});
+    checkResult(convolve("x.npy full.npy --matrix full --correlate"), {3, 3},
+                {0, 31, 42, 1, 302, 400, 30, 43, 4});
+    checkResult(convolve("x.npy triangle.npy --matrix symmetric"), {2, 3}, {31, 42, 0, 10, 320, 400});
+    checkResult(convolve("batch.npy triangle.npy --matrix symmetric"), {2, 2, 2},
+                {21, 0, 10, 200, 43, 0, 30, 400});
+
+    saveFloats("rows.npy", {1, 2, 1, 2}, {1, 0, 0, 10});
+    checkResult(convolve("batch.npy rows.npy --matrix full --axes 2"), {1, 2, 2}, {1, 30, 2, 40});
+
+    checkRefused("x.npy x.npy -o y.npy --matrix symmetric", "expected shape is [3, 2]");
+    checkRefused("triangle.npy full.npy -o y.npy --matrix full", "expected shape is [3, 3, 2]");
+    checkRefused("x.npy full.npy -o y.npy --matrix dense", "full, symmetric");
+}
+
+TEST_CASE_METHOD(Scratch, "convolve: a matrix mixes the channels of a sound", "[command]") {
+    saveSound("stereo.wav", 2, {1, 3, 2, 4});
+    saveFloats("stereo.npy", {2, 2}, {1, 3, 2, 4});
+    saveSound("mono.wav", 1, {1, 2});
+
+    // Left is left + 10 right. Right is 100 right + the left of a frame ago.
+    saveFloats("hall.npy", {2, 2, 2}, {1, 0, 10, 0, 0, 1, 100, 0});
+    saveSound("hall.wav", 4, {1, 0, 10, 100, 0, 1, 0, 0});
+    for (const std::string operands : {"stereo.wav hall.npy", "stereo.wav hall.wav", "stereo.npy hall.wav",
+                                       "stereo.wav hall.wav --axes 0"}) {
+        checkResult(convolve(operands + " --matrix full", "out.wav"), {3, 2}, {31, 300, 42, 401, 0, 2});
+    }
+
+    saveSound("three.wav", 3, {1, 10, 0, 0, 0, 100});
+    checkResult(convolve("stereo.wav three.wav --matrix symmetric"), {3, 2}, {31, 10, 42, 320, 0, 400});
+    checkResult(convolve("mono.wav three.wav --matrix full"), {3, 3}, {1, 10, 0, 2, 20, 100, 0, 0, 200});
+
+    saveFloats("down.npy", {1, 2}, {1, 10});
+    checkResult(convolve("stereo.wav down.npy --matrix full"), {2}, {31, 42});
+
+    checkRefused("mono.wav hall.npy -o y.wav --matrix full",
+                 "(2) has 1 channel, so a full matrix of O x 1 x K is expected");
+    checkRefused("stereo.wav three.wav -o y.wav --matrix full", "2 channels for each output");
+    checkRefused("stereo.wav hall.wav -o y.wav --matrix symmetric", "symmetric matrix of 3 channels");
+    checkRefused("stereo.wav hall.npy -o y.wav --matrix full --axes 1", "--axes must name 1 of");
+}
+
+TEST_CASE_METHOD(Scratch, "convolve: a matrix mixes the colours of an image", "[command]") {
+    save("colour.png", pngFile({1, 2, 2}, {1, 2, 3, 4, 5, 6}));
+    saveFloats("turn.npy", {3, 3}, {0, 1, 0, 0, 0, 1, 1, 0, 0});
+    saveFloats("six.npy", {6}, {1, 10, 100, 0, 1, 10});
+    checkResult(convolve("colour.png turn.npy --matrix full", "out.png"), {1, 2, 3}, {2, 3, 1, 5, 6, 4});
+    checkResult(convolve("colour.png six.npy --matrix symmetric"), {1, 2, 3}, {321, 13, 132, 654, 46, 465});
+
+    // Red, 10 times the green to the left and 100 times the blue above make one grey.
+    saveFloats("grey.npy", {1, 3, 2, 2}, {1, 0, 0, 0, 0, 10, 0, 0, 0, 0, 100, 0});
+    checkResult(convolve("colour.png grey.npy --matrix full"), {2, 3}, {1, 24, 50, 300, 600, 0});
+
+    saveFloats("line.npy", {1, 3, 2}, {1, 0, 0, 10, 0, 0});
+    checkResult(convolve("colour.png line.npy --matrix full", "out.png"), {1, 3}, {1, 24, 50});
+    checkResult(convolve("colour.png line.npy --matrix full --axes 0", "out.tif"), {2, 2}, {1, 4, 20, 50});
+
+    saveSound("mono.wav", 1, {1, 2});
+    checkRefused("colour.png six.npy -o y.png --matrix full", "O x 3 x h x w is expected; the kernel is 6");
+    checkRefused("colour.png turn.npy -o y.png --matrix symmetric", "6 x h x w is expected");
+    checkRefused("colour.png grey.npy -o y.png --matrix full --axes 0", "--axes must name 2 of");
+    checkRefused("mono.wav colour.png -o y.wav --matrix full", "2 axes of time or space");
+}
+
 TEST_CASE_METHOD(Scratch, "convolve: double in gives double, and complex in gives complex", "[command]") {
     save("int.npy", npyFile("<i8", {2}, bytesOf<std::int64_t>({16777217, 1})));
     save("double.npy", npyFile("<f8", {1}, bytesOf<double>({1})));

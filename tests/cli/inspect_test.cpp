@@ -71,6 +71,20 @@ TEST_CASE_METHOD(Scratch, "plan takes the problem from its flags", "[command]") 
     checkRefused("plan 64 5 --target sm_90 --device reference", "excludes");
 }
 
+TEST_CASE_METHOD(Scratch, "plan takes the kind of kernel from its flags", "[command]") {
+    const std::string plan = "plan --target sm_90 ";
+    CHECK(contains(outputOf(plan + "1048576 33 --method fft"), "launches: 3\n"));
+    CHECK(contains(outputOf(plan + "1048576 33 --method overlap-save"), "overlap-save"));
+    CHECK(contains(outputOf(plan + "1048576 33 --method direct"), "direct"));
+
+    const std::string plain = outputOf(plan + "3x64 6x5 --matrix symmetric");
+    CHECK(outputOf(plan + "3x64 6x5 --matrix symmetric --boundary zero") == plain);
+    CHECK(outputOf(plan + "3x64 6x5 --matrix symmetric --boundary mirror") != plain);
+    CHECK(outputOf(plan + "3x64 6x5 --matrix symmetric --correlate") != plain);
+    checkRefused(plan + "3x64 5x9 --matrix symmetric", "[6, 9]");
+    checkRefused(plan + "3x64 2x4x9 --matrix full", "[2, 3, 9]");
+}
+
 TEST_CASE_METHOD(Scratch, "check sweeps a device and shows its progress", "[command]") {
     const Outcome outcome = run("check --device reference --seconds 1");
     CAPTURE(outcome.out, outcome.err);

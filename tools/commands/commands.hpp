@@ -1,21 +1,13 @@
 #pragma once
 
-#include <gpuconv/convolution_spec.hpp>
+#include "commands/problem_options.hpp"
 
 #include <filesystem>
 #include <optional>
 #include <string>
-#include <vector>
 
 /// The subcommands. Each prints its result, and throws an exception whose message is one line for the user.
 namespace gpuconv::cli {
-
-/// What every subcommand that plans a convolution takes.
-struct ProblemOptions {
-    Mode mode = Mode::Full;
-    std::vector<int> axes; ///< Empty for the default.
-    std::string device;    ///< Empty for the default.
-};
 
 struct ConvolveOptions {
     std::filesystem::path input;

@@ -37,9 +37,13 @@ View viewOf(Array& array, Precision precision) {
 
 /// The result is the same kind of thing as the input.
 ArrayInfo resultInfo(const ArrayInfo& input, const ArrayInfo& kernel, const Pairing& pairing, Shape shape) {
+    const bool isMixedDown = pairing.matrixStrides && shape.back() == 1;
+    if (isMixedDown) {
+        shape.pop_back();
+    }
     return {.shape = std::move(shape),
             .medium = input.medium,
-            .hasChannels = pairing.hasChannels,
+            .hasChannels = pairing.hasChannels && !isMixedDown,
             .isComplex = input.isComplex || kernel.isComplex,
             .encoding = input.encoding,
             .sampleRate = input.sampleRate != 0 ? input.sampleRate : kernel.sampleRate};
@@ -72,7 +76,7 @@ void warnOfNonFinite(const Array& array, const std::filesystem::path& path) {
         return std::ranges::count_if(numbers, [](auto number) { return !std::isfinite(number); });
     });
     if (count > 0) {
-        warn("{} has NaN or infinite values ({}); a transform spreads each along all convolved axes",
+        warn("{} has NaN or infinite values ({}); a transform can spread each along all convolved axes",
              path.string(), count);
     }
 }
@@ -94,11 +98,15 @@ void runConvolve(const ConvolveOptions& options) {
     Array kernel = readArray(options.kernel);
 
     const Precision precision = precisionFor(input.info, kernel.info);
-    const Pairing pairing = pair(input.info, kernel.info, options.problem.axes);
-    ConvolutionSpec spec(elementType(input.info, precision), pairing.input, pairing.kernel);
-    spec.kernelType(elementType(kernel.info, precision)).mode(options.problem.mode);
+    const Pairing pairing = pair(input.info, kernel.info, options.problem.axes, options.problem.matrix);
+    ConvolutionSpec spec =
+        options.problem.specFor(elementType(input.info, precision), pairing.input, pairing.kernel);
+    spec.kernelType(elementType(kernel.info, precision));
     if (!pairing.axes.empty()) {
         spec.axes(pairing.axes);
+    }
+    if (pairing.matrixStrides) {
+        spec.channelAxis(-1).kernelStrides(*pairing.matrixStrides);
     }
 
     // All that can be refused is refused before a device is opened.
@@ -115,7 +123,9 @@ void runConvolve(const ConvolveOptions& options) {
     const Clipping clipping = writeArray(std::move(output), options.output);
 
     warnOfSampleRates(input.info, kernel.info, result);
-    warnOfAxesWithoutTaps(pairing);
+    if (!options.problem.matrix) {
+        warnOfAxesWithoutTaps(pairing);
+    }
     warnOfNonFinite(input, options.input);
     warnOfNonFinite(kernel, options.kernel);
     warnOfClipping(clipping, result);

@@ -1,9 +1,11 @@
 #include "commands/pairing.hpp"
 
+#include "commands/matrix_layout.hpp"
 #include "support/refuse.hpp"
 #include "support/shapes.hpp"
 
 #include <algorithm>
+#include <functional>
 #include <numeric>
 
 namespace gpuconv::cli {
@@ -65,32 +67,77 @@ Pairing pairByMeaning(ArrayInfo input, ArrayInfo kernel) {
     return layAlong(input, kernel, lastSignalAxes(kernel.signalRank()));
 }
 
-Pairing pairByAxes(const ArrayInfo& input, const ArrayInfo& kernel, const std::vector<int>& axes) {
-    const auto rank = static_cast<int>(input.shape.size());
-    std::vector<int> fromStart = axes;
-    std::ranges::for_each(fromStart, [&](int& axis) { axis += axis < 0 ? rank : 0; });
-    std::ranges::sort(fromStart);
+/// The user's axes as `layAlong` takes them, if they are different axes of the input's time or space.
+std::optional<std::vector<int>> signalAxes(const ArrayInfo& input, std::vector<int> axes) {
+    for (int& axis : axes) {
+        axis += (axis < 0 ? static_cast<int>(input.shape.size()) : 0) - input.signalRank();
+    }
+    std::ranges::sort(axes);
+    if (axes.front() < -input.signalRank() || axes.back() >= 0 ||
+        std::ranges::adjacent_find(axes) != axes.end()) {
+        return std::nullopt;
+    }
+    return axes;
+}
 
+Pairing pairByAxes(const ArrayInfo& input, const ArrayInfo& kernel, const std::vector<int>& axes) {
     // An array's own last axis is its channels if the kernel needs some and that axis is not convolved.
     ArrayInfo signal = input;
     if (input.medium == Medium::Numbers) {
-        signal.hasChannels = kernel.hasChannels && fromStart.back() < rank - 1;
+        const auto isLast = [&](int axis) { return axis == -1 || axis == std::ssize(input.shape) - 1; };
+        signal.hasChannels = kernel.hasChannels && std::ranges::none_of(axes, isLast);
     }
 
-    const bool areSignalAxes = fromStart.front() >= 0 && fromStart.back() < signal.signalRank() &&
-                               std::ranges::adjacent_find(fromStart) == fromStart.end();
-    if (!areSignalAxes || kernel.signalRank() != std::ssize(axes)) {
+    const std::optional<std::vector<int>> along = signalAxes(signal, axes);
+    if (!along || kernel.signalRank() != std::ssize(axes)) {
         return {input.shape, kernel.shape, axes, input.hasChannels};
     }
-    std::ranges::for_each(fromStart, [&](int& axis) { axis -= signal.signalRank(); });
-    return layAlong(signal, kernel, fromStart);
+    return layAlong(signal, kernel, *along);
+}
+
+Pairing pairWithMatrix(ArrayInfo input, const ArrayInfo& kernel, const std::vector<int>& axes, Matrix form) {
+    if (input.medium == Medium::Numbers) {
+        input.hasChannels = input.signalRank() > kernel.signalRank();
+    }
+    const MatrixLayout matrix = matrixLayout(input, kernel, form);
+
+    // A matrix of plain numbers has one tap on whichever axes are convolved.
+    const ArrayInfo taps{.shape = matrix.taps.empty() ? Shape(std::max<std::size_t>(axes.size(), 1), 1)
+                                                      : matrix.taps};
+    const std::optional<std::vector<int>> along =
+        axes.empty() ? lastSignalAxes(taps.signalRank()) : signalAxes(input, axes);
+    if (!along || std::ssize(*along) != taps.signalRank()) {
+        refuse("--axes must name {} of the input's ({}) axes of time or space, one for each axis of the "
+               "matrix's taps ({})",
+               taps.signalRank(), formatShape(input.shape), formatShape(taps.shape));
+    }
+
+    if (!input.hasChannels) {
+        input.shape.push_back(1);
+        input.hasChannels = true;
+    }
+    Pairing pairing = layAlong(input, taps, *along);
+
+    // The entries take the place of the kernel's one channel.
+    pairing.kernel.pop_back();
+    Strides strides(pairing.kernel.size());
+    std::exclusive_scan(pairing.kernel.rbegin(), pairing.kernel.rend(), strides.rbegin(), matrix.tapStride,
+                        std::multiplies());
+    pairing.kernel.insert(pairing.kernel.end(), matrix.entries.begin(), matrix.entries.end());
+    strides.insert(strides.end(), matrix.entryStrides.begin(), matrix.entryStrides.end());
+    pairing.matrixStrides = std::move(strides);
+    return pairing;
 }
 
 } // namespace
 
-Pairing pair(const ArrayInfo& input, const ArrayInfo& kernel, const std::vector<int>& axes) {
+Pairing pair(const ArrayInfo& input, const ArrayInfo& kernel, const std::vector<int>& axes,
+             std::optional<Matrix> matrix) {
     if (input.medium == Medium::Numbers && kernel.medium == Medium::Numbers) {
         return {input.shape, kernel.shape, axes};
+    }
+    if (matrix) {
+        return pairWithMatrix(input, kernel, axes, *matrix);
     }
     return axes.empty() ? pairByMeaning(input, kernel) : pairByAxes(input, kernel, axes);
 }

@@ -2,20 +2,27 @@
 
 #include "files/array.hpp"
 
+#include <gpuconv/convolution_spec.hpp>
+
+#include <optional>
 #include <vector>
 
 namespace gpuconv::cli {
 
-/// An input and a kernel as the library takes them. Only axes of extent 1 are added, so no data move.
+/// An input and a kernel as the library takes them. No data move.
 struct Pairing {
     Shape input;
     Shape kernel;
     std::vector<int> axes;    ///< Empty for all of the kernel's.
     bool hasChannels = false; ///< The result's last axis counts channels or colours.
+
+    /// Those of the kernel, if it is a matrix that mixes the last axis.
+    std::optional<Strides> matrixStrides = {};
 };
 
 /// Lines up time with time, rows with rows and channels with channels. Two plain arrays stay as they are.
-/// `axes` are the user's, if any.
-Pairing pair(const ArrayInfo& input, const ArrayInfo& kernel, const std::vector<int>& axes);
+/// `axes` and `matrix` are the user's, if any.
+Pairing pair(const ArrayInfo& input, const ArrayInfo& kernel, const std::vector<int>& axes,
+             std::optional<Matrix> matrix);
 
 } // namespace gpuconv::cli

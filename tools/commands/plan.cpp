@@ -9,11 +9,7 @@ namespace gpuconv::cli {
 namespace {
 
 ConvolutionSpec specOf(const PlanOptions& options) {
-    ConvolutionSpec spec(options.type, options.input, options.kernel);
-    spec.mode(options.problem.mode);
-    if (!options.problem.axes.empty()) {
-        spec.axes(options.problem.axes);
-    }
+    ConvolutionSpec spec = options.problem.specFor(options.type, options.input, options.kernel);
     if (options.kernelType) {
         spec.kernelType(*options.kernelType);
     }
