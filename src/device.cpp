@@ -21,6 +21,11 @@ std::vector<backend::Backend> allBackends() {
             backend::referenceBackend()};
 }
 
+/// In order of preference. OpenCL's CPU drivers are built for computing, and Vulkan's for drawing.
+std::vector<backend::Backend> cpuBackends() {
+    return {backend::openClBackend(), backend::vulkanBackend()};
+}
+
 /// A device that a back end lists.
 struct Found {
     backend::Backend backend;
@@ -97,7 +102,7 @@ std::shared_ptr<runtime::OpenDevice> openOnce(const Found& found) {
 /// the first with a usable GPU are not even loaded.
 Device openBest() {
     for (const DeviceKind kind : {DeviceKind::Gpu, DeviceKind::Cpu}) {
-        for (const backend::Backend& backend : allBackends()) {
+        for (const backend::Backend& backend : kind == DeviceKind::Gpu ? allBackends() : cpuBackends()) {
             for (const Found& found : list(backend).devices) {
                 try {
                     if (found.info.kind == kind) {

@@ -43,14 +43,15 @@ struct BackendInfo {
     std::string whyMissing; ///< Empty unless `devices` is.
 };
 
-/// Every back end, in order of preference. Limits are shown as `GPUCONV_LIMITS` lowers them.
+/// Every back end, in order of preference for a GPU. Limits are shown as `GPUCONV_LIMITS` lowers them.
 std::vector<BackendInfo> listBackends();
 
 /// A handle to a device. Copies are cheap, and every handle to one device shares its memory, its stream and
 /// its compiled kernels. Safe to use from many threads.
 class Device {
 public:
-    /// The device that `GPUCONV_DEVICE` names; else the first GPU; else a CPU device; else `reference`.
+    /// The device that `GPUCONV_DEVICE` names; else the first GPU; else a CPU device, OpenCL's before
+    /// Vulkan's; else `reference`.
     static Device open();
 
     /// A device by id ("opencl:1"), or the best one of a back end ("cuda").

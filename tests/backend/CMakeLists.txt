@@ -1,5 +1,6 @@
 add_executable(gpuconv-backend-tests
     compiler_test.cpp
+    default_device_test.cpp
     device_test.cpp
     disk_cache_test.cpp
     kernel_cache_test.cpp
@@ -17,6 +18,7 @@ gpuconv_add_oclgrind_test(backend.oclgrind gpuconv-backend-tests "[contract]" GP
 # Standard C++ cannot set an environment variable, so ctest does.
 gpuconv_add_test(backend.cache-off gpuconv-backend-tests "[cache-off]" GPUCONV_CACHE=off)
 gpuconv_add_test(backend.cache-moved gpuconv-backend-tests "[cache-moved]" GPUCONV_CACHE=elsewhere)
+gpuconv_add_test(backend.default gpuconv-backend-tests "[default]" GPUCONV_DEVICE=)
 
 if(GPUCONV_HIP_PLATFORM STREQUAL "amd" AND GPUCONV_HIP_INCLUDE_DIR)
     target_sources(gpuconv-backend-tests PRIVATE hiprtc_test.cpp)
