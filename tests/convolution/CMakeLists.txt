@@ -3,6 +3,7 @@ add_executable(gpuconv-tests
     answers_test.cpp
     errors_test.cpp
     huge_test.cpp
+    kernel_errors_test.cpp
     prepared_test.cpp
     promises_test.cpp
     sizes_test.cpp
