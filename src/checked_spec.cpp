@@ -120,10 +120,10 @@ void checkInPlace(const ArrayLayout& applied, const ArrayLayout& output) {
     }
 }
 
-void checkWritable(const ArrayLayout& layout) {
+void checkWritable(const ArrayLayout& layout, std::string_view consequence = {}) {
     if (overlapsItself(layout)) {
-        fail(invalid, "the {}'s strides {} put several of its {} elements in one place", layout.name,
-             layout.strides, layout.shape);
+        fail(invalid, "the {}'s strides {} put several of its {} elements in one place{}", layout.name,
+             layout.strides, layout.shape, consequence);
     }
 }
 
@@ -313,7 +313,7 @@ CheckedSpec CheckedSpec::adjoint() const {
     if (anyInput([](const Line& line) { return line.oddSide != 0; })) {
         fail(invalid, "with prepareInput, a kernel of non-negative lags has no adjoint");
     }
-    checkWritable(applied);
+    checkWritable(applied, ", so an adjoint cannot write it");
 
     CheckedSpec transposed = *this;
     std::swap(transposed.applied, transposed.output);

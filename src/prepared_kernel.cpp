@@ -23,7 +23,7 @@ ArrayLayout checkedSpectrum(const ConstView& view, const CheckedSpec& spec, Dire
     const bool imports = direction == Direction::Import;
     if (imports && !takesSpectra(problem)) {
         fail(invalid, "a spectrum cannot stand for a circular kernel that is shorter than its axis; set "
-                      "transformLength on the spec");
+                      "transformLength to the length of that axis");
     }
     if (view.type() != problem.type && !(imports && view.type() == realOf(problem.type))) {
         fail(invalid, "the spectrum is {}, but the plan's arithmetic is {}", nameOf(view.type()),

@@ -78,14 +78,17 @@ void checkWorkspace(const CheckedCall& call, const View& workspace, std::int64_t
     }
 }
 
-void checkView(const ConstView& view, const ArrayLayout& layout, const Device& device) {
+void checkView(const ConstView& view, std::size_t part, const ArrayLayout& layout, const Device& device) {
+    const auto name = [&] {
+        return layout.parts > 1 ? fmt::format("{}'s view {}", layout.name, part) : std::string(layout.name);
+    };
     if (view.type() != layout.type) {
-        fail(ErrorCode::InvalidArgument, "the {} is {}, but the spec says {}", layout.name,
-             nameOf(view.type()), nameOf(layout.type));
+        fail(ErrorCode::InvalidArgument, "the {} is {}, but the spec says {}", name(), nameOf(view.type()),
+             nameOf(layout.type));
     }
     if (view.size() < layout.offset + layout.span()) {
         fail(ErrorCode::InvalidArgument, "the {} has {} elements, but shape {} with strides {} needs {}",
-             layout.name, view.size(), layout.shape, layout.strides, layout.offset + layout.span());
+             name(), view.size(), layout.shape, layout.strides, layout.offset + layout.span());
     }
     if (const detail::DeviceMemory* memory = Access::memory(view)) {
         checkOwner(layout.name, memory->device, device);
@@ -103,12 +106,14 @@ void checkOwner(std::string_view name, const Device& owner, const Device& device
 
 void checkViews(std::span<const ConstView> views, const ArrayLayout& layout, const Device& device) {
     if (std::ssize(views) != layout.parts) {
-        fail(ErrorCode::InvalidArgument, "the {} was given as {} views, but the spec says {}", layout.name,
-             views.size(), layout.parts);
+        fail(ErrorCode::InvalidArgument,
+             "the {} was given as {} view{}, but the spec says {}: one for each channel or entry that it "
+             "separates, or else one",
+             layout.name, views.size(), views.size() == 1 ? "" : "s", layout.parts);
     }
     for (std::size_t part = 0; part < views.size(); ++part) {
         if (layout.isRead(part)) {
-            checkView(views[part], layout, device);
+            checkView(views[part], part, layout, device);
         }
     }
 }

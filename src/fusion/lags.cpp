@@ -83,8 +83,12 @@ void adoptLags(const Problem& problem, Axis& axis, const Axis& prepared) {
     }
     if (const std::int64_t period = given.period > 0 ? axis.period() : axis.kernel.period;
         period != given.period) {
-        refuse(axis, fmt::format("it is wrapped to a period of {}, and the spec's is {} (0 for none)",
-                                 given.period, period));
+        const auto textOf = [](std::int64_t n) {
+            return n > 0 ? fmt::format("a period of {}", n) : "no period";
+        };
+        refuse(axis, fmt::format("it is wrapped to {}, and the spec has {}; give both the same "
+                                 "transformLength or circular mode",
+                                 textOf(given.period), textOf(period)));
     }
     if (prepared.pinsOrigin && given.first != axis.kernel.first) {
         refuse(axis, fmt::format("its origin is tap {}, and the spec's is tap {}", -given.first,

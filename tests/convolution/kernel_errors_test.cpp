@@ -241,7 +241,7 @@ TEST_CASE("A prepared kernel is refused by a spec that describes another", "[err
 
 TEST_CASE("A prepared kernel is refused by a spec that needs another grid", "[errors]") {
     const auto fixed = [](std::int64_t length) { return line().mode(Mode::Same).transformLength(0, length); };
-    checkMisfit(fixed(16), fixed(32), "period of 16, and the spec's is 32");
+    checkMisfit(fixed(16), fixed(32), "period of 16, and the spec has a period of 32");
     checkMisfit(fixed(16), fixed(16).origin(0, 1), "origin");
     checkMisfit(fixed(10), line(), "period of 10");
     checkMisfit(line().method(Method::Direct), line().method(Method::Fft), "method");

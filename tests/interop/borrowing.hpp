@@ -47,7 +47,7 @@ struct Rows {
     static constexpr std::int64_t tapCount = 41;
 
     static ConvolutionSpec spec() {
-        return ConvolutionSpec(Type::Float32, {3, 131}, {tapCount}).mode(Mode::Same);
+        return ConvolutionSpec(Type::Float32, {3, 131}, {tapCount}).mode(Mode::Same).method(Method::Fft);
     }
 
     explicit Rows(const Device& device) : plan(device.withLimits("shared=512"), spec().callerWorkspace()) {

@@ -244,8 +244,10 @@ TEST_CASE("The caller's arrays may exceed a descriptor, and the grid a dispatch"
             sparse.values[1 + inBuffer(i)] = samples[i];
         }
 
-        Convolution plan(
-            device, circular({rows, length}, length).inputStrides({stride, 1}).outputStrides({stride, 1}));
+        Convolution plan(device, circular({rows, length}, length)
+                                     .inputStrides({stride, 1})
+                                     .outputStrides({stride, 1})
+                                     .method(Method::Fft));
         REQUIRE(plan.info().launches() == 1);
         plan.setKernel(taps).apply(sparse.view(device, 1), sparse.view(device, 7));
         app.finish(app.handles.queue);
