@@ -23,7 +23,8 @@ endif()
 # Its reports leave the exit status alone, and its queues are not thread-safe.
 function(gpuconv_add_oclgrind_test name program filter)
     gpuconv_add_test(${name} ${program} "${filter}~[threads]"
-        OCL_ICD_VENDORS=${oclgrindVendors} OCLGRIND_DATA_RACES=1 GPUCONV_TEST_THREADS=1 ${ARGN})
+        OCL_ICD_VENDORS=${oclgrindVendors} OCLGRIND_DATA_RACES=1 GPUCONV_TEST_THREADS=1
+        OCLGRIND_BUILD_OPTIONS=-cl-opt-disable ${ARGN}) # The optimiser makes intrinsics that Oclgrind lacks.
     set_tests_properties(${name} PROPERTIES FAIL_REGULAR_EXPRESSION "data race;Invalid (read|write|memory);divergence")
 endfunction()
 

@@ -28,7 +28,10 @@ std::vector<Case> cases() {
         // All 64 KB of shared memory.
         {ConvolutionSpec(Type::ComplexFloat32, {4096, 8192}, {8192}).mode(Mode::Circular),
          "__shared__ float2"},
-        {ConvolutionSpec(Type::Float64, {7, 300}, {31}).mode(Mode::Same), "double2"},
+        {ConvolutionSpec(Type::Float64, {7, 300}, {31}).mode(Mode::Same).method(Method::OverlapSave),
+         "double2"},
+        {ConvolutionSpec(Type::Float32, {3, 64}, {6, 64}).mode(Mode::Circular).matrix(Matrix::Symmetric),
+         "bins"},
 
         // Several uploads, with rows so far apart that indices need 64 bits.
         {ConvolutionSpec(Type::Float32, {2, 1 << 16}, {1 << 16})

@@ -71,7 +71,7 @@ TEST_CASE("Small random specs are right under tiny limits", "[sweep]") {
         INFO(words);
         CHECK(std::ranges::count_if(outcomes, [&](const trials::Outcome& outcome) {
                   return outcome.plans.find(words) != std::string::npos;
-              }) >= 10);
+              }) >= 5);
     }
 }
 

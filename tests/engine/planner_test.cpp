@@ -93,7 +93,7 @@ TEST_CASE("Double is refused by name on a device without it", "[planner]") {
 TEST_CASE("Indices are 64 bits wide only where they must be", "[planner]") {
     const auto isWide = [](std::int64_t rows) {
         const auto spec = ConvolutionSpec(Type::Float32, {rows, 4096}, {4096}).mode(Mode::Circular);
-        return planFor("sm_90", spec).source().find("long long") != std::string::npos;
+        return planFor("sm_90", spec).source().find("(long long)") != std::string::npos;
     };
     CHECK_FALSE(isWide(500000));
     CHECK(isWide(560000));

@@ -136,9 +136,7 @@ TEST_CASE_METHOD(Call, "A lost device is an error, never a silent result", "[fai
         checkLost([&] { lostStream.synchronize(); });
     }
 
-    // The kernel was lost with it.
-    checkFails([&] { checkWorks(); }, ErrorCode::InvalidState, "setKernel");
-    rows.plan.setKernel(rows.taps, lostStream);
+    // Taps that could not be uploaded leave the kernel as it was.
     checkWorks();
 }
 

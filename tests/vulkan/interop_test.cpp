@@ -229,7 +229,7 @@ TEST_CASE("The caller's arrays may exceed a descriptor, and the grid a dispatch"
     constexpr std::int64_t stride = Spy::storageRange / 4 / rowsInRange;
     Application app({Feature::ShaderInt64, Feature::BufferDeviceAddress});
     Spy spy;
-    spy.groupsPerDispatch = 7;
+    spy.groupsPerDispatch = 3;
     const Device device = spy.device(app.handles).withLimits("threads=32");
 
     const std::vector<float> taps = randomFloats(length, 1);

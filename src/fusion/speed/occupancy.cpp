@@ -34,7 +34,8 @@ std::int64_t neededRegisters(const Pass& pass) {
     const std::int64_t perValue = isDouble(pass.type) ? 4 : 2;
     const int bins = pass.middle().butterfly.bins();
     const int channels = std::max(pass.inputs(), pass.outputs());
-    const std::int64_t mixing = registersFor(bins, pass.type, true) + perValue * (channels - 1) * (bins + 3);
+    const std::int64_t mixing =
+        registersFor(bins, pass.type, true) + perValue * (channels - 1) * (bins + bins / 2 + 3);
 
     const int heldChannels = pass.sumTurns() > 1    ? pass.outputs() * (pass.compensatesSum() ? 2 : 1)
                              : pass.bankTurns() > 1 ? pass.inputs()
