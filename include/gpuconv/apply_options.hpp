@@ -3,8 +3,12 @@
 #include <gpuconv/stream.hpp>
 #include <gpuconv/view.hpp>
 
+#include <complex>
+#include <concepts>
 #include <cstdint>
+#include <map>
 #include <optional>
+#include <string>
 
 namespace gpuconv {
 
@@ -25,12 +29,29 @@ public:
         return *this;
     }
 
-    /// Takes only the first `items` along axis 0 of the output, which may not be a convolved axis. The arrays
+    /// Takes only the first `items` along axis 0 of the output, which must be a batch axis. The arrays
     /// lie as planned, but the views need only be long enough to hold those items.
     ApplyOptions& batch(std::int64_t items) {
         batch_ = items;
         return *this;
     }
+
+    /// Binds an `Array` of the plan's operations. One that they write needs a `View`. Each of their arrays
+    /// and parameters must be given, and no others.
+    ApplyOptions& array(std::string name, const ConstView& view);
+    ApplyOptions& array(std::string name, const View& view);
+
+    template <class Memory>
+        requires(!std::derived_from<std::remove_cvref_t<Memory>, ConstView>)
+    ApplyOptions& array(std::string name, Memory&& memory) {
+        using Viewed = std::conditional_t<std::is_convertible_v<Memory&, View>, View, ConstView>;
+        const Viewed view = memory;
+        return array(std::move(name), view);
+    }
+
+    /// Sets a parameter, with no new compile. An integer parameter takes whole numbers of its type, below
+    /// 2^53.
+    ApplyOptions& parameter(std::string name, std::complex<double> value);
 
 private:
     friend struct detail::Access;
@@ -38,6 +59,13 @@ private:
     std::optional<Stream> stream_;
     std::optional<View> workspace_;
     std::optional<std::int64_t> batch_;
+
+    struct BoundArray {
+        ConstView view;
+        bool isWritable;
+    };
+    std::map<std::string, BoundArray> arrays_;
+    std::map<std::string, std::complex<double>> parameters_;
 };
 
 } // namespace gpuconv

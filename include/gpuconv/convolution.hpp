@@ -50,13 +50,14 @@ public:
     /// Any other sharing of elements is refused; interleaved views that share none are fine.
     void apply(const ConstView& input, const View& output, const ApplyOptions& options = {}) const;
 
-    /// The same, with one view for each channel of an array that the spec separates, and one for any other.
+    /// The same, with one view for each channel of an array that the spec separates, and one for any other. A
+    /// planar array has twice as many, and a discarded output none.
     void apply(const std::vector<ConstView>& inputs, const std::vector<View>& outputs,
                const ApplyOptions& options = {}) const;
 
     /// Plans the conjugate transpose, on the same prepared kernel. It takes an array laid out as this plan's
     /// output to one laid out as its input, summed over the axes where that was broadcast, and only the real
-    /// part if that is real. A non-zero constant has none.
+    /// part if that is real. A plan with operations or a non-zero constant has none.
     Convolution adjoint() const;
 
     PlanInfo info() const;

@@ -1,5 +1,6 @@
 #pragma once
 
+#include <gpuconv/operation.hpp>
 #include <gpuconv/types.hpp>
 
 #include <complex>
@@ -64,6 +65,10 @@ public:
     /// `type` is the default for input, kernel and output.
     ConvolutionSpec(Type type, Shape input, Shape kernel);
 
+    /// With no taps: `onSpectrum` gives the filter as a formula. By default every axis is convolved, but for
+    /// a `channelAxis`.
+    ConvolutionSpec(Type type, Shape input);
+
     // Geometry
 
     /// The convolved axes. The default is all of the kernel's, but for those of a matrix's entries.
@@ -102,6 +107,25 @@ public:
     /// A factor on the result, at no cost. The default is 1.
     ConvolutionSpec& scale(double factor);
 
+    /// Adds up the results along batch axes, before the inverse transform. The output has an extent of 1
+    /// there.
+    ConvolutionSpec& sumSpectra(std::vector<int> axes);
+
+    // Operations. Each call adds one after the earlier ones of its stage.
+
+    /// Maps the input's own samples. The boundary extends its result; zero and constant fill bypass it.
+    ConvolutionSpec& onLoad(Operation<Sample> operation);
+
+    /// The plan is then `ifftn(op(fftn(x) * fftn(h)))`, or the same with `irfftn` and `rfftn` for real data.
+    /// Each convolved axis must be circular or have a `transformLength`.
+    ConvolutionSpec& onSpectrum(Operation<Bin> operation);
+
+    /// Runs once on each kept element, after the scale.
+    ConvolutionSpec& onStore(Operation<Sample> operation);
+
+    /// The operations' own results are the only ones, and `apply` takes no output view.
+    ConvolutionSpec& discardOutput();
+
     // Matrix kernels
 
     /// Along the channel axis the input has I elements and the output O. In its place the kernel has the axes
@@ -109,7 +133,7 @@ public:
     ConvolutionSpec& matrix(Matrix form);
 
     /// The default is the axis just before the first convolved one. If those are the default too, it is the
-    /// kernel's first.
+    /// kernel's first. Without a matrix it names a batch axis, whose channels operations may read.
     ConvolutionSpec& channelAxis(int axis);
 
     /// The entry is zero. It keeps its place in the kernel, but is neither read nor stored. In a triangle, an
@@ -139,6 +163,11 @@ public:
     ConvolutionSpec& separateInputs();
     ConvolutionSpec& separateEntries();
     ConvolutionSpec& separateOutputs();
+
+    /// The array is complex, and comes as two views of a real type: the real parts, then the imaginary parts.
+    ConvolutionSpec& planarInput();
+    ConvolutionSpec& planarKernel();
+    ConvolutionSpec& planarOutput();
 
     /// Lets `apply` take one view as both input and output. They need the same type, shape and strides; the
     /// output's strides then default to the input's.

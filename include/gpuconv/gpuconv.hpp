@@ -9,6 +9,10 @@
 #include <gpuconv/convolve.hpp>
 #include <gpuconv/device.hpp>
 #include <gpuconv/error.hpp>
+#include <gpuconv/expr.hpp>
+#include <gpuconv/fft.hpp>
+#include <gpuconv/operation.hpp>
+#include <gpuconv/ops.hpp>
 #include <gpuconv/plan_info.hpp>
 #include <gpuconv/prepared_kernel.hpp>
 #include <gpuconv/stream.hpp>

@@ -31,8 +31,12 @@ public:
     /// Device memory that the plan holds for the prepared kernel.
     std::int64_t kernelBytes() const;
 
-    /// The operations that run inside the transform kernels: of "pad", "multiply", "scale" and "crop".
+    /// The operations that run inside the transform kernels: of "onLoad", "pad", "multiply", "onSpectrum",
+    /// "scale", "crop" and "onStore".
     std::vector<std::string> fused() const;
+
+    /// False if an operation could not run inside the plan's own kernels, and costs further launches.
+    bool isFused() const;
 
     /// A summary, then each launch. It has a line "launches: N".
     std::string describe() const;

@@ -7,8 +7,32 @@
 
 namespace gpuconv {
 
-/// The type of an array's elements. A complex element is a real part followed by an imaginary part.
-enum class Type { Float32, Float64, ComplexFloat32, ComplexFloat64 };
+/// The type of an array's elements. A complex element is a real part followed by an imaginary part. Those
+/// from `Float16` on are only storage: arithmetic is at least float.
+enum class Type {
+    Float32,
+    Float64,
+    ComplexFloat32,
+    ComplexFloat64,
+    Float16,
+    BFloat16,
+    Int8,
+    UInt8,
+    Int16,
+    UInt16,
+    Int32,
+    UInt32,
+    Int64,
+};
+
+/// The bits of a 16-bit real in host memory: IEEE half precision, and the upper half of a float.
+struct Float16 {
+    std::uint16_t bits = 0;
+};
+
+struct BFloat16 {
+    std::uint16_t bits = 0;
+};
 
 /// The extents of a row-major array, outermost first.
 using Shape = std::vector<std::int64_t>;
@@ -19,7 +43,7 @@ using Strides = std::vector<std::int64_t>;
 /// The size of one element in bytes.
 std::int64_t sizeOf(Type type);
 
-/// "float32", "float64", "complex-float32" or "complex-float64".
+/// As "float32", "complex-float64", "bfloat16" or "uint8".
 std::string_view nameOf(Type type);
 
 namespace detail {
@@ -40,6 +64,33 @@ struct TypeOf<std::complex<float>> : std::integral_constant<Type, Type::ComplexF
 
 template <>
 struct TypeOf<std::complex<double>> : std::integral_constant<Type, Type::ComplexFloat64> {};
+
+template <>
+struct TypeOf<Float16> : std::integral_constant<Type, Type::Float16> {};
+
+template <>
+struct TypeOf<BFloat16> : std::integral_constant<Type, Type::BFloat16> {};
+
+template <>
+struct TypeOf<std::int8_t> : std::integral_constant<Type, Type::Int8> {};
+
+template <>
+struct TypeOf<std::uint8_t> : std::integral_constant<Type, Type::UInt8> {};
+
+template <>
+struct TypeOf<std::int16_t> : std::integral_constant<Type, Type::Int16> {};
+
+template <>
+struct TypeOf<std::uint16_t> : std::integral_constant<Type, Type::UInt16> {};
+
+template <>
+struct TypeOf<std::int32_t> : std::integral_constant<Type, Type::Int32> {};
+
+template <>
+struct TypeOf<std::uint32_t> : std::integral_constant<Type, Type::UInt32> {};
+
+template <>
+struct TypeOf<std::int64_t> : std::integral_constant<Type, Type::Int64> {};
 
 } // namespace detail
 

@@ -47,6 +47,9 @@ public:
     ConstView subview(std::int64_t offset) const;
     ConstView subview(std::int64_t offset, std::int64_t size) const;
 
+    /// The same memory as elements of another type, as many as fit. It must be aligned for them.
+    ConstView as(Type type) const;
+
 private:
     friend struct detail::Access;
 
@@ -71,6 +74,7 @@ public:
     View subview(std::int64_t offset, std::int64_t size) const {
         return View(ConstView::subview(offset, size));
     }
+    View as(Type type) const { return View(ConstView::as(type)); }
 
 private:
     friend struct detail::Access;

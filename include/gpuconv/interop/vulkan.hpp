@@ -19,9 +19,11 @@ namespace gpuconv::vulkan {
 
 /// An optional feature. Later releases may add more.
 enum class Feature {
-    ShaderFloat64,       ///< For double arithmetic.
-    ShaderInt64,         ///< For indices beyond 2^31, and for addresses.
-    BufferDeviceAddress, ///< For arrays beyond `maxStorageBufferRange`.
+    ShaderFloat64,            ///< For double arithmetic.
+    ShaderInt64,              ///< For indices beyond 2^31, and for addresses.
+    BufferDeviceAddress,      ///< For arrays beyond `maxStorageBufferRange`.
+    StorageBuffer16BitAccess, ///< For arrays of 16-bit types.
+    StorageBuffer8BitAccess,  ///< For arrays of 8-bit types.
 };
 
 /// The caller's device, of Vulkan 1.1 or later. Later releases may append fields.

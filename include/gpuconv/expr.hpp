@@ -1,0 +1,102 @@
+#pragma once
+
+#include <gpuconv/types.hpp>
+
+#include <complex>
+#include <concepts>
+#include <cstdint>
+#include <memory>
+
+namespace gpuconv {
+
+/// A value in an operation: a truth value, an integer, or a real or complex number in float or double. It is
+/// a formula, which the plan compiles into its kernels.
+///
+/// A literal takes the precision of the other operand. An integer becomes a real where one is needed, in the
+/// other operand's precision or else the plan's. Float and double do not mix without a `cast`. A misuse
+/// throws `InvalidArgument`.
+class Expr {
+public:
+    template <std::integral Integer>
+    Expr(Integer value)
+        : Expr(std::same_as<Integer, bool> ? truth(value != 0) : integer(static_cast<std::int64_t>(value))) {}
+
+    Expr(double value);
+    Expr(std::complex<double> value);
+    Expr(std::complex<float> value) : Expr(std::complex<double>(value)) {}
+
+private:
+    friend struct detail::Access;
+    struct State;
+
+    explicit Expr(std::shared_ptr<const State> state);
+    static Expr truth(bool value);
+    static Expr integer(std::int64_t value);
+
+    std::shared_ptr<const State> state_;
+};
+
+Expr operator-(const Expr& a);
+Expr operator+(const Expr& a, const Expr& b);
+Expr operator-(const Expr& a, const Expr& b);
+Expr operator*(const Expr& a, const Expr& b);
+
+/// Of two integers too, the quotient is real.
+Expr operator/(const Expr& a, const Expr& b);
+
+/// Of an integer and a positive divisor. The quotient rounds down, so the remainder is never negative.
+Expr quotient(const Expr& a, std::int64_t divisor);
+Expr operator%(const Expr& a, std::int64_t divisor);
+
+/// Complex numbers have only `==` and `!=`.
+Expr operator==(const Expr& a, const Expr& b);
+Expr operator!=(const Expr& a, const Expr& b);
+Expr operator<(const Expr& a, const Expr& b);
+Expr operator<=(const Expr& a, const Expr& b);
+Expr operator>(const Expr& a, const Expr& b);
+Expr operator>=(const Expr& a, const Expr& b);
+
+Expr operator!(const Expr& a);
+Expr operator&&(const Expr& a, const Expr& b);
+Expr operator||(const Expr& a, const Expr& b);
+
+/// Nothing of the other arm reaches the result, not even a NaN.
+Expr select(const Expr& condition, const Expr& ifTrue, const Expr& ifFalse);
+
+/// Of reals or integers. A NaN on either side gives NaN.
+Expr min(const Expr& a, const Expr& b);
+Expr max(const Expr& a, const Expr& b);
+
+Expr complex(const Expr& re, const Expr& im);
+Expr real(const Expr& a);
+Expr imag(const Expr& a);
+Expr conj(const Expr& a);
+Expr abs(const Expr& a);
+
+/// The square of `abs`.
+Expr norm(const Expr& a);
+
+/// From -pi to pi.
+Expr arg(const Expr& a);
+
+/// magnitude * exp(i phase), for a real phase.
+Expr polar(const Expr& magnitude, const Expr& phase);
+
+/// Of reals or complex numbers. A real argument gives a real result, which is NaN if there is none.
+Expr sqrt(const Expr& a);
+Expr exp(const Expr& a);
+Expr log(const Expr& a);
+Expr pow(const Expr& base, const Expr& exponent);
+Expr sin(const Expr& a);
+Expr cos(const Expr& a);
+
+/// Of reals.
+Expr atan2(const Expr& y, const Expr& x);
+Expr floor(const Expr& a);
+
+/// The value that an array of this type would hold. To an integer type, it rounds to nearest, with ties to
+/// even, and saturates; NaN gives 0. A complex number stays complex, in the type's precision, and has no cast
+/// to other types. A truth value gives 0 or 1.
+Expr cast(const Expr& a, Type type);
+
+} // namespace gpuconv

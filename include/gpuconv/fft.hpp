@@ -1,0 +1,100 @@
+#pragma once
+
+#include <gpuconv/apply_options.hpp>
+#include <gpuconv/device.hpp>
+#include <gpuconv/operation.hpp>
+#include <gpuconv/plan_info.hpp>
+#include <gpuconv/view.hpp>
+
+#include <memory>
+#include <vector>
+
+namespace gpuconv {
+
+/// A discrete Fourier transform, as in `numpy.fft`: forward has the minus sign, and spectra are in natural
+/// order. Setters never throw; a spec is checked when a plan is made from it.
+class FftSpec {
+public:
+    /// The type and shape of the samples: the input of a forward transform, or the output of an inverse one.
+    /// Real samples have length / 2 + 1 bins along the highest-numbered transformed axis.
+    FftSpec(Type type, Shape samples);
+
+    /// From the spectrum to the samples. For real ones it equals `irfftn`, also if the spectrum is not
+    /// Hermitian.
+    FftSpec& inverse();
+
+    /// The transformed axes; negative ones count from the end. The default is all.
+    FftSpec& axes(std::vector<int> axes);
+
+    /// At least the samples' extent. A forward transform pads them with zeros, and an inverse one keeps the
+    /// first.
+    FftSpec& transformLength(int axis, std::int64_t length);
+
+    /// The factor on the plain sum, at no cost. The default is 1 forward, and 1 over the number of points
+    /// inverse.
+    FftSpec& scale(double factor);
+
+    /// Forward, the order is load, transform, scale, spectrum, store. Inverse, it is load, spectrum,
+    /// transform, scale, store. Each call adds an operation after the earlier ones of its stage.
+    FftSpec& onLoad(Operation<Sample> operation);
+    FftSpec& onSpectrum(Operation<Bin> operation);
+    FftSpec& onStore(Operation<Sample> operation);
+
+    /// As in `ConvolutionSpec`. The spectrum's default type is complex, in the precision of the samples.
+    FftSpec& inputType(Type type);
+    FftSpec& outputType(Type type);
+    FftSpec& inputStrides(Strides strides);
+    FftSpec& outputStrides(Strides strides);
+    FftSpec& planarInput();
+    FftSpec& planarOutput();
+    FftSpec& discardOutput();
+    FftSpec& callerWorkspace();
+
+    /// Lets input and output start at one address, as two types if need be (`View::as`). Their layouts may
+    /// differ.
+    FftSpec& inPlace();
+
+    // These check the spec, and throw `Error` if it is invalid.
+
+    Shape inputShape() const;
+    Shape outputShape() const;
+    Type outputType() const;
+
+private:
+    friend struct detail::Access;
+    struct State;
+
+    State& edit();
+
+    std::shared_ptr<const State> state_;
+};
+
+/// A transform planned and compiled for one device. Its calls are as those of `Convolution`.
+class Fft {
+public:
+    Fft(const Device& device, const FftSpec& spec);
+
+    Fft(Fft&& other) noexcept;
+    Fft& operator=(Fft&& other) noexcept;
+    ~Fft();
+
+    void apply(const ConstView& input, const View& output, const ApplyOptions& options = {}) const;
+
+    /// With two views for a planar array, and none for a discarded one.
+    void apply(const std::vector<ConstView>& inputs, const std::vector<View>& outputs,
+               const ApplyOptions& options = {}) const;
+
+    PlanInfo info() const;
+
+private:
+    struct State;
+
+    State& state() const;
+
+    std::unique_ptr<State> state_;
+};
+
+/// Plans for a kind of device that need not be present.
+PlanInfo planFor(std::string_view target, const FftSpec& spec);
+
+} // namespace gpuconv

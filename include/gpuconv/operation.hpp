@@ -1,0 +1,186 @@
+#pragma once
+
+#include <gpuconv/expr.hpp>
+
+#include <functional>
+#include <memory>
+#include <string>
+#include <type_traits>
+#include <vector>
+
+namespace gpuconv {
+
+/// A further array that operations read or write. Each call binds a view to its name, with
+/// `ApplyOptions::array`. Its shape aligns from the right with that of the operation's stage.
+class Array {
+public:
+    Array(std::string name, Type type, Shape shape);
+
+    /// The default is dense and row-major.
+    Array& strides(Strides strides);
+
+private:
+    friend struct detail::Access;
+    struct State;
+
+    std::shared_ptr<const State> state_;
+};
+
+class ArgmaxOptions {
+public:
+    /// Finds a peak in each run of `length` along an axis. The last run may be shorter.
+    ArgmaxOptions& window(int axis, std::int64_t length);
+
+    /// The integer that tells where a value is. The default is its row-major index over the axes that are
+    /// reduced or cut into windows.
+    ArgmaxOptions& label(const Expr& label);
+
+    /// Replaces the peaks and labels that the arrays hold only with higher peaks.
+    ArgmaxOptions& running();
+
+private:
+    friend struct detail::Access;
+    struct State;
+
+    State& edit();
+
+    std::shared_ptr<const State> state_;
+};
+
+/// What an operation sees of one element. It is valid only during the operation's call. An `axis` is one of
+/// the broadcast shape; negative ones count from the end.
+class Sample {
+public:
+    Sample(const Sample&) = delete;
+    Sample& operator=(const Sample&) = delete;
+
+    /// The element, as the operations before this one left it.
+    Expr value() const;
+
+    /// The same in another channel. The spec needs a matrix or a `channelAxis`.
+    Expr channel(int channel) const;
+
+    /// Its index along an axis of this stage's array, and that array's extent.
+    Expr index(int axis) const;
+    std::int64_t extent(int axis) const;
+
+    /// A number that each call sets with `ApplyOptions::parameter`. The default type is the plan's real type.
+    Expr parameter(const std::string& name) const;
+    Expr parameter(const std::string& name, Type type) const;
+
+    /// The array's element at this place. It broadcasts along axes where its extent is 1.
+    Expr read(const Array& array) const;
+
+    // At the store
+
+    /// The input's element at this place, before `onLoad`. The input must broadcast to the output's shape.
+    Expr input() const;
+
+    /// What the output held before the call.
+    Expr oldOutput() const;
+
+    /// Leaves the output as it is where the condition is false.
+    void storeIf(const Expr& condition) const;
+
+    // At the store, and in the spectrum
+
+    /// Stores a further result, to an array of this stage's shape.
+    void write(const Array& array, const Expr& value, const Expr& condition = true) const;
+
+    /// Adds up the values along the axes where `totals` has an extent of 1. It repeats bit for bit.
+    void sum(const Array& totals, const Expr& value) const;
+
+    /// Finds the highest real value along the axes where `peaks` has an extent of 1, and its label. Of equal
+    /// ones, the lowest label wins. A NaN counts as minus infinity. `labels` has the same shape and an
+    /// integer type.
+    void argmax(const Array& peaks, const Array& labels, const Expr& value,
+                const ArgmaxOptions& options = {}) const;
+
+protected:
+    struct State;
+
+    explicit Sample(State& state) : state_(state) {}
+    ~Sample() = default;
+
+    State& state() const { return state_; }
+
+private:
+    friend struct detail::Access;
+
+    State& state_;
+};
+
+/// What an operation sees of one bin of a spectrum. Along a transformed axis its index is in natural order,
+/// and only goes up to length / 2 on the halved axis of real data.
+class Bin : public Sample {
+public:
+    /// The length of the transform along an axis.
+    std::int64_t length(int axis) const;
+
+    /// The signed integer k of the frequency k / length. Nyquist is negative.
+    Expr harmonic(int axis) const;
+
+    /// In cycles a sample, as `numpy.fft.fftfreq`. The default type is the plan's real type.
+    Expr frequency(int axis) const;
+    Expr frequency(int axis, Type type) const;
+
+    /// Whether the frequency is 0 along all transformed axes, or along one; and whether it is -1/2.
+    Expr isDc() const;
+    Expr isDc(int axis) const;
+    Expr isNyquist(int axis) const;
+
+    /// The factors of a convolution's product: the input's spectrum, in this channel or in another, and that
+    /// of a kernel that is no matrix. In a correlation the latter is conjugated.
+    Expr inputSpectrum() const;
+    Expr inputSpectrum(int channel) const;
+    Expr kernelSpectrum() const;
+
+private:
+    friend struct detail::Access;
+
+    using Sample::Sample;
+};
+
+/// A function of a `Sample` or a `Bin`. It runs on the host whenever its spec is checked, never in `apply`.
+///
+/// It returns the new value; or a `std::vector<Expr>` with one for each channel; or nothing, to leave the
+/// value as it is.
+template <class Context>
+class Operation {
+public:
+    template <std::invocable<const Context&> Function>
+    Operation(Function function)
+        : run_([function = std::move(function)](const Context& context) -> Result {
+              using Returned = std::invoke_result_t<const Function&, const Context&>;
+              if constexpr (std::is_void_v<Returned>) {
+                  function(context);
+                  return {{context.value()}};
+              } else if constexpr (std::is_convertible_v<Returned, Expr>) {
+                  return {{Expr(function(context))}};
+              } else {
+                  return {function(context), true};
+              }
+          }) {}
+
+    /// An operation on samples serves for bins too.
+    template <std::same_as<Sample> Other>
+    Operation(const Operation<Other>& other)
+        : run_([run = other.run_](const Context& context) {
+              auto [values, isPerChannel] = run(context);
+              return Result{std::move(values), isPerChannel};
+          }) {}
+
+private:
+    friend struct detail::Access;
+    template <class>
+    friend class Operation;
+
+    struct Result {
+        std::vector<Expr> values;
+        bool isPerChannel = false;
+    };
+
+    std::function<Result(const Context&)> run_;
+};
+
+} // namespace gpuconv
