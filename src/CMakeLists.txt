@@ -2,14 +2,19 @@ add_library(gpuconv
     array_layout.cpp
     broadcast.cpp
     buffer.cpp
+    checked_arrays.cpp
+    checked_convolution.cpp
     checked_matrix.cpp
     checked_spec.cpp
+    checked_transform.cpp
     compiled_plan.cpp
     compiled_taps.cpp
     convolution.cpp
     convolution_spec.cpp
     convolve.cpp
     device.cpp
+    fft.cpp
+    fft_spec.cpp
     geometry.cpp
     lowered_limits.cpp
     piece_array.cpp
@@ -29,10 +34,14 @@ add_library(gpuconv
     fft/roots.cpp
     fft/twiddles.cpp
     fusion/array_access.cpp
+    fusion/array_places.cpp
     fusion/describe.cpp
+    fusion/element.cpp
     fusion/entries.cpp
+    fusion/evaluation.cpp
     fusion/exchange.cpp
     fusion/finishing.cpp
+    fusion/formula.cpp
     fusion/frame.cpp
     fusion/grid.cpp
     fusion/lags.cpp
@@ -41,6 +50,7 @@ add_library(gpuconv
     fusion/natural_spectrum.cpp
     fusion/pass.cpp
     fusion/pieces.cpp
+    fusion/pipeline.cpp
     fusion/plan.cpp
     fusion/planner.cpp
     fusion/position.cpp
@@ -54,14 +64,24 @@ add_library(gpuconv
     fusion/speed/estimate.cpp
     fusion/speed/lengths.cpp
     fusion/speed/occupancy.cpp
+    fusion/stages.cpp
     fusion/storage.cpp
     fusion/taps_plan.cpp
     fusion/tiling.cpp
     ir/arithmetic.cpp
     ir/builder.cpp
+    ir/functions.cpp
     ir/printer.cpp
+    ir/reals.cpp
     ir/shader_interface.cpp
     ir/spelling.cpp
+    operations/expr.cpp
+    operations/expr_functions.cpp
+    operations/ops.cpp
+    operations/recording.cpp
+    operations/reduction.cpp
+    operations/sample.cpp
+    operations/signature.cpp
     runtime/disk_cache.cpp
     runtime/executable.cpp
     runtime/kernel_cache.cpp

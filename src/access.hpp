@@ -4,6 +4,7 @@
 
 #include <gpuconv/apply_options.hpp>
 #include <gpuconv/device.hpp>
+#include <gpuconv/fft.hpp>
 #include <gpuconv/plan_info.hpp>
 #include <gpuconv/prepared_kernel.hpp>
 #include <gpuconv/view.hpp>
@@ -33,6 +34,11 @@ struct Access {
     using SpecState = ConvolutionSpec::State;
     using InfoState = PlanInfo::State;
     using KernelState = PreparedKernel::State;
+    using FftState = FftSpec::State;
+    using ExprState = Expr::State;
+    using SampleState = Sample::State;
+    using ArrayState = Array::State;
+    using ArgmaxState = ArgmaxOptions::State;
 
     static const Device::State& state(const Device& device) { return *device.state_; }
     static const SpecState& state(const ConvolutionSpec& spec) { return *spec.state_; }
@@ -45,6 +51,22 @@ struct Access {
     }
     static const std::optional<Stream>& stream(const SpectrumOptions& options) { return options.stream_; }
     static bool isCentred(const SpectrumOptions& options) { return options.centred_; }
+
+    static const FftState& state(const FftSpec& spec) { return *spec.state_; }
+    static const ExprState& state(const Expr& expr) { return *expr.state_; }
+    static Expr expr(std::shared_ptr<const ExprState> state) { return Expr(std::move(state)); }
+    static const SampleState& state(const Sample& sample) { return sample.state_; }
+    static const ArrayState& state(const Array& array) { return *array.state_; }
+    static const ArgmaxState* state(const ArgmaxOptions& options) { return options.state_.get(); }
+    static const auto& arrays(const ApplyOptions& options) { return options.arrays_; }
+    static const auto& parameters(const ApplyOptions& options) { return options.parameters_; }
+
+    /// Gives its values, and whether there is one for each channel.
+    template <class Context>
+    static std::pair<std::vector<Expr>, bool> run(const Operation<Context>& operation, SampleState& state) {
+        auto [values, isPerChannel] = operation.run_(Bin(state));
+        return {std::move(values), isPerChannel};
+    }
 
     /// A handle to a device that the caller opened. Its id is the back end's name and ":borrowed".
     static Device borrowedDevice(std::string_view backendName, const backend::Description& description,

@@ -1,6 +1,9 @@
 #include "array_layout.hpp"
 
+#include "support/fail.hpp"
 #include "support/integers.hpp"
+
+#include <fmt/ranges.h>
 
 #include <algorithm>
 #include <cstdlib>
@@ -9,6 +12,8 @@
 
 namespace gpuconv {
 namespace {
+
+constexpr ErrorCode invalid = ErrorCode::InvalidArgument;
 
 /// Asks whether a number is a sum of step * x over some terms, each with 0 <= x <= most.
 class BoundedSum {
@@ -85,6 +90,14 @@ std::int64_t ArrayLayout::span() const {
     return std::min(last, maxElements) + 1;
 }
 
+std::int64_t ArrayLayout::origin() const {
+    std::int64_t skipped = 0;
+    for (std::size_t a = 0; a < shape.size(); ++a) {
+        skipped -= std::min<std::int64_t>(strides[a], 0) * (shape[a] - 1);
+    }
+    return skipped;
+}
+
 ArrayLayout ArrayLayout::firstItems(std::int64_t items) const {
     ArrayLayout part = *this;
     if (hasFirstAxis && shape.front() > items) {
@@ -98,6 +111,48 @@ Strides denseStrides(const Shape& shape) {
     Strides strides(shape.size());
     std::exclusive_scan(shape.rbegin(), shape.rend(), strides.rbegin(), std::int64_t{1}, cappedProduct);
     return strides;
+}
+
+void checkShape(std::string_view name, const Shape& shape) {
+    constexpr std::size_t maxRank = 8;
+    if (shape.empty() || shape.size() > maxRank) {
+        fail(shape.empty() ? invalid : ErrorCode::LimitExceeded,
+             "the {} has rank {}; the rank must be from 1 to {}", name, shape.size(), maxRank);
+    }
+    if (std::ranges::min(shape) < 1) {
+        fail(invalid, "the {} has shape {}; it may not be empty, so every extent must be at least 1", name,
+             shape);
+    }
+}
+
+ArrayLayout checkedLayout(const std::string& name, Type type, const Shape& shape, const std::optional<Strides>& strides) {
+    if (strides && strides->size() != shape.size()) {
+        fail(invalid, "the {} has strides {} but shape {}; give one stride for each axis", name, *strides, shape);
+    }
+    ArrayLayout layout{name, type, shape, strides.value_or(denseStrides(shape))};
+    if (std::max(layout.elements(), layout.span()) > maxElements) {
+        fail(ErrorCode::LimitExceeded, "the {} of shape {}{} is too large; it may span at most {} elements", name, shape,
+             strides ? fmt::format(" and strides {}", *strides) : "", maxElements);
+    }
+    for (std::size_t a = 0; a < shape.size(); ++a) {
+        layout.strides[a] = shape[a] == 1 ? 0 : layout.strides[a];
+    }
+    sizeOf(type); // It refuses a value that is no type.
+    return layout;
+}
+
+void checkWritable(const ArrayLayout& layout, std::string_view consequence) {
+    if (overlapsItself(layout)) {
+        fail(invalid, "the {}'s strides {} put several of its {} elements in one place{}", layout.name,
+             layout.strides, layout.shape, consequence);
+    }
+}
+
+ArrayLayout withRank(ArrayLayout layout, std::size_t rank) {
+    const std::size_t missing = rank - std::min(rank, layout.shape.size());
+    layout.shape.insert(layout.shape.begin(), missing, 1);
+    layout.strides.insert(layout.strides.begin(), missing, 0);
+    return layout;
 }
 
 bool overlapsItself(const ArrayLayout& layout) {

@@ -4,14 +4,15 @@
 
 #include <algorithm>
 #include <cstddef>
-#include <string_view>
+#include <optional>
+#include <string>
 
 namespace gpuconv {
 
 /// Where the elements of one of the caller's arrays lie, counted from the one of lowest address. An array
 /// with a view for each channel or entry has that many parts, and this describes each.
 struct ArrayLayout {
-    std::string_view name; ///< "input", "kernel" or "output".
+    std::string name; ///< As in "the input".
     Type type = Type::Float32;
     Shape shape;
     Strides strides;
@@ -28,6 +29,9 @@ struct ArrayLayout {
     std::int64_t elements() const;
     std::int64_t span() const;
 
+    /// Where the element with all indices 0 is.
+    std::int64_t origin() const;
+
     std::int64_t spanBytes() const { return span() * sizeOf(type); }
 
     /// What holds the first `items` along axis 0 of the broadcast shape.
@@ -37,6 +41,15 @@ struct ArrayLayout {
 };
 
 Strides denseStrides(const Shape& shape);
+
+// These throw `InvalidArgument` or `LimitExceeded`.
+
+void checkShape(std::string_view name, const Shape& shape);
+ArrayLayout checkedLayout(const std::string& name, Type type, const Shape& shape, const std::optional<Strides>& strides);
+void checkWritable(const ArrayLayout& layout, std::string_view consequence = {});
+
+/// With leading axes of extent 1.
+ArrayLayout withRank(ArrayLayout layout, std::size_t rank);
 
 /// Whether two indices name one element; or whether two arrays share a byte, if the second starts `distance`
 /// bytes after the first. The question is NP-hard: layouts too tangled to settle in a millisecond count as

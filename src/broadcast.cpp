@@ -37,8 +37,11 @@ Broadcast::Broadcast(const Settings& settings) : matrix_(settings.matrix) {
         }
         isConvolved_[axisNumbered(number)] = true;
     }
-    if (matrix_) {
+    if (matrix_ || (settings.channelAxis && settings.hasOperations())) {
         findChannelAxis(settings, kernelRank);
+    }
+    if (std::ranges::count(isConvolved_, true) == 0) {
+        fail(invalid, "the channel axis is the kernel's only axis, which leaves none to convolve");
     }
 }
 
@@ -53,7 +56,7 @@ void Broadcast::findChannelAxis(const Settings& settings, int kernelRank) {
     if (settings.axes && isConvolved_[channelAxis_]) {
         fail(invalid, "the channel axis {} is among the convolved axes {}", channelAxis_, *settings.axes);
     }
-    if (channelAxis_ < rank() - kernelRank) {
+    if (matrix_ && channelAxis_ < rank() - kernelRank) {
         fail(invalid,
              "the kernel of shape {} does not reach the channel axis {}; it needs its entries there, and {} "
              "axes after",
@@ -83,7 +86,7 @@ std::vector<Axis> Broadcast::axes() const {
     for (int a = 0, ordinal = 0; a < rank(); ++a) {
         if (a == channelAxis_) {
             all.push_back({.channel = Channel::Row, .label = a});
-            all.push_back({.kind = Axis::Kind::Summed, .channel = Channel::Column, .label = a});
+            all.push_back({.kind = matrix_ ? Axis::Kind::Summed : Axis::Kind::Batch, .channel = Channel::Column, .label = a});
         } else if (isConvolved_[a]) {
             all.push_back({.kind = Axis::Kind::Convolved, .label = a, .ordinal = ordinal++});
         } else {
@@ -94,7 +97,7 @@ std::vector<Axis> Broadcast::axes() const {
 }
 
 std::vector<int> Broadcast::placesIn(fusion::Array array, std::size_t ownRank) const {
-    const bool isInput = array.line == &Axis::input;
+    const bool isInput = matrix_ && array.line == &Axis::input;
     const bool hasColumns = isInput || (array.line == &Axis::kernel && matrix_ == Matrix::Full);
     const std::vector<Axis> all = axes();
 

@@ -33,8 +33,9 @@ public:
     /// For each of those, its place in an array's own shape, or -1 if the array lacks it.
     std::vector<int> placesIn(fusion::Array array, std::size_t ownRank) const;
 
-private:
     int axisNumbered(int number) const;
+
+private:
     void findChannelAxis(const Settings& settings, int kernelRank);
 
     std::vector<bool> isConvolved_;

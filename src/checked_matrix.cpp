@@ -16,13 +16,14 @@ constexpr ErrorCode invalid = ErrorCode::InvalidArgument;
 constexpr std::int64_t mostChannels = 4096;
 
 void refuseWithoutMatrix(const Settings& settings) {
+    const bool hasChannels = settings.channelAxis && settings.hasOperations();
     const std::initializer_list<std::pair<bool, std::string_view>> settingsOfMatrices{
-        {settings.channelAxis.has_value(), "channelAxis"},
+        {settings.channelAxis && !hasChannels, "channelAxis"},
         {!settings.absent.empty(), "absent"},
         {!settings.entryParities.empty(), "the parity of an entry"},
-        {settings.input.isSeparate, "separateInputs"},
+        {settings.input.isSeparate && !hasChannels, "separateInputs"},
         {settings.kernel.isSeparate, "separateEntries"},
-        {settings.output.isSeparate, "separateOutputs"}};
+        {settings.output.isSeparate && !hasChannels, "separateOutputs"}};
     for (const auto& [isSet, name] : settingsOfMatrices) {
         if (isSet) {
             fail(invalid, "{} is set, but the kernel is not a matrix; set matrix(form) too", name);

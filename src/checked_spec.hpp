@@ -1,9 +1,11 @@
 #pragma once
 
 #include "array_layout.hpp"
-#include "fusion/problem.hpp"
+#include "fusion/pipeline.hpp"
+#include "operations/signature.hpp"
 
 #include <gpuconv/convolution_spec.hpp>
+#include <gpuconv/fft.hpp>
 
 #include <optional>
 
@@ -16,6 +18,7 @@ inline constexpr int mostViews = 28;
 struct CheckedSpec {
     /// Throws `InvalidArgument` or `LimitExceeded`.
     explicit CheckedSpec(const ConvolutionSpec& spec);
+    explicit CheckedSpec(const FftSpec& spec);
 
     /// Throws `InvalidArgument` unless the grid is fixed.
     Shape spectrumShape() const;
@@ -31,14 +34,18 @@ struct CheckedSpec {
     ArrayLayout output;
     Shape outputShape;
 
-    /// Neither is simplified.
-    fusion::Problem withAllLags;
-    fusion::Problem problem;
+    Signature signature;
+
+    fusion::Job job;
+    fusion::Problem withAllLags; ///< Of a convolution.
 
     std::optional<std::int64_t> batch; ///< The extent of the first axis, if a call may shorten it.
     bool callerWorkspace = false;
 
     bool operator==(const CheckedSpec&) const = default;
 };
+
+/// Throws `InvalidArgument`, with the length to set, for a problem that still has all its lags.
+void requireFixedGrid(const fusion::Problem& problem, std::string_view use);
 
 } // namespace gpuconv

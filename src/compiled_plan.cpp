@@ -1,31 +1,29 @@
 #include "compiled_plan.hpp"
 
+#include "compiled_taps.hpp"
 #include "fusion/lowering.hpp"
 
 #include <algorithm>
 
 namespace gpuconv {
-namespace {
 
 using detail::Access;
 using fusion::Slot;
 
-/// Limits that rule out a plan's largest kernels. A driver does not say which resource it lacked, so all
-/// shrink.
-DeviceLimits below(const fusion::Plan& plan, DeviceLimits limits) {
+/// A driver does not say which resource it lacked, so all shrink.
+DeviceLimits limitsBelow(const PlanInfo& info) {
     std::int64_t threads = 0;
     std::int64_t sharedBytes = 0;
-    for (const fusion::Pass& pass : plan.passes) {
+    for (const fusion::Pass& pass : Access::state(info).pipeline.passes()) {
         threads = std::max<std::int64_t>(threads, pass.threads);
         sharedBytes = std::max(sharedBytes, pass.sharedCells() * sizeOf(pass.type));
     }
+    DeviceLimits limits = Access::state(info).target.limits;
     limits.threads = threads / 2;
     limits.sharedBytes = sharedBytes * 3 / 4;
     limits.registers = limits.registers * 3 / 4;
     return limits;
 }
-
-} // namespace
 
 View allocate(const Device& device, std::int64_t bytes) {
     return Buffer(device, Type::Float32, ceilDivide(bytes, sizeOf(Type::Float32))).subview(0);
@@ -33,8 +31,25 @@ View allocate(const Device& device, std::int64_t bytes) {
 
 CompiledPlan::CompiledPlan(const Device& device, PlanInfo info)
     : device_(device), info_(std::move(info)),
-      executable_(Access::state(device).open, fusion::lower(planOf(info_).passes, "apply"),
-                  Access::state(device).target.dialect) {}
+      executable_(Access::state(device).open, fusion::lower(Access::state(info_).pipeline.passes(), "apply"),
+                  Access::state(device).target.dialect) {
+    prepareChirps();
+}
+
+void CompiledPlan::prepareChirps() {
+    const Access::InfoState& state = Access::state(info_);
+    if (state.pipeline.chirps.empty()) {
+        return;
+    }
+    const View chirps = allocate(device_, state.pipeline.chirpMemory.bytes);
+    backend::Queue& queue = Access::backend(device_).queue();
+    for (const auto& [problem, plan, byteOffset] : state.pipeline.chirps) {
+        CompiledTaps(device_, {problem, state.pipeline.plans[plan], fusion::TapsPlan::Direction::Prepare, state.target})
+            .run(queue, {}, Access::binding(chirps).movedBy(byteOffset));
+    }
+    queue.wait();
+    chirps_ = chirps;
+}
 
 void CompiledPlan::allocateWorkspace() {
     if (info_.workspaceBytes() > 0) {
@@ -47,28 +62,16 @@ void CompiledPlan::apply(backend::Queue& queue, const Operands& operands) const 
     const backend::Binding workspace =
         chosen && info_.workspaceBytes() > 0 ? Access::binding(*chosen) : backend::Binding();
 
+    const backend::Binding chirps = chirps_ ? Access::binding(*chirps_) : backend::Binding();
+
     runtime::Bindings bound;
+    bound[Slot::Arrays] = operands.arrays;
+    bound[Slot::Chirps] = {&chirps, 1};
     bound[Slot::Input] = operands.inputs;
     bound[Slot::Output] = operands.outputs;
     bound[Slot::Spectrum] = {&operands.spectrum, 1};
     bound[Slot::Workspace] = {&workspace, 1};
-    executable_.enqueue(queue, bound, operands.items);
-}
-
-void compileAccepted(const Device& device, const std::function<PlanInfo(const Target&)>& plan,
-                     const std::function<void(const PlanInfo&)>& compile) {
-    for (Target target = Access::state(device).target;;) {
-        const PlanInfo info = plan(target);
-        try {
-            compile(info);
-            return;
-        } catch (const backend::KernelRejected&) {
-            target.limits = below(planOf(info), target.limits);
-            if (target.limits.threads == 0) {
-                throw;
-            }
-        }
-    }
+    executable_.enqueue(queue, bound, operands.numbers);
 }
 
 } // namespace gpuconv

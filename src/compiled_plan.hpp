@@ -16,12 +16,16 @@ struct Operands {
     std::span<const backend::Binding> outputs;
     backend::Binding spectrum;
     std::optional<View> workspace; ///< The default is the plan's own.
-    std::int64_t items = 1;        ///< How many of the batch it takes; at least 1.
+    std::span<const backend::Binding> arrays;
+
+    /// How many of the batch it takes, at least 1; then the words of the parameters.
+    std::array<std::int64_t, fusion::mostNumbers> numbers{1};
 };
 
 /// The passes of `apply`, compiled on a device.
 class CompiledPlan {
 public:
+    /// Waits while it prepares any chirps.
     CompiledPlan(const Device& device, PlanInfo info);
 
     const Device& device() const { return device_; }
@@ -34,15 +38,35 @@ public:
     void apply(backend::Queue& queue, const Operands& operands) const;
 
 private:
+    void prepareChirps();
+
     Device device_;
     PlanInfo info_;
     runtime::Executable executable_;
     std::optional<View> workspace_;
+    std::optional<View> chirps_;
 };
 
-/// Calls `compile` with a plan for the device. Plans again, under lower limits, for as long as the driver
-/// rejects a kernel for its resources.
-void compileAccepted(const Device& device, const std::function<PlanInfo(const Target&)>& plan,
-                     const std::function<void(const PlanInfo&)>& compile);
+using Planner = std::function<PlanInfo(const Target&)>;
+
+/// Limits that rule out a plan's largest kernels. They have no threads left if nothing can be smaller.
+DeviceLimits limitsBelow(const PlanInfo& info);
+
+/// Compiles a plan for the device. Plans again, under lower limits, for as long as the driver rejects a kernel for its
+/// resources.
+template <class Compiled = CompiledPlan>
+Compiled compileAccepted(const Device& device, const Planner& plan) {
+    for (Target target = detail::Access::state(device).target;;) {
+        const PlanInfo info = plan(target);
+        try {
+            return Compiled(device, info);
+        } catch (const backend::KernelRejected&) {
+            target.limits = limitsBelow(info);
+            if (target.limits.threads == 0) {
+                throw;
+            }
+        }
+    }
+}
 
 } // namespace gpuconv

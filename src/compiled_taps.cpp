@@ -2,21 +2,15 @@
 
 #include "fusion/lowering.hpp"
 
-#include <future>
-
 namespace gpuconv {
 
 using detail::Access;
 using fusion::Slot;
 using fusion::TapsPlan;
 
-CompiledTaps::CompiledTaps(const Device& device, const fusion::Problem& problem, const PlanInfo& owner,
-                           TapsPlan::Direction direction)
-    : device_(device), plan_(problem, planOf(owner), direction, Access::state(owner).target),
-      executable_(
-          Access::state(device).open,
-          fusion::lower(plan_.passes, direction == TapsPlan::Direction::Prepare ? "prepare" : "recall"),
-          Access::state(device).target.dialect) {}
+CompiledTaps::CompiledTaps(const Device& device, TapsPlan plan)
+    : device_(device), plan_(std::move(plan)),
+      executable_(Access::state(device).open, fusion::lower(plan_.passes, "taps"), Access::state(device).target.dialect) {}
 
 void CompiledTaps::run(backend::Queue& queue, std::span<const backend::Binding> taps,
                        backend::Binding spectrum, const std::optional<View>& lent) {
@@ -29,28 +23,17 @@ void CompiledTaps::run(backend::Queue& queue, std::span<const backend::Binding> 
     }
 
     for (const TapsPlan::Run& run : plan_.runs) {
-        const backend::Binding entryTaps =
-            taps.empty() ? backend::Binding() : taps[run.part].movedBy(run.tapsOffset);
+        std::array<backend::Binding, 2> planes;
+        for (int plane = 0; plane < plan_.planes && !taps.empty(); ++plane) {
+            planes[plane] = taps[run.part * plan_.planes + plane].movedBy(run.tapsOffset);
+        }
         const backend::Binding entryBins = spectrum.movedBy(run.spectrumOffset);
         runtime::Bindings bound;
-        bound[Slot::Kernel] = {&entryTaps, 1};
+        bound[Slot::Kernel] = planes;
         bound[Slot::Spectrum] = {&entryBins, 1};
         bound[Slot::Workspace] = {&workspace, 1};
-        executable_.enqueue(queue, bound, run.entry);
+        executable_.enqueue(queue, bound, std::array<std::int64_t, 1>{run.entry});
     }
-}
-
-CompiledProblem CompiledProblem::on(const Device& device, const fusion::Problem& problem,
-                                    const std::function<PlanInfo(const Target&)>& plan) {
-    std::optional<CompiledProblem> compiled;
-    compileAccepted(device, plan, [&](const PlanInfo& info) {
-        std::future<CompiledTaps> prepare = std::async(std::launch::async, [&] {
-            return CompiledTaps(device, Access::state(info).piece.value_or(problem), info,
-                                TapsPlan::Direction::Prepare);
-        });
-        compiled = {CompiledPlan(device, info), prepare.get()};
-    });
-    return std::move(compiled).value();
 }
 
 } // namespace gpuconv

@@ -8,9 +8,7 @@ namespace gpuconv {
 /// The passes between a kernel's taps and its stored spectrum, compiled on a device.
 class CompiledTaps {
 public:
-    /// The arguments are those of `TapsPlan`.
-    CompiledTaps(const Device& device, const fusion::Problem& problem, const PlanInfo& owner,
-                 fusion::TapsPlan::Direction direction);
+    CompiledTaps(const Device& device, fusion::TapsPlan plan);
 
     /// Enqueues them. If they need more workspace than is `lent`, the first call allocates it.
     void run(backend::Queue& queue, std::span<const backend::Binding> taps, backend::Binding spectrum,
@@ -21,16 +19,6 @@ private:
     fusion::TapsPlan plan_;
     runtime::Executable executable_;
     std::optional<View> workspace_;
-};
-
-/// A problem's own plan with the passes that prepare its kernel. Nothing is allocated yet.
-struct CompiledProblem {
-    /// `plan` gives one for `problem`, or for a piece of it.
-    static CompiledProblem on(const Device& device, const fusion::Problem& problem,
-                              const std::function<PlanInfo(const Target&)>& plan);
-
-    CompiledPlan plan;
-    CompiledTaps prepare;
 };
 
 } // namespace gpuconv

@@ -5,18 +5,28 @@
 #include "streaming.hpp"
 #include "support/fail.hpp"
 
+#include <future>
+
 namespace gpuconv {
 namespace {
 
 using detail::Access;
 
-CompiledPlan compileOn(const KernelState& kernel, const CheckedSpec& fitted) {
-    std::optional<CompiledPlan> compiled;
-    compileAccepted(
-        kernel.device,
-        [&](const Target& target) { return planOnKernelOf(kernel.owner, fitted.problem, target); },
-        [&](const PlanInfo& info) { compiled.emplace(kernel.device, info); });
-    return std::move(compiled).value();
+/// A plan with the passes that prepare its kernel, which compile side by side.
+struct CompiledWithTaps {
+    CompiledWithTaps(const Device& device, const PlanInfo& info)
+        : CompiledWithTaps(device, info, std::async(std::launch::async, [&] { return CompiledTaps(device, tapsPlanOf(info)); })) {}
+
+    CompiledPlan plan;
+    CompiledTaps prepare;
+
+private:
+    CompiledWithTaps(const Device& device, const PlanInfo& info, std::future<CompiledTaps> taps) : plan(device, info), prepare(taps.get()) {}
+};
+
+fusion::Problem withoutFunctions(fusion::Problem problem) {
+    problem.input.function = problem.onSpectrum = problem.output.function = nullptr;
+    return problem;
 }
 
 } // namespace
@@ -33,18 +43,29 @@ struct Convolution::State {
     }
 
     static std::unique_ptr<State> withOwnKernel(const Device& device, const CheckedSpec& spec) {
-        auto [plan, prepare] = CompiledProblem::on(
-            device, spec.problem, [&](const Target& target) { return planWithinMemory(spec, target); });
+        const Planner planner = [&](const Target& target) { return planWithinMemory(spec, target); };
+        if (spec.job.problem.kind == fusion::Problem::Kind::Filter) {
+            return std::make_unique<State>(spec, compileAccepted(device, planner), nullptr);
+        }
+        auto [plan, prepare] = compileAccepted<CompiledWithTaps>(device, planner);
         auto kernel = std::make_shared<KernelState>(spec, plan, std::move(prepare));
         return std::make_unique<State>(spec, std::move(plan), std::move(kernel));
     }
 
     static std::unique_ptr<State> withKernel(const std::shared_ptr<KernelState>& kernel,
                                              const CheckedSpec& fitted) {
-        return std::make_unique<State>(fitted, compileOn(*kernel, fitted), kernel);
+        const Planner planner = [&](const Target& target) { return makePlan(fitted.job, target, &planOf(kernel->owner)); };
+        return std::make_unique<State>(fitted, compileAccepted(kernel->device, planner), kernel);
+    }
+
+    void requireKernel(std::string_view call) const {
+        if (!kernel) {
+            fail(ErrorCode::InvalidState, "{} needs a plan with taps, but this one's spec has no kernel shape", call);
+        }
     }
 
     void requireWhole(std::string_view call) const {
+        requireKernel(call);
         if (streaming) {
             fail(ErrorCode::LimitExceeded,
                  "{} needs a plan whose arrays fit on the device, but this one streams them in {} pieces",
@@ -53,17 +74,20 @@ struct Convolution::State {
     }
 
     void setTaps(std::span<const ConstView> parts, const std::optional<Stream>& stream) {
+        requireKernel("setKernel");
         streaming ? streaming->setTaps(parts, stream) : kernel->setTaps(parts, stream, plan.workspace());
     }
 
     void apply(std::span<const ConstView> inputs, std::span<const ConstView> outputs,
                const ApplyOptions& options) {
-        kernel->requireSet("apply");
+        if (kernel) {
+            kernel->requireSet("apply");
+        }
         backend::Queue& queue = queueFor(Access::stream(options), plan.device());
         const CheckedCall call(spec, plan.device(), plan.info().workspaceBytes(), inputs, outputs, options);
         if (call.items > 0) {
             streaming ? streaming->apply(queue, call)
-                      : applyStaged(plan, queue, call, Access::binding(kernel->spectrum));
+                      : applyStaged(plan, queue, call, kernel ? Access::binding(kernel->spectrum) : backend::Binding());
         }
     }
 
@@ -82,7 +106,7 @@ Convolution::Convolution(const PreparedKernel& kernel, const ConvolutionSpec& sp
     const std::shared_ptr<KernelState>& prepared = Access::state(kernel);
     CheckedSpec checked(spec);
     checked.fitTo(prepared->spec);
-    if (checked.problem.method.value_or(prepared->owner.method()) != prepared->owner.method()) {
+    if (checked.job.problem.method.value_or(prepared->owner.method()) != prepared->owner.method()) {
         fail(ErrorCode::InvalidArgument,
              "the prepared kernel does not fit the spec: it is for another method");
     }
@@ -125,7 +149,7 @@ Convolution& Convolution::setKernel(const PreparedKernel& kernel) {
     self.requireWhole("setKernel with a prepared kernel");
     const std::shared_ptr<KernelState>& other = Access::state(kernel);
     checkOwner("prepared kernel", other->device, self.plan.device());
-    if (other->spec.problem != self.kernel->spec.problem ||
+    if (withoutFunctions(other->spec.job.problem) != withoutFunctions(self.kernel->spec.job.problem) ||
         *planOf(other->owner).storage != *planOf(self.kernel->owner).storage) {
         fail(ErrorCode::InvalidArgument, "the prepared kernel does not fit the plan: it comes from another "
                                          "spec, or was planned under other limits; make a new "
@@ -151,8 +175,9 @@ void Convolution::apply(const std::vector<ConstView>& inputs, const std::vector<
 }
 
 Convolution Convolution::adjoint() const {
+    const CheckedSpec transposed = state().spec.adjoint();
     state().requireWhole("adjoint()");
-    return Convolution(State::withKernel(state().kernel, state().spec.adjoint()));
+    return Convolution(State::withKernel(state().kernel, transposed));
 }
 
 PlanInfo Convolution::info() const {

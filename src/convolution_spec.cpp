@@ -9,6 +9,10 @@ ConvolutionSpec::ConvolutionSpec(Type type, Shape input, Shape kernel)
     : state_(std::make_shared<State>(
           State{.type = type, .input = {std::move(input)}, .kernel = {std::move(kernel)}})) {}
 
+ConvolutionSpec::ConvolutionSpec(Type type, Shape input) : ConvolutionSpec(type, input, Shape(input.size(), 1)) {
+    edit().hasKernel = false;
+}
+
 /// Copies of a spec share their state, so a change goes to a fresh one.
 ConvolutionSpec::State& ConvolutionSpec::edit() {
     const auto fresh = std::make_shared<State>(*state_);
@@ -168,6 +172,46 @@ ConvolutionSpec& ConvolutionSpec::method(Method method) {
 
 ConvolutionSpec& ConvolutionSpec::callerWorkspace() {
     edit().callerWorkspace = true;
+    return *this;
+}
+
+ConvolutionSpec& ConvolutionSpec::onLoad(Operation<Sample> operation) {
+    edit().onLoad.push_back(std::move(operation));
+    return *this;
+}
+
+ConvolutionSpec& ConvolutionSpec::onSpectrum(Operation<Bin> operation) {
+    edit().onSpectrum.push_back(std::move(operation));
+    return *this;
+}
+
+ConvolutionSpec& ConvolutionSpec::onStore(Operation<Sample> operation) {
+    edit().onStore.push_back(std::move(operation));
+    return *this;
+}
+
+ConvolutionSpec& ConvolutionSpec::discardOutput() {
+    edit().discardsOutput = true;
+    return *this;
+}
+
+ConvolutionSpec& ConvolutionSpec::planarInput() {
+    edit().input.isPlanar = true;
+    return *this;
+}
+
+ConvolutionSpec& ConvolutionSpec::planarOutput() {
+    edit().output.isPlanar = true;
+    return *this;
+}
+
+ConvolutionSpec& ConvolutionSpec::planarKernel() {
+    edit().kernel.isPlanar = true;
+    return *this;
+}
+
+ConvolutionSpec& ConvolutionSpec::sumSpectra(std::vector<int> axes) {
+    edit().summedAxes = std::move(axes);
     return *this;
 }
 

@@ -11,19 +11,28 @@
 #include <fmt/core.h>
 
 namespace gpuconv {
+namespace {
+
+PlanInfo planOn(std::string_view target, const CheckedSpec& spec) {
+    Target named = namedTarget(target);
+    named.limits = loweredByEnvironment(named.limits);
+    return planWithinMemory(spec, named);
+}
+
+} // namespace
 
 PlanInfo::PlanInfo(std::shared_ptr<const State> state) : state_(std::move(state)) {}
 
 Method PlanInfo::method() const {
-    return state_->plan.schedule.method;
+    return state_->pipeline.main().schedule.method;
 }
 
 int PlanInfo::launches() const {
-    return static_cast<int>(state_->plan.passes.size());
+    return static_cast<int>(state_->pipeline.passes().size());
 }
 
 int PlanInfo::passes() const {
-    return static_cast<int>(state_->plan.schedule.passes.size());
+    return static_cast<int>(state_->pipeline.main().schedule.passes.size());
 }
 
 std::int64_t PlanInfo::pieces() const {
@@ -31,25 +40,29 @@ std::int64_t PlanInfo::pieces() const {
 }
 
 std::int64_t PlanInfo::workspaceBytes() const {
-    return state_->plan.workspaceBytes;
+    return state_->pipeline.workspaceBytes;
 }
 
 std::int64_t PlanInfo::kernelBytes() const {
-    return state_->plan.storage->bytes;
+    return state_->pipeline.kernelBytes();
 }
 
 std::vector<std::string> PlanInfo::fused() const {
-    return fusion::fusedOperations(state_->plan);
+    return fusion::fusedOperations(state_->pipeline);
+}
+
+bool PlanInfo::isFused() const {
+    return state_->pipeline.isFused;
 }
 
 std::string PlanInfo::describe() const {
     const std::string pieces =
         fmt::format("pieces: {}, streamed from host memory; what follows is for one\n", state_->pieces);
-    return (state_->piece ? pieces : "") + fusion::describe(state_->plan);
+    return (state_->piece ? pieces : "") + fusion::describe(state_->pipeline);
 }
 
 std::string PlanInfo::source() const {
-    const fusion::Program program = fusion::lower(state_->plan.passes, "apply");
+    const fusion::Program program = fusion::lower(state_->pipeline.passes(), "apply");
     std::string text;
     for (const fusion::Launch& launch : program.launches) {
         text += (text.empty() ? "" : "\n") + ir::print(*launch.kernel, state_->target.dialect);
@@ -62,9 +75,11 @@ std::vector<std::string> listTargets() {
 }
 
 PlanInfo planFor(std::string_view target, const ConvolutionSpec& spec) {
-    Target named = namedTarget(target);
-    named.limits = loweredByEnvironment(named.limits);
-    return planWithinMemory(CheckedSpec(spec), named);
+    return planOn(target, CheckedSpec(spec));
+}
+
+PlanInfo planFor(std::string_view target, const FftSpec& spec) {
+    return planOn(target, CheckedSpec(spec));
 }
 
 } // namespace gpuconv

@@ -1,7 +1,6 @@
 #include "planning.hpp"
 
 #include "fusion/pieces.hpp"
-#include "fusion/planner.hpp"
 #include "fusion/taps_plan.hpp"
 #include "support/fail.hpp"
 
@@ -46,14 +45,26 @@ Footprint footprintOf(const ArrayLayout& layout) {
 }
 
 /// The plan, if it fits beside some arrays. A problem far too large is not even planned.
-std::optional<PlanInfo> planBeside(Footprint& used, const Problem& problem, const Target& target) {
+std::optional<PlanInfo> planBeside(Footprint& used, const fusion::Job& job, const Target& target) {
     if (!used.fits(target.limits)) {
         return std::nullopt;
     }
-    PlanInfo info = makePlan(problem, target);
-    const fusion::TapsPlan taps(problem, planOf(info), fusion::TapsPlan::Direction::Prepare, target);
-    used = used.with(info).with(taps.workspaceBytes > info.workspaceBytes() ? taps.workspaceBytes : 0);
+    PlanInfo info = makePlan(job, target);
+    used = used.with(info).with(Access::state(info).pipeline.chirpMemory.bytes);
+    if (info.kernelBytes() > 0) {
+        const fusion::TapsPlan taps = tapsPlanOf(info);
+        used = used.with(taps.workspaceBytes > info.workspaceBytes() ? taps.workspaceBytes : 0);
+    }
     return used.fits(target.limits) ? std::optional(std::move(info)) : std::nullopt;
+}
+
+bool usesDouble(const fusion::Job& job) {
+    bool found = isDouble(job.problem.type);
+    for (const fusion::Function* function : job.problem.functions()) {
+        function->forEachNode([&](const fusion::Node& node) { found = found || node.kind == fusion::Node::Kind::Double; });
+        found = found || std::ranges::any_of(function->writes, [](const fusion::Write& write) { return isDouble(write.memory.type); });
+    }
+    return found;
 }
 
 PlanInfo planInPieces(const Problem& whole, const Target& target) {
@@ -61,7 +72,7 @@ PlanInfo planInPieces(const Problem& whole, const Target& target) {
         Footprint used = arraysOf(piece);
         const std::optional<fusion::Cut> cut = fusion::cutInHalf(piece);
         if (!cut || !cut->isCheap || used.total <= amplePieceBytes) {
-            if (const std::optional<PlanInfo> info = planBeside(used, piece, target)) {
+            if (const std::optional<PlanInfo> info = planBeside(used, {piece}, target)) {
                 Access::InfoState state = Access::state(*info);
                 state.pieces = fusion::countPieces(whole, piece);
                 state.piece = std::move(piece);
@@ -81,32 +92,35 @@ PlanInfo planInPieces(const Problem& whole, const Target& target) {
 
 } // namespace
 
-PlanInfo makePlan(const Problem& problem, const Target& target) {
-    if (isDouble(problem.type) && !target.limits.float64) {
-        fail(ErrorCode::Unsupported,
-             "the plan needs double arithmetic (fp64), which the device lacks; use float types");
+fusion::TapsPlan tapsPlanOf(const PlanInfo& info) {
+    const Access::InfoState& state = Access::state(info);
+    return {state.problem, planOf(info), fusion::TapsPlan::Direction::Prepare, state.target};
+}
+
+PlanInfo makePlan(const fusion::Job& job, const Target& target, const fusion::Plan* owner) {
+    if (usesDouble(job) && !target.limits.float64) {
+        fail(ErrorCode::Unsupported, "the plan needs double arithmetic (fp64), which the device lacks; use float types");
     }
-    const Problem simple = simplified(problem);
-    return Access::planInfo(std::make_shared<Access::InfoState>(
-        Access::InfoState{{simple, fusion::chooseSchedule(simple, target), target}, target}));
+    return Access::planInfo(std::make_shared<Access::InfoState>(Access::InfoState{{job, target, owner}, target, job.problem}));
 }
 
 PlanInfo planWithinMemory(const CheckedSpec& spec, const Target& target) {
     // The taps need not stay on the device once they are transformed.
     const Footprint input = footprintOf(spec.applied);
-    const Footprint output = spec.problem.inPlace ? Footprint() : footprintOf(spec.output);
+    const Footprint output = spec.job.problem.inPlace ? Footprint() : footprintOf(spec.output);
     const Footprint taps = footprintOf(spec.prepared);
     Footprint used{std::max(input.total + output.total, taps.total),
                    std::max({input.largest, output.largest, taps.largest})};
 
-    const std::optional<PlanInfo> whole = planBeside(used, spec.problem, target);
-    return whole ? *whole : planInPieces(simplified(spec.problem), target);
-}
-
-PlanInfo planOnKernelOf(const PlanInfo& owner, const Problem& fitted, const Target& target) {
-    const auto [problem, schedule] = fusion::Adoption(fitted, planOf(owner));
-    return Access::planInfo(std::make_shared<Access::InfoState>(
-        Access::InfoState{{problem, fusion::retiled(problem, schedule, target), target}, target}));
+    if (const std::optional<PlanInfo> whole = planBeside(used, spec.job, target)) {
+        return *whole;
+    }
+    if (!fusion::canCut(spec.job.problem)) {
+        fail(ErrorCode::LimitExceeded,
+             "the plan needs at least {} bytes, {} of them in one buffer; the device has {}, and at most {} in one buffer. Plan a smaller batch: transforms, operations and planar arrays are not cut into pieces",
+             used.total, used.largest, target.limits.memoryBytes, target.limits.allocationBytes);
+    }
+    return planInPieces(simplified(spec.job.problem), target);
 }
 
 } // namespace gpuconv

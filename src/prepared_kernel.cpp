@@ -18,14 +18,14 @@ using Direction = SpectrumTransfer::Direction;
 constexpr ErrorCode invalid = ErrorCode::InvalidArgument;
 
 ArrayLayout checkedSpectrum(const ConstView& view, const CheckedSpec& spec, Direction direction) {
-    const fusion::Problem& problem = spec.problem;
+    const fusion::Problem& problem = spec.job.problem;
     const Shape shape = spec.spectrumShape();
     const bool imports = direction == Direction::Import;
     if (imports && !takesSpectra(problem)) {
         fail(invalid, "a spectrum cannot stand for a circular kernel that is shorter than its axis; set "
                       "transformLength to the length of that axis");
     }
-    if (view.type() != problem.type && !(imports && view.type() == realOf(problem.type))) {
+    if (view.type() != problem.type && (!imports || view.type() != realOf(problem.type))) {
         fail(invalid, "the spectrum is {}, but the plan's arithmetic is {}", nameOf(view.type()),
              nameOf(problem.type));
     }
@@ -75,12 +75,12 @@ void PreparedKernel::State::transferSpectrum(const ConstView& natural, const Spe
 
     using Order = fusion::NaturalSpectrum::Order;
     const bool isCentred = Access::isCentred(options);
-    const fusion::NaturalSpectrum order(spec.problem, isCentred ? Order::Centred : Order::Natural,
+    const fusion::NaturalSpectrum order(spec.job.problem, isCentred ? Order::Centred : Order::Natural,
                                         natural.type());
     const std::scoped_lock lock(mutex_);
     SpectrumTransfer& transfer = transfers_
                                      .try_emplace({direction, isCentred, natural.type()}, device,
-                                                  spec.problem, owner, order, direction)
+                                                  spec.job.problem, owner, order, direction)
                                      .first->second;
 
     const Staged staged = direction == Direction::Import ? Staged({&natural, 1}, layout, device, queue)

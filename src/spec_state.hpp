@@ -16,6 +16,7 @@ struct ConvolutionSpec::State {
         std::optional<Type> type;
         std::optional<Strides> strides;
         bool isSeparate = false;
+        bool isPlanar = false;
     };
 
     /// A setting for all convolved axes, and those for single ones. The last that names an axis holds.
@@ -56,7 +57,16 @@ struct ConvolutionSpec::State {
     PerAxis<Parity> parity;
     std::complex<double> constant;
     bool correlates = false;
-    double scale = 1;
+    std::optional<double> scale;
+    std::vector<int> summedAxes;
+
+    bool hasKernel = true;
+    std::vector<Operation<Sample>> onLoad;
+    std::vector<Operation<Bin>> onSpectrum;
+    std::vector<Operation<Sample>> onStore;
+    bool discardsOutput = false;
+
+    bool hasOperations() const { return !onLoad.empty() || !onSpectrum.empty() || !onStore.empty(); }
 
     std::optional<Matrix> matrix;
     std::optional<int> channelAxis;
@@ -70,5 +80,9 @@ struct ConvolutionSpec::State {
 };
 
 using Settings = detail::Access::SpecState;
+
+struct FftSpec::State : Settings {
+    bool isInverse = false;
+};
 
 } // namespace gpuconv

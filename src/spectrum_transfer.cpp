@@ -20,22 +20,12 @@ SpectrumTransfer::SpectrumTransfer(const Device& device, const fusion::Problem& 
     }
 
     const fusion::Problem dense = withDenseTaps(problem);
-    const fusion::Problem transform =
-        imports ? spectrumToTaps(dense, spectrum) : tapsToSpectrum(dense, spectrum);
-    CompiledProblem compiled = CompiledProblem::on(
-        device, transform, [&](const Target& target) { return makePlan(transform, target); });
-    compiled.plan.allocateWorkspace();
+    const fusion::Job transform{imports ? spectrumToTaps(dense, spectrum) : tapsToSpectrum(dense, spectrum)};
+    CompiledPlan plan = compileAccepted(device, [&](const Target& target) { return makePlan(transform, target); });
+    plan.allocateWorkspace();
 
-    const View chirp = allocate(device, compiled.plan.info().kernelBytes());
-    backend::Queue& queue = Access::backend(device).queue();
-    compiled.prepare.run(queue, {}, Access::binding(chirp));
-    queue.wait();
-
-    throughTaps_ = {CompiledTaps(device, dense, owner,
-                                 imports ? TapsPlan::Direction::Prepare : TapsPlan::Direction::Recall),
-                    std::move(compiled.plan),
-                    allocate(device, elementsOf(dense, fusion::kernelArray) * sizeOf(dense.kernel.type)),
-                    chirp};
+    const TapsPlan storage(dense, planOf(owner), imports ? TapsPlan::Direction::Prepare : TapsPlan::Direction::Recall, Access::state(owner).target);
+    throughTaps_ = {CompiledTaps(device, storage), std::move(plan), allocate(device, elementsOf(dense, fusion::kernelArray) * sizeOf(dense.kernel.type))};
 }
 
 void SpectrumTransfer::run(backend::Queue& queue, backend::Binding natural, backend::Binding stored) {
@@ -43,16 +33,16 @@ void SpectrumTransfer::run(backend::Queue& queue, backend::Binding natural, back
         runtime::Bindings bound;
         bound[fusion::Slot::Kernel] = {&natural, 1};
         bound[fusion::Slot::Spectrum] = {&stored, 1};
-        reordering_->enqueue(queue, bound, 0);
+        reordering_->enqueue(queue, bound, std::array<std::int64_t, 1>{});
     } else if (throughTaps_) {
-        auto& [storage, transform, scratch, chirp] = *throughTaps_;
+        auto& [storage, transform, scratch] = *throughTaps_;
         const std::array taps{Access::binding(scratch)};
         if (direction_ == Direction::Import) {
-            transform.apply(queue, {{&natural, 1}, taps, Access::binding(chirp)});
+            transform.apply(queue, {{&natural, 1}, taps});
             storage.run(queue, taps, stored, transform.workspace());
         } else {
             storage.run(queue, taps, stored, transform.workspace());
-            transform.apply(queue, {taps, {&natural, 1}, Access::binding(chirp)});
+            transform.apply(queue, {taps, {&natural, 1}});
         }
     }
 }

@@ -23,7 +23,6 @@ private:
         CompiledTaps storage;
         CompiledPlan transform;
         View taps;
-        View chirp;
     };
 
     Direction direction_;

@@ -93,7 +93,7 @@ void Streaming::apply(backend::Queue& queue, const CheckedCall& call) {
              spec.applied.spanBytes() * spec.applied.parts, spec.output.spanBytes() * spec.output.parts,
              device.info().id, device.info().limits.memoryBytes, device.info().limits.allocationBytes);
     }
-    const Problem whole = firstItems(simplified(spec.problem), call.items);
+    const Problem whole = firstItems(simplified(spec.job.problem), call.items);
 
     // A segment reads samples that the ones before it would have overwritten.
     const bool overwrites = call.isInPlace && hasSegments(whole, piece_);

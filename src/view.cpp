@@ -1,5 +1,6 @@
 #include <gpuconv/view.hpp>
 
+#include "access.hpp"
 #include "support/fail.hpp"
 #include "support/integers.hpp"
 
@@ -27,6 +28,20 @@ ConstView ConstView::subview(std::int64_t offset, std::int64_t size) const {
     part.offset_ += offset;
     part.size_ = size;
     return part;
+}
+
+ConstView ConstView::as(Type type) const {
+    const std::int64_t skipped = offset_ * sizeOf(type_);
+    const std::uint64_t start = memory_ ? memory_->allocation->address() : 0;
+    if (memory_ && (skipped % sizeOf(type) != 0 || start % sizeOf(type) != 0)) {
+        fail(ErrorCode::InvalidArgument, "the view does not start at a multiple of {} bytes, so it cannot hold {}", sizeOf(type), nameOf(type));
+    }
+    ConstView other = *this;
+    other.host_ = memory_ ? nullptr : detail::Access::host(*this);
+    other.offset_ = memory_ ? skipped / sizeOf(type) : 0;
+    other.size_ = size_ * sizeOf(type_) / sizeOf(type);
+    other.type_ = type;
+    return other;
 }
 
 } // namespace gpuconv

@@ -41,7 +41,7 @@ std::optional<std::int64_t> sharing(const ConstView& first, const ArrayLayout& f
 std::int64_t checkedItems(const CheckedSpec& spec, std::optional<std::int64_t> items) {
     if (items && !spec.batch) {
         fail(ErrorCode::InvalidArgument,
-             "a batch of {} was given, but axis 0 of the plan is convolved, summed or the channel axis",
+             "a batch of {} was given, but axis 0 of the plan is convolved, summed or the channel axis, or it has a reduction",
              *items);
     }
     if (items && (*items < 0 || *items > spec.batch)) {
@@ -59,7 +59,7 @@ void checkWorkspace(const CheckedCall& call, const View& workspace, std::int64_t
     }
     checkOwner("workspace", Access::memory(workspace)->device, device);
 
-    const ArrayLayout layout{"workspace", Type::Float32, {bytes / sizeOf(Type::Float32)}, {1}};
+    const ArrayLayout layout{"workspace", Type::Float32, {ceilDivide(bytes, sizeOf(Type::Float32))}, {1}};
     if (const std::int64_t given = workspace.size() * sizeOf(workspace.type()); given < bytes) {
         fail(ErrorCode::InvalidArgument, "the workspace has {} bytes, but the plan needs {}", given, bytes);
     }
@@ -72,6 +72,11 @@ void checkWorkspace(const CheckedCall& call, const View& workspace, std::int64_t
             return sharing(view, array, workspace, layout).has_value();
         });
     };
+    for (std::size_t array = 0; array < call.arrays.size(); ++array) {
+        if (shares({&call.arrays[array], 1}, call.arrayLayout(array))) {
+            fail(ErrorCode::InvalidArgument, "the first {} bytes of the workspace share memory with the {}", bytes, call.arrayLayout(array).name);
+        }
+    }
     if (shares(call.inputs, call.inputLayout()) || shares(call.outputs, call.outputLayout())) {
         fail(ErrorCode::InvalidArgument,
              "the first {} bytes of the workspace share memory with the input or the output", bytes);
@@ -80,7 +85,7 @@ void checkWorkspace(const CheckedCall& call, const View& workspace, std::int64_t
 
 void checkView(const ConstView& view, std::size_t part, const ArrayLayout& layout, const Device& device) {
     const auto name = [&] {
-        return layout.parts > 1 ? fmt::format("{}'s view {}", layout.name, part) : std::string(layout.name);
+        return layout.parts > 1 ? fmt::format("{}'s view {}", layout.name, part) : layout.name;
     };
     if (view.type() != layout.type) {
         fail(ErrorCode::InvalidArgument, "the {} is {}, but the spec says {}", name(), nameOf(view.type()),
@@ -129,7 +134,7 @@ backend::Queue& queueFor(const std::optional<Stream>& stream, const Device& devi
 void CheckedCall::checkSharing() {
     for (std::size_t o = 0; o < outputs.size(); ++o) {
         for (std::size_t i = 0; i < inputs.size(); ++i) {
-            if (spec_.problem.inPlace && i == o &&
+            if (spec_.job.problem.inPlace && i == o &&
                 placeOf(inputs[i], inputLayout()) == placeOf(outputs[o], outputLayout())) {
                 isInPlace = true;
             } else if (const auto distance = inputLayout().isRead(i) ? sharing(inputs[i], inputLayout(),
@@ -149,20 +154,52 @@ void CheckedCall::checkSharing() {
     }
 }
 
+void CheckedCall::checkArray(std::size_t array, const Device& device) const {
+    const ArrayLayout& layout = arrayLayout(array);
+    checkView(arrays[array], 0, layout, device);
+    const auto refuseShared = [&](const ConstView& other, const ArrayLayout& otherLayout) {
+        if (sharing(arrays[array], layout, other, otherLayout)) {
+            fail(ErrorCode::InvalidArgument, "the {} and the {} share elements, but one of them is written", layout.name, otherLayout.name);
+        }
+    };
+
+    for (const ConstView& output : outputs) {
+        refuseShared(output, outputLayout());
+    }
+    for (std::size_t i = 0; i < inputs.size() && writes(array); ++i) {
+        if (inputLayout().isRead(i)) {
+            refuseShared(inputs[i], inputLayout());
+        }
+    }
+    for (std::size_t other = 0; other < array; ++other) {
+        if (writes(array) || writes(other)) {
+            refuseShared(arrays[other], arrayLayout(other));
+        }
+    }
+}
+
 CheckedCall::CheckedCall(const CheckedSpec& spec, const Device& device, std::int64_t workspaceBytes,
                          std::span<const ConstView> inputViews, std::span<const ConstView> outputViews,
                          const ApplyOptions& options)
-    : inputs(inputViews), outputs(outputViews), workspace(Access::workspace(options)),
+    : inputs(inputViews), outputs(outputViews), arrays(spec.signature.viewsIn(options)), workspace(Access::workspace(options)),
       items(checkedItems(spec, Access::batch(options))), spec_(spec) {
+    numbers.front() = items;
+    spec.signature.putNumbers(options, numbers);
     if (items == 0) {
         return;
     }
     if (items < spec.batch) {
         shortened_ = {spec.applied.firstItems(items), spec.output.firstItems(items)};
+        for (const Signature::Array& array : spec.signature.arrays) {
+            shortenedArrays_.push_back(array.layout.firstItems(items));
+        }
     }
     checkViews(inputs, inputLayout(), device);
     checkViews(outputs, outputLayout(), device);
     checkSharing();
+    for (std::size_t array = 0; array < arrays.size(); ++array) {
+        checkArray(array, device);
+    }
 
     if (workspaceBytes > 0 && workspace) {
         checkWorkspace(*this, *workspace, workspaceBytes, device);

@@ -2,6 +2,7 @@
 
 #include "backend/backend.hpp"
 #include "checked_spec.hpp"
+#include "fusion/launch.hpp"
 
 #include <gpuconv/apply_options.hpp>
 #include <gpuconv/device.hpp>
@@ -30,17 +31,24 @@ public:
     const ArrayLayout& inputLayout() const { return shortened_ ? shortened_->first : spec_.applied; }
     const ArrayLayout& outputLayout() const { return shortened_ ? shortened_->second : spec_.output; }
 
+    const ArrayLayout& arrayLayout(std::size_t array) const { return shortened_ ? shortenedArrays_[array] : spec_.signature.arrays[array].layout; }
+    bool writes(std::size_t array) const { return spec_.signature.arrays[array].writes > 0; }
+
     std::span<const ConstView> inputs;
     std::span<const ConstView> outputs;
+    std::vector<ConstView> arrays;
+    std::array<std::int64_t, fusion::mostNumbers> numbers{};
     std::optional<View> workspace;
     std::int64_t items;
     bool isInPlace = false; ///< Some view is both an input and an output.
 
 private:
     void checkSharing();
+    void checkArray(std::size_t array, const Device& device) const;
 
     const CheckedSpec& spec_;
     std::optional<std::pair<ArrayLayout, ArrayLayout>> shortened_;
+    std::vector<ArrayLayout> shortenedArrays_;
 };
 
 } // namespace gpuconv

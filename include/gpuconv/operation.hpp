@@ -138,7 +138,7 @@ public:
 private:
     friend struct detail::Access;
 
-    using Sample::Sample;
+    explicit Bin(State& state) : Sample(state) {}
 };
 
 /// A function of a `Sample` or a `Bin`. It runs on the host whenever its spec is checked, never in `apply`.

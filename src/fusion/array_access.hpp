@@ -1,18 +1,15 @@
 #pragma once
 
-#include "fusion/frame.hpp"
-#include "fusion/site.hpp"
+#include "fusion/array_places.hpp"
 
 namespace gpuconv::fusion {
 
 using Values = std::vector<fft::Complex>;
 
-/// Reads and writes an array through its index maps, converting from and to the pass's precision.
+/// Reads and writes an array through its index maps and its function, converting from and to the pass's precision.
 class ArrayAccess {
 public:
-    /// `buffers` are the array's parts in the frame.
-    ArrayAccess(Frame& frame, const ArrayView& view, const std::vector<int>& buffers)
-        : frame_(frame), pass_(frame.pass), view_(view), buffers_(buffers) {}
+    ArrayAccess(Frame& frame, const ArrayView& view) : frame_(frame), view_(view), places_(frame, view) {}
 
     /// The values of a butterfly.
     Values load(const Site& site, int count) const;
@@ -23,22 +20,25 @@ public:
     void prefetch(const Site& site, ir::Value thread) const;
 
 private:
-    struct Location;
+    using Stores = std::function<void()>;
 
-    Entry entryAt(const Site& site) const;
-    Position positionAlong(int axis, const Site& site, int k) const;
-    Location locate(const Site& site, int k) const;
-    void forEachElement(Location location, const std::function<void(const Location&)>& visit) const;
-    void forEachPart(const Site& site, const std::function<void(int buffer)>& visit) const;
+    int bufferOf(int part, int plane = 0) const;
+    void forEachPart(const Site& site, const std::function<void(int part)>& visit) const;
 
     fft::Complex weighted(fft::Complex value, const Location& location) const;
-    fft::Complex loadElement(int buffer, const Location& location) const;
-    fft::Complex loadValue(int buffer, const Location& location) const;
+    fft::Complex loadElement(int part, const Location& location) const;
+    fft::Complex loadFolded(int part, const Location& location) const;
+    fft::Complex loadValue(int part, const Site& site, int k) const;
+
+    /// Does all the reading that the stores need.
+    Stores prepareStores(int part, const Location& element, fft::Complex value) const;
 
     Frame& frame_;
-    const Pass& pass_;
     const ArrayView& view_;
-    const std::vector<int>& buffers_;
+    ArrayPlaces places_;
 };
+
+/// A real inverse takes the mean of a bin's two images. `second` runs only where there is a second one.
+fft::Complex meanOfImages(Frame& frame, const fft::Complex& first, ir::Value hasSecond, const std::function<fft::Complex()>& second);
 
 } // namespace gpuconv::fusion

@@ -8,14 +8,6 @@
 
 namespace gpuconv::fusion {
 
-/// Device memory is cached in lines, and moves in sectors.
-inline constexpr std::int64_t lineBytes = 128;
-inline constexpr std::int64_t sectorBytes = 32;
-
-/// The memory that a launch can be given.
-enum class Slot { Input, Kernel, Output, Workspace, Spectrum, Twiddles };
-inline constexpr int slotCount = 6;
-
 /// Lays a line on one axis of a grid. Padding, cropping, boundaries and segments are all this map.
 ///
 /// The first `ahead` positions have lags 0, 1, ..., and the last `behind` ones have lags ..., -2, -1. The
@@ -28,6 +20,9 @@ struct AxisMap {
     std::int64_t shift = 0;
     Line line;
     bool negateBehind = false; ///< On a negacyclic grid, what wraps around changes sign.
+
+    bool isTransformed = false;
+    Steps steps; ///< Of each of the problem's coordinates, for one element.
 
     int link = -1;
     std::int64_t linkStep = 0;
@@ -53,14 +48,13 @@ struct ArrayView {
     Operand operand;
     std::int64_t origin = 0; ///< Where the element with all indices 0 is.
     std::vector<AxisMap> axes;
-    bool aliased = false;        ///< It may be the same memory as another slot.
     std::int64_t byteOffset = 0; ///< Of the array in its slot.
 
-    Type type() const { return operand.type; }
+    /// Along transformed axes it holds bins in natural order. Of real data, one axis stops at length / 2.
+    bool isSpectral = false;
+    int halvedAxis = -1;
 
-    bool isSameMemory(const ArrayView& other) const {
-        return slot == other.slot && byteOffset == other.byteOffset;
-    }
+    Type type() const { return operand.type; }
 
     std::int64_t spanBytes() const {
         std::int64_t last = 0;

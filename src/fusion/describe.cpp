@@ -47,26 +47,35 @@ std::string describeMix(const Pass& pass) {
     return text;
 }
 
-std::string describeLaunch(const Plan& plan, std::size_t launch) {
-    const Pass& pass = plan.passes[launch];
-    const std::size_t last = plan.schedule.passes.size() - 1;
+std::string describeLaunch(const Plan& plan, const Pass& pass) {
     const std::string factors = describeFactors(plan, pass);
-    const char* const work = launch > 2 * last ? "copy"
-                             : launch != last  ? (launch < last ? "forward" : "inverse")
-                             : factors.empty() ? "multiply"
-                                               : "forward, multiply, inverse";
-    return fmt::format(
-        "{} from {} to {}\n  {}{}\n  {} work-groups of {} threads, {} values and {} bytes of shared memory",
-        work, nameOf(pass.source.slot), nameOf(pass.sink.slot), factors.empty() ? "no transform" : factors,
-        describeMix(pass), pass.groups(), pass.threads, pass.tileSize(),
-        pass.sharedCells() * sizeOf(pass.type));
+    const char* const work = pass.multiplies()                          ? (factors.empty() ? "multiply" : "forward, multiply, inverse")
+                             : factors.empty()                          ? "copy"
+                             : pass.stages.front().has(Step::Forward) ? "forward"
+                                                                        : "inverse";
+    const auto placeOf = [](const ArrayView& view) { return view.operand.hasMemory ? nameOf(view.slot) : "formula"; };
+    return fmt::format("{} from {} to {}\n  {}{}\n  {} work-groups of {} threads, {} values and {} bytes of shared memory", work,
+                       placeOf(pass.source), placeOf(pass.sink), factors.empty() ? "no transform" : factors, describeMix(pass),
+                       pass.groups(), pass.threads, pass.tileSize(), pass.sharedCells() * sizeOf(pass.type));
+}
+
+std::string describeLengths(const Plan& plan) {
+    std::vector<std::string> lengths;
+    for (int a = 0; a < std::ssize(plan.problem.axes); ++a) {
+        if (const Axis& axis = plan.problem.axes[a]; axis.isConvolved()) {
+            const int segments = plan.grid.find(a, GridAxis::Kind::Segments);
+            lengths.push_back(fmt::format("{} on axis {}{}", plan.schedule.lengths[a], axis.label,
+                                          segments < 0 ? "" : fmt::format(" ({} segments)", plan.grid.axes[segments].extent)));
+        }
+    }
+    return fmt::to_string(fmt::join(lengths, ", "));
 }
 
 } // namespace
 
 std::string_view nameOf(Slot slot) {
     constexpr std::array<std::string_view, slotCount> names{"input",     "taps",     "output",
-                                                            "workspace", "spectrum", "twiddles"};
+                                                            "workspace", "spectrum", "twiddles", "chirps", "array"};
     return names[static_cast<int>(slot)];
 }
 
@@ -80,33 +89,27 @@ std::string describe(const Pass& pass, const Stage& stage, std::string_view work
                        fmt::join(work.empty() ? steps : std::vector{work}, ", "));
 }
 
-std::string describe(const Plan& plan) {
-    std::vector<std::string> lengths;
-    for (int a = 0; a < std::ssize(plan.problem.axes); ++a) {
-        if (const Axis& axis = plan.problem.axes[a]; axis.isConvolved()) {
-            const int segments = plan.grid.find(a, GridAxis::Kind::Segments);
-            lengths.push_back(fmt::format(
-                "{} on axis {}{}", plan.schedule.lengths[a], axis.label,
-                segments < 0 ? "" : fmt::format(" ({} segments)", plan.grid.axes[segments].extent)));
-        }
-    }
-
+std::string describe(const Pipeline& pipeline) {
+    const Plan& main = pipeline.main();
     constexpr std::array methods{"fft", "overlap-save", "direct"};
-    std::string text =
-        fmt::format("method: {}, {} {}\ntransform lengths: {}\nfused: {}\n",
-                    methods[static_cast<int>(plan.schedule.method)], plan.problem.isReal ? "real" : "complex",
-                    isDouble(plan.problem.type) ? "double" : "float", fmt::join(lengths, ", "),
-                    fmt::join(fusedOperations(plan), ", "));
-    text += fmt::format("passes: {}\nlaunches: {}\nworkspace bytes: {}\nkernel bytes: {}\n",
-                        plan.schedule.passes.size(), plan.passes.size(), plan.workspaceBytes,
-                        plan.storage->bytes);
-    for (std::size_t launch = 0; launch < plan.passes.size(); ++launch) {
-        text += fmt::format("launch {}: {}\n", launch + 1, describeLaunch(plan, launch));
+    std::string text = fmt::format("method: {}, {} {}\ntransform lengths: {}\nfused: {}\n", methods[static_cast<int>(main.schedule.method)],
+                                   main.problem.isReal ? "real" : "complex", isDouble(main.problem.type) ? "double" : "float",
+                                   describeLengths(main), fmt::join(fusedOperations(pipeline), ", "));
+    if (!pipeline.isFused) {
+        text += "unfused: an operation takes launches of its own\n";
+    }
+    text += fmt::format("passes: {}\nlaunches: {}\nworkspace bytes: {}\nkernel bytes: {}\n", main.schedule.passes.size(),
+                        pipeline.passes().size(), pipeline.workspaceBytes, pipeline.kernelBytes());
+    for (int launch = 0; const Plan& plan : pipeline.plans) {
+        for (const Pass& pass : plan.passes) {
+            text += fmt::format("launch {}: {}\n", ++launch, describeLaunch(plan, pass));
+        }
     }
     return text;
 }
 
-std::vector<std::string> fusedOperations(const Plan& plan) {
+std::vector<std::string> fusedOperations(const Pipeline& pipeline) {
+    const Plan& plan = pipeline.main();
     bool pads = false;
     bool crops = false;
     for (std::size_t a = 0; a < plan.problem.axes.size(); ++a) {
@@ -120,12 +123,23 @@ std::vector<std::string> fusedOperations(const Plan& plan) {
         }
     }
 
-    std::vector<std::string> operations{"multiply", "scale"};
-    if (pads) {
-        operations.insert(operations.begin(), "pad");
-    }
-    if (crops) {
-        operations.emplace_back("crop");
+    const auto isInTransform = [&](Array array) {
+        return std::ranges::any_of(pipeline.plans, [&](const Plan& each) {
+            return (each.problem.*array.operand).function && each.problem.input.hasMemory;
+        });
+    };
+    const std::initializer_list<std::pair<bool, const char*>> all{{isInTransform(inputArray), "onLoad"},
+                                                                  {pads, "pad"},
+                                                                  {plan.storage != nullptr, "multiply"},
+                                                                  {plan.problem.onSpectrum != nullptr, "onSpectrum"},
+                                                                  {true, "scale"},
+                                                                  {crops, "crop"},
+                                                                  {isInTransform(outputArray), "onStore"}};
+    std::vector<std::string> operations;
+    for (const auto& [isFused, name] : all) {
+        if (isFused) {
+            operations.emplace_back(name);
+        }
     }
     return operations;
 }

@@ -1,6 +1,6 @@
 #pragma once
 
-#include "fusion/plan.hpp"
+#include "fusion/pipeline.hpp"
 
 #include <string>
 #include <string_view>
@@ -12,9 +12,9 @@ std::string_view nameOf(Slot slot);
 
 /// The default for `work` is all of the stage's steps.
 std::string describe(const Pass& pass, const Stage& stage, std::string_view work = {});
-std::string describe(const Plan& plan);
+std::string describe(const Pipeline& pipeline);
 
-/// Which of "pad", "multiply", "scale" and "crop" the plan does.
-std::vector<std::string> fusedOperations(const Plan& plan);
+/// As `PlanInfo::fused`.
+std::vector<std::string> fusedOperations(const Pipeline& pipeline);
 
 } // namespace gpuconv::fusion

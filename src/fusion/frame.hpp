@@ -4,11 +4,14 @@
 #include "fusion/pass.hpp"
 #include "ir/builder.hpp"
 
+#include <map>
+
 namespace gpuconv::fusion {
 
-/// A pass's kernel under construction, with its buffers and its argument declared.
+/// A pass's kernel under construction, with its buffers and its arguments declared.
 class Frame {
 public:
+    /// Throws `LimitExceeded` if a launch cannot take so many buffers.
     Frame(const Pass& passToLower, std::string name, fft::TwiddleTable& twiddleTable);
 
     Launch finish() &&;
@@ -18,13 +21,15 @@ public:
         return {builder.real(value.real(), scalar()), builder.real(value.imag(), scalar())};
     }
 
+    /// The buffer of an array that the pass reads or writes.
+    int bufferAt(const Argument& argument) const;
+
+    ir::Value parameter(const Node& node) const;
+
     const Pass& pass;
     fft::TwiddleTable& twiddles;
     ir::Builder builder;
 
-    /// The numbers of its buffers. An array has one for each part, and -1 for a part with no memory.
-    std::vector<int> source;
-    std::vector<int> sink;
     int spectrum = -1;
     int table = -1;
     int tile = -1;
@@ -34,12 +39,15 @@ public:
     bool testsItems = false; ///< Launching fewer work-groups is not enough to leave those out.
 
 private:
-    int addArgument(Argument argument, ir::Buffer buffer);
-    std::vector<int> addArray(const ArrayView& view, bool aliased);
+    int addBuffer(Argument argument, ir::Buffer buffer);
+    ir::Value addNumber(int number, std::string name, ir::Range range);
     void declareBuffers();
     void declareItems();
+    void declareParameters();
 
     std::vector<Argument> arguments_;
+    std::vector<int> numbers_;
+    std::map<std::int64_t, ir::Value> parameterWords_;
     GroupCount groups_;
 };
 

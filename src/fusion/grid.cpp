@@ -3,7 +3,9 @@
 #include "support/integers.hpp"
 
 #include <algorithm>
+#include <map>
 #include <ranges>
+#include <utility>
 
 namespace gpuconv::fusion {
 namespace {
@@ -20,14 +22,14 @@ AxisMap mapOf(const Line& line, std::int64_t length, std::int64_t shift, Interva
             .line = line};
 }
 
-/// Position p holds all terms congruent to p + shift. A line that is no longer than the grid is only rotated.
-AxisMap cyclicMap(Line line, std::int64_t length, std::int64_t shift) {
+/// Position p holds all terms congruent to p. A line that is no longer than the grid is only rotated.
+AxisMap cyclicMap(Line line, std::int64_t length) {
     const std::int64_t size = line.support.size();
     line.period = size > length ? length : 0;
     if (size > length) {
-        return mapOf(line, length, shift, {0, length - 1});
+        return mapOf(line, length, 0, {0, length - 1});
     }
-    const std::int64_t place = modulo(line.support.low - shift, length);
+    const std::int64_t place = modulo(line.support.low, length);
     const std::int64_t low = place + size > length ? place - length : place;
     return mapOf(line, length, line.support.low - low, {low, low + size - 1});
 }
@@ -39,10 +41,6 @@ void link(ArrayView& view, int axis, int other, std::int64_t extent, std::int64_
                         .ahead = extent,
                         .line = {.stride = view.axes[axis].line.stride * step},
                         .isIndirect = true};
-}
-
-std::int64_t segmentOutputs(const Problem& problem, const Axis& axis, const GridAxis& own) {
-    return own.isCyclic ? std::min(own.extent, axis.output.count) : hopOf(problem, axis, own.extent);
 }
 
 } // namespace
@@ -89,7 +87,6 @@ Grid::Grid(const Problem& problem, const std::vector<std::int64_t>& transformLen
 
     input = viewOf(problem, inputArray, Slot::Input);
     output = viewOf(problem, outputArray, Slot::Output);
-    input.aliased = output.aliased = problem.inPlace;
     for (int a = 0; a < std::ssize(problem.axes); ++a) {
         if (problem.axes[a].isConvolved()) {
             placeInput(problem, a);
@@ -98,6 +95,41 @@ Grid::Grid(const Problem& problem, const std::vector<std::int64_t>& transformLen
     }
     input.axes[firstAxis].negateBehind = firstKind == fft::Butterfly::Kind::Folded;
     kernel = kernelView(problem);
+    placeBins(problem);
+
+    coordinates = problem.coordinates;
+    hasKernel = problem.kind == Problem::Kind::Convolution;
+    mayBeInPlace = problem.inPlace || (problem.output.function && problem.output.function->reads(Slot::Input));
+    for (ArrayView* view : {&input, &output, &bins}) {
+        setSteps(*view, problem);
+    }
+    if (problem.isTransform() || problem.onSpectrum) {
+        ArrayView& spectrum = problem.kind == Problem::Kind::Forward ? output : problem.kind == Problem::Kind::Inverse ? input : bins;
+        spectrum.isSpectral = true;
+        spectrum.halvedAxis = problem.isReal ? find(problem.halvedAxis()) : -1;
+    }
+}
+
+void Grid::placeBins(const Problem& problem) {
+    bins = {.operand = {.type = problem.type, .hasMemory = false, .function = problem.onSpectrum}};
+    for (std::size_t g = 0; g < axes.size(); ++g) {
+        const Axis& axis = problem.axes[axes[g].axis];
+        const bool isSummedChannel = axes[g].isMixed && axes[g].isSummed;
+        bins.axes.push_back(AxisMap::whole(axis.isConvolved() ? lengths[g] : isSummedChannel ? 1 : axis.extent, 0));
+    }
+}
+
+void Grid::setSteps(ArrayView& view, const Problem& problem) const {
+    for (std::size_t g = 0; g < axes.size(); ++g) {
+        AxisMap& map = view.axes[g];
+        map.isTransformed = lengths[g] > 1;
+        if (axes[g].kind == Kind::Own) {
+            map.steps = problem.axes[axes[g].axis].steps;
+        }
+        for (std::size_t c = 0; c < map.steps.size() && map.link >= 0; ++c) {
+            view.axes[map.link].steps.push_back(map.steps[c] * map.linkStep);
+        }
+    }
 }
 
 /// `firstAxis` is one of the problem before, and one of the grid after.
@@ -109,7 +141,7 @@ void Grid::addAxes(const Problem& problem, const std::vector<std::int64_t>& tran
         GridAxis own{.axis = a,
                      .extent = axis.extent,
                      .isSummed = axis.kind == Axis::Kind::Summed,
-                     .isMixed = axis.channel != Channel::None && problem.kernel.isMatrix,
+                     .isMixed = axis.channel != Channel::None && problem.mixes(),
                      .perItem = axis.perItem};
 
         if (axis.isConvolved() && length == 1) {
@@ -120,8 +152,7 @@ void Grid::addAxes(const Problem& problem, const std::vector<std::int64_t>& tran
             own.isCyclic =
                 length == axis.period() && (a != firstAxis || firstKind != fft::Butterfly::Kind::Folded);
             own.isSymmetric = axis.isSymmetric;
-            further.push_back(
-                {Kind::Segments, a, ceilDivide(axis.output.count, segmentOutputs(problem, axis, own))});
+            further.push_back({Kind::Segments, a, own.isCyclic ? 1 : ceilDivide(axis.output.count, hopOf(problem, axis, length))});
         }
         axes.push_back(own);
     }
@@ -142,7 +173,9 @@ int Grid::find(int axis, Kind kind) const {
 
 /// With maps for the axes that are not convolved.
 ArrayView Grid::viewOf(const Problem& problem, Array array, Slot slot) const {
-    ArrayView view{slot, problem.*array.operand, originOf(problem, array), std::vector<AxisMap>(axes.size())};
+    const Operand& operand = problem.*array.operand;
+    ArrayView view{operand.inWorkspace ? Slot::Workspace : slot, operand, originOf(problem, array), std::vector<AxisMap>(axes.size()),
+                   operand.inWorkspace.value_or(0)};
     for (std::size_t g = 0; g < axes.size(); ++g) {
         const Axis& axis = problem.axes[axes[g].axis];
         const Line& line = axis.*array.line;
@@ -169,7 +202,7 @@ void Grid::placeInput(const Problem& problem, int a) {
             link(input, own, taps, axes[taps].extent, step);
         }
     } else if (axes[own].isCyclic) {
-        input.axes[own] = cyclicMap(axis.input, length, first);
+        input.axes[own] = cyclicMap(axis.input, length);
     } else if (const int segments = find(a, Kind::Segments); segments >= 0) {
         const std::int64_t hop = hopOf(problem, axis, length);
         input.axes[own] = mapOf(axis.input, length, first, Interval{0, hop - 1} - delays);
@@ -183,7 +216,11 @@ void Grid::placeInput(const Problem& problem, int a) {
 void Grid::placeOutput(const Problem& problem, int a) {
     const Axis& axis = problem.axes[a];
     const int own = find(a, Kind::Own);
-    const std::int64_t hop = lengths[own] == 1 ? axis.output.count : segmentOutputs(problem, axis, axes[own]);
+    if (axes[own].isCyclic) {
+        output.axes[own] = cyclicMap(axis.output, lengths[own]);
+        return;
+    }
+    const std::int64_t hop = lengths[own] == 1 ? axis.output.count : hopOf(problem, axis, lengths[own]);
     output.axes[own] = mapOf(axis.output, axes[own].extent, axis.output.first, {0, hop - 1});
     if (const int segments = find(a, Kind::Segments); segments >= 0) {
         link(output, own, segments, axes[segments].extent, hop);
@@ -196,7 +233,7 @@ ArrayView Grid::kernelView(const Problem& problem) const {
         const Axis& axis = problem.axes[a];
         const int own = find(a, Kind::Own);
         if (axes[own].isCyclic) {
-            view.axes[own] = cyclicMap(axis.kernel, lengths[own], 0);
+            view.axes[own] = cyclicMap(axis.kernel, lengths[own]);
         } else if (lengths[own] > 1) {
             view.axes[own] = mapOf(axis.kernel, lengths[own], 0, axis.lags);
         } else if (axis.isConvolved()) {
@@ -212,12 +249,37 @@ ArrayView Grid::kernelView(const Problem& problem) const {
 bool Grid::liesAlike(std::size_t g) const {
     const AxisMap& from = input.axes[g];
     const AxisMap& to = output.axes[g];
-    return from.isIdentity() && to.isIdentity() && (axes[g].isMixed || from.line.stride == to.line.stride);
+    return from.isIdentity() && to.isIdentity() &&
+           (axes[g].isMixed || from.line.stride * sizeOf(input.type()) == to.line.stride * sizeOf(output.type()));
+}
+
+/// Whether the samples and the results of a transform are the same elements, or lie apart from all others.
+bool Grid::keepsItemsApart() const {
+    bool areSame = sizeOf(input.type()) == sizeOf(output.type());
+    std::int64_t read = sizeOf(input.type());
+    std::int64_t written = sizeOf(output.type());
+    std::multimap<std::int64_t, std::int64_t> batches;
+    for (std::size_t g = 0; g < axes.size(); ++g) {
+        const Line& from = input.axes[g].line;
+        const Line& to = output.axes[g].line;
+        if (lengths[g] > 1) {
+            areSame = areSame && from.count == to.count && std::abs(from.stride) == std::abs(to.stride);
+            read += (from.count - 1) * std::abs(from.stride) * sizeOf(input.type());
+            written += (to.count - 1) * std::abs(to.stride) * sizeOf(output.type());
+        } else if (to.count > 1) {
+            batches.emplace(std::abs(to.stride) * sizeOf(output.type()), to.count);
+        }
+    }
+
+    std::int64_t reach = std::max(read, written);
+    return areSame || std::ranges::all_of(batches, [&](const auto& batch) {
+               return std::exchange(reach, batch.first * batch.second) <= batch.first;
+           });
 }
 
 bool Grid::isLocal() const {
-    return std::ranges::all_of(std::views::iota(0U, axes.size()),
-                               [&](std::size_t g) { return lengths[g] > 1 || liesAlike(g); });
+    return std::ranges::all_of(std::views::iota(0U, axes.size()), [&](std::size_t g) { return lengths[g] > 1 || liesAlike(g); }) &&
+           keepsItemsApart();
 }
 
 bool Grid::readsWhereItWrites() const {

@@ -26,7 +26,7 @@ struct GridAxis {
 
     bool isCyclic = false; ///< The transform's length is a period, so it needs no padding.
     bool isSummed = false;
-    bool isMixed = false;     ///< The kernel is a matrix, and this counts its rows or columns.
+    bool isMixed = false;     ///< It counts the channels before a mix, or after it.
     bool isSymmetric = false; ///< It is transformed, and each entry's spectrum is even or odd along it.
     std::int64_t perItem = 0; ///< As in `Axis`.
 };
@@ -70,11 +70,20 @@ struct Grid {
     ArrayView kernel;
     ArrayView output;
 
+    /// The bins as `onSpectrum` sees them. It has no memory.
+    ArrayView bins;
+    std::vector<Steps> coordinates;
+    bool mayBeInPlace = false;
+    bool hasKernel = true;
+
 private:
     void addAxes(const Problem& problem, const std::vector<std::int64_t>& transformLengths);
     bool liesAlike(std::size_t g) const;
     ArrayView viewOf(const Problem& problem, Array array, Slot slot) const;
     void placeInput(const Problem& problem, int axis);
+    void placeBins(const Problem& problem);
+    void setSteps(ArrayView& view, const Problem& problem) const;
+    bool keepsItemsApart() const;
     void placeOutput(const Problem& problem, int axis);
 };
 

@@ -13,13 +13,16 @@ Interval neededLags(const Problem& problem, const Axis& axis) {
     if (axis.kernel.period == 1) {
         return {};
     }
-    const Interval delays = axis.output.stored() - axis.input.extent();
+    // An operation on the spectrum may have to start from a whole period of outputs.
+    const bool needsPeriod = axis.grid > 0 && axis.kernel.period > 0;
+    const Interval delays = hull(axis.output.stored(), needsPeriod ? periodOf(axis) : axis.output.stored()) - axis.input.extent();
     return intersection(problem.correlates ? -delays : delays, axis.kernel.extent());
 }
 
 /// Moves the kernel, and the outputs with it.
 void shiftKernel(const Problem& problem, Axis& axis, std::int64_t distance) {
     axis.kernel.shift(distance);
+    axis.outputShift += problem.correlates ? -distance : distance;
     axis.output.shift(problem.correlates ? -distance : distance);
 }
 
@@ -38,7 +41,7 @@ void givePeriodToKernel(Axis& axis) {
 void chooseLags(const Problem& problem, Axis& axis) {
     Line& kernel = axis.kernel;
     const Interval spanned = axis.grid > 0 || kernel.flips ? hull(kernel.support, {}) : kernel.support;
-    if (kernel.period > 0 || (axis.input.period > 0 && spanned.size() >= axis.input.period)) {
+    if (kernel.period > 0 || problem.onSpectrum || (axis.input.period > 0 && spanned.size() >= axis.input.period)) {
         givePeriodToKernel(axis);
     }
 

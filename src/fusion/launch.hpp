@@ -24,18 +24,17 @@ struct GroupCount {
     }
 };
 
-/// The memory that one of a kernel's buffers is bound to.
-struct Argument {
-    Slot slot = Slot::Input;
-    int part = 0; ///< The channel or entry, of an array that has a buffer for each.
-    std::int64_t byteOffset = 0;
-};
+inline constexpr std::size_t mostArguments = 32;
 
-/// A kernel, and how to launch it. If it has an integer argument, that is the number of items or of an entry.
+/// A call gives numbers: first that of its items or of an entry, then the words of its parameters.
+inline constexpr int mostNumbers = 16;
+
+/// A kernel, and how to launch it.
 struct Launch {
     std::shared_ptr<const ir::Kernel> kernel;
     GroupCount groups;
     std::vector<Argument> arguments;
+    std::vector<int> numbers; ///< Those of the call that it takes.
 };
 
 /// Launches that run in order, and the table that they share.

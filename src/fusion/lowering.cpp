@@ -241,7 +241,7 @@ private:
         builder_.when(later < pass_.groups(), [&] {
             forEachSite(pass_.stages.front(), later, [&](const Site& site) {
                 builder_.when(isTaken(site), [&] {
-                    ArrayAccess(frame_, pass_.source, frame_.source).prefetch(site, thread_);
+                    ArrayAccess(frame_, pass_.source).prefetch(site, thread_);
                 });
             });
         });
@@ -251,8 +251,14 @@ private:
 
     void lowerButterfly(const Site& site) {
         const Stage& stage = site.stage();
-        const Values values = stage.has(Step::Recall) ? recall(frame_, site) : load(site);
-        const Values result = stage.has(Step::Forward) ? forward(site, values) : inverse(site, values);
+        Values values = stage.has(Step::Recall) ? recall(frame_, site) : load(site);
+        if (&stage == &pass_.stages.front() && pass_.source.isSpectral) {
+            scale(values);
+        }
+        Values result = stage.has(Step::Forward) ? forward(site, values) : inverse(site, values);
+        if (&stage == &pass_.stages.back() && pass_.sink.isSpectral) {
+            scale(result);
+        }
         stage.has(Step::Keep) ? keep(frame_, site, result) : store(site, result);
     }
 
@@ -266,16 +272,20 @@ private:
     }
 
     Channels product(const Site& site, const Channels& bins) {
-        return multiplyAdd(frame_, site, bins, zeros());
+        return pass_.bins.operand.function ? filter(frame_, site, bins) : multiplyAdd(frame_, site, bins, zeros());
     }
 
     /// The middle stage from its multiply on.
     void finish(const Site& site, Channels bins) {
         for (int o = 0; o < pass_.outputs(); ++o) {
-            for (fft::Complex& bin : bins[o]) {
-                bin = bin * frame_.constant(pass_.scale).re;
-            }
+            scale(bins[o]);
             store(site.inChannels(0, o), inverse(site, bins[o]));
+        }
+    }
+
+    void scale(Values& bins) {
+        for (fft::Complex& bin : bins) {
+            bin = bin * frame_.constant(pass_.scale).re;
         }
     }
 
@@ -297,7 +307,7 @@ private:
         const Stage& stage = site.stage();
         const int count = stage.has(Step::Forward) ? stage.butterfly.radix : stage.butterfly.bins();
         if (&stage == &pass_.stages.front()) {
-            return ArrayAccess(frame_, pass_.source, frame_.source).load(site, count);
+            return ArrayAccess(frame_, pass_.source).load(site, count);
         }
         Values values(count);
         for (int k = 0; k < count; ++k) {
@@ -309,7 +319,7 @@ private:
 
     void store(const Site& site, const Values& values) {
         if (&site.stage() == &pass_.stages.back()) {
-            ArrayAccess(frame_, pass_.sink, frame_.sink).store(site, values);
+            ArrayAccess(frame_, pass_.sink).store(site, values);
             return;
         }
         for (int k = 0; k < std::ssize(values); ++k) {

@@ -3,30 +3,6 @@
 #include "support/integers.hpp"
 
 namespace gpuconv::fusion {
-namespace {
-
-/// With c(t) = exp(sign i pi t^2 / n), exp(sign 2 pi i j k / n) = c(j) c(k) conj c(k - j).
-Axis chirpAxis(const Axis& of, Line from, Line to, int sign) {
-    if (!of.isConvolved()) {
-        return {.input = from, .output = to, .label = of.label, .extent = to.count};
-    }
-    const Interval lags = to.stored() - from.stored();
-    Line kernel = Line::plain(lags.size(), 0, lags.low);
-    kernel.chirp = {of.grid, -sign};
-    from.chirp = to.chirp = {of.grid, sign};
-    return {from, kernel, to, Axis::Kind::Convolved, Channel::None, of.label, 1, 0, 0, of.ordinal, lags};
-}
-
-Problem chirpProblem(Type type, Type from, Type to) {
-    return {.input = {from},
-            .kernel = {.type = type, .isOnes = true},
-            .output = {to},
-            .type = type,
-            .method = Method::Fft};
-}
-
-} // namespace
-
 NaturalSpectrum::NaturalSpectrum(const Problem& problem, Order order, Type elementType)
     : lines(problem.axes.size()), type(elementType) {
     std::int64_t stride = 1;
@@ -58,27 +34,26 @@ Problem withDenseTaps(Problem problem) {
 }
 
 Problem tapsToSpectrum(const Problem& dense, const NaturalSpectrum& spectrum) {
-    Problem problem = chirpProblem(dense.type, dense.kernel.type, spectrum.type);
+    Problem problem{.input = {dense.kernel.type}, .output = {spectrum.type}, .type = dense.type, .isReal = dense.isReal, .kind = Problem::Kind::Forward};
     for (std::size_t a = 0; a < dense.axes.size(); ++a) {
-        const Line& taps = dense.axes[a].kernel;
-        problem.axes.push_back(chirpAxis(dense.axes[a], Line::plain(taps.count, taps.stride, taps.first),
-                                         spectrum.lines[a], -1));
+        const Axis& axis = dense.axes[a];
+        problem.axes.push_back({.input = Line::plain(axis.kernel.count, axis.kernel.stride, axis.kernel.first),
+                                .output = spectrum.lines[a],
+                                .kind = axis.isConvolved() ? Axis::Kind::Convolved : Axis::Kind::Batch,
+                                .extent = axis.kernel.count,
+                                .ordinal = axis.ordinal,
+                                .grid = axis.grid});
     }
     return problem;
 }
 
 Problem spectrumToTaps(const Problem& dense, const NaturalSpectrum& spectrum) {
-    Problem problem = chirpProblem(dense.type, spectrum.type, dense.kernel.type);
-    for (std::size_t a = 0; a < dense.axes.size(); ++a) {
-        const Axis& axis = dense.axes[a];
-        const Line& taps = axis.kernel;
-        problem.axes.push_back(
-            chirpAxis(axis, spectrum.lines[a], Line::plain(taps.count, taps.stride, taps.first), 1));
+    Problem problem = tapsToSpectrum(dense, spectrum);
+    problem.kind = Problem::Kind::Inverse;
+    std::swap(problem.input, problem.output);
+    for (Axis& axis : problem.axes) {
+        std::swap(axis.input, axis.output);
         problem.scale /= axis.isConvolved() ? static_cast<double>(axis.grid) : 1;
-    }
-    if (spectrum.halvedAxis >= 0) {
-        problem.axes[spectrum.halvedAxis].input.chirp.halvesOwnMirrors = true;
-        problem.scale *= 2;
     }
     return problem;
 }

@@ -19,8 +19,7 @@ struct NaturalSpectrum {
 /// The problem with dense taps for a kernel: those that are prepared, or one period of them.
 Problem withDenseTaps(Problem problem);
 
-/// Convolutions with a chirp that take the dense taps to their spectrum, and back (Bluestein). Neither reads
-/// a kernel.
+/// The transforms that take the dense taps to their spectrum, and back.
 Problem tapsToSpectrum(const Problem& dense, const NaturalSpectrum& spectrum);
 Problem spectrumToTaps(const Problem& dense, const NaturalSpectrum& spectrum);
 

@@ -1,5 +1,7 @@
 #include "fusion/pass.hpp"
 
+#include <numeric>
+
 namespace gpuconv::fusion {
 
 std::int64_t Pass::groups() const {
@@ -13,6 +15,22 @@ std::int64_t Pass::groups() const {
 std::optional<int> Pass::itemDigit() const {
     const auto found = std::ranges::find_if(digits, [](const Digit& digit) { return digit.perItem > 0; });
     return found == digits.end() ? std::nullopt : std::optional(static_cast<int>(found - digits.begin()));
+}
+
+std::vector<int> Pass::partsOf(const ArrayView& view) const {
+    if (!view.operand.isSeparate) {
+        return {0};
+    }
+    std::vector<int> parts(view.axes[entries->rowAxis].line.count * view.axes[entries->columnAxis].line.count);
+    std::iota(parts.begin(), parts.end(), 0);
+    std::erase_if(parts, [&](int part) { return view.operand.isMatrix && std::ranges::binary_search(entries->mix.absent, part); });
+    return parts;
+}
+
+std::vector<const Function*> Pass::functions() const {
+    std::vector<const Function*> all{source.operand.function.get(), bins.operand.function.get(), sink.operand.function.get()};
+    std::erase(all, nullptr);
+    return all;
 }
 
 std::int64_t Pass::sumTurns() const {

@@ -19,6 +19,10 @@ struct Digit {
     std::int64_t width = 1;  ///< How much of it a tile takes: all, if it is transformed.
     std::int64_t turns = 1;  ///< Tiles that one work-group takes in a loop.
 
+    // In a pass that sees frequencies, each factor has a digit of its own.
+    std::int64_t frequencyWeight = 1;
+    std::int64_t radix = 1;
+
     bool sharesKernel = false; ///< It counts items of a batch that all take the same kernel.
     std::int64_t perItem = 0;  ///< As in `Axis`.
 
@@ -63,7 +67,11 @@ struct Pass {
     Type type = Type::ComplexFloat32; ///< Of arithmetic and of the tile.
     ArrayView source;
     ArrayView sink;
+    ArrayView bins; ///< As `onSpectrum` sees them, in a pass that multiplies.
     std::shared_ptr<const Entries> entries;
+    std::vector<Steps> coordinates;
+    bool mayBeInPlace = false;
+    int realDigit = -1; ///< That of the first butterfly of all, in a pass that sees frequencies.
 
     /// The mixed digits, or -1. The channels before the multiply and those after it share their cells.
     int inputDigit = -1;
@@ -71,8 +79,9 @@ struct Pass {
 
     // Of a pass that multiplies, keeps or recalls.
     std::shared_ptr<const Storage> storage;
+    Argument spectrum{Slot::Spectrum};
     double spectrumBytes = 0; ///< Roughly; known before the storage is.
-    double scale = 1;
+    double scale = 1; ///< Also of a pass that reads or writes a natural spectrum.
     bool conjugates = false;    ///< It multiplies by the conjugate.
     bool takesOneEntry = false; ///< It is launched for each entry, with that entry's number and memory.
 
@@ -125,11 +134,19 @@ struct Pass {
         return thread + thread / subgroupSize * (subgroupSize * (rounds(stage) - 1)) + round * subgroupSize;
     }
 
-    /// How far a view moves for one step of a digit, in elements.
-    std::int64_t strideIn(const ArrayView& view, int digit) const {
-        const AxisMap& map = view.axes[digits[digit].axis];
-        return map.length == 1 ? 0 : map.line.stride * digits[digit].weight;
+    /// How far a view moves for one step of a digit, in positions and in elements.
+    std::int64_t weightIn(const ArrayView& view, int digit) const {
+        const Digit& own = digits[digit];
+        return view.axes[own.axis].length == 1 ? 0 : view.isSpectral ? own.frequencyWeight : own.weight;
     }
+    std::int64_t strideIn(const ArrayView& view, int digit) const {
+        return view.axes[digits[digit].axis].line.stride * weightIn(view, digit);
+    }
+
+    /// The channels or entries of a view that have memory of their own; else just 0.
+    std::vector<int> partsOf(const ArrayView& view) const;
+
+    std::vector<const Function*> functions() const;
 };
 
 } // namespace gpuconv::fusion

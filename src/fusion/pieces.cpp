@@ -68,6 +68,12 @@ Overlap termsFrom(const Line& line, std::int64_t t, std::int64_t most) {
 
 } // namespace
 
+bool canCut(const Problem& problem) {
+    const bool fillsStorage = isStorage(problem.input.type) && problem.input.constant != 0.0;
+    return problem.kind == Problem::Kind::Convolution && problem.functions().empty() && !fillsStorage && !problem.input.isPlanar &&
+           !problem.kernel.isPlanar && !problem.output.isPlanar;
+}
+
 Problem densePiece(Problem whole) {
     whole.inPlace = false;
     for (Axis& axis : whole.axes) {

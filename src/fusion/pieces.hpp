@@ -8,6 +8,9 @@
 /// A piece is a problem of dense arrays, with the axes of the whole.
 namespace gpuconv::fusion {
 
+/// Whether it is a plain convolution, whose arrays the host can gather.
+bool canCut(const Problem& problem);
+
 /// The piece that is all of a problem.
 Problem densePiece(Problem whole);
 

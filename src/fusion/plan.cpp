@@ -22,7 +22,8 @@ Problem staged(Problem problem) {
     for (Axis& axis : problem.axes) {
         axis.output = Line::plain(axis.output.count, 0, axis.output.first);
     }
-    problem.output = {isComplex(problem.output.type) ? problem.type : realOf(problem.type)};
+    const bool isReal = (problem.isReal && problem.kind != Problem::Kind::Forward) || (!problem.output.holdsComplex() && !problem.output.function);
+    problem.output = {isReal ? realOf(problem.type) : problem.type};
     problem.inPlace = false;
     makeDense(problem, outputArray);
     return problem;
@@ -38,6 +39,7 @@ Problem copyOf(Problem problem) {
                 .output = axis.output,
                 .kind = axis.isConvolved() ? Axis::Kind::Convolved : Axis::Kind::Batch,
                 .channel = axis.channel,
+.steps = axis.steps,
                 .extent = axis.output.count,
                 .perItem = axis.perItem};
         if (axis.output.boundary != Boundary::Zero) {
@@ -50,7 +52,7 @@ Problem copyOf(Problem problem) {
             .input = from.output,
             .output = problem.output,
             .mix = problem.mix,
-            .type = problem.type};
+            .type = problem.type, .coordinates = problem.coordinates};
 }
 
 bool mixesWhole(const Grid& grid, const Tiling& tiling) {
@@ -59,37 +61,41 @@ bool mixesWhole(const Grid& grid, const Tiling& tiling) {
     });
 }
 
-/// Lays arrays out one after the other.
-class Workspace {
-public:
-    ArrayView add(ArrayView view) {
-        view.slot = Slot::Workspace;
-        view.byteOffset = roundUp(bytes_, lineBytes);
-        bytes_ = view.byteOffset + view.spanBytes();
-        return view;
-    }
+ArrayView inWorkspace(ArrayView view, Arena& workspace) {
+    view.slot = Slot::Workspace;
+    view.byteOffset = workspace.add(view.spanBytes());
+    return view;
+}
 
-    std::int64_t bytes() const { return bytes_; }
+bool readsInput(const Operand& operand) {
+    return operand.function && operand.function->reads(Slot::Input);
+}
 
-private:
-    std::int64_t bytes_ = 0;
-};
+/// The output, if it is of just the right type and shape, and nothing needs what it holds; else workspace.
+ArrayView roomFor(const Route& route, const std::vector<std::int64_t>& extents, bool mayOverwrite, Arena& workspace) {
+    ArrayView output = route.sink;
+    const std::shared_ptr<const Function> function = std::exchange(output.operand.function, nullptr);
+    output.operand.inWorkspace.reset();
 
-bool holdsSpectrum(const Route& route, const std::vector<std::int64_t>& extents) {
-    const ArrayView& output = route.sink;
-    return output.operand == Operand{route.type} && route.grid.firstKind == fft::Butterfly::Kind::Complex &&
-           std::ranges::equal(extents, output.axes, [](std::int64_t extent, const AxisMap& map) {
-               return map.isIdentity() && map.line.count == extent;
-           });
+    const bool serves = mayOverwrite && output.operand == Operand{route.type} && route.grid.firstKind == fft::Butterfly::Kind::Complex &&
+                        !output.isSpectral && !(function && (function->keepsOutput() || function->reads(Slot::Input))) &&
+                        std::ranges::equal(extents, output.axes, [](std::int64_t extent, const AxisMap& map) {
+                            return map.isIdentity() && map.line.count == extent;
+                        });
+    return serves ? output : inWorkspace(workspaceView(route.type, extents), workspace);
 }
 
 /// Chooses where the passes meet. The one that multiplies works in place if each of its work-groups writes
-/// what it has read, and the output serves if it is of just the right type and shape.
-void placeIntermediates(Route& route, const Progress& beforeLast, const Tiling& tiling,
-                        Workspace& workspace) {
+/// what it has read.
+void placeIntermediates(Route& route, const Problem& problem, const Progress& beforeLast, const Tiling& tiling,
+                        Arena& workspace) {
     const Grid& grid = route.grid;
     std::vector<std::int64_t> before = extentsAt(grid, beforeLast, route.source);
     std::vector<std::int64_t> after = extentsAt(grid, beforeLast, route.sink);
+    if (problem.isTransform()) {
+        route.before = route.after = roomFor(route, problem.kind == Problem::Kind::Forward ? before : after, !problem.inPlace, workspace);
+        return;
+    }
 
     bool shares = mixesWhole(grid, tiling);
     std::vector<std::int64_t> both(before.size());
@@ -98,9 +104,8 @@ void placeIntermediates(Route& route, const Progress& beforeLast, const Tiling& 
         shares = shares && (before[g] == after[g] || grid.lengths[g] > 1 || grid.axes[g].isMixed);
     }
     if (!shares) {
-        route.before = workspace.add(workspaceView(route.type, before));
-        route.after =
-            holdsSpectrum(route, after) ? route.sink : workspace.add(workspaceView(route.type, after));
+        route.before = inWorkspace(workspaceView(route.type, before), workspace);
+        route.after = roomFor(route, after, true, workspace);
         return;
     }
 
@@ -114,10 +119,8 @@ void placeIntermediates(Route& route, const Progress& beforeLast, const Tiling& 
         }
         both[to] = std::max(both[to], std::exchange(both[from], 1));
     }
-    const bool isSafe = !route.source.aliased || grid.readsWhereItWrites();
-    route.after =
-        isSafe && holdsSpectrum(route, both) ? route.sink : workspace.add(workspaceView(route.type, both));
-    route.before = route.after;
+    const bool isSafe = !problem.inPlace || (grid.readsWhereItWrites() && !readsInput(problem.input));
+    route.before = route.after = roomFor(route, both, isSafe, workspace);
     if (mixes) {
         route.before.axes[from] = route.after.axes[to];
     }
@@ -161,49 +164,72 @@ Problem unfolded(Problem problem) {
 }
 
 bool overwritesInput(const Problem& problem, const Grid& grid, const Tiling& tiling) {
-    return problem.inPlace && !(grid.isLocal() && mixesWhole(grid, tiling));
+    return problem.inPlace && (!grid.isLocal() || !mixesWhole(grid, tiling) || readsInput(problem.input));
 }
 
-Plan::Plan(Problem problemToPlan, Schedule scheduleToFollow, const Target& target)
+Plan::Plan(Problem problemToPlan, Schedule scheduleToFollow, const Target& target, Arena reserved)
     : problem(std::move(problemToPlan)), schedule(std::move(scheduleToFollow)),
       grid(unfolded(problem), schedule.lengths, schedule.firstKind()) {
     const std::size_t last = schedule.passes.size() - 1;
     const Tiling& tiling = schedule.passes.back().tiling;
     const bool copies = folds(problem) || (last == 0 && overwritesInput(problem, grid, tiling));
 
-    Workspace workspace;
+    Arena workspace = reserved;
     if (copies) {
         grid = Grid(staged(problem), schedule.lengths, schedule.firstKind());
-        grid.output = workspace.add(grid.output);
+        grid.output = inWorkspace(grid.output, workspace);
     }
     const std::vector<Progress> progress = progressOf(grid, schedule);
     Route route{grid, problem.type, grid.input, {}, {}, grid.output};
     if (last > 0) {
-        placeIntermediates(route, progress[last], tiling, workspace);
+        placeIntermediates(route, problem, progress[last], tiling, workspace);
     }
-    workspaceBytes = workspace.bytes();
+    workspaceBytes = workspace.bytes;
 
-    for (std::size_t launch = 0; launch <= 2 * last; ++launch) {
-        const std::size_t p = std::min(launch, 2 * last - launch);
-        const Role role = launch < last ? Role::Forward : launch == last ? Role::Convolve : Role::Inverse;
-        passes.push_back(
-            finished(route.pass(progress[p], schedule.passes[p].factors, role), schedule.passes[p], target));
+    const auto add = [&](std::size_t p, Role role) {
+        passes.push_back(finished(route.pass(progress[p], schedule.passes[p].factors, role), schedule.passes[p], target));
+    };
+    for (std::size_t p = 0; p < last && problem.kind != Problem::Kind::Inverse; ++p) {
+        add(p, Role::Forward);
+    }
+    add(last, lastRoleOf(problem));
+    meetSpectrum(passes.back());
+    for (std::size_t p = last; p > 0 && problem.kind != Problem::Kind::Forward; --p) {
+        add(p - 1, Role::Inverse);
     }
     if (copies) {
         passes.push_back(copyPass(problem, grid.output, target));
     }
+}
 
-    Pass& multiplying = passes[last];
+void Plan::meetSpectrum(Pass& pass) {
+    double gain = 1;
+    double points = 1;
+    for (const PassChoice& choice : schedule.passes) {
+        for (const Factor& factor : choice.factors) {
+            gain *= factor.butterfly.gain();
+            points *= factor.butterfly.radix;
+        }
+    }
+    if (problem.kind != Problem::Kind::Convolution) {
+        pass.scale = problem.scale * (problem.kind == Problem::Kind::Forward ? 1 : problem.kind == Problem::Kind::Inverse ? points / gain : 1 / gain);
+        return;
+    }
+
     if (schedule.binOrder.empty()) {
         // A scale that could take the spectrum out of range is applied with the multiply.
         const bool isModerate = problem.scale != 0 && std::abs(std::log2(std::abs(problem.scale))) <= 40;
-        schedule.storedScale = isModerate ? problem.scale : 1;
-        schedule.binOrder = binOrderOf(multiplying);
+        schedule.storedScale = problem.onSpectrum ? gain : isModerate ? problem.scale : 1;
+        schedule.binOrder = binOrderOf(pass);
     }
-    multiplying.storage = storage = std::make_shared<Storage>(problem, grid, schedule);
-    multiplying.scale = problem.scale / schedule.storedScale;
-    multiplying.conjugates = problem.correlates;
-    orderGroups(multiplying, storage->bytes);
+    pass.storage = storage = std::make_shared<Storage>(problem, grid, schedule);
+    pass.scale = problem.scale / (problem.onSpectrum ? gain : schedule.storedScale);
+    pass.conjugates = problem.correlates;
+    orderGroups(pass, storage->bytes);
+}
+
+Role lastRoleOf(const Problem& problem) {
+    return !problem.isTransform() ? Role::Convolve : problem.kind == Problem::Kind::Forward ? Role::Analyse : Role::Synthesise;
 }
 
 Adoption::Adoption(const Problem& fitted, const Plan& owner) : schedule(owner.schedule) {

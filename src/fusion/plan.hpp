@@ -1,24 +1,28 @@
 #pragma once
 
-#include "fusion/grid.hpp"
-#include "fusion/pass.hpp"
-#include "fusion/schedule.hpp"
+#include "fusion/route.hpp"
 #include "support/target.hpp"
 
 namespace gpuconv::fusion {
 
-/// A schedule worked out into the passes of `apply`. With p passes in the schedule it has 2p - 1, and one
-/// more if the result has to be copied or folded into the output.
+/// A schedule worked out into the passes of `apply`. With p passes in the schedule a convolution has 2p - 1 and a transform p, and one more if the result has to be copied or folded into the output.
 struct Plan {
-    Plan(Problem problem, Schedule schedule, const Target& target);
+    /// Its own workspace starts after `reserved`.
+    Plan(Problem problem, Schedule schedule, const Target& target, Arena reserved = {});
 
     Problem problem;
     Schedule schedule; ///< With its bin order and stored scale.
     Grid grid;
-    std::shared_ptr<const Storage> storage;
+    std::shared_ptr<const Storage> storage; ///< Null if there is no kernel.
     std::vector<Pass> passes;
     std::int64_t workspaceBytes = 0;
+
+private:
+    void meetSpectrum(Pass& pass);
 };
+
+/// That of the last factors.
+Role lastRoleOf(const Problem& problem);
 
 /// The problem that the transform's passes solve. An output with a boundary gets room for all of its support.
 Problem unfolded(Problem problem);

@@ -104,8 +104,7 @@ private:
     /// Advances as if a real butterfly kept exactly half of its bins. `bestChoice` charges it for any more.
     static void skip(Progress& progress, const Segments& segments) {
         for (const auto& [axis, length, kind] : segments) {
-            progress.bins[axis] *= kind == fft::Butterfly::Kind::Complex ? length : ceilDivide(length, 2);
-            progress.remaining[axis] /= length;
+            progress.advance({axis, length, kind == fft::Butterfly::Kind::Complex ? length : ceilDivide(length, 2)});
         }
     }
 
@@ -197,8 +196,9 @@ private:
 
     void tryTilings(const Progress& progress, const std::vector<Factor>& factors, bool isLast,
                     double surcharge, Choice& best) const {
-        std::vector<Pass> passes{route_.pass(progress, factors, isLast ? Role::Convolve : Role::Forward)};
-        if (!isLast) {
+        const Role forward = problem_.kind == Problem::Kind::Inverse ? Role::Inverse : Role::Forward;
+        std::vector<Pass> passes{route_.pass(progress, factors, isLast ? lastRoleOf(problem_) : forward)};
+        if (!isLast && !problem_.isTransform()) {
             passes.push_back(route_.pass(progress, factors, Role::Inverse));
             std::ranges::stable_sort(passes, std::greater(), &Pass::groups);
         }
@@ -258,7 +258,7 @@ void tryMethod(Method method, const Problem& problem, const Target& target, cons
         problem.axes, [](const Axis& axis) { return axis.kind == Axis::Kind::Summed && axis.extent > 1; });
 
     const double launchCycles = leastCycles(leastBytes(problem), target);
-    for (int passes = 1; passes <= mostPasses && (2 * passes - 1) * launchCycles < best.cycles; ++passes) {
+    for (int passes = 1; passes <= mostPasses && (problem.isTransform() ? passes : 2 * passes - 1) * launchCycles < best.cycles; ++passes) {
         std::size_t possible = 0;
         for (std::size_t grid = 0; grid < searches.size(); ++grid) {
             // Refining seldom gains a fifth.

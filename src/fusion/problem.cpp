@@ -19,6 +19,7 @@ bool isPlainBatch(const Axis& axis) {
 /// Whether two batch axes step through every array as one axis would.
 bool runOn(const Axis& outer, const Axis& inner) {
     return isPlainBatch(outer) && isPlainBatch(inner) && inner.perItem == 0 &&
+           std::ranges::equal(outer.steps, inner.steps, [&](std::int64_t a, std::int64_t b) { return a == b * inner.extent; }) &&
            outer.spectrumStride == inner.spectrumStride * inner.extent &&
            std::ranges::all_of(lines, [&](auto line) {
                const Line& a = outer.*line;
@@ -46,6 +47,7 @@ Axis asBatch(const Axis& axis) {
     return {.input = Line::plain(axis.input.count, axis.input.stride),
             .output = Line::plain(axis.output.count, axis.output.stride),
             .label = axis.label,
+            .steps = axis.steps,
             .extent = axis.output.count};
 }
 
@@ -77,7 +79,33 @@ void reorder(std::vector<Axis>& axes, std::span<const int> order) {
     }
 }
 
+void findCoordinates(Problem& problem) {
+    problem.coordinates.clear();
+    for (const Function* function : problem.functions()) {
+        function->forEachNode([&](const Node& node) {
+            if (node.op == Node::Op::Coordinate && std::ranges::count(problem.coordinates, node.steps) == 0) {
+                problem.coordinates.push_back(node.steps);
+            }
+        });
+    }
+    for (Axis& axis : problem.axes) {
+        axis.steps.resize(problem.coordinates.size());
+        std::ranges::transform(problem.coordinates, axis.steps.begin(), [&](const Steps& steps) { return steps[axis.label]; });
+    }
+}
+
 } // namespace
+
+int Problem::halvedAxis() const {
+    const auto last = std::ranges::max_element(axes, {}, [](const Axis& axis) { return axis.isConvolved() ? axis.ordinal : -2; });
+    return isReal ? static_cast<int>(last - axes.begin()) : -1;
+}
+
+std::vector<const Function*> Problem::functions() const {
+    std::vector<const Function*> all{input.function.get(), onSpectrum.get(), output.function.get()};
+    std::erase(all, nullptr);
+    return all;
+}
 
 int Problem::axisWithOrdinal(int ordinal) const {
     const auto found = std::ranges::find_if(
@@ -140,6 +168,11 @@ void numberKernels(Problem& problem) {
     }
 }
 
+Interval periodOf(const Axis& axis) {
+    const Interval held = axis.input.support.isEmpty() ? Interval{} : axis.input.support;
+    return Interval{0, axis.grid - 1} + (held.low + (held.size() - axis.grid) / 2 + axis.outputShift);
+}
+
 std::int64_t shortestPaddedLength(const Problem& problem, const Axis& axis) {
     // No sample that is there may be congruent to another one that an output takes.
     const Interval taken = axis.output.stored() - problem.delays(axis);
@@ -150,6 +183,7 @@ std::int64_t shortestPaddedLength(const Problem& problem, const Axis& axis) {
 }
 
 Problem simplified(Problem problem, std::span<const int> order) {
+    findCoordinates(problem);
     std::vector<Axis> axes = std::exchange(problem.axes, {});
     for (Axis& axis : axes) {
         axis = isPointwise(axis) ? asBatch(axis) : axis;

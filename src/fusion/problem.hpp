@@ -1,5 +1,6 @@
 #pragma once
 
+#include "fusion/formula.hpp"
 #include "fusion/line.hpp"
 #include "support/element_type.hpp"
 
@@ -27,7 +28,8 @@ struct Axis {
 
     Kind kind = Kind::Batch;
     Channel channel = Channel::None;
-    int label = 0; ///< Its number in the spec, for descriptions.
+    int label = 0; ///< Its number in the spec, for descriptions and coordinates.
+    Steps steps;   ///< Of each of the problem's coordinates, once it is simplified.
 
     // Of an axis that is not convolved.
     std::int64_t extent = 1;
@@ -38,6 +40,7 @@ struct Axis {
     int ordinal = 0;             ///< Its place among the convolved axes of the spec.
     Interval lags;               ///< Those of the kernel that are prepared. They include 0.
     std::int64_t grid = 0;       ///< The length of spectra that cross the API, if that is fixed.
+    std::int64_t outputShift = 0; ///< How far the outputs have moved with the kernel.
     bool pinsOrigin = false;     ///< A symmetry or a spectrum refers to lag 0, so the kernel may not shift.
     bool isSymmetric = false;    ///< The prepared lags of each entry are even or odd.
     std::vector<int> oddEntries; ///< In ascending order.
@@ -56,8 +59,17 @@ struct Operand {
     bool isMatrix = false;
     bool isSeparate = false; ///< Each channel or entry has a buffer of its own.
     bool isConjugated = false;
-    bool isOnes = false;           ///< It has no memory: every element is 1.
+    bool isPlanar = false;       ///< Its real and imaginary parts have a buffer each.
+    bool hasMemory = true;       ///< Else every element is 1, and what is stored is dropped.
+    bool dropsImaginary = false; ///< From what is stored.
     std::complex<double> constant; ///< Of `Boundary::Constant`.
+    std::optional<std::int64_t> inWorkspace; ///< Its start there, if it lies between two plans.
+
+    /// Applied to each element after its load, or before its store.
+    std::shared_ptr<const Function> function;
+
+    int planes() const { return isPlanar ? 2 : 1; }
+    bool holdsComplex() const { return isPlanar || isComplex(type); }
 
     bool operator==(const Operand&) const = default;
 };
@@ -74,8 +86,15 @@ struct Mix {
     bool operator==(const Mix&) const = default;
 };
 
-/// A valid convolution, free of modes and defaults.
+/// A valid convolution or transform, free of modes and defaults.
 struct Problem {
+    enum class Kind {
+        Convolution,
+        Filter,  ///< A convolution with no kernel but its `onSpectrum`.
+        Forward, ///< A transform on the fixed grid, whose output is a natural spectrum.
+        Inverse,
+    };
+
     std::vector<Axis> axes;
     Operand input;
     Operand kernel;
@@ -89,6 +108,20 @@ struct Problem {
     double scale = 1;
     bool inPlace = false;
     std::optional<Method> method;
+
+    Kind kind = Kind::Convolution;
+    std::shared_ptr<const Function> onSpectrum;
+    std::vector<Steps> coordinates; ///< Those that its functions use, once it is simplified.
+
+    bool isTransform() const { return kind == Kind::Forward || kind == Kind::Inverse; }
+
+    /// Whether a thread holds several channels between the transforms.
+    bool mixes() const { return kernel.isMatrix || (onSpectrum && onSpectrum->readsChannels); }
+
+    /// That with the highest ordinal, for real data; else -1.
+    int halvedAxis() const;
+
+    std::vector<const Function*> functions() const;
 
     /// How far the outputs lag the samples that they take.
     Interval delays(const Axis& axis) const { return correlates ? -axis.lags : axis.lags; }
@@ -122,6 +155,9 @@ void makeDense(Problem& problem, Array array);
 
 /// Numbers the prepared kernels in row-major order, with the entries outermost.
 void numberKernels(Problem& problem);
+
+/// One period of outputs around the input, along an axis with a fixed grid.
+Interval periodOf(const Axis& axis);
 
 /// The shortest transform that gives all the outputs unaliased, without the help of a period.
 std::int64_t shortestPaddedLength(const Problem& problem, const Axis& axis);

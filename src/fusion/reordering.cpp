@@ -1,5 +1,6 @@
 #include "fusion/reordering.hpp"
 
+#include "fusion/element.hpp"
 #include "fusion/finishing.hpp"
 #include "fusion/spectrum_access.hpp"
 
@@ -61,10 +62,7 @@ private:
     }
 
     int addBuffer(std::string name, Type type, std::int64_t bytes) {
-        return builder_.addBuffer({.name = std::move(name),
-                                   .scalar = scalarOf(type),
-                                   .width = isComplex(type) ? 2 : 1,
-                                   .spanBytes = bytes});
+        return builder_.addBuffer(bufferOf(std::move(name), type, bytes));
     }
 
     Program lowered(const std::function<void(const Place&)>& body) {

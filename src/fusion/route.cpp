@@ -18,25 +18,37 @@ ArrayView betweenAt(const Grid& grid, ArrayView view, const Progress& progress, 
     return view;
 }
 
-/// Appends the digits of one axis, and a forward stage for each of its factors.
-void addAxis(Pass& pass, int axis, const Progress& before, std::span<const Factor> factors,
-             std::int64_t live) {
-    const auto carry = [&](std::int64_t extent, std::int64_t weight) {
-        if (extent > 1) {
-            pass.digits.push_back({axis, extent, weight});
-        }
+/// Appends the digits of one axis, and a forward stage for each of its factors. The earlier factors are one digit,
+/// unless the pass sees frequencies.
+void addAxis(Pass& pass, int axis, const Progress& before, std::span<const Factor> factors, std::int64_t live, bool seesFrequencies) {
+    std::int64_t weight = before.bins[axis] * before.remaining[axis];
+    std::int64_t frequencyWeight = 1;
+    const auto add = [&](std::int64_t radix, std::int64_t extent, std::int64_t width) {
+        pass.digits.push_back({.axis = axis, .extent = extent, .weight = weight, .width = width, .frequencyWeight = frequencyWeight, .radix = radix});
+        frequencyWeight *= radix;
     };
 
-    std::int64_t weight = before.remaining[axis];
-    carry(before.bins[axis], weight);
+    for (const auto& [doneAxis, radix, bins] : before.done) {
+        if (doneAxis == axis && seesFrequencies) {
+            weight /= bins;
+            add(radix, bins, 1);
+        }
+    }
+    weight = before.remaining[axis];
+    if (!seesFrequencies && before.bins[axis] > 1) {
+        add(1, before.bins[axis], 1);
+    }
+
     for (const auto& [factorAxis, butterfly] : factors) {
         if (factorAxis == axis) {
             weight /= butterfly.radix;
             pass.stages.push_back({static_cast<int>(pass.digits.size()), butterfly, {Step::Forward}});
-            pass.digits.push_back({axis, butterfly.bins(), weight, butterfly.bins()});
+            add(butterfly.radix, butterfly.bins(), butterfly.bins());
         }
     }
-    carry(live > 0 ? live : weight, 1);
+    if (const std::int64_t rest = live > 0 ? live : weight; rest > 1) {
+        pass.digits.push_back({axis, rest});
+    }
 }
 
 /// Turns forward stages into those of a role.
@@ -48,9 +60,11 @@ void assignSteps(std::vector<Stage>& stages, Role role) {
 
     switch (role) {
         case Role::Forward:
+        case Role::Analyse:
         case Role::Copy: break;
         case Role::Prepare: stages.back().steps.push_back(Step::Keep); break;
         case Role::Inverse:
+        case Role::Synthesise:
         case Role::Recall:
             std::ranges::reverse(stages);
             std::ranges::transform(stages, stages.begin(), inverted);
@@ -70,7 +84,7 @@ void assignSteps(std::vector<Stage>& stages, Role role) {
 void markDigits(Pass& pass, const Grid& grid) {
     const Mix& mix = grid.entries->mix;
     const int present = mix.entries() - static_cast<int>(mix.absent.size());
-    pass.spectrumBytes =
+    pass.spectrumBytes = !grid.hasKernel ? 0 :
         static_cast<double>(sizeOf(grid.binType) * (grid.kernel.operand.isMatrix ? present : 1));
     for (int g = 0; g < std::ssize(grid.axes); ++g) {
         pass.spectrumBytes /= grid.isMirrored(g) ? 2 : 1;
@@ -92,10 +106,15 @@ void markDigits(Pass& pass, const Grid& grid) {
 
 } // namespace
 
+void Progress::advance(const Done& factor) {
+    done.push_back(factor);
+    bins[factor.axis] *= factor.bins;
+    remaining[factor.axis] /= factor.radix;
+}
+
 void Progress::advance(std::span<const Factor> factors) {
     for (const auto& [axis, butterfly] : factors) {
-        bins[axis] *= butterfly.bins();
-        remaining[axis] /= butterfly.radix;
+        advance({axis, butterfly.radix, butterfly.bins()});
     }
 }
 
@@ -103,12 +122,16 @@ Pass Route::pass(const Progress& progress, std::span<const Factor> factors, Role
     Progress later = progress;
     later.advance(factors);
 
-    const bool isInverse = role == Role::Inverse || role == Role::Recall;
-    Pass pass{.type = type, .entries = grid.entries};
+    const bool isInverse = role == Role::Inverse || role == Role::Recall || role == Role::Synthesise;
+    const bool seesFrequencies = role == Role::Analyse || role == Role::Synthesise || (role == Role::Convolve && grid.bins.isSpectral);
+    Pass pass{.type = type, .entries = grid.entries, .coordinates = grid.coordinates, .mayBeInPlace = grid.mayBeInPlace};
     for (int a = 0; a < std::ssize(grid.lengths); ++a) {
         const std::int64_t live =
             role == Role::Convolve ? grid.axes[a].extent : (isInverse ? sink : source).axes[a].live();
-        addAxis(pass, a, progress, factors, later.remaining[a] == grid.lengths[a] ? live : 0);
+        addAxis(pass, a, progress, factors, later.remaining[a] == grid.lengths[a] ? live : 0, seesFrequencies);
+    }
+    if (seesFrequencies) {
+        pass.realDigit = static_cast<int>(std::ranges::find(pass.digits, grid.firstAxis, &Digit::axis) - pass.digits.begin());
     }
     assignSteps(pass.stages, role);
     for (Digit& digit : pass.digits) {
@@ -117,11 +140,15 @@ Pass Route::pass(const Progress& progress, std::span<const Factor> factors, Role
     }
     if (role == Role::Convolve) {
         markDigits(pass, grid);
+        pass.bins = grid.bins;
     }
 
-    pass.source = isInverse ? betweenAt(grid, after, later, sink) : betweenAt(grid, before, progress, source);
-    pass.sink = role == Role::Forward ? betweenAt(grid, before, later, source)
-                                      : betweenAt(grid, after, progress, sink);
+    pass.source = role == Role::Synthesise ? source
+                  : isInverse              ? betweenAt(grid, after, later, sink)
+                                           : betweenAt(grid, before, progress, source);
+    pass.sink = role == Role::Analyse   ? sink
+                : role == Role::Forward ? betweenAt(grid, before, later, source)
+                                        : betweenAt(grid, after, progress, sink);
     return pass;
 }
 

@@ -15,6 +15,14 @@ struct Progress {
 
     void advance(std::span<const Factor> factors);
 
+    struct Done {
+        int axis;
+        std::int64_t radix;
+        std::int64_t bins;
+    };
+    void advance(const Done& factor);
+
+    std::vector<Done> done;
     std::vector<std::int64_t> bins;      ///< The product of the bins of the factors that are done.
     std::vector<std::int64_t> remaining; ///< The product of the other factors.
 };
@@ -26,6 +34,8 @@ enum class Role {
     Inverse,
     Prepare, ///< The last factors of the kernel's transform.
     Recall,  ///< The inverse of `Prepare`.
+    Analyse, ///< The last factors of a plain transform, into a natural spectrum.
+    Synthesise, ///< The inverse of `Analyse`.
     Copy,    ///< From the source to the sink, with a factor of 1.
 };
 

@@ -55,8 +55,16 @@ ir::Value Site::sum(const Weights& weights, std::int64_t k) const {
 }
 
 Position Site::position(int axis, std::int64_t k) const {
+    return along(axis, k, &Digit::weight);
+}
+
+Position Site::frequency(int axis, std::int64_t k) const {
+    return along(axis, k, &Digit::frequencyWeight);
+}
+
+Position Site::along(int axis, std::int64_t k, std::int64_t Digit::* weightOf) const {
     const auto weight = [&](int digit) {
-        return pass_.digits[digit].axis == axis ? pass_.digits[digit].weight : 0;
+        return pass_.digits[digit].axis == axis ? pass_.digits[digit].*weightOf : 0;
     };
     const std::int64_t low = k * weight(stage_.digit);
     std::int64_t high = low;

@@ -31,6 +31,9 @@ public:
     /// Along an axis of the grid; 0 along the axis -1.
     Position position(int axis, std::int64_t k) const;
 
+    /// The same, but the frequency along an axis that has been transformed.
+    Position frequency(int axis, std::int64_t k) const;
+
     /// The part of the position that is less significant than the butterfly's digit.
     ir::Value twiddleOffset() const;
 
@@ -38,6 +41,8 @@ public:
     ir::Value isOnGrid() const;
 
 private:
+    Position along(int axis, std::int64_t k, std::int64_t Digit::* weightOf) const;
+
     const Pass& pass_;
     const Stage& stage_;
     ir::Value group_;

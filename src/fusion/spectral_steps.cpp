@@ -1,5 +1,6 @@
 #include "fusion/spectral_steps.hpp"
 
+#include "fusion/evaluation.hpp"
 #include "fusion/spectrum_access.hpp"
 
 #include <map>
@@ -23,12 +24,12 @@ std::vector<ir::Value> digitsAlong(const Pass& pass, const Site& site, int axis,
     return values;
 }
 
-/// The element that holds bin k. Mixed digits are left to the entry.
+/// The element that holds bin k. The digits of a matrix are left to the entry.
 StoredBin locate(const Pass& pass, const Site& site, int k) {
     const Storage& storage = *pass.storage;
     const auto stride = [&](int d) {
         const Digit& digit = pass.digits[d];
-        const bool counts = !digit.isMixed && !storage.axes[digit.axis].isMirrored;
+        const bool counts = !(digit.isMixed && storage.isMatrix) && !storage.axes[digit.axis].isMirrored;
         return counts ? storage.strideOf(digit.axis, digit.weight) / storage.binsPerElement : 0;
     };
 
@@ -65,32 +66,107 @@ ir::Value offsetOf(const Pass& pass, const Site& site, const Entry& entry) {
            select(entry.isFlipped, toOtherEnd, site.builder().integer(0));
 }
 
+/// The kernel's bins for one butterfly, each loaded once: both sides of a triangle take one load.
+class Factors {
+public:
+    explicit Factors(Frame& frame) : frame_(frame), pass_(frame.pass) {}
+
+    fft::Complex at(const Site& site, const Entry& entry, int k) {
+        const int lane = k % pass_.storage->binsPerElement;
+        StoredBin place = locate(pass_, site, k - lane);
+        place.index = place.index + offsetOf(pass_, site, entry);
+
+        Values& element = loaded_[{place.index.id, entry.number.id, k - lane}];
+        if (element.empty()) {
+            element = SpectrumAccess(*pass_.storage, *pass_.entries, frame_.spectrum, entry.number).load(place, entry.isPresent);
+        }
+        const fft::Complex factor = select(entry.isFlipped, conj(element[lane]), element[lane]);
+        return pass_.conjugates ? conj(factor) : factor;
+    }
+
+private:
+    Frame& frame_;
+    const Pass& pass_;
+    std::map<std::array<int, 3>, Values> loaded_;
+};
+
+/// Bin k in each channel, unscaled.
+struct BinLeaves {
+    Values products;
+    Values applied;
+    Values prepared;
+
+    fft::Complex at(Node::Op op, int channel) const {
+        const Values& values = op == Node::Op::Value ? products : op == Node::Op::AppliedFactor ? applied : prepared;
+        return values[values.size() == 1 ? 0 : channel];
+    }
+};
+
+BinLeaves leavesOf(Frame& frame, Factors& factors, const Site& site, const Channels& inputs, int k) {
+    const Pass& pass = frame.pass;
+    BinLeaves leaves;
+    for (const Values& channel : inputs) {
+        leaves.applied.push_back(channel[k]);
+    }
+    if (!pass.storage) {
+        return {leaves.applied, leaves.applied, {frame.constant(1)}};
+    }
+
+    const ir::Value unscale = frame.constant(1 / pass.storage->scale).re;
+    for (int row = 0; row < pass.entries->mix.rows && pass.storage->isMatrix; ++row) {
+        fft::Complex sum = frame.constant(0);
+        for (int i = 0; i < std::ssize(inputs); ++i) {
+            const Entry entry = pass.entries->at(frame.builder.integer(row), frame.builder.integer(i));
+            sum = multiplyAdd(inputs[i][k], factors.at(site, entry, k), sum);
+        }
+        leaves.products.push_back(sum * unscale);
+    }
+    for (int i = 0; i < std::ssize(inputs) && !pass.storage->isMatrix; ++i) {
+        leaves.prepared.push_back(factors.at(site.inChannels(i, 0), entryAt(pass, site), k) * unscale);
+        leaves.products.push_back(inputs[i][k] * leaves.prepared.back());
+    }
+    return leaves;
+}
+
 } // namespace
 
 Channels multiplyAdd(Frame& frame, const Site& site, const Channels& inputs, Channels outputs) {
-    const Pass& pass = frame.pass;
-    for (int first = 0; first < std::ssize(inputs.front()); first += pass.storage->binsPerElement) {
-        const StoredBin bin = locate(pass, site, first);
-        std::map<std::pair<ir::Id, ir::Id>, Values> loaded; // Both sides of a triangle take one load.
-
+    Factors factors(frame);
+    for (int k = 0; k < std::ssize(inputs.front()); ++k) {
         for (int o = 0; o < std::ssize(outputs); ++o) {
             for (int i = 0; i < std::ssize(inputs); ++i) {
-                const Entry entry = entryAt(pass, site.inChannels(i, o));
-                StoredBin place = bin;
-                place.index = bin.index + offsetOf(pass, site, entry);
-                Values& factors = loaded[{place.index.id, entry.number.id}];
-                if (factors.empty()) {
-                    factors = SpectrumAccess(*pass.storage, *pass.entries, frame.spectrum, entry.number)
-                                  .load(place, entry.isPresent);
-                }
-
-                for (int k = first; const fft::Complex& stored : factors) {
-                    const fft::Complex factor = select(entry.isFlipped, conj(stored), stored);
-                    outputs[o][k] =
-                        multiplyAdd(inputs[i][k], pass.conjugates ? conj(factor) : factor, outputs[o][k]);
-                    ++k;
-                }
+                const fft::Complex factor = factors.at(site, entryAt(frame.pass, site.inChannels(i, o)), k);
+                outputs[o][k] = multiplyAdd(inputs[i][k], factor, outputs[o][k]);
             }
+        }
+    }
+    return outputs;
+}
+
+Channels filter(Frame& frame, const Site& site, const Channels& inputs) {
+    const Pass& pass = frame.pass;
+    const ArrayPlaces places(frame, pass.bins);
+    const ir::Value always = frame.builder.boolean(true);
+    Factors factors(frame);
+
+    Channels outputs(pass.outputs());
+    for (int k = 0; k < std::ssize(inputs.front()); ++k) {
+        const BinLeaves leaves = leavesOf(frame, factors, site, inputs, k);
+        for (int o = 0; o < pass.outputs(); ++o) {
+            const auto mapped = [&](const Image& image) {
+                const auto seen = [&](const fft::Complex& value) { return select(image.isMirrored, conj(value), value); };
+                fft::Complex result;
+                places.forEachElement(places.locate(site.inChannels(0, o), k, image.isMirrored), [&](const Location& bin) {
+                    const Evaluation evaluation(
+                        frame, *pass.bins.operand.function, [&](Node::Op op, int channel) { return seen(leaves.at(op, channel < 0 ? o : channel)); },
+                        bin.coordinates(), always);
+                    evaluation.write(image.isOwner);
+                    result = seen(evaluation.value());
+                });
+                return result;
+            };
+            outputs[o].push_back(meanOfImages(frame, mapped(places.imageOf(site, k)), places.hasSecondImage(site, k),
+                                              [&] { return mapped({always, always}); }));
         }
     }
     return outputs;

@@ -12,6 +12,9 @@ using Channels = std::vector<Values>;
 /// plain kernels, banks and all forms of matrix.
 Channels multiplyAdd(Frame& frame, const Site& site, const Channels& inputs, Channels outputs);
 
+/// The same through `onSpectrum`, for a thread that holds all channels.
+Channels filter(Frame& frame, const Site& site, const Channels& inputs);
+
 void keep(Frame& frame, const Site& site, const Values& bins);
 Values recall(Frame& frame, const Site& site);
 

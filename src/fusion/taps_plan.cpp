@@ -54,7 +54,7 @@ ArrayView spectrumView(const Storage& storage, const Grid& grid, const Progress&
 } // namespace
 
 TapsPlan::TapsPlan(const Problem& given, const Plan& owner, Direction direction, const Target& target)
-    : runs(1) {
+    : runs(1), planes(given.kernel.planes()) {
     const Adoption adoption(given, owner);
     const Problem& problem = adoption.problem;
     const Schedule& schedule = adoption.schedule;

@@ -22,6 +22,7 @@ struct TapsPlan {
 
     std::vector<Pass> passes;
     std::vector<Run> runs;
+    int planes = 1; ///< The buffers of each part of the taps.
     std::int64_t workspaceBytes = 0;
 };
 

@@ -101,6 +101,11 @@ void tile(Pass& pass, const Tiling& tiling) {
         }
     }
     setLanes(pass, inTile);
+
+    // Work-groups that run together fill the same cache lines of a natural spectrum.
+    if (const ArrayView& spectrum = pass.sink.isSpectral ? pass.sink : pass.source; spectrum.isSpectral) {
+        std::ranges::stable_sort(pass.groupOrder, {}, [&](int d) { return distanceIn(pass, spectrum, d); });
+    }
 }
 
 } // namespace gpuconv::fusion

@@ -2,6 +2,7 @@
 
 #include <algorithm>
 #include <cmath>
+#include <limits>
 
 namespace gpuconv::ir {
 namespace {
@@ -129,8 +130,14 @@ Value convert(Value a, Scalar type) {
     if (a.type() == type) {
         return a;
     }
-    return a.isConstant() ? a.builder->real(a.instruction().real, type)
-                          : a.builder->pure(Op::Cast, type, {a});
+    const Instruction& self = a.instruction();
+    const double value = isReal(self.type) ? self.real : static_cast<double>(self.integer);
+    const bool folds = a.isConstant() && (type == Scalar::Float64 || std::abs(value) <= std::numeric_limits<float>::max());
+    return folds ? a.builder->real(value, type) : a.builder->pure(Op::Cast, type, {a});
+}
+
+Value operator/(Value a, Value b) {
+    return b.is(1) ? a : a.builder->pure(Op::Divide, a.type(), {a, b});
 }
 
 Value operator+(Value a, std::int64_t b) {
@@ -157,6 +164,9 @@ Value operator/(Value a, std::int64_t b) {
                       std::floor(rangeOf(a).high / divisor)};
     if (b == 1) {
         return a;
+    }
+    if (a.isConstant()) {
+        return a.builder->integer(std::max<std::int64_t>(a.instruction().integer, 0) / b);
     }
     if (range.low == range.high) {
         return a.builder->integer(static_cast<std::int64_t>(range.low));
@@ -186,7 +196,21 @@ Value operator<(Value a, Value b) {
     if (!isReal(b.type()) && b.isConstant()) {
         return a < b.instruction().integer;
     }
+    if (!isReal(a.type()) && a.isConstant()) {
+        return b >= a.instruction().integer + 1;
+    }
     return a.builder->pure(Op::Less, Scalar::Bool, {a, b});
+}
+
+Value operator<=(Value a, Value b) {
+    return isReal(a.type()) ? a.builder->pure(Op::LessOrEqual, Scalar::Bool, {a, b}) : negation(b < a);
+}
+
+Value equal(Value a, Value b) {
+    if (!isReal(a.type()) && (rangeOf(a).high < rangeOf(b).low || rangeOf(b).high < rangeOf(a).low)) {
+        return a.builder->boolean(false);
+    }
+    return a.isConstant() && b.isConstant() ? a.builder->boolean(a.id == b.id) : a.builder->pure(Op::Equal, Scalar::Bool, {a, b});
 }
 
 Value operator<(Value a, std::int64_t b) {

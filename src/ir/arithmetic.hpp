@@ -18,8 +18,11 @@ Value operator*(Value a, Value b);
 /// a * b + c for reals.
 Value multiplyAdd(Value a, Value b, Value c);
 
-/// Between real types.
+/// To a real type.
 Value convert(Value a, Scalar type);
+
+/// Of reals.
+Value operator/(Value a, Value b);
 
 Value operator+(Value a, std::int64_t b);
 Value operator*(Value a, std::int64_t b);
@@ -29,6 +32,8 @@ Value operator/(Value a, std::int64_t b);
 Value operator%(Value a, std::int64_t b);
 
 Value operator<(Value a, Value b);
+Value operator<=(Value a, Value b);
+Value equal(Value a, Value b);
 Value operator<(Value a, std::int64_t b);
 Value operator>=(Value a, std::int64_t b);
 

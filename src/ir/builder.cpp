@@ -2,6 +2,7 @@
 
 #include <algorithm>
 #include <bit>
+#include <cmath>
 #include <limits>
 
 namespace gpuconv::ir {
@@ -11,6 +12,14 @@ Instruction make(Op op, Scalar type, std::initializer_list<Value> operands = {})
     Instruction instruction{.op = op, .type = type};
     std::ranges::transform(operands, instruction.operands.begin(), &Value::id);
     return instruction;
+}
+
+/// Of the integers that a buffer may hold.
+Range rangeOf(const Buffer& buffer) {
+    const double values = std::ldexp(1, 8 * buffer.elementBytes());
+    const Packing packing = buffer.packing;
+    const bool isUnsigned = packing == Packing::UInt8 || packing == Packing::UInt16 || packing == Packing::UInt32;
+    return isUnsigned ? Range{0, values - 1} : Range{-values / 2, values / 2 - 1};
 }
 
 /// Keeps the statements and what they depend on, renumbered.
@@ -45,7 +54,7 @@ std::vector<Instruction> withoutDeadCode(const std::vector<Instruction>& code) {
 
 Scalar integerTypeFor(Range range) {
     constexpr double largest = std::numeric_limits<std::int32_t>::max();
-    return range.low >= -largest && range.high <= largest ? Scalar::Int32 : Scalar::Int64;
+    return range.low >= -largest - 1 && range.high <= largest ? Scalar::Int32 : Scalar::Int64;
 }
 
 bool Value::is(double number) const {
@@ -91,8 +100,9 @@ Value Builder::boolean(bool value) {
 }
 
 Value Builder::integer(std::int64_t value) {
+    // A negative literal is the negation of a positive one, which must fit too.
     const Range range{static_cast<double>(value), static_cast<double>(value)};
-    return intern({.type = integerTypeFor(range), .integer = value}, range);
+    return intern({.type = integerTypeFor({range.low, std::abs(range.high)}), .integer = value}, range);
 }
 
 Value Builder::real(double value, Scalar type) {
@@ -123,7 +133,7 @@ Value Builder::opaque(Value value) {
 std::vector<Value> Builder::load(int buffer, Value index, Value condition) {
     const Scalar scalar = kernel_.buffers[buffer].scalar;
     const int width = kernel_.buffers[buffer].width;
-    std::vector<Value> scalars(width, real(0, scalar));
+    std::vector<Value> scalars(width, isReal(scalar) ? real(0, scalar) : integer(0));
     if (condition.is(0)) {
         return scalars;
     }
@@ -134,7 +144,7 @@ std::vector<Value> Builder::load(int buffer, Value index, Value condition) {
     for (int lane = 0; lane < width; ++lane) {
         Instruction part = make(Op::Lane, scalar, {element});
         part.integer = lane;
-        scalars[lane] = append(part);
+        scalars[lane] = append(part, rangeOf(kernel_.buffers[buffer]));
     }
     return scalars;
 }

@@ -1,5 +1,6 @@
 #pragma once
 
+#include <algorithm>
 #include <array>
 #include <cstdint>
 #include <string>
@@ -25,15 +26,25 @@ enum class Op : std::uint8_t {
     ThreadIndex,
     GroupIndex,
     Argument, ///< Number `integer` of the kernel's integer arguments.
-    Cast,
+    Cast, ///< A real that is cast to an integer is whole, and within its range.
     Negate,
     Add,
     Subtract,
     Multiply,
     MultiplyAdd, ///< a * b + c, rounded once.
-    Divide,      ///< Of integers that are not negative, as is `Remainder`.
+    Divide,      ///< Of reals; or of integers that are not negative, as is `Remainder`.
     Remainder,
+    SquareRoot,
+    Round, ///< To a whole real, with ties to even.
+    Floor,
+    Bits,     ///< The upper 32 bits of a real.
+    FromBits, ///< The real with the upper 32 bits a, and for a double the lower ones b.
+    BitAnd,
+    ShiftLeft,
+    ShiftRight, ///< It keeps the sign.
     Less,
+    LessOrEqual,
+    Equal,
     And,
     Or,
     Select, ///< a ? b : c
@@ -80,18 +91,25 @@ struct Instruction {
     bool operator==(const Instruction&) const = default;
 };
 
+/// How integers lie in memory. They are loaded into a `Scalar` that holds them all.
+enum class Packing : std::uint8_t { None, Int8, UInt8, Int16, UInt16, UInt32 };
+
 /// An array whose elements are `width` scalars: 1, 2 or 4.
 struct Buffer {
     std::string name;
     Scalar scalar = Scalar::Float32;
     int width = 1;
+    Packing packing = Packing::None;
     bool written = false;
     bool aliased = false;          ///< Another argument may reach the same memory.
     std::int64_t sharedLength = 0; ///< Positive for the one array in shared memory; all others are arguments.
     std::int64_t spanBytes = 0;    ///< How far into an argument the kernel may reach; 0 for a small table.
 
     bool isShared() const { return sharedLength > 0; }
-    int elementBytes() const { return width * bytesOf(scalar); }
+    int elementBytes() const {
+        constexpr std::array packedBytes{0, 1, 1, 2, 2, 4};
+        return packing == Packing::None ? width * bytesOf(scalar) : packedBytes[static_cast<int>(packing)];
+    }
 };
 
 struct Kernel {
@@ -103,6 +121,10 @@ struct Kernel {
     std::vector<std::string> arguments; ///< The names of its 64-bit integer arguments.
     std::vector<Instruction> code;
     std::vector<std::string> comments;
+
+    bool uses(Scalar type) const {
+        return std::ranges::count(buffers, type, &Buffer::scalar) > 0 || std::ranges::count(code, type, &Instruction::type) > 0;
+    }
 
     std::int64_t sharedBytes() const {
         std::int64_t bytes = 0;

@@ -72,8 +72,7 @@ private:
     std::string_view precise(Scalar scalar) const { return isReal(scalar) ? spelling_.precise : ""; }
 
     void printHead() {
-        const auto isDouble = [](const Buffer& buffer) { return buffer.scalar == Scalar::Float64; };
-        if (std::ranges::any_of(kernel_.buffers, isDouble)) {
+        if (kernel_.uses(Scalar::Float64)) {
             text_ += spelling_.float64Preamble;
         }
 
@@ -121,6 +120,21 @@ private:
         return {fmt::format("({}){}", type, value.within(Binding::Unary)), Binding::Unary};
     }
 
+    Expression call(const Spelling::Function& function, Scalar precision, const Instruction& self) const {
+        const auto given = [&](int position) { return self.operands[position] == none ? "" : operand(self, position); };
+        return {fmt::format(fmt::runtime(function[precision == Scalar::Float64 ? 1 : 0]), given(0), given(1), given(2))};
+    }
+
+    Expression bitwise(const Instruction& self, std::string_view symbol) const {
+        return {fmt::format("({} {} {})", operand(self, 0, Binding::Unary), symbol, operand(self, 1, Binding::Unary))};
+    }
+
+    /// GLSL converts packed integers only to and from those of 32 bits.
+    Expression throughWord(const Buffer& buffer, std::string_view type, const Expression& value) const {
+        const bool isSigned = buffer.packing == Packing::Int8 || buffer.packing == Packing::Int16;
+        return cast(type, shader_ ? cast(isSigned ? "int" : "uint", value) : value);
+    }
+
     /// Unsigned division by a constant is cheaper than signed.
     Expression division(const Instruction& instruction, std::string_view symbol) const {
         const Expression dividend =
@@ -159,13 +173,20 @@ private:
             case Op::Add: return binary(self, "+", Binding::Sum);
             case Op::Subtract: return binary(self, "-", Binding::Sum);
             case Op::Multiply: return binary(self, "*", Binding::Product);
-            case Op::MultiplyAdd:
-                return {fmt::format("{}({}, {}, {})",
-                                    spelling_.multiplyAdd[self.type == Scalar::Float64 ? 1 : 0],
-                                    operand(self, 0), operand(self, 1), operand(self, 2))};
-            case Op::Divide: return division(self, "/");
+            case Op::MultiplyAdd: return call(spelling_.multiplyAdd, self.type, self);
+            case Op::SquareRoot: return call(spelling_.squareRoot, self.type, self);
+            case Op::Round: return call(spelling_.round, self.type, self);
+            case Op::Floor: return call(spelling_.floor, self.type, self);
+            case Op::Bits: return call(spelling_.bits, kernel_.code[self.operands[0]].type, self);
+            case Op::FromBits: return call(spelling_.fromBits, self.type, self);
+            case Op::BitAnd: return bitwise(self, "&");
+            case Op::ShiftLeft: return bitwise(self, "<<");
+            case Op::ShiftRight: return bitwise(self, ">>");
+            case Op::Divide: return isReal(self.type) ? binary(self, "/", Binding::Product) : division(self, "/");
             case Op::Remainder: return division(self, "%");
             case Op::Less: return binary(self, "<", Binding::Comparison);
+            case Op::LessOrEqual: return binary(self, "<=", Binding::Comparison);
+            case Op::Equal: return binary(self, "==", Binding::Comparison);
             case Op::And: return binary(self, "&&", Binding::Logic);
             case Op::Or: return binary(self, "||", Binding::Logic);
             case Op::Select:
@@ -226,13 +247,14 @@ private:
     void printLoad(Id id) {
         const Instruction& self = kernel_.code[id];
         const Buffer& buffer = kernel_.buffers[self.buffer];
-        std::string value = place(self);
+        const bool isPacked = buffer.packing != Packing::None;
+        std::string value = isPacked ? throughWord(buffer, typeName(self.type), {place(self)}).text : place(self);
         if (isConditional(self)) {
             const std::vector<std::string> zeros(buffer.width, literal({.type = self.type}).text);
             value =
                 fmt::format("{} ? {} : {}", operand(self, 1, Binding::Logic), value, element(buffer, zeros));
         }
-        line("const {} {} = {};", typeName(buffer), name(id), value);
+        line("const {} {} = {};", isPacked ? std::string(typeName(self.type)) : typeName(buffer), name(id), value);
     }
 
     void printStore(Id id) {
@@ -242,7 +264,9 @@ private:
         for (int lane = 0; lane < buffer.width; ++lane) {
             scalars[lane] = operand(self, 2 + lane);
         }
-        std::string value = element(buffer, scalars);
+        std::string value = isReal(self.type)                 ? element(buffer, scalars)
+                            : buffer.packing == Packing::None ? cast(typeName(buffer), values_[self.operands[2]]).text
+                                                              : throughWord(buffer, typeName(buffer), values_[self.operands[2]]).text;
 
         // The qualifier governs all that goes into a variable, so what is written inline needs one too.
         if (!precise(self.type).empty()) {

@@ -14,9 +14,8 @@ const Spelling& glsl() {
     return spellingOf(Dialect::Vulkan);
 }
 
-bool uses(const Kernel& kernel, Scalar type) {
-    return std::ranges::count(kernel.buffers, type, &Buffer::scalar) > 0 ||
-           std::ranges::count(kernel.code, type, &Instruction::type) > 0;
+bool hasElementsOf(const Kernel& kernel, int bytes) {
+    return std::ranges::count(kernel.buffers, bytes, &Buffer::elementBytes) > 0;
 }
 
 Scalar typeOfArgument(const Kernel& kernel, std::int64_t number) {
@@ -60,6 +59,12 @@ std::string preamble(const ShaderInterface& shader, const Kernel& kernel) {
     if (shader.usesInt64) {
         require("GL_EXT_shader_explicit_arithmetic_types_int64");
     }
+    if (shader.uses16BitStorage) {
+        require("GL_EXT_shader_16bit_storage");
+    }
+    if (shader.uses8BitStorage) {
+        require("GL_EXT_shader_8bit_storage");
+    }
     if (shader.usesAddresses) {
         require("GL_EXT_buffer_reference2");
     }
@@ -79,7 +84,7 @@ bool exceeds(const Buffer& buffer, std::int64_t descriptorBytes) {
 } // namespace
 
 ShaderInterface::ShaderInterface(const Kernel& kernel, std::int64_t descriptorBytes)
-    : usesFloat64(uses(kernel, Scalar::Float64)), exchangesThroughArrays(hasBarrierAfterStore(kernel)) {
+    : usesFloat64(kernel.uses(Scalar::Float64)), uses16BitStorage(hasElementsOf(kernel, 2)), uses8BitStorage(hasElementsOf(kernel, 1)), exchangesThroughArrays(hasBarrierAfterStore(kernel)) {
     const auto count = std::ranges::count(kernel.buffers, false, &Buffer::isShared);
     pushBytes = startsAt + static_cast<int>(roundUp(count, 4));
     const auto push = [&](Scalar type) {
@@ -99,7 +104,7 @@ ShaderInterface::ShaderInterface(const Kernel& kernel, std::int64_t descriptorBy
         const Scalar type = typeOfArgument(kernel, number);
         numbers.push_back({type, push(type)});
     }
-    usesInt64 = usesAddresses || uses(kernel, Scalar::Int64);
+    usesInt64 = usesAddresses || kernel.uses(Scalar::Int64);
 }
 
 // Names take a suffix or a prefix because GLSL reserves many, "input" and "output" among them.

@@ -53,6 +53,8 @@ struct ShaderInterface {
     bool usesAddresses = false;
     bool usesInt64 = false;
     bool usesFloat64 = false;
+    bool uses16BitStorage = false;
+    bool uses8BitStorage = false;
 
     /// Whether a barrier follows a store to an array. Only then must barriers order more than shared memory.
     bool exchangesThroughArrays = false;

@@ -7,6 +7,7 @@ constexpr Spelling cuda{
     .scalars = {"bool", "int", "long long", "float", "double"},
     .vectors = {"", "int", "longlong", "float", "double"},
     .unsignedIntegers = {"unsigned", "unsigned long long"},
+    .packed = {"", "signed char", "unsigned char", "short", "unsigned short", "unsigned"},
     .suffixes = {"", "", "LL", "f", ""},
     .float64Preamble = "",
     .signature = "extern \"C\" __global__ __launch_bounds__({1}, {2})\nvoid {0}",
@@ -18,7 +19,12 @@ constexpr Spelling cuda{
     .threadIndex = "(int)threadIdx.x",
     .groupIndex = "(int)blockIdx.x",
     .vector = "make_{0}({1})",
-    .multiplyAdd = {"fmaf", "fma"},
+    .multiplyAdd = {"fmaf({}, {}, {})", "fma({}, {}, {})"},
+    .squareRoot = {"sqrtf({})", "sqrt({})"},
+    .round = {"rintf({})", "rint({})"},
+    .floor = {"floorf({})", "floor({})"},
+    .bits = {"__float_as_int({})", "__double2hiint({})"},
+    .fromBits = {"__int_as_float({})", "__hiloint2double({}, {})"},
     .hide = "{0} += threadIdx.y;", // It is 0. An empty asm statement would not hide anything from ptxas.
     .prefetch = R"(asm volatile("prefetch.global.L2 [%0];" :: "l"({0}));)",
     .keepRolled = "#pragma unroll 1",
@@ -39,6 +45,7 @@ constexpr Spelling openCl{
     .scalars = {"bool", "int", "long", "float", "double"},
     .vectors = {"", "int", "long", "float", "double"},
     .unsignedIntegers = {"uint", "ulong"},
+    .packed = {"", "char", "uchar", "short", "ushort", "uint"},
     .suffixes = {"", "", "L", "f", ""},
     .float64Preamble = "#pragma OPENCL EXTENSION cl_khr_fp64 : enable\n\n",
     .signature = "__kernel __attribute__((reqd_work_group_size({1}, 1, 1)))\nvoid {0}",
@@ -50,7 +57,12 @@ constexpr Spelling openCl{
     .threadIndex = "(int)get_local_id(0)",
     .groupIndex = "(int)get_group_id(0)",
     .vector = "({0})({1})",
-    .multiplyAdd = {"fma", "fma"},
+    .multiplyAdd = {"fma({}, {}, {})", "fma({}, {}, {})"},
+    .squareRoot = {"sqrt({})", "sqrt({})"},
+    .round = {"rint({})", "rint({})"},
+    .floor = {"floor({})", "floor({})"},
+    .bits = {"as_int({})", "(int)(as_long({}) >> 32)"},
+    .fromBits = {"as_float({})", "as_double(upsample({}, (uint)({})))"},
     .hide = "{0} += (int)get_group_id(1);",
     .prefetch = "prefetch({0}, 1);",
     .keepRolled = "#pragma unroll 1",
@@ -63,6 +75,7 @@ constexpr Spelling glsl{
     .scalars = {"bool", "int", "int64_t", "float", "double"},
     .vectors = {"bvec", "ivec", "i64vec", "vec", "dvec"},
     .unsignedIntegers = {"uint", "uint64_t"},
+    .packed = {"", "int8_t", "uint8_t", "int16_t", "uint16_t", "uint"},
     .suffixes = {"", "", "L", "f", "LF"},
     .castsByCall = true,
     .precise = "precise ",
@@ -71,7 +84,12 @@ constexpr Spelling glsl{
     .threadIndex = "int(gl_LocalInvocationID.x)",
     .groupIndex = "(call.firstGroup + int(gl_WorkGroupID.x))",
     .vector = "{0}({1})",
-    .multiplyAdd = {"fma", "fma"},
+    .multiplyAdd = {"fma({}, {}, {})", "fma({}, {}, {})"},
+    .squareRoot = {"sqrt({})", "sqrt({})"},
+    .round = {"roundEven({})", "roundEven({})"},
+    .floor = {"floor({})", "floor({})"},
+    .bits = {"floatBitsToInt({})", "int(unpackDouble2x32({}).y)"},
+    .fromBits = {"intBitsToFloat({})", "packDouble2x32(uvec2({1}, {0}))"},
     .hide = "{0} += call.zero;",
     .prefetch = "",
     .keepRolled = "[[dont_unroll]]",
@@ -83,6 +101,9 @@ constexpr Spelling glsl{
 } // namespace
 
 std::string Spelling::typeOf(const Buffer& buffer) const {
+    if (buffer.packing != Packing::None) {
+        return std::string(packed[static_cast<int>(buffer.packing)]);
+    }
     return buffer.width == 1
                ? std::string(typeOf(buffer.scalar))
                : std::string(vectors[static_cast<int>(buffer.scalar)]) + std::to_string(buffer.width);

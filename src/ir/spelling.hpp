@@ -15,6 +15,7 @@ struct Spelling {
     std::array<std::string_view, 5> scalars;          ///< By `Scalar`.
     std::array<std::string_view, 5> vectors;          ///< The same, to be followed by a width.
     std::array<std::string_view, 2> unsignedIntegers; ///< Of 32 and 64 bits.
+    std::array<std::string_view, 6> packed; ///< By `Packing`.
     std::array<std::string_view, 5> suffixes;         ///< Of a literal, by `Scalar`.
     bool castsByCall = false;                         ///< `type(a)`, not `(type)a`.
     std::string_view precise; ///< Keeps a real from being reassociated; empty where none ever is.
@@ -31,7 +32,16 @@ struct Spelling {
     std::string_view threadIndex;
     std::string_view groupIndex;
     std::string_view vector;                     ///< type, scalars
-    std::array<std::string_view, 2> multiplyAdd; ///< The function's name, for float and double.
+
+    // For float and for double.
+    using Function = std::array<std::string_view, 2>;
+    Function multiplyAdd; ///< The operands
+    Function squareRoot;
+    Function round;
+    Function floor;
+    Function bits;
+    Function fromBits;
+
     std::string_view hide;                       ///< name of an int; may be empty
     std::string_view prefetch;                   ///< address; may be empty
     std::string_view keepRolled;                 ///< Stands before a loop.

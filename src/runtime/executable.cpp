@@ -9,13 +9,15 @@ namespace gpuconv::runtime {
 
 using fusion::Slot;
 
+static_assert(fusion::mostArguments <= backend::maxBindings && fusion::mostNumbers <= backend::maxScalars);
+
 Executable::Executable(std::shared_ptr<OpenDevice> device, const fusion::Program& program, Dialect dialect)
     : device_(std::move(device)) {
     const auto compile = [&](const fusion::Launch& launch) {
         const ir::Kernel& kernel = *launch.kernel;
         const backend::KernelSource source{kernel.name, ir::print(kernel, dialect), kernel.threads,
                                            kernel.sharedBytes(), launch.kernel};
-        return Step{device_->kernels.get(source), launch.groups, launch.arguments, !kernel.arguments.empty()};
+        return Step{device_->kernels.get(source), launch.groups, launch.arguments, launch.numbers};
     };
 
     std::vector<std::future<Step>> compiles;
@@ -39,13 +41,15 @@ void Executable::uploadTwiddles(const fft::TwiddleTable& table, Type type) {
     }
 }
 
-void Executable::enqueue(backend::Queue& queue, Bindings bound, std::int64_t number) const {
+void Executable::enqueue(backend::Queue& queue, Bindings bound, std::span<const std::int64_t> numbers) const {
     const backend::Binding table{twiddles_.get()};
     bound[Slot::Twiddles] = {&table, 1};
 
     std::size_t bindingCount = 0;
+    std::size_t scalarCount = 0;
     for (const Step& step : steps_) {
         bindingCount += step.arguments.size();
+        scalarCount += step.numbers.size();
     }
 
     // The lists stay off the heap, unless a plan has dozens of launches.
@@ -53,15 +57,19 @@ void Executable::enqueue(backend::Queue& queue, Bindings bound, std::int64_t num
     std::pmr::monotonic_buffer_resource arena(room.data(), room.size());
     std::pmr::vector<backend::Binding> bindings(&arena);
     std::pmr::vector<backend::Launch> launches(&arena);
-    bindings.reserve(bindingCount); // The launches point into it.
+    std::pmr::vector<std::int64_t> scalars(&arena);
+    bindings.reserve(bindingCount); // The launches point into these two.
+    scalars.reserve(scalarCount);
     launches.reserve(steps_.size());
     for (const Step& step : steps_) {
         for (const auto& [slot, part, byteOffset] : step.arguments) {
             bindings.push_back(bound[slot][part].movedBy(byteOffset));
         }
-        launches.push_back({step.kernel.get(), step.groups.forItems(number),
-                            std::span(bindings).last(step.arguments.size()),
-                            std::span(&number, step.takesNumber ? 1 : 0)});
+        for (const int number : step.numbers) {
+            scalars.push_back(numbers[number]);
+        }
+        launches.push_back({step.kernel.get(), step.groups.forItems(numbers.front()), std::span(bindings).last(step.arguments.size()),
+                            std::span(scalars).last(step.numbers.size())});
     }
     queue.enqueue(launches);
 }

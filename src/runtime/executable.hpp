@@ -20,15 +20,15 @@ public:
     /// Compiles the kernels in parallel. Throws `KernelRejected` if the driver finds one too large.
     Executable(std::shared_ptr<OpenDevice> device, const fusion::Program& program, Dialect dialect);
 
-    /// `number` is the argument of the kernels that take one.
-    void enqueue(backend::Queue& queue, Bindings bound, std::int64_t number) const;
+    /// The first of the numbers is that of the items or of an entry.
+    void enqueue(backend::Queue& queue, Bindings bound, std::span<const std::int64_t> numbers) const;
 
 private:
     struct Step {
         std::shared_ptr<const backend::Kernel> kernel;
         fusion::GroupCount groups;
         std::vector<fusion::Argument> arguments;
-        bool takesNumber;
+        std::vector<int> numbers;
     };
 
     void uploadTwiddles(const fft::TwiddleTable& table, Type type);

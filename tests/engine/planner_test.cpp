@@ -17,7 +17,7 @@ ConvolutionSpec circular(Type type, const Shape& grid) {
 }
 
 PlanInfo planOn(const Target& target, const ConvolutionSpec& spec) {
-    return makePlan(CheckedSpec(spec).problem, target);
+    return makePlan(CheckedSpec(spec).job, target);
 }
 
 } // namespace
@@ -69,8 +69,7 @@ TEST_CASE("Every launch stays within its target's limits", "[planner]") {
         for (const bench::Row& row : bench::rows()) {
             INFO(name << ", " << row.name());
             const PlanInfo info = planOn(target, row.spec());
-            const fusion::TapsPlan taps(CheckedSpec(row.spec()).problem, planOf(info),
-                                        fusion::TapsPlan::Direction::Prepare, target);
+            const fusion::TapsPlan taps = tapsPlanOf(info);
             for (const auto* passes : {&taps.passes, &planOf(info).passes}) {
                 for (const fusion::Pass& pass : *passes) {
                     CHECK(pass.threads <= target.limits.threads);

@@ -7,19 +7,19 @@
 
 namespace gpuconv::backend::reference {
 
-/// Host memory that knows which of its 4-byte words have been written.
+/// Host memory that knows which of its bytes have been written.
 class CheckedMemory : public Memory {
 public:
     explicit CheckedMemory(std::int64_t bytes)
-        : bytes_(bytes), written_((bytes + wordBytes - 1) / wordBytes) {}
+        : bytes_(bytes), written_(bytes) {}
 
     bool contains(std::int64_t offset, std::int64_t size) const {
         return offset >= 0 && offset + size <= std::ssize(bytes_);
     }
 
     bool isWritten(std::int64_t offset, std::int64_t size) const {
-        const auto first = written_.begin() + offset / wordBytes;
-        return std::all_of(first, first + size / wordBytes,
+        const auto first = written_.begin() + offset;
+        return std::all_of(first, first + size,
                            [](std::uint8_t written) { return written != 0; });
     }
 
@@ -27,13 +27,11 @@ public:
 
     /// A binding's memory is const as a handle, not in its contents.
     std::byte* write(std::int64_t offset, std::int64_t size) const {
-        std::fill_n(written_.begin() + offset / wordBytes, size / wordBytes, 1);
+        std::fill_n(written_.begin() + offset, size, 1);
         return bytes_.data() + offset;
     }
 
 private:
-    static constexpr std::int64_t wordBytes = 4;
-
     mutable std::vector<std::byte> bytes_;
     mutable std::vector<std::uint8_t> written_;
 };

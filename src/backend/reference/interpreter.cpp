@@ -108,7 +108,40 @@ private:
             case Op::Subtract: return with([](double a, double b, double) { return a - b; });
             case Op::Multiply: return with([](double a, double b, double) { return a * b; });
             case Op::MultiplyAdd: return with([](double a, double b, double c) { return std::fma(a, b, c); });
+            case Op::Divide: return with([](double a, double b, double) { return a / b; });
+            case Op::SquareRoot: return with([](double a, double, double) { return std::sqrt(a); });
+            case Op::Round: return with([](double a, double, double) { return a - std::remainder(std::isinf(a) ? 0 : a, 1); });
+            case Op::Floor: return with([](double a, double, double) { return std::floor(a); });
             default: return with([](double a, double, double) { return a; });
+        }
+    }
+
+    /// The instructions between reals and integers or truth values.
+    void computeMixed(Id id, const Threads& active) {
+        const Instruction& self = kernel_.code[id];
+        const bool isNarrow = self.type == Scalar::Float32 || kernel_.code[self.operands[0]].type == Scalar::Float32;
+        map(id, active, [&](Word a, Word b, Word) -> Word {
+            switch (self.op) {
+                case Op::Less: return realOf(a) < realOf(b) ? 1 : 0;
+                case Op::LessOrEqual: return realOf(a) <= realOf(b) ? 1 : 0;
+                case Op::Equal: return realOf(a) == realOf(b) ? 1 : 0;
+                case Op::Bits: return isNarrow ? std::bit_cast<std::int32_t>(static_cast<float>(realOf(a))) : integerOf(a) >> 32;
+                case Op::FromBits:
+                    return isNarrow ? realWord(std::bit_cast<float>(static_cast<std::uint32_t>(a)), self.type)
+                                    : a << 32 | static_cast<std::uint32_t>(b);
+                default:
+                    return ir::isReal(self.type) ? realWord(static_cast<double>(integerOf(a)), self.type)
+                                                 : integerWord(static_cast<std::int64_t>(realOf(a)), self.type);
+            }
+        });
+    }
+
+    void compute(Id id, const Threads& active) {
+        const Instruction& self = kernel_.code[id];
+        if (self.operands[0] != ir::none && ir::isReal(kernel_.code[self.operands[0]].type) != ir::isReal(self.type)) {
+            computeMixed(id, active);
+        } else {
+            ir::isReal(self.type) ? computeReal(id, active) : computeInteger(id, active);
         }
     }
 
@@ -126,6 +159,10 @@ private:
             case Op::Divide: return with(std::divides());
             case Op::Remainder: return with(std::modulus());
             case Op::Less: return with([](Word a, Word b) { return integerOf(a) < integerOf(b); });
+            case Op::Equal: return with(std::equal_to());
+            case Op::ShiftLeft: return with([](Word a, Word b) { return a << b; });
+            case Op::ShiftRight: return with([](Word a, Word b) { return integerOf(a) >> b; });
+            case Op::BitAnd:
             case Op::And: return with(std::bit_and());
             case Op::Or: return with(std::bit_or());
             default: return with([](Word a, Word) { return a; });
@@ -160,26 +197,45 @@ private:
         return offset;
     }
 
-    template <class Real>
-    void access(Id id, const Threads& active) {
+    template <class Stored>
+    void accessAs(Id id, const Threads& active) {
         const Instruction& self = kernel_.code[id];
         const int width = kernel_.buffers[self.buffer].width;
         const auto& memory = static_cast<const CheckedMemory&>(*bindings_[self.buffer].memory);
+        using Wide = std::conditional_t<std::is_integral_v<Stored>, std::int64_t, double>;
 
         for (const int thread : active) {
             const bool happens = row(self.operands[1])[thread] != 0;
             const std::int64_t offset = happens ? checkedOffset(self, memory, thread) : 0;
             for (int lane = 0; lane < width; ++lane) {
-                Real value = 0;
+                Stored value = 0;
                 const std::int64_t at = offset + lane * std::int64_t{sizeof value};
                 if (self.op == Op::Load) {
                     std::memcpy(&value, memory.read(at), happens ? sizeof value : 0);
-                    row(id)[lane * threads_ + thread] = realWord(value, self.type);
+                    row(id)[lane * threads_ + thread] = std::bit_cast<Word>(Wide{value});
                 } else if (happens && self.op == Op::Store) {
-                    value = static_cast<Real>(realOf(row(self.operands[2 + lane])[thread]));
+                    value = static_cast<Stored>(std::bit_cast<Wide>(row(self.operands[2 + lane])[thread]));
                     std::memcpy(memory.write(at, sizeof value), &value, sizeof value);
                 }
             }
+        }
+    }
+
+    void access(Id id, const Threads& active) {
+        const ir::Buffer& buffer = kernel_.buffers[kernel_.code[id].buffer];
+        switch (buffer.packing) {
+            case ir::Packing::Int8: return accessAs<std::int8_t>(id, active);
+            case ir::Packing::UInt8: return accessAs<std::uint8_t>(id, active);
+            case ir::Packing::Int16: return accessAs<std::int16_t>(id, active);
+            case ir::Packing::UInt16: return accessAs<std::uint16_t>(id, active);
+            case ir::Packing::UInt32: return accessAs<std::uint32_t>(id, active);
+            case ir::Packing::None: break;
+        }
+        switch (buffer.scalar) {
+            case Scalar::Float32: return accessAs<float>(id, active);
+            case Scalar::Float64: return accessAs<double>(id, active);
+            case Scalar::Int64: return accessAs<std::int64_t>(id, active);
+            default: return accessAs<std::int32_t>(id, active);
         }
     }
 
@@ -217,9 +273,7 @@ private:
                     break;
                 case Op::Load:
                 case Op::Prefetch:
-                case Op::Store:
-                    self.type == Scalar::Float32 ? access<float>(id, active) : access<double>(id, active);
-                    break;
+                case Op::Store: access(id, active); break;
                 case Op::Assign:
                     for (const int thread : active) {
                         row(self.operands[0])[thread] = row(self.operands[1])[thread];
@@ -232,7 +286,7 @@ private:
                     break;
                 case Op::Barrier:
                 case Op::SubgroupBarrier: synchronize(self.op, active); break;
-                default: ir::isReal(self.type) ? computeReal(id, active) : computeInteger(id, active);
+                default: compute(id, active);
             }
         }
     }

@@ -93,6 +93,10 @@ std::vector<Tiling> channelCandidates(const Pass& pass) {
     const int inputs = extentOf(pass.inputDigit);
     const int outputs = extentOf(pass.outputDigit);
 
+    if (pass.bins.operand.function) {
+        return {{.inputs = inputs, .outputs = outputs}};
+    }
+
     std::vector<Tiling> all;
     for (int some = 1; some <= std::min(outputs, mostChannels); ++some) {
         if (outputs % some == 0) {

@@ -12,9 +12,6 @@
 namespace gpuconv::fusion {
 namespace {
 
-/// A periodic axis with a larger prime factor is always padded.
-constexpr int largestPrimeRadix = 31;
-
 constexpr std::int64_t mostDirectTaps = 128;
 
 std::int64_t tapsOf(const Problem& problem) {
@@ -138,6 +135,10 @@ std::vector<Lengths> tileCandidates(const Problem& problem, const Target& target
 
 } // namespace
 
+int largestPrimeRadix(Type type, const Target& target) {
+    return std::min(mostBins(type, target), 31);
+}
+
 std::vector<Method> methodCandidates(const Problem& problem) {
     if (problem.method) {
         return {*problem.method};
@@ -154,7 +155,7 @@ std::vector<Method> methodCandidates(const Problem& problem) {
 }
 
 std::vector<Lengths> lengthCandidates(Method method, const Problem& problem, const Target& target) {
-    const int largestPrime = std::min(mostBins(problem.type, target), largestPrimeRadix);
+    const int largestPrime = largestPrimeRadix(problem.type, target);
     switch (method) {
         case Method::Fft: return wholeCandidates(problem, largestPrime);
         case Method::OverlapSave: return tileCandidates(problem, target, largestPrime);

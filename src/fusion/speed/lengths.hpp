@@ -9,6 +9,9 @@ namespace gpuconv::fusion {
 /// The one that the problem asks for, or else those that may be fastest.
 std::vector<Method> methodCandidates(const Problem& problem);
 
+/// A fixed grid with a larger prime factor cannot be transformed as it is.
+int largestPrimeRadix(Type type, const Target& target);
+
 /// One for each axis of the problem.
 using Lengths = std::vector<std::int64_t>;
 

@@ -72,7 +72,7 @@ std::int64_t tileCapacity(Type type, const Target& target) {
 
 int spilledRegisters(const Pass& pass, const Target& target) {
     const std::int64_t most =
-        std::min<std::int64_t>(availableRegisters(pass, target), target.limits.registers);
+        std::min(availableRegisters(pass, target), target.limits.registers);
     return static_cast<int>(std::max<std::int64_t>(
         neededRegisters(pass) - std::max<std::int64_t>(most, butterflyRegisters(pass)), 0));
 }
@@ -104,7 +104,7 @@ std::int64_t cacheBytesLeft(const Pass& pass, const Target& target) {
 bool unrollsLoop(const Pass& pass) {
     const std::int64_t products =
         pass.sumTurns() * pass.inputs() * pass.outputs() * pass.middle().butterfly.bins();
-    return pass.stages.size() == 1 && pass.sumTurns() > 1 && products <= 128;
+    return pass.stages.size() == 1 && pass.sumTurns() > 1 && !pass.bins.operand.function && products <= 128;
 }
 
 bool isUnrolled(const Pass& pass, const Stage& stage) {
@@ -120,7 +120,7 @@ std::int64_t prefetchDistance(const Pass& pass, const Target& target) {
     // With few work-groups on a unit, none may be loading while the others compute. Short passes gain
     // nothing.
     const bool starves = pass.multiplies() && pass.residentGroups <= 2 && pass.stages.size() > 3 &&
-                         pass.loopOrder.empty() && !pass.source.operand.isSeparate;
+                         pass.loopOrder.empty() && !pass.source.operand.isSeparate && pass.source.operand.hasMemory;
     const Stage& first = pass.stages.front();
     const bool isContiguous =
         starves && !first.lanes.empty() && pass.strideIn(pass.source, first.lanes.front()) == 1;

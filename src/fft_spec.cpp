@@ -1,0 +1,109 @@
+#include <gpuconv/fft.hpp>
+
+#include "checked_spec.hpp"
+#include "spec_state.hpp"
+
+namespace gpuconv {
+
+FftSpec::FftSpec(Type type, Shape samples) : state_(std::make_shared<State>(State{{.type = type, .kernel = {std::move(samples)}}})) {}
+
+/// Copies of a spec share their state, so a change goes to a fresh one.
+FftSpec::State& FftSpec::edit() {
+    const auto fresh = std::make_shared<State>(*state_);
+    state_ = fresh;
+    return *fresh;
+}
+
+FftSpec& FftSpec::inverse() {
+    edit().isInverse = true;
+    return *this;
+}
+
+FftSpec& FftSpec::axes(std::vector<int> axes) {
+    edit().axes = std::move(axes);
+    return *this;
+}
+
+FftSpec& FftSpec::transformLength(int axis, std::int64_t length) {
+    edit().transformLength.single.emplace_back(axis, length);
+    return *this;
+}
+
+FftSpec& FftSpec::scale(double factor) {
+    edit().scale = factor;
+    return *this;
+}
+
+FftSpec& FftSpec::onLoad(Operation<Sample> operation) {
+    edit().onLoad.push_back(std::move(operation));
+    return *this;
+}
+
+FftSpec& FftSpec::onSpectrum(Operation<Bin> operation) {
+    edit().onSpectrum.push_back(std::move(operation));
+    return *this;
+}
+
+FftSpec& FftSpec::onStore(Operation<Sample> operation) {
+    edit().onStore.push_back(std::move(operation));
+    return *this;
+}
+
+FftSpec& FftSpec::discardOutput() {
+    edit().discardsOutput = true;
+    return *this;
+}
+
+FftSpec& FftSpec::planarInput() {
+    edit().input.isPlanar = true;
+    return *this;
+}
+
+FftSpec& FftSpec::planarOutput() {
+    edit().output.isPlanar = true;
+    return *this;
+}
+
+FftSpec& FftSpec::inputType(Type type) {
+    edit().input.type = type;
+    return *this;
+}
+
+FftSpec& FftSpec::outputType(Type type) {
+    edit().output.type = type;
+    return *this;
+}
+
+FftSpec& FftSpec::inputStrides(Strides strides) {
+    edit().input.strides = std::move(strides);
+    return *this;
+}
+
+FftSpec& FftSpec::outputStrides(Strides strides) {
+    edit().output.strides = std::move(strides);
+    return *this;
+}
+
+FftSpec& FftSpec::callerWorkspace() {
+    edit().callerWorkspace = true;
+    return *this;
+}
+
+FftSpec& FftSpec::inPlace() {
+    edit().inPlace = true;
+    return *this;
+}
+
+Shape FftSpec::inputShape() const {
+    return CheckedSpec(*this).applied.shape;
+}
+
+Shape FftSpec::outputShape() const {
+    return CheckedSpec(*this).outputShape;
+}
+
+Type FftSpec::outputType() const {
+    return CheckedSpec(*this).output.type;
+}
+
+} // namespace gpuconv

@@ -1,0 +1,141 @@
+#include "fusion/evaluation.hpp"
+
+#include "fusion/element.hpp"
+#include "ir/functions.hpp"
+#include "ir/reals.hpp"
+
+#include <algorithm>
+
+namespace gpuconv::fusion {
+namespace {
+
+using Op = Node::Op;
+using Kind = Node::Kind;
+
+ir::Scalar realScalar(const Node& node) {
+    return node.kind == Kind::Double ? ir::Scalar::Float64 : ir::Scalar::Float32;
+}
+
+ir::Value quotientOf(ir::Value a, std::int64_t divisor) {
+    const ir::Value isNegative = a < 0;
+    const ir::Value magnitude = select(isNegative, -a + (divisor - 1), a) / divisor;
+    return select(isNegative, -magnitude, magnitude);
+}
+
+ir::Value computed(const Node& node, const std::vector<ir::Value>& operands) {
+    const ir::Value a = operands.front();
+    const ir::Value b = operands.back();
+    switch (node.op) {
+        case Op::Negate: return -a;
+        case Op::Add: return a + b;
+        case Op::Multiply: return a * b;
+        case Op::Divide: return a / b;
+        case Op::Quotient: return quotientOf(a, node.integer);
+        case Op::Less: return a < b;
+        case Op::LessOrEqual: return a <= b;
+        case Op::Equal: return equal(a, b);
+        case Op::Not: return negation(a);
+        case Op::And: return both(a, b);
+        case Op::Or: return either(a, b);
+        case Op::Select: return select(a, operands[1], b);
+        case Op::Convert: return convert(a, realScalar(node));
+        case Op::Store: return decoded(encoded(a, node.memory.type), node.memory.type);
+        case Op::Absolute: return node.isReal() ? absolute(a) : select(a < 0, -a, a);
+        case Op::Floor: return floor(a);
+        case Op::SquareRoot: return squareRoot(a);
+        case Op::Exponential: return exponential(a);
+        case Op::Logarithm: return logarithm(a);
+        case Op::Sine: return sine(a);
+        case Op::Cosine: return cosine(a);
+        default: return arcTangent(a, b);
+    }
+}
+
+/// Gives each node its value, after its operands.
+class Values {
+public:
+    Values(Frame& frame, const Evaluation::Leaves& leaves, std::span<const ir::Value> coordinates, ir::Value exists)
+        : frame_(frame), leaves_(leaves), coordinates_(coordinates), exists_(exists) {}
+
+    void add(const Node& node) {
+        std::vector<ir::Value> operands(node.operands.size());
+        std::ranges::transform(node.operands, operands.begin(), [&](const Formula& operand) { return of(operand); });
+        known_[&node] = operands.empty() ? leaf(node) : node.op == Op::Read ? load(node, operands[0], operands[1]) : computed(node, operands);
+    }
+
+    ir::Value of(const Formula& formula) const { return known_.at(formula.get()); }
+
+    std::vector<ir::Value> of(const Pair& pair) const {
+        return pair.im ? std::vector{of(pair.re), of(pair.im)} : std::vector{of(pair.re)};
+    }
+
+private:
+    ir::Value leaf(const Node& node) const {
+        ir::Builder& builder = frame_.builder;
+        if (node.isOfChannel()) {
+            const fft::Complex value = leaves_(node.op, static_cast<int>(node.integer));
+            return node.lane == 0 ? value.re : value.im;
+        }
+        if (node.op == Op::Coordinate) {
+            const std::vector<Steps>& all = frame_.pass.coordinates;
+            return coordinates_[std::ranges::find(all, node.steps) - all.begin()];
+        }
+        if (node.op == Op::Parameter) {
+            return frame_.parameter(node);
+        }
+        return node.isReal()              ? realConstant(builder, node.real, realScalar(node))
+               : node.kind == Kind::Truth ? builder.boolean(node.integer != 0)
+                                          : builder.integer(node.integer);
+    }
+
+    ir::Value load(const Node& node, ir::Value offset, ir::Value condition) {
+        const int buffer = frame_.bufferAt(node.memory.argument);
+        std::vector<ir::Value>& lanes = loaded_[{buffer, offset.id, condition.id}];
+        if (lanes.empty()) {
+            lanes = frame_.builder.load(buffer, offset, both(exists_, condition));
+        }
+        return decoded(lanes[node.lane], node.memory.type);
+    }
+
+    Frame& frame_;
+    const Evaluation::Leaves& leaves_;
+    std::span<const ir::Value> coordinates_;
+    ir::Value exists_;
+    std::unordered_map<const Node*, ir::Value> known_;
+    std::map<std::array<int, 3>, std::vector<ir::Value>> loaded_;
+};
+
+} // namespace
+
+Evaluation::Evaluation(Frame& frame, const Function& function, const Leaves& leaves, std::span<const ir::Value> coordinates,
+                       ir::Value exists)
+    : frame_(&frame) {
+    Values values(frame, leaves, coordinates, exists);
+    function.forEachNode([&](const Node& node) { values.add(node); });
+
+    parts_ = values.of(function.value);
+    condition_ = both(exists, values.of(function.condition));
+    for (const Write& write : function.writes) {
+        stores_.push_back({write.memory, values.of(write.offset), values.of(write.value), both(exists, values.of(write.condition))});
+    }
+}
+
+fft::Complex Evaluation::value() const {
+    return {convert(parts_[0], frame_->scalar()), parts_.size() > 1 ? convert(parts_[1], frame_->scalar()) : frame_->constant(0).im};
+}
+
+void Evaluation::write(ir::Value happens) const {
+    for (const auto& [memory, offset, parts, condition] : stores_) {
+        storeElement(frame_->builder, frame_->bufferAt(memory.argument), memory.type, offset, parts, both(happens, condition));
+    }
+}
+
+void storeElement(ir::Builder& builder, int buffer, Type type, ir::Value offset, std::span<const ir::Value> parts, ir::Value condition) {
+    std::vector<ir::Value> lanes{encoded(parts[0], type)};
+    if (isComplex(type)) {
+        lanes.push_back(encoded(parts.size() > 1 ? parts[1] : builder.integer(0), type));
+    }
+    builder.store(buffer, offset, lanes, condition);
+}
+
+} // namespace gpuconv::fusion

@@ -1,0 +1,132 @@
+#pragma once
+
+#include "fusion/slot.hpp"
+
+#include <gpuconv/types.hpp>
+
+#include <functional>
+#include <memory>
+#include <vector>
+
+/// The pointwise work of a plan, as graphs of scalar operations.
+namespace gpuconv::fusion {
+
+/// An array that a formula reads or writes.
+struct Memory {
+    Argument argument;
+    Type type = Type::Float32;
+    std::int64_t spanBytes = 0;
+};
+
+/// A coordinate is the sum of an element's indices, each times the step of the axis with that label.
+using Steps = std::vector<std::int64_t>;
+
+struct Node;
+using Formula = std::shared_ptr<const Node>;
+
+struct Node {
+    enum class Kind { Truth, Integer, Float, Double };
+
+    enum class Op {
+        Constant,
+
+        // Lane 0 or 1 of a complex number, in the channel `integer`, or in the element's own if that is -1.
+        Value,
+        AppliedFactor,
+        PreparedFactor,
+
+        Coordinate,
+        Parameter, ///< From the call's number `integer` on.
+        Read,      ///< A lane of the element at the first operand, if the second holds.
+
+        Negate,
+        Add,
+        Multiply,
+        Divide,
+        Quotient, ///< By `integer`, rounded down.
+        Less,
+        LessOrEqual,
+        Equal,
+        Not,
+        And,
+        Or,
+        Select,
+        Convert, ///< To its real kind.
+        Store,   ///< What memory of its type would hold.
+        Absolute,
+        Floor,
+        SquareRoot,
+        Exponential,
+        Logarithm,
+        Sine,
+        Cosine,
+        ArcTangent,
+    };
+
+    Op op = Op::Constant;
+    Kind kind = Kind::Integer;
+    std::vector<Formula> operands;
+    std::int64_t integer = 0;
+    double real = 0;
+    int lane = 0;
+    Steps steps;
+    Memory memory; ///< Of a parameter or a store, only the type.
+    int depth = 0;
+
+    bool isConstant() const { return op == Op::Constant; }
+    bool isReal() const { return kind >= Kind::Float; }
+    bool isOfChannel() const { return op >= Op::Value && op <= Op::PreparedFactor; }
+};
+
+/// Folds constants. Throws `LimitExceeded` for a graph too deep to be within the limit on size.
+Formula make(Node node);
+
+Formula integerFormula(std::int64_t value);
+Formula truthFormula(bool value);
+Formula coordinate(Steps steps);
+
+/// A coordinate at a fixed index along one axis.
+Formula coordinateAt(Steps steps, int label, std::int64_t index);
+
+Node::Kind kindOf(Type type);
+Formula read(const Memory& memory, Formula offset, int lane, Formula condition = truthFormula(true));
+
+/// The imaginary part of a real is null.
+struct Pair {
+    Formula re;
+    Formula im;
+};
+
+struct Write {
+    Memory memory;
+    Formula offset;
+    Pair value;
+    Formula condition;
+};
+
+/// What a stage does to each element.
+struct Function {
+    Pair value;
+    Formula condition = truthFormula(true); ///< Of storing the value.
+    std::vector<Write> writes;
+    bool readsChannels = false; ///< It needs more than the element's own channel.
+
+    /// Visits each node once.
+    void forEachNode(const std::function<void(const Node&)>& visit) const;
+
+    /// `replace` sees each leaf, and gives null to keep it.
+    Function rewritten(const std::function<Formula(const Node&)>& replace) const;
+
+    bool has(Node::Op op) const;
+    bool reads(Slot slot) const;
+
+    /// Whether what the output held before can reach the result, or stay.
+    bool keepsOutput() const { return reads(Slot::Output) || !condition->isConstant() || condition->integer == 0; }
+
+    /// Roughly its instructions.
+    int size() const;
+};
+
+inline constexpr int largestFunction = 4096;
+
+} // namespace gpuconv::fusion

@@ -1,0 +1,37 @@
+#pragma once
+
+#include <cstdint>
+
+namespace gpuconv::fusion {
+
+/// The memory that a launch can be given.
+enum class Slot { Input, Kernel, Output, Workspace, Spectrum, Twiddles, Chirps, Arrays };
+inline constexpr int slotCount = 8;
+
+/// The memory that one of a kernel's buffers is bound to.
+struct Argument {
+    Slot slot = Slot::Input;
+    int part = 0; ///< Of a slot that has several buffers.
+    std::int64_t byteOffset = 0;
+
+    bool operator==(const Argument&) const = default;
+};
+
+/// Device memory is cached in lines, and moves in sectors.
+inline constexpr std::int64_t lineBytes = 128;
+inline constexpr std::int64_t sectorBytes = 32;
+
+/// Lays arrays out one after the other.
+struct Arena {
+    /// Gives the start of a further one.
+    std::int64_t add(std::int64_t more) {
+        bytes = (bytes + lineBytes - 1) / lineBytes * lineBytes + more;
+        return bytes - more;
+    }
+
+    std::int64_t bytes = 0;
+
+    bool operator==(const Arena&) const = default;
+};
+
+} // namespace gpuconv::fusion

@@ -1,0 +1,157 @@
+#include "ir/functions.hpp"
+
+#include "ir/reals.hpp"
+
+#include <cmath>
+#include <limits>
+#include <numbers>
+
+namespace gpuconv::ir {
+namespace {
+
+constexpr double infinity = std::numeric_limits<double>::infinity();
+constexpr double notANumber = std::numeric_limits<double>::quiet_NaN();
+
+bool isWide(Value a) {
+    return a.type() == Scalar::Float64;
+}
+
+/// In the type of `like`.
+Value constant(Value like, double value) {
+    return realConstant(*like.builder, value, like.type());
+}
+
+/// The sum of coefficient(n) x^n, for n below `terms`.
+Value series(Value x, int terms, const std::function<double(int)>& coefficient) {
+    Value sum = constant(x, coefficient(terms - 1));
+    for (int n = terms - 2; n >= 0; --n) {
+        sum = multiplyAdd(sum, x, constant(x, coefficient(n)));
+    }
+    return sum;
+}
+
+double overFactorial(int n) {
+    return n <= 1 ? 1 : overFactorial(n - 1) / n;
+}
+
+double alternating(int n) {
+    return n % 2 == 0 ? 1 : -1;
+}
+
+/// A constant in more than double precision.
+struct Exact {
+    double high;
+    double low;
+};
+constexpr Exact halfPi{std::numbers::pi / 2, 6.123233995736766e-17};
+constexpr Exact logOfTwo{std::numbers::ln2, 2.3190468138462996e-17};
+
+/// a - n c, for a whole n. All pieces of c but the last have so few bits that their products with n are exact.
+Value reduced(Value a, Value n, Exact c, int pieces) {
+    const int bits = isWide(a) ? 24 : 9;
+    for (int piece = 1; piece < pieces; ++piece) {
+        const double part = std::ldexp(std::trunc(std::ldexp(c.high, piece * bits - 1)), 1 - piece * bits);
+        c.high -= part;
+        a = multiplyAdd(n, constant(a, -part), a);
+    }
+    return multiplyAdd(n, constant(a, -(c.high + c.low)), a);
+}
+
+/// The integer of a whole real within these bounds.
+Value integerOf(Value whole, double bound) {
+    return whole.builder->pure(Op::Cast, Scalar::Int32, {whole}, {-bound, bound});
+}
+
+/// For an exponent of a normal number.
+Value powerOfTwo(Value exponent, Scalar type) {
+    const Value high = type == Scalar::Float64 ? shiftedLeft(exponent + 1023, 20) : shiftedLeft(exponent + 127, 23);
+    return fromBits(high, exponent.builder->integer(0), type);
+}
+
+/// sin(a + quarters pi / 2). Sine and cosine of one argument share nearly all of it.
+Value turnedSine(Value a, int quarters) {
+    const Value n = rounded(a * constant(a, 1 / halfPi.high));
+    const Value exact = reduced(a, n, halfPi, isWide(a) ? 3 : 4);
+
+    // Where the argument is so large that nothing of it is left, the result is still bounded.
+    const Value r = select(constant(a, 1) < absolute(exact), constant(a, 0), exact);
+    const Value square = r * r;
+    const Value odd = multiplyAdd(r * square, series(square, isWide(a) ? 8 : 4, [](int k) { return -alternating(k) * overFactorial(2 * k + 3); }), r);
+    const Value even = series(square, isWide(a) ? 9 : 6, [](int k) { return alternating(k) * overFactorial(2 * k); });
+
+    const Value turns = multiplyAdd(rounded(n * constant(a, 0.25)), constant(a, -4), n);
+    const Value quadrant = integerOf(select(equal(turns, turns), turns, constant(a, 0)), 2) + quarters;
+    const Value value = select(bitAnd(quadrant, 1) < 1, odd, even);
+    return select(bitAnd(quadrant, 2) < 1, value, -value);
+}
+
+} // namespace
+
+Value squareRoot(Value a) {
+    return a.builder->pure(Op::SquareRoot, a.type(), {a});
+}
+
+Value floor(Value a) {
+    return a.builder->pure(Op::Floor, a.type(), {a});
+}
+
+Value exponential(Value a) {
+    const Value bound = constant(a, isWide(a) ? 750 : 110);
+    const Value x = select(a < bound, select(-bound < a, a, -bound), bound);
+    const Value n = rounded(x * constant(a, 1 / logOfTwo.high));
+    const Value value = series(reduced(x, n, logOfTwo, 2), isWide(a) ? 14 : 8, overFactorial);
+
+    // In two steps, the power overflows and underflows as the result does.
+    const Value exponent = integerOf(n, 1100);
+    const Value half = shiftedRight(exponent, 1);
+    return select(isNan(a), a, value * powerOfTwo(half, a.type()) * powerOfTwo(exponent - half, a.type()));
+}
+
+Value logarithm(Value a) {
+    Builder& builder = *a.builder;
+    const Value isTiny = a < constant(a, 0x1p-100);
+    const Value isHuge = constant(a, 0x1p100) < a;
+    const Value scaled = a * select(isTiny, constant(a, 0x1p64), select(isHuge, constant(a, 0x1p-64), constant(a, 1)));
+
+    // The exponent that leaves m between 1 / sqrt 2 and sqrt 2.
+    const Value bits = bitAnd(bitsOf(scaled * constant(a, std::numbers::sqrt2)), 0x7FFFFFFF);
+    const Value exponent = isWide(a) ? shiftedRight(bits, 20) + -1023 : shiftedRight(bits, 23) + -127;
+    const Value m = scaled * powerOfTwo(-exponent, a.type());
+    const Value n = convert(exponent + select(isTiny, builder.integer(-64), select(isHuge, builder.integer(64), builder.integer(0))), a.type());
+
+    // log m = 2 atanh s.
+    const Value s = (m - constant(a, 1)) / (m + constant(a, 1));
+    const Value ofMantissa = s * series(s * s, isWide(a) ? 11 : 5, [](int k) { return 2.0 / (2 * k + 1); });
+    const Value value = multiplyAdd(n, constant(a, logOfTwo.high), ofMantissa);
+
+    const Value special = select(equal(a, constant(a, 0)), constant(a, -infinity), select(constant(a, 0) < a, a, constant(a, notANumber)));
+    return select(both(constant(a, 0) < a, a < constant(a, infinity)), value, special);
+}
+
+Value sine(Value a) {
+    return turnedSine(a, 0);
+}
+
+Value cosine(Value a) {
+    return turnedSine(a, 1);
+}
+
+Value arcTangent(Value y, Value x) {
+    const Value one = constant(x, 1);
+    const Value isSteep = absolute(x) < absolute(y);
+    const Value less = select(isSteep, absolute(x), absolute(y));
+    const Value more = select(isSteep, absolute(y), absolute(x));
+    const Value ratio = select(equal(less, more), select(equal(more, constant(x, 0)), more, one), less / more);
+
+    // atan t = pi / 4 + atan((t - 1) / (t + 1)) brings the argument below tan(pi / 8).
+    const Value isTurned = constant(x, std::numbers::sqrt2 - 1) < ratio;
+    const Value t = select(isTurned, (ratio - one) / (ratio + one), ratio);
+    const Value near = t * series(t * t, isWide(x) ? 21 : 9, [](int k) { return alternating(k) / (2 * k + 1); });
+
+    Value angle = select(isTurned, constant(x, halfPi.high / 2) + near, near);
+    angle = select(isSteep, constant(x, halfPi.high) - angle, angle);
+    angle = select(isNegative(x), constant(x, 2 * halfPi.high) - angle, angle);
+    return select(isNegative(y), -angle, angle);
+}
+
+} // namespace gpuconv::ir

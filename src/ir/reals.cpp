@@ -1,0 +1,148 @@
+#include "ir/reals.hpp"
+
+#include <algorithm>
+#include <cmath>
+#include <limits>
+
+namespace gpuconv::ir {
+namespace {
+
+constexpr Range anyWord{-0x1p31, 0x1p31 - 1};
+constexpr std::int32_t floatInfinity = 0x7F800000;
+constexpr std::int32_t allButSign = 0x7FFFFFFF;
+
+Value toFloat(Value bits) {
+    return fromBits(bits, bits, Scalar::Float32);
+}
+
+/// A float's bits without its sign, held below a bound so that sums stay within 32 bits.
+Value magnitudeBelow(Value a, std::int32_t bound) {
+    const Value magnitude = bitAnd(bitsOf(a), allButSign);
+    Builder& builder = *a.builder;
+    return builder.pure(Op::Select, Scalar::Int32, {magnitude < bound, magnitude, builder.integer(bound)}, {0, static_cast<double>(bound)});
+}
+
+/// Drops the lowest bits of a magnitude.
+Value roundedOff(Value magnitude, int places) {
+    return shiftedRight(magnitude + bitAnd(shiftedRight(magnitude, places), 1) + ((1 << (places - 1)) - 1), places);
+}
+
+Value signOfHalf(Value a) {
+    return bitAnd(shiftedRight(bitsOf(a), 16), 0x8000);
+}
+
+/// Rounds a double to odd, so that a further rounding of the float gives what one rounding would.
+Value narrowed(Value a) {
+    const Value narrow = convert(a, Scalar::Float32);
+    if (a.type() == Scalar::Float32) {
+        return narrow;
+    }
+    Builder& builder = *a.builder;
+    const Value back = absolute(convert(narrow, Scalar::Float64));
+    const Value step = select(back < absolute(a), builder.integer(1), select(absolute(a) < back, builder.integer(-1), builder.integer(0)));
+    const Value stepped = builder.pure(Op::Add, Scalar::Int32, {bitsOf(narrow), step}, anyWord);
+    return select(bitAnd(bitsOf(narrow), 1) < 1, toFloat(stepped), narrow);
+}
+
+} // namespace
+
+Value realConstant(Builder& builder, double value, Scalar type) {
+    const bool isWide = type == Scalar::Float64;
+    if (std::abs(value) <= (isWide ? std::numeric_limits<double>::max() : std::numeric_limits<float>::max())) {
+        return builder.real(value, type);
+    }
+    const Value high = builder.integer((isWide ? 0x7FF00000 : floatInfinity) + (std::isnan(value) ? (isWide ? 1 << 19 : 1 << 22) : 0));
+    const Value special = fromBits(high, builder.integer(0), type);
+    return value < 0 ? -special : special;
+}
+
+Value bitsOf(Value a) {
+    return a.builder->pure(Op::Bits, Scalar::Int32, {a}, anyWord);
+}
+
+Value fromBits(Value high, Value low, Scalar type) {
+    return type == Scalar::Float64 ? high.builder->pure(Op::FromBits, type, {high, low}) : high.builder->pure(Op::FromBits, type, {high});
+}
+
+Value bitAnd(Value a, std::int32_t mask) {
+    return a.builder->pure(Op::BitAnd, Scalar::Int32, {a, a.builder->integer(mask)}, {0, static_cast<double>(mask)});
+}
+
+Value shiftedLeft(Value a, int places) {
+    return a.builder->pure(Op::ShiftLeft, Scalar::Int32, {a, a.builder->integer(places)}, anyWord);
+}
+
+Value shiftedRight(Value a, int places) {
+    const Range range = a.builder->range(a);
+    return a.builder->pure(Op::ShiftRight, Scalar::Int32, {a, a.builder->integer(places)},
+                           {std::floor(std::ldexp(range.low, -places)), std::floor(std::ldexp(range.high, -places))});
+}
+
+Value isNan(Value a) {
+    return negation(equal(a, a));
+}
+
+Value absolute(Value a) {
+    return select(isNegative(a), -a, a);
+}
+
+Value isNegative(Value a) {
+    return a.isConstant() ? a.builder->boolean(a.instruction().real < 0) : bitsOf(a) < 0;
+}
+
+Value rounded(Value a) {
+    return a.builder->pure(Op::Round, a.type(), {a});
+}
+
+Value saturated(Value a, std::int64_t low, std::int64_t high) {
+    Builder& builder = *a.builder;
+    const Range range{static_cast<double>(low), static_cast<double>(high)};
+    const Scalar type = integerTypeFor(range);
+    if (!isReal(a.type())) {
+        const Range given = builder.range(a);
+        if (type == Scalar::Int64 && low < 0) {
+            return a;
+        }
+        const Value held = select(a < low, builder.integer(low), select(a < high + 1, a, builder.integer(high)));
+        return builder.pure(Op::Cast, type, {held}, {std::clamp(given.low, range.low, range.high), std::clamp(given.high, range.low, range.high)});
+    }
+
+    // The lowest value and the one after the highest are exact as reals.
+    const Value whole = rounded(a);
+    const Value least = builder.real(range.low, a.type());
+    const Value isBelowTop = whole < builder.real(range.high + 1, a.type());
+    const Value safe = select(isBelowTop, select(least < whole, whole, least), builder.real(0, a.type()));
+    return select(either(isBelowTop, isNan(a)), builder.pure(Op::Cast, type, {safe}, range), builder.integer(high));
+}
+
+Value fromHalf(Value bits) {
+    Builder& builder = *bits.builder;
+    const Value magnitude = bitAnd(bits, 0x7FFF);
+    const Value bias = select(magnitude < 0x7C00, builder.integer(112 << 23), builder.integer(224 << 23));
+    const Value value = select(magnitude < 0x400, convert(magnitude, Scalar::Float32) * builder.real(0x1p-24, Scalar::Float32),
+                               toFloat(magnitude * (1 << 13) + bias));
+    return select(bits < 0x8000, value, -value);
+}
+
+Value toHalf(Value a) {
+    Builder& builder = *a.builder;
+    a = narrowed(a);
+    constexpr std::int32_t leastNormal = 113 << 23;
+    const Value magnitude = magnitudeBelow(a, 143 << 23);
+
+    // Beside 1/2, a float's last place is that of the halves without an exponent.
+    const Value tiny = bitAnd(bitsOf(toFloat(magnitude) + builder.real(0.5, Scalar::Float32)), 0x7FF);
+    const Value bits = select(magnitude < leastNormal, tiny, roundedOff(magnitude, 13) + -(112 << 10));
+    return select(isNan(a), builder.integer(0x7E00), bits) + signOfHalf(a);
+}
+
+Value fromBFloat(Value bits) {
+    return toFloat(shiftedLeft(bits, 16));
+}
+
+Value toBFloat(Value a) {
+    a = narrowed(a);
+    return select(isNan(a), a.builder->integer(0x7FC0), roundedOff(magnitudeBelow(a, floatInfinity), 16)) + signOfHalf(a);
+}
+
+} // namespace gpuconv::ir

@@ -1,0 +1,46 @@
+#pragma once
+
+#include "access.hpp"
+#include "fusion/formula.hpp"
+
+namespace gpuconv {
+
+struct Expr::State {
+    using Kind = fusion::Node::Kind;
+
+    fusion::Pair parts;
+
+    /// The plan's real kind. An expression of literals alone has none.
+    std::optional<Kind> precision;
+
+    /// A constant in double, or an integer one, that takes the precision of the other operand.
+    bool isLiteral = false;
+
+    Kind kind() const { return parts.re->kind; }
+};
+
+using ExprState = detail::Access::ExprState;
+
+inline const ExprState& stateOf(const Expr& expr) {
+    return detail::Access::state(expr);
+}
+
+inline Expr exprOf(ExprState state) {
+    return detail::Access::expr(std::make_shared<const ExprState>(std::move(state)));
+}
+
+/// A number as one of a real kind. `use` is for the message if it is a truth value.
+Expr converted(const Expr& a, fusion::Node::Kind kind, std::string_view use);
+
+/// The same, but an integer or a literal becomes a real of the plan's precision, and any other keeps its own.
+Expr asReal(const Expr& a, std::string_view use);
+
+/// Both as reals of one kind.
+std::pair<Expr, Expr> asReals(const Expr& a, const Expr& b, std::string_view use);
+
+/// Of operands that are not complex, and of one kind.
+Expr scalarOperation(fusion::Node::Op op, fusion::Node::Kind kind, std::initializer_list<Expr> operands);
+
+void requireNotComplex(const Expr& a, std::string_view use);
+
+} // namespace gpuconv

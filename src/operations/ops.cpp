@@ -1,0 +1,139 @@
+#include <gpuconv/ops.hpp>
+
+#include "operations/recording.hpp"
+#include "support/fail.hpp"
+
+#include <numbers>
+
+namespace gpuconv::ops {
+namespace {
+
+constexpr double twoPi = 2 * std::numbers::pi;
+
+/// The square of the frequency vector's length.
+Expr squaredFrequency(const Bin& bin) {
+    const Shape& lengths = detail::Access::state(bin).lengths;
+    Expr sum = 0;
+    for (int axis = 0; axis < std::ssize(lengths); ++axis) {
+        sum = lengths[axis] > 0 ? sum + norm(bin.frequency(axis)) : sum;
+    }
+    return sum;
+}
+
+/// A bin that lies on the cutoff counts as within it, whichever way it was rounded.
+Expr signedSquare(const Expr& cutoff, double margin) {
+    return cutoff * abs(cutoff) * (1 + margin * 1e-6);
+}
+
+/// The weights of cos(0), cos(x), cos(2x) and so on.
+std::vector<double> cosineWeights(Window shape) {
+    switch (shape) {
+        case Window::Hann: return {0.5, -0.5};
+        case Window::Hamming: return {0.54, -0.46};
+        case Window::Blackman: return {0.42, -0.5, 0.08};
+        case Window::BlackmanHarris: return {0.35875, -0.48829, 0.14128, -0.01168};
+        case Window::FlatTop: return {0.21557895, -0.41663158, 0.277263158, -0.083578947, 0.006947368};
+        case Window::Bartlett: break;
+    }
+    fail(ErrorCode::InvalidArgument, "{} is not a window", static_cast<int>(shape));
+}
+
+/// At a phase from 0 to 1. One cosine gives all the others, by Chebyshev's recurrence.
+Expr windowAt(Window shape, const Expr& phase) {
+    if (shape == Window::Bartlett) {
+        return 1 - abs(2 * phase - 1);
+    }
+    const Expr first = cos(twoPi * phase);
+    Expr before = first;
+    Expr cosine = 1;
+    Expr sum = 0;
+    for (const double weight : cosineWeights(shape)) {
+        sum = sum + weight * cosine;
+        before = std::exchange(cosine, 2 * first * cosine - before);
+    }
+    return sum;
+}
+
+} // namespace
+
+Expr Number::in(const Sample& sample) const {
+    return parameter_.empty() ? Expr(value_) : sample.parameter(parameter_);
+}
+
+Operation<Sample> scale(const Number& factor) {
+    return [=](const Sample& s) { return s.value() * factor.in(s); };
+}
+
+Operation<Sample> multiply(const Array& factors) {
+    return [=](const Sample& s) { return s.value() * s.read(factors); };
+}
+
+Operation<Sample> power() {
+    return [](const Sample& s) { return norm(s.value()); };
+}
+
+Operation<Sample> decibels(double floor) {
+    return [=](const Sample& s) { return max(20 * std::numbers::log10e * log(abs(s.value())), floor); };
+}
+
+Operation<Sample> window(int axis, Window shape, Sampling sampling) {
+    return [=](const Sample& s) {
+        const auto period = static_cast<double>(s.extent(axis) - (sampling == Sampling::Symmetric ? 1 : 0));
+        return s.extent(axis) == 1 ? s.value() : s.value() * windowAt(shape, s.index(axis) * (1 / period));
+    };
+}
+
+Operation<Sample> accumulate() {
+    return [](const Sample& s) { return s.value() + s.oldOutput(); };
+}
+
+Operation<Bin> lowPass(const Number& cutoff) {
+    return [=](const Bin& b) { return select(squaredFrequency(b) <= signedSquare(cutoff.in(b), 1), b.value(), 0); };
+}
+
+Operation<Bin> highPass(const Number& cutoff) {
+    return [=](const Bin& b) { return select(squaredFrequency(b) <= signedSquare(cutoff.in(b), 1), 0, b.value()); };
+}
+
+Operation<Bin> bandPass(const Number& low, const Number& high) {
+    return [=](const Bin& b) {
+        const Expr square = squaredFrequency(b);
+        return select(square >= signedSquare(low.in(b), -1) && square <= signedSquare(high.in(b), 1), b.value(), 0);
+    };
+}
+
+Operation<Bin> gaussian(const Number& sigma) {
+    return [=](const Bin& b) { return b.value() * exp(-0.5 * norm(twoPi * sigma.in(b)) * squaredFrequency(b)); };
+}
+
+Operation<Bin> derivative(int axis, int order) {
+    return [=](const Bin& b) {
+        if (order < 0 || order > 16) {
+            fail(ErrorCode::InvalidArgument, "the order of a derivative is {}; it must be from 0 to 16", order);
+        }
+        const Expr derived = b.value() * pow(complex(0, twoPi * b.frequency(axis)), order);
+        return order % 2 == 0 ? derived : select(b.isNyquist(axis), 0, derived);
+    };
+}
+
+Operation<Bin> shift(int axis, const Number& samples) {
+    return [=](const Bin& b) {
+        // The whole samples turn the phase by a multiple of 1 / length, which integers give exactly.
+        const std::int64_t n = b.length(axis);
+        const Expr delay = samples.in(b);
+        const Expr whole = cast(floor(delay), Type::Int32) % n;
+        const Expr turns = b.index(axis) * whole % n / n + b.frequency(axis) * (delay - floor(delay));
+        const Expr factor = polar(1, -twoPi * turns);
+        return b.value() * select(b.isNyquist(axis), real(factor), factor);
+    };
+}
+
+Operation<Bin> phaseOnly(const Number& epsilon) {
+    return [=](const Bin& b) { return b.value() / max(abs(b.value()), epsilon.in(b)); };
+}
+
+Operation<Bin> wiener(const Number& noise) {
+    return [=](const Bin& b) { return b.inputSpectrum() * conj(b.kernelSpectrum()) / (norm(b.kernelSpectrum()) + noise.in(b)); };
+}
+
+} // namespace gpuconv::ops

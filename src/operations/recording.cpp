@@ -1,0 +1,204 @@
+#include "operations/recording.hpp"
+
+#include "support/fail.hpp"
+
+#include <fmt/ranges.h>
+
+namespace gpuconv {
+namespace {
+
+using detail::Access;
+using fusion::Formula;
+using fusion::Node;
+
+constexpr ErrorCode invalid = ErrorCode::InvalidArgument;
+
+} // namespace
+
+Sample::State::State(fusion::Job& ofJob, Signature& ofCalls, Shape stageShape, bool isComplex)
+    : job(ofJob), signature(ofCalls), shape(std::move(stageShape)), lengths(shape.size()), current(leaf({.isComplex = isComplex})) {
+    for (const fusion::Axis& axis : job.problem.axes) {
+        channelAxis = axis.channel == fusion::Channel::None ? channelAxis : axis.label;
+        lengths[axis.label] = axis.grid;
+    }
+}
+
+std::string_view Sample::State::stageName() const {
+    return stage == Stage::Load ? "onLoad" : stage == Stage::Spectrum ? "onSpectrum" : "onStore";
+}
+
+int Sample::State::axisNumbered(int axis) const {
+    const auto rank = static_cast<int>(shape.size());
+    if (axis < -rank || axis >= rank) {
+        fail(invalid, "axis {} does not exist; the shape is {}", axis, shape);
+    }
+    return (axis + rank) % rank;
+}
+
+Expr Sample::State::leaf(const Source& source) const {
+    const auto lane = [&](int number) { return fusion::make({.op = source.op, .kind = precision(), .integer = -1, .lane = number}); };
+    return exprOf({{lane(0), source.isComplex ? lane(1) : nullptr}, precision()});
+}
+
+Expr Sample::State::coordinate(const Strides& steps, std::int64_t origin) const {
+    return exprOf({{fusion::coordinate(steps)}, precision()}) + origin;
+}
+
+Expr Sample::State::widened(fusion::Pair parts) const {
+    const Expr expr = exprOf({std::move(parts), precision()});
+    return stateOf(expr).kind() == Node::Kind::Float ? converted(expr, precision(), "") : expr;
+}
+
+Expr Sample::State::inChannel(const Expr& expr, std::int64_t channel, std::int64_t channels) const {
+    ExprState state = stateOf(expr);
+    state.parts = fusion::Function{state.parts}
+                      .rewritten([&](const Node& node) -> Formula {
+                          const bool isOfChannel = node.isOfChannel() && node.integer < 0;
+                          if (!isOfChannel && (node.op != Node::Op::Coordinate || node.steps[channelAxis] == 0)) {
+                              return nullptr;
+                          }
+                          if (channel < 0 || channel >= channels) {
+                              fail(invalid, "channel {} does not exist; there are {}", channel, channels);
+                          }
+                          Node fixed = node;
+                          fixed.integer = channel;
+                          return isOfChannel ? fusion::make(fixed) : fusion::coordinateAt(node.steps, channelAxis, channel);
+                      })
+                      .value;
+    return exprOf(state);
+}
+
+Signature::Array& Sample::State::declare(const Array& array, const Shape& within) {
+    const auto& [name, type, ownShape, strides] = Access::state(array);
+    const std::string title = fmt::format("array '{}'", name);
+    checkShape(title, ownShape);
+    ArrayLayout layout = withRank(checkedLayout(title, type, ownShape, strides), within.size());
+    if (!std::ranges::equal(layout.shape, within, [](std::int64_t own, std::int64_t wanted) { return own == 1 || own == wanted; })) {
+        fail(invalid, "the {} has shape {}, which does not broadcast to the expected shape {}", title, ownShape, within);
+    }
+    layout.hasFirstAxis = true;
+    return signature.add(name, stageName(), std::move(layout));
+}
+
+Signature::Array& Sample::State::declareWritten(const Array& array, const Shape& exactly) {
+    if (stage == Stage::Load) {
+        fail(invalid, "the array '{}' cannot be written here; only onSpectrum and onStore see each element once", Access::state(array).name);
+    }
+    Signature::Array& declared = declare(array, exactly);
+    if (declared.layout.shape != exactly) {
+        fail(invalid, "the {} has shape {}, but the expected shape is {}", declared.layout.name, Access::state(array).shape, exactly);
+    }
+    checkWritable(declared.layout);
+    if (++declared.writes > 1 || declared.isReadBeforeStore) {
+        fail(invalid, "the {} is written, so nothing else may write it, and only onStore may read it", declared.layout.name);
+    }
+    return declared;
+}
+
+fusion::Write Sample::State::writeOf(const fusion::Memory& memory, const Expr& offset, const Expr& value, const Expr& when) const {
+    const Expr number = stateOf(value).isLiteral && stateOf(value).parts.re->isReal() ? converted(value, fusion::kindOf(memory.type) == Node::Kind::Double ? Node::Kind::Double : precision(), "") : value;
+    if (stateOf(conj(number)).parts.im && !isComplex(memory.type)) {
+        fail(invalid, "a complex value cannot be stored to an array of {}; use real, abs or norm", nameOf(memory.type));
+    }
+    return {memory, stateOf(offset).parts.re, stateOf(number).parts, stateOf(when && true).parts.re};
+}
+
+/// A store may take an integer as it is.
+Expr Sample::State::asValue(const Expr& returned) const {
+    const bool keepsKind = stage == Stage::Store && !stateOf(returned).isLiteral && stateOf(returned).kind() == Node::Kind::Integer;
+    ExprState state = stateOf(keepsKind ? returned : converted(returned, precision(), "its result"));
+    state.precision = precision();
+    state.isLiteral = false;
+    return exprOf(state);
+}
+
+void Sample::State::take(const std::vector<Expr>& values, bool isPerChannel) {
+    if (!isPerChannel) {
+        current = asValue(values.front());
+        return;
+    }
+    if (channelAxis < 0) {
+        fail(invalid, "it gave a value for each channel, but the spec has no matrix and no channelAxis");
+    }
+    const std::int64_t channels = shape[channelAxis];
+    if (const bool mayChange = stage == Stage::Spectrum && writes.empty() && !values.empty(); std::ssize(values) != channels && !mayChange) {
+        fail(invalid, "it gave {} values for {} channels; only onSpectrum may change their number, before anything is written",
+             values.size(), channels);
+    }
+
+    shape[channelAxis] = std::ssize(values);
+    Strides steps(shape.size());
+    steps[channelAxis] = 1;
+    for (std::int64_t c = 0; c < std::ssize(values); ++c) {
+        const Expr value = asValue(inChannel(values[c], channels == 1 ? 0 : c, channels));
+        current = c == 0 ? value : select(coordinate(steps) == c, value, current);
+    }
+    readsChannels = readsChannels || stage == Stage::Spectrum || channels > 1;
+}
+
+void Sample::State::runEach(Stage nextStage, std::size_t count, const std::function<std::pair<std::vector<Expr>, bool>(std::size_t)>& call) {
+    stage = nextStage;
+    hasRun = hasRun || count > 0;
+    try {
+        for (std::size_t i = 0; i < count; ++i) {
+            const auto [values, isPerChannel] = call(i);
+            take(values, isPerChannel);
+        }
+        if (const std::shared_ptr<const fusion::Function> function = finish(); function && function->size() > fusion::largestFunction) {
+            fail(ErrorCode::LimitExceeded, "the formula is too large: it has {} operations, and the limit is {}", function->size(),
+                 fusion::largestFunction);
+        }
+    } catch (const Error& error) {
+        fail(error.code(), "{}: {}", stageName(), error.what());
+    }
+}
+
+void Sample::State::run(Stage nextStage, const std::vector<Operation<Sample>>& operations) {
+    runEach(nextStage, operations.size(), [&](std::size_t i) { return Access::run(operations[i], *this); });
+}
+
+void Sample::State::run(Stage nextStage, const std::vector<Operation<Bin>>& operations) {
+    runEach(nextStage, operations.size(), [&](std::size_t i) { return Access::run(operations[i], *this); });
+}
+
+std::shared_ptr<const fusion::Function> Sample::State::finish() const {
+    if (!hasRun) {
+        return nullptr;
+    }
+    return std::make_shared<const fusion::Function>(fusion::Function{stateOf(current).parts, stateOf(condition).parts.re, writes, readsChannels});
+}
+
+fusion::Pair readOwn(const fusion::Problem& problem, fusion::Array array, const ArrayLayout& layout, std::int64_t channel) {
+    const fusion::Operand& operand = problem.*array.operand;
+    const fusion::Slot slot = array.line == &fusion::Axis::input ? fusion::Slot::Input : fusion::Slot::Output;
+    fusion::Steps steps(problem.axes.back().label + 1);
+    fusion::Steps channelSteps = steps;
+    int channelAxis = 0;
+    for (const fusion::Axis& axis : problem.axes) {
+        steps[axis.label] += (axis.*array.line).stride;
+        if (axis.channel != fusion::Channel::None) {
+            channelAxis = axis.label;
+            channelSteps[channelAxis] = 1;
+        }
+    }
+
+    const Node::Kind precision = fusion::kindOf(problem.type);
+    const auto integerOf = [&](Formula formula) { return exprOf({{std::move(formula)}, precision}); };
+    const Expr offset = integerOf(channel < 0 ? fusion::coordinate(steps) : fusion::coordinateAt(steps, channelAxis, channel)) + originOf(problem, array);
+    const auto parts = static_cast<int>(layout.parts) / operand.planes();
+    const Expr ownPart = parts == 1 ? Expr(0) : channel < 0 ? integerOf(fusion::coordinate(channelSteps)) : Expr(channel);
+
+    const auto laneOf = [&](int lane) {
+        Expr value = 0.0;
+        for (int part = 0; part < parts; ++part) {
+            const fusion::Memory memory{{slot, part * operand.planes() + (operand.isPlanar ? lane : 0)}, layout.type, layout.spanBytes()};
+            const Expr isOwn = ownPart == part;
+            const Formula stored = fusion::read(memory, stateOf(offset).parts.re, operand.isPlanar ? 0 : lane, stateOf(isOwn).parts.re);
+            value = select(isOwn, converted(exprOf({{stored}, precision}), precision, ""), value);
+        }
+        return stateOf(value).parts.re;
+    };
+    return {laneOf(0), operand.holdsComplex() ? laneOf(1) : nullptr};
+}
+
+} // namespace gpuconv

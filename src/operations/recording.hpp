@@ -1,0 +1,92 @@
+#pragma once
+
+#include "fusion/pipeline.hpp"
+#include "operations/expr_state.hpp"
+#include "operations/signature.hpp"
+
+namespace gpuconv {
+
+struct Array::State {
+    std::string name;
+    Type type;
+    Shape shape;
+    std::optional<Strides> strides;
+};
+
+struct ArgmaxOptions::State {
+    std::vector<std::pair<int, std::int64_t>> windows;
+    std::optional<Expr> label;
+    bool isRunning = false;
+};
+
+/// The operations that one function is made of, as they run.
+struct Sample::State {
+    enum class Stage { Load, Spectrum, Store };
+
+    /// A leaf of the function: its value, or a factor in the spectrum.
+    struct Source {
+        fusion::Node::Op op = fusion::Node::Op::Value;
+        bool isComplex = true;
+        std::int64_t channels = 1;
+    };
+
+    /// The job's problem has its type already.
+    State(fusion::Job& ofJob, Signature& ofCalls, Shape stageShape, bool isComplex);
+
+    /// Errors then name the stage.
+    void run(Stage nextStage, const std::vector<Operation<Sample>>& operations);
+    void run(Stage nextStage, const std::vector<Operation<Bin>>& operations);
+
+    /// Null if nothing ran. Throws `LimitExceeded` if it is too large.
+    std::shared_ptr<const fusion::Function> finish() const;
+
+    std::string_view stageName() const;
+    int axisNumbered(int axis) const;
+    fusion::Node::Kind precision() const { return fusion::kindOf(job.problem.type); }
+
+    Expr leaf(const Source& source) const;
+    Expr coordinate(const Strides& steps, std::int64_t origin = 0) const;
+
+    /// Of what comes from memory or from the call: a real has at least the plan's precision.
+    Expr widened(fusion::Pair parts) const;
+
+    /// The same expression in a fixed channel, of so many.
+    Expr inChannel(const Expr& expr, std::int64_t channel, std::int64_t channels) const;
+
+    /// Checks that it broadcasts to a shape, and adds it to the signature.
+    Signature::Array& declare(const Array& array, const Shape& within);
+    Signature::Array& declareWritten(const Array& array, const Shape& exactly);
+
+    fusion::Write writeOf(const fusion::Memory& memory, const Expr& offset, const Expr& value, const Expr& condition = true) const;
+
+    fusion::Job& job;
+    Signature& signature;
+    Shape shape;
+    Shape lengths; ///< Of the transform along each axis; 0 for none.
+    int channelAxis = -1;
+
+    // What only some stages have.
+    std::function<fusion::Pair()> input;
+    std::function<fusion::Pair()> oldOutput;
+    std::optional<Source> inputSpectrum;
+    std::optional<Source> kernelSpectrum;
+
+    Stage stage = Stage::Load;
+    Expr current;
+    Expr condition = true;
+    std::vector<fusion::Write> writes;
+    bool readsChannels = false;
+    bool hasRun = false;
+
+private:
+    void runEach(Stage nextStage, std::size_t count, const std::function<std::pair<std::vector<Expr>, bool>(std::size_t)>& call);
+    void take(const std::vector<Expr>& values, bool isPerChannel);
+    Expr asValue(const Expr& returned) const;
+};
+
+using Recording = detail::Access::SampleState;
+
+/// An element of the input or the output, from its memory: in a channel, or in its own (-1).
+fusion::Pair readOwn(const fusion::Problem& problem, fusion::Array array, const ArrayLayout& layout, std::int64_t channel = -1);
+
+} // namespace gpuconv

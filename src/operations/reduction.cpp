@@ -1,0 +1,225 @@
+#include "operations/recording.hpp"
+
+#include "support/fail.hpp"
+#include "support/integers.hpp"
+
+#include <fmt/ranges.h>
+
+#include <limits>
+
+/// A reduction writes its values to the workspace. Pointwise problems then combine them, a few at a time and always in
+/// the same order.
+namespace gpuconv {
+namespace {
+
+using detail::Access;
+
+constexpr ErrorCode invalid = ErrorCode::InvalidArgument;
+constexpr double lowest = -std::numeric_limits<double>::infinity();
+
+/// That one thread combines.
+constexpr std::int64_t mostTerms = 32;
+
+/// A sum, or a peak and its label.
+using Term = std::vector<Expr>;
+
+Expr readAt(const Recording& recording, const fusion::Memory& memory, const Expr& offset, const Expr& condition = true) {
+    const auto lane = [&](int number) { return fusion::read(memory, stateOf(offset).parts.re, number, stateOf(condition).parts.re); };
+    return exprOf({{lane(0), isComplex(memory.type) ? lane(1) : nullptr}, recording.precision()});
+}
+
+class Reduction {
+public:
+    using Combine = std::function<Term(const Term&, const Term&)>;
+
+    /// `windows` are the runs that are combined along each axis.
+    Reduction(Recording& recording, Shape windows, std::vector<Type> types)
+        : recording_(recording), shape_(recording.shape), windows_(std::move(windows)), types_(std::move(types)) {}
+
+    /// Gives the function of the last problem its writes.
+    void reduce(const Term& values, const Term& identity, const Combine& combine,
+                const std::function<std::vector<fusion::Write>(const Term&)>& finish) {
+        std::ranges::move(staged(values), std::back_inserter(recording_.writes));
+        for (bool isLast = false; !isLast;) {
+            const Term result = combinedAlong(nextAxis(), identity, combine);
+            isLast = std::ranges::max(windows_) == 1;
+            const fusion::Function function{.value = {fusion::integerFormula(0)}, .writes = isLast ? finish(result) : staged(result)};
+            recording_.job.reductions.push_back(fusion::pointwiseProblem(shape_, recording_.job.problem.type, function));
+        }
+    }
+
+private:
+    Strides strides() const {
+        Strides steps = denseStrides(shape_);
+        std::ranges::transform(steps, shape_, steps.begin(), [](std::int64_t step, std::int64_t extent) { return extent > 1 ? step : 0; });
+        return steps;
+    }
+
+    std::vector<fusion::Write> staged(const Term& term) {
+        std::vector<fusion::Write> writes;
+        memories_.clear();
+        for (std::size_t i = 0; i < types_.size(); ++i) {
+            const std::int64_t bytes = ArrayLayout{.shape = shape_}.elements() * sizeOf(types_[i]);
+            memories_.push_back({{fusion::Slot::Workspace, 0, recording_.job.staged.add(bytes)}, types_[i], bytes});
+            writes.push_back(recording_.writeOf(memories_.back(), recording_.coordinate(strides()), term[i]));
+        }
+        return writes;
+    }
+
+    /// The longest window shrinks the array most.
+    std::size_t nextAxis() const { return std::ranges::max_element(windows_) - windows_.begin(); }
+
+    /// Cuts each window into interleaved chunks, so that neighbouring threads read neighbouring elements.
+    Term combinedAlong(std::size_t axis, const Term& identity, const Combine& combine) {
+        const std::int64_t extent = shape_[axis];
+        const std::int64_t window = windows_[axis];
+        const std::int64_t chunks = ceilDivide(window, mostTerms);
+        Strides others = strides();
+        const std::int64_t stride = std::exchange(others[axis], 0);
+
+        shape_[axis] = ceilDivide(extent, window) * chunks;
+        windows_[axis] = chunks;
+        Strides unit(shape_.size());
+        unit[axis] = shape_[axis] > 1 ? 1 : 0;
+        const Expr index = recording_.coordinate(unit);
+        const Expr chunk = index % chunks;
+        const Expr first = quotient(index, chunks) * window + chunk;
+
+        std::vector<Term> terms;
+        for (std::int64_t skipped = 0; skipped < window; skipped += chunks) {
+            const Expr exists = chunk + skipped < window && first + skipped < extent;
+            Term& term = terms.emplace_back();
+            for (std::size_t i = 0; i < memories_.size(); ++i) {
+                const Expr offset = recording_.coordinate(others) + (first + skipped) * stride;
+                term.push_back(select(exists, readAt(recording_, memories_[i], offset, exists), identity[i]));
+            }
+        }
+        for (std::size_t distance = 1; distance < terms.size(); distance *= 2) {
+            for (std::size_t i = 0; i + distance < terms.size(); i += 2 * distance) {
+                terms[i] = combine(terms[i], terms[i + distance]);
+            }
+        }
+        return terms.front();
+    }
+
+    Recording& recording_;
+    Shape shape_;
+    Shape windows_;
+    std::vector<Type> types_;
+    std::vector<fusion::Memory> memories_;
+};
+
+/// Whole axes where the array has an extent of 1.
+Shape windowsOf(const Recording& recording, const Array& array) {
+    const Shape& own = Access::state(array).shape;
+    Shape windows = recording.shape;
+    for (std::size_t back = 1; back <= std::min(own.size(), windows.size()); ++back) {
+        windows[windows.size() - back] = own[own.size() - back] == 1 ? windows[windows.size() - back] : 1;
+    }
+    return windows;
+}
+
+/// Where a reduction's results go.
+struct Results {
+    Results(Recording& recording, const Array& array, const Shape& windows) : offset(0) {
+        Shape shape = recording.shape;
+        std::ranges::transform(shape, windows, shape.begin(), ceilDivide);
+        const Signature::Array& declared = recording.declareWritten(array, shape);
+        memory = recording.signature.memoryOf(declared);
+        offset = recording.coordinate(declared.layout.strides, declared.layout.origin());
+    }
+
+    fusion::Memory memory;
+    Expr offset;
+};
+
+Type stagedType(const Expr& real) {
+    const Type type = stateOf(real).kind() == fusion::Node::Kind::Double ? Type::Float64 : Type::Float32;
+    return stateOf(real).parts.im ? complexOf(type) : type;
+}
+
+Expr inPlanPrecision(const Recording& recording, const Expr& value, std::string_view use) {
+    const bool hasOwn = stateOf(value).parts.re->isReal() && !stateOf(value).isLiteral;
+    return hasOwn ? value : converted(value, recording.precision(), use);
+}
+
+} // namespace
+
+ArgmaxOptions::State& ArgmaxOptions::edit() {
+    const auto fresh = std::make_shared<State>(state_ ? *state_ : State());
+    state_ = fresh;
+    return *fresh;
+}
+
+ArgmaxOptions& ArgmaxOptions::window(int axis, std::int64_t length) {
+    edit().windows.emplace_back(axis, length);
+    return *this;
+}
+
+ArgmaxOptions& ArgmaxOptions::label(const Expr& label) {
+    edit().label = label;
+    return *this;
+}
+
+ArgmaxOptions& ArgmaxOptions::running() {
+    edit().isRunning = true;
+    return *this;
+}
+
+void Sample::sum(const Array& totals, const Expr& value) const {
+    const Shape windows = windowsOf(state_, totals);
+    const Results results(state_, totals, windows);
+    const bool counts = stateOf(value).kind() == fusion::Node::Kind::Integer && isInteger(results.memory.type);
+    const Expr term = counts ? value : inPlanPrecision(state_, value, "sum");
+
+    Reduction(state_, windows, {counts ? Type::Int64 : stagedType(term)})
+        .reduce({term}, {0}, [](const Term& a, const Term& b) { return Term{a[0] + b[0]}; },
+                [&](const Term& total) { return std::vector{state_.writeOf(results.memory, results.offset, total[0])}; });
+}
+
+void Sample::argmax(const Array& peaks, const Array& labels, const Expr& value, const ArgmaxOptions& options) const {
+    const Access::ArgmaxState settings = Access::state(options) != nullptr ? *Access::state(options) : Access::ArgmaxState();
+    Shape windows = windowsOf(state_, peaks);
+    for (const auto& [axis, length] : settings.windows) {
+        if (length < 1) {
+            fail(invalid, "the window of argmax along axis {} is {}; it must be at least 1", axis, length);
+        }
+        windows[state_.axisNumbered(axis)] = std::min(length, extent(axis));
+    }
+    const Results highest(state_, peaks, windows);
+    const Results places(state_, labels, windows);
+    const Type labelType = places.memory.type;
+    if (!isInteger(labelType) || (settings.label && stateOf(*settings.label).kind() != fusion::Node::Kind::Integer)) {
+        fail(invalid, "the labels of argmax must be integers, in an array of an integer type, not of {}", nameOf(labelType));
+    }
+
+    Expr position = 0;
+    std::int64_t positions = 1;
+    for (int axis = 0; axis < std::ssize(windows); ++axis) {
+        if (windows[axis] > 1 || std::ranges::count(settings.windows, axis, [&](const auto& window) { return state_.axisNumbered(window.first); }) > 0) {
+            position = position * extent(axis) + index(axis);
+            positions *= extent(axis);
+        }
+    }
+    if (!settings.label && positions - 1 > valuesOf(labelType).high) {
+        fail(invalid, "argmax has labels up to {}, which {} cannot hold", positions - 1, nameOf(labelType));
+    }
+
+    requireNotComplex(value, "argmax");
+    const Expr height = inPlanPrecision(state_, value, "argmax");
+    const auto higher = [](const Term& a, const Term& b) {
+        const Expr wins = b[0] > a[0] || (b[0] == a[0] && b[1] < a[1]);
+        return Term{select(wins, b[0], a[0]), select(wins, b[1], a[1])};
+    };
+    const auto finish = [&](const Term& peak) {
+        const Expr held = inPlanPrecision(state_, readAt(state_, highest.memory, highest.offset), "argmax");
+        const Expr replaces = settings.isRunning ? !(peak[0] <= cast(real(held), stagedType(height))) : Expr(true);
+        return std::vector{state_.writeOf(highest.memory, highest.offset, peak[0], replaces),
+                           state_.writeOf(places.memory, places.offset, peak[1], replaces)};
+    };
+    Reduction(state_, windows, {stagedType(height), labelType})
+        .reduce({select(height >= lowest, height, lowest), settings.label.value_or(position)},
+                {lowest, valuesOf(labelType).high}, higher, finish);
+}
+
+} // namespace gpuconv

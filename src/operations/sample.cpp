@@ -1,0 +1,171 @@
+#include "operations/recording.hpp"
+
+#include "support/fail.hpp"
+
+#include <algorithm>
+#include <bit>
+
+namespace gpuconv {
+namespace {
+
+using Stage = Recording::Stage;
+
+constexpr ErrorCode invalid = ErrorCode::InvalidArgument;
+
+void requireStore(const Recording& recording, std::string_view call) {
+    if (recording.stage != Stage::Store) {
+        fail(invalid, "{} is only for onStore", call);
+    }
+}
+
+int requireChannels(Recording& recording, std::int64_t channel, std::int64_t channels) {
+    if (recording.channelAxis < 0) {
+        fail(invalid, "it reads channel {}, but the spec has no matrix and no channelAxis", channel);
+    }
+    if (channel < 0 || channel >= channels) {
+        fail(invalid, "channel {} does not exist; there are {}", channel, channels);
+    }
+    recording.readsChannels = true;
+    return static_cast<int>(channel);
+}
+
+const Recording::Source& factorOf(const std::optional<Recording::Source>& factor, std::string_view call, std::string_view needs) {
+    if (!factor) {
+        fail(invalid, "{} needs {}", call, needs);
+    }
+    return *factor;
+}
+
+} // namespace
+
+Array::Array(std::string name, Type type, Shape shape) : state_(std::make_shared<State>(State{std::move(name), type, std::move(shape)})) {}
+
+Array& Array::strides(Strides strides) {
+    state_ = std::make_shared<State>(State{state_->name, state_->type, state_->shape, std::move(strides)});
+    return *this;
+}
+
+Expr Sample::value() const {
+    return state_.current;
+}
+
+Expr Sample::channel(int channel) const {
+    const std::int64_t channels = state_.channelAxis < 0 ? 0 : state_.shape[state_.channelAxis];
+    return state_.inChannel(state_.current, requireChannels(state_, channel, channels), channels);
+}
+
+Expr Sample::index(int axis) const {
+    Strides steps(state_.shape.size());
+    steps[state_.axisNumbered(axis)] = extent(axis) > 1 ? 1 : 0;
+    return state_.coordinate(steps);
+}
+
+std::int64_t Sample::extent(int axis) const {
+    return state_.shape[state_.axisNumbered(axis)];
+}
+
+Expr Sample::parameter(const std::string& name) const {
+    return parameter(name, realOf(state_.job.problem.type));
+}
+
+Expr Sample::parameter(const std::string& name, Type type) const {
+    return state_.widened(state_.signature.add(name, state_.stageName(), type));
+}
+
+Expr Sample::read(const Array& array) const {
+    Signature::Array& declared = state_.declare(array, state_.shape);
+    declared.isReadBeforeStore = declared.isReadBeforeStore || state_.stage != Stage::Store;
+    if (declared.writes > 0 && (declared.isReadBeforeStore || declared.stage != state_.stageName() || declared.layout.shape != state_.shape)) {
+        fail(invalid, "the {} is written, so only the onStore that writes each element may read it", declared.layout.name);
+    }
+    const fusion::Memory memory = state_.signature.memoryOf(declared);
+    const fusion::Formula offset = stateOf(state_.coordinate(declared.layout.strides, declared.layout.origin())).parts.re;
+    return state_.widened({fusion::read(memory, offset, 0), isComplex(memory.type) ? fusion::read(memory, offset, 1) : nullptr});
+}
+
+Expr Sample::input() const {
+    requireStore(state_, "input()");
+    return state_.widened(state_.input());
+}
+
+Expr Sample::oldOutput() const {
+    requireStore(state_, "oldOutput()");
+    return state_.widened(state_.oldOutput());
+}
+
+void Sample::storeIf(const Expr& condition) const {
+    requireStore(state_, "storeIf");
+    state_.condition = state_.condition && condition;
+}
+
+void Sample::write(const Array& array, const Expr& value, const Expr& condition) const {
+    const Signature::Array& declared = state_.declareWritten(array, state_.shape);
+    state_.writes.push_back(state_.writeOf(state_.signature.memoryOf(declared),
+                                           state_.coordinate(declared.layout.strides, declared.layout.origin()), value, condition));
+}
+
+std::int64_t Bin::length(int axis) const {
+    const std::int64_t n = state().lengths[state().axisNumbered(axis)];
+    if (n == 0) {
+        fail(invalid, "axis {} is not transformed, so it has no frequencies", axis);
+    }
+    return n;
+}
+
+Expr Bin::harmonic(int axis) const {
+    const std::int64_t n = length(axis);
+    const Expr k = index(axis);
+    return select(k < (n + 1) / 2, k, k - n);
+}
+
+Expr Bin::frequency(int axis) const {
+    return frequency(axis, realOf(state().job.problem.type));
+}
+
+Expr Bin::frequency(int axis, Type type) const {
+    if (type != Type::Float32 && type != Type::Float64) {
+        fail(invalid, "a frequency cannot be {}; it is float32 or float64", nameOf(type));
+    }
+    const std::int64_t n = length(axis);
+    const Expr f = cast(harmonic(axis), type) * (1 / static_cast<double>(n));
+    return std::has_single_bit(static_cast<std::uint64_t>(n)) ? f : select(isNyquist(axis), -0.5, f);
+}
+
+Expr Bin::isDc() const {
+    Expr all = true;
+    for (int axis = 0; axis < std::ssize(state().lengths); ++axis) {
+        all = state().lengths[axis] > 0 ? all && isDc(axis) : all;
+    }
+    return all;
+}
+
+Expr Bin::isDc(int axis) const {
+    return harmonic(axis) == 0;
+}
+
+Expr Bin::isNyquist(int axis) const {
+    return index(axis) * 2 == length(axis);
+}
+
+Expr Bin::inputSpectrum() const {
+    const Recording::Source& source = factorOf(state().inputSpectrum, "inputSpectrum", "a convolution");
+    if (const int axis = state().channelAxis; source.channels > 1 && source.channels != state().shape[axis]) {
+        fail(invalid, "the input has {} channels and the product {}, so inputSpectrum needs a channel's number", source.channels, state().shape[axis]);
+    }
+    return state().leaf(source);
+}
+
+Expr Bin::inputSpectrum(int channel) const {
+    const Recording::Source& source = factorOf(state().inputSpectrum, "inputSpectrum", "a convolution");
+    return state().inChannel(state().leaf(source), requireChannels(state(), channel, source.channels), source.channels);
+}
+
+Expr Bin::kernelSpectrum() const {
+    const Recording::Source& source = factorOf(state().kernelSpectrum, "kernelSpectrum", "a convolution with taps that are no matrix");
+    if (source.channels > 1 && source.channels != state().shape[state().channelAxis]) {
+        fail(invalid, "kernelSpectrum cannot follow a change in the number of channels");
+    }
+    return state().leaf(source);
+}
+
+} // namespace gpuconv

@@ -1,0 +1,138 @@
+#include "operations/signature.hpp"
+
+#include "access.hpp"
+#include "fusion/launch.hpp"
+#include "support/fail.hpp"
+
+#include <fmt/ranges.h>
+
+#include <bit>
+#include <cmath>
+
+namespace gpuconv {
+namespace {
+
+using detail::Access;
+
+constexpr ErrorCode invalid = ErrorCode::InvalidArgument;
+
+/// Each name that is given must be known, and each that is known must be given.
+template <class Known, class Given>
+void checkNames(std::string_view what, const std::vector<Known>& known, const Given& given) {
+    for (const auto& [name, value] : given) {
+        if (std::ranges::count(known, name, &Known::name) == 0) {
+            std::vector<std::string> names(known.size());
+            std::ranges::transform(known, names.begin(), &Known::name);
+            fail(invalid, "the plan's operations have no {} '{}'; they have {}", what, name, names);
+        }
+    }
+    for (const Known& each : known) {
+        if (!given.contains(each.name)) {
+            fail(invalid, "the {0} '{1}' of {2} is not bound; give it with ApplyOptions::{0}", what, each.name, each.stage);
+        }
+    }
+}
+
+/// A double is its upper word, then its lower one.
+std::span<std::int64_t> putReal(double value, Type type, std::span<std::int64_t> numbers) {
+    if (!isDouble(type)) {
+        numbers[0] = std::bit_cast<std::int32_t>(static_cast<float>(value));
+        return numbers.subspan(1);
+    }
+    const auto bits = std::bit_cast<std::int64_t>(value);
+    numbers[0] = bits >> 32;
+    numbers[1] = static_cast<std::int32_t>(bits);
+    return numbers.subspan(2);
+}
+
+} // namespace
+
+Signature::Array& Signature::add(const std::string& name, std::string_view stage, ArrayLayout layout) {
+    const auto known = std::ranges::find(arrays, name, &Array::name);
+    if (known == arrays.end()) {
+        return arrays.emplace_back(Array{name, stage, std::move(layout)});
+    }
+    if (known->layout != layout) {
+        fail(invalid, "two arrays are named '{}', with different types, shapes or strides", name);
+    }
+    return *known;
+}
+
+fusion::Memory Signature::memoryOf(const Array& array) const {
+    return {{fusion::Slot::Arrays, static_cast<int>(&array - arrays.data())}, array.layout.type, array.layout.spanBytes()};
+}
+
+fusion::Pair Signature::add(const std::string& name, std::string_view stage, Type type) {
+    sizeOf(type); // It refuses a value that is no type.
+    if (type == Type::Float16 || type == Type::BFloat16) {
+        fail(invalid, "the parameter '{}' is {}; it must be an integer, a float or a double", name, nameOf(type));
+    }
+    const int words = isDouble(type) ? 2 : 1;
+    auto known = std::ranges::find(parameters, name, &Parameter::name);
+    if (known == parameters.end()) {
+        known = parameters.insert(known, {name, stage, type, numberCount});
+        numberCount += words * (isComplex(type) ? 2 : 1);
+    }
+    if (known->type != type) {
+        fail(invalid, "the parameter '{}' is both {} and {}", name, nameOf(known->type), nameOf(type));
+    }
+    if (numberCount > fusion::mostNumbers) {
+        fail(ErrorCode::LimitExceeded, "with '{}', the parameters take {} words; the limit is {}, so put some in an array", name,
+             numberCount - 1, fusion::mostNumbers - 1);
+    }
+
+    const auto lane = [&](int first) {
+        return fusion::make({.op = fusion::Node::Op::Parameter, .kind = fusion::kindOf(type), .integer = first, .memory = {.type = type}});
+    };
+    return {lane(known->first), isComplex(type) ? lane(known->first + words) : nullptr};
+}
+
+std::vector<ConstView> Signature::viewsIn(const ApplyOptions& options) const {
+    checkNames("array", arrays, Access::arrays(options));
+    std::vector<ConstView> views;
+    for (const Array& array : arrays) {
+        const auto& [view, isWritable] = Access::arrays(options).at(array.name);
+        if (array.writes > 0 && !isWritable) {
+            fail(invalid, "the array '{}' of {} is written, so it needs a View, not a ConstView", array.name, array.stage);
+        }
+        views.push_back(view);
+    }
+    return views;
+}
+
+void Signature::putNumbers(const ApplyOptions& options, std::span<std::int64_t> numbers) const {
+    checkNames("parameter", parameters, Access::parameters(options));
+    for (const auto& [name, stage, type, first] : parameters) {
+        const std::complex<double> value = Access::parameters(options).at(name);
+        const double re = value.real();
+        const bool isWhole = re == std::floor(re) && std::abs(re) <= 0x1p53;
+        const auto whole = isWhole ? static_cast<std::int64_t>(re) : 0;
+        if ((value.imag() != 0 && !isComplex(type)) || (isInteger(type) && (!isWhole || !valuesOf(type).contains({whole, whole})))) {
+            fail(invalid, "the parameter '{}' of {} is {}{}, which {} cannot hold", name, stage, re,
+                 value.imag() != 0 ? fmt::format("{:+}i", value.imag()) : "", nameOf(type));
+        }
+
+        if (isInteger(type)) {
+            numbers[first] = whole;
+        } else if (const std::span<std::int64_t> rest = putReal(re, type, numbers.subspan(first)); isComplex(type)) {
+            putReal(value.imag(), type, rest);
+        }
+    }
+}
+
+ApplyOptions& ApplyOptions::array(std::string name, const ConstView& view) {
+    arrays_.insert_or_assign(std::move(name), BoundArray{view, false});
+    return *this;
+}
+
+ApplyOptions& ApplyOptions::array(std::string name, const View& view) {
+    arrays_.insert_or_assign(std::move(name), BoundArray{view, true});
+    return *this;
+}
+
+ApplyOptions& ApplyOptions::parameter(std::string name, std::complex<double> value) {
+    parameters_.insert_or_assign(std::move(name), value);
+    return *this;
+}
+
+} // namespace gpuconv
