@@ -1,4 +1,4 @@
-add_library(gpuconv-bench-rows STATIC rows.cpp)
+add_library(gpuconv-bench-rows STATIC operations.cpp rows.cpp)
 target_include_directories(gpuconv-bench-rows PUBLIC ${CMAKE_CURRENT_SOURCE_DIR})
 target_link_libraries(gpuconv-bench-rows PUBLIC gpuconv::gpuconv)
 
@@ -8,7 +8,7 @@ if(NOT CLI11_FOUND)
     return()
 endif()
 
-add_executable(gpuconv-bench direct_sum.cpp main.cpp measure.cpp report.cpp staging.cpp)
+add_executable(gpuconv-bench dft.cpp direct_sum.cpp main.cpp measure.cpp report.cpp staging.cpp suites.cpp)
 target_link_libraries(gpuconv-bench PRIVATE gpuconv-bench-rows CLI11::CLI11 fmt::fmt Threads::Threads)
 
 # CUDA 12.8 is the first release whose every version has LTO callbacks in cuFFT.
@@ -42,5 +42,7 @@ endif()
 
 if(GPUCONV_BUILD_TESTS)
     add_test(NAME bench.smoke
-        COMMAND gpuconv-bench --rows 1,4,6,24,25,28-30 --shrink 4096 --csv ${CMAKE_CURRENT_BINARY_DIR}/smoke.csv)
+        COMMAND gpuconv-bench --rows 1,4,6,24,25,28-31 --shrink 4096 --csv ${CMAKE_CURRENT_BINARY_DIR}/smoke.csv)
+    add_test(NAME bench.operations COMMAND gpuconv-bench --suite operations --rows 1 --shrink 65536)
+    add_test(NAME bench.fft COMMAND gpuconv-bench --suite fft --rows 4 --shrink 65536)
 endif()

@@ -1,5 +1,7 @@
 #include "direct_sum.hpp"
 
+#include "dft.hpp"
+#include "operations.hpp"
 #include "parallel.hpp"
 #include "random.hpp"
 #include "tensor.hpp"
@@ -12,19 +14,45 @@ namespace gpuconv::bench {
 
 namespace {
 
-using Exact = std::complex<long double>;
+/// An element of a dense batch.
+struct Place {
+    Place(std::int64_t index, const Shape& grid) : at(grid.size()) {
+        for (std::size_t axis = at.size(); axis-- > 0;) {
+            at[axis] = index % grid[axis];
+            index /= grid[axis];
+        }
+        item = index;
+    }
+
+    std::int64_t item = 0;
+    Shape at;
+};
+
+/// The elements of an operand, from one on.
+class RandomArray {
+public:
+    RandomArray(const Row& row, Operand operand, std::int64_t first = 0)
+        : operand_(operand), first_(first), digits_(row.digits()), isComplex_(row.isComplex()) {}
+
+    Exact operator()(std::int64_t index) const {
+        const auto scalar = [this](std::int64_t i) { return randomScalar(operand_, i, digits_); };
+        index += first_;
+        return isComplex_ ? Exact(scalar(2 * index), scalar(2 * index + 1)) : Exact(scalar(index));
+    }
+
+private:
+    Operand operand_;
+    std::int64_t first_;
+    int digits_;
+    bool isComplex_;
+};
 
 /// One output element, summed an axis at a time, which keeps each chain of roundings short.
 class DirectSum {
 public:
-    DirectSum(const Row& row, std::int64_t outputIndex)
-        : row_(row), taps_(row.taps()), origin_(row.origin()), place_(row.grid.size()) {
-        for (std::size_t axis = place_.size(); axis-- > 0;) {
-            place_[axis] = outputIndex % row.grid[axis];
-            outputIndex /= row.grid[axis];
-        }
-        item_ = outputIndex;
-    }
+    DirectSum(const Row& row, const Place& place)
+        : row_(row), input_(row, Operand::Input), kernel_(row, Operand::Kernel), taps_(row.taps()),
+          origin_(row.origin()), place_(place.at), item_(place.item) {}
 
     Exact value() const {
         if (row_.form != Form::Tensor) {
@@ -52,49 +80,83 @@ private:
             const std::int64_t j = underFirstTap - m + (m > underFirstTap ? n : 0);
             const std::int64_t sample = inputIndex * n + m;
             const std::int64_t tap = kernelIndex * taps_[axis] + j;
-            sum += innermost ? product(sample, tap) : sumFrom(axis + 1, sample, tap);
+            sum += innermost ? input_(sample) * kernel_(tap) : sumFrom(axis + 1, sample, tap);
         }
         return sum;
     }
 
-    Exact product(std::int64_t sample, std::int64_t tap) const {
-        const auto x = [&](std::int64_t i) -> long double {
-            return randomScalar(Operand::Input, i, row_.isDouble());
-        };
-        const auto h = [&](std::int64_t i) -> long double {
-            return randomScalar(Operand::Kernel, i, row_.isDouble());
-        };
-        if (row_.isComplex()) {
-            return Exact(x(2 * sample), x(2 * sample + 1)) * Exact(h(2 * tap), h(2 * tap + 1));
-        }
-        return x(sample) * h(tap);
-    }
-
     const Row& row_;
+    RandomArray input_;
+    RandomArray kernel_;
     Shape taps_;
     Shape origin_;
     Shape place_;
-    std::int64_t item_ = 0;
+    std::int64_t item_;
 };
+
+Exact exactOutput(const Row& row, const Dft& dft, std::int64_t index) {
+    const Place place(index, row.outputGrid());
+    switch (row.form) {
+        case Form::Forward:
+            return dft.bin(place.at, RandomArray(row, Operand::Input, place.item * volume(row.grid)));
+        case Form::Inverse: return RandomArray(row, Operand::Input)(index);
+        case Form::Gated: return DirectSum(row, place).value() * RandomArray(row, Operand::Gate)(index);
+        default: return DirectSum(row, place).value();
+    }
+}
+
+struct Comparison {
+    Exact actual;
+    Exact exact;
+};
+
+/// A filter has no short sum over samples, but each bin of the output is a product.
+Comparison compareBin(const Row& row, const Dft& dft, const std::vector<double>& window,
+                      const OutputReader& output, std::int64_t index) {
+    const Place bin(index, row.grid);
+    const std::int64_t first = bin.item * volume(row.grid);
+    const RandomArray input(row, Operand::Input, first);
+    const auto windowed = [&](std::int64_t i) { return input(i) * Exact(window[i % window.size()]); };
+
+    return {.actual = dft.bin(bin.at, [&](std::int64_t i) { return Exact(output(first + i)); }),
+            .exact = dft.bin(bin.at, windowed) * dft.bin(bin.at, RandomArray(row, Operand::Kernel)) *
+                     responseAt(row, bin.at)};
+}
+
+std::vector<Comparison> compare(const Row& row, const std::vector<std::int64_t>& places,
+                                const OutputReader& output) {
+    const Dft dft(row.grid);
+    std::vector<Comparison> comparisons(places.size());
+    if (row.operations != Operations::None) {
+        const std::vector<double> window = windowOf(row);
+        parallelFor(places.size(), coreCount(),
+                    [&](std::size_t i) { comparisons[i] = compareBin(row, dft, window, output, places[i]); });
+        return comparisons;
+    }
+
+    parallelFor(places.size(), coreCount(),
+                [&](std::size_t i) { comparisons[i].exact = exactOutput(row, dft, places[i]); });
+    for (std::size_t i = 0; i < places.size(); ++i) {
+        comparisons[i].actual = output(places[i]);
+    }
+    return comparisons;
+}
 
 } // namespace
 
 double errorAgainstDirectSums(const Row& row, const OutputReader& output) {
     constexpr std::int64_t termBudget = 1 << 24;
-    const std::int64_t terms = row.channels() * std::min(volume(row.grid), volume(row.taps()));
+    const std::int64_t terms =
+        (row.form == Form::Tensor ? row.channels() : 1) * std::min(volume(row.grid), volume(row.taps()));
     std::vector<std::int64_t> places(std::clamp<std::int64_t>(termBudget / terms, 32, 4096));
     std::mt19937_64 random(row.id);
     std::ranges::generate(places, [&] { return static_cast<std::int64_t>(random() % row.outputSize()); });
 
-    std::vector<Exact> sums(places.size());
-    parallelFor(places.size(), coreCount(),
-                [&](std::size_t i) { sums[i] = DirectSum(row, places[i]).value(); });
-
     long double errorEnergy = 0;
     long double energy = 0;
-    for (std::size_t i = 0; i < places.size(); ++i) {
-        errorEnergy += std::norm(Exact(output(places[i])) - sums[i]);
-        energy += std::norm(sums[i]);
+    for (const auto& [actual, exact] : compare(row, places, output)) {
+        errorEnergy += std::norm(actual - exact);
+        energy += std::norm(exact);
     }
     return static_cast<double>(std::sqrt(errorEnergy / energy));
 }

@@ -9,6 +9,7 @@
 #include <charconv>
 #include <fstream>
 #include <iostream>
+#include <map>
 #include <set>
 
 namespace gpuconv::bench {
@@ -16,6 +17,7 @@ namespace gpuconv::bench {
 namespace {
 
 struct Options {
+    Suite suite = Suite::Convolution;
     std::vector<std::string> ranges;
     std::string device;
     std::string csvFile;
@@ -58,9 +60,13 @@ std::vector<Row> chosenRows(const Options& options) {
 
     std::vector<Row> chosen;
     for (const Row& row : rows()) {
-        if (ids.empty() || ids.contains(row.id)) {
-            chosen.push_back(row.shrunk(options.shrink));
+        if (ids.empty() ? isDefault(options.suite, row) : ids.contains(row.id)) {
+            std::ranges::copy(variants(options.suite, row.shrunk(options.shrink)),
+                              std::back_inserter(chosen));
         }
+    }
+    if (chosen.empty()) {
+        throw std::runtime_error("--rows: this suite takes only the circular rows with one kernel, 1-21");
     }
     return chosen;
 }
@@ -95,25 +101,31 @@ int run(const Options& options) {
         csv.emplace(options.csvFile);
     }
 
-    const std::unique_ptr<Rig> rig = openRig(
-        chosen,
-        {.device = rigDeviceFor(device), .peers = !options.noPeers, .planThreads = options.planThreads});
+    const bool peers = !options.noPeers && options.suite != Suite::Operations;
+    const std::unique_ptr<Rig> rig =
+        openRig(chosen, {.device = rigDeviceFor(device), .peers = peers, .planThreads = options.planThreads});
     if (!rig) {
         std::cout
-            << "No CUDA here: no peers and no floor, and errors come from direct sums at sampled outputs.\n";
+            << "No CUDA here: no cuFFT and no floor, and errors come from direct sums at sampled outputs.\n";
     }
 
-    std::cout << tableHeader() << std::flush;
+    std::cout << tableHeader(options.suite) << std::flush;
     Staging staging(chosen);
     std::vector<Result> results;
+    std::optional<double> plainMilliseconds; // A row with `Operations` follows its plain one.
     for (const Row& row : chosen) {
         results.push_back(measure(row, device, rig.get(), staging));
+        if (row.operations == Operations::None) {
+            plainMilliseconds = results.back().gpuconv.milliseconds;
+        } else {
+            results.back().peer.milliseconds = plainMilliseconds;
+        }
         std::cout << tableLines(results.back()) << std::flush;
         if (csv) {
             csv->write(csvLine(results.back(), device));
         }
     }
-    std::cout << tableFooter(results, device, rig.get()) << std::flush;
+    std::cout << tableFooter(options.suite, results, device, rig.get()) << std::flush;
 
     const auto passed = [](const Result& result) { return result.gpuconv.failure.empty(); };
     return std::ranges::all_of(results, passed) ? EXIT_SUCCESS : EXIT_FAILURE;
@@ -121,8 +133,15 @@ int run(const Options& options) {
 
 int parseAndRun(int argc, char** argv) {
     Options options;
-    CLI::App app("Checks and times gpuconv beside a device copy and two cuFFT pipelines.", "gpuconv-bench");
-    app.add_option("--rows", options.ranges, "Ids and ranges, as in 1-14,16; the default is all")
+    CLI::App app("Checks and times gpuconv beside a device copy and cuFFT.", "gpuconv-bench");
+    const std::map<std::string, Suite> suites{
+        {"convolution", Suite::Convolution}, {"operations", Suite::Operations}, {"fft", Suite::Fft}};
+    app.add_option_function<std::string>(
+           "--suite", [&](const std::string& name) { options.suite = suites.at(name); },
+           "Convolutions (the default), the cost of fused operations, or plain transforms")
+        ->check(CLI::IsMember(suites));
+    app.add_option("--rows", options.ranges,
+                   "Ids and ranges, as in 1-14,16; the default is all, or four for operations")
         ->delimiter(',');
     app.add_option("--device", options.device, "As in cuda:0 or opencl; the default is the best one");
     app.add_option("--csv", options.csvFile, "Also write the results to this file");

@@ -1,6 +1,7 @@
 #include "measure.hpp"
 
 #include "direct_sum.hpp"
+#include "operations.hpp"
 
 #include <gpuconv/gpuconv.hpp>
 #include <gpuconv/interop/cuda.hpp>
@@ -18,10 +19,11 @@ constexpr double notANumber = std::numeric_limits<double>::quiet_NaN();
 /// A row's arrays on the device under test, with the output poisoned, and the means to judge a run on them.
 struct Setup {
     ConstView input;
-    ConstView kernel;
     View output;
     Stopwatch stopwatch;
     std::function<double()> error;
+    ApplyOptions options;
+    ConstView kernel{nullptr, input.type(), 0}; ///< A transform has none.
 };
 
 /// The error of the rig's output. cuFFT in double is no better than gpuconv in double: there it only shows
@@ -33,24 +35,31 @@ double errorOnRig(const Row& row, Rig& rig) {
     }
     return errorAgainstDirectSums(row, [&](std::int64_t index) {
         std::complex<double> value;
-        rig.readOutput(index * sizeOf(row.type),
-                       std::as_writable_bytes(std::span(&value, 1)).first(sizeOf(row.type)));
+        const std::int64_t bytes = sizeOf(row.outputType());
+        rig.readOutput(index * bytes, std::as_writable_bytes(std::span(&value, 1)).first(bytes));
         return value;
     });
 }
 
+Stopwatch stopwatchOf(Rig& rig) {
+    return [&rig](const Work& work) { return rig.milliseconds(work); };
+}
+
 Setup setUpOnRig(const Row& row, const Device& device, Rig& rig) {
     rig.poisonOutput();
-    return {cuda::view(device, rig.input(), row.type, row.inputSize()),
-            cuda::view(device, rig.kernel(), row.type, row.kernelSize()),
-            cuda::view(device, rig.output(), row.type, row.outputSize()),
-            [&rig](const Work& work) { return rig.milliseconds(work); },
-            [&row, &rig] { return errorOnRig(row, rig); }};
+    Setup setup{.input = cuda::view(device, rig.input(), row.inputType(), row.inputSize()),
+                .output = cuda::view(device, rig.output(), row.outputType(), row.outputSize()),
+                .stopwatch = stopwatchOf(rig),
+                .error = [&row, &rig] { return errorOnRig(row, rig); }};
+    if (!row.isTransform()) {
+        setup.kernel = cuda::view(device, rig.kernel(), row.type, row.kernelSize());
+    }
+    return setup;
 }
 
 double errorOfBuffer(const Row& row, const Buffer& output, Rig* rig, Staging& staging) {
     const std::span<const std::byte> host = staging.download(output);
-    if (rig != nullptr) {
+    if (rig != nullptr && !row.hasOperations()) {
         rig->writeOutput(host);
         return errorOnRig(row, *rig);
     }
@@ -60,35 +69,72 @@ double errorOfBuffer(const Row& row, const Buffer& output, Rig* rig, Staging& st
     return errorAgainstDirectSums(row, [&](std::int64_t index) { return staging.outputAt(row, index); });
 }
 
-Setup setUpInBuffers(const Row& row, const Device& device, Rig* rig, Staging& staging) {
-    const Buffer input(device, staging.random(row, Operand::Input));
-    const Buffer kernel(device, staging.random(row, Operand::Kernel));
-    Buffer output(device, staging.poison(row));
+/// Without the rig's memory, the spectrum for an inverse transform comes from gpuconv's forward one.
+Buffer inputBuffer(const Row& row, const Device& device, Staging& staging) {
+    Buffer samples(device, staging.random(row, Operand::Input));
+    if (row.form != Form::Inverse) {
+        return samples;
+    }
+    Row forward = row;
+    forward.form = Form::Forward;
+    Buffer spectrum(device, row.inputType(), row.inputSize());
+    Fft(device, forward.fftSpec().scale(1 / static_cast<double>(volume(row.grid)))).apply(samples, spectrum);
+    device.synchronize();
+    return spectrum;
+}
 
-    const Stopwatch stopwatch = [&device](const Work& work) {
+ApplyOptions arraysOfOperations(const Row& row, const Device& device, Staging& staging) {
+    ApplyOptions options;
+    if (row.form == Form::Gated) {
+        options.array(gateName, Buffer(device, staging.random(row, Operand::Gate)));
+    }
+    if (row.operations == Operations::WindowArray) {
+        const std::vector<double> window = windowOf(row);
+        const std::vector<float> rounded(window.begin(), window.end());
+        options.array(windowName, row.isDouble() ? Buffer(device, window) : Buffer(device, rounded));
+    }
+    return options;
+}
+
+Setup setUpInBuffers(const Row& row, const Device& device, Rig* rig, Staging& staging) {
+    const Buffer input = inputBuffer(row, device, staging);
+    Buffer output(device, staging.poison(row));
+    const Stopwatch onHost = [&device](const Work& work) {
         device.synchronize();
         return hostMilliseconds([&] {
             work();
             device.synchronize();
         });
     };
-    return {input, kernel, output, stopwatch,
-            [&row, output, rig, &staging] { return errorOfBuffer(row, output, rig, staging); }};
+
+    Setup setup{.input = input,
+                .output = output,
+                .stopwatch = rig != nullptr && backendOf(device) == "cuda" ? stopwatchOf(*rig) : onHost,
+                .error = [&row, output, rig, &staging] { return errorOfBuffer(row, output, rig, staging); },
+                .options = arraysOfOperations(row, device, staging)};
+    if (!row.isTransform()) {
+        const Buffer kernel(device, staging.random(row, Operand::Kernel));
+        setup.kernel = kernel;
+    }
+    return setup;
 }
 
-void measureGpuconv(const Device& device, Rig* rig, Staging& staging, Result& result) {
+template <class Plan, class Spec>
+void measureGpuconv(const Spec& spec, const Device& device, Rig* rig, Staging& staging, Result& result) {
     const Row& row = result.row;
-    std::unique_ptr<Convolution> convolution;
-    result.planMilliseconds =
-        hostMilliseconds([&] { convolution = std::make_unique<Convolution>(device, row.spec()); });
-    result.launches = convolution->info().launches();
-    result.workspaceBytes = convolution->info().workspaceBytes();
+    const auto start = std::chrono::steady_clock::now();
+    Plan plan(device, spec);
+    result.planMilliseconds = millisecondsSince(start);
+    result.launches = plan.info().launches();
+    result.workspaceBytes = plan.info().workspaceBytes();
 
-    const Setup setup = rig != nullptr && backendOf(device) == "cuda"
+    const Setup setup = rig != nullptr && backendOf(device) == "cuda" && !row.hasOperations()
                             ? setUpOnRig(row, device, *rig)
                             : setUpInBuffers(row, device, rig, staging);
-    const Work apply = [&] { convolution->apply(setup.input, setup.output); };
-    convolution->setKernel(setup.kernel);
+    if constexpr (std::is_same_v<Plan, Convolution>) {
+        plan.setKernel(setup.kernel);
+    }
+    const Work apply = [&] { plan.apply(setup.input, setup.output, setup.options); };
     apply();
 
     const double error = setup.error();
@@ -104,16 +150,16 @@ void measureGpuconv(const Device& device, Rig* rig, Staging& staging, Result& re
 } // namespace
 
 std::optional<double> Result::peerMilliseconds() const {
-    if (multiplyKernel.milliseconds && callback.milliseconds) {
-        return std::min(*multiplyKernel.milliseconds, *callback.milliseconds);
+    if (peer.milliseconds && callback.milliseconds) {
+        return std::min(*peer.milliseconds, *callback.milliseconds);
     }
-    return multiplyKernel.milliseconds ? multiplyKernel.milliseconds : callback.milliseconds;
+    return peer.milliseconds ? peer.milliseconds : callback.milliseconds;
 }
 
 std::optional<double> Result::ratio() const {
-    const std::optional<double> peer = peerMilliseconds();
-    if (peer && gpuconv.milliseconds) {
-        return *peer / *gpuconv.milliseconds;
+    const std::optional<double> fastest = peerMilliseconds();
+    if (fastest && gpuconv.milliseconds) {
+        return *fastest / *gpuconv.milliseconds;
     }
     return std::nullopt;
 }
@@ -128,28 +174,31 @@ Result measure(const Row& row, const Device& device, Rig* rig, Staging& staging)
     Result result{.row = row};
 
     // A row whose result in double cannot be had is still checked, by direct sums.
-    if (rig != nullptr) {
+    if (rig != nullptr && !row.hasOperations()) {
         try {
             rig->prepare(row);
         } catch (const std::runtime_error& error) {
-            result.multiplyKernel.failure = result.callback.failure =
-                fmt::format("no reference: {}", error.what());
+            result.peer.failure = fmt::format("no reference: {}", error.what());
             rig = nullptr;
         }
     }
 
     try {
-        measureGpuconv(device, rig, staging, result);
-    } catch (const std::runtime_error& error) {
+        if (row.isTransform()) {
+            measureGpuconv<Fft>(row.fftSpec(), device, rig, staging, result);
+        } else {
+            measureGpuconv<Convolution>(row.spec(), device, rig, staging, result);
+        }
+    } catch (const std::exception& error) {
         result.gpuconv.failure = error.what();
     }
 
-    if (rig != nullptr) {
-        result.multiplyKernel = rig->timePeer(PeerForm::MultiplyKernel);
+    if (rig != nullptr && row.hasCufftPeer()) {
+        result.peer = rig->timePeer(PeerForm::Plain);
         result.callback = rig->timePeer(PeerForm::Callback);
-        if (rig->deviceName() == device.info().name) {
-            result.floorMilliseconds = static_cast<double>(row.floorBytes()) / rig->copyRate();
-        }
+    }
+    if (rig != nullptr && rig->deviceName() == device.info().name) {
+        result.floorMilliseconds = static_cast<double>(row.floorBytes()) / rig->copyRate();
     }
     result.wallMilliseconds = millisecondsSince(start);
     return result;

@@ -14,8 +14,8 @@ namespace gpuconv::bench {
 struct Result {
     Row row;
     Outcome gpuconv;
-    Outcome multiplyKernel;
-    Outcome callback;
+    Outcome peer;     ///< cuFFT with no callback, or the plain plan of a row with `Operations`.
+    Outcome callback; ///< cuFFT with one.
     std::optional<double> floorMilliseconds;
     std::optional<double> planMilliseconds;
     std::optional<double> error;
@@ -23,7 +23,7 @@ struct Result {
     std::optional<std::int64_t> workspaceBytes;
     double wallMilliseconds = 0; ///< All that the row took, with its data, checks and peers.
 
-    /// The faster of cuFFT's pipelines.
+    /// The faster of those two.
     std::optional<double> peerMilliseconds() const;
 
     /// That time over gpuconv's.

@@ -1,6 +1,7 @@
 #pragma once
 
 #include "measure.hpp"
+#include "suites.hpp"
 
 #include <span>
 #include <string>
@@ -8,13 +9,13 @@
 /// Results as text. Every line ends in a newline.
 namespace gpuconv::bench {
 
-std::string tableHeader();
+std::string tableHeader(Suite suite);
 
 /// The row's line, and one more for each failure.
 std::string tableLines(const Result& result);
 
 /// The geometric means, and the devices. `rig` may be null.
-std::string tableFooter(std::span<const Result> results, const Device& device, const Rig* rig);
+std::string tableFooter(Suite suite, std::span<const Result> results, const Device& device, const Rig* rig);
 
 std::string csvHeader();
 std::string csvLine(const Result& result, const Device& device);

@@ -17,8 +17,8 @@ struct Outcome {
     std::string failure;
 };
 
-/// Where cuFFT's pipeline does the multiply.
-enum class PeerForm { MultiplyKernel, Callback };
+/// Whether cuFFT's transforms are plain, with any multiply in a kernel between them, or do it in a callback.
+enum class PeerForm { Plain, Callback };
 
 /// A CUDA GPU with room for any of the chosen rows, one at a time. Checks and peers run on it.
 class Rig {
@@ -30,7 +30,8 @@ public:
     /// Bytes read plus bytes written in a millisecond, by a large copy.
     virtual double copyRate() const = 0;
 
-    /// Makes this the current row: fills its input and kernel, and computes its result in double.
+    /// Makes this the current row: fills its input and kernel, and computes its result in double. A row
+    /// with operations cannot be.
     virtual void prepare(const Row& row) = 0;
 
     /// Device pointers.

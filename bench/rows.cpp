@@ -1,7 +1,10 @@
 #include "rows.hpp"
 
+#include "operations.hpp"
+
 #include <algorithm>
 #include <functional>
+#include <limits>
 #include <numeric>
 
 namespace gpuconv::bench {
@@ -16,6 +19,13 @@ std::string textOf(const Shape& shape) {
     return text;
 }
 
+/// The first axis is the batch, and the grid's are the last.
+std::vector<int> axesOf(const Shape& grid) {
+    std::vector<int> axes(grid.size());
+    std::iota(axes.begin(), axes.end(), -static_cast<int>(grid.size()));
+    return axes;
+}
+
 } // namespace
 
 const std::vector<Row>& rows() {
@@ -23,6 +33,7 @@ const std::vector<Row>& rows() {
     constexpr Type r64 = Type::Float64;
     constexpr Type c32 = Type::ComplexFloat32;
     constexpr Type c64 = Type::ComplexFloat64;
+    constexpr Type bf16 = Type::BFloat16;
     using enum Form;
 
     static const std::vector<Row> table{
@@ -41,6 +52,7 @@ const std::vector<Row>& rows() {
         {25, r32, {16384}, 8192, Bank, 1.3},           {26, c32, {1 << 20}, 128, Bank, 1.5},
         {27, r32, {1024, 1024}, 256, Bank, 1.4},       {28, r32, {128, 128}, 1, Open, 2.0},
         {29, r32, {1 << 28}, 1, Short, 12, {1025}},    {30, r32, {4096, 4096}, 16, Short, 8, {31, 31}},
+        {31, bf16, {4096}, 64, Gated, 6, {}, 768},
     };
     return table;
 }
@@ -52,18 +64,32 @@ std::int64_t volume(const Shape& shape) {
 ConvolutionSpec Row::spec() const {
     Shape input = grid;
     Shape kernel = taps();
-    if (form != Form::Bank) {
-        input.insert(input.begin(), inputItems());
+    if (form == Form::Tensor || form == Form::Gated) {
+        input.insert(input.begin(), channels());
     }
-    if (form == Form::Bank || form == Form::Tensor) {
+    if (form != Form::Bank && form != Form::Tensor) {
+        input.insert(input.begin(), batch);
+    }
+    if (form == Form::Bank || form == Form::Tensor || form == Form::Gated) {
         kernel.insert(kernel.begin(), kernelItems());
     }
 
-    std::vector<int> axes(grid.size());
-    std::iota(axes.begin(), axes.end(), 1);
     ConvolutionSpec spec(type, input, kernel);
-    spec.axes(axes).mode(isCircular() ? Mode::Circular : Mode::Same);
-    return form == Form::Tensor ? spec.matrix(Matrix::Symmetric) : spec;
+    spec.axes(axesOf(grid)).mode(isCircular() ? Mode::Circular : Mode::Same);
+    if (form == Form::Tensor) {
+        spec.matrix(Matrix::Symmetric);
+    } else if (form == Form::Gated) {
+        spec.mode(Mode::Causal);
+    }
+    addOperations(*this, spec);
+    return spec;
+}
+
+FftSpec Row::fftSpec() const {
+    Shape samples = grid;
+    samples.insert(samples.begin(), batch);
+    auto spec = FftSpec(type, samples).axes(axesOf(grid));
+    return form == Form::Inverse ? spec.inverse().scale(1) : spec;
 }
 
 Row Row::shrunk(std::int64_t factor) const {
@@ -77,16 +103,54 @@ Row Row::shrunk(std::int64_t factor) const {
     return row;
 }
 
+std::string Row::label() const {
+    if (isTransform()) {
+        return (form == Form::Forward ? "fft-" : "ifft-") + std::to_string(id);
+    }
+    if (operations != Operations::None) {
+        return (operations == Operations::Formulas ? "ops-" : "array-") + std::to_string(id);
+    }
+    return std::to_string(id);
+}
+
 std::string Row::name() const {
     std::string text = std::string(isComplex() ? "c" : "r") + (isDouble() ? "64 " : "32 ") + textOf(grid);
     switch (form) {
-        case Form::Circular: break;
+        case Form::Circular:
+        case Form::Forward:
+        case Form::Inverse: break;
+        case Form::Gated: return "bf16 " + std::to_string(channels()) + "x" + textOf(grid) + " gated";
         case Form::Open: return text + " open";
         case Form::Bank: return text + " bank";
         case Form::Tensor: return text + " tensor";
         case Form::Short: return text + " same " + textOf(shortTaps);
     }
     return text;
+}
+
+int Row::digits() const {
+    if (type == Type::BFloat16) {
+        return 8;
+    }
+    return isDouble() ? std::numeric_limits<double>::digits : std::numeric_limits<float>::digits;
+}
+
+/// gpuconv's promise holds before operations, and before the rounding to a storage type.
+double Row::errorBound() const {
+    if (type == Type::BFloat16) {
+        return 0x1p-8;
+    }
+    return (isDouble() ? 2e-15 : 1e-6) * (hasOperations() ? 2 : 1);
+}
+
+std::int64_t Row::kernelItems() const {
+    switch (form) {
+        case Form::Forward:
+        case Form::Inverse: return 0;
+        case Form::Bank: return batch;
+        case Form::Tensor: return channels() * (channels() + 1) / 2;
+        default: return channels();
+    }
 }
 
 Shape Row::taps() const {
@@ -100,7 +164,7 @@ Shape Row::taps() const {
 Shape Row::origin() const {
     Shape place = taps();
     for (std::int64_t& n : place) {
-        n = isCircular() ? 0 : (n - 1) / 2;
+        n = isCircular() || form == Form::Gated ? 0 : (n - 1) / 2;
     }
     return place;
 }
@@ -108,7 +172,7 @@ Shape Row::origin() const {
 Shape Row::transformGrid() const {
     Shape extents = grid;
     for (std::int64_t& n : extents) {
-        n = isPadded() ? 2 * n : n;
+        n = isPadded() || form == Form::Gated ? 2 * n : n;
     }
     return extents;
 }
@@ -122,7 +186,7 @@ Shape Row::spectrumGrid() const {
 }
 
 std::int64_t Row::inputSize() const {
-    return inputItems() * volume(grid);
+    return inputItems() * volume(inputGrid());
 }
 
 std::int64_t Row::kernelSize() const {
@@ -130,14 +194,17 @@ std::int64_t Row::kernelSize() const {
 }
 
 std::int64_t Row::outputSize() const {
-    return outputItems() * volume(grid);
+    return outputItems() * volume(outputGrid());
 }
 
 std::int64_t Row::floorBytes() const {
     const std::int64_t kernelBytes = form == Form::Short
                                          ? kernelSize() * sizeOf(type)
                                          : kernelItems() * volume(spectrumGrid()) * binBytes();
-    return (inputSize() + outputSize()) * sizeOf(type) + kernelBytes;
+    const std::int64_t gateBytes = form == Form::Gated ? outputBytes() : 0;
+    const std::int64_t windowBytes =
+        operations == Operations::WindowArray ? grid.back() * sizeOf(realType()) : 0;
+    return inputBytes() + outputBytes() + kernelBytes + gateBytes + windowBytes;
 }
 
 } // namespace gpuconv::bench

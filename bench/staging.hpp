@@ -18,6 +18,7 @@ class Staging {
 public:
     explicit Staging(const std::vector<Row>& rows);
 
+    /// The input of an inverse transform is the spectrum of these samples.
     ConstView random(const Row& row, Operand operand);
 
     /// An output of NaN.

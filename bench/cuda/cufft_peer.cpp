@@ -6,17 +6,6 @@ namespace gpuconv::bench {
 
 namespace {
 
-cufftType transformType(Type type, int direction) {
-    const bool forward = direction == CUFFT_FORWARD;
-    switch (type) {
-        case Type::Float32: return forward ? CUFFT_R2C : CUFFT_C2R;
-        case Type::Float64: return forward ? CUFFT_D2Z : CUFFT_Z2D;
-        case Type::ComplexFloat32: return CUFFT_C2C;
-        case Type::ComplexFloat64: break;
-    }
-    return CUFFT_Z2Z;
-}
-
 std::optional<LoadCallback> callbackFor(const Row& row, PeerForm form, const Storage& storage,
                                         int architecture) {
     if (form == PeerForm::Callback) {
@@ -28,7 +17,7 @@ std::optional<LoadCallback> callbackFor(const Row& row, PeerForm form, const Sto
 } // namespace
 
 CufftPeer::CufftPeer(const Row& row, PeerForm form, const Storage& storage, int architecture)
-    : padded_(row.isPadded()), multipliesApart_(form == PeerForm::MultiplyKernel),
+    : padded_(row.isPadded()), multipliesApart_(form == PeerForm::Plain),
       multiply_(row.form == Form::Tensor ? multiplyByTensor : multiply),
       forward_(transformType(row.type, CUFFT_FORWARD), row.transformGrid(), row.inputItems()),
       inverse_(transformType(row.type, CUFFT_INVERSE), row.transformGrid(), row.outputItems(),

@@ -1,24 +1,22 @@
 #pragma once
 
 #include "cuda/fft_plan.hpp"
+#include "cuda/peer.hpp"
 #include "cuda/storage.hpp"
 #include "rig.hpp"
 
 namespace gpuconv::bench {
 
-/// A row as a careful user of cuFFT writes it: forward, multiply, inverse, with the scale in the kernel's
-/// spectrum. An open row is copied into zeros that are written only once, and cropped at the end.
-class CufftPeer {
+/// A convolution as a careful user of cuFFT writes it: forward, multiply, inverse, with the scale in the
+/// kernel's spectrum. An open row is copied into zeros that are written only once, and cropped at the end.
+class CufftPeer final : public Peer {
 public:
     /// `storage` must outlive it. `architecture` is 90 for sm_90.
     CufftPeer(const Row& row, PeerForm form, const Storage& storage, int architecture);
 
-    std::size_t workBytes() const;
-
-    /// Needed before `run`, once another row has used the storage.
-    void prepare(void* workArea) const;
-
-    void run() const;
+    std::size_t workBytes() const override;
+    void prepare(void* workArea) const override;
+    void run() const override;
 
 private:
     bool padded_;

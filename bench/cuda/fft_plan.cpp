@@ -32,6 +32,17 @@ cufftResult execute(cufftHandle plan, cufftType type, void* from, void* to, int 
 
 } // namespace
 
+cufftType transformType(Type samples, int direction) {
+    const bool forward = direction == CUFFT_FORWARD;
+    switch (samples) {
+        case Type::Float32: return forward ? CUFFT_R2C : CUFFT_C2R;
+        case Type::Float64: return forward ? CUFFT_D2Z : CUFFT_Z2D;
+        case Type::ComplexFloat32: return CUFFT_C2C;
+        case Type::ComplexFloat64: return CUFFT_Z2Z;
+        default: throw std::runtime_error(fmt::format("cuFFT is not set up for {}", nameOf(samples)));
+    }
+}
+
 FftPlan::Handle::Handle() {
     check(cufftCreate(&value_), "start a plan");
 }

@@ -17,6 +17,8 @@ struct LoadCallback {
     void* callerInfo;
 };
 
+cufftType transformType(Type samples, int direction);
+
 /// A batch of dense cuFFT transforms on the legacy default stream, with no work area of its own.
 class FftPlan {
 public:

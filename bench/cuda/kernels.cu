@@ -4,6 +4,7 @@
 #include "tensor.hpp"
 
 #include <algorithm>
+#include <cfloat>
 #include <cmath>
 
 namespace gpuconv::bench {
@@ -122,7 +123,7 @@ __device__ unsigned relocate(unsigned index, const Axes& own, const Axes& other,
 __global__ void fillKernel(View view, unsigned scalars, Operand operand) {
     const unsigned index = threadIndex();
     if (index < scalars) {
-        storeScalar(view, index, randomScalar(operand, index, view.isDouble));
+        storeScalar(view, index, randomScalar(operand, index, view.isDouble ? DBL_MANT_DIG : FLT_MANT_DIG));
     }
 }
 

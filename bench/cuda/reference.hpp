@@ -13,14 +13,18 @@ public:
 
     std::size_t workBytes() const;
 
-    /// Leaves the result in `exactResult`. On the way it writes the peers' `kernelSpectrum`, scale included.
+    /// Fills the operands, and leaves the result in `exactResult`. On the way it writes the peers'
+    /// `kernelSpectrum`, scale included.
     void compute(void* workArea) const;
 
 private:
+    void transform(const Array& samples) const;
+    void convolve(const FftPlan& factorPlan) const;
+
     Row row_;
     const Storage& storage_;
     FftPlan resultPlan_;
-    FftPlan factorPlan_;
+    std::optional<FftPlan> factorPlan_; ///< Only a convolution has one.
 };
 
 } // namespace gpuconv::bench

@@ -2,6 +2,7 @@
 
 #include "cuda/cufft_peer.hpp"
 #include "cuda/reference.hpp"
+#include "cuda/transform_peer.hpp"
 #include "parallel.hpp"
 
 #include <fmt/core.h>
@@ -16,10 +17,10 @@ namespace {
 template <class Pipeline>
 class Planned {
 public:
-    template <class... Args>
+    template <class Kind = Pipeline, class... Args>
     void plan(const Args&... args) {
         try {
-            pipeline_ = std::make_unique<Pipeline>(args...);
+            pipeline_ = std::make_unique<Kind>(args...);
         } catch (const std::runtime_error& error) {
             failure_ = error.what();
         }
@@ -41,7 +42,7 @@ private:
 
 struct RowPlans {
     Planned<Reference> reference;
-    std::map<PeerForm, Planned<CufftPeer>> peers;
+    std::map<PeerForm, Planned<Peer>> peers;
 };
 
 cudaDeviceProp propertiesOf(int device) {
@@ -58,7 +59,7 @@ public:
         planAll(rows, options);
 
         std::size_t workBytes = 0;
-        for (const auto& [id, plans] : plans_) {
+        for (const auto& [label, plans] : plans_) {
             workBytes = std::max(workBytes, plans.reference.workBytes());
             for (const auto& [form, peer] : plans.peers) {
                 workBytes = std::max(workBytes, peer.workBytes());
@@ -72,11 +73,11 @@ public:
 
     void prepare(const Row& row) override {
         row_ = row;
-        fillRandom(storage_.input(row), Operand::Input);
-        fillRandom(storage_.kernel(row), Operand::Kernel);
         if (row.hasCufftPeer()) {
-            plans_.at(row.id).reference.get().compute(workArea_.get());
+            plans_.at(row.label()).reference.get().compute(workArea_.get());
         } else {
+            fillRandom(storage_.input(row), Operand::Input);
+            fillRandom(storage_.kernel(row), Operand::Kernel);
             sumDirectly(storage_.input(row), storage_.kernel(row), row.origin(), storage_.exactResult(row));
         }
         check(cudaDeviceSynchronize(), "compute the reference");
@@ -87,7 +88,7 @@ public:
     void* output() const override { return storage_.output(row_).data; }
 
     void poisonOutput() override {
-        check(cudaMemset(output(), 0xff, row_.outputSize() * sizeOf(row_.type)), "poison the output");
+        check(cudaMemset(output(), 0xff, row_.outputBytes()), "poison the output");
     }
 
     void writeOutput(std::span<const std::byte> host) override {
@@ -113,7 +114,7 @@ public:
     }
 
     Outcome timePeer(PeerForm form) override {
-        const auto& peers = plans_.at(row_.id).peers;
+        const auto& peers = plans_.at(row_.label()).peers;
         if (!peers.contains(form)) {
             return {};
         }
@@ -149,15 +150,18 @@ private:
         const int architecture = 10 * properties_.major + properties_.minor;
         std::vector<Work> jobs;
         for (const Row& row : rows) {
-            RowPlans& plans = plans_[row.id];
+            RowPlans& plans = plans_[row.label()];
             if (!row.hasCufftPeer()) {
                 continue;
             }
             jobs.emplace_back([&] { plans.reference.plan(row, storage_); });
-            if (options.peers) {
-                for (const PeerForm form : {PeerForm::MultiplyKernel, PeerForm::Callback}) {
-                    Planned<CufftPeer>& peer = plans.peers[form];
-                    jobs.emplace_back([&, form] { peer.plan(row, form, storage_, architecture); });
+            if (options.peers && row.isTransform()) {
+                Planned<Peer>& peer = plans.peers[PeerForm::Plain];
+                jobs.emplace_back([&] { peer.plan<TransformPeer>(row, storage_); });
+            } else if (options.peers) {
+                for (const PeerForm form : {PeerForm::Plain, PeerForm::Callback}) {
+                    Planned<Peer>& peer = plans.peers[form];
+                    jobs.emplace_back([&, form] { peer.plan<CufftPeer>(row, form, storage_, architecture); });
                 }
             }
         }
@@ -174,7 +178,7 @@ private:
         });
     }
 
-    Outcome checkAndTime(const CufftPeer& peer) {
+    Outcome checkAndTime(const Peer& peer) {
         peer.prepare(workArea_.get());
         poisonOutput();
         peer.run();
@@ -193,7 +197,7 @@ private:
     double copyRate_;
     Storage storage_;
     DeviceMemory workArea_;
-    std::map<int, RowPlans> plans_;
+    std::map<std::string, RowPlans> plans_;
     Row row_{};
 };
 
@@ -205,7 +209,10 @@ std::unique_ptr<Rig> openRig(const std::vector<Row>& rows, const RigOptions& opt
         return nullptr;
     }
     check(cudaSetDevice(options.device), "choose the device");
-    return std::make_unique<CudaRig>(rows, options);
+
+    std::vector<Row> held = rows;
+    std::erase_if(held, std::mem_fn(&Row::hasOperations));
+    return std::make_unique<CudaRig>(held, options);
 }
 
 } // namespace gpuconv::bench

@@ -34,8 +34,9 @@ public:
             }
             return allocate(most);
         };
-        const auto forCufft = [&](const Bytes& bytes) {
-            return forAllRows([&](const Row& row) { return row.hasCufftPeer() ? bytes(row) : 0; });
+        const auto forPipelines = [&](const Bytes& bytes) {
+            return forAllRows(
+                [&](const Row& row) { return row.hasCufftPeer() && !row.isTransform() ? bytes(row) : 0; });
         };
         const auto paddedBytes = [this](const Row& row) {
             return row.isPadded() ? bytesOf(paddedInput(row)) : 0;
@@ -45,20 +46,25 @@ public:
         kernel_ = forAllRows([this](const Row& row) { return bytesOf(kernel(row)); });
         output_ = forAllRows([this](const Row& row) { return bytesOf(output(row)); });
         exactResult_ = forAllRows([this](const Row& row) { return bytesOf(exactResult(row)); });
-        exactFactor_ = forCufft([this](const Row& row) { return bytesOf(exactFactor(row)); });
-        factors_ = forCufft([](const Row& row) {
+        exactFactor_ = forPipelines([this](const Row& row) { return bytesOf(exactFactor(row)); });
+        factors_ = forPipelines([](const Row& row) {
             const std::int64_t kept =
                 keepsInputSpectrum(row) ? row.inputItems() * volume(row.spectrumGrid()) : 0;
             return (keptSpectrumOffset(row) + kept) * row.binBytes();
         });
-        spectrum_ = forCufft([this](const Row& row) { return bytesOf(spectrum(row)); });
-        paddedInput_ = forCufft(paddedBytes);
-        paddedOutput_ = forCufft(paddedBytes);
+        spectrum_ = forPipelines([this](const Row& row) { return bytesOf(spectrum(row)); });
+        paddedInput_ = forPipelines(paddedBytes);
+        paddedOutput_ = forPipelines(paddedBytes);
     }
 
-    Array input(const Row& row) const { return samples(input_, row, row.inputItems(), row.grid); }
+    Array input(const Row& row) const {
+        return {input_.get(), row.isDouble(), isComplex(row.inputType()), row.inputItems(), row.inputGrid()};
+    }
     Array kernel(const Row& row) const { return samples(kernel_, row, row.kernelItems(), row.taps()); }
-    Array output(const Row& row) const { return samples(output_, row, row.outputItems(), row.grid); }
+    Array output(const Row& row) const {
+        return {output_.get(), row.isDouble(), isComplex(row.outputType()), row.outputItems(),
+                row.outputGrid()};
+    }
 
     /// For the reference, in complex double: the operand that has as many items as the output, later the
     /// result; and the other.

@@ -1,0 +1,45 @@
+#include "suites.hpp"
+
+#include <algorithm>
+#include <array>
+
+namespace gpuconv::bench {
+
+namespace {
+
+/// The aim is the plain plan's time, plus 5 % and the share of the operations' own bytes.
+Row withOperations(const Row& plain, Operations operations) {
+    Row row = plain;
+    row.operations = operations;
+    row.target = 1 / (0.05 + static_cast<double>(row.floorBytes()) / static_cast<double>(plain.floorBytes()));
+    return row;
+}
+
+Row asTransform(Row row, Form form) {
+    row.form = form;
+    row.target = 0.9;
+    return row;
+}
+
+} // namespace
+
+bool isDefault(Suite suite, const Row& row) {
+    // Complex and real in one launch, a long transform, and two axes.
+    constexpr std::array withOperations{2, 4, 12, 16};
+    return suite != Suite::Operations || std::ranges::count(withOperations, row.id) > 0;
+}
+
+std::vector<Row> variants(Suite suite, const Row& row) {
+    if (suite == Suite::Convolution) {
+        return {row};
+    }
+    if (row.form != Form::Circular) {
+        return {};
+    }
+    if (suite == Suite::Operations) {
+        return {row, withOperations(row, Operations::Formulas), withOperations(row, Operations::WindowArray)};
+    }
+    return {asTransform(row, Form::Forward), asTransform(row, Form::Inverse)};
+}
+
+} // namespace gpuconv::bench
