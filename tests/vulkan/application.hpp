@@ -164,8 +164,13 @@ private:
                                              .pQueuePriorities = priorities.data()};
         const VkPhysicalDeviceFeatures core{.shaderFloat64 = has(vulkan::Feature::ShaderFloat64),
                                             .shaderInt64 = has(vulkan::Feature::ShaderInt64)};
+        VkPhysicalDeviceVulkan11Features earlier{
+            .sType = VK_STRUCTURE_TYPE_PHYSICAL_DEVICE_VULKAN_1_1_FEATURES,
+            .storageBuffer16BitAccess = has(vulkan::Feature::StorageBuffer16BitAccess)};
         const VkPhysicalDeviceVulkan12Features later{
             .sType = VK_STRUCTURE_TYPE_PHYSICAL_DEVICE_VULKAN_1_2_FEATURES,
+            .pNext = &earlier,
+            .storageBuffer8BitAccess = has(vulkan::Feature::StorageBuffer8BitAccess),
             .bufferDeviceAddress = has(vulkan::Feature::BufferDeviceAddress)};
         const VkDeviceCreateInfo info{.sType = VK_STRUCTURE_TYPE_DEVICE_CREATE_INFO,
                                       .pNext = &later,

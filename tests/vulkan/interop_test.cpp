@@ -210,6 +210,28 @@ TEST_CASE("A feature that the caller did not enable is refused by name", "[inter
     refused(app.handles, sparse, "shaderInt64");
 }
 
+TEST_CASE("Each width of narrow storage needs its own feature, and no other", "[interop]") {
+    const auto check = []<class Integer>(Integer top, Feature feature, Type other, const char* otherName) {
+        const auto spec = ConvolutionSpec(typeOf<Integer>, {4}, {2}).kernelType(Type::Float32);
+        const Application app({feature});
+        const Device lent = vulkan::device(app.handles);
+        checkFails([&] { Convolution(lent, ConvolutionSpec(spec).inputType(other)); }, ErrorCode::Unsupported,
+                   otherName);
+
+        // Both arrays start in the middle of a word, and the output's neighbours must stay.
+        for (const Device& device : {lent, testDevice()}) {
+            const Buffer input(device, std::vector<Integer>{0, 1, -2, 3, top});
+            Buffer output(device, std::vector<Integer>(7, 99));
+            Convolution(device, spec)
+                .setKernel(std::vector{1.0F, 10.0F})
+                .apply(input.subview(1), output.subview(1));
+            CHECK(output.read<Integer>() == std::vector<Integer>{99, 1, 8, -17, top, top, 99});
+        }
+    };
+    check(std::int16_t{32767}, Feature::StorageBuffer16BitAccess, Type::UInt8, "storageBuffer8BitAccess");
+    check(std::int8_t{127}, Feature::StorageBuffer8BitAccess, Type::BFloat16, "storageBuffer16BitAccess");
+}
+
 TEST_CASE("Arguments beyond the device's limits are refused by name", "[interop]") {
     const Application app;
     Spy spy;

@@ -5,6 +5,7 @@
 #include "support/fail.hpp"
 
 #include <algorithm>
+#include <utility>
 
 namespace gpuconv::backend {
 
@@ -120,21 +121,34 @@ Context::Handle createDevice(const PhysicalDevice& physical, const Features& fea
     if (physical.extensions.has(portabilitySubset)) {
         extensions.push_back(portabilitySubset);
     }
-    if (features.addresses) {
-        extensions.push_back(VK_KHR_BUFFER_DEVICE_ADDRESS_EXTENSION_NAME);
-    }
 
     const VkPhysicalDeviceFeatures core{.shaderFloat64 = features.float64, .shaderInt64 = features.int64};
-    const VkPhysicalDeviceBufferDeviceAddressFeatures addresses{
+    VkPhysicalDevice16BitStorageFeatures halves{.sType =
+                                                    VK_STRUCTURE_TYPE_PHYSICAL_DEVICE_16BIT_STORAGE_FEATURES,
+                                                .storageBuffer16BitAccess = features.storage16};
+    VkPhysicalDevice8BitStorageFeatures bytes{
+        .sType = VK_STRUCTURE_TYPE_PHYSICAL_DEVICE_8BIT_STORAGE_FEATURES, .storageBuffer8BitAccess = VK_TRUE};
+    VkPhysicalDeviceBufferDeviceAddressFeatures addresses{
         .sType = VK_STRUCTURE_TYPE_PHYSICAL_DEVICE_BUFFER_DEVICE_ADDRESS_FEATURES,
         .bufferDeviceAddress = VK_TRUE};
+
+    void* chain = &halves;
+    if (features.storage8) {
+        extensions.push_back(VK_KHR_8BIT_STORAGE_EXTENSION_NAME);
+        bytes.pNext = std::exchange(chain, &bytes);
+    }
+    if (features.addresses) {
+        extensions.push_back(VK_KHR_BUFFER_DEVICE_ADDRESS_EXTENSION_NAME);
+        addresses.pNext = std::exchange(chain, &addresses);
+    }
+
     const std::vector<float> priorities(queueCount, 1.0F);
     const VkDeviceQueueCreateInfo queues{.sType = VK_STRUCTURE_TYPE_DEVICE_QUEUE_CREATE_INFO,
                                          .queueFamilyIndex = family,
                                          .queueCount = queueCount,
                                          .pQueuePriorities = priorities.data()};
     const VkDeviceCreateInfo info{.sType = VK_STRUCTURE_TYPE_DEVICE_CREATE_INFO,
-                                  .pNext = features.addresses ? &addresses : nullptr,
+                                  .pNext = chain,
                                   .queueCreateInfoCount = 1,
                                   .pQueueCreateInfos = &queues,
                                   .enabledExtensionCount = static_cast<std::uint32_t>(extensions.size()),
@@ -170,9 +184,10 @@ std::unique_ptr<Device> open(int index) {
     const std::uint32_t family = computeFamily(physical);
     const std::uint32_t queueCount = std::min(physical.families[family].queueCount, mostQueues);
 
-    // An instance of version 1.1 has addresses only through the extension.
+    // An instance of version 1.1 has these only through their extensions.
     Features features = physical.supported;
     features.addresses &= physical.extensions.has(VK_KHR_BUFFER_DEVICE_ADDRESS_EXTENSION_NAME);
+    features.storage8 &= physical.extensions.has(VK_KHR_8BIT_STORAGE_EXTENSION_NAME);
     const auto context = std::make_shared<Context>(
         physical, createDevice(physical, features, family, queueCount), features, family);
 

@@ -22,18 +22,34 @@ Properties query(const PhysicalDevice& device, VkStructureType type) {
     return wanted;
 }
 
-Features featuresOf(const PhysicalDevice& device) {
-    VkPhysicalDeviceBufferDeviceAddressFeatures addresses{
-        VK_STRUCTURE_TYPE_PHYSICAL_DEVICE_BUFFER_DEVICE_ADDRESS_FEATURES};
-    VkPhysicalDeviceFeatures2 all{VK_STRUCTURE_TYPE_PHYSICAL_DEVICE_FEATURES_2};
-    if (device.properties.apiVersion >= VK_API_VERSION_1_2 ||
-        device.extensions.has(VK_KHR_BUFFER_DEVICE_ADDRESS_EXTENSION_NAME)) {
-        all.pNext = &addresses;
-    }
+template <class Wanted>
+Wanted queryFeatures(const PhysicalDevice& device, VkStructureType type) {
+    Wanted wanted{type};
+    VkPhysicalDeviceFeatures2 all{VK_STRUCTURE_TYPE_PHYSICAL_DEVICE_FEATURES_2, &wanted};
     device.instance.getFeatures2(device.handle, &all);
-    return {.float64 = all.features.shaderFloat64 != VK_FALSE,
-            .int64 = all.features.shaderInt64 != VK_FALSE,
-            .addresses = addresses.bufferDeviceAddress != VK_FALSE};
+    return wanted;
+}
+
+Features featuresOf(const PhysicalDevice& device) {
+    VkPhysicalDevice16BitStorageFeatures halves{VK_STRUCTURE_TYPE_PHYSICAL_DEVICE_16BIT_STORAGE_FEATURES};
+    VkPhysicalDeviceFeatures2 all{VK_STRUCTURE_TYPE_PHYSICAL_DEVICE_FEATURES_2, &halves};
+    device.instance.getFeatures2(device.handle, &all);
+    Features features{.float64 = all.features.shaderFloat64 != VK_FALSE,
+                      .int64 = all.features.shaderInt64 != VK_FALSE,
+                      .storage16 = halves.storageBuffer16BitAccess != VK_FALSE};
+
+    const bool hasVulkan12 = device.properties.apiVersion >= VK_API_VERSION_1_2;
+    if (hasVulkan12 || device.extensions.has(VK_KHR_BUFFER_DEVICE_ADDRESS_EXTENSION_NAME)) {
+        const auto addresses = queryFeatures<VkPhysicalDeviceBufferDeviceAddressFeatures>(
+            device, VK_STRUCTURE_TYPE_PHYSICAL_DEVICE_BUFFER_DEVICE_ADDRESS_FEATURES);
+        features.addresses = addresses.bufferDeviceAddress != VK_FALSE;
+    }
+    if (hasVulkan12 || device.extensions.has(VK_KHR_8BIT_STORAGE_EXTENSION_NAME)) {
+        const auto bytes = queryFeatures<VkPhysicalDevice8BitStorageFeatures>(
+            device, VK_STRUCTURE_TYPE_PHYSICAL_DEVICE_8BIT_STORAGE_FEATURES);
+        features.storage8 = bytes.storageBuffer8BitAccess != VK_FALSE;
+    }
+    return features;
 }
 
 VkDeviceSize largestBuffer(const PhysicalDevice& device) {

@@ -10,6 +10,8 @@ struct Features {
     bool float64 = false;
     bool int64 = false;
     bool addresses = false;
+    bool storage16 = false;
+    bool storage8 = false;
 };
 
 /// What a GPU offers, read once.

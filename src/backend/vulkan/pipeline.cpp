@@ -48,6 +48,12 @@ void checkFeatures(const Context& context, const ir::Kernel& kernel, const ir::S
     if (shader.usesInt64 && !context.enabled.int64) {
         refuse("64-bit indices (int64: shaderInt64)");
     }
+    if (shader.uses16BitStorage && !context.enabled.storage16) {
+        refuse("arrays of 16-bit elements (storageBuffer16BitAccess)");
+    }
+    if (shader.uses8BitStorage && !context.enabled.storage8) {
+        refuse("arrays of 8-bit elements (storageBuffer8BitAccess)");
+    }
     if (context.physical.isLavapipe() && loopTurns(kernel) >= lavapipeTurns) {
         fail(ErrorCode::Unsupported, "lavapipe cuts loops short after {} turns, and the plan needs {}",
              lavapipeTurns, loopTurns(kernel));
