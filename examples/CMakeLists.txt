@@ -6,7 +6,8 @@ function(gpuconv_add_example name source)
     endif()
 endfunction()
 
-foreach(example quick_start batched two_kernels matched_filter poisson)
+foreach(example quick_start batched two_kernels matched_filter poisson
+        plain_fft replace_callbacks split_step deconvolve register_images)
     gpuconv_add_example(${example} ${example}.cpp)
 endforeach()
 gpuconv_add_example(demag demag/main.cpp)
