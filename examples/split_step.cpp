@@ -78,8 +78,8 @@ bool solitons(const gc::Device& device) {
 /// At its Rayleigh range a Gaussian beam is wider by sqrt 2, and on its axis it has half the intensity and
 /// lags a plane wave by pi / 4.
 bool gaussianBeam(const gc::Device& device) {
-    constexpr int n = 64;
-    constexpr double pitch = 40e-6;
+    constexpr int n = 32;
+    constexpr double pitch = 80e-6;
     constexpr double waist = 0.2e-3;
     constexpr double k = 2 * pi / 632.8e-9;
     constexpr double range = k * waist * waist / 2;
@@ -126,7 +126,7 @@ int main() try {
     const gc::Device device = gc::Device::open();
 
     const bool fibre = solitons(device);
-    const bool space = !device.info().limits.float64 || gaussianBeam(device);
+    const bool space = !device.info().limits.float64 || gaussianBeam(device); // The beam needs fp64.
     return fibre && space ? 0 : 1;
 } catch (const std::exception& error) {
     std::cerr << error.what() << '\n';
