@@ -66,6 +66,7 @@ add_library(gpuconv
     fusion/speed/occupancy.cpp
     fusion/stages.cpp
     fusion/storage.cpp
+    fusion/tabulation.cpp
     fusion/taps_plan.cpp
     fusion/tiling.cpp
     ir/arithmetic.cpp

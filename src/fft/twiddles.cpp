@@ -23,13 +23,21 @@ bool TwiddleTable::isSplit(std::int64_t stride) {
     return stride > longestRow;
 }
 
+std::int64_t TwiddleTable::append(std::span<const std::complex<double>> entries) {
+    const std::int64_t start = std::ssize(entries_);
+    entries_.insert(entries_.end(), entries.begin(), entries.end());
+    entries_.resize((entries_.size() + rowAlignment - 1) / rowAlignment * rowAlignment);
+    return start;
+}
+
 Complex TwiddleTable::read(int buffer, const Row& row, ir::Value index) {
     const auto [start, isNew] = starts_.try_emplace(row, std::ssize(entries_));
     if (isNew) {
+        std::vector<std::complex<double>> roots(row.length);
         for (std::int64_t j = 0; j < row.length; ++j) {
-            entries_.emplace_back(rootOfUnity(row.step * j, row.period) - static_cast<long double>(row.bias));
+            roots[j] = rootOfUnity(row.step * j, row.period) - static_cast<long double>(row.bias);
         }
-        entries_.resize((entries_.size() + rowAlignment - 1) / rowAlignment * rowAlignment);
+        append(roots);
     }
     const std::vector<ir::Value> parts = index.builder->load(buffer, index + start->second);
     return {parts[0], parts[1]};

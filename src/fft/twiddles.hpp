@@ -22,6 +22,9 @@ public:
     /// exp(-2 pi i k / n), for k < n.
     Complex root(int buffer, ir::Value k, std::int64_t n) { return root(buffer, {1, n, n}, k); }
 
+    /// Adds entries of any meaning, and gives the index of the first.
+    std::int64_t append(std::span<const std::complex<double>> entries);
+
     /// The rows that a butterfly reads.
     static int rowsFor(const Butterfly& butterfly);
 

@@ -66,7 +66,7 @@ fft::Complex ArrayAccess::loadElement(int part, const Location& location) const 
     }
     fft::Complex value{parts[0], parts.size() > 1 ? parts[1] : zero.im};
     if (operand.function) {
-        const Evaluation mapped(frame_, *operand.function, [&](Node::Op, int) { return value; }, location.coordinates(), isRead);
+        const Evaluation mapped(frame_, *operand.function, [&](Node::Op, int) { return value; }, location, isRead);
         mapped.write(location.isOwner);
         value = select(isRead, mapped.value(), zero);
     }
@@ -133,7 +133,7 @@ ArrayAccess::Stores ArrayAccess::prepareStores(int part, const Location& element
 
     std::optional<Evaluation> mapped;
     if (operand.function) {
-        mapped.emplace(frame_, *operand.function, [&](Node::Op, int) { return value; }, element.coordinates(), element.exists);
+        mapped.emplace(frame_, *operand.function, [&](Node::Op, int) { return value; }, element, element.exists);
     }
     std::vector<ir::Value> parts = mapped ? mapped->parts() : std::vector{value.re, value.im};
     parts.resize(2, frame_.constant(0).im);

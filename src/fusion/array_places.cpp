@@ -86,7 +86,7 @@ Location ArrayPlaces::locate(const Site& site, int k, ir::Value isMirrored) cons
     }
 
     const Entry entry = entryAt(site);
-    Location location{entry, entry.isPresent, builder.boolean(true), builder.boolean(true)};
+    Location location{&site, k, entry, entry.isPresent, builder.boolean(true), builder.boolean(true)};
     for (std::size_t offset = 0; offset <= (view_.operand.function ? pass_.coordinates.size() : 0); ++offset) {
         const auto step = [&](int d) {
             const int axis = pass_.digits[d].axis;

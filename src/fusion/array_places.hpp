@@ -12,6 +12,8 @@ struct Location {
         Position t;
     };
 
+    const Site* site;
+    int k;
     Entry entry;
     ir::Value exists;
     ir::Value isStored;             ///< Else it is the boundary's constant.

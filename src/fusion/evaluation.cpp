@@ -5,6 +5,8 @@
 #include "ir/reals.hpp"
 
 #include <algorithm>
+#include <map>
+#include <unordered_map>
 
 namespace gpuconv::fusion {
 namespace {
@@ -54,10 +56,14 @@ ir::Value computed(const Node& node, const std::vector<ir::Value>& operands) {
 /// Gives each node its value, after its operands.
 class Values {
 public:
-    Values(Frame& frame, const Evaluation::Leaves& leaves, std::span<const ir::Value> coordinates, ir::Value exists)
-        : frame_(frame), leaves_(leaves), coordinates_(coordinates), exists_(exists) {}
+    Values(Frame& frame, const Evaluation::Leaves& leaves, const Location& location, ir::Value exists)
+        : frame_(frame), leaves_(leaves), location_(location), exists_(exists) {}
 
     void add(const Node& node) {
+        if (const std::optional<ir::Value> entry = frame_.tabulation.find(node, frame_.table, *location_.site, location_.k)) {
+            known_[&node] = *entry;
+            return;
+        }
         std::vector<ir::Value> operands(node.operands.size());
         std::ranges::transform(node.operands, operands.begin(), [&](const Formula& operand) { return of(operand); });
         known_[&node] = operands.empty() ? leaf(node) : node.op == Op::Read ? load(node, operands[0], operands[1]) : computed(node, operands);
@@ -78,7 +84,7 @@ private:
         }
         if (node.op == Op::Coordinate) {
             const std::vector<Steps>& all = frame_.pass.coordinates;
-            return coordinates_[std::ranges::find(all, node.steps) - all.begin()];
+            return location_.coordinates()[std::ranges::find(all, node.steps) - all.begin()];
         }
         if (node.op == Op::Parameter) {
             return frame_.parameter(node);
@@ -99,7 +105,7 @@ private:
 
     Frame& frame_;
     const Evaluation::Leaves& leaves_;
-    std::span<const ir::Value> coordinates_;
+    const Location& location_;
     ir::Value exists_;
     std::unordered_map<const Node*, ir::Value> known_;
     std::map<std::array<int, 3>, std::vector<ir::Value>> loaded_;
@@ -107,10 +113,10 @@ private:
 
 } // namespace
 
-Evaluation::Evaluation(Frame& frame, const Function& function, const Leaves& leaves, std::span<const ir::Value> coordinates,
+Evaluation::Evaluation(Frame& frame, const Function& function, const Leaves& leaves, const Location& location,
                        ir::Value exists)
     : frame_(&frame) {
-    Values values(frame, leaves, coordinates, exists);
+    Values values(frame, leaves, location, exists);
     function.forEachNode([&](const Node& node) { values.add(node); });
 
     parts_ = values.of(function.value);

@@ -1,9 +1,6 @@
 #pragma once
 
-#include "fusion/frame.hpp"
-
-#include <map>
-#include <unordered_map>
+#include "fusion/array_places.hpp"
 
 namespace gpuconv::fusion {
 
@@ -14,8 +11,8 @@ public:
     /// The value or a factor, in a channel or in the element's own (-1).
     using Leaves = std::function<fft::Complex(Node::Op op, int channel)>;
 
-    /// `coordinates` are those of the pass. Where the element does not exist, it reads nothing.
-    Evaluation(Frame& frame, const Function& function, const Leaves& leaves, std::span<const ir::Value> coordinates, ir::Value exists);
+    /// Where the element does not exist, it reads nothing.
+    Evaluation(Frame& frame, const Function& function, const Leaves& leaves, const Location& location, ir::Value exists);
 
     /// The parts of the value, as the function gives them. A real has one.
     const std::vector<ir::Value>& parts() const { return parts_; }

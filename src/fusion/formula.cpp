@@ -16,10 +16,6 @@ namespace {
 using Op = Node::Op;
 using Kind = Node::Kind;
 
-double numberOf(const Formula& constant) {
-    return constant->isReal() ? constant->real : static_cast<double>(constant->integer);
-}
-
 std::optional<double> foldedReal(Op op, double a, double b) {
     switch (op) {
         case Op::Negate: return -a;
@@ -62,18 +58,18 @@ std::optional<std::int64_t> foldedInteger(const Node& node, std::int64_t a, std:
     }
 }
 
-std::optional<Node> folded(const Node& node) {
-    const Formula& a = node.operands.front();
-    const Formula& b = node.operands.back();
-    if (!a->isReal() && !node.isReal()) {
-        const std::optional<std::int64_t> value = foldedInteger(node, a->integer, b->integer);
-        return value ? std::optional(Node{.kind = node.kind, .integer = *value}) : std::nullopt;
+/// Of its first and its last operand.
+std::optional<Number> folded(const Node& node, Number a, Number b) {
+    const bool takesReals = node.operands.front()->isReal();
+    if (!takesReals && !node.isReal()) {
+        const std::optional<std::int64_t> value = foldedInteger(node, a.integer, b.integer);
+        return value ? std::optional(Number{.integer = *value}) : std::nullopt;
     }
-    const std::optional<double> value = foldedReal(node.op, numberOf(a), numberOf(b));
+    const std::optional<double> value = foldedReal(node.op, takesReals ? a.real : static_cast<double>(a.integer), b.real);
     if (!value) {
         return std::nullopt;
     }
-    return node.isReal() ? Node{.kind = node.kind, .real = *value} : Node{.kind = node.kind, .integer = *value != 0 ? 1 : 0};
+    return node.isReal() ? Number{.real = *value} : Number{.integer = *value != 0 ? 1 : 0};
 }
 
 template <class AnyFunction, class Visit>
@@ -92,7 +88,11 @@ Formula make(Node node) {
         return node.operands[node.operands[0]->integer != 0 ? 1 : 2];
     }
     if (!node.operands.empty() && std::ranges::all_of(node.operands, &Node::isConstant)) {
-        node = folded(node).value_or(node);
+        const Node& a = *node.operands.front();
+        const Node& b = *node.operands.back();
+        if (const std::optional<Number> value = folded(node, {a.real, a.integer}, {b.real, b.integer})) {
+            node = {.kind = node.kind, .integer = value->integer, .real = value->real};
+        }
     }
     node.depth = 0;
     for (const Formula& operand : node.operands) {
@@ -176,6 +176,31 @@ int Function::size() const {
     int size = 0;
     forEachNode([&](const Node& node) { size += node.operands.empty() ? 0 : node.op >= Op::Exponential ? 24 : 1; });
     return size;
+}
+
+HostFormula::HostFormula(const Formula& formula) {
+    Function{.value = {formula}, .condition = formula}.forEachNode([&](const Node& node) {
+        Step step{&node};
+        for (const Formula& operand : node.operands) {
+            step.operands.push_back(std::ranges::find(steps_, operand.get(), &Step::node) - steps_.begin());
+        }
+        steps_.push_back(step);
+    });
+}
+
+double HostFormula::at(std::int64_t coordinate) {
+    for (auto& [node, operands, value] : steps_) {
+        if (operands.empty()) {
+            value = {node->real, node->isConstant() ? node->integer : coordinate};
+        } else if (const Number first = steps_[operands.front()].value; node->op == Op::Select) {
+            value = steps_[operands[first.integer != 0 ? 1 : 2]].value;
+        } else {
+            value = folded(*node, first, steps_[operands.back()].value).value_or(Number());
+        }
+        value.real = node->kind == Kind::Float ? static_cast<float>(value.real) : value.real;
+    }
+    const Step& result = steps_.back();
+    return result.node->isReal() ? result.value.real : static_cast<double>(result.value.integer);
 }
 
 } // namespace gpuconv::fusion

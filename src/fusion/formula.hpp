@@ -78,6 +78,12 @@ struct Node {
     bool isOfChannel() const { return op >= Op::Value && op <= Op::PreparedFactor; }
 };
 
+/// The value of a node: a real one has the first, and any other the second.
+struct Number {
+    double real = 0;
+    std::int64_t integer = 0;
+};
+
 /// Folds constants. Throws `LimitExceeded` for a graph too deep to be within the limit on size.
 Formula make(Node node);
 
@@ -125,6 +131,23 @@ struct Function {
 
     /// Roughly its instructions.
     int size() const;
+};
+
+/// Evaluates a formula of constants and one coordinate. Each float operation is rounded, as on a device.
+class HostFormula {
+public:
+    explicit HostFormula(const Formula& formula);
+
+    double at(std::int64_t coordinate);
+
+private:
+    struct Step {
+        const Node* node;
+        std::vector<std::size_t> operands;
+        Number value;
+    };
+
+    std::vector<Step> steps_;
 };
 
 inline constexpr int largestFunction = 4096;

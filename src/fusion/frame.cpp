@@ -52,7 +52,7 @@ std::vector<Memory> arraysOf(const Pass& pass) {
 } // namespace
 
 Frame::Frame(const Pass& passToLower, std::string name, fft::TwiddleTable& twiddleTable)
-    : pass(passToLower), twiddles(twiddleTable), builder(std::move(name), pass.threads, pass.groups()),
+    : pass(passToLower), twiddles(twiddleTable), tabulation(pass, twiddleTable), builder(std::move(name), pass.threads, pass.groups()),
       entry(builder.integer(0)), groups_{.perTile = pass.groups()} {
     declareBuffers();
     declareItems();
@@ -129,7 +129,7 @@ void Frame::declareBuffers() {
                                              .aliased = permutesInPlace,
                                              .spanBytes = pass.takesOneEntry ? storage->entryBytes() : storage->bytes});
     }
-    if (needsTable(pass)) {
+    if (needsTable(pass) || !tabulation.isEmpty()) {
         table = addBuffer({Slot::Twiddles},
                             {.name = std::string(nameOf(Slot::Twiddles)), .scalar = scalar(), .width = 2});
     }

@@ -1,7 +1,7 @@
 #pragma once
 
 #include "fusion/launch.hpp"
-#include "fusion/pass.hpp"
+#include "fusion/tabulation.hpp"
 #include "ir/builder.hpp"
 
 #include <map>
@@ -28,6 +28,7 @@ public:
 
     const Pass& pass;
     fft::TwiddleTable& twiddles;
+    Tabulation tabulation;
     ir::Builder builder;
 
     int spectrum = -1;

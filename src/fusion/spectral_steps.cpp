@@ -159,7 +159,7 @@ Channels filter(Frame& frame, const Site& site, const Channels& inputs) {
                 places.forEachElement(places.locate(site.inChannels(0, o), k, image.isMirrored), [&](const Location& bin) {
                     const Evaluation evaluation(
                         frame, *pass.bins.operand.function, [&](Node::Op op, int channel) { return seen(leaves.at(op, channel < 0 ? o : channel)); },
-                        bin.coordinates(), always);
+                        bin, always);
                     evaluation.write(image.isOwner);
                     result = seen(evaluation.value());
                 });

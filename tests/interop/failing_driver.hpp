@@ -5,9 +5,20 @@
 #include <CL/cl_icd.h>
 
 #include <cstddef>
+#include <cstdio>
+#include <cstdlib>
 #include <cstring>
 
 namespace gpuconv::test {
+
+/// A GPU's driver may keep more in its table than the calls.
+inline void skipOnGpu(const Device& device) {
+    if (device.info().kind == DeviceKind::Gpu) {
+        std::puts("Skipped: failures are injected only into a CPU's driver");
+        std::fflush(stdout);
+        std::_Exit(77);
+    }
+}
 
 /// Gives one OpenCL object a table of calls that a test may edit, for a scope. A CPU driver cannot be made to
 /// lose its device or run out of memory, but under cl_khr_icd each object starts with a pointer to its table.

@@ -104,6 +104,7 @@ TEST_CASE_METHOD(Call, "What cannot be borrowed is refused, and the output is un
 }
 
 TEST_CASE_METHOD(Call, "Out of memory is an error that leaves the device usable", "[failures]") {
+    skipOnGpu(device);
     {
         FailingDriver full(context.get());
         full.calls.clCreateBuffer = [](cl_context, cl_mem_flags, std::size_t, void*, cl_int* status) {
@@ -118,6 +119,7 @@ TEST_CASE_METHOD(Call, "Out of memory is an error that leaves the device usable"
 }
 
 TEST_CASE_METHOD(Call, "A lost device is an error, never a silent result", "[failures]") {
+    skipOnGpu(device);
     const ApplyOptions borrowed = options();
     const Stream lostStream = borrow(stream);
     const auto checkLost = [](const std::function<void()>& call) {

@@ -179,7 +179,7 @@ private:
         trial.callerWorkspace = dice_.oneIn(4);
 
         const Problem problem(trial);
-        const bool batched = !problem.axes[0].convolved && !(trial.matrix && problem.rowAxis == 0);
+        const bool batched = !problem.axes[0].convolved && (!trial.matrix || problem.rowAxis > 0);
         if (batched && dice_.oneIn(2)) {
             trial.items = dice_.between(dice_.oneIn(8) ? 0 : 1, problem.axes[0].window.count);
         }

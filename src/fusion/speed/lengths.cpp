@@ -7,7 +7,9 @@
 #include "fusion/speed/ranking.hpp"
 
 #include <bit>
+#include <limits>
 #include <map>
+#include <utility>
 
 namespace gpuconv::fusion {
 namespace {
@@ -69,6 +71,12 @@ struct Tile {
 };
 
 /// By size, each tile that does less work than all smaller ones.
+std::map<std::int64_t, Tile> withoutWasteful(std::map<std::int64_t, Tile> tiles) {
+    double least = std::numeric_limits<double>::infinity();
+    std::erase_if(tiles, [&](const auto& entry) { return std::exchange(least, std::min(least, entry.second.work)) <= entry.second.work; });
+    return tiles;
+}
+
 std::map<std::int64_t, Tile> bestTiles(const Problem& problem, const Lengths& whole, int largestPrime) {
     std::map<std::int64_t, Tile> tiles{{1, {}}};
     for (std::size_t a = 0; a < whole.size(); ++a) {
@@ -93,12 +101,7 @@ std::map<std::int64_t, Tile> bestTiles(const Problem& problem, const Lengths& wh
             }
         }
 
-        tiles.clear();
-        for (auto& [size, tile] : longer) {
-            if (tiles.empty() || tile.work < tiles.rbegin()->second.work) {
-                tiles.emplace(size, std::move(tile));
-            }
-        }
+        tiles = withoutWasteful(std::move(longer));
     }
     return tiles;
 }

@@ -116,6 +116,11 @@ bool isUnrolled(const Pass& pass, const Stage& stage) {
            pass.rounds(stage) * stage.butterfly.bins() * terms <= mostValues;
 }
 
+bool isWorthTabulating(int size, std::int64_t entries) {
+    // A longer table would not stay in the first-level cache.
+    return size >= 6 && entries <= (size >= 24 ? 1 << 15 : 1 << 13);
+}
+
 std::int64_t prefetchDistance(const Pass& pass, const Target& target) {
     // With few work-groups on a unit, none may be loading while the others compute. Short passes gain
     // nothing.

@@ -33,6 +33,9 @@ std::int64_t cacheBytesLeft(const Pass& pass, const Target& target);
 bool unrollsLoop(const Pass& pass);
 bool isUnrolled(const Pass& pass, const Stage& stage);
 
+/// Whether a formula of this size is read from a table with so many entries, rather than computed.
+bool isWorthTabulating(int size, std::int64_t entries);
+
 /// How many work-groups ahead a pass should prefetch its source; 0 for not at all.
 std::int64_t prefetchDistance(const Pass& pass, const Target& target);
 
