@@ -2,14 +2,23 @@
 add_executable(gpuconv-tests
     answers_test.cpp
     errors_test.cpp
+    fft_test.cpp
+    functions_test.cpp
     huge_test.cpp
     kernel_errors_test.cpp
+    operation_errors_test.cpp
+    operations_test.cpp
     prepared_test.cpp
     promises_test.cpp
+    ready_made_test.cpp
+    reductions_test.cpp
     sizes_test.cpp
+    storage_test.cpp
     streams_test.cpp
     sweep_test.cpp
     ../support/check_trials.cpp
+    ../support/column.cpp
+    ../support/elementwise.cpp
     ../support/fftw.cpp
     ../support/test_device.cpp
     ../support/trial_options.cpp)
@@ -18,7 +27,8 @@ target_link_libraries(gpuconv-tests
     PRIVATE gpuconv-trials gpuconv-test-main Threads::Threads ${GPUCONV_FFTW_LONG_DOUBLE})
 
 # The interpreter takes every trial. The back ends that compile take a part.
-foreach(tag answers errors prepared promises sizes soak streams sweep)
+foreach(tag answers errors fft functions operations prepared promises ready-made reductions sizes soak storage
+        streams sweep)
     gpuconv_add_test(reference.${tag} gpuconv-tests "[${tag}]" GPUCONV_DEVICE=reference)
 endforeach()
 foreach(device cuda hip)
@@ -27,4 +37,6 @@ foreach(device cuda hip)
 endforeach()
 gpuconv_add_test(opencl.trials gpuconv-tests "[sizes],[sweep]" GPUCONV_DEVICE=opencl GPUCONV_TEST_PARTS=400)
 gpuconv_add_test(opencl.calls gpuconv-tests "[answers],[errors],[prepared],[promises],[soak],[streams]" GPUCONV_DEVICE=opencl)
+gpuconv_add_test(opencl.operations gpuconv-tests "[fft],[functions],[operations],[reductions],[storage]"
+    GPUCONV_DEVICE=opencl GPUCONV_TEST_PARTS=300)
 gpuconv_add_oclgrind_test(oclgrind.sweep gpuconv-tests "[sweep]" GPUCONV_DEVICE=opencl GPUCONV_TEST_PARTS=300)

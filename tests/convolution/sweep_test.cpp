@@ -3,8 +3,6 @@
 #include "support/trial_options.hpp"
 #include "trials/random_trial.hpp"
 
-#include <algorithm>
-
 namespace gpuconv::test {
 namespace {
 
@@ -56,7 +54,9 @@ TEST_CASE("All input and kernel lengths from 1 to 9 are right in every mode", "[
 }
 
 TEST_CASE("The small random specs hold every pair of options that go together", "[sweep]") {
-    CHECK(pairsMissingFrom(smallTrials()) == std::vector<std::string>());
+    const std::vector<std::string> missing = pairsMissingFrom(smallTrials());
+    CAPTURE(missing);
+    CHECK(missing.empty());
 }
 
 TEST_CASE("Small random specs are right under tiny limits", "[sweep]") {
@@ -66,13 +66,7 @@ TEST_CASE("Small random specs are right under tiny limits", "[sweep]") {
         return;
     }
 
-    CHECK(std::ranges::count(outcomes, true, &trials::Outcome::allZero) < 150);
-    for (const char* words : {"kernels in a loop", "terms in a loop", "launches: 3", "launches: 5"}) {
-        INFO(words);
-        CHECK(std::ranges::count_if(outcomes, [&](const trials::Outcome& outcome) {
-                  return outcome.plans.find(words) != std::string::npos;
-              }) >= 5);
-    }
+    checkCoverage(outcomes, {"kernels in a loop", "terms in a loop", "launches: 3", "launches: 5"});
 }
 
 TEST_CASE("Larger random specs are right under tiny limits", "[sweep]") {

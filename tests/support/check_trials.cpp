@@ -35,15 +35,16 @@ std::vector<std::size_t> pickedTrials(std::size_t count) {
 
 } // namespace
 
-std::vector<trials::Outcome> checkTrials(const std::vector<Trial>& trials) {
-    const Device& device = testDevice();
-    const std::vector<std::size_t> picked = pickedTrials(trials.size());
+std::vector<trials::Outcome> checkOutcomes(std::size_t count,
+                                           const std::function<trials::Outcome(unsigned)>& run) {
+    testDevice(); // A missing device ends the program, which it should do before there are threads.
+    const std::vector<std::size_t> picked = pickedTrials(count);
     std::vector<trials::Outcome> outcomes(picked.size());
 
     std::atomic<std::size_t> next = 0;
     const auto work = [&] {
         for (std::size_t i = next++; i < picked.size(); i = next++) {
-            outcomes[i] = outcomeOf(trials[picked[i]], device, picked[i], transformWithFftw);
+            outcomes[i] = run(picked[i]);
         }
     };
     std::vector<std::thread> workers(environmentNumber("GPUCONV_TEST_THREADS", 2));
@@ -51,11 +52,27 @@ std::vector<trials::Outcome> checkTrials(const std::vector<Trial>& trials) {
     std::ranges::for_each(workers, &std::thread::join);
 
     for (std::size_t i = 0; i < picked.size(); ++i) {
-        INFO("trial " << picked[i] << ": " << trials[picked[i]].describe());
+        INFO("trial " << picked[i] << ": " << outcomes[i].spec);
         INFO(outcomes[i].fault.value_or(""));
         CHECK_FALSE(outcomes[i].fault.has_value());
     }
     return outcomes;
+}
+
+std::vector<trials::Outcome> checkTrials(const std::vector<Trial>& trials) {
+    return checkOutcomes(
+        trials.size(), [&](unsigned i) { return outcomeOf(trials[i], testDevice(), i, transformWithFftw); });
+}
+
+void checkCoverage(const std::vector<trials::Outcome>& outcomes, const std::vector<std::string>& words) {
+    for (const std::string& word : words) {
+        INFO(word);
+        CHECK(std::ranges::count_if(outcomes, [&](const trials::Outcome& outcome) {
+                  return (outcome.spec + outcome.plans).find(word) != std::string::npos;
+              }) >= 5);
+    }
+    const auto isWeak = [](const trials::Outcome& outcome) { return outcome.allZero || outcome.slack > 20; };
+    CHECK(std::ranges::count_if(outcomes, isWeak) < std::ssize(outcomes) / 20);
 }
 
 } // namespace gpuconv::test

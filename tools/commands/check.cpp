@@ -3,6 +3,8 @@
 #include "commands/open_device.hpp"
 #include "support/progress_bar.hpp"
 #include "support/refuse.hpp"
+#include "trials/fft_trial.hpp"
+#include "trials/operation_trial.hpp"
 #include "trials/plain_transform.hpp"
 #include "trials/random_trial.hpp"
 #include "trials/run.hpp"
@@ -24,7 +26,8 @@ using Clock = std::chrono::steady_clock;
 constexpr unsigned mostFailures = 20;
 
 /// Half of the cases are small under lowered limits, to reach many passes. The others take the device's own.
-trials::Trial trialOf(unsigned number, const Device& device) {
+/// Of every four rounds, one has operations and one has plain transforms.
+trials::Outcome outcomeOfCase(unsigned number, const Device& device) {
     constexpr std::array<trials::Population, 8> populations{{
         {150},
         {3000, 3, false},
@@ -37,7 +40,11 @@ trials::Trial trialOf(unsigned number, const Device& device) {
     }};
     trials::Population population = populations[number % populations.size()];
     population.float64 = device.info().limits.float64;
-    return trials::randomTrial(number, population);
+    switch (number / populations.size() % 4) {
+        case 1: return outcomeOfOperations(number, population, device, trials::plainTransform);
+        case 3: return outcomeOf(randomFftTrial(number, population), device, number, trials::plainTransform);
+        default: return outcomeOf(randomTrial(number, population), device, number, trials::plainTransform);
+    }
 }
 
 /// The cases of one run, which any number of threads take in turn.
@@ -46,16 +53,14 @@ public:
     explicit Sweep(Device device) : device_(std::move(device)) {}
 
     void runCase(unsigned number) {
-        const trials::Trial trial = trialOf(number, device_);
-        const std::optional<std::string> fault =
-            outcomeOf(trial, device_, number, trials::plainTransform).fault;
+        const trials::Outcome outcome = outcomeOfCase(number, device_);
 
         const std::scoped_lock lock(mutex_);
         ++finished_;
-        if (fault) {
+        if (outcome.fault) {
             ++failed_;
             bar_.erase();
-            fmt::print("case {} failed: {}\n{}\nto repeat it: {}\n\n", number, trial.describe(), *fault,
+            fmt::print("case {} failed: {}\n{}\nto repeat it: {}\n\n", number, outcome.spec, *outcome.fault,
                        commandFor(number));
             std::fflush(stdout);
         }

@@ -1,10 +1,16 @@
-# Random convolutions and their exact results, for "gpuconv check" and for the tests.
+# Random convolutions, transforms and operations, and their exact results, for "gpuconv check" and for the tests.
 add_library(gpuconv-trials STATIC
     caller.cpp
+    checked_call.cpp
+    estimate.cpp
     exact_sum.cpp
+    fft_trial.cpp
+    operation_trial.cpp
     oracle.cpp
     plain_transform.cpp
     problem.cpp
+    random_formula.cpp
+    random_operations.cpp
     random_problem.cpp
     random_trial.cpp
     run.cpp

@@ -74,11 +74,6 @@ struct Sum {
     Index start;
 };
 
-ExactArray delayedMatrix(const Problem& problem, const ExactArray& kernel) {
-    const ExactArray matrix = wholeMatrix(problem, kernel);
-    return problem.correlate ? flipped(problem, matrix) : matrix;
-}
-
 /// `result` is made of the products of `a` and `b`.
 Expected withRms(const Problem& problem, const ExactArray& a, const ExactArray& b, ExactArray result) {
     long double unrelated = a.meanSquare() * b.meanSquare();
@@ -103,6 +98,11 @@ Expected withRms(const Problem& problem, const ExactArray& a, const ExactArray& 
 }
 
 } // namespace
+
+ExactArray delayedMatrix(const Problem& problem, const ExactArray& kernel) {
+    const ExactArray matrix = wholeMatrix(problem, kernel);
+    return problem.correlate ? flipped(problem, matrix) : matrix;
+}
 
 ExactArray extended(const Problem& problem, const ExactArray& input, const std::vector<Range>& positions) {
     return gathered(input, sampleMaps(problem, positions), problem.constant);
@@ -135,6 +135,7 @@ Expected expectedKernelAdjoint(const Problem& problem, const ExactArray& output,
         exactSum(x, output, problem.convolved(), sum.transposedStart(x), problem.kernelShape(), transform);
 
     std::vector<IndexMap> given;
+    given.reserve(problem.axes.size());
     for (const Axis& axis : problem.axes) {
         given.push_back(
             tabulated(axis.elements, [&](std::int64_t j) { return axis.lagOf(j) - axis.lags.first; }));

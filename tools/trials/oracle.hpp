@@ -15,6 +15,9 @@ struct Expected {
 /// The input at these positions along the convolved axes, inside it or not.
 ExactArray extended(const Problem& problem, const ExactArray& input, const std::vector<Range>& positions);
 
+/// The whole matrix, with a tap for each of the problem's `delays`.
+ExactArray delayedMatrix(const Problem& problem, const ExactArray& kernel);
+
 // All arrays have the problem's shapes.
 
 Expected expectedResult(const Problem& problem, const ExactArray& input, const ExactArray& kernel,

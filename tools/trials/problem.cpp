@@ -92,6 +92,9 @@ Problem::Problem(const Trial& trial)
             setGeometry(axes[a], trial, options[a]);
         }
     }
+    for (const int axis : trial.summedAxes) {
+        axes[positionOf(axis)].window.count = 1;
+    }
     addPromises(trial);
 }
 

@@ -103,12 +103,7 @@ private:
     }
 
     void drawPlanning(Trial& trial) {
-        if (population_.lowersLimits && !dice_.oneIn(6)) {
-            const int shared = dice_.pick<int>({0, 64, 128, 256, 1000, 4096});
-            const int threads = dice_.pick<int>({1, 3, 4, 16, 32, 64, 100});
-            trial.limits = fmt::format("shared={},threads={},registers={}", shared, threads,
-                                       dice_.pick<int>({24, 36, 48, 64, 255}));
-        }
+        trial.limits = randomLimits(dice_, population_);
         if (dice_.oneIn(4)) {
             return;
         }
@@ -134,42 +129,20 @@ private:
     void drawKernelLayout(Trial& trial) {
         const Problem problem(trial);
         trial.separateEntries = separates(trial, trial.prepareInput ? std::ssize(problem.absent) : 1);
-        trial.kernelStrides = strides(trial.kernel, !problem.hasPromises() && trial.absent.empty());
+        trial.kernelStrides =
+            randomStrides(dice_, trial.kernel, !problem.hasPromises() && trial.absent.empty());
     }
 
     void drawInputLayout(Trial& trial) {
         trial.separateInputs = separates(trial, 1);
-        trial.inputStrides = strides(trial.input, !trial.inPlace);
+        trial.inputStrides = randomStrides(dice_, trial.input, !trial.inPlace);
     }
 
     void drawOutputLayout(Trial& trial) {
         trial.separateOutputs = trial.inPlace ? trial.separateInputs : separates(trial, 1);
-        trial.outputStrides = trial.inPlace ? Strides() : strides(Problem(trial).publicOutputShape(), false);
+        trial.outputStrides =
+            trial.inPlace ? Strides() : randomStrides(dice_, Problem(trial).publicOutputShape(), false);
         trial.scale = dice_.oneIn(3) ? dice_.pick<double>({0.37, 5, -1}) : 1;
-    }
-
-    /// The axes in any order, with gaps, some reversed; for an operand, some repeating.
-    Strides strides(const Shape& shape, bool mayOverlap) {
-        if (dice_.oneIn(2)) {
-            return {};
-        }
-        std::vector<std::size_t> order(shape.size());
-        for (std::size_t a = 0; a < order.size(); ++a) {
-            order[a] = order.size() - 1 - a;
-        }
-        if (dice_.oneIn(2)) {
-            dice_.shuffle(order);
-        }
-
-        Strides strides(shape.size());
-        std::int64_t step = dice_.between(1, 2);
-        for (const std::size_t a : order) {
-            // Repeats along a long axis would make the data far from random.
-            const bool repeats = mayOverlap && shape[a] <= 3 && dice_.oneIn(6);
-            strides[a] = repeats ? 0 : dice_.oneIn(4) ? -step : step;
-            step = step * shape[a] + (dice_.oneIn(3) ? 1 : 0);
-        }
-        return strides;
     }
 
     void drawCall(Trial& trial) {
@@ -260,6 +233,39 @@ private:
 };
 
 } // namespace
+
+Strides randomStrides(Dice& dice, const Shape& shape, bool mayOverlap) {
+    if (dice.oneIn(2)) {
+        return {};
+    }
+    std::vector<std::size_t> order(shape.size());
+    for (std::size_t a = 0; a < order.size(); ++a) {
+        order[a] = order.size() - 1 - a;
+    }
+    if (dice.oneIn(2)) {
+        dice.shuffle(order);
+    }
+
+    Strides strides(shape.size());
+    std::int64_t step = dice.between(1, 2);
+    for (const std::size_t a : order) {
+        // Repeats along a long axis would make the data far from random.
+        const bool repeats = mayOverlap && shape[a] <= 3 && dice.oneIn(6);
+        strides[a] = repeats ? 0 : dice.oneIn(4) ? -step : step;
+        step = step * shape[a] + (dice.oneIn(3) ? 1 : 0);
+    }
+    return strides;
+}
+
+std::string randomLimits(Dice& dice, const Population& population) {
+    if (!population.lowersLimits || dice.oneIn(6)) {
+        return "";
+    }
+    const int shared = dice.pick<int>({0, 64, 128, 256, 1000, 4096});
+    const int threads = dice.pick<int>({1, 3, 4, 16, 32, 64, 100});
+    return fmt::format("shared={},threads={},registers={}", shared, threads,
+                       dice.pick<int>({24, 36, 48, 64, 255}));
+}
 
 Trial randomTrial(unsigned seed, const Population& population) {
     return TrialMaker(seed, population).make();

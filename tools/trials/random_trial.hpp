@@ -1,5 +1,6 @@
 #pragma once
 
+#include "trials/dice.hpp"
 #include "trials/trial.hpp"
 
 namespace gpuconv::trials {
@@ -11,6 +12,12 @@ struct Population {
     bool lowersLimits = true; ///< Most trials then take several passes, however small they are.
     bool float64 = true;
 };
+
+/// Dense, or the axes in any order, with gaps, some reversed; for an operand, some repeating.
+Strides randomStrides(Dice& dice, const Shape& shape, bool mayOverlap);
+
+/// For `Device::withLimits`.
+std::string randomLimits(Dice& dice, const Population& population);
 
 /// A valid trial, over all options at once.
 Trial randomTrial(unsigned seed, const Population& population);

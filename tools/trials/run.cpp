@@ -1,7 +1,7 @@
 #include "trials/run.hpp"
 
+#include "trials/arrays.hpp"
 #include "trials/caller.hpp"
-#include "trials/dice.hpp"
 #include "trials/spectrum.hpp"
 #include "trials/taps.hpp"
 
@@ -14,34 +14,6 @@
 namespace gpuconv::trials {
 namespace {
 
-void require(bool holds, const std::string& fault) {
-    if (!holds) {
-        throw std::runtime_error(fault);
-    }
-}
-
-/// A trial's three arrays, blank.
-struct Arrays {
-    Arrays(const Trial& trial, const Problem& problem)
-        : input({trial.typeOfInput(), trial.input, trial.inputStrides, trial.offset,
-                 channelAxes(problem, trial.input, trial.separateInputs ? 1 : 0)}),
-          kernel({trial.typeOfKernel(), trial.kernel, trial.kernelStrides, trial.offset,
-                  channelAxes(problem, trial.kernel,
-                              trial.separateEntries ? (problem.isTriangle() ? 1 : 2) : 0)}),
-          output({trial.typeOfOutput(), problem.publicOutputShape(),
-                  trial.inPlace ? trial.inputStrides : trial.outputStrides, trial.offset,
-                  channelAxes(problem, problem.publicOutputShape(), trial.separateOutputs ? 1 : 0)}) {}
-
-    static Range channelAxes(const Problem& problem, const Shape& shape, int count) {
-        const std::int64_t after = std::ssize(problem.axes) - problem.rowAxis - 2;
-        return {std::ssize(shape) - after - count, count};
-    }
-
-    StridedArray input;
-    StridedArray kernel;
-    StridedArray output;
-};
-
 /// Over the first `count` elements. A real result is held to the real part.
 void requireNear(const StridedArray& result, const Expected& expected, long double scale,
                  std::int64_t count) {
@@ -52,7 +24,7 @@ void requireNear(const StridedArray& result, const Expected& expected, long doub
         squares += std::norm(isComplex(result.type()) ? difference : difference.real());
     }
     const long double error = std::sqrt(squares / static_cast<long double>(actual.values.size()));
-    require(error <= (isDouble(result.type()) ? 2e-15 : 1e-6) * expected.rms,
+    require(error <= boundOf(result.type()) * expected.rms,
             fmt::format("the error is {:.3}, against an RMS of {:.3}", static_cast<double>(error),
                         static_cast<double>(expected.rms)));
 }
@@ -90,6 +62,7 @@ public:
         } catch (const std::exception& error) {
             outcome_.fault = fmt::format("{}: {}\n{}", step_, error.what(), outcome_.plans);
         }
+        outcome_.spec = trial_.describe();
         return outcome_;
     }
 
@@ -121,27 +94,13 @@ private:
         }
     }
 
-    ExactArray noise(const Shape& shape) {
-        ExactArray array(shape);
-        for (Exact& value : array.values) {
-            value = {dice_.uniform(), dice_.uniform()};
-        }
-        return array;
-    }
-
-    /// Gives what the array holds then, after rounding and overlaps.
-    static ExactArray stored(StridedArray& array, const ExactArray& values) {
-        array.assign(values);
-        return array.values(values.shape);
-    }
-
     ExactArray randomInput(const Problem& problem, Arrays& arrays) {
-        return stored(arrays.input, noise(problem.inputShape()));
+        return stored(arrays.input, noise(dice_, problem.inputShape()));
     }
 
     ExactArray randomKernel(const Problem& problem, Arrays& arrays) {
         return stored(arrays.kernel,
-                      poisoned(problem, keepingPromises(problem, noise(problem.kernelShape()))));
+                      poisoned(problem, keepingPromises(problem, noise(dice_, problem.kernelShape()))));
     }
 
     void prepare(Convolution& plan) {
@@ -209,7 +168,7 @@ private:
         checkLaunches(adjoint.info(), trial_.inPlace || std::ranges::any_of(problem_.axes, folds) ? 1 : 0);
 
         Arrays arrays(trial_, problem_);
-        const ExactArray output = stored(arrays.output, noise(problem_.outputShape()));
+        const ExactArray output = stored(arrays.output, noise(dice_, problem_.outputShape()));
         const auto oracle = trial_.prepareInput ? expectedKernelAdjoint : expectedInputAdjoint;
         checkCall(adjoint, trial_, arrays.output, trial_.prepareInput ? arrays.kernel : arrays.input,
                   oracle(problem_, output, prepared_, transform_), std::nullopt);
@@ -223,11 +182,10 @@ private:
         require(longAxes(trial_.spec().spectrumShape()) == longAxes(grid.spectrumShape()),
                 "the spectrum has another shape");
 
-        const bool wide = isDouble(trial_.typeOfInput()) || isDouble(trial_.typeOfKernel()) ||
-                          isDouble(trial_.typeOfOutput());
-        const Type real = wide ? Type::Float64 : Type::Float32;
-        const Type complex = wide ? Type::ComplexFloat64 : Type::ComplexFloat32;
-        return StridedArray({check.real ? real : complex, grid.spectrumShape(), {}, trial_.offset});
+        return StridedArray({check.real ? trial_.precision() : complexTypeOf(trial_.precision()),
+                             grid.spectrumShape(),
+                             {},
+                             trial_.offset});
     }
 
     void checkExport(const Convolution& plan, const SpectrumCheck& check) const {
@@ -244,7 +202,7 @@ private:
     void checkImport(const Convolution& plan, const SpectrumCheck& check) {
         const Grid grid(trial_, transform_);
         StridedArray spectrum = blankSpectrum(grid, check);
-        const ExactArray bins = stored(spectrum, grid.spectrumFrom(noise(grid.shape()), check));
+        const ExactArray bins = stored(spectrum, grid.spectrumFrom(noise(dice_, grid.shape()), check));
         const StridedArray before = spectrum;
         Caller(trial_, device_).setSpectrum(plan, spectrum, check);
         require(spectrum == before, "it wrote to its argument");

@@ -5,6 +5,8 @@
 
 #include <gpuconv/device.hpp>
 
+#include <stdexcept>
+
 namespace gpuconv::trials {
 
 struct Outcome {
@@ -12,9 +14,23 @@ struct Outcome {
     /// the output's elements, other bits from a second run, or a launch too many.
     std::optional<std::string> fault;
 
+    std::string spec;     ///< The trial, in words.
     std::string plans;    ///< The description of each plan that ran.
     bool allZero = false; ///< Whether the right result is, so that the trial shows little.
+    double slack = 1;     ///< How many times the promised error the operations' rounding allows.
 };
+
+/// Throws the fault.
+inline void require(bool holds, const std::string& fault) {
+    if (!holds) {
+        throw std::runtime_error(fault);
+    }
+}
+
+/// The promised RMS error, relative to the RMS of the result.
+inline long double boundOf(Type type) {
+    return isDouble(type) ? 2e-15 : 1e-6;
+}
 
 Outcome outcomeOf(const Trial& trial, const Device& device, unsigned seed, Transform transform);
 

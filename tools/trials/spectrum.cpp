@@ -28,6 +28,31 @@ ExactArray wrapped(const Problem& problem, const ExactArray& array, const Index&
 
 } // namespace
 
+bool isSmooth(std::int64_t length) {
+    for (std::int64_t factor = 2; factor <= 31; ++factor) {
+        while (length > 1 && length % factor == 0) {
+            length /= factor;
+        }
+    }
+    return length <= 1;
+}
+
+ExactArray inverseTransform(ExactArray bins, const std::vector<bool>& axes,
+                            std::optional<std::size_t> halvedAxis, Transform transform) {
+    long double points = 1;
+    for (std::size_t a = 0; a < axes.size(); ++a) {
+        points *= axes[a] ? static_cast<long double>(bins.shape[a]) : 1;
+    }
+
+    // A bin whose mirror image is left out counts twice, and the imaginary part is dropped.
+    forEachIndex(bins.shape, [&](const Index& k) {
+        const bool twice = halvedAxis && 2 * k[*halvedAxis] % bins.shape[*halvedAxis] != 0;
+        bins[k] *= (twice ? 2 : 1) / points;
+    });
+    transform(bins, axes, +1);
+    return halvedAxis ? realPart(bins) : bins;
+}
+
 Grid::Grid(const Trial& trial, Transform transform)
     : problem_(trial), periodic_(problem_), ofInput_(trial.prepareInput),
       realKernel_(!isComplex(trial.typeOfKernel())), transform_(transform) {
@@ -55,7 +80,10 @@ Shape Grid::shape() const {
 }
 
 Shape Grid::spectrumShape() const {
-    Shape bins = shape();
+    return binsOf(shape());
+}
+
+Shape Grid::binsOf(Shape bins) const {
     if (halvedAxis_) {
         bins[*halvedAxis_] = bins[*halvedAxis_] / 2 + 1;
     }
@@ -78,8 +106,8 @@ ExactArray Grid::kernelOnGrid(const ExactArray& kernel) const {
         tabulated(std::ssize(kernel.shape), [&](std::int64_t a) { return problem_.axes[a].lags.first; }));
 }
 
-std::vector<Index> Grid::binMaps(const SpectrumCheck& check) const {
-    const Shape bins = spectrumShape();
+std::vector<Index> Grid::binMaps(const Shape& shape, const SpectrumCheck& check) const {
+    const Shape bins = binsOf(shape);
     std::vector<IndexMap> maps(bins.size());
     for (std::size_t a = 0; a < bins.size(); ++a) {
         const bool shifts = check.centred && problem_.axes[a].convolved && a != halvedAxis_;
@@ -91,23 +119,40 @@ std::vector<Index> Grid::binMaps(const SpectrumCheck& check) const {
 
 ExactArray Grid::forward(ExactArray values, const SpectrumCheck& check) const {
     transform_(values, problem_.convolved(), -1);
-    return gathered(values, binMaps(check));
+    return gathered(values, binMaps(values.shape, check));
 }
 
 ExactArray Grid::inverse(const ExactArray& spectrum, const SpectrumCheck& check) const {
-    long double points = 1;
-    for (const Axis& axis : problem_.axes) {
-        points *= axis.convolved ? static_cast<long double>(axis.grid) : 1;
+    Shape whole = spectrum.shape;
+    if (halvedAxis_) {
+        whole[*halvedAxis_] = problem_.axes[*halvedAxis_].grid;
     }
+    return inverseTransform(scattered(spectrum, binMaps(whole, check), whole), problem_.convolved(),
+                            halvedAxis_, transform_);
+}
 
-    // As in irfftn, a bin whose mirror image is left out counts twice, and the imaginary part is dropped.
-    ExactArray values = scattered(spectrum, binMaps(check), shape());
-    forEachIndex(values.shape, [&](const Index& k) {
-        const bool twice = halvedAxis_ && 2 * k[*halvedAxis_] % values.shape[*halvedAxis_] != 0;
-        values[k] *= (twice ? 2 : 1) / points;
-    });
-    transform_(values, problem_.convolved(), +1);
-    return problem_.real ? realPart(values) : values;
+ExactArray Grid::inputFactor(const ExactArray& input) const {
+    return forward(inputOnGrid(input), {});
+}
+
+ExactArray Grid::kernelFactor(const ExactArray& kernel) const {
+    const Index first = tabulated(std::ssize(kernel.shape),
+                                  [&](std::int64_t a) { return problem_.delays(problem_.axes[a]).first; });
+    return forward(wrapped(problem_, delayedMatrix(problem_, kernel), first), {});
+}
+
+ExactArray Grid::transformedBack(const ExactArray& spectrum) const {
+    return inverse(spectrum, {});
+}
+
+ExactArray Grid::window(const ExactArray& onGrid) const {
+    std::vector<IndexMap> maps(onGrid.shape.size());
+    for (std::size_t a = 0; a < maps.size(); ++a) {
+        const Axis& axis = problem_.axes[a];
+        maps[a] = tabulated(axis.convolved ? axis.window.count : onGrid.shape[a],
+                            [&](std::int64_t i) { return modulo(axis.window.first + i, onGrid.shape[a]); });
+    }
+    return gathered(onGrid, maps);
 }
 
 Expected Grid::expectedSpectrum(const ExactArray& prepared, const SpectrumCheck& check) const {
@@ -125,10 +170,10 @@ Expected Grid::expectedSpectrum(const ExactArray& prepared, const SpectrumCheck&
 
 ExactArray Grid::spectrumFrom(const ExactArray& noise, const SpectrumCheck& check) const {
     if (ofInput_) {
-        return gathered(noise, binMaps(check));
+        return gathered(noise, binMaps(shape(), check));
     }
     if (!problem_.hasPromises()) {
-        return poisoned(problem_, gathered(noise, binMaps(check)));
+        return poisoned(problem_, gathered(noise, binMaps(shape(), check)));
     }
     const ExactArray taps = keepingPromises(periodic_, realKernel_ ? realPart(noise) : noise);
     return poisoned(problem_, forward(check.real ? withRealSpectrum(periodic_, taps) : taps, check));

@@ -4,6 +4,13 @@
 
 namespace gpuconv::trials {
 
+/// Whether a length has no prime factor above 31. So it is with 0, which stands for a batch axis.
+bool isSmooth(std::int64_t length);
+
+/// As `ifftn`; or as `irfftn` of bins that are padded with zeros along the halved axis.
+ExactArray inverseTransform(ExactArray bins, const std::vector<bool>& axes,
+                            std::optional<std::size_t> halvedAxis, Transform transform);
+
 /// The spectra of a problem with a fixed grid, by their definition.
 class Grid {
 public:
@@ -24,12 +31,24 @@ public:
     Expected expectedResult(const ExactArray& applied, const ExactArray& spectrum,
                             const SpectrumCheck& check) const;
 
+    // The steps of a plan with an operation on its spectrum.
+
+    /// The two factors, in natural order. The second is a whole matrix.
+    ExactArray inputFactor(const ExactArray& input) const;
+    ExactArray kernelFactor(const ExactArray& kernel) const;
+
+    /// The result on the whole grid, and the part of that which is kept.
+    ExactArray transformedBack(const ExactArray& spectrum) const;
+    ExactArray window(const ExactArray& onGrid) const;
+
 private:
+    Shape binsOf(Shape bins) const;
+
     ExactArray inputOnGrid(const ExactArray& input) const;
     ExactArray kernelOnGrid(const ExactArray& kernel) const;
 
     /// For each bin of a spectrum as it is passed, the bin of the whole transform.
-    std::vector<Index> binMaps(const SpectrumCheck& check) const;
+    std::vector<Index> binMaps(const Shape& shape, const SpectrumCheck& check) const;
 
     ExactArray forward(ExactArray values, const SpectrumCheck& check) const;
     ExactArray inverse(const ExactArray& spectrum, const SpectrumCheck& check) const;

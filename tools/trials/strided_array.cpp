@@ -1,6 +1,6 @@
 #include "trials/strided_array.hpp"
 
-#include <array>
+#include <algorithm>
 #include <cstring>
 #include <numeric>
 
@@ -36,49 +36,57 @@ StridedArray::StridedArray(Layout layout)
         span += (extent - 1) * std::abs(stride);
         origin_ += stride < 0 ? (extent - 1) * -stride : 0;
     }
-    parts_.assign(
-        parts, std::vector<unsigned char>((layout_.offset + span + trailingGuard) * sizeOf(type()), nanByte));
+    const std::int64_t bytes = (layout_.offset + span + trailingGuard) * sizeOf(storedType());
+    parts_.assign(layout_.planar ? 2 * parts : parts, std::vector<unsigned char>(bytes, nanByte));
 }
 
-/// Visits the part of each element, and its offset there in bytes.
+/// Visits each real number: its element in row-major order, 1 if it is an imaginary part, its part, and its
+/// offset there in bytes.
 template <class Visit>
-void StridedArray::forEachElement(const Visit& visit) const {
-    const std::int64_t size = sizeOf(type());
+void StridedArray::forEachScalar(const Visit& visit) const {
+    const std::int64_t size = sizeOf(storedType());
+    const std::int64_t scalarSize = sizeOf(realTypeOf(type()));
+    std::int64_t element = 0;
     forEachIndex(layout_.shape, [&](const Index& i) {
-        visit(std::inner_product(i.begin(), i.end(), partStrides_.begin(), std::int64_t{0}),
-              std::inner_product(i.begin(), i.end(), layout_.strides.begin(), origin_) * size);
+        const std::int64_t part =
+            std::inner_product(i.begin(), i.end(), partStrides_.begin(), std::int64_t{0});
+        const std::int64_t at =
+            std::inner_product(i.begin(), i.end(), layout_.strides.begin(), origin_) * size;
+        for (int half = 0; half < (isComplex(type()) ? 2 : 1); ++half) {
+            layout_.planar ? visit(element, half, 2 * part + half, at)
+                           : visit(element, half, part, at + half * scalarSize);
+        }
+        ++element;
     });
 }
 
 void StridedArray::assign(const ExactArray& array) {
-    auto value = array.values.begin();
     withScalarOf(type(), [&]<class Scalar>(Scalar) {
-        forEachElement([&](std::int64_t part, std::int64_t at) {
-            const std::array scalars{static_cast<Scalar>(value->real()), static_cast<Scalar>(value->imag())};
-            std::memcpy(&parts_[part][at], scalars.data(), sizeOf(type()));
-            ++value;
+        forEachScalar([&](std::int64_t element, int half, std::int64_t part, std::int64_t at) {
+            const Exact& value = array.values[element];
+            const auto scalar = static_cast<Scalar>(half == 0 ? value.real() : value.imag());
+            std::memcpy(&parts_[part][at], &scalar, sizeof scalar);
         });
     });
 }
 
 ExactArray StridedArray::values(const Shape& shape) const {
     ExactArray array(shape);
-    auto value = array.values.begin();
-    withScalarOf(type(), [&]<class Scalar>(Scalar) {
-        forEachElement([&](std::int64_t part, std::int64_t at) {
-            std::array<Scalar, 2> scalars{};
-            std::memcpy(scalars.data(), &parts_[part][at], sizeOf(type()));
-            *value++ = {scalars[0], scalars[1]};
+    withScalarOf(type(), [&]<class Scalar>(Scalar scalar) {
+        forEachScalar([&](std::int64_t element, int half, std::int64_t part, std::int64_t at) {
+            std::memcpy(&scalar, &parts_[part][at], sizeof scalar);
+            half == 0 ? array.values[element].real(scalar) : array.values[element].imag(scalar);
         });
     });
     return array;
 }
 
 bool StridedArray::differsOnlyIn(std::int64_t count, const StridedArray& before) const {
+    const std::int64_t scalarSize = sizeOf(realTypeOf(type()));
     auto restored = parts_;
-    forEachElement([&](std::int64_t part, std::int64_t at) {
-        if (count-- > 0) {
-            std::memcpy(&restored[part][at], &before.parts_[part][at], sizeOf(type()));
+    forEachScalar([&](std::int64_t element, int, std::int64_t part, std::int64_t at) {
+        if (element < count) {
+            std::memcpy(&restored[part][at], &before.parts_[part][at], scalarSize);
         }
     });
     return restored == before.parts_;
@@ -88,9 +96,16 @@ std::vector<View> StridedArray::memory() {
     std::vector<View> views;
     views.reserve(parts_.size());
     for (std::vector<unsigned char>& part : parts_) {
-        views.emplace_back(part.data(), type(), std::ssize(part) / sizeOf(type()));
+        views.emplace_back(part.data(), storedType(), std::ssize(part) / sizeOf(storedType()));
     }
     return views;
+}
+
+void StridedArray::overlay(const StridedArray& other) {
+    for (std::size_t part = 0; part < parts_.size(); ++part) {
+        std::memcpy(parts_[part].data(), other.parts_[part].data(),
+                    std::min(parts_[part].size(), other.parts_[part].size()));
+    }
 }
 
 } // namespace gpuconv::trials

@@ -11,9 +11,10 @@ namespace gpuconv::trials {
 struct Layout {
     Type type;
     Shape shape;
-    Strides strides; ///< Empty for dense.
-    int offset = 0;  ///< The elements before the array, in each part.
-    Range separate;  ///< The axes along which each index has a part of its own.
+    Strides strides;     ///< Empty for dense.
+    int offset = 0;      ///< The elements before the array, in each part.
+    Range separate;      ///< The axes along which each index has a part of its own.
+    bool planar = false; ///< Whether each part of a complex array is two: real, then imaginary.
 };
 
 /// Host memory that holds a strided array, with NaNs in the gaps and on both sides.
@@ -40,9 +41,14 @@ public:
     /// All the memory of each part, not only the array.
     std::vector<View> memory();
 
+    /// Starts each part with the bytes of the other's, as far as both reach.
+    void overlay(const StridedArray& other);
+
 private:
+    Type storedType() const { return layout_.planar ? realTypeOf(type()) : type(); }
+
     template <class Visit>
-    void forEachElement(const Visit& visit) const;
+    void forEachScalar(const Visit& visit) const;
 
     Layout layout_;
     std::int64_t origin_;

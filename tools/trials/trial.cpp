@@ -61,7 +61,8 @@ struct Recipe {
     using Setter = ConvolutionSpec& (ConvolutionSpec::*)(Arguments...);
 
     template <class... Arguments>
-    void call(const char* name, std::type_identity_t<Setter<Arguments...>> setter, Arguments... arguments) {
+    void call(const char* name, std::type_identity_t<Setter<Arguments...>> setter,
+              const Arguments&... arguments) {
         (spec.*setter)(arguments...);
         note(name, {textOf(arguments)...});
     }
@@ -150,18 +151,23 @@ void addArrays(Recipe& recipe, const Trial& trial) {
     recipe.setFlag("separateInputs", &Spec::separateInputs, trial.separateInputs);
     recipe.setFlag("separateEntries", &Spec::separateEntries, trial.separateEntries);
     recipe.setFlag("separateOutputs", &Spec::separateOutputs, trial.separateOutputs);
+    recipe.setFlag("planarInput", &Spec::planarInput, trial.planarInput);
+    recipe.setFlag("planarKernel", &Spec::planarKernel, trial.planarKernel);
+    recipe.setFlag("planarOutput", &Spec::planarOutput, trial.planarOutput);
     recipe.setFlag("inPlace", &Spec::inPlace, trial.inPlace);
 }
 
 Recipe recipeOf(const Trial& trial) {
-    Recipe recipe{Spec(trial.type, trial.input, trial.kernel),
-                  fmt::format("({}, {}, {})", nameOf(trial.type), textOf(trial.input), textOf(trial.kernel))};
+    Recipe recipe{trial.tapless ? Spec(trial.type, trial.input) : Spec(trial.type, trial.input, trial.kernel),
+                  fmt::format("({}, {}{})", nameOf(trial.type), textOf(trial.input),
+                              trial.tapless ? "" : ", " + textOf(trial.kernel))};
     addGeometry(recipe, trial);
     addMatrix(recipe, trial);
     addArrays(recipe, trial);
     if (trial.scale != 1) {
         recipe.call("scale", &Spec::scale, trial.scale);
     }
+    recipe.setList("sumSpectra", &Spec::sumSpectra, trial.summedAxes);
     recipe.setFlag("prepareInput", &Spec::prepareInput, trial.prepareInput);
     recipe.set("method", &Spec::method, trial.method);
     recipe.setFlag("callerWorkspace", &Spec::callerWorkspace, trial.callerWorkspace);
@@ -171,8 +177,13 @@ Recipe recipeOf(const Trial& trial) {
 } // namespace
 
 Type Trial::typeOfOutput() const {
-    const Type complex = isDouble(type) ? Type::ComplexFloat64 : Type::ComplexFloat32;
-    return outputType.value_or(isComplex(typeOfInput()) || isComplex(typeOfKernel()) ? complex : type);
+    return outputType.value_or(isComplex(typeOfInput()) || isComplex(typeOfKernel()) ? complexTypeOf(type)
+                                                                                     : type);
+}
+
+Type Trial::precision() const {
+    const bool wide = isDouble(typeOfInput()) || isDouble(typeOfKernel()) || isDouble(typeOfOutput());
+    return wide ? Type::Float64 : Type::Float32;
 }
 
 ConvolutionSpec Trial::spec() const {

@@ -77,10 +77,15 @@ struct Trial {
     bool separateInputs = false;
     bool separateEntries = false;
     bool separateOutputs = false;
+    bool planarInput = false;
+    bool planarKernel = false;
+    bool planarOutput = false;
     double scale = 1;
     bool inPlace = false;
     bool prepareInput = false;
     std::optional<Method> method;
+    bool tapless = false; ///< The spec has no kernel, which is as a single tap of 1.
+    std::vector<int> summedAxes;
 
     bool onHost = false;
     int offset = 0; ///< Of each array in its memory.
@@ -103,6 +108,9 @@ struct Trial {
     Type typeOfKernel() const { return kernelType.value_or(type); }
     Type typeOfOutput() const;
 
+    /// The real type that the plan computes in.
+    Type precision() const;
+
     ConvolutionSpec spec() const;
 
     /// The calls that make the spec, then the rest.
@@ -115,6 +123,14 @@ inline bool isComplex(Type type) {
 
 inline bool isDouble(Type type) {
     return type == Type::Float64 || type == Type::ComplexFloat64;
+}
+
+inline Type realTypeOf(Type type) {
+    return isDouble(type) ? Type::Float64 : Type::Float32;
+}
+
+inline Type complexTypeOf(Type type) {
+    return isDouble(type) ? Type::ComplexFloat64 : Type::ComplexFloat32;
 }
 
 inline const std::vector<Type> allTypes{Type::Float32, Type::ComplexFloat32, Type::Float64,
