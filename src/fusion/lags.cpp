@@ -124,7 +124,7 @@ Problem withOwnLags(Problem problem) {
         chooseLags(problem, axis);
     }
     problem.hasRealTaps =
-        !isComplex(problem.kernel.type) &&
+        !problem.kernel.holdsComplex() &&
         (problem.isReal || !takesSpectra(problem) || std::ranges::any_of(problem.axes, &Axis::isSymmetric));
     return problem;
 }
