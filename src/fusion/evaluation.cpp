@@ -11,6 +11,12 @@
 namespace gpuconv::fusion {
 namespace {
 
+/// The builder drops a product with a known 0, but here the other factor may be infinite or NaN.
+ir::Value product(ir::Value a, ir::Value b) {
+    const bool keepsZero = isReal(a.type()) && (a.is(0) || b.is(0));
+    return keepsZero ? a.builder->pure(ir::Op::Multiply, a.type(), {a, b}) : a * b;
+}
+
 using Op = Node::Op;
 using Kind = Node::Kind;
 
@@ -30,7 +36,7 @@ ir::Value computed(const Node& node, const std::vector<ir::Value>& operands) {
     switch (node.op) {
         case Op::Negate: return -a;
         case Op::Add: return a + b;
-        case Op::Multiply: return a * b;
+        case Op::Multiply: return product(a, b);
         case Op::Divide: return a / b;
         case Op::Quotient: return quotientOf(a, node.integer);
         case Op::Less: return a < b;

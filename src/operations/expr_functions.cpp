@@ -107,7 +107,7 @@ Expr pow(const Expr& base, const Expr& exponent) {
         return select(y == 0, 1, select(x == 0, x, exp(y * log(complex(real(x), imag(x))))));
     }
     const Expr size = select(y == 0 || abs(x) == 1, 1, exp(y * log(abs(x))));
-    const Expr ofNegative = select(floor(y) == y, select(floor(y / 2) == y / 2, size, -size), std::numeric_limits<double>::quiet_NaN());
+    const Expr ofNegative = select(floor(y) == y, select(floor(y / 2) == y / 2, size, -size), select(x == -std::numeric_limits<double>::infinity(), size, std::numeric_limits<double>::quiet_NaN()));
     return select(x < 0, ofNegative, size);
 }
 
