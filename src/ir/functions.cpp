@@ -74,7 +74,7 @@ Value turnedSine(Value a, int quarters) {
     const Value exact = reduced(a, n, halfPi, isWide(a) ? 3 : 4);
 
     // Where the argument is so large that nothing of it is left, the result is still bounded.
-    const Value r = select(constant(a, 1) < absolute(exact), constant(a, 0), exact);
+    const Value r = select(constant(a, 1) < exact, constant(a, 1), select(exact < constant(a, -1), constant(a, -1), exact));
     const Value square = r * r;
     const Value odd = multiplyAdd(r * square, series(square, isWide(a) ? 8 : 4, [](int k) { return -alternating(k) * overFactorial(2 * k + 3); }), r);
     const Value even = series(square, isWide(a) ? 9 : 6, [](int k) { return alternating(k) * overFactorial(2 * k); });
