@@ -111,7 +111,7 @@ TEST_CASE("A spec that cannot take its operations is refused", "[errors]") {
     checkRefused(FftSpec(Type::Float32, {3, 8}).outputStrides({4, 1}), "in one place");
 
     const Convolution plan(testDevice(), circular().onStore(ops::power()));
-    checkFails([&] { plan.adjoint(); }, ErrorCode::InvalidState, "operations");
+    checkFails([&] { plan.adjoint(); }, invalid, "operations");
 }
 
 TEST_CASE("An operation past a limit is refused", "[errors]") {

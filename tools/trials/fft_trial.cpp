@@ -226,7 +226,9 @@ private:
     Field storedResult(const Field& result, const Field& input, StridedArray& output) {
         const bool complex = isComplex(geometry_.outputType);
         Scene scene{result};
-        if (input.shape == result.shape) {
+        const bool liesAlike =
+            trial_.inputStrides == trial_.outputStrides && geometry_.inputType == geometry_.outputType;
+        if (input.shape == result.shape && (!trial_.call.inPlace || liesAlike)) {
             scene.input = input;
         }
         if (!trial_.call.inPlace) {
@@ -250,7 +252,7 @@ private:
         const FftSpec spec = operations_.addedTo(spec_);
         require(spec.inputShape() == geometry_.input && spec.outputShape() == geometry_.output,
                 "an array has another shape");
-        require(spec.outputType() == geometry_.outputType, "the output has another type");
+        require(spec.outputType() == to.memory().front().type(), "the output has another type");
         const Fft plan(device, spec);
         const PlanInfo info = plan.info();
         outcome_.plans = info.describe();
@@ -258,7 +260,7 @@ private:
                   info.workspaceBytes(), [&](const auto&... arguments) { plan.apply(arguments...); });
 
         require(info.launches() <= trial_.mostLaunches.value_or(info.launches()), "too many launches");
-        if (std::ranges::all_of(geometry_.lengths, isSmooth)) {
+        if (hasButterflies(geometry_.lengths, trial_.limits)) {
             require(info.launches() <= info.passes() + (trial_.call.inPlace ? 1 : 0),
                     "launches do not match passes");
         }

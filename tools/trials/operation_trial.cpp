@@ -178,23 +178,25 @@ private:
                 expected.rms * (1 + input.relativeDoubt()), input.isComplex() || !problem.real};
     }
 
-    Field productOf(const Field& x, const Field& h) const {
-        const Problem problem(trial_);
-        Shape terms = x.shape;
-        Shape kept = x.shape;
-        for (std::size_t a = 0; a < terms.size(); ++a) {
-            terms[a] = std::max(x.shape[a], h.shape[a]);
-            kept[a] = problem.axes[a].convolved ? terms[a] : problem.axes[a].window.count;
-        }
-
-        // The terms' errors are unrelated.
-        Field product = Field::of(kept, [](const Index&) { return Estimate(0, 0, true); });
-        forEachIndex(terms, [&](const Index& i) {
-            const Estimate term = x[i] * h[i];
-            Estimate& sum = product.values[&product[i] - product.values.data()];
-            sum = {sum.value + term.value, std::hypot(sum.doubt, term.doubt), true};
+    /// Along the axes where `kept` has an extent of 1. The terms' errors are unrelated.
+    static Field summed(const Field& terms, const Shape& kept) {
+        Field sums = Field::of(kept, [](const Index&) { return Estimate(0, 0, true); });
+        forEachIndex(terms.shape, [&](const Index& i) {
+            Estimate& sum = sums.values[&sums[i] - sums.values.data()];
+            sum = {sum.value + terms[i].value, std::hypot(sum.doubt, terms[i].doubt), true};
         });
-        return reshaped(product, merged(kept));
+        return sums;
+    }
+
+    Field productOf(const Field& x, const Field& h) const {
+        const Shape terms =
+            tabulated(std::ssize(x.shape), [&](std::int64_t a) { return std::max(x.shape[a], h.shape[a]); });
+        Shape kept = terms;
+        if (trial_.matrix) {
+            kept[Problem(trial_).rowAxis + 1] = 1;
+        }
+        return reshaped(summed(Field::of(terms, [&](const Index& i) { return x[i] * h[i]; }), kept),
+                        merged(kept));
     }
 
     Field filtered(const Field& input, const ExactArray& kernel) {
@@ -210,17 +212,20 @@ private:
         scene.lengths = tabulated(std::ssize(input.shape), [&](std::int64_t a) {
             return problem.axisNumbered(static_cast<int>(a)).grid;
         });
-        if (trial_.summedAxes.empty()) {
-            scene.inputSpectrum = reshaped(x, merged(x.shape));
-            scene.kernelSpectrum = trial_.matrix || trial_.tapless ? std::nullopt : std::optional(h);
-        }
+        scene.inputSpectrum = reshaped(x, merged(x.shape));
+        scene.kernelSpectrum = trial_.matrix || trial_.tapless ? std::nullopt : std::optional(h);
         scene.recounts = scene.channelAxis && !trial_.inPlace && dice_.oneIn(3);
         if (scene.recounts) {
             trial_.outputStrides.clear();
         }
-        isFusable_ = std::ranges::all_of(scene.lengths, isSmooth) && !(trial_.prepareInput && trial_.matrix);
+        isFusable_ = hasButterflies(scene.lengths, trial_.limits) && !(trial_.prepareInput && trial_.matrix);
 
-        const Field bins = operations_.drawSpectrum(scene, dice_.between(1, 4));
+        const Field terms = operations_.drawSpectrum(scene, dice_.between(1, 4));
+        Shape kept = terms.shape;
+        for (const int axis : trial_.summedAxes) {
+            kept[axis] = 1;
+        }
+        const Field bins = summed(terms, kept);
         const ExactArray onGrid = grid.transformedBack(reshaped(bins.exact(), split(bins.shape)));
         const ExactArray result = grid.window(onGrid);
         return {reshaped(result, merged(result.shape)), inverseDoubt(bins, scene.lengths), !problem.real};

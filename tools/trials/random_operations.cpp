@@ -47,7 +47,8 @@ Field RandomOperations::drawStore(Scene scene, Ending ending) {
         stores_.push_back(drawWrite("onStore", scene));
     }
     stores_.push_back(drawMap("onStore", scene, shape, ending));
-    storeReadsChannels_ = text_.find("channel(", start) != std::string::npos;
+    storeReadsChannels_ = text_.find("channel(", start) != std::string::npos ||
+                          text_.find("vector{", start) != std::string::npos;
     if (!scene.oldOutput || !dice_.oneIn(4)) {
         return scene.value;
     }

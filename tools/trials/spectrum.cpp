@@ -37,6 +37,14 @@ bool isSmooth(std::int64_t length) {
     return length <= 1;
 }
 
+bool hasButterflies(const Shape& lengths, const std::string& limits) {
+    const bool hasRegisters =
+        limits.find("registers") == std::string::npos || limits.ends_with("registers=255");
+    return std::ranges::all_of(lengths, [&](std::int64_t length) {
+        return hasRegisters ? isSmooth(length) : (length & (length - 1)) == 0;
+    });
+}
+
 ExactArray inverseTransform(ExactArray bins, const std::vector<bool>& axes,
                             std::optional<std::size_t> halvedAxis, Transform transform) {
     long double points = 1;

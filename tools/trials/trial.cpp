@@ -141,10 +141,15 @@ void addMatrix(Recipe& recipe, const Trial& trial) {
     }
 }
 
+/// A spec names the type of a planar array's parts.
+std::optional<Type> partType(std::optional<Type> type, bool planar) {
+    return type && planar ? realTypeOf(*type) : type;
+}
+
 void addArrays(Recipe& recipe, const Trial& trial) {
-    recipe.set("inputType", &Spec::inputType, trial.inputType);
-    recipe.set("kernelType", &Spec::kernelType, trial.kernelType);
-    recipe.set("outputType", &Spec::outputType, trial.outputType);
+    recipe.set("inputType", &Spec::inputType, partType(trial.inputType, trial.planarInput));
+    recipe.set("kernelType", &Spec::kernelType, partType(trial.kernelType, trial.planarKernel));
+    recipe.set("outputType", &Spec::outputType, partType(trial.outputType, trial.planarOutput));
     recipe.setList("inputStrides", &Spec::inputStrides, trial.inputStrides);
     recipe.setList("kernelStrides", &Spec::kernelStrides, trial.kernelStrides);
     recipe.setList("outputStrides", &Spec::outputStrides, trial.outputStrides);
