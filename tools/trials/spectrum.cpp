@@ -144,8 +144,9 @@ ExactArray Grid::inputFactor(const ExactArray& input) const {
 }
 
 ExactArray Grid::kernelFactor(const ExactArray& kernel) const {
-    const Index first = tabulated(std::ssize(kernel.shape),
-                                  [&](std::int64_t a) { return problem_.delays(problem_.axes[a]).first; });
+    const Index first = tabulated(std::ssize(kernel.shape), [&](std::int64_t a) {
+        return problem_.axes[a].convolved ? problem_.delays(problem_.axes[a]).first : 0;
+    });
     return forward(wrapped(problem_, delayedMatrix(problem_, kernel), first), {});
 }
 
