@@ -19,10 +19,11 @@ bool folds(const Problem& problem) {
 /// With a dense output, for the workspace.
 Problem staged(Problem problem) {
     problem = unfolded(std::move(problem));
+    const bool takesRealPart = !problem.output.holdsComplex() && !problem.output.function && !problem.output.dropsImaginary;
     for (Axis& axis : problem.axes) {
         axis.output = Line::plain(axis.output.count, 0, axis.output.first);
     }
-    const bool isReal = (problem.isReal && problem.kind != Problem::Kind::Forward) || (!problem.output.holdsComplex() && !problem.output.function);
+    const bool isReal = (problem.isReal && problem.kind != Problem::Kind::Forward) || takesRealPart;
     problem.output = {isReal ? realOf(problem.type) : problem.type};
     problem.inPlace = false;
     makeDense(problem, outputArray);
