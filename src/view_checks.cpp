@@ -135,7 +135,7 @@ void CheckedCall::checkSharing() {
     for (std::size_t o = 0; o < outputs.size(); ++o) {
         for (std::size_t i = 0; i < inputs.size(); ++i) {
             if (spec_.job.problem.inPlace && i == o &&
-                placeOf(inputs[i], inputLayout()) == placeOf(outputs[o], outputLayout())) {
+                placeOf(inputs[i], spec_.applied) == placeOf(outputs[o], spec_.output)) {
                 isInPlace = true;
             } else if (const auto distance = inputLayout().isRead(i) ? sharing(inputs[i], inputLayout(),
                                                                                outputs[o], outputLayout())
