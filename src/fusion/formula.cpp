@@ -151,7 +151,7 @@ Function Function::rewritten(const std::function<Formula(const Node&)>& replace)
         for (Formula& operand : copy.operands) {
             operand = replaced.at(operand.get());
         }
-        const Formula other = node.operands.empty() ? replace(node) : nullptr;
+        const Formula other = node.operands.empty() || node.op == Op::Read ? replace(copy) : nullptr;
         replaced[&node] = other ? other : make(std::move(copy));
     });
 

@@ -120,7 +120,7 @@ struct Function {
     /// Visits each node once.
     void forEachNode(const std::function<void(const Node&)>& visit) const;
 
-    /// `replace` sees each leaf, and gives null to keep it.
+    /// `replace` sees each leaf and each read, and gives null to keep it.
     Function rewritten(const std::function<Formula(const Node&)>& replace) const;
 
     bool has(Node::Op op) const;

@@ -70,6 +70,32 @@ Formula readStaged(const Problem& problem, const Node& leaf) {
     return read(memory, leaf.integer < 0 ? coordinate(steps) : coordinateAt(steps, channelLabel, leaf.integer), leaf.lane);
 }
 
+bool variesAlong(const Node& node, int label) {
+    return (node.op == Node::Op::Coordinate && node.steps[label] != 0) ||
+           std::ranges::any_of(node.operands, [&](const Formula& operand) { return variesAlong(*operand, label); });
+}
+
+/// Whether a node reads, in a fixed channel, an array that the store writes. Another thread may have been there first.
+bool races(const Node& node, const Problem& problem) {
+    const auto channels = std::ranges::find_if(problem.axes, [](const Axis& axis) { return axis.channel != Channel::None && axis.output.count > 1; });
+    if (node.op != Node::Op::Read || channels == problem.axes.end() || variesAlong(node, channels->label)) {
+        return false;
+    }
+    const Argument& from = node.memory.argument;
+    return from.slot == Slot::Output || (from.slot == Slot::Input && problem.inPlace) ||
+           std::ranges::any_of(problem.output.function->writes, [&](const Write& write) {
+               return write.memory.argument.slot == from.slot && write.memory.argument.part == from.part;
+           });
+}
+
+/// Copies what such a node reads to the workspace, by a write of `copies`, and gives the node that reads it there.
+Formula readCopy(const Node& node, Problem dense, Function& copies, Arena& workspace) {
+    stage(dense, isComplex(node.memory.type) ? realOf(node.memory.type) : node.memory.type, workspace);
+    Formula copy = readStaged(dense, {.integer = -1});
+    copies.writes.push_back({copy->memory, copy->operands.front(), {make(node)}, truthFormula(true)});
+    return copy;
+}
+
 /// A transform sees only its samples' indices modulo the grid, so those may as well lie near 0.
 Line nearZero(Line line, std::int64_t grid) {
     line.period = 0;
@@ -288,8 +314,15 @@ void separateStore(Stages& stages, Arena& workspace) {
     }
     Problem& first = stages.back();
     stage(first, whole.isReal || whole.output.dropsImaginary ? realOf(whole.type) : whole.type, workspace);
-    const Function function =
-        whole.output.function->rewritten([&](const Node& leaf) { return leaf.isOfChannel() ? readStaged(first, leaf) : nullptr; });
+    Function copies{{make({.kind = kindOf(whole.type)})}};
+    const Function function = whole.output.function->rewritten([&](const Node& leaf) {
+        return leaf.isOfChannel() ? readStaged(first, leaf) : races(leaf, whole) ? readCopy(leaf, whole, copies, workspace) : nullptr;
+    });
+    if (!copies.writes.empty()) {
+        Problem unstored = first;
+        unstored.output = {.type = whole.type, .hasMemory = false};
+        stages.push_back(pointwiseLike(unstored, copies));
+    }
     stages.push_back(pointwiseLike(whole, function));
 }
 
