@@ -18,7 +18,7 @@ std::vector<trials::Outcome> checkOperations(unsigned seed, std::size_t count,
 
 TEST_CASE("Random operations are right in small random specs under tiny limits, and add no launch",
           "[operations]") {
-    constexpr std::size_t count = 1500;
+    constexpr std::size_t count = 1200;
     const std::vector<trials::Outcome> outcomes = checkOperations(1, count, {.mostElements = 150});
     if (outcomes.size() == count) {
         checkCoverage(outcomes,

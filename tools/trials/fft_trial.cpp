@@ -86,7 +86,7 @@ void drawGeometry(FftTrial& trial, Dice& dice, const Population& population) {
 bool isAffordable(const Geometry& geometry, const Population& population) {
     return elementsOf(geometry.grid) <= 4 * population.mostElements + 4000 &&
            std::ranges::all_of(geometry.lengths,
-                               [](std::int64_t length) { return length <= 3000 || isSmooth(length); });
+                               [](std::int64_t length) { return length <= 3000 || isSmooth(length, 31); });
 }
 
 /// The strides of real samples whose rows have room for their bins.
@@ -260,7 +260,7 @@ private:
                   info.workspaceBytes(), [&](const auto&... arguments) { plan.apply(arguments...); });
 
         require(info.launches() <= trial_.mostLaunches.value_or(info.launches()), "too many launches");
-        if (hasButterflies(geometry_.lengths, trial_.limits)) {
+        if (hasButterflies(geometry_.lengths, trial_.type, trial_.limits)) {
             require(info.launches() <= info.passes() + (trial_.call.inPlace ? 1 : 0),
                     "launches do not match passes");
         }

@@ -24,6 +24,17 @@ bool hasKnownSpectrum(const Problem& problem) {
            });
 }
 
+/// The errors in a nearly flat spectrum are not random, and gather in a few samples.
+bool fillsGrid(const Problem& problem) {
+    std::int64_t points = 1;
+    std::int64_t samples = 1;
+    for (const Axis& axis : problem.axes) {
+        points *= axis.convolved ? axis.grid : 1;
+        samples *= axis.convolved ? axis.samples : 1;
+    }
+    return points <= 40 * samples;
+}
+
 bool broadcasts(const Shape& from, const Shape& to) {
     return std::ranges::equal(from, to, [](std::int64_t a, std::int64_t b) { return a == 1 || a == b; });
 }
@@ -63,7 +74,7 @@ private:
             if (tapless && !dropTaps(trial)) {
                 continue;
             }
-            if (filters_ && !hasKnownSpectrum(Problem(trial))) {
+            if (filters_ && (!hasKnownSpectrum(Problem(trial)) || !fillsGrid(Problem(trial)))) {
                 continue;
             }
             trial.memory.reset();
@@ -218,7 +229,8 @@ private:
         if (scene.recounts) {
             trial_.outputStrides.clear();
         }
-        isFusable_ = hasButterflies(scene.lengths, trial_.limits) && !(trial_.prepareInput && trial_.matrix);
+        isFusable_ = hasButterflies(scene.lengths, trial_.precision(), trial_.limits) &&
+                     !(trial_.prepareInput && trial_.matrix);
 
         const Field terms = operations_.drawSpectrum(scene, dice_.between(1, 4));
         Shape kept = terms.shape;

@@ -28,8 +28,8 @@ ExactArray wrapped(const Problem& problem, const ExactArray& array, const Index&
 
 } // namespace
 
-bool isSmooth(std::int64_t length) {
-    for (std::int64_t factor = 2; factor <= 31; ++factor) {
+bool isSmooth(std::int64_t length, int largestPrime) {
+    for (std::int64_t factor = 2; factor <= largestPrime; ++factor) {
         while (length > 1 && length % factor == 0) {
             length /= factor;
         }
@@ -37,12 +37,11 @@ bool isSmooth(std::int64_t length) {
     return length <= 1;
 }
 
-bool hasButterflies(const Shape& lengths, const std::string& limits) {
+bool hasButterflies(const Shape& lengths, Type type, const std::string& limits) {
     const bool hasRegisters =
         limits.find("registers") == std::string::npos || limits.ends_with("registers=255");
-    return std::ranges::all_of(lengths, [&](std::int64_t length) {
-        return hasRegisters ? isSmooth(length) : (length & (length - 1)) == 0;
-    });
+    const int largestPrime = !hasRegisters ? 2 : isDouble(type) ? 23 : 31;
+    return std::ranges::all_of(lengths, [&](std::int64_t length) { return isSmooth(length, largestPrime); });
 }
 
 ExactArray inverseTransform(ExactArray bins, const std::vector<bool>& axes,

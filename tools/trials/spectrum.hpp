@@ -4,11 +4,11 @@
 
 namespace gpuconv::trials {
 
-/// Whether a length has no prime factor above 31. So it is with 0, which stands for a batch axis.
-bool isSmooth(std::int64_t length);
+/// Whether a length has no larger prime factor. So it is with 0, which stands for a batch axis.
+bool isSmooth(std::int64_t length, int largestPrime);
 
 /// Whether these lengths surely need no chirp. With few registers, only powers of two are sure.
-bool hasButterflies(const Shape& lengths, const std::string& limits);
+bool hasButterflies(const Shape& lengths, Type type, const std::string& limits);
 
 /// As `ifftn`; or as `irfftn` of bins that are padded with zeros along the halved axis.
 ExactArray inverseTransform(ExactArray bins, const std::vector<bool>& axes,
