@@ -5,16 +5,20 @@
 #include "ir/reals.hpp"
 
 #include <algorithm>
+#include <cmath>
 #include <map>
 #include <unordered_map>
 
 namespace gpuconv::fusion {
 namespace {
 
-/// The builder drops a product with a known 0, but here the other factor may be infinite or NaN.
+/// The builder and some drivers drop a product with 0, but here the other factor may be infinite or NaN.
 ir::Value product(ir::Value a, ir::Value b) {
-    const bool keepsZero = isReal(a.type()) && (a.is(0) || b.is(0));
-    return keepsZero ? a.builder->pure(ir::Op::Multiply, a.type(), {a, b}) : a * b;
+    if (!isReal(a.type()) || (!a.is(0) && !b.is(0))) {
+        return a * b;
+    }
+    const ir::Value isFinite = absolute(a.is(0) ? b : a) < realConstant(*a.builder, INFINITY, a.type());
+    return select(isFinite, a * b, realConstant(*a.builder, NAN, a.type()));
 }
 
 using Op = Node::Op;

@@ -21,6 +21,11 @@ Value constant(Value like, double value) {
     return realConstant(*like.builder, value, like.type());
 }
 
+/// Ties may go either way. Mesa's lavapipe gets `rounded` wrong for a double.
+Value nearestWhole(Value a) {
+    return isWide(a) ? floor(a + constant(a, 0.5)) : rounded(a);
+}
+
 /// The sum of coefficient(n) x^n, for n below `terms`.
 Value series(Value x, int terms, const std::function<double(int)>& coefficient) {
     Value sum = constant(x, coefficient(terms - 1));
@@ -47,14 +52,15 @@ constexpr Exact halfPi{std::numbers::pi / 2, 6.123233995736766e-17};
 constexpr Exact logOfTwo{std::numbers::ln2, 2.3190468138462996e-17};
 
 /// a - n c, for a whole n. All pieces of c but the last have so few bits that their products with n are exact.
+/// It has no `multiplyAdd`: GLSL's `precise` does not keep a compiler from merging a chain of those.
 Value reduced(Value a, Value n, Exact c, int pieces) {
     const int bits = isWide(a) ? 24 : 9;
     for (int piece = 1; piece < pieces; ++piece) {
         const double part = std::ldexp(std::trunc(std::ldexp(c.high, piece * bits - 1)), 1 - piece * bits);
         c.high -= part;
-        a = multiplyAdd(n, constant(a, -part), a);
+        a = a + n * constant(a, -part);
     }
-    return multiplyAdd(n, constant(a, -(c.high + c.low)), a);
+    return a + n * constant(a, -(c.high + c.low));
 }
 
 /// The integer of a whole real within these bounds.
@@ -70,8 +76,8 @@ Value powerOfTwo(Value exponent, Scalar type) {
 
 /// sin(a + quarters pi / 2). Sine and cosine of one argument share nearly all of it.
 Value turnedSine(Value a, int quarters) {
-    const Value n = rounded(a * constant(a, 1 / halfPi.high));
-    const Value exact = reduced(a, n, halfPi, isWide(a) ? 3 : 4);
+    const Value n = nearestWhole(a * constant(a, 1 / halfPi.high));
+    const Value exact = reduced(a, n, halfPi, 4);
 
     // Where the argument is so large that nothing of it is left, the result is still bounded.
     const Value r = select(constant(a, 1) < exact, constant(a, 1), select(exact < constant(a, -1), constant(a, -1), exact));
@@ -79,7 +85,7 @@ Value turnedSine(Value a, int quarters) {
     const Value odd = multiplyAdd(r * square, series(square, isWide(a) ? 8 : 4, [](int k) { return -alternating(k) * overFactorial(2 * k + 3); }), r);
     const Value even = series(square, isWide(a) ? 9 : 6, [](int k) { return alternating(k) * overFactorial(2 * k); });
 
-    const Value turns = multiplyAdd(rounded(n * constant(a, 0.25)), constant(a, -4), n);
+    const Value turns = multiplyAdd(nearestWhole(n * constant(a, 0.25)), constant(a, -4), n);
     const Value quadrant = integerOf(select(equal(turns, turns), turns, constant(a, 0)), 2) + quarters;
     const Value value = select(bitAnd(quadrant, 1) < 1, odd, even);
     return select(bitAnd(quadrant, 2) < 1, value, -value);
@@ -98,7 +104,7 @@ Value floor(Value a) {
 Value exponential(Value a) {
     const Value bound = constant(a, isWide(a) ? 750 : 110);
     const Value x = select(a < bound, select(-bound < a, a, -bound), bound);
-    const Value n = rounded(x * constant(a, 1 / logOfTwo.high));
+    const Value n = nearestWhole(x * constant(a, 1 / logOfTwo.high));
     const Value value = series(reduced(x, n, logOfTwo, 2), isWide(a) ? 14 : 8, overFactorial);
 
     // In two steps, the power overflows and underflows as the result does.

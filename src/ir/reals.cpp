@@ -23,6 +23,16 @@ Value magnitudeBelow(Value a, std::int32_t bound) {
 }
 
 /// Drops the lowest bits of a magnitude.
+/// As `rounded`. Mesa's lavapipe gets that wrong for a double.
+Value roundedByFloor(Value a) {
+    Builder& builder = *a.builder;
+    const Value half = builder.real(0.5, a.type());
+    const Value below = builder.pure(Op::Floor, a.type(), {a});
+    const Value isOdd = builder.pure(Op::Floor, a.type(), {below * half}) < below * half;
+    const Value goesUp = either(half < a - below, both(isOdd, equal(a - below, half)));
+    return select(goesUp, below + builder.real(1, a.type()), below);
+}
+
 Value roundedOff(Value magnitude, int places) {
     return shiftedRight(magnitude + bitAnd(shiftedRight(magnitude, places), 1) + ((1 << (places - 1)) - 1), places);
 }
@@ -108,7 +118,7 @@ Value saturated(Value a, std::int64_t low, std::int64_t high) {
     }
 
     // The lowest value and the one after the highest are exact as reals.
-    const Value whole = rounded(a);
+    const Value whole = a.type() == Scalar::Float64 ? roundedByFloor(a) : rounded(a);
     const Value least = builder.real(range.low, a.type());
     const Value isBelowTop = whole < builder.real(range.high + 1, a.type());
     const Value safe = select(isBelowTop, select(least < whole, whole, least), builder.real(0, a.type()));
