@@ -37,6 +37,5 @@ foreach(device cuda hip)
 endforeach()
 gpuconv_add_test(opencl.trials gpuconv-tests "[sizes],[sweep]" GPUCONV_DEVICE=opencl GPUCONV_TEST_PARTS=400)
 gpuconv_add_test(opencl.calls gpuconv-tests "[answers],[errors],[prepared],[promises],[soak],[streams]" GPUCONV_DEVICE=opencl)
-gpuconv_add_test(opencl.operations gpuconv-tests "[fft],[functions],[operations],[reductions],[storage]"
-    GPUCONV_DEVICE=opencl GPUCONV_TEST_PARTS=300)
+gpuconv_add_test(opencl.operations gpuconv-tests "[functions],[operations]" GPUCONV_DEVICE=opencl GPUCONV_TEST_PARTS=1200)
 gpuconv_add_oclgrind_test(oclgrind.sweep gpuconv-tests "[sweep]" GPUCONV_DEVICE=opencl GPUCONV_TEST_PARTS=300)

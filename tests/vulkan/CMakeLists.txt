@@ -14,7 +14,7 @@ gpuconv_add_vulkan_test(contract gpuconv-backend-tests "[contract]")
 gpuconv_add_vulkan_test(calls gpuconv-tests "[errors],[streams]")
 gpuconv_add_vulkan_test(trials gpuconv-tests "[sweep]" GPUCONV_TEST_PARTS=400)
 gpuconv_add_vulkan_test(operations gpuconv-tests "[fft],[functions],[operations],[reductions],[storage]"
-    GPUCONV_TEST_PARTS=500)
+    GPUCONV_TEST_PARTS=1500)
 
 if(TARGET vulkan_recording)
     gpuconv_add_vulkan_test(example vulkan_recording "")
