@@ -125,14 +125,16 @@ void checkShape(std::string_view name, const Shape& shape) {
     }
 }
 
-ArrayLayout checkedLayout(const std::string& name, Type type, const Shape& shape, const std::optional<Strides>& strides) {
+ArrayLayout checkedLayout(const std::string& name, Type type, const Shape& shape,
+                          const std::optional<Strides>& strides) {
     if (strides && strides->size() != shape.size()) {
-        fail(invalid, "the {} has strides {} but shape {}; give one stride for each axis", name, *strides, shape);
+        fail(invalid, "the {} has strides {} but shape {}; give one stride for each axis", name, *strides,
+             shape);
     }
     ArrayLayout layout{name, type, shape, strides.value_or(denseStrides(shape))};
     if (std::max(layout.elements(), layout.span()) > maxElements) {
-        fail(ErrorCode::LimitExceeded, "the {} of shape {}{} is too large; it may span at most {} elements", name, shape,
-             strides ? fmt::format(" and strides {}", *strides) : "", maxElements);
+        fail(ErrorCode::LimitExceeded, "the {} of shape {}{} is too large; it may span at most {} elements",
+             name, shape, strides ? fmt::format(" and strides {}", *strides) : "", maxElements);
     }
     for (std::size_t a = 0; a < shape.size(); ++a) {
         layout.strides[a] = shape[a] == 1 ? 0 : layout.strides[a];

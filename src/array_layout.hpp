@@ -45,7 +45,8 @@ Strides denseStrides(const Shape& shape);
 // These throw `InvalidArgument` or `LimitExceeded`.
 
 void checkShape(std::string_view name, const Shape& shape);
-ArrayLayout checkedLayout(const std::string& name, Type type, const Shape& shape, const std::optional<Strides>& strides);
+ArrayLayout checkedLayout(const std::string& name, Type type, const Shape& shape,
+                          const std::optional<Strides>& strides);
 void checkWritable(const ArrayLayout& layout, std::string_view consequence = {});
 
 /// With leading axes of extent 1.

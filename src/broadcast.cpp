@@ -31,9 +31,10 @@ Broadcast::Broadcast(const Settings& settings) : matrix_(settings.matrix) {
     } else if (settings.axes->empty()) {
         fail(invalid, "the list of axes is empty; name at least one axis to convolve");
     }
-    for (const int number : settings.axes.value_or(std::vector<int>())) {
+    const std::vector<int> named = settings.axes.value_or(std::vector<int>());
+    for (const int number : named) {
         if (isConvolved_[axisNumbered(number)]) {
-            fail(invalid, "the axes {} name axis {} twice", *settings.axes, axisNumbered(number));
+            fail(invalid, "the axes {} name axis {} twice", named, axisNumbered(number));
         }
         isConvolved_[axisNumbered(number)] = true;
     }
@@ -86,7 +87,9 @@ std::vector<Axis> Broadcast::axes() const {
     for (int a = 0, ordinal = 0; a < rank(); ++a) {
         if (a == channelAxis_) {
             all.push_back({.channel = Channel::Row, .label = a});
-            all.push_back({.kind = matrix_ ? Axis::Kind::Summed : Axis::Kind::Batch, .channel = Channel::Column, .label = a});
+            all.push_back({.kind = matrix_ ? Axis::Kind::Summed : Axis::Kind::Batch,
+                           .channel = Channel::Column,
+                           .label = a});
         } else if (isConvolved_[a]) {
             all.push_back({.kind = Axis::Kind::Convolved, .label = a, .ordinal = ordinal++});
         } else {

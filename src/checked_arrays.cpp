@@ -23,11 +23,15 @@ fusion::Pair readInput(const CheckedSpec& spec, const Settings& settings) {
     if (settings.preparesInput) {
         fail(invalid, "input() cannot go with prepareInput");
     }
-    if (!std::ranges::equal(shape, spec.outputShape, [](std::int64_t own, std::int64_t wanted) { return own == 1 || own == wanted; })) {
-        fail(invalid, "input() needs an input that broadcasts to the output's shape {}, but it has shape {}", spec.outputShape, shape);
+    if (!std::ranges::equal(shape, spec.outputShape, [](std::int64_t own, std::int64_t wanted) {
+            return own == 1 || own == wanted;
+        })) {
+        fail(invalid, "input() needs an input that broadcasts to the output's shape {}, but it has shape {}",
+             spec.outputShape, shape);
     }
     const ArrayLayout input = withRank(spec.applied, shape.size());
-    if (problem.inPlace && (input.shape != spec.output.shape || input.strides != spec.output.strides || sizeOf(input.type) != sizeOf(spec.output.type))) {
+    if (problem.inPlace && (input.shape != spec.output.shape || input.strides != spec.output.strides ||
+                            sizeOf(input.type) != sizeOf(spec.output.type))) {
         fail(invalid, "input() in place needs an input and an output of equal layouts");
     }
     return readOwn(problem, fusion::inputArray, spec.applied);
@@ -35,11 +39,12 @@ fusion::Pair readInput(const CheckedSpec& spec, const Settings& settings) {
 
 } // namespace
 
-ArrayLayout placeArray(Problem& problem, fusion::Array array, const std::string& name, const Settings::Array& given, Type type,
-                       const Broadcast& broadcast) {
+ArrayLayout placeArray(Problem& problem, fusion::Array array, const std::string& name,
+                       const Settings::Array& given, Type type, const Broadcast& broadcast) {
     const Type ownType = given.type.value_or(given.isPlanar && isComplex(type) ? realOf(type) : type);
     if (given.isPlanar && isComplex(ownType)) {
-        fail(invalid, "the {} is planar, so its type is that of one part; it cannot be {}", name, nameOf(ownType));
+        fail(invalid, "the {} is planar, so its type is that of one part; it cannot be {}", name,
+             nameOf(ownType));
     }
     const std::vector<int> places = broadcast.placesIn(array, given.shape.size());
 
@@ -60,7 +65,8 @@ ArrayLayout placeArray(Problem& problem, fusion::Array array, const std::string&
             line = Line::plain(given.shape[place], layout.strides[place], line.first);
         }
     }
-    problem.*array.operand = {.type = layout.type, .isSeparate = given.isSeparate, .isPlanar = given.isPlanar};
+    problem.*
+        array.operand = {.type = layout.type, .isSeparate = given.isSeparate, .isPlanar = given.isPlanar};
     return layout;
 }
 
@@ -73,13 +79,15 @@ Shape shapeOf(const Problem& problem, fusion::Array array) {
 }
 
 void setArithmetic(Problem& problem, const Settings& settings) {
-    const bool isWide = isDouble(problem.input.type) || isDouble(problem.kernel.type) || isDouble(settings.output.type.value_or(settings.type));
+    const bool isWide = isDouble(problem.input.type) || isDouble(problem.kernel.type) ||
+                        isDouble(settings.output.type.value_or(settings.type));
     problem.type = isWide ? Type::ComplexFloat64 : Type::ComplexFloat32;
     problem.scale = settings.scale.value_or(problem.scale);
 
     const double largest = isWide ? 1e307 : 1e38;
-    for (const auto& [value, name] : {std::pair(problem.scale, "scale"), std::pair(settings.constant.real(), "constant"),
-                                      std::pair(settings.constant.imag(), "constant's imaginary part")}) {
+    for (const auto& [value, name] :
+         {std::pair(problem.scale, "scale"), std::pair(settings.constant.real(), "constant"),
+          std::pair(settings.constant.imag(), "constant's imaginary part")}) {
         if (!(std::abs(value) <= largest)) {
             fail(invalid, "the {} is {}; it must be a number of magnitude at most {}", name, value, largest);
         }
@@ -100,24 +108,33 @@ void finishOutput(CheckedSpec& spec, Recording& recording, const Settings& setti
     problem.output.function = recording.finish();
 
     if (settings.discardsOutput) {
-        if (std::ranges::count(spec.signature.arrays, 0, &Signature::Array::writes) == std::ssize(spec.signature.arrays)) {
-            fail(invalid, "the spec says discardOutput, but no operation writes an array, so the plan would have no result");
+        if (std::ranges::count(spec.signature.arrays, 0, &Signature::Array::writes) ==
+            std::ssize(spec.signature.arrays)) {
+            fail(invalid, "the spec says discardOutput, but no operation writes an array, so the plan would "
+                          "have no result");
         }
         problem.output = {.type = problem.type, .hasMemory = false, .function = problem.output.function};
         spec.output.parts = 0;
     } else if (stateOf(recording.current).parts.im && !problem.output.holdsComplex()) {
-        const std::string cause = recording.hasRun ? fmt::format("{} gives", settings.onStore.empty() ? "onSpectrum" : "onStore") : "the plan gives";
-        fail(invalid, "the output type is {}, but {} a complex result; use {}, or take real, abs or norm in onStore",
+        const std::string cause =
+            recording.hasRun ? fmt::format("{} gives", settings.onStore.empty() ? "onSpectrum" : "onStore")
+                             : "the plan gives";
+        fail(invalid,
+             "the output type is {}, but {} a complex result; use {}, or take real, abs or norm in onStore",
              nameOf(spec.output.type), cause, nameOf(complexOf(spec.output.type)));
     }
 }
 
 void finishCall(CheckedSpec& spec, const Settings& settings) {
-    if (const auto arrays = std::ssize(spec.signature.arrays); spec.applied.parts + spec.output.parts + arrays > mostViews) {
-        fail(ErrorCode::LimitExceeded, "apply would take {} views of the {} and {} of the output{}; it takes at most {} in all",
-             spec.applied.parts, spec.applied.name, spec.output.parts, arrays > 0 ? fmt::format(", and {} arrays", arrays) : "", mostViews);
+    if (const auto arrays = std::ssize(spec.signature.arrays);
+        spec.applied.parts + spec.output.parts + arrays > mostViews) {
+        fail(ErrorCode::LimitExceeded,
+             "apply would take {} views of the {} and {} of the output{}; it takes at most {} in all",
+             spec.applied.parts, spec.applied.name, spec.output.parts,
+             arrays > 0 ? fmt::format(", and {} arrays", arrays) : "", mostViews);
     }
-    if (Axis& first = spec.job.problem.axes.front(); first.kind == Axis::Kind::Batch && first.channel == Channel::None && spec.job.reductions.empty()) {
+    if (Axis& first = spec.job.problem.axes.front();
+        first.kind == Axis::Kind::Batch && first.channel == Channel::None && spec.job.reductions.empty()) {
         first.perItem = 1;
         spec.batch = first.extent;
     }
@@ -128,11 +145,14 @@ void checkSize(const Problem& problem) {
     Shape padded;
     std::int64_t elements = 1;
     for (const Axis& axis : problem.axes) {
-        padded.push_back(!axis.isConvolved() ? axis.extent : problem.isTransform() ? axis.grid : fusion::shortestPaddedLength(problem, axis));
+        padded.push_back(!axis.isConvolved()     ? axis.extent
+                         : problem.isTransform() ? axis.grid
+                                                 : fusion::shortestPaddedLength(problem, axis));
         elements = cappedProduct(elements, padded.back());
     }
     if (elements > maxElements) {
-        fail(ErrorCode::LimitExceeded, "the padded problem has shape {}; it may hold at most {} elements", padded, maxElements);
+        fail(ErrorCode::LimitExceeded, "the padded problem has shape {}; it may hold at most {} elements",
+             padded, maxElements);
     }
 }
 

@@ -23,21 +23,25 @@ constexpr std::int64_t mostMixedChannels = 32;
 void checkInPlace(const ArrayLayout& applied, const ArrayLayout& output) {
     const ArrayLayout from = withRank(applied, output.shape.size());
     if (from.parts != output.parts) {
-        fail(invalid, "in-place use needs equal layouts, but the {} comes in {} views and the output in {}", from.name, from.parts, output.parts);
+        fail(invalid, "in-place use needs equal layouts, but the {} comes in {} views and the output in {}",
+             from.name, from.parts, output.parts);
     }
     if (from.shape != output.shape || from.type != output.type) {
-        fail(invalid, "in-place use needs equal layouts, but the {} is {} of shape {} and the output {} of shape {}", from.name,
-             nameOf(from.type), applied.shape, nameOf(output.type), output.shape);
+        fail(invalid,
+             "in-place use needs equal layouts, but the {} is {} of shape {} and the output {} of shape {}",
+             from.name, nameOf(from.type), applied.shape, nameOf(output.type), output.shape);
     }
     if (from.strides != output.strides) {
-        fail(invalid, "in-place use needs equal layouts, but the {} has strides {} and the output {}", from.name, from.strides, output.strides);
+        fail(invalid, "in-place use needs equal layouts, but the {} has strides {} and the output {}",
+             from.name, from.strides, output.strides);
     }
 }
 
 /// Takes a spec through its checks, in the order of its stages.
 class Checker {
 public:
-    Checker(CheckedSpec& spec, const Settings& settings) : spec_(spec), problem_(spec.job.problem), settings_(settings), broadcast_(settings) {
+    Checker(CheckedSpec& spec, const Settings& settings)
+        : spec_(spec), problem_(spec.job.problem), settings_(settings), broadcast_(settings) {
         placeOperands();
         load();
         if (settings.preparesInput) {
@@ -62,21 +66,30 @@ private:
             }
             const auto [fewer, more] = std::minmax(axis.input.count, axis.kernel.count);
             if (fewer != 1 && fewer != more) {
-                fail(invalid, "input shape {} and kernel shape {} do not broadcast: axis {} is not convolved, so its extents {} and {} must be equal, or one of them 1",
-                     settings_.input.shape, settings_.kernel.shape, axis.label, axis.input.count, axis.kernel.count);
+                fail(invalid,
+                     "input shape {} and kernel shape {} do not broadcast: axis {} is not convolved, so its "
+                     "extents {} and {} must be equal, or one of them 1",
+                     settings_.input.shape, settings_.kernel.shape, axis.label, axis.input.count,
+                     axis.kernel.count);
             }
             axis.extent = axis.output.count = more;
         }
     }
 
     void placeOperands() {
-        if (!settings_.hasKernel && (settings_.onSpectrum.empty() || settings_.matrix || settings_.preparesInput)) {
-            fail(invalid, "a spec with no kernel shape needs onSpectrum, and takes neither a matrix nor prepareInput");
+        if (!settings_.hasKernel &&
+            (settings_.onSpectrum.empty() || settings_.matrix || settings_.preparesInput)) {
+            fail(invalid,
+                 "a spec with no kernel shape needs onSpectrum, and takes neither a matrix nor prepareInput");
         }
-        problem_ = {.axes = broadcast_.axes(), .correlates = settings_.correlates, .inPlace = settings_.inPlace,
+        problem_ = {.axes = broadcast_.axes(),
+                    .correlates = settings_.correlates,
+                    .inPlace = settings_.inPlace,
                     .kind = settings_.hasKernel ? Problem::Kind::Convolution : Problem::Kind::Filter};
-        spec_.applied = placeArray(problem_, fusion::inputArray, "input", settings_.input, settings_.type, broadcast_);
-        spec_.prepared = placeArray(problem_, fusion::kernelArray, "kernel", settings_.kernel, settings_.type, broadcast_);
+        spec_.applied =
+            placeArray(problem_, fusion::inputArray, "input", settings_.input, settings_.type, broadcast_);
+        spec_.prepared =
+            placeArray(problem_, fusion::kernelArray, "kernel", settings_.kernel, settings_.type, broadcast_);
         broadcastBatches();
 
         problem_.mix = checkedMix(settings_, problem_.axes);
@@ -100,22 +113,26 @@ private:
         if (settings_.preparesInput && !settings_.onLoad.empty()) {
             fail(invalid, "onLoad maps the input in each apply, so it cannot go with prepareInput");
         }
-        Recording recording(spec_.job, spec_.signature, shapeOf(problem_, fusion::inputArray), problem_.input.holdsComplex());
+        Recording recording(spec_.job, spec_.signature, shapeOf(problem_, fusion::inputArray),
+                            problem_.input.holdsComplex());
         recording.run(Recording::Stage::Load, settings_.onLoad);
         if (const std::shared_ptr<const fusion::Function> function = recording.finish()) {
-            problem_.input.function = std::make_shared<const fusion::Function>(function->rewritten([&](const fusion::Node& leaf) {
-                if (!leaf.isOfChannel() || leaf.integer < 0) {
-                    return fusion::Formula();
-                }
-                const fusion::Pair other = readOwn(problem_, fusion::inputArray, spec_.applied, leaf.integer);
-                return leaf.lane == 0 ? other.re : other.im;
-            }));
+            problem_.input.function =
+                std::make_shared<const fusion::Function>(function->rewritten([&](const fusion::Node& leaf) {
+                    if (!leaf.isOfChannel() || leaf.integer < 0) {
+                        return fusion::Formula();
+                    }
+                    const fusion::Pair other =
+                        readOwn(problem_, fusion::inputArray, spec_.applied, leaf.integer);
+                    return leaf.lane == 0 ? other.re : other.im;
+                }));
         }
 
         const bool loadsComplex = stateOf(recording.current).parts.im != nullptr;
         problem_.isReal = !loadsComplex && !problem_.kernel.holdsComplex();
         if (settings_.constant.imag() != 0 && !loadsComplex) {
-            fail(invalid, "the constant has the imaginary part {}, but the input is real", settings_.constant.imag());
+            fail(invalid, "the constant has the imaginary part {}, but the input is real",
+                 settings_.constant.imag());
         }
     }
 
@@ -137,7 +154,9 @@ private:
         Recording recording(spec_.job, spec_.signature, shape, true);
         const auto sourceOf = [&](bool isPrepared) {
             const int axis = recording.channelAxis;
-            const std::int64_t channels = axis < 0 ? 1 : settings_.matrix ? problem_.mix.columns : shape[axis];
+            const std::int64_t channels = axis < 0           ? 1
+                                          : settings_.matrix ? problem_.mix.columns
+                                                             : shape[axis];
             return Recording::Source{isPrepared ? Op::PreparedFactor : Op::AppliedFactor, true, channels};
         };
         recording.inputSpectrum = sourceOf(settings_.preparesInput);
@@ -155,8 +174,10 @@ private:
     void mixChannels(std::int64_t outputs) {
         const auto row = std::ranges::find(problem_.axes, Channel::Row, &Axis::channel);
         const auto column = row + 1;
-        if (const std::int64_t most = std::max({row->extent, column->extent, outputs}); most > mostMixedChannels) {
-            fail(ErrorCode::LimitExceeded, "onSpectrum would hold {} channels; the limit is {}", most, mostMixedChannels);
+        if (const std::int64_t most = std::max({row->extent, column->extent, outputs});
+            most > mostMixedChannels) {
+            fail(ErrorCode::LimitExceeded, "onSpectrum would hold {} channels; the limit is {}", most,
+                 mostMixedChannels);
         }
         if (!settings_.matrix) {
             column->kind = Axis::Kind::Summed;

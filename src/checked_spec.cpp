@@ -42,9 +42,13 @@ std::string describe(const ArrayLayout& layout) {
 } // namespace
 
 void requireFixedGrid(const Problem& problem, std::string_view use) {
-    for (const Axis& axis : fusion::withOwnLags({.axes = problem.axes, .correlates = problem.correlates}).axes) {
+    for (const Axis& axis :
+         fusion::withOwnLags({.axes = problem.axes, .correlates = problem.correlates}).axes) {
         if (axis.isConvolved() && axis.grid == 0) {
-            fail(invalid, "{0} needs a fixed grid, but axis {1} is not circular; set transformLength({1}, {2}) or longer", use, axis.label,
+            fail(invalid,
+                 "{0} needs a fixed grid, but axis {1} is not circular; set transformLength({1}, {2}) or "
+                 "longer",
+                 use, axis.label,
                  std::max(fusion::shortestPaddedLength(problem, axis), axis.input.support.size()));
         }
     }
@@ -59,7 +63,8 @@ Shape CheckedSpec::spectrumShape() const {
         const Axis& axis = problem.axes[a];
         if (axis.isConvolved()) {
             shape.push_back(a == problem.halvedAxis() ? axis.grid / 2 + 1 : axis.grid);
-        } else if (axis.channel != Channel::Column || (problem.kernel.isMatrix && problem.mix.form == Matrix::Full)) {
+        } else if (axis.channel != Channel::Column ||
+                   (problem.kernel.isMatrix && problem.mix.form == Matrix::Full)) {
             shape.push_back(axis.kernel.count);
         } else {
             shape.back() *= axis.kernel.count;

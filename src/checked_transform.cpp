@@ -16,14 +16,17 @@ Shape fixGrid(Problem& problem, const Settings& settings, const Broadcast& broad
     for (int a = 0; a < std::ssize(bins); ++a) {
         Axis& axis = problem.axes[a];
         const std::int64_t samples = bins[a];
-        const std::int64_t length = broadcast.valueOn(a, settings.transformLength, "transformLength").value_or(samples);
+        const std::int64_t length =
+            broadcast.valueOn(a, settings.transformLength, "transformLength").value_or(samples);
         if (length < samples || length > maxElements) {
-            fail(length < samples ? invalid : ErrorCode::LimitExceeded, "the transform length along axis {} is {}; it must be from its {} samples to {}",
-                 a, length, samples, maxElements);
+            fail(length < samples ? invalid : ErrorCode::LimitExceeded,
+                 "the transform length along axis {} is {}; it must be from its {} samples to {}", a, length,
+                 samples, maxElements);
         }
         (axis.isConvolved() ? axis.grid : axis.extent) = length;
         bins[a] = a == problem.halvedAxis() ? length / 2 + 1 : length;
-        problem.scale /= axis.isConvolved() && problem.kind == Problem::Kind::Inverse ? static_cast<double>(length) : 1;
+        problem.scale /=
+            axis.isConvolved() && problem.kind == Problem::Kind::Inverse ? static_cast<double>(length) : 1;
     }
     return bins;
 }
@@ -39,14 +42,17 @@ CheckedSpec::CheckedSpec(const FftSpec& spec) {
 
     Problem& problem = job.problem;
     problem = {.axes = broadcast.axes(),
-               .isReal = !isComplex(settings.type) && !(settings.isInverse ? settings.output : settings.input).isPlanar,
+               .isReal = !isComplex(settings.type) &&
+                         !(settings.isInverse ? settings.output : settings.input).isPlanar,
                .inPlace = settings.inPlace,
                .kind = settings.isInverse ? Problem::Kind::Inverse : Problem::Kind::Forward};
     const Shape bins = fixGrid(problem, settings, broadcast);
 
-    const auto place = [&](fusion::Array array, const std::string& name, Settings::Array given, bool isSpectrum) {
+    const auto place = [&](fusion::Array array, const std::string& name, Settings::Array given,
+                           bool isSpectrum) {
         given.shape = isSpectrum ? bins : samples;
-        return placeArray(problem, array, name, given, isSpectrum ? complexOf(settings.type) : settings.type, broadcast);
+        return placeArray(problem, array, name, given, isSpectrum ? complexOf(settings.type) : settings.type,
+                          broadcast);
     };
     applied = place(fusion::inputArray, "input", settings.input, settings.isInverse);
     output = place(fusion::outputArray, "output", settings.output, !settings.isInverse);
@@ -59,8 +65,8 @@ CheckedSpec::CheckedSpec(const FftSpec& spec) {
     if (settings.isInverse) {
         load.run(Stage::Spectrum, settings.onSpectrum);
     } else if (problem.isReal && stateOf(load.current).parts.im) {
-        fail(invalid, "the samples are {}, but {} complex; give the spec a complex type", nameOf(settings.type),
-             load.hasRun ? "onLoad makes them" : "the input type is");
+        fail(invalid, "the samples are {}, but {} complex; give the spec a complex type",
+             nameOf(settings.type), load.hasRun ? "onLoad makes them" : "the input type is");
     }
     problem.input.function = load.finish();
 

@@ -44,7 +44,8 @@ void CompiledPlan::prepareChirps() {
     const View chirps = allocate(device_, state.pipeline.chirpMemory.bytes);
     backend::Queue& queue = Access::backend(device_).queue();
     for (const auto& [problem, plan, byteOffset] : state.pipeline.chirps) {
-        CompiledTaps(device_, {problem, state.pipeline.plans[plan], fusion::TapsPlan::Direction::Prepare, state.target})
+        CompiledTaps(device_, {problem, state.pipeline.plans[plan], fusion::TapsPlan::Direction::Prepare,
+                               state.target})
             .run(queue, {}, Access::binding(chirps).movedBy(byteOffset));
     }
     queue.wait();

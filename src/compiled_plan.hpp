@@ -52,8 +52,8 @@ using Planner = std::function<PlanInfo(const Target&)>;
 /// Limits that rule out a plan's largest kernels. They have no threads left if nothing can be smaller.
 DeviceLimits limitsBelow(const PlanInfo& info);
 
-/// Compiles a plan for the device. Plans again, under lower limits, for as long as the driver rejects a kernel for its
-/// resources.
+/// Compiles a plan for the device. Plans again, under lower limits, for as long as the driver rejects a
+/// kernel for its resources.
 template <class Compiled = CompiledPlan>
 Compiled compileAccepted(const Device& device, const Planner& plan) {
     for (Target target = detail::Access::state(device).target;;) {

@@ -10,7 +10,8 @@ using fusion::TapsPlan;
 
 CompiledTaps::CompiledTaps(const Device& device, TapsPlan plan)
     : device_(device), plan_(std::move(plan)),
-      executable_(Access::state(device).open, fusion::lower(plan_.passes, "taps"), Access::state(device).target.dialect) {}
+      executable_(Access::state(device).open, fusion::lower(plan_.passes, "taps"),
+                  Access::state(device).target.dialect) {}
 
 void CompiledTaps::run(backend::Queue& queue, std::span<const backend::Binding> taps,
                        backend::Binding spectrum, const std::optional<View>& lent) {

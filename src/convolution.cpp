@@ -15,13 +15,16 @@ using detail::Access;
 /// A plan with the passes that prepare its kernel, which compile side by side.
 struct CompiledWithTaps {
     CompiledWithTaps(const Device& device, const PlanInfo& info)
-        : CompiledWithTaps(device, info, std::async(std::launch::async, [&] { return CompiledTaps(device, tapsPlanOf(info)); })) {}
+        : CompiledWithTaps(device, info, std::async(std::launch::async, [&] {
+                               return CompiledTaps(device, tapsPlanOf(info));
+                           })) {}
 
     CompiledPlan plan;
     CompiledTaps prepare;
 
 private:
-    CompiledWithTaps(const Device& device, const PlanInfo& info, std::future<CompiledTaps> taps) : plan(device, info), prepare(taps.get()) {}
+    CompiledWithTaps(const Device& device, const PlanInfo& info, std::future<CompiledTaps> taps)
+        : plan(device, info), prepare(taps.get()) {}
 };
 
 fusion::Problem withoutFunctions(fusion::Problem problem) {
@@ -32,8 +35,8 @@ fusion::Problem withoutFunctions(fusion::Problem problem) {
 } // namespace
 
 struct Convolution::State {
-    State(const CheckedSpec& checked, CompiledPlan compiled, std::shared_ptr<KernelState> prepared)
-        : spec(checked), plan(std::move(compiled)), kernel(std::move(prepared)) {
+    State(CheckedSpec checked, CompiledPlan compiled, std::shared_ptr<KernelState> prepared)
+        : spec(std::move(checked)), plan(std::move(compiled)), kernel(std::move(prepared)) {
         if (!spec.callerWorkspace) {
             plan.allocateWorkspace();
         }
@@ -54,13 +57,16 @@ struct Convolution::State {
 
     static std::unique_ptr<State> withKernel(const std::shared_ptr<KernelState>& kernel,
                                              const CheckedSpec& fitted) {
-        const Planner planner = [&](const Target& target) { return makePlan(fitted.job, target, &planOf(kernel->owner)); };
+        const Planner planner = [&](const Target& target) {
+            return makePlan(fitted.job, target, &planOf(kernel->owner));
+        };
         return std::make_unique<State>(fitted, compileAccepted(kernel->device, planner), kernel);
     }
 
     void requireKernel(std::string_view call) const {
         if (!kernel) {
-            fail(ErrorCode::InvalidState, "{} needs a plan with taps, but this one's spec has no kernel shape", call);
+            fail(ErrorCode::InvalidState,
+                 "{} needs a plan with taps, but this one's spec has no kernel shape", call);
         }
     }
 
@@ -87,7 +93,8 @@ struct Convolution::State {
         const CheckedCall call(spec, plan.device(), plan.info().workspaceBytes(), inputs, outputs, options);
         if (call.items > 0) {
             streaming ? streaming->apply(queue, call)
-                      : applyStaged(plan, queue, call, kernel ? Access::binding(kernel->spectrum) : backend::Binding());
+                      : applyStaged(plan, queue, call,
+                                    kernel ? Access::binding(kernel->spectrum) : backend::Binding());
         }
     }
 

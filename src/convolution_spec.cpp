@@ -9,7 +9,8 @@ ConvolutionSpec::ConvolutionSpec(Type type, Shape input, Shape kernel)
     : state_(std::make_shared<State>(
           State{.type = type, .input = {std::move(input)}, .kernel = {std::move(kernel)}})) {}
 
-ConvolutionSpec::ConvolutionSpec(Type type, Shape input) : ConvolutionSpec(type, input, Shape(input.size(), 1)) {
+ConvolutionSpec::ConvolutionSpec(Type type, const Shape& input)
+    : ConvolutionSpec(type, input, Shape(input.size(), 1)) {
     edit().hasKernel = false;
 }
 

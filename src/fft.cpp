@@ -7,13 +7,15 @@ namespace gpuconv {
 
 struct Fft::State {
     State(const Device& device, const FftSpec& given)
-        : spec(given), plan(compileAccepted(device, [&](const Target& target) { return planWithinMemory(spec, target); })) {
+        : spec(given), plan(compileAccepted(
+                           device, [&](const Target& target) { return planWithinMemory(spec, target); })) {
         if (!spec.callerWorkspace) {
             plan.allocateWorkspace();
         }
     }
 
-    void apply(std::span<const ConstView> inputs, std::span<const ConstView> outputs, const ApplyOptions& options) const {
+    void apply(std::span<const ConstView> inputs, std::span<const ConstView> outputs,
+               const ApplyOptions& options) const {
         backend::Queue& queue = queueFor(detail::Access::stream(options), plan.device());
         const CheckedCall call(spec, plan.device(), plan.info().workspaceBytes(), inputs, outputs, options);
         if (call.items > 0) {
@@ -43,7 +45,8 @@ void Fft::apply(const ConstView& input, const View& output, const ApplyOptions& 
     state().apply({&input, 1}, {&result, 1}, options);
 }
 
-void Fft::apply(const std::vector<ConstView>& inputs, const std::vector<View>& outputs, const ApplyOptions& options) const {
+void Fft::apply(const std::vector<ConstView>& inputs, const std::vector<View>& outputs,
+                const ApplyOptions& options) const {
     state().apply(inputs, std::vector<ConstView>(outputs.begin(), outputs.end()), options);
 }
 

@@ -5,7 +5,8 @@
 
 namespace gpuconv {
 
-FftSpec::FftSpec(Type type, Shape samples) : state_(std::make_shared<State>(State{{.type = type, .kernel = {std::move(samples)}}})) {}
+FftSpec::FftSpec(Type type, Shape samples)
+    : state_(std::make_shared<State>(State{{.type = type, .kernel = {std::move(samples)}}})) {}
 
 /// Copies of a spec share their state, so a change goes to a fresh one.
 FftSpec::State& FftSpec::edit() {

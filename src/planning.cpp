@@ -61,8 +61,11 @@ std::optional<PlanInfo> planBeside(Footprint& used, const fusion::Job& job, cons
 bool usesDouble(const fusion::Job& job) {
     bool found = isDouble(job.problem.type);
     for (const fusion::Function* function : job.problem.functions()) {
-        function->forEachNode([&](const fusion::Node& node) { found = found || node.kind == fusion::Node::Kind::Double; });
-        found = found || std::ranges::any_of(function->writes, [](const fusion::Write& write) { return isDouble(write.memory.type); });
+        function->forEachNode(
+            [&](const fusion::Node& node) { found = found || node.kind == fusion::Node::Kind::Double; });
+        found = found || std::ranges::any_of(function->writes, [](const fusion::Write& write) {
+                    return isDouble(write.memory.type);
+                });
     }
     return found;
 }
@@ -99,9 +102,11 @@ fusion::TapsPlan tapsPlanOf(const PlanInfo& info) {
 
 PlanInfo makePlan(const fusion::Job& job, const Target& target, const fusion::Plan* owner) {
     if (usesDouble(job) && !target.limits.float64) {
-        fail(ErrorCode::Unsupported, "the plan needs double arithmetic (fp64), which the device lacks; use float types");
+        fail(ErrorCode::Unsupported,
+             "the plan needs double arithmetic (fp64), which the device lacks; use float types");
     }
-    return Access::planInfo(std::make_shared<Access::InfoState>(Access::InfoState{{job, target, owner}, target, job.problem}));
+    return Access::planInfo(
+        std::make_shared<Access::InfoState>(Access::InfoState{{job, target, owner}, target, job.problem}));
 }
 
 PlanInfo planWithinMemory(const CheckedSpec& spec, const Target& target) {
@@ -117,7 +122,9 @@ PlanInfo planWithinMemory(const CheckedSpec& spec, const Target& target) {
     }
     if (!fusion::canCut(spec.job.problem)) {
         fail(ErrorCode::LimitExceeded,
-             "the plan needs at least {} bytes, {} of them in one buffer; the device has {}, and at most {} in one buffer. Plan a smaller batch: transforms, operations and planar arrays are not cut into pieces",
+             "the plan needs at least {} bytes, {} of them in one buffer; the device has {}, and at most {} "
+             "in one buffer. Plan a smaller batch: transforms, operations and planar arrays are not cut into "
+             "pieces",
              used.total, used.largest, target.limits.memoryBytes, target.limits.allocationBytes);
     }
     return planInPieces(simplified(spec.job.problem), target);

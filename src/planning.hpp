@@ -24,8 +24,8 @@ inline const fusion::Plan& planOf(const PlanInfo& info) {
 /// The passes that prepare the kernel of a plan that chose its layout.
 fusion::TapsPlan tapsPlanOf(const PlanInfo& info);
 
-/// Plans a job whole, or refuses one that needs a feature that the target lacks. With an `owner`, the problem has been
-/// fitted to the kernel of that plan.
+/// Plans a job whole, or refuses one that needs a feature that the target lacks. With an `owner`, the problem
+/// has been fitted to the kernel of that plan.
 PlanInfo makePlan(const fusion::Job& job, const Target& target, const fusion::Plan* owner = nullptr);
 
 /// The same, but in pieces if the arrays do not fit in the target's memory. Throws `LimitExceeded` if no

@@ -21,11 +21,15 @@ SpectrumTransfer::SpectrumTransfer(const Device& device, const fusion::Problem& 
 
     const fusion::Problem dense = withDenseTaps(problem);
     const fusion::Job transform{imports ? spectrumToTaps(dense, spectrum) : tapsToSpectrum(dense, spectrum)};
-    CompiledPlan plan = compileAccepted(device, [&](const Target& target) { return makePlan(transform, target); });
+    CompiledPlan plan =
+        compileAccepted(device, [&](const Target& target) { return makePlan(transform, target); });
     plan.allocateWorkspace();
 
-    const TapsPlan storage(dense, planOf(owner), imports ? TapsPlan::Direction::Prepare : TapsPlan::Direction::Recall, Access::state(owner).target);
-    throughTaps_ = {CompiledTaps(device, storage), std::move(plan), allocate(device, elementsOf(dense, fusion::kernelArray) * sizeOf(dense.kernel.type))};
+    const TapsPlan storage(dense, planOf(owner),
+                           imports ? TapsPlan::Direction::Prepare : TapsPlan::Direction::Recall,
+                           Access::state(owner).target);
+    throughTaps_ = {CompiledTaps(device, storage), std::move(plan),
+                    allocate(device, elementsOf(dense, fusion::kernelArray) * sizeOf(dense.kernel.type))};
 }
 
 void SpectrumTransfer::run(backend::Queue& queue, backend::Binding natural, backend::Binding stored) {

@@ -53,9 +53,11 @@ void applyStaged(const CompiledPlan& plan, backend::Queue& queue, const CheckedC
     const Staged input(call.inputs, call.inputLayout(), device, queue);
 
     // An in-place plan may have room for only one array.
-    const bool keepsOutput = std::ranges::any_of(call.outputs, Access::isOnHost) && problem.output.function && problem.output.function->keepsOutput();
+    const bool keepsOutput = std::ranges::any_of(call.outputs, Access::isOnHost) && problem.output.function &&
+                             problem.output.function->keepsOutput();
     const bool reuses = problem.inPlace && !problem.isTransform() && !keepsOutput && !call.outputs.empty() &&
-                        std::ranges::all_of(call.inputs, Access::isOnHost) && std::ranges::all_of(call.outputs, Access::isOnHost);
+                        std::ranges::all_of(call.inputs, Access::isOnHost) &&
+                        std::ranges::all_of(call.outputs, Access::isOnHost);
     const Staged output = reuses        ? Staged(call.outputs, input)
                           : keepsOutput ? Staged(call.outputs, call.outputLayout(), device, queue)
                                         : Staged(call.outputs, call.outputLayout(), device);
@@ -63,11 +65,16 @@ void applyStaged(const CompiledPlan& plan, backend::Queue& queue, const CheckedC
     std::vector<Staged> arrays;
     std::vector<backend::Binding> bindings;
     arrays.reserve(call.arrays.size());
+    bindings.reserve(call.arrays.size());
     for (std::size_t array = 0; array < call.arrays.size(); ++array) {
-        bindings.push_back(arrays.emplace_back(std::span(&call.arrays[array], 1), call.arrayLayout(array), device, queue).bindings().front());
+        bindings.push_back(
+            arrays.emplace_back(std::span(&call.arrays[array], 1), call.arrayLayout(array), device, queue)
+                .bindings()
+                .front());
     }
 
-    plan.apply(queue, {input.bindings(), output.bindings(), spectrum, call.workspace, bindings, call.numbers});
+    plan.apply(queue,
+               {input.bindings(), output.bindings(), spectrum, call.workspace, bindings, call.numbers});
     output.download(queue);
     for (std::size_t array = 0; array < arrays.size(); ++array) {
         if (call.writes(array)) {

@@ -34,7 +34,9 @@ ConstView ConstView::as(Type type) const {
     const std::int64_t skipped = offset_ * sizeOf(type_);
     const std::uint64_t start = memory_ ? memory_->allocation->address() : 0;
     if (memory_ && (skipped % sizeOf(type) != 0 || start % sizeOf(type) != 0)) {
-        fail(ErrorCode::InvalidArgument, "the view does not start at a multiple of {} bytes, so it cannot hold {}", sizeOf(type), nameOf(type));
+        fail(ErrorCode::InvalidArgument,
+             "the view does not start at a multiple of {} bytes, so it cannot hold {}", sizeOf(type),
+             nameOf(type));
     }
     ConstView other = *this;
     other.host_ = memory_ ? nullptr : detail::Access::host(*this);

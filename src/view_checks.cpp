@@ -41,7 +41,8 @@ std::optional<std::int64_t> sharing(const ConstView& first, const ArrayLayout& f
 std::int64_t checkedItems(const CheckedSpec& spec, std::optional<std::int64_t> items) {
     if (items && !spec.batch) {
         fail(ErrorCode::InvalidArgument,
-             "a batch of {} was given, but axis 0 of the plan is convolved, summed or the channel axis, or it has a reduction",
+             "a batch of {} was given, but axis 0 of the plan is convolved, summed or the channel axis, or "
+             "it has a reduction",
              *items);
     }
     if (items && (*items < 0 || *items > spec.batch)) {
@@ -74,7 +75,8 @@ void checkWorkspace(const CheckedCall& call, const View& workspace, std::int64_t
     };
     for (std::size_t array = 0; array < call.arrays.size(); ++array) {
         if (shares({&call.arrays[array], 1}, call.arrayLayout(array))) {
-            fail(ErrorCode::InvalidArgument, "the first {} bytes of the workspace share memory with the {}", bytes, call.arrayLayout(array).name);
+            fail(ErrorCode::InvalidArgument, "the first {} bytes of the workspace share memory with the {}",
+                 bytes, call.arrayLayout(array).name);
         }
     }
     if (shares(call.inputs, call.inputLayout()) || shares(call.outputs, call.outputLayout())) {
@@ -159,7 +161,8 @@ void CheckedCall::checkArray(std::size_t array, const Device& device) const {
     checkView(arrays[array], 0, layout, device);
     const auto refuseShared = [&](const ConstView& other, const ArrayLayout& otherLayout) {
         if (sharing(arrays[array], layout, other, otherLayout)) {
-            fail(ErrorCode::InvalidArgument, "the {} and the {} share elements, but one of them is written", layout.name, otherLayout.name);
+            fail(ErrorCode::InvalidArgument, "the {} and the {} share elements, but one of them is written",
+                 layout.name, otherLayout.name);
         }
     };
 
@@ -181,8 +184,8 @@ void CheckedCall::checkArray(std::size_t array, const Device& device) const {
 CheckedCall::CheckedCall(const CheckedSpec& spec, const Device& device, std::int64_t workspaceBytes,
                          std::span<const ConstView> inputViews, std::span<const ConstView> outputViews,
                          const ApplyOptions& options)
-    : inputs(inputViews), outputs(outputViews), arrays(spec.signature.viewsIn(options)), workspace(Access::workspace(options)),
-      items(checkedItems(spec, Access::batch(options))), spec_(spec) {
+    : inputs(inputViews), outputs(outputViews), arrays(spec.signature.viewsIn(options)),
+      workspace(Access::workspace(options)), items(checkedItems(spec, Access::batch(options))), spec_(spec) {
     numbers.front() = items;
     spec.signature.putNumbers(options, numbers);
     if (items == 0) {

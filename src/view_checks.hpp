@@ -31,7 +31,9 @@ public:
     const ArrayLayout& inputLayout() const { return shortened_ ? shortened_->first : spec_.applied; }
     const ArrayLayout& outputLayout() const { return shortened_ ? shortened_->second : spec_.output; }
 
-    const ArrayLayout& arrayLayout(std::size_t array) const { return shortened_ ? shortenedArrays_[array] : spec_.signature.arrays[array].layout; }
+    const ArrayLayout& arrayLayout(std::size_t array) const {
+        return shortened_ ? shortenedArrays_[array] : spec_.signature.arrays[array].layout;
+    }
     bool writes(std::size_t array) const { return spec_.signature.arrays[array].writes > 0; }
 
     std::span<const ConstView> inputs;

@@ -67,7 +67,7 @@ public:
 
     /// With no taps: `onSpectrum` gives the filter as a formula. By default every axis is convolved, but for
     /// a `channelAxis`.
-    ConvolutionSpec(Type type, Shape input);
+    ConvolutionSpec(Type type, const Shape& input);
 
     // Geometry
 

@@ -6,7 +6,8 @@
 
 namespace gpuconv::fusion {
 
-fft::Complex meanOfImages(Frame& frame, const fft::Complex& first, ir::Value hasSecond, const std::function<fft::Complex()>& second) {
+fft::Complex meanOfImages(Frame& frame, const fft::Complex& first, ir::Value hasSecond,
+                          const std::function<fft::Complex()>& second) {
     if (hasSecond.is(0)) {
         return first;
     }
@@ -22,7 +23,8 @@ int ArrayAccess::bufferOf(int part, int plane) const {
 
 void ArrayAccess::forEachPart(const Site& site, const std::function<void(int)>& visit) const {
     const std::vector<int> parts = frame_.pass.partsOf(view_);
-    const ir::Value number = view_.operand.isSeparate ? places_.entryAt(site).number : frame_.builder.integer(0);
+    const ir::Value number =
+        view_.operand.isSeparate ? places_.entryAt(site).number : frame_.builder.integer(0);
     for (const int part : parts) {
         frame_.builder.when(both(number >= part, number < part + 1), [&] { visit(part); });
     }
@@ -66,11 +68,13 @@ fft::Complex ArrayAccess::loadElement(int part, const Location& location) const 
     }
     fft::Complex value{parts[0], parts.size() > 1 ? parts[1] : zero.im};
     if (operand.function) {
-        const Evaluation mapped(frame_, *operand.function, [&](Node::Op, int) { return value; }, location, isRead);
+        const Evaluation mapped(
+            frame_, *operand.function, [&](Node::Op, int) { return value; }, location, isRead);
         mapped.write(location.isOwner);
         value = select(isRead, mapped.value(), zero);
     }
-    value = select(both(location.exists, negation(location.isStored)), frame_.constant(operand.constant), value);
+    value =
+        select(both(location.exists, negation(location.isStored)), frame_.constant(operand.constant), value);
     value = select(location.entry.isFlipped, conj(value), value);
     return weighted(operand.isConjugated ? conj(value) : value, location);
 }
@@ -78,7 +82,8 @@ fft::Complex ArrayAccess::loadElement(int part, const Location& location) const 
 fft::Complex ArrayAccess::loadFolded(int part, const Location& location) const {
     if (places_.foldsSeveral(location)) {
         Accumulator sum(frame_.builder, frame_.scalar(), Accumulator::Kind::Compensated);
-        places_.forEachElement(location, [&](const Location& element) { sum.add(loadElement(part, element)); });
+        places_.forEachElement(location,
+                               [&](const Location& element) { sum.add(loadElement(part, element)); });
         return sum.read();
     }
     fft::Complex value;
@@ -94,7 +99,8 @@ fft::Complex ArrayAccess::loadValue(int part, const Site& site, int k) const {
         return select(image.isMirrored, conj(value), value);
     };
     const ir::Value always = frame_.builder.boolean(true);
-    return meanOfImages(frame_, loadImage(places_.imageOf(site, k)), places_.hasSecondImage(site, k), [&] { return loadImage({always, always}); });
+    return meanOfImages(frame_, loadImage(places_.imageOf(site, k)), places_.hasSecondImage(site, k),
+                        [&] { return loadImage({always, always}); });
 }
 
 Values ArrayAccess::load(const Site& site, int count) const {
@@ -107,7 +113,8 @@ Values ArrayAccess::load(const Site& site, int count) const {
     }
 
     std::vector<Variable> loaded;
-    std::generate_n(std::back_inserter(loaded), count, [&] { return Variable(frame_.builder, frame_.scalar()); });
+    std::generate_n(std::back_inserter(loaded), count,
+                    [&] { return Variable(frame_.builder, frame_.scalar()); });
     std::vector<bool> isZero(count, true);
     forEachPart(site, [&](int part) {
         for (int k = 0; k < count; ++k) {
@@ -133,14 +140,17 @@ ArrayAccess::Stores ArrayAccess::prepareStores(int part, const Location& element
 
     std::optional<Evaluation> mapped;
     if (operand.function) {
-        mapped.emplace(frame_, *operand.function, [&](Node::Op, int) { return value; }, element, element.exists);
+        mapped.emplace(
+            frame_, *operand.function, [&](Node::Op, int) { return value; }, element, element.exists);
     }
     std::vector<ir::Value> parts = mapped ? mapped->parts() : std::vector{value.re, value.im};
     parts.resize(2, frame_.constant(0).im);
 
-    return [this, part, parts, mapped, offset = element.offset(), condition = mapped ? mapped->condition() : element.exists] {
+    return [this, part, parts, mapped, offset = element.offset(),
+            condition = mapped ? mapped->condition() : element.exists] {
         for (int plane = 0; plane < view_.operand.planes() && view_.operand.hasMemory; ++plane) {
-            storeElement(frame_.builder, bufferOf(part, plane), view_.type(), offset, std::span(parts).subspan(plane), condition);
+            storeElement(frame_.builder, bufferOf(part, plane), view_.type(), offset,
+                         std::span(parts).subspan(plane), condition);
         }
         if (mapped) {
             mapped->write(frame_.builder.boolean(true));
@@ -157,13 +167,15 @@ void ArrayAccess::store(const Site& site, const Values& values) const {
             location.exists = both(location.exists, isOwner);
             const bool waits = view_.operand.function && !places_.foldsSeveral(location);
             places_.forEachElement(location, [&](const Location& element) {
-                const Stores stores = prepareStores(part, element, select(isMirrored, conj(values[k]), values[k]));
+                const Stores stores =
+                    prepareStores(part, element, select(isMirrored, conj(values[k]), values[k]));
                 waits ? waiting.push_back(stores) : stores();
             });
 
             frame_.builder.when(places_.hasSecondImage(site, k), [&] {
-                places_.forEachElement(places_.locate(site, k, frame_.builder.boolean(true)),
-                                       [&](const Location& element) { prepareStores(part, element, conj(values[k]))(); });
+                places_.forEachElement(
+                    places_.locate(site, k, frame_.builder.boolean(true)),
+                    [&](const Location& element) { prepareStores(part, element, conj(values[k]))(); });
             });
         }
         for (const Stores& stores : waiting) {

@@ -6,7 +6,8 @@ namespace gpuconv::fusion {
 
 using Values = std::vector<fft::Complex>;
 
-/// Reads and writes an array through its index maps and its function, converting from and to the pass's precision.
+/// Reads and writes an array through its index maps and its function, converting from and to the pass's
+/// precision.
 class ArrayAccess {
 public:
     ArrayAccess(Frame& frame, const ArrayView& view) : frame_(frame), view_(view), places_(frame, view) {}
@@ -39,6 +40,7 @@ private:
 };
 
 /// A real inverse takes the mean of a bin's two images. `second` runs only where there is a second one.
-fft::Complex meanOfImages(Frame& frame, const fft::Complex& first, ir::Value hasSecond, const std::function<fft::Complex()>& second);
+fft::Complex meanOfImages(Frame& frame, const fft::Complex& first, ir::Value hasSecond,
+                          const std::function<fft::Complex()>& second);
 
 } // namespace gpuconv::fusion

@@ -22,7 +22,8 @@ Position ArrayPlaces::mirroredAlong(int axis, const Site& site, int k, ir::Value
     return axis == view_.halvedAxis ? position.given({0, map.length / 2}) : position;
 }
 
-/// The first butterfly of real data keeps both of a pair of opposite frequencies where its own digit is its own mirror.
+/// The first butterfly of real data keeps both of a pair of opposite frequencies where its own digit is its
+/// own mirror.
 ir::Value ArrayPlaces::hasOppositeValue(const Site& site, int k) const {
     const int first = pass_.realDigit;
     const ir::Value digit = site.sum([&](int d) { return d == first ? 1 : 0; }, k);
@@ -73,6 +74,34 @@ void ArrayPlaces::advance(Location& location, int axis, ir::Value elements) cons
     }
 }
 
+/// `isSummed` if the offsets count the position already.
+void ArrayPlaces::placeAlong(Location& location, int axis, const Position& position, bool isSummed) const {
+    ir::Builder& builder = frame_.builder;
+    const AxisMap& map = view_.axes[axis];
+    const ir::Value isBehind =
+        map.behind > 0 ? position.isAtLeast(map.length - map.behind) : builder.boolean(false);
+    if (map.behind == 0 || map.ahead + map.behind < map.length) {
+        location.exists = both(location.exists, either(position.isBelow(map.ahead), isBehind));
+    }
+    if (map.negateBehind) {
+        location.negations.push_back(isBehind);
+    }
+
+    const Position wrap =
+        select(isBehind, constantPosition(builder, -map.length), constantPosition(builder, 0));
+    const Position t = (position + wrap).given({-map.behind, map.ahead - 1}) + map.shift +
+                       positionAlong(map.link, *location.site, location.k) * map.linkStep;
+    if (isSummed) {
+        advance(location, axis, wrap.value + (map.shift - map.line.first));
+        location.exists = both(location.exists, t.isWithin(map.line.support));
+    } else {
+        location.unresolved.push_back({axis, t});
+    }
+    if (map.line.chirp.length > 0) {
+        location.chirped.push_back({axis, t});
+    }
+}
+
 Location ArrayPlaces::locate(const Site& site, int k, ir::Value isMirrored) const {
     ir::Builder& builder = frame_.builder;
 
@@ -87,7 +116,8 @@ Location ArrayPlaces::locate(const Site& site, int k, ir::Value isMirrored) cons
 
     const Entry entry = entryAt(site);
     Location location{&site, k, entry, entry.isPresent, builder.boolean(true), builder.boolean(true)};
-    for (std::size_t offset = 0; offset <= (view_.operand.function ? pass_.coordinates.size() : 0); ++offset) {
+    for (std::size_t offset = 0; offset <= (view_.operand.function ? pass_.coordinates.size() : 0);
+         ++offset) {
         const auto step = [&](int d) {
             const int axis = pass_.digits[d].axis;
             return isSummed[axis] ? stepOf(offset, axis) * pass_.weightIn(view_, d) : 0;
@@ -100,29 +130,8 @@ Location ArrayPlaces::locate(const Site& site, int k, ir::Value isMirrored) cons
     }
 
     for (int axis = 0; axis < std::ssize(view_.axes); ++axis) {
-        const AxisMap& map = view_.axes[axis];
-        if (map.isIndirect) {
-            continue;
-        }
-        const Position position = mirroredAlong(axis, site, k, isMirrored);
-        const ir::Value isBehind = map.behind > 0 ? position.isAtLeast(map.length - map.behind) : builder.boolean(false);
-        if (map.behind == 0 || map.ahead + map.behind < map.length) {
-            location.exists = both(location.exists, either(position.isBelow(map.ahead), isBehind));
-        }
-        if (map.negateBehind) {
-            location.negations.push_back(isBehind);
-        }
-
-        const Position wrap = select(isBehind, constantPosition(builder, -map.length), constantPosition(builder, 0));
-        const Position t = (position + wrap).given({-map.behind, map.ahead - 1}) + map.shift + positionAlong(map.link, site, k) * map.linkStep;
-        if (isSummed[axis]) {
-            advance(location, axis, wrap.value + (map.shift - map.line.first));
-            location.exists = both(location.exists, t.isWithin(map.line.support));
-        } else {
-            location.unresolved.push_back({axis, t});
-        }
-        if (map.line.chirp.length > 0) {
-            location.chirped.push_back({axis, t});
+        if (!view_.axes[axis].isIndirect) {
+            placeAlong(location, axis, mirroredAlong(axis, site, k, isMirrored), isSummed[axis]);
         }
     }
     return location;
@@ -143,14 +152,17 @@ void ArrayPlaces::forEachElement(Location location, const std::function<void(con
         advance(resolved, next.axis, term.element);
         resolved.exists = both(location.exists, both(condition, term.exists));
         resolved.isStored = both(location.isStored, term.isStored);
-        resolved.negations.push_back(both(term.isOddSide, pass_.entries->isOdd(location.entry.number, next.axis)));
+        resolved.negations.push_back(
+            both(term.isOddSide, pass_.entries->isOdd(location.entry.number, next.axis)));
         forEachElement(std::move(resolved), visit);
     });
 }
 
 bool ArrayPlaces::foldsSeveral(const Location& location) const {
     return !location.exists.is(0) &&
-           std::ranges::any_of(location.unresolved, [&](const Location::Index& index) { return sumsTerms(view_.axes[index.axis].line); });
+           std::ranges::any_of(location.unresolved, [&](const Location::Index& index) {
+               return sumsTerms(view_.axes[index.axis].line);
+           });
 }
 
 } // namespace gpuconv::fusion

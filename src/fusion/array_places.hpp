@@ -16,9 +16,10 @@ struct Location {
     int k;
     Entry entry;
     ir::Value exists;
-    ir::Value isStored;             ///< Else it is the boundary's constant.
-    ir::Value isOwner; ///< As in `Image`.
-    std::vector<ir::Value> offsets; ///< The element's own, then the pass's coordinates if the array has a function.
+    ir::Value isStored; ///< Else it is the boundary's constant.
+    ir::Value isOwner;  ///< As in `Image`.
+    std::vector<ir::Value>
+        offsets; ///< The element's own, then the pass's coordinates if the array has a function.
     std::vector<ir::Value> negations;
     std::vector<Index> unresolved; ///< Along the axes that the offsets do not count yet.
     std::vector<Index> chirped;
@@ -58,6 +59,7 @@ private:
     ir::Value hasOppositeValue(const Site& site, int k) const;
     std::int64_t stepOf(std::size_t offset, int axis) const;
     void advance(Location& location, int axis, ir::Value elements) const;
+    void placeAlong(Location& location, int axis, const Position& position, bool isSummed) const;
 
     Frame& frame_;
     const Pass& pass_;

@@ -49,14 +49,18 @@ std::string describeMix(const Pass& pass) {
 
 std::string describeLaunch(const Plan& plan, const Pass& pass) {
     const std::string factors = describeFactors(plan, pass);
-    const char* const work = pass.multiplies()                          ? (factors.empty() ? "multiply" : "forward, multiply, inverse")
-                             : factors.empty()                          ? "copy"
+    const char* const work = pass.multiplies() ? (factors.empty() ? "multiply" : "forward, multiply, inverse")
+                             : factors.empty() ? "copy"
                              : pass.stages.front().has(Step::Forward) ? "forward"
-                                                                        : "inverse";
-    const auto placeOf = [](const ArrayView& view) { return view.operand.hasMemory ? nameOf(view.slot) : "formula"; };
-    return fmt::format("{} from {} to {}\n  {}{}\n  {} work-groups of {} threads, {} values and {} bytes of shared memory", work,
-                       placeOf(pass.source), placeOf(pass.sink), factors.empty() ? "no transform" : factors, describeMix(pass),
-                       pass.groups(), pass.threads, pass.tileSize(), pass.sharedCells() * sizeOf(pass.type));
+                                                                      : "inverse";
+    const auto placeOf = [](const ArrayView& view) {
+        return view.operand.hasMemory ? nameOf(view.slot) : "formula";
+    };
+    return fmt::format(
+        "{} from {} to {}\n  {}{}\n  {} work-groups of {} threads, {} values and {} bytes of shared memory",
+        work, placeOf(pass.source), placeOf(pass.sink), factors.empty() ? "no transform" : factors,
+        describeMix(pass), pass.groups(), pass.threads, pass.tileSize(),
+        pass.sharedCells() * sizeOf(pass.type));
 }
 
 std::string describeLengths(const Plan& plan) {
@@ -64,8 +68,9 @@ std::string describeLengths(const Plan& plan) {
     for (int a = 0; a < std::ssize(plan.problem.axes); ++a) {
         if (const Axis& axis = plan.problem.axes[a]; axis.isConvolved()) {
             const int segments = plan.grid.find(a, GridAxis::Kind::Segments);
-            lengths.push_back(fmt::format("{} on axis {}{}", plan.schedule.lengths[a], axis.label,
-                                          segments < 0 ? "" : fmt::format(" ({} segments)", plan.grid.axes[segments].extent)));
+            lengths.push_back(fmt::format(
+                "{} on axis {}{}", plan.schedule.lengths[a], axis.label,
+                segments < 0 ? "" : fmt::format(" ({} segments)", plan.grid.axes[segments].extent)));
         }
     }
     return fmt::to_string(fmt::join(lengths, ", "));
@@ -74,8 +79,8 @@ std::string describeLengths(const Plan& plan) {
 } // namespace
 
 std::string_view nameOf(Slot slot) {
-    constexpr std::array<std::string_view, slotCount> names{"input",     "taps",     "output",
-                                                            "workspace", "spectrum", "twiddles", "chirps", "array"};
+    constexpr std::array<std::string_view, slotCount> names{"input",    "taps",     "output", "workspace",
+                                                            "spectrum", "twiddles", "chirps", "array"};
     return names[static_cast<int>(slot)];
 }
 
@@ -92,14 +97,17 @@ std::string describe(const Pass& pass, const Stage& stage, std::string_view work
 std::string describe(const Pipeline& pipeline) {
     const Plan& main = pipeline.main();
     constexpr std::array methods{"fft", "overlap-save", "direct"};
-    std::string text = fmt::format("method: {}, {} {}\ntransform lengths: {}\nfused: {}\n", methods[static_cast<int>(main.schedule.method)],
-                                   main.problem.isReal ? "real" : "complex", isDouble(main.problem.type) ? "double" : "float",
-                                   describeLengths(main), fmt::join(fusedOperations(pipeline), ", "));
+    std::string text =
+        fmt::format("method: {}, {} {}\ntransform lengths: {}\nfused: {}\n",
+                    methods[static_cast<int>(main.schedule.method)], main.problem.isReal ? "real" : "complex",
+                    isDouble(main.problem.type) ? "double" : "float", describeLengths(main),
+                    fmt::join(fusedOperations(pipeline), ", "));
     if (!pipeline.isFused) {
         text += "unfused: an operation takes launches of its own\n";
     }
-    text += fmt::format("passes: {}\nlaunches: {}\nworkspace bytes: {}\nkernel bytes: {}\n", main.schedule.passes.size(),
-                        pipeline.passes().size(), pipeline.workspaceBytes, pipeline.kernelBytes());
+    text += fmt::format("passes: {}\nlaunches: {}\nworkspace bytes: {}\nkernel bytes: {}\n",
+                        main.schedule.passes.size(), pipeline.passes().size(), pipeline.workspaceBytes,
+                        pipeline.kernelBytes());
     for (int launch = 0; const Plan& plan : pipeline.plans) {
         for (const Pass& pass : plan.passes) {
             text += fmt::format("launch {}: {}\n", ++launch, describeLaunch(plan, pass));
@@ -128,13 +136,14 @@ std::vector<std::string> fusedOperations(const Pipeline& pipeline) {
             return (each.problem.*array.operand).function && each.problem.input.hasMemory;
         });
     };
-    const std::initializer_list<std::pair<bool, const char*>> all{{isInTransform(inputArray), "onLoad"},
-                                                                  {pads, "pad"},
-                                                                  {plan.storage != nullptr, "multiply"},
-                                                                  {plan.problem.onSpectrum != nullptr, "onSpectrum"},
-                                                                  {true, "scale"},
-                                                                  {crops, "crop"},
-                                                                  {isInTransform(outputArray), "onStore"}};
+    const std::initializer_list<std::pair<bool, const char*>> all{
+        {isInTransform(inputArray), "onLoad"},
+        {pads, "pad"},
+        {plan.storage != nullptr, "multiply"},
+        {plan.problem.onSpectrum != nullptr, "onSpectrum"},
+        {true, "scale"},
+        {crops, "crop"},
+        {isInTransform(outputArray), "onStore"}};
     std::vector<std::string> operations;
     for (const auto& [isFused, name] : all) {
         if (isFused) {

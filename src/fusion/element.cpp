@@ -22,7 +22,8 @@ ir::Packing packingOf(Type type) {
 } // namespace
 
 ir::Buffer bufferOf(std::string name, Type type, std::int64_t spanBytes) {
-    const ir::Scalar integer = type == Type::UInt32 || type == Type::Int64 ? ir::Scalar::Int64 : ir::Scalar::Int32;
+    const ir::Scalar integer =
+        type == Type::UInt32 || type == Type::Int64 ? ir::Scalar::Int64 : ir::Scalar::Int32;
     return {.name = std::move(name),
             .scalar = isStorage(type) ? integer : scalarOf(type),
             .width = isComplex(type) ? 2 : 1,
@@ -34,14 +35,17 @@ ir::Value decoded(ir::Value stored, Type type) {
     if (type != Type::Float16 && type != Type::BFloat16) {
         return stored;
     }
-    return stored.is(0) ? stored.builder->real(0, ir::Scalar::Float32) : type == Type::Float16 ? fromHalf(stored) : fromBFloat(stored);
+    return stored.is(0)            ? stored.builder->real(0, ir::Scalar::Float32)
+           : type == Type::Float16 ? fromHalf(stored)
+                                   : fromBFloat(stored);
 }
 
 ir::Value encoded(ir::Value number, Type type) {
     if (isInteger(type)) {
         return saturated(number, valuesOf(type).low, valuesOf(type).high);
     }
-    const ir::Value real = isReal(number.type()) && isStorage(type) ? number : convert(number, scalarOf(type));
+    const ir::Value real =
+        isReal(number.type()) && isStorage(type) ? number : convert(number, scalarOf(type));
     return type == Type::Float16 ? toHalf(real) : type == Type::BFloat16 ? toBFloat(real) : real;
 }
 

@@ -70,13 +70,17 @@ public:
         : frame_(frame), leaves_(leaves), location_(location), exists_(exists) {}
 
     void add(const Node& node) {
-        if (const std::optional<ir::Value> entry = frame_.tabulation.find(node, frame_.table, *location_.site, location_.k)) {
+        if (const std::optional<ir::Value> entry =
+                frame_.tabulation.find(node, frame_.table, *location_.site, location_.k)) {
             known_[&node] = *entry;
             return;
         }
         std::vector<ir::Value> operands(node.operands.size());
-        std::ranges::transform(node.operands, operands.begin(), [&](const Formula& operand) { return of(operand); });
-        known_[&node] = operands.empty() ? leaf(node) : node.op == Op::Read ? load(node, operands[0], operands[1]) : computed(node, operands);
+        std::ranges::transform(node.operands, operands.begin(),
+                               [&](const Formula& operand) { return of(operand); });
+        known_[&node] = operands.empty()      ? leaf(node)
+                        : node.op == Op::Read ? load(node, operands[0], operands[1])
+                                              : computed(node, operands);
     }
 
     ir::Value of(const Formula& formula) const { return known_.at(formula.get()); }
@@ -132,21 +136,25 @@ Evaluation::Evaluation(Frame& frame, const Function& function, const Leaves& lea
     parts_ = values.of(function.value);
     condition_ = both(exists, values.of(function.condition));
     for (const Write& write : function.writes) {
-        stores_.push_back({write.memory, values.of(write.offset), values.of(write.value), both(exists, values.of(write.condition))});
+        stores_.push_back({write.memory, values.of(write.offset), values.of(write.value),
+                           both(exists, values.of(write.condition))});
     }
 }
 
 fft::Complex Evaluation::value() const {
-    return {convert(parts_[0], frame_->scalar()), parts_.size() > 1 ? convert(parts_[1], frame_->scalar()) : frame_->constant(0).im};
+    return {convert(parts_[0], frame_->scalar()),
+            parts_.size() > 1 ? convert(parts_[1], frame_->scalar()) : frame_->constant(0).im};
 }
 
 void Evaluation::write(ir::Value happens) const {
     for (const auto& [memory, offset, parts, condition] : stores_) {
-        storeElement(frame_->builder, frame_->bufferAt(memory.argument), memory.type, offset, parts, both(happens, condition));
+        storeElement(frame_->builder, frame_->bufferAt(memory.argument), memory.type, offset, parts,
+                     both(happens, condition));
     }
 }
 
-void storeElement(ir::Builder& builder, int buffer, Type type, ir::Value offset, std::span<const ir::Value> parts, ir::Value condition) {
+void storeElement(ir::Builder& builder, int buffer, Type type, ir::Value offset,
+                  std::span<const ir::Value> parts, ir::Value condition) {
     std::vector<ir::Value> lanes{encoded(parts[0], type)};
     if (isComplex(type)) {
         lanes.push_back(encoded(parts.size() > 1 ? parts[1] : builder.integer(0), type));

@@ -65,7 +65,8 @@ std::optional<Number> folded(const Node& node, Number a, Number b) {
         const std::optional<std::int64_t> value = foldedInteger(node, a.integer, b.integer);
         return value ? std::optional(Number{.integer = *value}) : std::nullopt;
     }
-    const std::optional<double> value = foldedReal(node.op, takesReals ? a.real : static_cast<double>(a.integer), b.real);
+    const std::optional<double> value =
+        foldedReal(node.op, takesReals ? a.real : static_cast<double>(a.integer), b.real);
     if (!value) {
         return std::nullopt;
     }
@@ -101,7 +102,8 @@ Formula make(Node node) {
 
     // Visiting a graph and freeing it both recurse.
     if (constexpr int deepest = 1000; node.depth > deepest) {
-        fail(ErrorCode::LimitExceeded, "the formula is too large: it may nest at most {} operations", deepest);
+        fail(ErrorCode::LimitExceeded, "the formula is too large: it may nest at most {} operations",
+             deepest);
     }
     return std::make_shared<const Node>(std::move(node));
 }
@@ -130,7 +132,11 @@ Kind kindOf(Type type) {
 }
 
 Formula read(const Memory& memory, Formula offset, int lane, Formula condition) {
-    return make({.op = Op::Read, .kind = kindOf(memory.type), .operands = {std::move(offset), std::move(condition)}, .lane = lane, .memory = memory});
+    return make({.op = Op::Read,
+                 .kind = kindOf(memory.type),
+                 .operands = {std::move(offset), std::move(condition)},
+                 .lane = lane,
+                 .memory = memory});
 }
 
 void Function::forEachNode(const std::function<void(const Node&)>& visit) const {
@@ -152,7 +158,7 @@ Function Function::rewritten(const std::function<Formula(const Node&)>& replace)
             operand = replaced.at(operand.get());
         }
         const Formula other = node.operands.empty() || node.op == Op::Read ? replace(copy) : nullptr;
-        replaced[&node] = other ? other : make(std::move(copy));
+        replaced[&node] = other ? other : make(copy);
     });
 
     Function result = *this;
@@ -168,13 +174,17 @@ bool Function::has(Op op) const {
 
 bool Function::reads(Slot slot) const {
     bool found = false;
-    forEachNode([&](const Node& node) { found = found || (node.op == Op::Read && node.memory.argument.slot == slot); });
+    forEachNode([&](const Node& node) {
+        found = found || (node.op == Op::Read && node.memory.argument.slot == slot);
+    });
     return found;
 }
 
 int Function::size() const {
     int size = 0;
-    forEachNode([&](const Node& node) { size += node.operands.empty() ? 0 : node.op >= Op::Exponential ? 24 : 1; });
+    forEachNode([&](const Node& node) {
+        size += node.operands.empty() ? 0 : node.op >= Op::Exponential ? 24 : 1;
+    });
     return size;
 }
 

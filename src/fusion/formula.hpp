@@ -127,7 +127,9 @@ struct Function {
     bool reads(Slot slot) const;
 
     /// Whether what the output held before can reach the result, or stay.
-    bool keepsOutput() const { return reads(Slot::Output) || !condition->isConstant() || condition->integer == 0; }
+    bool keepsOutput() const {
+        return reads(Slot::Output) || !condition->isConstant() || condition->integer == 0;
+    }
 
     /// Roughly its instructions.
     int size() const;

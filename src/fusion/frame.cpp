@@ -32,7 +32,8 @@ std::vector<Memory> arraysOf(const Pass& pass) {
     };
 
     for (const ArrayView* view : {&pass.source, &pass.sink}) {
-        const bool isReplaced = view == &pass.source ? pass.stages.front().has(Step::Recall) : pass.stages.back().has(Step::Keep);
+        const bool isReplaced =
+            view == &pass.source ? pass.stages.front().has(Step::Recall) : pass.stages.back().has(Step::Keep);
         const int planes = isReplaced || !view->operand.hasMemory ? 0 : view->operand.planes();
         for (const int part : pass.partsOf(*view)) {
             for (int plane = 0; plane < planes; ++plane) {
@@ -41,7 +42,8 @@ std::vector<Memory> arraysOf(const Pass& pass) {
         }
     }
     for (const Function* function : pass.functions()) {
-        function->forEachNode([&](const Node& node) { node.op == Node::Op::Read ? add(node.memory) : void(); });
+        function->forEachNode(
+            [&](const Node& node) { node.op == Node::Op::Read ? add(node.memory) : void(); });
         for (const Write& write : function->writes) {
             add(write.memory);
         }
@@ -52,8 +54,9 @@ std::vector<Memory> arraysOf(const Pass& pass) {
 } // namespace
 
 Frame::Frame(const Pass& passToLower, std::string name, fft::TwiddleTable& twiddleTable)
-    : pass(passToLower), twiddles(twiddleTable), tabulation(pass, twiddleTable), builder(std::move(name), pass.threads, pass.groups()),
-      entry(builder.integer(0)), groups_{.perTile = pass.groups()} {
+    : pass(passToLower), twiddles(twiddleTable), tabulation(pass, twiddleTable),
+      builder(std::move(name), pass.threads, pass.groups()), entry(builder.integer(0)),
+      groups_{.perTile = pass.groups()} {
     declareBuffers();
     declareItems();
     declareParameters();
@@ -61,12 +64,14 @@ Frame::Frame(const Pass& passToLower, std::string name, fft::TwiddleTable& twidd
         entry = addNumber(0, "entry", {0, std::max(pass.entries->mix.entries() - 1.0, 1.0)});
     }
     if (arguments_.size() > mostArguments) {
-        fail(ErrorCode::LimitExceeded, "a launch of the plan would take {} buffers; the limit is {}", arguments_.size(), mostArguments);
+        fail(ErrorCode::LimitExceeded, "a launch of the plan would take {} buffers; the limit is {}",
+             arguments_.size(), mostArguments);
     }
 }
 
 Launch Frame::finish() && {
-    return {std::make_shared<ir::Kernel>(std::move(builder).finish(pass.residentGroups)), groups_, std::move(arguments_), std::move(numbers_)};
+    return {std::make_shared<ir::Kernel>(std::move(builder).finish(pass.residentGroups)), groups_,
+            std::move(arguments_), std::move(numbers_)};
 }
 
 int Frame::bufferAt(const Argument& argument) const {
@@ -79,7 +84,8 @@ ir::Value Frame::parameter(const Node& node) const {
         return first;
     }
     const bool isWide = node.kind == Node::Kind::Double;
-    return fromBits(first, isWide ? parameterWords_.at(node.integer + 1) : first, isWide ? ir::Scalar::Float64 : ir::Scalar::Float32);
+    return fromBits(first, isWide ? parameterWords_.at(node.integer + 1) : first,
+                    isWide ? ir::Scalar::Float64 : ir::Scalar::Float32);
 }
 
 int Frame::addBuffer(Argument argument, ir::Buffer buffer) {
@@ -95,22 +101,26 @@ ir::Value Frame::addNumber(int number, std::string name, ir::Range range) {
 void Frame::declareParameters() {
     const auto declare = [&](const Node& node) {
         const Interval values = valuesOf(node.isReal() ? Type::Int32 : node.memory.type);
-        for (auto number = static_cast<int>(node.integer); number <= node.integer + (node.kind == Node::Kind::Double ? 1 : 0); ++number) {
+        for (auto number = static_cast<int>(node.integer);
+             number <= node.integer + (node.kind == Node::Kind::Double ? 1 : 0); ++number) {
             if (!parameterWords_.contains(number)) {
-                parameterWords_[number] = addNumber(number, fmt::format("parameter{}", number),
-                                                    {static_cast<double>(values.low), static_cast<double>(values.high)});
+                parameterWords_[number] =
+                    addNumber(number, fmt::format("parameter{}", number),
+                              {static_cast<double>(values.low), static_cast<double>(values.high)});
             }
         }
     };
     for (const Function* function : pass.functions()) {
-        function->forEachNode([&](const Node& node) { node.op == Node::Op::Parameter ? declare(node) : void(); });
+        function->forEachNode(
+            [&](const Node& node) { node.op == Node::Op::Parameter ? declare(node) : void(); });
     }
 }
 
 void Frame::declareBuffers() {
     const std::vector<Memory> arrays = arraysOf(pass);
     const auto countOf = [&](Slot slot) {
-        return std::ranges::count_if(arrays, [&](const Memory& memory) { return memory.argument.slot == slot; });
+        return std::ranges::count_if(arrays,
+                                     [&](const Memory& memory) { return memory.argument.slot == slot; });
     };
     const bool permutesInPlace = countOf(Slot::Spectrum) > 0 && pass.storage;
     const bool isInPlace = pass.mayBeInPlace && countOf(Slot::Input) > 0 && countOf(Slot::Output) > 0;
@@ -119,19 +129,21 @@ void Frame::declareBuffers() {
         const Slot slot = argument.slot;
         const std::string number = countOf(slot) > 1 ? std::to_string(arguments_.size()) : "";
         ir::Buffer buffer = bufferOf(std::string(nameOf(slot)) + number, type, spanBytes);
-        buffer.aliased = slot == Slot::Spectrum ? permutesInPlace : isInPlace && (slot == Slot::Input || slot == Slot::Output);
+        buffer.aliased = slot == Slot::Spectrum ? permutesInPlace
+                                                : isInPlace && (slot == Slot::Input || slot == Slot::Output);
         addBuffer(argument, std::move(buffer));
     }
     if (const Storage* storage = pass.storage.get()) {
-        spectrum = addBuffer(pass.spectrum, {.name = "bins",
-                                             .scalar = scalar(),
-                                             .width = (isComplex(storage->type) ? 2 : 1) * storage->binsPerElement,
-                                             .aliased = permutesInPlace,
-                                             .spanBytes = pass.takesOneEntry ? storage->entryBytes() : storage->bytes});
+        spectrum = addBuffer(pass.spectrum,
+                             {.name = "bins",
+                              .scalar = scalar(),
+                              .width = (isComplex(storage->type) ? 2 : 1) * storage->binsPerElement,
+                              .aliased = permutesInPlace,
+                              .spanBytes = pass.takesOneEntry ? storage->entryBytes() : storage->bytes});
     }
     if (needsTable(pass) || !tabulation.isEmpty()) {
         table = addBuffer({Slot::Twiddles},
-                            {.name = std::string(nameOf(Slot::Twiddles)), .scalar = scalar(), .width = 2});
+                          {.name = std::string(nameOf(Slot::Twiddles)), .scalar = scalar(), .width = 2});
     }
     if (pass.sharedCells() > 0) {
         tile = builder.addBuffer(

@@ -73,18 +73,7 @@ Grid::Grid(const Problem& problem, const std::vector<std::int64_t>& transformLen
     firstAxis = first;
     addAxes(problem, transformLengths);
 
-    Entries matrix{problem.mix};
-    bool isRealSpectrum = problem.hasRealTaps;
-    for (int g = 0; g < std::ssize(axes); ++g) {
-        const Axis& axis = problem.axes[axes[g].axis];
-        matrix.rowAxis = axis.channel == Channel::Row ? g : matrix.rowAxis;
-        matrix.columnAxis = axis.channel == Channel::Column ? g : matrix.columnAxis;
-        matrix.odd.push_back(axis.oddEntries);
-        isRealSpectrum = isRealSpectrum && (lengths[g] == 1 || axes[g].isSymmetric);
-    }
-    entries = std::make_shared<Entries>(std::move(matrix));
-    binType = isRealSpectrum ? realOf(problem.type) : problem.type;
-
+    describeKernel(problem);
     input = viewOf(problem, inputArray, Slot::Input);
     output = viewOf(problem, outputArray, Slot::Output);
     for (int a = 0; a < std::ssize(problem.axes); ++a) {
@@ -96,15 +85,35 @@ Grid::Grid(const Problem& problem, const std::vector<std::int64_t>& transformLen
     input.axes[firstAxis].negateBehind = firstKind == fft::Butterfly::Kind::Folded;
     kernel = kernelView(problem);
     placeBins(problem);
+    serveFunctions(problem);
+}
 
+void Grid::describeKernel(const Problem& problem) {
+    Entries matrix{problem.mix};
+    bool isRealSpectrum = problem.hasRealTaps;
+    for (int g = 0; g < std::ssize(axes); ++g) {
+        const Axis& axis = problem.axes[axes[g].axis];
+        matrix.rowAxis = axis.channel == Channel::Row ? g : matrix.rowAxis;
+        matrix.columnAxis = axis.channel == Channel::Column ? g : matrix.columnAxis;
+        matrix.odd.push_back(axis.oddEntries);
+        isRealSpectrum = isRealSpectrum && (lengths[g] == 1 || axes[g].isSymmetric);
+    }
+    entries = std::make_shared<Entries>(std::move(matrix));
+    binType = isRealSpectrum ? realOf(problem.type) : problem.type;
+}
+
+void Grid::serveFunctions(const Problem& problem) {
     coordinates = problem.coordinates;
     hasKernel = problem.kind == Problem::Kind::Convolution;
-    mayBeInPlace = problem.inPlace || (problem.output.function && problem.output.function->reads(Slot::Input));
+    mayBeInPlace =
+        problem.inPlace || (problem.output.function && problem.output.function->reads(Slot::Input));
     for (ArrayView* view : {&input, &output, &bins}) {
         setSteps(*view, problem);
     }
     if (problem.isTransform() || problem.onSpectrum) {
-        ArrayView& spectrum = problem.kind == Problem::Kind::Forward ? output : problem.kind == Problem::Kind::Inverse ? input : bins;
+        ArrayView& spectrum = problem.kind == Problem::Kind::Forward   ? output
+                              : problem.kind == Problem::Kind::Inverse ? input
+                                                                       : bins;
         spectrum.isSpectral = true;
         spectrum.halvedAxis = problem.isReal ? find(problem.halvedAxis()) : -1;
     }
@@ -115,7 +124,10 @@ void Grid::placeBins(const Problem& problem) {
     for (std::size_t g = 0; g < axes.size(); ++g) {
         const Axis& axis = problem.axes[axes[g].axis];
         const bool isSummedChannel = axes[g].isMixed && axes[g].isSummed;
-        bins.axes.push_back(AxisMap::whole(axis.isConvolved() ? lengths[g] : isSummedChannel ? 1 : axis.extent, 0));
+        bins.axes.push_back(AxisMap::whole(axis.isConvolved() ? lengths[g]
+                                           : isSummedChannel  ? 1
+                                                              : axis.extent,
+                                           0));
     }
 }
 
@@ -152,7 +164,9 @@ void Grid::addAxes(const Problem& problem, const std::vector<std::int64_t>& tran
             own.isCyclic =
                 length == axis.period() && (a != firstAxis || firstKind != fft::Butterfly::Kind::Folded);
             own.isSymmetric = axis.isSymmetric;
-            further.push_back({Kind::Segments, a, own.isCyclic ? 1 : ceilDivide(axis.output.count, hopOf(problem, axis, length))});
+            further.push_back(
+                {Kind::Segments, a,
+                 own.isCyclic ? 1 : ceilDivide(axis.output.count, hopOf(problem, axis, length))});
         }
         axes.push_back(own);
     }
@@ -174,8 +188,8 @@ int Grid::find(int axis, Kind kind) const {
 /// With maps for the axes that are not convolved.
 ArrayView Grid::viewOf(const Problem& problem, Array array, Slot slot) const {
     const Operand& operand = problem.*array.operand;
-    ArrayView view{operand.inWorkspace ? Slot::Workspace : slot, operand, originOf(problem, array), std::vector<AxisMap>(axes.size()),
-                   operand.inWorkspace.value_or(0)};
+    ArrayView view{operand.inWorkspace ? Slot::Workspace : slot, operand, originOf(problem, array),
+                   std::vector<AxisMap>(axes.size()), operand.inWorkspace.value_or(0)};
     for (std::size_t g = 0; g < axes.size(); ++g) {
         const Axis& axis = problem.axes[axes[g].axis];
         const Line& line = axis.*array.line;
@@ -250,7 +264,8 @@ bool Grid::liesAlike(std::size_t g) const {
     const AxisMap& from = input.axes[g];
     const AxisMap& to = output.axes[g];
     return from.isIdentity() && to.isIdentity() &&
-           (axes[g].isMixed || from.line.stride * sizeOf(input.type()) == to.line.stride * sizeOf(output.type()));
+           (axes[g].isMixed ||
+            from.line.stride * sizeOf(input.type()) == to.line.stride * sizeOf(output.type()));
 }
 
 /// Whether the samples and the results of a transform are the same elements, or lie apart from all others.
@@ -278,7 +293,8 @@ bool Grid::keepsItemsApart() const {
 }
 
 bool Grid::isLocal() const {
-    return std::ranges::all_of(std::views::iota(0U, axes.size()), [&](std::size_t g) { return lengths[g] > 1 || liesAlike(g); }) &&
+    return std::ranges::all_of(std::views::iota(0U, axes.size()),
+                               [&](std::size_t g) { return lengths[g] > 1 || liesAlike(g); }) &&
            keepsItemsApart();
 }
 

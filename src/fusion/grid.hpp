@@ -81,6 +81,8 @@ private:
     bool liesAlike(std::size_t g) const;
     ArrayView viewOf(const Problem& problem, Array array, Slot slot) const;
     void placeInput(const Problem& problem, int axis);
+    void describeKernel(const Problem& problem);
+    void serveFunctions(const Problem& problem);
     void placeBins(const Problem& problem);
     void setSteps(ArrayView& view, const Problem& problem) const;
     bool keepsItemsApart() const;

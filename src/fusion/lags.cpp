@@ -15,7 +15,8 @@ Interval neededLags(const Problem& problem, const Axis& axis) {
     }
     // An operation on the spectrum may have to start from a whole period of outputs.
     const bool needsPeriod = axis.grid > 0 && axis.kernel.period > 0;
-    const Interval delays = hull(axis.output.stored(), needsPeriod ? periodOf(axis) : axis.output.stored()) - axis.input.extent();
+    const Interval delays =
+        hull(axis.output.stored(), needsPeriod ? periodOf(axis) : axis.output.stored()) - axis.input.extent();
     return intersection(problem.correlates ? -delays : delays, axis.kernel.extent());
 }
 
@@ -41,7 +42,8 @@ void givePeriodToKernel(Axis& axis) {
 void chooseLags(const Problem& problem, Axis& axis) {
     Line& kernel = axis.kernel;
     const Interval spanned = axis.grid > 0 || kernel.flips ? hull(kernel.support, {}) : kernel.support;
-    if (kernel.period > 0 || problem.onSpectrum || (axis.input.period > 0 && spanned.size() >= axis.input.period)) {
+    if (kernel.period > 0 || problem.onSpectrum ||
+        (axis.input.period > 0 && spanned.size() >= axis.input.period)) {
         givePeriodToKernel(axis);
     }
 

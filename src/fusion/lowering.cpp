@@ -240,9 +240,8 @@ private:
         const ir::Value later = group_ + pass_.prefetchDistance;
         builder_.when(later < pass_.groups(), [&] {
             forEachSite(pass_.stages.front(), later, [&](const Site& site) {
-                builder_.when(isTaken(site), [&] {
-                    ArrayAccess(frame_, pass_.source).prefetch(site, thread_);
-                });
+                builder_.when(isTaken(site),
+                              [&] { ArrayAccess(frame_, pass_.source).prefetch(site, thread_); });
             });
         });
     }
@@ -272,7 +271,8 @@ private:
     }
 
     Channels product(const Site& site, const Channels& bins) {
-        return pass_.bins.operand.function ? filter(frame_, site, bins) : multiplyAdd(frame_, site, bins, zeros());
+        return pass_.bins.operand.function ? filter(frame_, site, bins)
+                                           : multiplyAdd(frame_, site, bins, zeros());
     }
 
     /// The middle stage from its multiply on.
@@ -290,7 +290,8 @@ private:
     }
 
     Channels zeros() {
-        return Channels(pass_.outputs(), Values(middle_.butterfly.bins(), frame_.constant(0)));
+        Channels channels(pass_.outputs(), Values(middle_.butterfly.bins(), frame_.constant(0)));
+        return channels;
     }
 
     PerBin<Accumulator> accumulators() {

@@ -34,15 +34,20 @@ Problem withDenseTaps(Problem problem) {
 }
 
 Problem tapsToSpectrum(const Problem& dense, const NaturalSpectrum& spectrum) {
-    Problem problem{.input = {dense.kernel.type}, .output = {spectrum.type}, .type = dense.type, .isReal = dense.isReal, .kind = Problem::Kind::Forward};
+    Problem problem{.input = {dense.kernel.type},
+                    .output = {spectrum.type},
+                    .type = dense.type,
+                    .isReal = dense.isReal,
+                    .kind = Problem::Kind::Forward};
     for (std::size_t a = 0; a < dense.axes.size(); ++a) {
         const Axis& axis = dense.axes[a];
-        problem.axes.push_back({.input = Line::plain(axis.kernel.count, axis.kernel.stride, axis.kernel.first),
-                                .output = spectrum.lines[a],
-                                .kind = axis.isConvolved() ? Axis::Kind::Convolved : Axis::Kind::Batch,
-                                .extent = axis.kernel.count,
-                                .ordinal = axis.ordinal,
-                                .grid = axis.grid});
+        problem.axes.push_back(
+            {.input = Line::plain(axis.kernel.count, axis.kernel.stride, axis.kernel.first),
+             .output = spectrum.lines[a],
+             .kind = axis.isConvolved() ? Axis::Kind::Convolved : Axis::Kind::Batch,
+             .extent = axis.kernel.count,
+             .ordinal = axis.ordinal,
+             .grid = axis.grid});
     }
     return problem;
 }

@@ -21,14 +21,18 @@ std::vector<int> Pass::partsOf(const ArrayView& view) const {
     if (!view.operand.isSeparate) {
         return {0};
     }
-    std::vector<int> parts(view.axes[entries->rowAxis].line.count * view.axes[entries->columnAxis].line.count);
+    std::vector<int> parts(view.axes[entries->rowAxis].line.count *
+                           view.axes[entries->columnAxis].line.count);
     std::iota(parts.begin(), parts.end(), 0);
-    std::erase_if(parts, [&](int part) { return view.operand.isMatrix && std::ranges::binary_search(entries->mix.absent, part); });
+    std::erase_if(parts, [&](int part) {
+        return view.operand.isMatrix && std::ranges::binary_search(entries->mix.absent, part);
+    });
     return parts;
 }
 
 std::vector<const Function*> Pass::functions() const {
-    std::vector<const Function*> all{source.operand.function.get(), bins.operand.function.get(), sink.operand.function.get()};
+    std::vector<const Function*> all{source.operand.function.get(), bins.operand.function.get(),
+                                     sink.operand.function.get()};
     std::erase(all, nullptr);
     return all;
 }

@@ -80,8 +80,8 @@ struct Pass {
     // Of a pass that multiplies, keeps or recalls.
     std::shared_ptr<const Storage> storage;
     Argument spectrum{Slot::Spectrum};
-    double spectrumBytes = 0; ///< Roughly; known before the storage is.
-    double scale = 1; ///< Also of a pass that reads or writes a natural spectrum.
+    double spectrumBytes = 0;   ///< Roughly; known before the storage is.
+    double scale = 1;           ///< Also of a pass that reads or writes a natural spectrum.
     bool conjugates = false;    ///< It multiplies by the conjugate.
     bool takesOneEntry = false; ///< It is launched for each entry, with that entry's number and memory.
 

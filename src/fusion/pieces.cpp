@@ -70,8 +70,8 @@ Overlap termsFrom(const Line& line, std::int64_t t, std::int64_t most) {
 
 bool canCut(const Problem& problem) {
     const bool fillsStorage = isStorage(problem.input.type) && problem.input.constant != 0.0;
-    return problem.kind == Problem::Kind::Convolution && problem.functions().empty() && !fillsStorage && !problem.input.isPlanar &&
-           !problem.kernel.isPlanar && !problem.output.isPlanar;
+    return problem.kind == Problem::Kind::Convolution && problem.functions().empty() && !fillsStorage &&
+           !problem.input.isPlanar && !problem.kernel.isPlanar && !problem.output.isPlanar;
 }
 
 Problem densePiece(Problem whole) {

@@ -14,10 +14,12 @@ bool hasOwnKernel(const Problem& problem) {
     return problem.kind == Problem::Kind::Convolution && problem.kernel.hasMemory;
 }
 
-/// Whether the pass that multiplies holds the bins of the fixed grid, and the whole of each sum over channels.
+/// Whether the pass that multiplies holds the bins of the fixed grid, and the whole of each sum over
+/// channels.
 bool canFuseSpectrum(const Problem& problem, int largestPrime, const Plan* owner) {
     const bool isExact = std::ranges::all_of(problem.axes, [&](const Axis& axis) {
-        return !axis.isConvolved() || (axis.outputShift == 0 && (owner != nullptr || fft::isSmooth(axis.grid, largestPrime)));
+        return !axis.isConvolved() ||
+               (axis.outputShift == 0 && (owner != nullptr || fft::isSmooth(axis.grid, largestPrime)));
     });
     if (!isExact || problem.input.isMatrix || owner == nullptr) {
         return isExact && !problem.input.isMatrix;
@@ -63,7 +65,8 @@ Pipeline::Pipeline(const Job& job, const Target& target, const Plan* owner) {
         owner = owner == nullptr && hasOwnKernel(stage) ? &plan : owner;
         if (plan.storage && !hasOwnKernel(stage)) {
             chirps.push_back({stage, plans.size() - 1, chirpMemory.add(plan.storage->bytes)});
-            std::ranges::find_if(plan.passes, &Pass::multiplies)->spectrum = {Slot::Chirps, 0, chirps.back().byteOffset};
+            std::ranges::find_if(plan.passes, &Pass::multiplies)->spectrum = {Slot::Chirps, 0,
+                                                                              chirps.back().byteOffset};
         }
     }
 }

@@ -19,7 +19,8 @@ bool folds(const Problem& problem) {
 /// With a dense output, for the workspace.
 Problem staged(Problem problem) {
     problem = unfolded(std::move(problem));
-    const bool takesRealPart = !problem.output.holdsComplex() && !problem.output.function && !problem.output.dropsImaginary;
+    const bool takesRealPart =
+        !problem.output.holdsComplex() && !problem.output.function && !problem.output.dropsImaginary;
     for (Axis& axis : problem.axes) {
         axis.output = Line::plain(axis.output.count, 0, axis.output.first);
     }
@@ -40,7 +41,7 @@ Problem copyOf(Problem problem) {
                 .output = axis.output,
                 .kind = axis.isConvolved() ? Axis::Kind::Convolved : Axis::Kind::Batch,
                 .channel = axis.channel,
-.steps = axis.steps,
+                .steps = axis.steps,
                 .extent = axis.output.count,
                 .perItem = axis.perItem};
         if (axis.output.boundary != Boundary::Zero) {
@@ -53,7 +54,8 @@ Problem copyOf(Problem problem) {
             .input = from.output,
             .output = problem.output,
             .mix = problem.mix,
-            .type = problem.type, .coordinates = problem.coordinates};
+            .type = problem.type,
+            .coordinates = problem.coordinates};
 }
 
 bool mixesWhole(const Grid& grid, const Tiling& tiling) {
@@ -73,13 +75,15 @@ bool readsInput(const Operand& operand) {
 }
 
 /// The output, if it is of just the right type and shape, and nothing needs what it holds; else workspace.
-ArrayView roomFor(const Route& route, const std::vector<std::int64_t>& extents, bool mayOverwrite, Arena& workspace) {
+ArrayView roomFor(const Route& route, const std::vector<std::int64_t>& extents, bool mayOverwrite,
+                  Arena& workspace) {
     ArrayView output = route.sink;
     const std::shared_ptr<const Function> function = std::exchange(output.operand.function, nullptr);
     output.operand.inWorkspace.reset();
 
-    const bool serves = mayOverwrite && output.operand == Operand{route.type} && route.grid.firstKind == fft::Butterfly::Kind::Complex &&
-                        !output.isSpectral && !(function && (function->keepsOutput() || function->reads(Slot::Input))) &&
+    const bool serves = mayOverwrite && output.operand == Operand{route.type} &&
+                        route.grid.firstKind == fft::Butterfly::Kind::Complex && !output.isSpectral &&
+                        !(function && (function->keepsOutput() || function->reads(Slot::Input))) &&
                         std::ranges::equal(extents, output.axes, [](std::int64_t extent, const AxisMap& map) {
                             return map.isIdentity() && map.line.count == extent;
                         });
@@ -88,13 +92,14 @@ ArrayView roomFor(const Route& route, const std::vector<std::int64_t>& extents, 
 
 /// Chooses where the passes meet. The one that multiplies works in place if each of its work-groups writes
 /// what it has read.
-void placeIntermediates(Route& route, const Problem& problem, const Progress& beforeLast, const Tiling& tiling,
-                        Arena& workspace) {
+void placeIntermediates(Route& route, const Problem& problem, const Progress& beforeLast,
+                        const Tiling& tiling, Arena& workspace) {
     const Grid& grid = route.grid;
     std::vector<std::int64_t> before = extentsAt(grid, beforeLast, route.source);
     std::vector<std::int64_t> after = extentsAt(grid, beforeLast, route.sink);
     if (problem.isTransform()) {
-        route.before = route.after = roomFor(route, problem.kind == Problem::Kind::Forward ? before : after, !problem.inPlace, workspace);
+        route.before = route.after = roomFor(route, problem.kind == Problem::Kind::Forward ? before : after,
+                                             !problem.inPlace, workspace);
         return;
     }
 
@@ -188,7 +193,8 @@ Plan::Plan(Problem problemToPlan, Schedule scheduleToFollow, const Target& targe
     workspaceBytes = workspace.bytes;
 
     const auto add = [&](std::size_t p, Role role) {
-        passes.push_back(finished(route.pass(progress[p], schedule.passes[p].factors, role), schedule.passes[p], target));
+        passes.push_back(
+            finished(route.pass(progress[p], schedule.passes[p].factors, role), schedule.passes[p], target));
     };
     for (std::size_t p = 0; p < last && problem.kind != Problem::Kind::Inverse; ++p) {
         add(p, Role::Forward);
@@ -213,7 +219,9 @@ void Plan::meetSpectrum(Pass& pass) {
         }
     }
     if (problem.kind != Problem::Kind::Convolution) {
-        pass.scale = problem.scale * (problem.kind == Problem::Kind::Forward ? 1 : problem.kind == Problem::Kind::Inverse ? points / gain : 1 / gain);
+        pass.scale = problem.scale * (problem.kind == Problem::Kind::Forward   ? 1
+                                      : problem.kind == Problem::Kind::Inverse ? points / gain
+                                                                               : 1 / gain);
         return;
     }
 
@@ -230,7 +238,9 @@ void Plan::meetSpectrum(Pass& pass) {
 }
 
 Role lastRoleOf(const Problem& problem) {
-    return !problem.isTransform() ? Role::Convolve : problem.kind == Problem::Kind::Forward ? Role::Analyse : Role::Synthesise;
+    return !problem.isTransform()                   ? Role::Convolve
+           : problem.kind == Problem::Kind::Forward ? Role::Analyse
+                                                    : Role::Synthesise;
 }
 
 Adoption::Adoption(const Problem& fitted, const Plan& owner) : schedule(owner.schedule) {

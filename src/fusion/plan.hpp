@@ -5,7 +5,8 @@
 
 namespace gpuconv::fusion {
 
-/// A schedule worked out into the passes of `apply`. With p passes in the schedule a convolution has 2p - 1 and a transform p, and one more if the result has to be copied or folded into the output.
+/// A schedule worked out into the passes of `apply`. With p passes in the schedule a convolution has 2p - 1
+/// and a transform p, and one more if the result has to be copied or folded into the output.
 struct Plan {
     /// Its own workspace starts after `reserved`.
     Plan(Problem problem, Schedule schedule, const Target& target, Arena reserved = {});

@@ -104,7 +104,8 @@ private:
     /// Advances as if a real butterfly kept exactly half of its bins. `bestChoice` charges it for any more.
     static void skip(Progress& progress, const Segments& segments) {
         for (const auto& [axis, length, kind] : segments) {
-            progress.advance({axis, length, kind == fft::Butterfly::Kind::Complex ? length : ceilDivide(length, 2)});
+            progress.advance(
+                {axis, length, kind == fft::Butterfly::Kind::Complex ? length : ceilDivide(length, 2)});
         }
     }
 
@@ -258,7 +259,9 @@ void tryMethod(Method method, const Problem& problem, const Target& target, cons
         problem.axes, [](const Axis& axis) { return axis.kind == Axis::Kind::Summed && axis.extent > 1; });
 
     const double launchCycles = leastCycles(leastBytes(problem), target);
-    for (int passes = 1; passes <= mostPasses && (problem.isTransform() ? passes : 2 * passes - 1) * launchCycles < best.cycles; ++passes) {
+    for (int passes = 1; passes <= mostPasses &&
+                         (problem.isTransform() ? passes : 2 * passes - 1) * launchCycles < best.cycles;
+         ++passes) {
         std::size_t possible = 0;
         for (std::size_t grid = 0; grid < searches.size(); ++grid) {
             // Refining seldom gains a fifth.

@@ -19,7 +19,8 @@ bool isPlainBatch(const Axis& axis) {
 /// Whether two batch axes step through every array as one axis would.
 bool runOn(const Axis& outer, const Axis& inner) {
     return isPlainBatch(outer) && isPlainBatch(inner) && inner.perItem == 0 &&
-           std::ranges::equal(outer.steps, inner.steps, [&](std::int64_t a, std::int64_t b) { return a == b * inner.extent; }) &&
+           std::ranges::equal(outer.steps, inner.steps,
+                              [&](std::int64_t a, std::int64_t b) { return a == b * inner.extent; }) &&
            outer.spectrumStride == inner.spectrumStride * inner.extent &&
            std::ranges::all_of(lines, [&](auto line) {
                const Line& a = outer.*line;
@@ -90,14 +91,16 @@ void findCoordinates(Problem& problem) {
     }
     for (Axis& axis : problem.axes) {
         axis.steps.resize(problem.coordinates.size());
-        std::ranges::transform(problem.coordinates, axis.steps.begin(), [&](const Steps& steps) { return steps[axis.label]; });
+        std::ranges::transform(problem.coordinates, axis.steps.begin(),
+                               [&](const Steps& steps) { return steps[axis.label]; });
     }
 }
 
 } // namespace
 
 int Problem::halvedAxis() const {
-    const auto last = std::ranges::max_element(axes, {}, [](const Axis& axis) { return axis.isConvolved() ? axis.ordinal : -2; });
+    const auto last = std::ranges::max_element(
+        axes, {}, [](const Axis& axis) { return axis.isConvolved() ? axis.ordinal : -2; });
     return isReal ? static_cast<int>(last - axes.begin()) : -1;
 }
 

@@ -37,13 +37,13 @@ struct Axis {
     std::int64_t perItem = 0; ///< Positive if a call may shorten it: positions for each item of the batch.
 
     // Of a convolved axis.
-    int ordinal = 0;             ///< Its place among the convolved axes of the spec.
-    Interval lags;               ///< Those of the kernel that are prepared. They include 0.
-    std::int64_t grid = 0;       ///< The length of spectra that cross the API, if that is fixed.
+    int ordinal = 0;              ///< Its place among the convolved axes of the spec.
+    Interval lags;                ///< Those of the kernel that are prepared. They include 0.
+    std::int64_t grid = 0;        ///< The length of spectra that cross the API, if that is fixed.
     std::int64_t outputShift = 0; ///< How far the outputs have moved with the kernel.
-    bool pinsOrigin = false;     ///< A symmetry or a spectrum refers to lag 0, so the kernel may not shift.
-    bool isSymmetric = false;    ///< The prepared lags of each entry are even or odd.
-    std::vector<int> oddEntries; ///< In ascending order.
+    bool pinsOrigin = false;      ///< A symmetry or a spectrum refers to lag 0, so the kernel may not shift.
+    bool isSymmetric = false;     ///< The prepared lags of each entry are even or odd.
+    std::vector<int> oddEntries;  ///< In ascending order.
 
     bool isConvolved() const { return kind == Kind::Convolved; }
 
@@ -59,10 +59,10 @@ struct Operand {
     bool isMatrix = false;
     bool isSeparate = false; ///< Each channel or entry has a buffer of its own.
     bool isConjugated = false;
-    bool isPlanar = false;       ///< Its real and imaginary parts have a buffer each.
-    bool hasMemory = true;       ///< Else every element is 1, and what is stored is dropped.
-    bool dropsImaginary = false; ///< From what is stored.
-    std::complex<double> constant; ///< Of `Boundary::Constant`.
+    bool isPlanar = false;                   ///< Its real and imaginary parts have a buffer each.
+    bool hasMemory = true;                   ///< Else every element is 1, and what is stored is dropped.
+    bool dropsImaginary = false;             ///< From what is stored.
+    std::complex<double> constant;           ///< Of `Boundary::Constant`.
     std::optional<std::int64_t> inWorkspace; ///< Its start there, if it lies between two plans.
 
     /// Applied to each element after its load, or before its store.

@@ -18,13 +18,19 @@ ArrayView betweenAt(const Grid& grid, ArrayView view, const Progress& progress, 
     return view;
 }
 
-/// Appends the digits of one axis, and a forward stage for each of its factors. The earlier factors are one digit,
-/// unless the pass sees frequencies.
-void addAxis(Pass& pass, int axis, const Progress& before, std::span<const Factor> factors, std::int64_t live, bool seesFrequencies) {
+/// Appends the digits of one axis, and a forward stage for each of its factors. The earlier factors are one
+/// digit, unless the pass sees frequencies.
+void addAxis(Pass& pass, int axis, const Progress& before, std::span<const Factor> factors, std::int64_t live,
+             bool seesFrequencies) {
     std::int64_t weight = before.bins[axis] * before.remaining[axis];
     std::int64_t frequencyWeight = 1;
     const auto add = [&](std::int64_t radix, std::int64_t extent, std::int64_t width) {
-        pass.digits.push_back({.axis = axis, .extent = extent, .weight = weight, .width = width, .frequencyWeight = frequencyWeight, .radix = radix});
+        pass.digits.push_back({.axis = axis,
+                               .extent = extent,
+                               .weight = weight,
+                               .width = width,
+                               .frequencyWeight = frequencyWeight,
+                               .radix = radix});
         frequencyWeight *= radix;
     };
 
@@ -84,8 +90,10 @@ void assignSteps(std::vector<Stage>& stages, Role role) {
 void markDigits(Pass& pass, const Grid& grid) {
     const Mix& mix = grid.entries->mix;
     const int present = mix.entries() - static_cast<int>(mix.absent.size());
-    pass.spectrumBytes = !grid.hasKernel ? 0 :
-        static_cast<double>(sizeOf(grid.binType) * (grid.kernel.operand.isMatrix ? present : 1));
+    pass.spectrumBytes =
+        !grid.hasKernel
+            ? 0
+            : static_cast<double>(sizeOf(grid.binType) * (grid.kernel.operand.isMatrix ? present : 1));
     for (int g = 0; g < std::ssize(grid.axes); ++g) {
         pass.spectrumBytes /= grid.isMirrored(g) ? 2 : 1;
     }
@@ -123,15 +131,21 @@ Pass Route::pass(const Progress& progress, std::span<const Factor> factors, Role
     later.advance(factors);
 
     const bool isInverse = role == Role::Inverse || role == Role::Recall || role == Role::Synthesise;
-    const bool seesFrequencies = role == Role::Analyse || role == Role::Synthesise || (role == Role::Convolve && grid.bins.isSpectral);
-    Pass pass{.type = type, .entries = grid.entries, .coordinates = grid.coordinates, .mayBeInPlace = grid.mayBeInPlace};
+    const bool seesFrequencies =
+        role == Role::Analyse || role == Role::Synthesise || (role == Role::Convolve && grid.bins.isSpectral);
+    Pass pass{.type = type,
+              .entries = grid.entries,
+              .coordinates = grid.coordinates,
+              .mayBeInPlace = grid.mayBeInPlace};
     for (int a = 0; a < std::ssize(grid.lengths); ++a) {
         const std::int64_t live =
             role == Role::Convolve ? grid.axes[a].extent : (isInverse ? sink : source).axes[a].live();
-        addAxis(pass, a, progress, factors, later.remaining[a] == grid.lengths[a] ? live : 0, seesFrequencies);
+        addAxis(pass, a, progress, factors, later.remaining[a] == grid.lengths[a] ? live : 0,
+                seesFrequencies);
     }
     if (seesFrequencies) {
-        pass.realDigit = static_cast<int>(std::ranges::find(pass.digits, grid.firstAxis, &Digit::axis) - pass.digits.begin());
+        pass.realDigit = static_cast<int>(std::ranges::find(pass.digits, grid.firstAxis, &Digit::axis) -
+                                          pass.digits.begin());
     }
     assignSteps(pass.stages, role);
     for (Digit& digit : pass.digits) {

@@ -32,11 +32,11 @@ enum class Role {
     Forward,
     Convolve, ///< The last factors: forward, multiply and inverse.
     Inverse,
-    Prepare, ///< The last factors of the kernel's transform.
-    Recall,  ///< The inverse of `Prepare`.
-    Analyse, ///< The last factors of a plain transform, into a natural spectrum.
+    Prepare,    ///< The last factors of the kernel's transform.
+    Recall,     ///< The inverse of `Prepare`.
+    Analyse,    ///< The last factors of a plain transform, into a natural spectrum.
     Synthesise, ///< The inverse of `Analyse`.
-    Copy,    ///< From the source to the sink, with a factor of 1.
+    Copy,       ///< From the source to the sink, with a factor of 1.
 };
 
 /// The arrays that a chain of passes moves through.

@@ -78,7 +78,8 @@ public:
 
         Values& element = loaded_[{place.index.id, entry.number.id, k - lane}];
         if (element.empty()) {
-            element = SpectrumAccess(*pass_.storage, *pass_.entries, frame_.spectrum, entry.number).load(place, entry.isPresent);
+            element = SpectrumAccess(*pass_.storage, *pass_.entries, frame_.spectrum, entry.number)
+                          .load(place, entry.isPresent);
         }
         const fft::Complex factor = select(entry.isFlipped, conj(element[lane]), element[lane]);
         return pass_.conjugates ? conj(factor) : factor;
@@ -97,7 +98,9 @@ struct BinLeaves {
     Values prepared;
 
     fft::Complex at(Node::Op op, int channel) const {
-        const Values& values = op == Node::Op::Value ? products : op == Node::Op::AppliedFactor ? applied : prepared;
+        const Values& values = op == Node::Op::Value           ? products
+                               : op == Node::Op::AppliedFactor ? applied
+                                                               : prepared;
         return values[values.size() == 1 ? 0 : channel];
     }
 };
@@ -154,18 +157,25 @@ Channels filter(Frame& frame, const Site& site, const Channels& inputs) {
         const BinLeaves leaves = leavesOf(frame, factors, site, inputs, k);
         for (int o = 0; o < pass.outputs(); ++o) {
             const auto mapped = [&](const Image& image) {
-                const auto seen = [&](const fft::Complex& value) { return select(image.isMirrored, conj(value), value); };
+                const auto seen = [&](const fft::Complex& value) {
+                    return select(image.isMirrored, conj(value), value);
+                };
                 fft::Complex result;
-                places.forEachElement(places.locate(site.inChannels(0, o), k, image.isMirrored), [&](const Location& bin) {
-                    const Evaluation evaluation(
-                        frame, *pass.bins.operand.function, [&](Node::Op op, int channel) { return seen(leaves.at(op, channel < 0 ? o : channel)); },
-                        bin, always);
-                    evaluation.write(image.isOwner);
-                    result = seen(evaluation.value());
-                });
+                places.forEachElement(places.locate(site.inChannels(0, o), k, image.isMirrored),
+                                      [&](const Location& bin) {
+                                          const Evaluation evaluation(
+                                              frame, *pass.bins.operand.function,
+                                              [&](Node::Op op, int channel) {
+                                                  return seen(leaves.at(op, channel < 0 ? o : channel));
+                                              },
+                                              bin, always);
+                                          evaluation.write(image.isOwner);
+                                          result = seen(evaluation.value());
+                                      });
                 return result;
             };
-            outputs[o].push_back(meanOfImages(frame, mapped(places.imageOf(site, k)), places.hasSecondImage(site, k),
+            outputs[o].push_back(meanOfImages(frame, mapped(places.imageOf(site, k)),
+                                              places.hasSecondImage(site, k),
                                               [&] { return mapped({always, always}); }));
         }
     }

@@ -26,7 +26,8 @@ Type samplesOf(const Problem& problem) {
 
 /// The same axes with nothing to do along them, and an array of an earlier problem for the input.
 Problem following(const Problem& earlier, Array array = outputArray) {
-    Problem next{.input = earlier.*array.operand, .mix = earlier.mix, .type = earlier.type, .kind = Kind::Forward};
+    Problem next{
+        .input = earlier.*array.operand, .mix = earlier.mix, .type = earlier.type, .kind = Kind::Forward};
     for (const Axis& axis : earlier.axes) {
         const Line& line = axis.*array.line;
         next.axes.push_back({.input = line,
@@ -65,19 +66,26 @@ Formula readStaged(const Problem& problem, const Node& leaf) {
         steps[axis.label] += axis.output.stride;
         channelLabel = axis.channel == Channel::None ? channelLabel : axis.label;
     }
-    const Memory memory{{Slot::Workspace, 0, problem.output.inWorkspace.value_or(0)}, problem.output.type,
+    const Memory memory{{Slot::Workspace, 0, problem.output.inWorkspace.value_or(0)},
+                        problem.output.type,
                         elementsOf(problem, outputArray) * sizeOf(problem.output.type)};
-    return read(memory, leaf.integer < 0 ? coordinate(steps) : coordinateAt(steps, channelLabel, leaf.integer), leaf.lane);
+    return read(memory,
+                leaf.integer < 0 ? coordinate(steps) : coordinateAt(steps, channelLabel, leaf.integer),
+                leaf.lane);
 }
 
 bool variesAlong(const Node& node, int label) {
     return (node.op == Node::Op::Coordinate && node.steps[label] != 0) ||
-           std::ranges::any_of(node.operands, [&](const Formula& operand) { return variesAlong(*operand, label); });
+           std::ranges::any_of(node.operands,
+                               [&](const Formula& operand) { return variesAlong(*operand, label); });
 }
 
-/// Whether a node reads, in a fixed channel, an array that the store writes. Another thread may have been there first.
+/// Whether a node reads, in a fixed channel, an array that the store writes. Another thread may have been
+/// there first.
 bool races(const Node& node, const Problem& problem) {
-    const auto channels = std::ranges::find_if(problem.axes, [](const Axis& axis) { return axis.channel != Channel::None && axis.output.count > 1; });
+    const auto channels = std::ranges::find_if(problem.axes, [](const Axis& axis) {
+        return axis.channel != Channel::None && axis.output.count > 1;
+    });
     if (node.op != Node::Op::Read || channels == problem.axes.end() || variesAlong(node, channels->label)) {
         return false;
     }
@@ -88,7 +96,8 @@ bool races(const Node& node, const Problem& problem) {
            });
 }
 
-/// Copies what such a node reads to the workspace, by a write of `copies`, and gives the node that reads it there.
+/// Copies what such a node reads to the workspace, by a write of `copies`, and gives the node that reads it
+/// there.
 Formula readCopy(const Node& node, Problem dense, Function& copies, Arena& workspace) {
     stage(dense, isComplex(node.memory.type) ? realOf(node.memory.type) : node.memory.type, workspace);
     Formula copy = readStaged(dense, {.integer = -1});
@@ -123,7 +132,9 @@ std::vector<std::vector<int>> groupsOf(const Problem& transform, int largestPrim
         }
     }
     std::erase(groups, std::vector<int>());
-    std::ranges::stable_partition(groups, [&](const std::vector<int>& group) { return std::ranges::count(group, transform.halvedAxis()) > 0; });
+    std::ranges::stable_partition(groups, [&](const std::vector<int>& group) {
+        return std::ranges::count(group, transform.halvedAxis()) > 0;
+    });
     if (transform.kind == Kind::Inverse) {
         std::ranges::reverse(groups);
     }
@@ -156,7 +167,8 @@ void transformAlong(Problem& stage, int a, const Problem& transform, bool isSmoo
 }
 
 /// The natural spectrum of an array of a problem, in the workspace. Gives the stage that writes it.
-Problem addSpectrumOf(Stages& stages, const Problem& problem, Array array, int largestPrime, Arena& workspace) {
+Problem addSpectrumOf(Stages& stages, const Problem& problem, Array array, int largestPrime,
+                      Arena& workspace) {
     Problem transform = following(problem, array);
     transform.isReal = problem.isReal;
     for (int a = 0; a < std::ssize(transform.axes); ++a) {
@@ -228,7 +240,8 @@ void addTransform(Stages& stages, const Problem& transform, int largestPrime, Ar
     const std::vector<std::vector<int>> groups = groupsOf(transform, largestPrime);
     for (const std::vector<int>& group : groups) {
         const bool isLast = &group == &groups.back();
-        Problem next = &group == &groups.front() ? following(transform, inputArray) : following(stages.back());
+        Problem next =
+            &group == &groups.front() ? following(transform, inputArray) : following(stages.back());
         next.kind = transform.kind;
         next.method = Method::Fft;
 
@@ -237,8 +250,9 @@ void addTransform(Stages& stages, const Problem& transform, int largestPrime, Ar
             axis.grid = axis.input.period = 0;
             axis.input.chirp = {};
             const Interval held = axis.input.support;
-            axis.output = isLast || std::ranges::count(group, a) > 0 ? transform.axes[a].output
-                                                                     : Line::plain(std::max<std::int64_t>(held.size(), 1), 0, held.low);
+            axis.output = isLast || std::ranges::count(group, a) > 0
+                              ? transform.axes[a].output
+                              : Line::plain(std::max<std::int64_t>(held.size(), 1), 0, held.low);
             if (isLast && std::ranges::count(group, a) == 0) {
                 axis.output.shift(axis.input.first - axis.output.first);
             }
@@ -265,9 +279,12 @@ void addUnfusedFilter(Stages& stages, const Problem& problem, int largestPrime, 
     };
     const bool hasKernel = problem.kind == Kind::Convolution;
     std::map<Node::Op, Problem> spectra;
-    spectra[Node::Op::Value] = hasKernel ? spectrumOfProduct(productOf(problem)) : addSpectrumOf(stages, problem, inputArray, largestPrime, workspace);
+    spectra[Node::Op::Value] = hasKernel
+                                   ? spectrumOfProduct(productOf(problem))
+                                   : addSpectrumOf(stages, problem, inputArray, largestPrime, workspace);
     if (problem.onSpectrum->has(Node::Op::AppliedFactor)) {
-        spectra[Node::Op::AppliedFactor] = addSpectrumOf(stages, problem, inputArray, largestPrime, workspace);
+        spectra[Node::Op::AppliedFactor] =
+            addSpectrumOf(stages, problem, inputArray, largestPrime, workspace);
     }
     if (problem.onSpectrum->has(Node::Op::PreparedFactor)) {
         spectra[Node::Op::PreparedFactor] = spectrumOfProduct(withImpulse(problem));
@@ -284,7 +301,9 @@ void addUnfusedFilter(Stages& stages, const Problem& problem, int largestPrime, 
         return leaf.isOfChannel() ? readStaged(spectra.at(leaf.op), leaf) : nullptr;
     })));
 
-    if (std::ranges::any_of(problem.axes, [](const Axis& axis) { return axis.kind == Axis::Kind::Summed && axis.channel == Channel::None; })) {
+    if (std::ranges::any_of(problem.axes, [](const Axis& axis) {
+            return axis.kind == Axis::Kind::Summed && axis.channel == Channel::None;
+        })) {
         mapped = summed(mapped, problem);
         stage(mapped, mapped.type, workspace);
         stages.push_back(mapped);
@@ -316,7 +335,9 @@ void separateStore(Stages& stages, Arena& workspace) {
     stage(first, whole.isReal || whole.output.dropsImaginary ? realOf(whole.type) : whole.type, workspace);
     Function copies{{make({.kind = kindOf(whole.type)})}};
     const Function function = whole.output.function->rewritten([&](const Node& leaf) {
-        return leaf.isOfChannel() ? readStaged(first, leaf) : races(leaf, whole) ? readCopy(leaf, whole, copies, workspace) : nullptr;
+        return leaf.isOfChannel()   ? readStaged(first, leaf)
+               : races(leaf, whole) ? readCopy(leaf, whole, copies, workspace)
+                                    : nullptr;
     });
     if (!copies.writes.empty()) {
         Problem unstored = first;

@@ -2,8 +2,8 @@
 
 #include "fusion/problem.hpp"
 
-/// What one plan cannot do is a sequence of problems, with dense arrays between them in the workspace. None of these
-/// is simplified.
+/// What one plan cannot do is a sequence of problems, with dense arrays between them in the workspace. None
+/// of these is simplified.
 namespace gpuconv::fusion {
 
 using Stages = std::vector<Problem>;
@@ -11,11 +11,12 @@ using Stages = std::vector<Problem>;
 /// A function on every element of a shape. It has no input and no output of its own.
 Problem pointwiseProblem(const Shape& shape, Type type, Function function);
 
-/// A transform takes all its smooth axes at once, and each other one as a convolution with a chirp (Bluestein).
+/// A transform takes all its smooth axes at once, and each other one as a convolution with a chirp
+/// (Bluestein).
 void addTransform(Stages& stages, const Problem& transform, int largestPrime, Arena& workspace);
 
-/// The product on the whole grid, its transform, `onSpectrum`, and the inverse. Those with a kernel take that of the
-/// problem, and the first of them needs the most lags.
+/// The product on the whole grid, its transform, `onSpectrum`, and the inverse. Those with a kernel take that
+/// of the problem, and the first of them needs the most lags.
 void addUnfusedFilter(Stages& stages, const Problem& problem, int largestPrime, Arena& workspace);
 
 /// Gives the last stage's output function a stage of its own, if it reads other channels.

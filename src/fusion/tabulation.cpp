@@ -23,7 +23,8 @@ std::vector<Formula> partsOf(const Function& function, const Steps& steps) {
 
     function.forEachNode([&](const Node& node) {
         const auto isPure = [&](const Formula& operand) { return pure.contains(operand.get()); };
-        const bool isComputed = node.op >= Op::Negate && node.op != Op::Store && std::ranges::all_of(node.operands, isPure);
+        const bool isComputed =
+            node.op >= Op::Negate && node.op != Op::Store && std::ranges::all_of(node.operands, isPure);
         if (isComputed || node.isConstant() || (node.op == Op::Coordinate && node.steps == steps)) {
             pure.insert(&node);
         } else {
@@ -38,7 +39,8 @@ std::vector<Formula> partsOf(const Function& function, const Steps& steps) {
 /// The coordinate that counts the elements of one axis of a view, or null.
 const Steps* indexAlong(const Pass& pass, const ArrayView& view, int axis) {
     const AxisMap& map = view.axes[axis];
-    if (map.link >= 0 || map.behind > 0 || !map.line.isLinear() || (view.halvedAxis >= 0 && view.halvedAxis != axis)) {
+    if (map.link >= 0 || map.behind > 0 || !map.line.isLinear() ||
+        (view.halvedAxis >= 0 && view.halvedAxis != axis)) {
         return nullptr;
     }
     for (std::size_t c = 0; c < map.steps.size(); ++c) {
@@ -60,7 +62,8 @@ Tabulation::Tabulation(const Pass& pass, fft::TwiddleTable& table) {
 
 void Tabulation::add(const Pass& pass, const ArrayView& view, const Stage& stage, fft::TwiddleTable& table) {
     const int axis = pass.digits[stage.digit].axis;
-    const Steps* const steps = view.operand.function && view.axes[axis].isTransformed ? indexAlong(pass, view, axis) : nullptr;
+    const Steps* const steps =
+        view.operand.function && view.axes[axis].isTransformed ? indexAlong(pass, view, axis) : nullptr;
     if (steps == nullptr) {
         return;
     }
@@ -85,7 +88,8 @@ void Tabulation::add(const Pass& pass, const ArrayView& view, const Stage& stage
         for (const int d : order) {
             position += butterfly / lookup.strides[d] % pass.digits[d].extent * pass.weightIn(view, d);
         }
-        return (axis == view.halvedAxis ? std::min(position, map.length - position) : position) + map.shift - map.line.first;
+        return (axis == view.halvedAxis ? std::min(position, map.length - position) : position) + map.shift -
+               map.line.first;
     };
 
     for (const Formula& part : partsOf(*view.operand.function, *steps)) {
@@ -97,7 +101,8 @@ void Tabulation::add(const Pass& pass, const ArrayView& view, const Stage& stage
         std::vector<std::complex<double>> entries;
         for (int k = 0; k < (view.isSpectral ? stage.butterfly.bins() : stage.butterfly.radix); k += 2) {
             for (std::int64_t butterfly = 0; butterfly < butterflies; ++butterfly) {
-                entries.emplace_back(formula.at(indexAt(butterfly, k)), formula.at(indexAt(butterfly, k + 1)));
+                entries.emplace_back(formula.at(indexAt(butterfly, k)),
+                                     formula.at(indexAt(butterfly, k + 1)));
             }
         }
         lookups_[part.get()] = {table.append(entries), lookup.strides};
@@ -112,7 +117,8 @@ std::optional<ir::Value> Tabulation::find(const Node& node, int buffer, const Si
     }
     const Lookup& lookup = found->second;
     ir::Builder& builder = site.builder();
-    const ir::Value value = builder.load(buffer, site.sum([&](int d) { return lookup.strides[d]; }, k / 2) + lookup.start)[k % 2];
+    const ir::Value value =
+        builder.load(buffer, site.sum([&](int d) { return lookup.strides[d]; }, k / 2) + lookup.start)[k % 2];
     return node.isReal() ? value : builder.real(0, value.type()) < value;
 }
 

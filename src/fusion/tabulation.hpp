@@ -7,8 +7,9 @@
 
 namespace gpuconv::fusion {
 
-/// Parts of a pass's functions that depend only on the index along their butterfly's axis, such as windows and fixed
-/// filters. The host evaluates them into the table of twiddles, in the order that threads read them.
+/// Parts of a pass's functions that depend only on the index along their butterfly's axis, such as windows
+/// and fixed filters. The host evaluates them into the table of twiddles, in the order that threads read
+/// them.
 class Tabulation {
 public:
     Tabulation(const Pass& pass, fft::TwiddleTable& table);

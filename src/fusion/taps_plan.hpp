@@ -8,9 +8,9 @@ namespace gpuconv::fusion {
 struct TapsPlan {
     enum class Direction { Prepare, Recall };
 
-    /// `problem` gives the taps. It is that of `owner` before it was simplified, or differs only in how the
+    /// `given` has the taps. It is that of `owner` before it was simplified, or differs only in how the
     /// kernel lies in memory.
-    TapsPlan(const Problem& problem, const Plan& owner, Direction direction, const Target& target);
+    TapsPlan(const Problem& given, const Plan& owner, Direction direction, const Target& target);
 
     /// The passes run once for all entries, or once for each.
     struct Run {

@@ -132,7 +132,8 @@ Value convert(Value a, Scalar type) {
     }
     const Instruction& self = a.instruction();
     const double value = isReal(self.type) ? self.real : static_cast<double>(self.integer);
-    const bool folds = a.isConstant() && (type == Scalar::Float64 || std::abs(value) <= std::numeric_limits<float>::max());
+    const bool folds =
+        a.isConstant() && (type == Scalar::Float64 || std::abs(value) <= std::numeric_limits<float>::max());
     return folds ? a.builder->real(value, type) : a.builder->pure(Op::Cast, type, {a});
 }
 
@@ -210,7 +211,8 @@ Value equal(Value a, Value b) {
     if (!isReal(a.type()) && (rangeOf(a).high < rangeOf(b).low || rangeOf(b).high < rangeOf(a).low)) {
         return a.builder->boolean(false);
     }
-    return a.isConstant() && b.isConstant() ? a.builder->boolean(a.id == b.id) : a.builder->pure(Op::Equal, Scalar::Bool, {a, b});
+    return a.isConstant() && b.isConstant() ? a.builder->boolean(a.id == b.id)
+                                            : a.builder->pure(Op::Equal, Scalar::Bool, {a, b});
 }
 
 Value operator<(Value a, std::int64_t b) {

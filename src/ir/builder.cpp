@@ -18,7 +18,8 @@ Instruction make(Op op, Scalar type, std::initializer_list<Value> operands = {})
 Range rangeOf(const Buffer& buffer) {
     const double values = std::ldexp(1, 8 * buffer.elementBytes());
     const Packing packing = buffer.packing;
-    const bool isUnsigned = packing == Packing::UInt8 || packing == Packing::UInt16 || packing == Packing::UInt32;
+    const bool isUnsigned =
+        packing == Packing::UInt8 || packing == Packing::UInt16 || packing == Packing::UInt32;
     return isUnsigned ? Range{0, values - 1} : Range{-values / 2, values / 2 - 1};
 }
 

@@ -51,8 +51,8 @@ struct Exact {
 constexpr Exact halfPi{std::numbers::pi / 2, 6.123233995736766e-17};
 constexpr Exact logOfTwo{std::numbers::ln2, 2.3190468138462996e-17};
 
-/// a - n c, for a whole n. All pieces of c but the last have so few bits that their products with n are exact.
-/// It has no `multiplyAdd`: GLSL's `precise` does not keep a compiler from merging a chain of those.
+/// a - n c, for a whole n. All pieces of c but the last have so few bits that their products with n are
+/// exact. It has no `multiplyAdd`: GLSL's `precise` does not keep a compiler from merging a chain of those.
 Value reduced(Value a, Value n, Exact c, int pieces) {
     const int bits = isWide(a) ? 24 : 9;
     for (int piece = 1; piece < pieces; ++piece) {
@@ -70,7 +70,8 @@ Value integerOf(Value whole, double bound) {
 
 /// For an exponent of a normal number.
 Value powerOfTwo(Value exponent, Scalar type) {
-    const Value high = type == Scalar::Float64 ? shiftedLeft(exponent + 1023, 20) : shiftedLeft(exponent + 127, 23);
+    const Value high =
+        type == Scalar::Float64 ? shiftedLeft(exponent + 1023, 20) : shiftedLeft(exponent + 127, 23);
     return fromBits(high, exponent.builder->integer(0), type);
 }
 
@@ -80,10 +81,15 @@ Value turnedSine(Value a, int quarters) {
     const Value exact = reduced(a, n, halfPi, 4);
 
     // Where the argument is so large that nothing of it is left, the result is still bounded.
-    const Value r = select(constant(a, 1) < exact, constant(a, 1), select(exact < constant(a, -1), constant(a, -1), exact));
+    const Value r = select(constant(a, 1) < exact, constant(a, 1),
+                           select(exact < constant(a, -1), constant(a, -1), exact));
     const Value square = r * r;
-    const Value odd = multiplyAdd(r * square, series(square, isWide(a) ? 8 : 4, [](int k) { return -alternating(k) * overFactorial(2 * k + 3); }), r);
-    const Value even = series(square, isWide(a) ? 9 : 6, [](int k) { return alternating(k) * overFactorial(2 * k); });
+    const Value odd = multiplyAdd(
+        r * square,
+        series(square, isWide(a) ? 8 : 4, [](int k) { return -alternating(k) * overFactorial(2 * k + 3); }),
+        r);
+    const Value even =
+        series(square, isWide(a) ? 9 : 6, [](int k) { return alternating(k) * overFactorial(2 * k); });
 
     const Value turns = multiplyAdd(nearestWhole(n * constant(a, 0.25)), constant(a, -4), n);
     const Value quadrant = integerOf(select(equal(turns, turns), turns, constant(a, 0)), 2) + quarters;
@@ -117,20 +123,24 @@ Value logarithm(Value a) {
     Builder& builder = *a.builder;
     const Value isTiny = a < constant(a, 0x1p-100);
     const Value isHuge = constant(a, 0x1p100) < a;
-    const Value scaled = a * select(isTiny, constant(a, 0x1p64), select(isHuge, constant(a, 0x1p-64), constant(a, 1)));
+    const Value scaled =
+        a * select(isTiny, constant(a, 0x1p64), select(isHuge, constant(a, 0x1p-64), constant(a, 1)));
 
     // The exponent that leaves m between 1 / sqrt 2 and sqrt 2.
     const Value bits = bitAnd(bitsOf(scaled * constant(a, std::numbers::sqrt2)), 0x7FFFFFFF);
     const Value exponent = isWide(a) ? shiftedRight(bits, 20) + -1023 : shiftedRight(bits, 23) + -127;
     const Value m = scaled * powerOfTwo(-exponent, a.type());
-    const Value n = convert(exponent + select(isTiny, builder.integer(-64), select(isHuge, builder.integer(64), builder.integer(0))), a.type());
+    const Value n = convert(exponent + select(isTiny, builder.integer(-64),
+                                              select(isHuge, builder.integer(64), builder.integer(0))),
+                            a.type());
 
     // log m = 2 atanh s.
     const Value s = (m - constant(a, 1)) / (m + constant(a, 1));
     const Value ofMantissa = s * series(s * s, isWide(a) ? 11 : 5, [](int k) { return 2.0 / (2 * k + 1); });
     const Value value = multiplyAdd(n, constant(a, logOfTwo.high), ofMantissa);
 
-    const Value special = select(equal(a, constant(a, 0)), constant(a, -infinity), select(constant(a, 0) < a, a, constant(a, notANumber)));
+    const Value special = select(equal(a, constant(a, 0)), constant(a, -infinity),
+                                 select(constant(a, 0) < a, a, constant(a, notANumber)));
     return select(both(constant(a, 0) < a, a < constant(a, infinity)), value, special);
 }
 
@@ -147,12 +157,14 @@ Value arcTangent(Value y, Value x) {
     const Value isSteep = absolute(x) < absolute(y);
     const Value less = select(isSteep, absolute(x), absolute(y));
     const Value more = select(isSteep, absolute(y), absolute(x));
-    const Value ratio = select(equal(less, more), select(equal(more, constant(x, 0)), more, one), less / more);
+    const Value ratio =
+        select(equal(less, more), select(equal(more, constant(x, 0)), more, one), less / more);
 
     // atan t = pi / 4 + atan((t - 1) / (t + 1)) brings the argument below tan(pi / 8).
     const Value isTurned = constant(x, std::numbers::sqrt2 - 1) < ratio;
     const Value t = select(isTurned, (ratio - one) / (ratio + one), ratio);
-    const Value near = t * series(t * t, isWide(x) ? 21 : 9, [](int k) { return alternating(k) / (2 * k + 1); });
+    const Value near =
+        t * series(t * t, isWide(x) ? 21 : 9, [](int k) { return alternating(k) / (2 * k + 1); });
 
     Value angle = select(isTurned, constant(x, halfPi.high / 2) + near, near);
     angle = select(isSteep, constant(x, halfPi.high) - angle, angle);

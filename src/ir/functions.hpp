@@ -2,8 +2,8 @@
 
 #include "ir/arithmetic.hpp"
 
-/// Functions of reals, built from arithmetic. GLSL has none of them in double, and its float ones are rough, so these
-/// serve every dialect. They are accurate where a multiply-add is not fused, too.
+/// Functions of reals, built from arithmetic. GLSL has none of them in double, and its float ones are rough,
+/// so these serve every dialect. They are accurate where a multiply-add is not fused, too.
 namespace gpuconv::ir {
 
 Value squareRoot(Value a);

@@ -26,7 +26,7 @@ enum class Op : std::uint8_t {
     ThreadIndex,
     GroupIndex,
     Argument, ///< Number `integer` of the kernel's integer arguments.
-    Cast, ///< A real that is cast to an integer is whole, and within its range.
+    Cast,     ///< A real that is cast to an integer is whole, and within its range.
     Negate,
     Add,
     Subtract,
@@ -123,7 +123,8 @@ struct Kernel {
     std::vector<std::string> comments;
 
     bool uses(Scalar type) const {
-        return std::ranges::count(buffers, type, &Buffer::scalar) > 0 || std::ranges::count(code, type, &Instruction::type) > 0;
+        return std::ranges::count(buffers, type, &Buffer::scalar) > 0 ||
+               std::ranges::count(code, type, &Instruction::type) > 0;
     }
 
     std::int64_t sharedBytes() const {

@@ -121,12 +121,16 @@ private:
     }
 
     Expression call(const Spelling::Function& function, Scalar precision, const Instruction& self) const {
-        const auto given = [&](int position) { return self.operands[position] == none ? "" : operand(self, position); };
-        return {fmt::format(fmt::runtime(function[precision == Scalar::Float64 ? 1 : 0]), given(0), given(1), given(2))};
+        const auto given = [&](int position) {
+            return self.operands[position] == none ? "" : operand(self, position);
+        };
+        return {fmt::format(fmt::runtime(function[precision == Scalar::Float64 ? 1 : 0]), given(0), given(1),
+                            given(2))};
     }
 
     Expression bitwise(const Instruction& self, std::string_view symbol) const {
-        return {fmt::format("({} {} {})", operand(self, 0, Binding::Unary), symbol, operand(self, 1, Binding::Unary))};
+        return {fmt::format("({} {} {})", operand(self, 0, Binding::Unary), symbol,
+                            operand(self, 1, Binding::Unary))};
     }
 
     /// GLSL converts packed integers only to and from those of 32 bits.
@@ -182,7 +186,8 @@ private:
             case Op::BitAnd: return bitwise(self, "&");
             case Op::ShiftLeft: return bitwise(self, "<<");
             case Op::ShiftRight: return bitwise(self, ">>");
-            case Op::Divide: return isReal(self.type) ? binary(self, "/", Binding::Product) : division(self, "/");
+            case Op::Divide:
+                return isReal(self.type) ? binary(self, "/", Binding::Product) : division(self, "/");
             case Op::Remainder: return division(self, "%");
             case Op::Less: return binary(self, "<", Binding::Comparison);
             case Op::LessOrEqual: return binary(self, "<=", Binding::Comparison);
@@ -248,13 +253,15 @@ private:
         const Instruction& self = kernel_.code[id];
         const Buffer& buffer = kernel_.buffers[self.buffer];
         const bool isPacked = buffer.packing != Packing::None;
-        std::string value = isPacked ? throughWord(buffer, typeName(self.type), {place(self)}).text : place(self);
+        std::string value =
+            isPacked ? throughWord(buffer, typeName(self.type), {place(self)}).text : place(self);
         if (isConditional(self)) {
             const std::vector<std::string> zeros(buffer.width, literal({.type = self.type}).text);
             value =
                 fmt::format("{} ? {} : {}", operand(self, 1, Binding::Logic), value, element(buffer, zeros));
         }
-        line("const {} {} = {};", isPacked ? std::string(typeName(self.type)) : typeName(buffer), name(id), value);
+        line("const {} {} = {};", isPacked ? std::string(typeName(self.type)) : typeName(buffer), name(id),
+             value);
     }
 
     void printStore(Id id) {
@@ -264,9 +271,10 @@ private:
         for (int lane = 0; lane < buffer.width; ++lane) {
             scalars[lane] = operand(self, 2 + lane);
         }
-        std::string value = isReal(self.type)                 ? element(buffer, scalars)
-                            : buffer.packing == Packing::None ? cast(typeName(buffer), values_[self.operands[2]]).text
-                                                              : throughWord(buffer, typeName(buffer), values_[self.operands[2]]).text;
+        std::string value = isReal(self.type) ? element(buffer, scalars)
+                            : buffer.packing == Packing::None
+                                ? cast(typeName(buffer), values_[self.operands[2]]).text
+                                : throughWord(buffer, typeName(buffer), values_[self.operands[2]]).text;
 
         // The qualifier governs all that goes into a variable, so what is written inline needs one too.
         if (!precise(self.type).empty()) {

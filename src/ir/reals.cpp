@@ -19,7 +19,8 @@ Value toFloat(Value bits) {
 Value magnitudeBelow(Value a, std::int32_t bound) {
     const Value magnitude = bitAnd(bitsOf(a), allButSign);
     Builder& builder = *a.builder;
-    return builder.pure(Op::Select, Scalar::Int32, {magnitude < bound, magnitude, builder.integer(bound)}, {0, static_cast<double>(bound)});
+    return builder.pure(Op::Select, Scalar::Int32, {magnitude < bound, magnitude, builder.integer(bound)},
+                        {0, static_cast<double>(bound)});
 }
 
 /// Drops the lowest bits of a magnitude.
@@ -34,7 +35,8 @@ Value roundedByFloor(Value a) {
 }
 
 Value roundedOff(Value magnitude, int places) {
-    return shiftedRight(magnitude + bitAnd(shiftedRight(magnitude, places), 1) + ((1 << (places - 1)) - 1), places);
+    return shiftedRight(magnitude + bitAnd(shiftedRight(magnitude, places), 1) + ((1 << (places - 1)) - 1),
+                        places);
 }
 
 Value signOfHalf(Value a) {
@@ -49,7 +51,8 @@ Value narrowed(Value a) {
     }
     Builder& builder = *a.builder;
     const Value back = absolute(convert(narrow, Scalar::Float64));
-    const Value step = select(back < absolute(a), builder.integer(1), select(absolute(a) < back, builder.integer(-1), builder.integer(0)));
+    const Value step = select(back < absolute(a), builder.integer(1),
+                              select(absolute(a) < back, builder.integer(-1), builder.integer(0)));
     const Value stepped = builder.pure(Op::Add, Scalar::Int32, {bitsOf(narrow), step}, anyWord);
     return select(bitAnd(bitsOf(narrow), 1) < 1, toFloat(stepped), narrow);
 }
@@ -58,10 +61,12 @@ Value narrowed(Value a) {
 
 Value realConstant(Builder& builder, double value, Scalar type) {
     const bool isWide = type == Scalar::Float64;
-    if (std::abs(value) <= (isWide ? std::numeric_limits<double>::max() : std::numeric_limits<float>::max())) {
+    if (std::abs(value) <=
+        (isWide ? std::numeric_limits<double>::max() : std::numeric_limits<float>::max())) {
         return builder.real(value, type);
     }
-    const Value high = builder.integer((isWide ? 0x7FF00000 : floatInfinity) + (std::isnan(value) ? (isWide ? 1 << 19 : 1 << 22) : 0));
+    const Value high = builder.integer((isWide ? 0x7FF00000 : floatInfinity) +
+                                       (std::isnan(value) ? (isWide ? 1 << 19 : 1 << 22) : 0));
     const Value special = fromBits(high, builder.integer(0), type);
     return value < 0 ? -special : special;
 }
@@ -71,11 +76,13 @@ Value bitsOf(Value a) {
 }
 
 Value fromBits(Value high, Value low, Scalar type) {
-    return type == Scalar::Float64 ? high.builder->pure(Op::FromBits, type, {high, low}) : high.builder->pure(Op::FromBits, type, {high});
+    return type == Scalar::Float64 ? high.builder->pure(Op::FromBits, type, {high, low})
+                                   : high.builder->pure(Op::FromBits, type, {high});
 }
 
 Value bitAnd(Value a, std::int32_t mask) {
-    return a.builder->pure(Op::BitAnd, Scalar::Int32, {a, a.builder->integer(mask)}, {0, static_cast<double>(mask)});
+    return a.builder->pure(Op::BitAnd, Scalar::Int32, {a, a.builder->integer(mask)},
+                           {0, static_cast<double>(mask)});
 }
 
 Value shiftedLeft(Value a, int places) {
@@ -84,8 +91,9 @@ Value shiftedLeft(Value a, int places) {
 
 Value shiftedRight(Value a, int places) {
     const Range range = a.builder->range(a);
-    return a.builder->pure(Op::ShiftRight, Scalar::Int32, {a, a.builder->integer(places)},
-                           {std::floor(std::ldexp(range.low, -places)), std::floor(std::ldexp(range.high, -places))});
+    return a.builder->pure(
+        Op::ShiftRight, Scalar::Int32, {a, a.builder->integer(places)},
+        {std::floor(std::ldexp(range.low, -places)), std::floor(std::ldexp(range.high, -places))});
 }
 
 Value isNan(Value a) {
@@ -113,8 +121,11 @@ Value saturated(Value a, std::int64_t low, std::int64_t high) {
         if (type == Scalar::Int64 && low < 0) {
             return a;
         }
-        const Value held = select(a < low, builder.integer(low), select(a < high + 1, a, builder.integer(high)));
-        return builder.pure(Op::Cast, type, {held}, {std::clamp(given.low, range.low, range.high), std::clamp(given.high, range.low, range.high)});
+        const Value held =
+            select(a < low, builder.integer(low), select(a < high + 1, a, builder.integer(high)));
+        return builder.pure(
+            Op::Cast, type, {held},
+            {std::clamp(given.low, range.low, range.high), std::clamp(given.high, range.low, range.high)});
     }
 
     // The lowest value and the one after the highest are exact as reals.
@@ -122,14 +133,16 @@ Value saturated(Value a, std::int64_t low, std::int64_t high) {
     const Value least = builder.real(range.low, a.type());
     const Value isBelowTop = whole < builder.real(range.high + 1, a.type());
     const Value safe = select(isBelowTop, select(least < whole, whole, least), builder.real(0, a.type()));
-    return select(either(isBelowTop, isNan(a)), builder.pure(Op::Cast, type, {safe}, range), builder.integer(high));
+    return select(either(isBelowTop, isNan(a)), builder.pure(Op::Cast, type, {safe}, range),
+                  builder.integer(high));
 }
 
 Value fromHalf(Value bits) {
     Builder& builder = *bits.builder;
     const Value magnitude = bitAnd(bits, 0x7FFF);
     const Value bias = select(magnitude < 0x7C00, builder.integer(112 << 23), builder.integer(224 << 23));
-    const Value value = select(magnitude < 0x400, convert(magnitude, Scalar::Float32) * builder.real(0x1p-24, Scalar::Float32),
+    const Value value = select(magnitude < 0x400,
+                               convert(magnitude, Scalar::Float32) * builder.real(0x1p-24, Scalar::Float32),
                                toFloat(magnitude * (1 << 13) + bias));
     return select(bits < 0x8000, value, -value);
 }
@@ -152,7 +165,8 @@ Value fromBFloat(Value bits) {
 
 Value toBFloat(Value a) {
     a = narrowed(a);
-    return select(isNan(a), a.builder->integer(0x7FC0), roundedOff(magnitudeBelow(a, floatInfinity), 16)) + signOfHalf(a);
+    return select(isNan(a), a.builder->integer(0x7FC0), roundedOff(magnitudeBelow(a, floatInfinity), 16)) +
+           signOfHalf(a);
 }
 
 } // namespace gpuconv::ir

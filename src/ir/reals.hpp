@@ -29,8 +29,8 @@ Value rounded(Value a);
 /// The integer of the range that is nearest to a real or an integer. NaN gives 0.
 Value saturated(Value a, std::int64_t low, std::int64_t high);
 
-/// Between a float and the 16 bits, as an unsigned integer, of IEEE half precision or of bfloat16. They round to nearest,
-/// with ties to even.
+/// Between a float and the 16 bits, as an unsigned integer, of IEEE half precision or of bfloat16. They round
+/// to nearest, with ties to even.
 Value fromHalf(Value bits);
 Value toHalf(Value a);
 Value fromBFloat(Value bits);

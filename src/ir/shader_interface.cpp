@@ -84,7 +84,8 @@ bool exceeds(const Buffer& buffer, std::int64_t descriptorBytes) {
 } // namespace
 
 ShaderInterface::ShaderInterface(const Kernel& kernel, std::int64_t descriptorBytes)
-    : usesFloat64(kernel.uses(Scalar::Float64)), uses16BitStorage(hasElementsOf(kernel, 2)), uses8BitStorage(hasElementsOf(kernel, 1)), exchangesThroughArrays(hasBarrierAfterStore(kernel)) {
+    : usesFloat64(kernel.uses(Scalar::Float64)), uses16BitStorage(hasElementsOf(kernel, 2)),
+      uses8BitStorage(hasElementsOf(kernel, 1)), exchangesThroughArrays(hasBarrierAfterStore(kernel)) {
     const auto count = std::ranges::count(kernel.buffers, false, &Buffer::isShared);
     pushBytes = startsAt + static_cast<int>(roundUp(count, 4));
     const auto push = [&](Scalar type) {

@@ -15,7 +15,7 @@ struct Spelling {
     std::array<std::string_view, 5> scalars;          ///< By `Scalar`.
     std::array<std::string_view, 5> vectors;          ///< The same, to be followed by a width.
     std::array<std::string_view, 2> unsignedIntegers; ///< Of 32 and 64 bits.
-    std::array<std::string_view, 6> packed; ///< By `Packing`.
+    std::array<std::string_view, 6> packed;           ///< By `Packing`.
     std::array<std::string_view, 5> suffixes;         ///< Of a literal, by `Scalar`.
     bool castsByCall = false;                         ///< `type(a)`, not `(type)a`.
     std::string_view precise; ///< Keeps a real from being reassociated; empty where none ever is.
@@ -31,7 +31,7 @@ struct Spelling {
     std::string_view argument; ///< name
     std::string_view threadIndex;
     std::string_view groupIndex;
-    std::string_view vector;                     ///< type, scalars
+    std::string_view vector; ///< type, scalars
 
     // For float and for double.
     using Function = std::array<std::string_view, 2>;
@@ -42,9 +42,9 @@ struct Spelling {
     Function bits;
     Function fromBits;
 
-    std::string_view hide;                       ///< name of an int; may be empty
-    std::string_view prefetch;                   ///< address; may be empty
-    std::string_view keepRolled;                 ///< Stands before a loop.
+    std::string_view hide;       ///< name of an int; may be empty
+    std::string_view prefetch;   ///< address; may be empty
+    std::string_view keepRolled; ///< Stands before a loop.
     std::string_view barrier;
     std::string_view subgroupBarrier;
     std::string_view fence; ///< Extends the barrier after it to the arguments; empty where all reach them.

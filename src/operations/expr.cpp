@@ -35,7 +35,8 @@ void requireNumber(const Expr& a, std::string_view use) {
 
 void requireKind(const Expr& a, Kind kind, std::string_view use) {
     if (kindOf(a) != kind) {
-        fail(invalid, "{} takes {}", use, kind == Kind::Truth ? "a truth value, such as a comparison gives" : "an integer; use cast");
+        fail(invalid, "{} takes {}", use,
+             kind == Kind::Truth ? "a truth value, such as a comparison gives" : "an integer; use cast");
     }
 }
 
@@ -65,10 +66,16 @@ Expr storedAs(const Expr& a, Type type) {
     ExprState state = stateOf(a);
     if (const Node& constant = *state.parts.re; constant.isConstant() && isInteger(type)) {
         const Interval values = valuesOf(type);
-        const double whole = std::isnan(constant.real) ? 0 : std::clamp(std::nearbyint(constant.real), -0x1p62, 0x1p62);
-        state.parts.re = fusion::integerFormula(std::clamp(constant.isReal() ? static_cast<std::int64_t>(whole) : constant.integer, values.low, values.high));
+        const double whole =
+            std::isnan(constant.real) ? 0 : std::clamp(std::nearbyint(constant.real), -0x1p62, 0x1p62);
+        state.parts.re = fusion::integerFormula(
+            std::clamp(constant.isReal() ? static_cast<std::int64_t>(whole) : constant.integer, values.low,
+                       values.high));
     } else {
-        state.parts.re = fusion::make({.op = Op::Store, .kind = fusion::kindOf(type), .operands = {state.parts.re}, .memory = {.type = type}});
+        state.parts.re = fusion::make({.op = Op::Store,
+                                       .kind = fusion::kindOf(type),
+                                       .operands = {state.parts.re},
+                                       .memory = {.type = type}});
     }
     state.isLiteral = false;
     return exprOf(state);
@@ -128,7 +135,8 @@ std::pair<Expr, Expr> asReals(const Expr& a, const Expr& b, std::string_view use
             kind = state->kind();
         }
     }
-    const Kind common = kind.value_or(stateOf(a).precision.value_or(stateOf(b).precision.value_or(Kind::Double)));
+    const Kind common =
+        kind.value_or(stateOf(a).precision.value_or(stateOf(b).precision.value_or(Kind::Double)));
     return {converted(a, common, use), converted(b, common, use)};
 }
 
@@ -142,7 +150,8 @@ Expr complex(const Expr& re, const Expr& im) {
     const auto [x, y] = asReals(re, im, "complex");
     const ExprState& a = stateOf(x);
     const ExprState& b = stateOf(y);
-    return exprOf({{a.parts.re, b.parts.re}, a.precision ? a.precision : b.precision, a.isLiteral && b.isLiteral});
+    return exprOf(
+        {{a.parts.re, b.parts.re}, a.precision ? a.precision : b.precision, a.isLiteral && b.isLiteral});
 }
 
 Expr real(const Expr& a) {
@@ -170,7 +179,8 @@ Expr operator-(const Expr& a) {
 
 Expr operator+(const Expr& a, const Expr& b) {
     const auto [x, y] = alike(a, b, "+");
-    return holdsComplex(x) || holdsComplex(y) ? complex(real(x) + real(y), imag(x) + imag(y)) : scalar(Op::Add, x, y);
+    return holdsComplex(x) || holdsComplex(y) ? complex(real(x) + real(y), imag(x) + imag(y))
+                                              : scalar(Op::Add, x, y);
 }
 
 Expr operator-(const Expr& a, const Expr& b) {
@@ -207,7 +217,8 @@ Expr operator==(const Expr& a, const Expr& b) {
     if (kindOf(a) == Kind::Truth && kindOf(b) == Kind::Truth) {
         return select(a, b, !b);
     }
-    return holdsComplex(a) || holdsComplex(b) ? real(a) == real(b) && imag(a) == imag(b) : comparison(Op::Equal, a, b, "==");
+    return holdsComplex(a) || holdsComplex(b) ? real(a) == real(b) && imag(a) == imag(b)
+                                              : comparison(Op::Equal, a, b, "==");
 }
 
 Expr operator!=(const Expr& a, const Expr& b) {
@@ -253,7 +264,9 @@ Expr select(const Expr& condition, const Expr& ifTrue, const Expr& ifFalse) {
         b = converted(b, *precision, "select");
     }
     if (holdsComplex(a) || holdsComplex(b)) {
-        const auto partOf = [&](const Expr& x, const Expr& y) { return scalarOperation(Op::Select, kindOf(x), {condition, x, y}); };
+        const auto partOf = [&](const Expr& x, const Expr& y) {
+            return scalarOperation(Op::Select, kindOf(x), {condition, x, y});
+        };
         return complex(partOf(real(a), real(b)), partOf(imag(a), imag(b)));
     }
     return scalarOperation(Op::Select, kindOf(a), {condition, a, b});
@@ -274,7 +287,8 @@ Expr cast(const Expr& a, Type type) {
     }
     if (isStorage(type)) {
         requireNotComplex(a, fmt::format("a cast to {}", nameOf(type)));
-        return storedAs(stateOf(a).isLiteral && !isInteger(type) ? converted(a, Kind::Float, "cast") : a, type);
+        return storedAs(stateOf(a).isLiteral && !isInteger(type) ? converted(a, Kind::Float, "cast") : a,
+                        type);
     }
     ExprState state = stateOf(converted(a, fusion::kindOf(type), "cast"));
     state.parts.im = isComplex(type) && !state.parts.im ? realFormula(0, state.kind()) : state.parts.im;

@@ -23,8 +23,11 @@ Expr safeScale(const Expr& z) {
     const int bound = stateOf(z).kind() == Kind::Double ? 400 : 40;
     const int exponent = stateOf(z).kind() == Kind::Double ? 600 : 88;
     const Expr size = abs(real(z)) + abs(imag(z));
-    const Expr one = stateOf(z).isLiteral ? Expr(1.0) : cast(1.0, stateOf(z).kind() == Kind::Double ? Type::Float64 : Type::Float32);
-    return select(size > std::ldexp(1, bound), std::ldexp(1, -exponent), select(size < std::ldexp(1, -bound), std::ldexp(1, exponent), one));
+    const Expr one = stateOf(z).isLiteral
+                         ? Expr(1.0)
+                         : cast(1.0, stateOf(z).kind() == Kind::Double ? Type::Float64 : Type::Float32);
+    return select(size > std::ldexp(1, bound), std::ldexp(1, -exponent),
+                  select(size < std::ldexp(1, -bound), std::ldexp(1, exponent), one));
 }
 
 /// The hyperbolic sine and cosine. Near 0 the difference of two exponentials would cancel.
@@ -56,7 +59,8 @@ Expr operator/(const Expr& a, const Expr& b) {
         const Expr divisor = y * scale;
         return x * (conj(divisor) / norm(divisor)) * scale;
     }
-    return holdsComplex(x) ? complex(real(x) / y, imag(x) / y) : scalarOperation(Op::Divide, stateOf(x).kind(), {x, y});
+    return holdsComplex(x) ? complex(real(x) / y, imag(x) / y)
+                           : scalarOperation(Op::Divide, stateOf(x).kind(), {x, y});
 }
 
 Expr abs(const Expr& a) {
@@ -100,14 +104,17 @@ Expr log(const Expr& a) {
 
 Expr pow(const Expr& base, const Expr& exponent) {
     const auto [x, y] = asReals(base, exponent, "pow");
-    if (const fusion::Node& n = *stateOf(y).parts.re; n.isConstant() && !holdsComplex(y) && std::abs(n.real) <= 16 && n.real == std::floor(n.real)) {
+    if (const fusion::Node& n = *stateOf(y).parts.re;
+        n.isConstant() && !holdsComplex(y) && std::abs(n.real) <= 16 && n.real == std::floor(n.real)) {
         return wholePower(x, static_cast<std::int64_t>(n.real));
     }
     if (holdsComplex(x) || holdsComplex(y)) {
         return select(y == 0, 1, select(x == 0, x, exp(y * log(complex(real(x), imag(x))))));
     }
     const Expr size = select(y == 0 || abs(x) == 1, 1, exp(y * log(abs(x))));
-    const Expr ofNegative = select(floor(y) == y, select(floor(y / 2) == y / 2, size, -size), select(x == -std::numeric_limits<double>::infinity(), size, std::numeric_limits<double>::quiet_NaN()));
+    const Expr ofNegative = select(floor(y) == y, select(floor(y / 2) == y / 2, size, -size),
+                                   select(x == -std::numeric_limits<double>::infinity(), size,
+                                          std::numeric_limits<double>::quiet_NaN()));
     return select(x < 0, ofNegative, size);
 }
 

@@ -88,28 +88,35 @@ Operation<Sample> accumulate() {
 }
 
 Operation<Bin> lowPass(const Number& cutoff) {
-    return [=](const Bin& b) { return select(squaredFrequency(b) <= signedSquare(cutoff.in(b), 1), b.value(), 0); };
+    return [=](const Bin& b) {
+        return select(squaredFrequency(b) <= signedSquare(cutoff.in(b), 1), b.value(), 0);
+    };
 }
 
 Operation<Bin> highPass(const Number& cutoff) {
-    return [=](const Bin& b) { return select(squaredFrequency(b) <= signedSquare(cutoff.in(b), 1), 0, b.value()); };
+    return [=](const Bin& b) {
+        return select(squaredFrequency(b) <= signedSquare(cutoff.in(b), 1), 0, b.value());
+    };
 }
 
 Operation<Bin> bandPass(const Number& low, const Number& high) {
     return [=](const Bin& b) {
         const Expr square = squaredFrequency(b);
-        return select(square >= signedSquare(low.in(b), -1) && square <= signedSquare(high.in(b), 1), b.value(), 0);
+        return select(square >= signedSquare(low.in(b), -1) && square <= signedSquare(high.in(b), 1),
+                      b.value(), 0);
     };
 }
 
 Operation<Bin> gaussian(const Number& sigma) {
-    return [=](const Bin& b) { return b.value() * exp(-0.5 * norm(twoPi * sigma.in(b)) * squaredFrequency(b)); };
+    return
+        [=](const Bin& b) { return b.value() * exp(-0.5 * norm(twoPi * sigma.in(b)) * squaredFrequency(b)); };
 }
 
 Operation<Bin> derivative(int axis, int order) {
     return [=](const Bin& b) {
         if (order < 0 || order > 16) {
-            fail(ErrorCode::InvalidArgument, "the order of a derivative is {}; it must be from 0 to 16", order);
+            fail(ErrorCode::InvalidArgument, "the order of a derivative is {}; it must be from 0 to 16",
+                 order);
         }
         const Expr derived = b.value() * pow(complex(0, twoPi * b.frequency(axis)), order);
         return order % 2 == 0 ? derived : select(b.isNyquist(axis), 0, derived);
@@ -133,7 +140,9 @@ Operation<Bin> phaseOnly(const Number& epsilon) {
 }
 
 Operation<Bin> wiener(const Number& noise) {
-    return [=](const Bin& b) { return b.inputSpectrum() * conj(b.kernelSpectrum()) / (norm(b.kernelSpectrum()) + noise.in(b)); };
+    return [=](const Bin& b) {
+        return b.inputSpectrum() * conj(b.kernelSpectrum()) / (norm(b.kernelSpectrum()) + noise.in(b));
+    };
 }
 
 } // namespace gpuconv::ops

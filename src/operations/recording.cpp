@@ -16,7 +16,8 @@ constexpr ErrorCode invalid = ErrorCode::InvalidArgument;
 } // namespace
 
 Sample::State::State(fusion::Job& ofJob, Signature& ofCalls, Shape stageShape, bool isComplex)
-    : job(ofJob), signature(ofCalls), shape(std::move(stageShape)), lengths(shape.size()), current(leaf({.isComplex = isComplex})) {
+    : job(ofJob), signature(ofCalls), shape(std::move(stageShape)), lengths(shape.size()),
+      current(leaf({.isComplex = isComplex})) {
     for (const fusion::Axis& axis : job.problem.axes) {
         channelAxis = axis.channel == fusion::Channel::None ? channelAxis : axis.label;
         lengths[axis.label] = axis.grid;
@@ -36,7 +37,9 @@ int Sample::State::axisNumbered(int axis) const {
 }
 
 Expr Sample::State::leaf(const Source& source) const {
-    const auto lane = [&](int number) { return fusion::make({.op = source.op, .kind = precision(), .integer = -1, .lane = number}); };
+    const auto lane = [&](int number) {
+        return fusion::make({.op = source.op, .kind = precision(), .integer = -1, .lane = number});
+    };
     return exprOf({{lane(0), source.isComplex ? lane(1) : nullptr}, precision()});
 }
 
@@ -51,20 +54,22 @@ Expr Sample::State::widened(fusion::Pair parts) const {
 
 Expr Sample::State::inChannel(const Expr& expr, std::int64_t channel, std::int64_t channels) const {
     ExprState state = stateOf(expr);
-    state.parts = fusion::Function{state.parts}
-                      .rewritten([&](const Node& node) -> Formula {
-                          const bool isOfChannel = node.isOfChannel() && node.integer < 0;
-                          if (!isOfChannel && (node.op != Node::Op::Coordinate || node.steps[channelAxis] == 0)) {
-                              return nullptr;
-                          }
-                          if (channel < 0 || channel >= channels) {
-                              fail(invalid, "channel {} does not exist; there are {}", channel, channels);
-                          }
-                          Node fixed = node;
-                          fixed.integer = channel;
-                          return isOfChannel ? fusion::make(fixed) : fusion::coordinateAt(node.steps, channelAxis, channel);
-                      })
-                      .value;
+    state.parts =
+        fusion::Function{state.parts}
+            .rewritten([&](const Node& node) -> Formula {
+                const bool isOfChannel = node.isOfChannel() && node.integer < 0;
+                if (!isOfChannel && (node.op != Node::Op::Coordinate || node.steps[channelAxis] == 0)) {
+                    return nullptr;
+                }
+                if (channel < 0 || channel >= channels) {
+                    fail(invalid, "channel {} does not exist; there are {}", channel, channels);
+                }
+                Node fixed = node;
+                fixed.integer = channel;
+                return isOfChannel ? fusion::make(fixed)
+                                   : fusion::coordinateAt(node.steps, channelAxis, channel);
+            })
+            .value;
     return exprOf(state);
 }
 
@@ -73,8 +78,11 @@ Signature::Array& Sample::State::declare(const Array& array, const Shape& within
     const std::string title = fmt::format("array '{}'", name);
     checkShape(title, ownShape);
     ArrayLayout layout = withRank(checkedLayout(title, type, ownShape, strides), within.size());
-    if (!std::ranges::equal(layout.shape, within, [](std::int64_t own, std::int64_t wanted) { return own == 1 || own == wanted; })) {
-        fail(invalid, "the {} has shape {}, which does not broadcast to the expected shape {}", title, ownShape, within);
+    if (!std::ranges::equal(layout.shape, within, [](std::int64_t own, std::int64_t wanted) {
+            return own == 1 || own == wanted;
+        })) {
+        fail(invalid, "the {} has shape {}, which does not broadcast to the expected shape {}", title,
+             ownShape, within);
     }
     layout.hasFirstAxis = true;
     return signature.add(name, stageName(), std::move(layout));
@@ -82,30 +90,42 @@ Signature::Array& Sample::State::declare(const Array& array, const Shape& within
 
 Signature::Array& Sample::State::declareWritten(const Array& array, const Shape& exactly) {
     if (stage == Stage::Load) {
-        fail(invalid, "the array '{}' cannot be written here; only onSpectrum and onStore see each element once", Access::state(array).name);
+        fail(invalid,
+             "the array '{}' cannot be written here; only onSpectrum and onStore see each element once",
+             Access::state(array).name);
     }
     Signature::Array& declared = declare(array, exactly);
     if (declared.layout.shape != exactly) {
-        fail(invalid, "the {} has shape {}, but the expected shape is {}", declared.layout.name, Access::state(array).shape, exactly);
+        fail(invalid, "the {} has shape {}, but the expected shape is {}", declared.layout.name,
+             Access::state(array).shape, exactly);
     }
     checkWritable(declared.layout);
     if (++declared.writes > 1 || declared.isReadBeforeStore) {
-        fail(invalid, "the {} is written, so nothing else may write it, and only onStore may read it", declared.layout.name);
+        fail(invalid, "the {} is written, so nothing else may write it, and only onStore may read it",
+             declared.layout.name);
     }
     return declared;
 }
 
-fusion::Write Sample::State::writeOf(const fusion::Memory& memory, const Expr& offset, const Expr& value, const Expr& when) const {
-    const Expr number = stateOf(value).isLiteral && stateOf(value).parts.re->isReal() ? converted(value, fusion::kindOf(memory.type) == Node::Kind::Double ? Node::Kind::Double : precision(), "") : value;
+fusion::Write Sample::State::writeOf(const fusion::Memory& memory, const Expr& offset, const Expr& value,
+                                     const Expr& when) const {
+    const Expr number =
+        stateOf(value).isLiteral && stateOf(value).parts.re->isReal()
+            ? converted(value,
+                        fusion::kindOf(memory.type) == Node::Kind::Double ? Node::Kind::Double : precision(),
+                        "")
+            : value;
     if (stateOf(conj(number)).parts.im && !isComplex(memory.type)) {
-        fail(invalid, "a complex value cannot be stored to an array of {}; use real, abs or norm", nameOf(memory.type));
+        fail(invalid, "a complex value cannot be stored to an array of {}; use real, abs or norm",
+             nameOf(memory.type));
     }
     return {memory, stateOf(offset).parts.re, stateOf(number).parts, stateOf(when && true).parts.re};
 }
 
 /// A store may take an integer as it is.
 Expr Sample::State::asValue(const Expr& returned) const {
-    const bool keepsKind = stage == Stage::Store && !stateOf(returned).isLiteral && stateOf(returned).kind() == Node::Kind::Integer;
+    const bool keepsKind = stage == Stage::Store && !stateOf(returned).isLiteral &&
+                           stateOf(returned).kind() == Node::Kind::Integer;
     ExprState state = stateOf(keepsKind ? returned : converted(returned, precision(), "its result"));
     state.precision = precision();
     state.isLiteral = false;
@@ -121,8 +141,11 @@ void Sample::State::take(const std::vector<Expr>& values, bool isPerChannel) {
         fail(invalid, "it gave a value for each channel, but the spec has no matrix and no channelAxis");
     }
     const std::int64_t channels = shape[channelAxis];
-    if (const bool mayChange = stage == Stage::Spectrum && writes.empty() && !values.empty(); std::ssize(values) != channels && !mayChange) {
-        fail(invalid, "it gave {} values for {} channels; only onSpectrum may change their number, before anything is written",
+    if (const bool mayChange = stage == Stage::Spectrum && writes.empty() && !values.empty();
+        std::ssize(values) != channels && !mayChange) {
+        fail(invalid,
+             "it gave {} values for {} channels; only onSpectrum may change their number, before anything is "
+             "written",
              values.size(), channels);
     }
 
@@ -136,7 +159,8 @@ void Sample::State::take(const std::vector<Expr>& values, bool isPerChannel) {
     readsChannels = readsChannels || stage == Stage::Spectrum || channels > 1;
 }
 
-void Sample::State::runEach(Stage nextStage, std::size_t count, const std::function<std::pair<std::vector<Expr>, bool>(std::size_t)>& call) {
+void Sample::State::runEach(Stage nextStage, std::size_t count,
+                            const std::function<std::pair<std::vector<Expr>, bool>(std::size_t)>& call) {
     stage = nextStage;
     hasRun = hasRun || count > 0;
     try {
@@ -144,8 +168,10 @@ void Sample::State::runEach(Stage nextStage, std::size_t count, const std::funct
             const auto [values, isPerChannel] = call(i);
             take(values, isPerChannel);
         }
-        if (const std::shared_ptr<const fusion::Function> function = finish(); function && function->size() > fusion::largestFunction) {
-            fail(ErrorCode::LimitExceeded, "the formula is too large: it has {} operations, and the limit is {}", function->size(),
+        if (const std::shared_ptr<const fusion::Function> function = finish();
+            function && function->size() > fusion::largestFunction) {
+            fail(ErrorCode::LimitExceeded,
+                 "the formula is too large: it has {} operations, and the limit is {}", function->size(),
                  fusion::largestFunction);
         }
     } catch (const Error& error) {
@@ -165,10 +191,12 @@ std::shared_ptr<const fusion::Function> Sample::State::finish() const {
     if (!hasRun) {
         return nullptr;
     }
-    return std::make_shared<const fusion::Function>(fusion::Function{stateOf(current).parts, stateOf(condition).parts.re, writes, readsChannels});
+    return std::make_shared<const fusion::Function>(
+        fusion::Function{stateOf(current).parts, stateOf(condition).parts.re, writes, readsChannels});
 }
 
-fusion::Pair readOwn(const fusion::Problem& problem, fusion::Array array, const ArrayLayout& layout, std::int64_t channel) {
+fusion::Pair readOwn(const fusion::Problem& problem, fusion::Array array, const ArrayLayout& layout,
+                     std::int64_t channel) {
     const fusion::Operand& operand = problem.*array.operand;
     const fusion::Slot slot = array.line == &fusion::Axis::input ? fusion::Slot::Input : fusion::Slot::Output;
     fusion::Steps steps(problem.axes.back().label + 1);
@@ -184,16 +212,23 @@ fusion::Pair readOwn(const fusion::Problem& problem, fusion::Array array, const 
 
     const Node::Kind precision = fusion::kindOf(problem.type);
     const auto integerOf = [&](Formula formula) { return exprOf({{std::move(formula)}, precision}); };
-    const Expr offset = integerOf(channel < 0 ? fusion::coordinate(steps) : fusion::coordinateAt(steps, channelAxis, channel)) + originOf(problem, array);
+    const Expr offset = integerOf(channel < 0 ? fusion::coordinate(steps)
+                                              : fusion::coordinateAt(steps, channelAxis, channel)) +
+                        originOf(problem, array);
     const auto parts = static_cast<int>(layout.parts) / operand.planes();
-    const Expr ownPart = parts == 1 ? Expr(0) : channel < 0 ? integerOf(fusion::coordinate(channelSteps)) : Expr(channel);
+    const Expr ownPart = parts == 1    ? Expr(0)
+                         : channel < 0 ? integerOf(fusion::coordinate(channelSteps))
+                                       : Expr(channel);
 
     const auto laneOf = [&](int lane) {
         Expr value = 0.0;
         for (int part = 0; part < parts; ++part) {
-            const fusion::Memory memory{{slot, part * operand.planes() + (operand.isPlanar ? lane : 0)}, layout.type, layout.spanBytes()};
+            const fusion::Memory memory{{slot, part * operand.planes() + (operand.isPlanar ? lane : 0)},
+                                        layout.type,
+                                        layout.spanBytes()};
             const Expr isOwn = ownPart == part;
-            const Formula stored = fusion::read(memory, stateOf(offset).parts.re, operand.isPlanar ? 0 : lane, stateOf(isOwn).parts.re);
+            const Formula stored = fusion::read(memory, stateOf(offset).parts.re, operand.isPlanar ? 0 : lane,
+                                                stateOf(isOwn).parts.re);
             value = select(isOwn, converted(exprOf({{stored}, precision}), precision, ""), value);
         }
         return stateOf(value).parts.re;

@@ -57,7 +57,8 @@ struct Sample::State {
     Signature::Array& declare(const Array& array, const Shape& within);
     Signature::Array& declareWritten(const Array& array, const Shape& exactly);
 
-    fusion::Write writeOf(const fusion::Memory& memory, const Expr& offset, const Expr& value, const Expr& condition = true) const;
+    fusion::Write writeOf(const fusion::Memory& memory, const Expr& offset, const Expr& value,
+                          const Expr& when = true) const;
 
     fusion::Job& job;
     Signature& signature;
@@ -79,7 +80,8 @@ struct Sample::State {
     bool hasRun = false;
 
 private:
-    void runEach(Stage nextStage, std::size_t count, const std::function<std::pair<std::vector<Expr>, bool>(std::size_t)>& call);
+    void runEach(Stage nextStage, std::size_t count,
+                 const std::function<std::pair<std::vector<Expr>, bool>(std::size_t)>& call);
     void take(const std::vector<Expr>& values, bool isPerChannel);
     Expr asValue(const Expr& returned) const;
 };
@@ -87,6 +89,7 @@ private:
 using Recording = detail::Access::SampleState;
 
 /// An element of the input or the output, from its memory: in a channel, or in its own (-1).
-fusion::Pair readOwn(const fusion::Problem& problem, fusion::Array array, const ArrayLayout& layout, std::int64_t channel = -1);
+fusion::Pair readOwn(const fusion::Problem& problem, fusion::Array array, const ArrayLayout& layout,
+                     std::int64_t channel = -1);
 
 } // namespace gpuconv

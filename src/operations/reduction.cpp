@@ -7,8 +7,8 @@
 
 #include <limits>
 
-/// A reduction writes its values to the workspace. Pointwise problems then combine them, a few at a time and always in
-/// the same order.
+/// A reduction writes its values to the workspace. Pointwise problems then combine them, a few at a time and
+/// always in the same order.
 namespace gpuconv {
 namespace {
 
@@ -23,8 +23,11 @@ constexpr std::int64_t mostTerms = 32;
 /// A sum, or a peak and its label.
 using Term = std::vector<Expr>;
 
-Expr readAt(const Recording& recording, const fusion::Memory& memory, const Expr& offset, const Expr& condition = true) {
-    const auto lane = [&](int number) { return fusion::read(memory, stateOf(offset).parts.re, number, stateOf(condition).parts.re); };
+Expr readAt(const Recording& recording, const fusion::Memory& memory, const Expr& offset,
+            const Expr& condition = true) {
+    const auto lane = [&](int number) {
+        return fusion::read(memory, stateOf(offset).parts.re, number, stateOf(condition).parts.re);
+    };
     return exprOf({{lane(0), isComplex(memory.type) ? lane(1) : nullptr}, recording.precision()});
 }
 
@@ -34,7 +37,8 @@ public:
 
     /// `windows` are the runs that are combined along each axis.
     Reduction(Recording& recording, Shape windows, std::vector<Type> types)
-        : recording_(recording), shape_(recording.shape), windows_(std::move(windows)), types_(std::move(types)) {}
+        : recording_(recording), shape_(recording.shape), windows_(std::move(windows)),
+          types_(std::move(types)) {}
 
     /// Gives the function of the last problem its writes.
     void reduce(const Term& values, const Term& identity, const Combine& combine,
@@ -43,15 +47,18 @@ public:
         for (bool isLast = false; !isLast;) {
             const Term result = combinedAlong(nextAxis(), identity, combine);
             isLast = std::ranges::max(windows_) == 1;
-            const fusion::Function function{.value = {fusion::integerFormula(0)}, .writes = isLast ? finish(result) : staged(result)};
-            recording_.job.reductions.push_back(fusion::pointwiseProblem(shape_, recording_.job.problem.type, function));
+            const fusion::Function function{.value = {fusion::integerFormula(0)},
+                                            .writes = isLast ? finish(result) : staged(result)};
+            recording_.job.reductions.push_back(
+                fusion::pointwiseProblem(shape_, recording_.job.problem.type, function));
         }
     }
 
 private:
     Strides strides() const {
         Strides steps = denseStrides(shape_);
-        std::ranges::transform(steps, shape_, steps.begin(), [](std::int64_t step, std::int64_t extent) { return extent > 1 ? step : 0; });
+        std::ranges::transform(steps, shape_, steps.begin(),
+                               [](std::int64_t step, std::int64_t extent) { return extent > 1 ? step : 0; });
         return steps;
     }
 
@@ -60,7 +67,8 @@ private:
         memories_.clear();
         for (std::size_t i = 0; i < types_.size(); ++i) {
             const std::int64_t bytes = ArrayLayout{.shape = shape_}.elements() * sizeOf(types_[i]);
-            memories_.push_back({{fusion::Slot::Workspace, 0, recording_.job.staged.add(bytes)}, types_[i], bytes});
+            memories_.push_back(
+                {{fusion::Slot::Workspace, 0, recording_.job.staged.add(bytes)}, types_[i], bytes});
             writes.push_back(recording_.writeOf(memories_.back(), recording_.coordinate(strides()), term[i]));
         }
         return writes;
@@ -169,16 +177,22 @@ ArgmaxOptions& ArgmaxOptions::running() {
 void Sample::sum(const Array& totals, const Expr& value) const {
     const Shape windows = windowsOf(state_, totals);
     const Results results(state_, totals, windows);
-    const bool counts = stateOf(value).kind() == fusion::Node::Kind::Integer && isInteger(results.memory.type);
+    const bool counts =
+        stateOf(value).kind() == fusion::Node::Kind::Integer && isInteger(results.memory.type);
     const Expr term = counts ? value : inPlanPrecision(state_, value, "sum");
 
     Reduction(state_, windows, {counts ? Type::Int64 : stagedType(term)})
-        .reduce({term}, {0}, [](const Term& a, const Term& b) { return Term{a[0] + b[0]}; },
-                [&](const Term& total) { return std::vector{state_.writeOf(results.memory, results.offset, total[0])}; });
+        .reduce(
+            {term}, {0}, [](const Term& a, const Term& b) { return Term{a[0] + b[0]}; },
+            [&](const Term& total) {
+                return std::vector{state_.writeOf(results.memory, results.offset, total[0])};
+            });
 }
 
-void Sample::argmax(const Array& peaks, const Array& labels, const Expr& value, const ArgmaxOptions& options) const {
-    const Access::ArgmaxState settings = Access::state(options) != nullptr ? *Access::state(options) : Access::ArgmaxState();
+void Sample::argmax(const Array& peaks, const Array& labels, const Expr& value,
+                    const ArgmaxOptions& options) const {
+    const Access::ArgmaxState settings =
+        Access::state(options) != nullptr ? *Access::state(options) : Access::ArgmaxState();
     Shape windows = windowsOf(state_, peaks);
     for (const auto& [axis, length] : settings.windows) {
         if (length < 1) {
@@ -189,14 +203,18 @@ void Sample::argmax(const Array& peaks, const Array& labels, const Expr& value, 
     const Results highest(state_, peaks, windows);
     const Results places(state_, labels, windows);
     const Type labelType = places.memory.type;
-    if (!isInteger(labelType) || (settings.label && stateOf(*settings.label).kind() != fusion::Node::Kind::Integer)) {
-        fail(invalid, "the labels of argmax must be integers, in an array of an integer type, not of {}", nameOf(labelType));
+    if (!isInteger(labelType) ||
+        (settings.label && stateOf(*settings.label).kind() != fusion::Node::Kind::Integer)) {
+        fail(invalid, "the labels of argmax must be integers, in an array of an integer type, not of {}",
+             nameOf(labelType));
     }
 
     Expr position = 0;
     std::int64_t positions = 1;
     for (int axis = 0; axis < std::ssize(windows); ++axis) {
-        if (windows[axis] > 1 || std::ranges::count(settings.windows, axis, [&](const auto& window) { return state_.axisNumbered(window.first); }) > 0) {
+        if (windows[axis] > 1 || std::ranges::count(settings.windows, axis, [&](const auto& window) {
+                                     return state_.axisNumbered(window.first);
+                                 }) > 0) {
             position = position * extent(axis) + index(axis);
             positions *= extent(axis);
         }
@@ -213,7 +231,8 @@ void Sample::argmax(const Array& peaks, const Array& labels, const Expr& value, 
     };
     const auto finish = [&](const Term& peak) {
         const Expr held = inPlanPrecision(state_, readAt(state_, highest.memory, highest.offset), "argmax");
-        const Expr replaces = settings.isRunning ? !(peak[0] <= cast(real(held), stagedType(height))) : Expr(true);
+        const Expr replaces =
+            settings.isRunning ? !(peak[0] <= cast(real(held), stagedType(height))) : Expr(true);
         return std::vector{state_.writeOf(highest.memory, highest.offset, peak[0], replaces),
                            state_.writeOf(places.memory, places.offset, peak[1], replaces)};
     };

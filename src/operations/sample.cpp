@@ -29,7 +29,8 @@ int requireChannels(Recording& recording, std::int64_t channel, std::int64_t cha
     return static_cast<int>(channel);
 }
 
-const Recording::Source& factorOf(const std::optional<Recording::Source>& factor, std::string_view call, std::string_view needs) {
+const Recording::Source& factorOf(const std::optional<Recording::Source>& factor, std::string_view call,
+                                  std::string_view needs) {
     if (!factor) {
         fail(invalid, "{} needs {}", call, needs);
     }
@@ -38,7 +39,8 @@ const Recording::Source& factorOf(const std::optional<Recording::Source>& factor
 
 } // namespace
 
-Array::Array(std::string name, Type type, Shape shape) : state_(std::make_shared<State>(State{std::move(name), type, std::move(shape)})) {}
+Array::Array(std::string name, Type type, Shape shape)
+    : state_(std::make_shared<State>(State{std::move(name), type, std::move(shape)})) {}
 
 Array& Array::strides(Strides strides) {
     state_ = std::make_shared<State>(State{state_->name, state_->type, state_->shape, std::move(strides)});
@@ -75,12 +77,16 @@ Expr Sample::parameter(const std::string& name, Type type) const {
 Expr Sample::read(const Array& array) const {
     Signature::Array& declared = state_.declare(array, state_.shape);
     declared.isReadBeforeStore = declared.isReadBeforeStore || state_.stage != Stage::Store;
-    if (declared.writes > 0 && (declared.isReadBeforeStore || declared.stage != state_.stageName() || declared.layout.shape != state_.shape)) {
-        fail(invalid, "the {} is written, so only the onStore that writes each element may read it", declared.layout.name);
+    if (declared.writes > 0 && (declared.isReadBeforeStore || declared.stage != state_.stageName() ||
+                                declared.layout.shape != state_.shape)) {
+        fail(invalid, "the {} is written, so only the onStore that writes each element may read it",
+             declared.layout.name);
     }
     const fusion::Memory memory = state_.signature.memoryOf(declared);
-    const fusion::Formula offset = stateOf(state_.coordinate(declared.layout.strides, declared.layout.origin())).parts.re;
-    return state_.widened({fusion::read(memory, offset, 0), isComplex(memory.type) ? fusion::read(memory, offset, 1) : nullptr});
+    const fusion::Formula offset =
+        stateOf(state_.coordinate(declared.layout.strides, declared.layout.origin())).parts.re;
+    return state_.widened({fusion::read(memory, offset, 0),
+                           isComplex(memory.type) ? fusion::read(memory, offset, 1) : nullptr});
 }
 
 Expr Sample::input() const {
@@ -100,8 +106,9 @@ void Sample::storeIf(const Expr& condition) const {
 
 void Sample::write(const Array& array, const Expr& value, const Expr& condition) const {
     const Signature::Array& declared = state_.declareWritten(array, state_.shape);
-    state_.writes.push_back(state_.writeOf(state_.signature.memoryOf(declared),
-                                           state_.coordinate(declared.layout.strides, declared.layout.origin()), value, condition));
+    state_.writes.push_back(state_.writeOf(
+        state_.signature.memoryOf(declared),
+        state_.coordinate(declared.layout.strides, declared.layout.origin()), value, condition));
 }
 
 std::int64_t Bin::length(int axis) const {
@@ -150,18 +157,22 @@ Expr Bin::isNyquist(int axis) const {
 Expr Bin::inputSpectrum() const {
     const Recording::Source& source = factorOf(state().inputSpectrum, "inputSpectrum", "a convolution");
     if (const int axis = state().channelAxis; source.channels > 1 && source.channels != state().shape[axis]) {
-        fail(invalid, "the input has {} channels and the product {}, so inputSpectrum needs a channel's number", source.channels, state().shape[axis]);
+        fail(invalid,
+             "the input has {} channels and the product {}, so inputSpectrum needs a channel's number",
+             source.channels, state().shape[axis]);
     }
     return state().leaf(source);
 }
 
 Expr Bin::inputSpectrum(int channel) const {
     const Recording::Source& source = factorOf(state().inputSpectrum, "inputSpectrum", "a convolution");
-    return state().inChannel(state().leaf(source), requireChannels(state(), channel, source.channels), source.channels);
+    return state().inChannel(state().leaf(source), requireChannels(state(), channel, source.channels),
+                             source.channels);
 }
 
 Expr Bin::kernelSpectrum() const {
-    const Recording::Source& source = factorOf(state().kernelSpectrum, "kernelSpectrum", "a convolution with taps that are no matrix");
+    const Recording::Source& source =
+        factorOf(state().kernelSpectrum, "kernelSpectrum", "a convolution with taps that are no matrix");
     if (source.channels > 1 && source.channels != state().shape[state().channelAxis]) {
         fail(invalid, "kernelSpectrum cannot follow a change in the number of channels");
     }

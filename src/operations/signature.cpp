@@ -28,7 +28,8 @@ void checkNames(std::string_view what, const std::vector<Known>& known, const Gi
     }
     for (const Known& each : known) {
         if (!given.contains(each.name)) {
-            fail(invalid, "the {0} '{1}' of {2} is not bound; give it with ApplyOptions::{0}", what, each.name, each.stage);
+            fail(invalid, "the {0} '{1}' of {2} is not bound; give it with ApplyOptions::{0}", what,
+                 each.name, each.stage);
         }
     }
 }
@@ -59,13 +60,16 @@ Signature::Array& Signature::add(const std::string& name, std::string_view stage
 }
 
 fusion::Memory Signature::memoryOf(const Array& array) const {
-    return {{fusion::Slot::Arrays, static_cast<int>(&array - arrays.data())}, array.layout.type, array.layout.spanBytes()};
+    return {{fusion::Slot::Arrays, static_cast<int>(&array - arrays.data())},
+            array.layout.type,
+            array.layout.spanBytes()};
 }
 
 fusion::Pair Signature::add(const std::string& name, std::string_view stage, Type type) {
     sizeOf(type); // It refuses a value that is no type.
     if (type == Type::Float16 || type == Type::BFloat16) {
-        fail(invalid, "the parameter '{}' is {}; it must be an integer, a float or a double", name, nameOf(type));
+        fail(invalid, "the parameter '{}' is {}; it must be an integer, a float or a double", name,
+             nameOf(type));
     }
     const int words = isDouble(type) ? 2 : 1;
     auto known = std::ranges::find(parameters, name, &Parameter::name);
@@ -77,12 +81,16 @@ fusion::Pair Signature::add(const std::string& name, std::string_view stage, Typ
         fail(invalid, "the parameter '{}' is both {} and {}", name, nameOf(known->type), nameOf(type));
     }
     if (numberCount > fusion::mostNumbers) {
-        fail(ErrorCode::LimitExceeded, "with '{}', the parameters take {} words; the limit is {}, so put some in an array", name,
+        fail(ErrorCode::LimitExceeded,
+             "with '{}', the parameters take {} words; the limit is {}, so put some in an array", name,
              numberCount - 1, fusion::mostNumbers - 1);
     }
 
     const auto lane = [&](int first) {
-        return fusion::make({.op = fusion::Node::Op::Parameter, .kind = fusion::kindOf(type), .integer = first, .memory = {.type = type}});
+        return fusion::make({.op = fusion::Node::Op::Parameter,
+                             .kind = fusion::kindOf(type),
+                             .integer = first,
+                             .memory = {.type = type}});
     };
     return {lane(known->first), isComplex(type) ? lane(known->first + words) : nullptr};
 }
@@ -93,7 +101,8 @@ std::vector<ConstView> Signature::viewsIn(const ApplyOptions& options) const {
     for (const Array& array : arrays) {
         const auto& [view, isWritable] = Access::arrays(options).at(array.name);
         if (array.writes > 0 && !isWritable) {
-            fail(invalid, "the array '{}' of {} is written, so it needs a View, not a ConstView", array.name, array.stage);
+            fail(invalid, "the array '{}' of {} is written, so it needs a View, not a ConstView", array.name,
+                 array.stage);
         }
         views.push_back(view);
     }
@@ -107,14 +116,16 @@ void Signature::putNumbers(const ApplyOptions& options, std::span<std::int64_t> 
         const double re = value.real();
         const bool isWhole = re == std::floor(re) && std::abs(re) <= 0x1p53;
         const auto whole = isWhole ? static_cast<std::int64_t>(re) : 0;
-        if ((value.imag() != 0 && !isComplex(type)) || (isInteger(type) && (!isWhole || !valuesOf(type).contains({whole, whole})))) {
+        if ((value.imag() != 0 && !isComplex(type)) ||
+            (isInteger(type) && (!isWhole || !valuesOf(type).contains({whole, whole})))) {
             fail(invalid, "the parameter '{}' of {} is {}{}, which {} cannot hold", name, stage, re,
                  value.imag() != 0 ? fmt::format("{:+}i", value.imag()) : "", nameOf(type));
         }
 
         if (isInteger(type)) {
             numbers[first] = whole;
-        } else if (const std::span<std::int64_t> rest = putReal(re, type, numbers.subspan(first)); isComplex(type)) {
+        } else if (const std::span<std::int64_t> rest = putReal(re, type, numbers.subspan(first));
+                   isComplex(type)) {
             putReal(value.imag(), type, rest);
         }
     }

@@ -15,7 +15,7 @@ struct Signature {
     struct Array {
         std::string name;
         std::string_view stage; ///< The first that uses it.
-        ArrayLayout layout; ///< With the rank of the broadcast shape.
+        ArrayLayout layout;     ///< With the rank of the broadcast shape.
         int writes = 0;
         bool isReadBeforeStore = false;
 
@@ -39,10 +39,12 @@ struct Signature {
     /// Also throws `LimitExceeded`.
     fusion::Pair add(const std::string& name, std::string_view stage, Type type);
 
-    /// The views in the order of `arrays`. Throws `InvalidArgument` for one that is missing, unknown or not writable.
+    /// The views in the order of `arrays`. Throws `InvalidArgument` for one that is missing, unknown or not
+    /// writable.
     std::vector<ConstView> viewsIn(const ApplyOptions& options) const;
 
-    /// Fills in the parameters' words. Throws `InvalidArgument` for one that is missing, unknown or not of its type.
+    /// Fills in the parameters' words. Throws `InvalidArgument` for one that is missing, unknown or not of
+    /// its type.
     void putNumbers(const ApplyOptions& options, std::span<std::int64_t> numbers) const;
 
     bool operator==(const Signature&) const = default;

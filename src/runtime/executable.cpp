@@ -68,7 +68,8 @@ void Executable::enqueue(backend::Queue& queue, Bindings bound, std::span<const 
         for (const int number : step.numbers) {
             scalars.push_back(numbers[number]);
         }
-        launches.push_back({step.kernel.get(), step.groups.forItems(numbers.front()), std::span(bindings).last(step.arguments.size()),
+        launches.push_back({step.kernel.get(), step.groups.forItems(numbers.front()),
+                            std::span(bindings).last(step.arguments.size()),
                             std::span(scalars).last(step.numbers.size())});
     }
     queue.enqueue(launches);

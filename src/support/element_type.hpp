@@ -22,7 +22,8 @@ constexpr bool isInteger(Type type) {
 inline Interval valuesOf(Type type) {
     const auto highest = static_cast<std::int64_t>(~std::uint64_t{0} >> (65 - 8 * sizeOf(type)));
     const bool isUnsigned = type == Type::UInt8 || type == Type::UInt16 || type == Type::UInt32;
-    return isUnsigned ? Interval{0, 2 * highest + 1} : Interval{type == Type::Int64 ? -highest : -highest - 1, highest};
+    return isUnsigned ? Interval{0, 2 * highest + 1}
+                      : Interval{type == Type::Int64 ? -highest : -highest - 1, highest};
 }
 
 /// Whether arithmetic is never in this type.

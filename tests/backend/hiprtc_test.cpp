@@ -32,6 +32,16 @@ std::vector<Case> cases() {
          "double2"},
         {ConvolutionSpec(Type::Float32, {3, 64}, {6, 64}).mode(Mode::Circular).matrix(Matrix::Symmetric),
          "bins"},
+        {ConvolutionSpec(Type::BFloat16, {3, 64})
+             .axes({1})
+             .mode(Mode::Circular)
+             .outputType(Type::Int8)
+             .onSpectrum([](const Bin& b) {
+                 return b.value() *
+                        cast(polar(1, sqrt(b.parameter("z", Type::Float64)) * b.frequency(1, Type::Float64)),
+                             Type::Float32);
+             }),
+         "__hiloint2double"},
 
         // Several uploads, with rows so far apart that indices need 64 bits.
         {ConvolutionSpec(Type::Float32, {2, 1 << 16}, {1 << 16})

@@ -10,8 +10,7 @@ namespace gpuconv::backend::reference {
 /// Host memory that knows which of its bytes have been written.
 class CheckedMemory : public Memory {
 public:
-    explicit CheckedMemory(std::int64_t bytes)
-        : bytes_(bytes), written_(bytes) {}
+    explicit CheckedMemory(std::int64_t bytes) : bytes_(bytes), written_(bytes) {}
 
     bool contains(std::int64_t offset, std::int64_t size) const {
         return offset >= 0 && offset + size <= std::ssize(bytes_);
@@ -19,8 +18,7 @@ public:
 
     bool isWritten(std::int64_t offset, std::int64_t size) const {
         const auto first = written_.begin() + offset;
-        return std::all_of(first, first + size,
-                           [](std::uint8_t written) { return written != 0; });
+        return std::all_of(first, first + size, [](std::uint8_t written) { return written != 0; });
     }
 
     const std::byte* read(std::int64_t offset) const { return bytes_.data() + offset; }

@@ -110,7 +110,9 @@ private:
             case Op::MultiplyAdd: return with([](double a, double b, double c) { return std::fma(a, b, c); });
             case Op::Divide: return with([](double a, double b, double) { return a / b; });
             case Op::SquareRoot: return with([](double a, double, double) { return std::sqrt(a); });
-            case Op::Round: return with([](double a, double, double) { return a - std::remainder(std::isinf(a) ? 0 : a, 1); });
+            case Op::Round:
+                return with(
+                    [](double a, double, double) { return a - std::remainder(std::isinf(a) ? 0 : a, 1); });
             case Op::Floor: return with([](double a, double, double) { return std::floor(a); });
             default: return with([](double a, double, double) { return a; });
         }
@@ -119,26 +121,31 @@ private:
     /// The instructions between reals and integers or truth values.
     void computeMixed(Id id, const Threads& active) {
         const Instruction& self = kernel_.code[id];
-        const bool isNarrow = self.type == Scalar::Float32 || kernel_.code[self.operands[0]].type == Scalar::Float32;
+        const bool isNarrow =
+            self.type == Scalar::Float32 || kernel_.code[self.operands[0]].type == Scalar::Float32;
         map(id, active, [&](Word a, Word b, Word) -> Word {
             switch (self.op) {
                 case Op::Less: return realOf(a) < realOf(b) ? 1 : 0;
                 case Op::LessOrEqual: return realOf(a) <= realOf(b) ? 1 : 0;
                 case Op::Equal: return realOf(a) == realOf(b) ? 1 : 0;
-                case Op::Bits: return isNarrow ? std::bit_cast<std::int32_t>(static_cast<float>(realOf(a))) : integerOf(a) >> 32;
+                case Op::Bits:
+                    return isNarrow ? std::bit_cast<std::int32_t>(static_cast<float>(realOf(a)))
+                                    : integerOf(a) >> 32;
                 case Op::FromBits:
                     return isNarrow ? realWord(std::bit_cast<float>(static_cast<std::uint32_t>(a)), self.type)
                                     : a << 32 | static_cast<std::uint32_t>(b);
                 default:
-                    return ir::isReal(self.type) ? realWord(static_cast<double>(integerOf(a)), self.type)
-                                                 : integerWord(static_cast<std::int64_t>(realOf(a)), self.type);
+                    return ir::isReal(self.type)
+                               ? realWord(static_cast<double>(integerOf(a)), self.type)
+                               : integerWord(static_cast<std::int64_t>(realOf(a)), self.type);
             }
         });
     }
 
     void compute(Id id, const Threads& active) {
         const Instruction& self = kernel_.code[id];
-        if (self.operands[0] != ir::none && ir::isReal(kernel_.code[self.operands[0]].type) != ir::isReal(self.type)) {
+        if (self.operands[0] != ir::none &&
+            ir::isReal(kernel_.code[self.operands[0]].type) != ir::isReal(self.type)) {
             computeMixed(id, active);
         } else {
             ir::isReal(self.type) ? computeReal(id, active) : computeInteger(id, active);

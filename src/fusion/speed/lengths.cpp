@@ -73,7 +73,9 @@ struct Tile {
 /// By size, each tile that does less work than all smaller ones.
 std::map<std::int64_t, Tile> withoutWasteful(std::map<std::int64_t, Tile> tiles) {
     double least = std::numeric_limits<double>::infinity();
-    std::erase_if(tiles, [&](const auto& entry) { return std::exchange(least, std::min(least, entry.second.work)) <= entry.second.work; });
+    std::erase_if(tiles, [&](const auto& entry) {
+        return std::exchange(least, std::min(least, entry.second.work)) <= entry.second.work;
+    });
     return tiles;
 }
 

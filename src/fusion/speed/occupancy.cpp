@@ -71,8 +71,7 @@ std::int64_t tileCapacity(Type type, const Target& target) {
 }
 
 int spilledRegisters(const Pass& pass, const Target& target) {
-    const std::int64_t most =
-        std::min(availableRegisters(pass, target), target.limits.registers);
+    const std::int64_t most = std::min(availableRegisters(pass, target), target.limits.registers);
     return static_cast<int>(std::max<std::int64_t>(
         neededRegisters(pass) - std::max<std::int64_t>(most, butterflyRegisters(pass)), 0));
 }
@@ -125,7 +124,8 @@ std::int64_t prefetchDistance(const Pass& pass, const Target& target) {
     // With few work-groups on a unit, none may be loading while the others compute. Short passes gain
     // nothing.
     const bool starves = pass.multiplies() && pass.residentGroups <= 2 && pass.stages.size() > 3 &&
-                         pass.loopOrder.empty() && !pass.source.operand.isSeparate && pass.source.operand.hasMemory;
+                         pass.loopOrder.empty() && !pass.source.operand.isSeparate &&
+                         pass.source.operand.hasMemory;
     const Stage& first = pass.stages.front();
     const bool isContiguous =
         starves && !first.lanes.empty() && pass.strideIn(pass.source, first.lanes.front()) == 1;
