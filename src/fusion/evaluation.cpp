@@ -29,6 +29,13 @@ ir::Scalar realScalar(const Node& node) {
 }
 
 ir::Value quotientOf(ir::Value a, std::int64_t divisor) {
+    // Where there is room, a multiple of the divisor makes the dividend non-negative.
+    constexpr double room = 0x1p52;
+    if (const ir::Range range = a.builder->range(a);
+        range.low < 0 && range.low > -room && range.high < room && divisor < room) {
+        const std::int64_t lift = static_cast<std::int64_t>(-range.low) / divisor + 1;
+        return (a + lift * divisor) / divisor + -lift;
+    }
     const ir::Value isNegative = a < 0;
     const ir::Value magnitude = select(isNegative, -a + (divisor - 1), a) / divisor;
     return select(isNegative, -magnitude, magnitude);
