@@ -26,10 +26,11 @@ inline std::optional<Error> errorOf(const std::function<void()>& call) {
 }
 
 inline void checkFails(const std::function<void()>& call, ErrorCode code, const std::string& words) {
-    const Error error = errorOf(call).value_or(Error({}, "nothing was thrown"));
-    INFO(error.what());
-    CHECK(error.code() == code);
-    CHECK(std::string(error.what()).find(words) != std::string::npos);
+    const std::optional<Error> error = errorOf(call);
+    const std::string message = error ? error->what() : "nothing was thrown";
+    INFO(message);
+    CHECK((error && error->code() == code));
+    CHECK(message.find(words) != std::string::npos);
 }
 
 /// False if `probe` finds a driver or compiler missing; it then prints the line that ctest takes for a skip.
