@@ -1,4 +1,5 @@
-add_executable(gpuconv-engine-tests fft_test.cpp ir_test.cpp layout_test.cpp planner_test.cpp replan_test.cpp ../../bench/rows.cpp)
+add_executable(gpuconv-engine-tests
+    fft_test.cpp ir_test.cpp layout_test.cpp planner_test.cpp replan_test.cpp ../../bench/operations.cpp ../../bench/rows.cpp)
 target_include_directories(gpuconv-engine-tests PRIVATE ${PROJECT_SOURCE_DIR}/bench)
 target_link_libraries(gpuconv-engine-tests PRIVATE gpuconv-test-main gpuconv-internal)
 
