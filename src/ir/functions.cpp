@@ -21,6 +21,16 @@ Value constant(Value like, double value) {
     return realConstant(*like.builder, value, like.type());
 }
 
+Value isFinite(Value a) {
+    return bitAnd(bitsOf(a), 0x7FFFFFFF) < (isWide(a) ? 0x7FF00000 : 0x7F800000);
+}
+
+/// A Vulkan driver may turn a selection into a minimum that drops a NaN, so NaNs do not find their own way
+/// through.
+Value nanUnless(Value condition, Value value) {
+    return select(condition, value, constant(value, notANumber));
+}
+
 /// Ties may go either way. Mesa's lavapipe gets `rounded` wrong for a double.
 Value nearestWhole(Value a) {
     return isWide(a) ? floor(a + constant(a, 0.5)) : rounded(a);
@@ -94,7 +104,7 @@ Value turnedSine(Value a, int quarters) {
     const Value turns = multiplyAdd(nearestWhole(n * constant(a, 0.25)), constant(a, -4), n);
     const Value quadrant = integerOf(select(equal(turns, turns), turns, constant(a, 0)), 2) + quarters;
     const Value value = select(bitAnd(quadrant, 1) < 1, odd, even);
-    return select(bitAnd(quadrant, 2) < 1, value, -value);
+    return nanUnless(isFinite(a), select(bitAnd(quadrant, 2) < 1, value, -value));
 }
 
 } // namespace
@@ -169,7 +179,7 @@ Value arcTangent(Value y, Value x) {
     Value angle = select(isTurned, constant(x, halfPi.high / 2) + near, near);
     angle = select(isSteep, constant(x, halfPi.high) - angle, angle);
     angle = select(isNegative(x), constant(x, 2 * halfPi.high) - angle, angle);
-    return select(isNegative(y), -angle, angle);
+    return nanUnless(both(equal(x, x), equal(y, y)), select(isNegative(y), -angle, angle));
 }
 
 } // namespace gpuconv::ir

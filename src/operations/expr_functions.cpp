@@ -44,7 +44,7 @@ std::pair<Expr, Expr> hyperbolic(const Expr& y) {
 
 Expr wholePower(const Expr& base, std::int64_t exponent) {
     if (exponent <= 1) {
-        return exponent < 0 ? 1 / wholePower(base, -exponent) : exponent == 0 ? 1 + 0 * real(base) : base;
+        return exponent < 0 ? wholePower(1 / base, -exponent) : exponent == 0 ? 1 + 0 * real(base) : base;
     }
     const Expr half = wholePower(base, exponent / 2);
     return exponent % 2 == 0 ? half * half : half * half * base;

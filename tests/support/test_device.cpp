@@ -13,7 +13,8 @@ void skipEverything(const char* why) {
 }
 
 const Device& testDevice() {
-    static const Device device = [] {
+    // A static one would outlive the thread-local state that Oclgrind needs to release it.
+    thread_local const Device device = [] {
         try {
             Device opened = Device::open();
             std::cout << "Testing on " << opened.info().id << " (" << opened.info().name << ")\n";

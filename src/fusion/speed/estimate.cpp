@@ -167,6 +167,12 @@ double instructionsPerMappedLoad(const ArrayView& view) {
     return instructions;
 }
 
+/// For each value. A guess: sizing the function for every candidate would slow planning, and much of it may
+/// be tabulated.
+double instructionsOf(const std::shared_ptr<const Function>& function) {
+    return function ? 6 : 0;
+}
+
 /// What a thread does in one round of a stage, over all channels and turns.
 struct Work {
     double arithmetic = 0;
@@ -204,7 +210,13 @@ Work workOf(const Pass& pass, const Stage& stage) {
     }
     if (&stage == &pass.stages.front()) {
         work.moves += loads * stage.butterfly.radix * instructionsPerMappedLoad(pass.source);
+        work.moves += loads * stage.butterfly.radix * instructionsOf(pass.source.operand.function);
     }
+    work.moves +=
+        multiplies ? work.turns * bins * pass.outputs() * instructionsOf(pass.bins.operand.function) : 0;
+    work.moves += &stage == &pass.stages.back()
+                      ? stores * stage.butterfly.radix * instructionsOf(pass.sink.operand.function)
+                      : 0;
     return work;
 }
 
