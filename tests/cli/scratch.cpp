@@ -47,6 +47,7 @@ std::vector<std::string> listFiles() {
 Outcome run(std::string_view arguments, std::string_view prefix) {
     const std::string line =
         fmt::format(R"({} "{}" {} >stdout 2>stderr)", prefix, GPUCONV_COMMAND, arguments);
+    // NOLINTNEXTLINE(bugprone-command-processor): the tests run the command as a shell would
     const bool succeeded = std::system(line.c_str()) == 0;
 
     Outcome outcome{succeeded, load("stdout"), load("stderr")};
