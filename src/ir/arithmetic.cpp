@@ -75,6 +75,11 @@ Value integerProduct(Value a, Value b) {
     return integerOp(Op::Multiply, a, b, {low, high});
 }
 
+/// Whether it is a constant that ranges hold exactly, and that other constants can be added to.
+bool isModestInteger(Value a) {
+    return !isReal(a.type()) && a.isConstant() && std::abs(rangeOf(a).low) < 0x1p53;
+}
+
 /// Whether a product with `a` needs no multiplication.
 bool isTrivialFactor(Value a) {
     return a.is(0) || a.is(1) || a.is(-1);
@@ -194,10 +199,10 @@ Value operator%(Value a, std::int64_t b) {
 }
 
 Value operator<(Value a, Value b) {
-    if (!isReal(b.type()) && b.isConstant()) {
+    if (isModestInteger(b)) {
         return a < b.instruction().integer;
     }
-    if (!isReal(a.type()) && a.isConstant()) {
+    if (isModestInteger(a)) {
         return b >= a.instruction().integer + 1;
     }
     return a.builder->pure(Op::Less, Scalar::Bool, {a, b});
