@@ -12,10 +12,15 @@ namespace {
 
 using detail::Access;
 
-/// A plan with the passes that prepare its kernel, which compile side by side.
+/// Oclgrind, a CPU device, is not safe for an upload on one thread beside a build on another.
+std::launch policyFor(const Device& device) {
+    return device.info().kind == DeviceKind::Gpu ? std::launch::async : std::launch::deferred;
+}
+
+/// A plan with the passes that prepare its kernel, which compile side by side on a GPU.
 struct CompiledWithTaps {
     CompiledWithTaps(const Device& device, const PlanInfo& info)
-        : CompiledWithTaps(device, info, std::async(std::launch::async, [&] {
+        : CompiledWithTaps(device, info, std::async(policyFor(device), [&] {
                                return CompiledTaps(device, tapsPlanOf(info));
                            })) {}
 
