@@ -18,7 +18,8 @@ public:
     /// Kernel launches in one `apply`.
     int launches() const;
 
-    /// Trips through device memory ("uploads") that the forward transform takes.
+    /// Trips through device memory ("uploads") that the forward transform takes; if there are
+    /// several transforms, the first.
     int passes() const;
 
     /// 1, unless the arrays do not fit on the device. Then `apply` takes host memory only, and streams it
