@@ -19,10 +19,6 @@ fusion::Formula realFormula(double value, Kind kind) {
     return fusion::make({.kind = kind, .real = value});
 }
 
-bool holdsComplex(const Expr& a) {
-    return stateOf(a).parts.im != nullptr;
-}
-
 Kind kindOf(const Expr& a) {
     return stateOf(a).kind();
 }

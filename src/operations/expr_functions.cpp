@@ -9,13 +9,16 @@ namespace {
 using Kind = fusion::Node::Kind;
 using Op = fusion::Node::Op;
 
-bool holdsComplex(const Expr& a) {
-    return stateOf(a).parts.im != nullptr;
-}
-
 Expr realFunction(Op op, const Expr& a, std::string_view name) {
     const Expr x = asReal(a, name);
     return scalarOperation(op, stateOf(x).kind(), {x});
+}
+
+/// A real 1 in the precision of a number.
+Expr oneLike(const Expr& z) {
+    return stateOf(z).isLiteral
+               ? Expr(1.0)
+               : cast(1.0, stateOf(z).kind() == Kind::Double ? Type::Float64 : Type::Float32);
 }
 
 /// A power of 2 that brings a complex number to where its square neither overflows nor underflows.
@@ -23,11 +26,8 @@ Expr safeScale(const Expr& z) {
     const int bound = stateOf(z).kind() == Kind::Double ? 400 : 40;
     const int exponent = stateOf(z).kind() == Kind::Double ? 600 : 88;
     const Expr size = abs(real(z)) + abs(imag(z));
-    const Expr one = stateOf(z).isLiteral
-                         ? Expr(1.0)
-                         : cast(1.0, stateOf(z).kind() == Kind::Double ? Type::Float64 : Type::Float32);
     return select(size > std::ldexp(1, bound), std::ldexp(1, -exponent),
-                  select(size < std::ldexp(1, -bound), std::ldexp(1, exponent), one));
+                  select(size < std::ldexp(1, -bound), std::ldexp(1, exponent), oneLike(z)));
 }
 
 /// The hyperbolic sine and cosine. Near 0 the difference of two exponentials would cancel.
@@ -44,7 +44,7 @@ std::pair<Expr, Expr> hyperbolic(const Expr& y) {
 
 Expr wholePower(const Expr& base, std::int64_t exponent) {
     if (exponent <= 1) {
-        return exponent < 0 ? wholePower(1 / base, -exponent) : exponent == 0 ? 1 + 0 * real(base) : base;
+        return exponent < 0 ? wholePower(1 / base, -exponent) : exponent == 0 ? oneLike(base) : base;
     }
     const Expr half = wholePower(base, exponent / 2);
     return exponent % 2 == 0 ? half * half : half * half * base;

@@ -25,6 +25,10 @@ inline const ExprState& stateOf(const Expr& expr) {
     return detail::Access::state(expr);
 }
 
+inline bool holdsComplex(const Expr& a) {
+    return stateOf(a).parts.im != nullptr;
+}
+
 inline Expr exprOf(ExprState state) {
     return detail::Access::expr(std::make_shared<const ExprState>(std::move(state)));
 }

@@ -182,6 +182,7 @@ TEST_CASE("Real functions are within a few units in the last place", "[functions
             ofReals("cos", type, sineTolerance(type), [](auto& a, auto&) { return cos(a); }),
             ofReals("atan2", type, within(type, 4), [](auto& a, auto& b) { return atan2(a, b); }),
             ofReals("pow", type, powerTolerance(type), [](auto& a, auto& b) { return pow(a, b); }),
+            ofReals("pow 0", type, within(type, 4), [](auto& a, auto&) { return pow(a, 0); }),
             ofReals("pow 3", type, within(type, 4), [](auto& a, auto&) { return pow(a, 3); }),
             ofReals("pow -2", type, within(type, 4), [](auto& a, auto&) { return pow(a, -2); }),
         });
