@@ -1,4 +1,4 @@
-add_library(gpuconv-bench-rows STATIC operations.cpp rows.cpp)
+add_library(gpuconv-bench-rows STATIC generated_rows.cpp operations.cpp rows.cpp)
 target_include_directories(gpuconv-bench-rows PUBLIC ${CMAKE_CURRENT_SOURCE_DIR})
 target_link_libraries(gpuconv-bench-rows PUBLIC gpuconv::gpuconv)
 
@@ -8,7 +8,8 @@ if(NOT CLI11_FOUND)
     return()
 endif()
 
-add_executable(gpuconv-bench dft.cpp direct_sum.cpp main.cpp measure.cpp report.cpp staging.cpp suites.cpp)
+add_executable(gpuconv-bench
+    dft.cpp direct_sum.cpp main.cpp measure.cpp planning.cpp report.cpp staging.cpp suites.cpp)
 target_link_libraries(gpuconv-bench PRIVATE gpuconv-bench-rows CLI11::CLI11 fmt::fmt Threads::Threads)
 
 # CUDA 12.8 is the first release whose every version has LTO callbacks in cuFFT.
@@ -30,7 +31,8 @@ if(CUDAToolkit_FOUND AND TARGET CUDA::cufft AND TARGET CUDA::nvrtc AND CMAKE_CUD
     set_target_properties(gpuconv-bench-kernels PROPERTIES CUDA_STANDARD 17)
 
     target_sources(gpuconv-bench PRIVATE
-        cuda/cufft_peer.cpp cuda/fft_plan.cpp cuda/multiply_callback.cpp cuda/reference.cpp cuda/rig.cpp)
+        cuda/cufft_peer.cpp cuda/fft_plan.cpp cuda/multiply_callback.cpp cuda/reference.cpp cuda/rig.cpp
+        cuda/storage.cpp)
 
     # The target CUDA::nvrtc would link the driver too, and the program would not start without one.
     target_link_libraries(gpuconv-bench PRIVATE
@@ -45,4 +47,6 @@ if(GPUCONV_BUILD_TESTS)
         COMMAND gpuconv-bench --rows 1,4,6,24,25,28-31 --shrink 4096 --csv ${CMAKE_CURRENT_BINARY_DIR}/smoke.csv)
     add_test(NAME bench.operations COMMAND gpuconv-bench --suite operations --rows 1 --shrink 65536)
     add_test(NAME bench.fft COMMAND gpuconv-bench --suite fft --rows 4 --shrink 65536)
+    add_test(NAME bench.random COMMAND gpuconv-bench --suite random --rows 3,10 --shrink 1048576 --plan-ahead)
+    add_test(NAME bench.lengths COMMAND gpuconv-bench --suite lengths --rows 10 --shrink 1048576 --peers none)
 endif()

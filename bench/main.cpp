@@ -1,3 +1,4 @@
+#include "generated_rows.hpp"
 #include "measure.hpp"
 #include "parallel.hpp"
 #include "report.hpp"
@@ -22,7 +23,9 @@ struct Options {
     std::string device;
     std::string csvFile;
     std::int64_t shrink = 1;
-    bool noPeers = false;
+    std::uint64_t seed = defaultSeed;
+    Peers peers{PeerKind::Cufft, PeerKind::Callback};
+    bool planAhead = false;
     unsigned planThreads = coreCount();
 };
 
@@ -33,33 +36,35 @@ std::optional<int> parseNumber(std::string_view text) {
 }
 
 /// The ids of the rows in "7" or "1-14".
-std::set<int> idsIn(std::string_view range) {
+std::set<int> idsIn(std::string_view range, const std::vector<Row>& rows) {
     const std::size_t dash = range.find('-');
     const std::optional<int> first = parseNumber(range.substr(0, dash));
     const std::optional<int> last =
         dash == std::string_view::npos ? first : parseNumber(range.substr(dash + 1));
 
     std::set<int> ids;
-    for (const Row& row : rows()) {
+    for (const Row& row : rows) {
         if (first && last && *first <= row.id && row.id <= *last) {
             ids.insert(row.id);
         }
     }
     if (ids.empty()) {
         throw std::runtime_error(
-            fmt::format("--rows: '{}' names no row; give ids or ranges, as in 1-14,16", range));
+            fmt::format("--rows: '{}' names no row; give ids or ranges from {} to {}, as in 10-14,16", range,
+                        rows.front().id, rows.back().id));
     }
     return ids;
 }
 
 std::vector<Row> chosenRows(const Options& options) {
+    const std::vector<Row> rows = candidates(options.suite, options.seed);
     std::set<int> ids;
     for (const std::string& range : options.ranges) {
-        ids.merge(idsIn(range));
+        ids.merge(idsIn(range, rows));
     }
 
     std::vector<Row> chosen;
-    for (const Row& row : rows()) {
+    for (const Row& row : rows) {
         if (ids.empty() ? isDefault(options.suite, row) : ids.contains(row.id)) {
             std::ranges::copy(variants(options.suite, row.shrunk(options.shrink)),
                               std::back_inserter(chosen));
@@ -101,9 +106,8 @@ int run(const Options& options) {
         csv.emplace(options.csvFile);
     }
 
-    const bool peers = !options.noPeers && options.suite != Suite::Operations;
     const std::unique_ptr<Rig> rig =
-        openRig(chosen, {.device = rigDeviceFor(device), .peers = peers, .planThreads = options.planThreads});
+        openRig(rigDeviceFor(device), options.suite == Suite::Operations ? Peers() : options.peers);
     if (!rig) {
         std::cout
             << "No CUDA here: no cuFFT and no floor, and errors come from direct sums at sampled outputs.\n";
@@ -113,32 +117,56 @@ int run(const Options& options) {
     Staging staging(chosen);
     std::vector<Result> results;
     std::optional<double> plainMilliseconds; // A row with `Operations` follows its plain one.
-    for (const Row& row : chosen) {
-        results.push_back(measure(row, device, rig.get(), staging));
-        if (row.operations == Operations::None) {
-            plainMilliseconds = results.back().gpuconv.milliseconds;
-        } else {
-            results.back().peer.milliseconds = plainMilliseconds;
-        }
-        std::cout << tableLines(results.back()) << std::flush;
-        if (csv) {
-            csv->write(csvLine(results.back(), device));
+    for (std::span<const Row> rest = chosen; !rest.empty();) {
+        const std::span<const Row> group = firstGroup(rest, device, rig.get());
+        rest = rest.subspan(group.size());
+        auto plans = planAhead(group, device, rig.get(), options.planAhead, options.planThreads);
+
+        for (std::size_t i = 0; i < group.size(); ++i) {
+            Result& result =
+                results.emplace_back(measure(group[i], std::move(plans[i]), device, rig.get(), staging));
+            if (result.row.operations == Operations::None) {
+                plainMilliseconds = result.gpuconv.milliseconds;
+            } else {
+                result.peer.milliseconds = plainMilliseconds;
+            }
+            std::cout << tableLines(result) << std::flush;
+            if (csv) {
+                csv->write(csvLine(result, device));
+            }
         }
     }
     std::cout << tableFooter(options.suite, results, device, rig.get()) << std::flush;
+    return std::ranges::any_of(results, &Result::failed) ? EXIT_FAILURE : EXIT_SUCCESS;
+}
 
-    const auto passed = [](const Result& result) { return result.gpuconv.failure.empty(); };
-    return std::ranges::all_of(results, passed) ? EXIT_SUCCESS : EXIT_FAILURE;
+void addPeersOption(CLI::App& app, Peers& peers) {
+    static const std::map<std::string, Peers> names{
+        {"cufft", {PeerKind::Cufft}}, {"callback", {PeerKind::Callback}}, {"none", {}}};
+    const auto choose = [&peers](const std::vector<std::string>& chosen) {
+        peers.clear();
+        for (const std::string& name : chosen) {
+            peers.merge(Peers(names.at(name)));
+        }
+    };
+    app.add_option_function<std::vector<std::string>>("--peers", choose,
+                                                      "The peers to time; the default is cufft,callback")
+        ->delimiter(',')
+        ->check(CLI::IsMember(names));
 }
 
 int parseAndRun(int argc, char** argv) {
     Options options;
     CLI::App app("Checks and times gpuconv beside a device copy and cuFFT.", "gpuconv-bench");
-    const std::map<std::string, Suite> suites{
-        {"convolution", Suite::Convolution}, {"operations", Suite::Operations}, {"fft", Suite::Fft}};
+    const std::map<std::string, Suite> suites{{"convolution", Suite::Convolution},
+                                              {"operations", Suite::Operations},
+                                              {"fft", Suite::Fft},
+                                              {"random", Suite::Random},
+                                              {"lengths", Suite::Lengths}};
     app.add_option_function<std::string>(
            "--suite", [&](const std::string& name) { options.suite = suites.at(name); },
-           "Convolutions (the default), the cost of fused operations, or plain transforms")
+           "The table of convolutions (the default), the cost of fused operations, plain transforms, "
+           "random convolutions, or one axis of 2^10 to 2^30 points")
         ->check(CLI::IsMember(suites));
     app.add_option("--rows", options.ranges,
                    "Ids and ranges, as in 1-14,16; the default is all, or four for operations")
@@ -148,8 +176,12 @@ int parseAndRun(int argc, char** argv) {
     app.add_option("--shrink", options.shrink,
                    "Make each row this many times smaller: first its batch, then its axes")
         ->check(CLI::Range(1, 1 << 30));
-    app.add_flag("--no-peers", options.noPeers, "Time only gpuconv and the copy");
-    app.add_option("--plan-threads", options.planThreads, "Threads that make cuFFT's plans before any timing")
+    app.add_option("--seed", options.seed, "Of the random suite")->capture_default_str();
+    addPeersOption(app, options.peers);
+    app.add_flag("--plan-ahead", options.planAhead,
+                 "Make gpuconv's plans on many threads too, and do not time that");
+    app.add_option("--plan-threads", options.planThreads,
+                   "Threads that make the peers' plans, between timings")
         ->check(CLI::Range(1, 1024));
 
     CLI11_PARSE(app, argc, argv);

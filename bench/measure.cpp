@@ -27,10 +27,12 @@ struct Setup {
 };
 
 /// The error of the rig's output. cuFFT in double is no better than gpuconv in double: there it only shows
-/// that no element is far off, and the figure comes from direct sums.
+/// that no element is far off, and the figure comes from direct sums. Those are slow, so a generated row that
+/// passes even with cuFFT's error included does without them.
 double errorOnRig(const Row& row, Rig& rig) {
     const double distance = rig.outputError();
-    if (!row.isDouble() || !(distance <= 2 * row.errorBound())) {
+    const bool isSettled = row.series != Series::Table && distance <= row.errorBound();
+    if (!row.isDouble() || isSettled || !(distance <= peerTolerance * row.errorBound())) {
         return distance;
     }
     return errorAgainstDirectSums(row, [&](std::int64_t index) {
@@ -41,15 +43,11 @@ double errorOnRig(const Row& row, Rig& rig) {
     });
 }
 
-Stopwatch stopwatchOf(Rig& rig) {
-    return [&rig](const Work& work) { return rig.milliseconds(work); };
-}
-
 Setup setUpOnRig(const Row& row, const Device& device, Rig& rig) {
     rig.poisonOutput();
     Setup setup{.input = cuda::view(device, rig.input(), row.inputType(), row.inputSize()),
                 .output = cuda::view(device, rig.output(), row.outputType(), row.outputSize()),
-                .stopwatch = stopwatchOf(rig),
+                .stopwatch = rig.stopwatch(),
                 .error = [&row, &rig] { return errorOnRig(row, rig); }};
     if (!row.isTransform()) {
         setup.kernel = cuda::view(device, rig.kernel(), row.type, row.kernelSize());
@@ -109,7 +107,7 @@ Setup setUpInBuffers(const Row& row, const Device& device, Rig* rig, Staging& st
 
     Setup setup{.input = input,
                 .output = output,
-                .stopwatch = rig != nullptr && backendOf(device) == "cuda" ? stopwatchOf(*rig) : onHost,
+                .stopwatch = rig != nullptr && backendOf(device) == "cuda" ? rig->stopwatch() : onHost,
                 .error = [&row, output, rig, &staging] { return errorOfBuffer(row, output, rig, staging); },
                 .options = arraysOfOperations(row, device, staging)};
     if (!row.isTransform()) {
@@ -119,19 +117,16 @@ Setup setUpInBuffers(const Row& row, const Device& device, Rig* rig, Staging& st
     return setup;
 }
 
-template <class Plan, class Spec>
-void measureGpuconv(const Spec& spec, const Device& device, Rig* rig, Staging& staging, Result& result) {
+template <class Kind>
+void checkAndTime(Kind& plan, const Device& device, Rig* rig, Staging& staging, Result& result) {
     const Row& row = result.row;
-    const auto start = std::chrono::steady_clock::now();
-    Plan plan(device, spec);
-    result.planMilliseconds = millisecondsSince(start);
     result.launches = plan.info().launches();
     result.workspaceBytes = plan.info().workspaceBytes();
 
     const Setup setup = rig != nullptr && backendOf(device) == "cuda" && !row.hasOperations()
                             ? setUpOnRig(row, device, *rig)
                             : setUpInBuffers(row, device, rig, staging);
-    if constexpr (std::is_same_v<Plan, Convolution>) {
+    if constexpr (std::is_same_v<Kind, Convolution>) {
         plan.setKernel(setup.kernel);
     }
     const Work apply = [&] { plan.apply(setup.input, setup.output, setup.options); };
@@ -140,7 +135,7 @@ void measureGpuconv(const Spec& spec, const Device& device, Rig* rig, Staging& s
     const double error = setup.error();
     result.error = error;
     if (error <= row.errorBound()) {
-        result.gpuconv.milliseconds = medianMilliseconds(setup.stopwatch, apply);
+        result.gpuconv.milliseconds = medianMilliseconds(setup.stopwatch, apply, row.timingBudget());
     } else {
         result.gpuconv.failure =
             fmt::format("its error is {:.1e}, and the bound is {}", error, row.errorBound());
@@ -169,7 +164,7 @@ std::string backendOf(const Device& device) {
     return id.substr(0, id.find(':'));
 }
 
-Result measure(const Row& row, const Device& device, Rig* rig, Staging& staging) {
+Result measure(const Row& row, std::optional<Plan> plan, const Device& device, Rig* rig, Staging& staging) {
     const auto start = std::chrono::steady_clock::now();
     Result result{.row = row};
 
@@ -184,18 +179,20 @@ Result measure(const Row& row, const Device& device, Rig* rig, Staging& staging)
     }
 
     try {
-        if (row.isTransform()) {
-            measureGpuconv<Fft>(row.fftSpec(), device, rig, staging, result);
-        } else {
-            measureGpuconv<Convolution>(row.spec(), device, rig, staging, result);
+        if (!plan) {
+            const auto planning = std::chrono::steady_clock::now();
+            plan = makePlan(row, device);
+            result.planMilliseconds = millisecondsSince(planning);
         }
+        std::visit([&](auto& kind) { checkAndTime(kind, device, rig, staging, result); }, *plan);
     } catch (const std::exception& error) {
         result.gpuconv.failure = error.what();
     }
+    plan.reset();
 
     if (rig != nullptr && row.hasCufftPeer()) {
-        result.peer = rig->timePeer(PeerForm::Plain);
-        result.callback = rig->timePeer(PeerForm::Callback);
+        result.peer = rig->timePeer(PeerKind::Cufft);
+        result.callback = rig->timePeer(PeerKind::Callback);
     }
     if (rig != nullptr && rig->deviceName() == device.info().name) {
         result.floorMilliseconds = static_cast<double>(row.floorBytes()) / rig->copyRate();

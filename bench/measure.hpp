@@ -1,5 +1,6 @@
 #pragma once
 
+#include "planning.hpp"
 #include "rig.hpp"
 #include "rows.hpp"
 #include "staging.hpp"
@@ -23,7 +24,9 @@ struct Result {
     std::optional<std::int64_t> workspaceBytes;
     double wallMilliseconds = 0; ///< All that the row took, with its data, checks and peers.
 
-    /// The faster of those two.
+    bool failed() const { return !gpuconv.failure.empty(); }
+
+    /// The faster of `peer` and `callback`.
     std::optional<double> peerMilliseconds() const;
 
     /// That time over gpuconv's.
@@ -33,7 +36,8 @@ struct Result {
 /// "cuda" for "cuda:0".
 std::string backendOf(const Device& device);
 
-/// Plans, checks and times a row, and then its peers. `rig` may be null. Failures go into the result.
-Result measure(const Row& row, const Device& device, Rig* rig, Staging& staging);
+/// Plans a row unless it has a plan, checks and times it, and then its peers. `rig` may be null. Failures go
+/// into the result.
+Result measure(const Row& row, std::optional<Plan> plan, const Device& device, Rig* rig, Staging& staging);
 
 } // namespace gpuconv::bench

@@ -3,7 +3,7 @@
 namespace gpuconv::bench {
 
 /// For a build without the CUDA toolkit.
-std::unique_ptr<Rig> openRig(const std::vector<Row>& /*rows*/, const RigOptions& /*options*/) {
+std::unique_ptr<Rig> openRig(int /*device*/, const Peers& /*peers*/) {
     return nullptr;
 }
 

@@ -16,6 +16,7 @@ from typing import Any
 Array = Any  # Of CuPy or PyTorch. Each row imports only its own library.
 Line = dict[str, str]
 
+# Those that every file of gpuconv-bench starts with.
 COLUMNS = [
     "id",
     "backend",
@@ -218,14 +219,15 @@ def parse_rows(text: str) -> list[int]:
 def read_lines(path: Path) -> list[Line]:
     with path.open(newline="") as file:
         reader = csv.DictReader(file, restval="")
-        if reader.fieldnames != COLUMNS:
+        if list(reader.fieldnames or [])[: len(COLUMNS)] != COLUMNS:
             raise ValueError(f"--merge: {path} does not start with the columns {','.join(COLUMNS)}")
         return list(reader)
 
 
-def write_lines(path: Path, lines: Iterable[Line]) -> None:
+def write_lines(path: Path, lines: Sequence[Line]) -> None:
+    columns = dict.fromkeys([*COLUMNS, *(column for line in lines for column in line)])
     with path.open("w", newline="") as file:
-        writer = csv.DictWriter(file, COLUMNS, lineterminator="\n")
+        writer = csv.DictWriter(file, list(columns), lineterminator="\n")
         writer.writeheader()
         writer.writerows(lines)
 

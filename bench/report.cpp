@@ -4,13 +4,14 @@
 
 #include <cmath>
 #include <map>
+#include <numeric>
 
 namespace gpuconv::bench {
 
 namespace {
 
 constexpr std::string_view tableLayout =
-    "{:>8}  {:<24} {:>6} {:>8} {:>8} {:>8} {:>6} {:>6} {:>9} {:>7} {:>7} {:>8} {:>7} {:>7}\n";
+    "{:>10}  {:<24} {:>7} {:>8} {:>8} {:>8} {:>6} {:>6} {:>9} {:>7} {:>7} {:>8} {:>7} {:>7}\n";
 
 /// Empty if there is no value.
 template <class T>
@@ -27,8 +28,8 @@ std::string failureLine(std::string_view who, const Outcome& outcome) {
 }
 
 std::optional<double> percentOfTarget(const Result& result) {
-    if (const std::optional<double> ratio = result.ratio()) {
-        return 100 * *ratio / result.row.target;
+    if (const std::optional<double> ratio = result.ratio(); ratio && result.row.target) {
+        return 100 * *ratio / *result.row.target;
     }
     return std::nullopt;
 }
@@ -55,11 +56,35 @@ std::string_view groupOf(const Row& row) {
     return "rows";
 }
 
-struct LogSums {
-    int count = 0;
-    double ratios = 0;
-    double targets = 0;
+double geometricMean(const std::vector<double>& values) {
+    const auto addLog = [](double sum, double value) { return sum + std::log(value); };
+    return std::exp(std::accumulate(values.begin(), values.end(), 0.0, addLog) /
+                    static_cast<double>(values.size()));
+}
+
+/// The rows of a group that have a ratio.
+struct Ratios {
+    std::vector<std::string> labels;
+    std::vector<double> values;
+    std::vector<double> targets;
 };
+
+std::string summary(Suite suite, std::string_view group, const Ratios& ratios) {
+    const double mean = geometricMean(ratios.values);
+    std::string text = fmt::format("geometric mean of {} {}: {}", ratios.values.size(), group,
+                                   suite == Suite::Operations ? extraCell(mean) + " on the plain plan"
+                                                              : fmt::format("{:.2f} times cuFFT", mean));
+    if (!ratios.targets.empty()) {
+        text += fmt::format(", {:.0f} % of target", 100 * mean / geometricMean(ratios.targets));
+    }
+    if (suite != Suite::Operations) {
+        const auto slowest = std::ranges::min_element(ratios.values);
+        text += fmt::format("; slowest {:.2f} ({}); {} below 1", *slowest,
+                            ratios.labels[slowest - ratios.values.begin()],
+                            std::ranges::count_if(ratios.values, [](double ratio) { return ratio < 1; }));
+    }
+    return text + "\n";
+}
 
 } // namespace
 
@@ -67,7 +92,7 @@ std::string tableHeader(Suite suite) {
     switch (suite) {
         case Suite::Operations: return header("the plain plan's", "plain", "extra");
         case Suite::Fft: return header("cuFFT's", "cuFFT", "");
-        case Suite::Convolution: break;
+        default: break;
     }
     return header("the faster cuFFT pipeline's", "cuFFT", "cuFFT+cb");
 }
@@ -78,7 +103,7 @@ std::string tableLines(const Result& result) {
                tableLayout, row.label(), row.name(), row.batch, timeCell(result.gpuconv),
                timeCell(result.peer),
                row.operations == Operations::None ? timeCell(result.callback) : extraCell(result.ratio()),
-               cell("{:.2f}", result.ratio()), fmt::format("{:.2f}", row.target),
+               cell("{:.2f}", result.ratio()), cell("{:.2f}", row.target),
                cell("{:.0f} %", percentOfTarget(result)), cell("{:.4f}", result.floorMilliseconds),
                cell("{:.1e}", result.error), cell("{}", result.launches),
                cell("{:.0f}", result.planMilliseconds), fmt::format("{:.0f}", result.wallMilliseconds)) +
@@ -87,13 +112,15 @@ std::string tableLines(const Result& result) {
 }
 
 std::string tableFooter(Suite suite, std::span<const Result> results, const Device& device, const Rig* rig) {
-    std::map<std::string_view, LogSums> groups;
+    std::map<std::string_view, Ratios> groups;
     for (const Result& result : results) {
         if (const std::optional<double> ratio = result.ratio()) {
-            LogSums& sums = groups[groupOf(result.row)];
-            ++sums.count;
-            sums.ratios += std::log(*ratio);
-            sums.targets += std::log(result.row.target);
+            Ratios& ratios = groups[groupOf(result.row)];
+            ratios.labels.push_back(result.row.label());
+            ratios.values.push_back(*ratio);
+            if (result.row.target) {
+                ratios.targets.push_back(*result.row.target);
+            }
         }
     }
 
@@ -102,26 +129,32 @@ std::string tableFooter(Suite suite, std::span<const Result> results, const Devi
         text += fmt::format("copy rate: {:.0f} GB/s, read plus written, on {}\n", rig->copyRate() / 1e6,
                             rig->deviceName());
     }
-    for (const auto& [group, sums] : groups) {
-        const double ratio = std::exp(sums.ratios / sums.count);
-        text += fmt::format("geometric mean of {} {}: {}, {:.0f} % of target\n", sums.count, group,
-                            suite == Suite::Operations ? extraCell(ratio) + " on the plain plan"
-                                                       : fmt::format("{:.2f} times cuFFT", ratio),
-                            100 * ratio / std::exp(sums.targets / sums.count));
+    for (const auto& [group, ratios] : groups) {
+        text += summary(suite, group, ratios);
+    }
+    if (const auto failures = std::ranges::count_if(results, &Result::failed); failures > 0) {
+        text += fmt::format("gpuconv failed on {} of {} rows\n", failures, results.size());
     }
     return text + fmt::format("device: {} ({})\n", device.info().name, device.info().id);
 }
 
 std::string csvHeader() {
-    return "id,backend,gpuconv_ms,peer_ms,vkfft_ms,floor_ms,error,launches,workspace_bytes,plan_ms\n";
+    return "id,backend,gpuconv_ms,peer_ms,vkfft_ms,floor_ms,error,launches,workspace_bytes,plan_ms,"
+           "problem,batch,points,input_bytes,target,cufft_ms,callback_ms\n";
 }
 
 std::string csvLine(const Result& result, const Device& device) {
-    return fmt::format("{},{},{},{},,{},{},{},{},{}\n", result.row.label(), backendOf(device),
-                       cell("{:.6g}", result.gpuconv.milliseconds), cell("{:.6g}", result.peerMilliseconds()),
-                       cell("{:.6g}", result.floorMilliseconds), cell("{:.3e}", result.error),
+    const Row& row = result.row;
+    const auto time = [](const std::optional<double>& milliseconds) { return cell("{:.6g}", milliseconds); };
+    const bool hasCufft = row.operations == Operations::None;
+    return fmt::format("{},{},{},{},,{},{},{},{},{},", row.label(), backendOf(device),
+                       time(result.gpuconv.milliseconds), time(result.peerMilliseconds()),
+                       time(result.floorMilliseconds), cell("{:.3e}", result.error),
                        cell("{}", result.launches), cell("{}", result.workspaceBytes),
-                       cell("{:.1f}", result.planMilliseconds));
+                       cell("{:.1f}", result.planMilliseconds)) +
+           fmt::format("{},{},{},{},{},{},{}\n", row.name(), row.batch, volume(row.grid), row.inputBytes(),
+                       cell("{:.4g}", row.target), hasCufft ? time(result.peer.milliseconds) : "",
+                       time(result.callback.milliseconds));
 }
 
 } // namespace gpuconv::bench

@@ -1,26 +1,17 @@
 #pragma once
 
+#include "peers.hpp"
 #include "rows.hpp"
 #include "timing.hpp"
 
 #include <cstddef>
 #include <memory>
-#include <optional>
 #include <span>
 #include <string>
 
 namespace gpuconv::bench {
 
-/// A time, or why there is none. Both are empty if nothing was tried.
-struct Outcome {
-    std::optional<double> milliseconds;
-    std::string failure;
-};
-
-/// Whether cuFFT's transforms are plain, with any multiply in a kernel between them, or do it in a callback.
-enum class PeerForm { Plain, Callback };
-
-/// A CUDA GPU with room for any of the chosen rows, one at a time. Checks and peers run on it.
+/// A CUDA GPU with room for any row of a group, one at a time. Checks and peers run on it.
 class Rig {
 public:
     virtual ~Rig() = default;
@@ -30,8 +21,15 @@ public:
     /// Bytes read plus bytes written in a millisecond, by a large copy.
     virtual double copyRate() const = 0;
 
-    /// Makes this the current row: fills its input and kernel, and computes its result in double. A row
-    /// with operations cannot be.
+    /// About the device memory that the row's check and peers take, their plans aside.
+    virtual std::int64_t bytesFor(const Row& row) const = 0;
+
+    /// Drops the last group, and makes room for this one. It gives the jobs that make the group's plans,
+    /// which may run side by side. The rows must outlive those.
+    virtual std::vector<Work> admit(std::span<const Row> group) = 0;
+
+    /// Makes a row of the group the current one: fills its input and kernel, and computes its result in
+    /// double. A row with operations cannot be.
     virtual void prepare(const Row& row) = 0;
 
     /// Device pointers.
@@ -48,20 +46,18 @@ public:
     /// The relative RMS distance of the whole output from the result in double.
     virtual double outputError() = 0;
 
-    /// A `Stopwatch` of events on the legacy default stream.
+    /// By events on the legacy default stream.
     virtual double milliseconds(const Work& work) = 0;
 
-    /// Checks and times a cuFFT pipeline on the current row. It overwrites the output.
-    virtual Outcome timePeer(PeerForm form) = 0;
+    Stopwatch stopwatch() {
+        return [this](const Work& work) { return milliseconds(work); };
+    }
+
+    /// Checks and times a peer on the current row. It overwrites the output.
+    virtual Outcome timePeer(PeerKind kind) = 0;
 };
 
-struct RigOptions {
-    int device = 0;
-    bool peers = true;
-    unsigned planThreads = 1;
-};
-
-/// Allocates, and makes every cuFFT plan, so that none of that overlaps a measurement. Null without CUDA.
-std::unique_ptr<Rig> openRig(const std::vector<Row>& rows, const RigOptions& options);
+/// Null without CUDA.
+std::unique_ptr<Rig> openRig(int device, const Peers& peers);
 
 } // namespace gpuconv::bench

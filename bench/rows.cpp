@@ -1,6 +1,7 @@
 #include "rows.hpp"
 
 #include "operations.hpp"
+#include "smooth.hpp"
 
 #include <algorithm>
 #include <functional>
@@ -24,6 +25,18 @@ std::vector<int> axesOf(const Shape& grid) {
     std::vector<int> axes(grid.size());
     std::iota(axes.begin(), axes.end(), -static_cast<int>(grid.size()));
     return axes;
+}
+
+std::string typeName(const Row& row) {
+    return std::string(row.isComplex() ? "c" : "r") + (row.isDouble() ? "64" : "32");
+}
+
+/// What a careful user pads to: a smooth multiple of 4, which keeps rows aligned, or a power of two if such
+/// axes would add no more than about a fifth to the volume.
+std::int64_t fastLength(std::int64_t least, std::int64_t rank) {
+    const std::int64_t smooth = 4 * nextSmooth((least + 3) / 4);
+    const std::int64_t power = nextPowerOfTwo(smooth);
+    return 5 * rank * (power - smooth) <= smooth ? power : smooth;
 }
 
 } // namespace
@@ -104,6 +117,9 @@ Row Row::shrunk(std::int64_t factor) const {
 }
 
 std::string Row::label() const {
+    if (series != Series::Table) {
+        return (series == Series::Random ? "random" : typeName(*this)) + "-" + std::to_string(id);
+    }
     if (isTransform()) {
         return (form == Form::Forward ? "fft-" : "ifft-") + std::to_string(id);
     }
@@ -114,7 +130,7 @@ std::string Row::label() const {
 }
 
 std::string Row::name() const {
-    std::string text = std::string(isComplex() ? "c" : "r") + (isDouble() ? "64 " : "32 ") + textOf(grid);
+    std::string text = typeName(*this) + " " + textOf(grid);
     switch (form) {
         case Form::Circular:
         case Form::Forward:
@@ -141,6 +157,10 @@ double Row::errorBound() const {
         return 0x1p-8;
     }
     return (isDouble() ? 2e-15 : 1e-6) * (hasOperations() ? 2 : 1);
+}
+
+double Row::timingBudget() const {
+    return series == Series::Table ? std::numeric_limits<double>::infinity() : 30;
 }
 
 std::int64_t Row::kernelItems() const {
@@ -172,7 +192,7 @@ Shape Row::origin() const {
 Shape Row::transformGrid() const {
     Shape extents = grid;
     for (std::int64_t& n : extents) {
-        n = isPadded() || form == Form::Gated ? 2 * n : n;
+        n = isPadded() || form == Form::Gated ? fastLength(2 * n - 1, std::ssize(grid)) : n;
     }
     return extents;
 }
@@ -198,13 +218,12 @@ std::int64_t Row::outputSize() const {
 }
 
 std::int64_t Row::floorBytes() const {
-    const std::int64_t kernelBytes = form == Form::Short
-                                         ? kernelSize() * sizeOf(type)
-                                         : kernelItems() * volume(spectrumGrid()) * binBytes();
+    const std::int64_t factorBytes =
+        form == Form::Short ? kernelBytes() : kernelItems() * volume(spectrumGrid()) * binBytes();
     const std::int64_t gateBytes = form == Form::Gated ? outputBytes() : 0;
     const std::int64_t windowBytes =
         operations == Operations::WindowArray ? grid.back() * sizeOf(realType()) : 0;
-    return inputBytes() + outputBytes() + kernelBytes + gateBytes + windowBytes;
+    return inputBytes() + outputBytes() + factorBytes + gateBytes + windowBytes;
 }
 
 } // namespace gpuconv::bench

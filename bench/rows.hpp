@@ -4,6 +4,7 @@
 #include <gpuconv/fft.hpp>
 
 #include <cstdint>
+#include <optional>
 #include <string>
 #include <vector>
 
@@ -28,9 +29,14 @@ enum class Operations {
     WindowArray, ///< The same, with the window read from an array.
 };
 
+/// Where a row comes from. Each series has its own ids.
+enum class Series { Table, Random, Lengths };
+
 inline bool isComplex(Type type) {
     return type == Type::ComplexFloat32 || type == Type::ComplexFloat64;
 }
+
+std::int64_t volume(const Shape& shape);
 
 /// One problem of the benchmark. All its arrays are dense.
 struct Row {
@@ -39,10 +45,11 @@ struct Row {
     Shape grid;         ///< The convolved axes of one item of the output.
     std::int64_t batch; ///< Items of the output.
     Form form;
-    double target; ///< The aim for the peer's time over gpuconv's, on the CUDA back end.
+    std::optional<double> target; ///< The aim for the peer's time over gpuconv's, on the CUDA back end.
     Shape shortTaps = {};
     std::int64_t layerChannels = 1;
     Operations operations = Operations::None;
+    Series series = Series::Table;
 
     /// The first is for a convolution, and the second for a transform.
     ConvolutionSpec spec() const;
@@ -51,7 +58,7 @@ struct Row {
     /// Smaller by about this factor: first the batch, down to one item, and then the longest axes.
     Row shrunk(std::int64_t factor) const;
 
-    /// Such as "2", "fft-2" or "ops-2".
+    /// Such as "2", "fft-2", "ops-2", "random-2" or "c32-20".
     std::string label() const;
 
     /// Such as "r32 1080x1920" or "r32 4096 open".
@@ -71,7 +78,7 @@ struct Row {
     bool hasOperations() const { return form == Form::Gated || operations != Operations::None; }
     bool isCircular() const { return form == Form::Circular || form == Form::Bank; }
 
-    /// Whether a plain FFT pipeline pads each axis to twice its length.
+    /// Whether a plain FFT pipeline pads each axis, to a fast length of at least 2n - 1.
     bool isPadded() const { return form == Form::Open || form == Form::Tensor; }
 
     /// The peer of any other row is in python_peers.py, or is its own plain plan.
@@ -79,6 +86,9 @@ struct Row {
 
     /// The relative RMS error that a result may have.
     double errorBound() const;
+
+    /// The milliseconds that the samples of one time may take. The table's rows take them all.
+    double timingBudget() const;
 
     /// Here each channel, and each entry of a matrix, is an item.
     std::int64_t channels() const { return form == Form::Tensor ? 3 : layerChannels; }
@@ -106,7 +116,11 @@ struct Row {
     std::int64_t outputSize() const;
 
     std::int64_t inputBytes() const { return inputSize() * sizeOf(inputType()); }
+    std::int64_t kernelBytes() const { return kernelSize() * sizeOf(type); }
     std::int64_t outputBytes() const { return outputSize() * sizeOf(outputType()); }
+
+    /// The output before a plain FFT pipeline crops it.
+    std::int64_t paddedBytes() const { return outputItems() * volume(transformGrid()) * sizeOf(type); }
 
     /// The size of one complex element of a spectrum.
     std::int64_t binBytes() const { return isDouble() ? 16 : 8; }
@@ -118,7 +132,5 @@ struct Row {
 
 /// In order of id.
 const std::vector<Row>& rows();
-
-std::int64_t volume(const Shape& shape);
 
 } // namespace gpuconv::bench

@@ -60,7 +60,7 @@ void forEachScalar(void* memory, const Row& row, Type type, std::int64_t size, c
 Staging::Staging(const std::vector<Row>& rows) {
     std::int64_t bytes = 0;
     for (const Row& row : rows) {
-        bytes = std::max({bytes, row.inputBytes(), row.kernelSize() * sizeOf(row.type), row.outputBytes()});
+        bytes = std::max({bytes, row.inputBytes(), row.kernelBytes(), row.outputBytes()});
     }
     memory_.reset(::operator new(bytes));
 }

@@ -1,5 +1,7 @@
 #include "suites.hpp"
 
+#include "generated_rows.hpp"
+
 #include <algorithm>
 #include <array>
 
@@ -23,6 +25,14 @@ Row asTransform(Row row, Form form) {
 
 } // namespace
 
+std::vector<Row> candidates(Suite suite, std::uint64_t seed) {
+    switch (suite) {
+        case Suite::Random: return randomRows(seed);
+        case Suite::Lengths: return lengthRows();
+        default: return rows();
+    }
+}
+
 bool isDefault(Suite suite, const Row& row) {
     // Complex and real in one launch, a long transform, and two axes.
     constexpr std::array withOperations{2, 4, 12, 16};
@@ -30,7 +40,7 @@ bool isDefault(Suite suite, const Row& row) {
 }
 
 std::vector<Row> variants(Suite suite, const Row& row) {
-    if (suite == Suite::Convolution) {
+    if (suite != Suite::Operations && suite != Suite::Fft) {
         return {row};
     }
     if (row.form != Form::Circular) {

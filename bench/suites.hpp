@@ -8,12 +8,17 @@ enum class Suite {
     Convolution, ///< Each row, beside cuFFT's pipelines.
     Operations,  ///< Each circular row: plain, and then with each kind of `Operations`.
     Fft,         ///< The forward and the inverse transform of each circular row's input, beside cuFFT's.
+    Random,      ///< Seeded random convolutions, beside cuFFT's pipelines.
+    Lengths,     ///< One axis of each power of two, beside cuFFT's pipelines.
 };
 
-/// Whether the suite takes this row of the table when none is named.
+/// The rows that the suite chooses from. Only the random ones depend on the seed.
+std::vector<Row> candidates(Suite suite, std::uint64_t seed);
+
+/// Whether the suite takes this candidate when none is named.
 bool isDefault(Suite suite, const Row& row);
 
-/// What the suite measures for a row of the table, in order. It may be nothing.
+/// What the suite measures for a candidate, in order. It may be nothing.
 std::vector<Row> variants(Suite suite, const Row& row);
 
 } // namespace gpuconv::bench

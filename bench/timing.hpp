@@ -1,9 +1,10 @@
 #pragma once
 
 #include <algorithm>
-#include <array>
 #include <chrono>
 #include <functional>
+#include <limits>
+#include <vector>
 
 namespace gpuconv::bench {
 
@@ -22,20 +23,30 @@ inline double hostMilliseconds(const Work& work) {
     return millisecondsSince(start);
 }
 
-/// The time of one run: the median of 11 samples of 4 runs, after a sample that wakes the device.
-inline double medianMilliseconds(const Stopwatch& stopwatch, const Work& run) {
-    constexpr int runsPerSample = 4;
+inline double median(std::vector<double> values) {
+    std::ranges::sort(values);
+    return values[values.size() / 2];
+}
+
+/// The time of one run: the median of 11 samples of 4 runs, after a sample that wakes the device. Where those
+/// would take more than `budget` milliseconds there are fewer runs, and then fewer samples, down to 3 of 1.
+inline double medianMilliseconds(const Stopwatch& stopwatch, const Work& run,
+                                 double budget = std::numeric_limits<double>::infinity()) {
+    constexpr double mostSamples = 11;
+    const double affordable = budget / stopwatch(run);
+    const auto runs = static_cast<int>(std::clamp(affordable / mostSamples, 1.0, 4.0));
     const Work sample = [&] {
-        for (int i = 0; i < runsPerSample; ++i) {
+        for (int i = 0; i < runs; ++i) {
             run();
         }
     };
-    stopwatch(sample);
+    if (runs > 1) {
+        stopwatch(sample);
+    }
 
-    std::array<double, 11> times{};
-    std::ranges::generate(times, [&] { return stopwatch(sample) / runsPerSample; });
-    std::ranges::sort(times);
-    return times[times.size() / 2];
+    std::vector<double> times(static_cast<std::size_t>(std::clamp(affordable, 3.0, mostSamples)) | 1U);
+    std::ranges::generate(times, [&] { return stopwatch(sample) / runs; });
+    return median(std::move(times));
 }
 
 } // namespace gpuconv::bench

@@ -6,9 +6,9 @@ namespace gpuconv::bench {
 
 namespace {
 
-std::optional<LoadCallback> callbackFor(const Row& row, PeerForm form, const Storage& storage,
+std::optional<LoadCallback> callbackFor(const Row& row, PeerKind kind, const Storage& storage,
                                         int architecture) {
-    if (form == PeerForm::Callback) {
+    if (kind == PeerKind::Callback) {
         return multiplyCallback(row, storage.kernelSpectrum(row).data, architecture);
     }
     return std::nullopt;
@@ -16,12 +16,12 @@ std::optional<LoadCallback> callbackFor(const Row& row, PeerForm form, const Sto
 
 } // namespace
 
-CufftPeer::CufftPeer(const Row& row, PeerForm form, const Storage& storage, int architecture)
-    : padded_(row.isPadded()), multipliesApart_(form == PeerForm::Plain),
+CufftPeer::CufftPeer(const Row& row, PeerKind kind, const Storage& storage, int architecture)
+    : padded_(row.isPadded()), multipliesApart_(kind == PeerKind::Cufft),
       multiply_(row.form == Form::Tensor ? multiplyByTensor : multiply),
       forward_(transformType(row.type, CUFFT_FORWARD), row.transformGrid(), row.inputItems()),
       inverse_(transformType(row.type, CUFFT_INVERSE), row.transformGrid(), row.outputItems(),
-               callbackFor(row, form, storage, architecture)),
+               callbackFor(row, kind, storage, architecture)),
       input_(storage.input(row)), output_(storage.output(row)), paddedInput_(storage.paddedInput(row)),
       paddedOutput_(storage.paddedOutput(row)) {
     // A complex spectrum fits where its inverse goes, so that transform is in place.

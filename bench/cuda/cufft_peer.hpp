@@ -3,7 +3,7 @@
 #include "cuda/fft_plan.hpp"
 #include "cuda/peer.hpp"
 #include "cuda/storage.hpp"
-#include "rig.hpp"
+#include "peers.hpp"
 
 namespace gpuconv::bench {
 
@@ -12,7 +12,7 @@ namespace gpuconv::bench {
 class CufftPeer final : public Peer {
 public:
     /// `storage` must outlive it. `architecture` is 90 for sm_90.
-    CufftPeer(const Row& row, PeerForm form, const Storage& storage, int architecture);
+    CufftPeer(const Row& row, PeerKind kind, const Storage& storage, int architecture);
 
     std::size_t workBytes() const override;
     void prepare(void* workArea) const override;

@@ -13,6 +13,7 @@ namespace {
 
 constexpr unsigned blockThreads = 256;
 constexpr unsigned packBytes = 16;
+constexpr unsigned packWords = packBytes / 4;
 constexpr int maxRank = 3;
 constexpr unsigned outside = ~0U;
 
@@ -46,15 +47,17 @@ View viewOf(const Array& array) {
             static_cast<unsigned>(array.items) * volumeOf(extents)};
 }
 
-/// The extents with the last one counted in packs.
-Axes packsOf(const Array& array) {
-    const unsigned elementBytes = (array.isDouble ? 8 : 4) * (array.isComplex ? 2 : 1);
+/// The extents with the last one counted in words of 4 bytes.
+Axes wordsOf(const Array& array) {
     Axes extents = axesOf(array.extents, 1);
-    if (extents.at[2] * elementBytes % packBytes != 0) {
-        throw std::runtime_error("a row to pad or crop is no multiple of 16 bytes");
-    }
-    extents.at[2] = extents.at[2] * elementBytes / packBytes;
+    extents.at[2] *= (array.isDouble ? 2 : 1) * (array.isComplex ? 2 : 1);
     return extents;
+}
+
+/// Those extents with the last one counted in packs, of which the last may be partly filled.
+Axes packsOf(Axes words) {
+    words.at[2] = (words.at[2] + packWords - 1) / packWords;
+    return words;
 }
 
 unsigned blocksFor(unsigned threads) {
@@ -185,17 +188,18 @@ __global__ void energyKernel(View actual, View expected, Energies* total) {
     atomicAdd(&total->signal, sum.signal);
 }
 
-template <class Complex>
-struct alignas(packBytes) Pack {
-    static constexpr unsigned width = packBytes / sizeof(Complex);
+template <class Complex, unsigned lanes = packBytes / sizeof(Complex)>
+struct alignas(lanes * sizeof(Complex)) Pack {
+    static constexpr unsigned width = lanes;
 
     Complex at[width];
 };
 
 /// The packs are split into equal slabs, and neighbouring blocks take the same place in different slabs.
-template <class Complex>
-__global__ void multiplyKernel(const Pack<Complex>* many, const Complex* __restrict__ one,
-                               Pack<Complex>* product, unsigned period, unsigned slabs, unsigned slabPacks) {
+template <class Complex, unsigned width>
+__global__ void multiplyKernel(const Pack<Complex, width>* many, const Complex* __restrict__ one,
+                               Pack<Complex, width>* product, unsigned period, unsigned slabs,
+                               unsigned slabPacks) {
     const unsigned place = blockIdx.x / slabs * blockThreads + threadIdx.x;
     if (place >= slabPacks) {
         return;
@@ -203,16 +207,24 @@ __global__ void multiplyKernel(const Pack<Complex>* many, const Complex* __restr
     const unsigned index = blockIdx.x % slabs * slabPacks + place;
 
     // With an odd period, a pack can straddle two items.
-    Pack<Complex> pack = many[index];
-    unsigned bin = place * Pack<Complex>::width % period;
+    Pack<Complex, width> pack = many[index];
+    unsigned bin = place * width % period;
 #pragma unroll
-    for (unsigned lane = 0; lane < Pack<Complex>::width; ++lane) {
+    for (unsigned lane = 0; lane < width; ++lane) {
         const Complex a = pack.at[lane];
         const Complex b = one[bin];
         pack.at[lane] = {a.x * b.x - a.y * b.y, a.x * b.y + a.y * b.x};
         bin = bin + 1 == period ? 0 : bin + 1;
     }
     product[index] = pack;
+}
+
+template <class Complex, unsigned width>
+void multiplyInSlabs(const View& many, const void* one, void* product, unsigned slabs) {
+    const unsigned slabPacks = (many.size / slabs + width - 1) / width;
+    launch(multiplyKernel<Complex, width>, slabs * blocksFor(slabPacks),
+           static_cast<const Pack<Complex, width>*>(many.data), static_cast<const Complex*>(one),
+           static_cast<Pack<Complex, width>*>(product), volumeOf(many.extents), slabs, slabPacks);
 }
 
 template <class Complex>
@@ -223,13 +235,12 @@ void multiplyAs(const Array& many, const void* one, void* product) {
 
     // A factor too large to stay in L2 is read from memory once if all items take each part of it together.
     constexpr std::size_t cachedBytes = 8 << 20;
-    const bool interleave = period * sizeof(Complex) > cachedBytes && period % width == 0;
-    const unsigned slabs = interleave ? static_cast<unsigned>(many.items) : 1;
-    const unsigned slabPacks = (view.size / slabs + width - 1) / width;
-
-    launch(multiplyKernel<Complex>, slabs * blocksFor(slabPacks),
-           static_cast<const Pack<Complex>*>(many.data), static_cast<const Complex*>(one),
-           static_cast<Pack<Complex>*>(product), period, slabs, slabPacks);
+    const unsigned slabs = period * sizeof(Complex) > cachedBytes ? static_cast<unsigned>(many.items) : 1;
+    if (slabs == 1 || period % width == 0) {
+        multiplyInSlabs<Complex, width>(view, one, product, slabs);
+    } else {
+        multiplyInSlabs<Complex, 1>(view, one, product, slabs);
+    }
 }
 
 /// A thread reads its nine packs before it writes any.
@@ -291,6 +302,33 @@ __global__ void cornerKernel(const uint4* __restrict__ from, uint4* __restrict__
     }
 }
 
+/// For rows that are no whole packs: a thread gathers words, and stores a pack. It may store zeros.
+__global__ void raggedPadKernel(const unsigned* __restrict__ from, uint4* __restrict__ to, unsigned rowWords,
+                                Axes small, Axes large, unsigned packs) {
+    const unsigned index = threadIndex();
+    if (index < packs) {
+        const unsigned first = index % small.at[2] * packWords;
+        const unsigned* row = from + index / small.at[2] * rowWords;
+        const auto word = [&](unsigned lane) { return first + lane < rowWords ? row[first + lane] : 0; };
+        to[relocate(index, small, large)] = make_uint4(word(0), word(1), word(2), word(3));
+    }
+}
+
+/// Here the extents count words, and a pack can straddle two rows.
+__global__ void raggedCropKernel(const unsigned* __restrict__ from, uint4* __restrict__ to, Axes small,
+                                 Axes large, unsigned words) {
+    const unsigned first = threadIndex() * packWords;
+    if (first >= words) {
+        return;
+    }
+    const bool straddles = first % small.at[2] + packWords > small.at[2];
+    const unsigned start = relocate(first, small, large);
+    const auto word = [&](unsigned lane) {
+        return from[straddles ? relocate(min(first + lane, words - 1), small, large) : start + lane];
+    };
+    to[threadIndex()] = make_uint4(word(0), word(1), word(2), word(3));
+}
+
 } // namespace
 
 void fillRandom(const Array& array, Operand operand) {
@@ -340,11 +378,27 @@ void sumDirectly(const Array& input, const Array& taps, const std::vector<std::i
 
 void copyCorner(const Array& from, const Array& to) {
     const bool crops = viewOf(to).size < viewOf(from).size;
-    const Axes small = packsOf(crops ? to : from);
-    const Axes large = packsOf(crops ? from : to);
-    const unsigned packs = static_cast<unsigned>(to.items) * volumeOf(small);
-    launch(crops ? cornerKernel<true> : cornerKernel<false>, blocksFor(packs),
-           static_cast<const uint4*>(from.data), static_cast<uint4*>(to.data), small, large, packs);
+    const Axes small = wordsOf(crops ? to : from);
+    const Axes large = wordsOf(crops ? from : to);
+    if (large.at[2] % packWords != 0) {
+        throw std::runtime_error("a padded row is no multiple of 16 bytes");
+    }
+
+    const auto items = static_cast<unsigned>(to.items);
+    const unsigned packs = items * volumeOf(packsOf(small));
+    const auto* source = static_cast<const unsigned*>(from.data);
+    auto* target = static_cast<uint4*>(to.data);
+    if (small.at[2] % packWords == 0) {
+        launch(crops ? cornerKernel<true> : cornerKernel<false>, blocksFor(packs),
+               static_cast<const uint4*>(from.data), target, packsOf(small), packsOf(large), packs);
+    } else if (crops) {
+        const unsigned words = items * volumeOf(small);
+        launch(raggedCropKernel, blocksFor((words + packWords - 1) / packWords), source, target, small, large,
+               words);
+    } else {
+        launch(raggedPadKernel, blocksFor(packs), source, target, small.at[2], packsOf(small), packsOf(large),
+               packs);
+    }
 }
 
 } // namespace gpuconv::bench

@@ -8,7 +8,7 @@
 /// The benchmark's own kernels. They run on the legacy default stream.
 namespace gpuconv::bench {
 
-/// A dense batch in device memory. It has fewer than 2^31 scalars, and an item has at most three axes.
+/// A dense batch in device memory. It has at most 2^31 scalars, and an item has at most three axes.
 struct Array {
     void* data;
     bool isDouble;
@@ -41,7 +41,7 @@ void sumDirectly(const Array& input, const Array& taps, const std::vector<std::i
                  const Array& output);
 
 /// Copies the leading corner that the items of both arrays have, at the speed of memory. Their types agree,
-/// and their rows are multiples of 16 bytes.
+/// and the rows of the larger are multiples of 16 bytes.
 void copyCorner(const Array& from, const Array& to);
 
 } // namespace gpuconv::bench

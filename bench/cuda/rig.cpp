@@ -3,7 +3,6 @@
 #include "cuda/cufft_peer.hpp"
 #include "cuda/reference.hpp"
 #include "cuda/transform_peer.hpp"
-#include "parallel.hpp"
 
 #include <fmt/core.h>
 
@@ -13,36 +12,37 @@ namespace gpuconv::bench {
 
 namespace {
 
-/// A pipeline planned ahead, whose failure is kept until a row asks for it.
+/// A pipeline that can be planned ahead. If that failed, as it may for lack of memory, its row tries again.
 template <class Pipeline>
 class Planned {
 public:
-    template <class Kind = Pipeline, class... Args>
-    void plan(const Args&... args) {
+    using Factory = std::function<std::unique_ptr<Pipeline>()>;
+
+    explicit Planned(Factory factory) : factory_(std::move(factory)) {}
+
+    void planAhead() {
         try {
-            pipeline_ = std::make_unique<Kind>(args...);
-        } catch (const std::runtime_error& error) {
-            failure_ = error.what();
+            get();
+        } catch (const std::runtime_error&) {
+            pipeline_.reset();
         }
     }
 
-    std::size_t workBytes() const { return pipeline_ ? pipeline_->workBytes() : 0; }
-
-    const Pipeline& get() const {
+    const Pipeline& get() {
         if (!pipeline_) {
-            throw std::runtime_error(failure_);
+            pipeline_ = factory_();
         }
         return *pipeline_;
     }
 
 private:
+    Factory factory_;
     std::unique_ptr<Pipeline> pipeline_;
-    std::string failure_;
 };
 
 struct RowPlans {
     Planned<Reference> reference;
-    std::map<PeerForm, Planned<Peer>> peers;
+    std::map<PeerKind, Planned<Peer>> peers;
 };
 
 cudaDeviceProp propertiesOf(int device) {
@@ -54,38 +54,73 @@ cudaDeviceProp propertiesOf(int device) {
 class CudaRig final : public Rig {
 public:
     /// The device must be current.
-    CudaRig(const std::vector<Row>& rows, const RigOptions& options)
-        : properties_(propertiesOf(options.device)), copyRate_(measureCopyRate()), storage_(rows) {
-        planAll(rows, options);
-
-        std::size_t workBytes = 0;
-        for (const auto& [label, plans] : plans_) {
-            workBytes = std::max(workBytes, plans.reference.workBytes());
-            for (const auto& [form, peer] : plans.peers) {
-                workBytes = std::max(workBytes, peer.workBytes());
-            }
-        }
-        workArea_ = allocate(static_cast<std::int64_t>(workBytes));
+    CudaRig(int device, Peers peers)
+        : device_(device), peers_(std::move(peers)), properties_(propertiesOf(device)),
+          copyRate_(measureCopyRate()) {
+        // cuFFT starts up here, on one thread.
+        const FftPlan first(CUFFT_C2C, {16}, 1);
     }
 
     std::string deviceName() const override { return properties_.name; }
     double copyRate() const override { return copyRate_; }
 
+    /// The reference's work area is as large as its result, unless the length is awkward.
+    std::int64_t bytesFor(const Row& row) const override {
+        const std::int64_t workBytes = row.paddedBytes() / sizeOf(row.type) * sizeOf(Type::ComplexFloat64);
+        return Storage::bytesFor(row) + (row.hasCufftPeer() ? workBytes : 0);
+    }
+
+    std::vector<Work> admit(std::span<const Row> group) override {
+        plans_.clear();
+        storage_.reset();
+        try {
+            storage_ = std::make_unique<Storage>(group);
+        } catch (const std::runtime_error& error) {
+            whyNoStorage_ = error.what();
+            return {};
+        }
+
+        std::vector<Work> jobs;
+        const auto addJob = [&](auto& planned) {
+            jobs.emplace_back([this, &planned] {
+                check(cudaSetDevice(device_), "choose the device");
+                planned.planAhead();
+            });
+        };
+        for (const Row& row : group) {
+            if (row.hasCufftPeer()) {
+                RowPlans& plans = plans_.emplace(row.label(), plansOf(row)).first->second;
+                for (auto& [kind, peer] : plans.peers) {
+                    addJob(peer);
+                }
+                addJob(plans.reference);
+            }
+        }
+        return jobs;
+    }
+
     void prepare(const Row& row) override {
+        if (!storage_) {
+            throw std::runtime_error(whyNoStorage_);
+        }
         row_ = row;
+        DeviceMemory workArea;
         if (row.hasCufftPeer()) {
-            plans_.at(row.label()).reference.get().compute(workArea_.get());
+            const Reference& reference = plans_.at(row.label()).reference.get();
+            workArea = allocate(static_cast<std::int64_t>(reference.workBytes()));
+            reference.compute(workArea.get());
         } else {
-            fillRandom(storage_.input(row), Operand::Input);
-            fillRandom(storage_.kernel(row), Operand::Kernel);
-            sumDirectly(storage_.input(row), storage_.kernel(row), row.origin(), storage_.exactResult(row));
+            fillRandom(storage_->input(row), Operand::Input);
+            fillRandom(storage_->kernel(row), Operand::Kernel);
+            sumDirectly(storage_->input(row), storage_->kernel(row), row.origin(),
+                        storage_->exactResult(row));
         }
         check(cudaDeviceSynchronize(), "compute the reference");
     }
 
-    const void* input() const override { return storage_.input(row_).data; }
-    const void* kernel() const override { return storage_.kernel(row_).data; }
-    void* output() const override { return storage_.output(row_).data; }
+    const void* input() const override { return storage_->input(row_).data; }
+    const void* kernel() const override { return storage_->kernel(row_).data; }
+    void* output() const override { return storage_->output(row_).data; }
 
     void poisonOutput() override {
         check(cudaMemset(output(), 0xff, row_.outputBytes()), "poison the output");
@@ -100,7 +135,9 @@ public:
         check(cudaMemcpy(host.data(), from, host.size(), cudaMemcpyDeviceToHost), "read the output");
     }
 
-    double outputError() override { return relativeError(storage_.output(row_), storage_.exactResult(row_)); }
+    double outputError() override {
+        return relativeError(storage_->output(row_), storage_->exactResult(row_));
+    }
 
     double milliseconds(const Work& work) override {
         check(cudaEventRecord(start_.get(), nullptr), "record an event");
@@ -113,23 +150,19 @@ public:
         return elapsed;
     }
 
-    Outcome timePeer(PeerForm form) override {
-        const auto& peers = plans_.at(row_.label()).peers;
-        if (!peers.contains(form)) {
+    Outcome timePeer(PeerKind kind) override {
+        auto& peers = plans_.at(row_.label()).peers;
+        if (!peers.contains(kind)) {
             return {};
         }
         try {
-            return checkAndTime(peers.at(form).get());
+            return checkAndTime(peers.at(kind).get());
         } catch (const std::runtime_error& error) {
             return {.failure = error.what()};
         }
     }
 
 private:
-    double median(const Work& run) {
-        return medianMilliseconds([this](const Work& work) { return milliseconds(work); }, run);
-    }
-
     /// It needs only the events and the properties.
     double measureCopyRate() {
         const auto bytes =
@@ -138,81 +171,70 @@ private:
         const DeviceMemory to = allocate(bytes);
         fillRandom({from.get(), false, false, 1, {bytes / 4}}, Operand::Input);
 
-        const double time = median([&] {
+        const double time = medianMilliseconds(stopwatch(), [&] {
             check(cudaMemcpyAsync(to.get(), from.get(), bytes, cudaMemcpyDeviceToDevice, nullptr),
                   "copy memory");
         });
         return 2 * static_cast<double>(bytes) / time;
     }
 
-    /// A plan can take cuFFT a second or more of compiling and linking.
-    void planAll(const std::vector<Row>& rows, const RigOptions& options) {
+    /// Null if the row has no such peer.
+    Planned<Peer>::Factory factoryOf(const Row& row, PeerKind kind) const {
         const int architecture = 10 * properties_.major + properties_.minor;
-        std::vector<Work> jobs;
-        for (const Row& row : rows) {
-            RowPlans& plans = plans_[row.label()];
-            if (!row.hasCufftPeer()) {
-                continue;
-            }
-            jobs.emplace_back([&] { plans.reference.plan(row, storage_); });
-            if (options.peers && row.isTransform()) {
-                Planned<Peer>& peer = plans.peers[PeerForm::Plain];
-                jobs.emplace_back([&] { peer.plan<TransformPeer>(row, storage_); });
-            } else if (options.peers) {
-                for (const PeerForm form : {PeerForm::Plain, PeerForm::Callback}) {
-                    Planned<Peer>& peer = plans.peers[form];
-                    jobs.emplace_back([&, form] { peer.plan<CufftPeer>(row, form, storage_, architecture); });
-                }
+        if (kind == PeerKind::Cufft && row.isTransform()) {
+            return [this, row] { return std::make_unique<TransformPeer>(row, *storage_); };
+        }
+        if ((kind == PeerKind::Cufft || kind == PeerKind::Callback) && !row.isTransform()) {
+            return [=, this] { return std::make_unique<CufftPeer>(row, kind, *storage_, architecture); };
+        }
+        return nullptr;
+    }
+
+    RowPlans plansOf(const Row& row) const {
+        RowPlans plans{
+            Planned<Reference>([this, row] { return std::make_unique<Reference>(row, *storage_); })};
+        for (const PeerKind kind : peers_) {
+            if (Planned<Peer>::Factory factory = factoryOf(row, kind)) {
+                plans.peers.emplace(kind, std::move(factory));
             }
         }
-
-        if (jobs.empty()) {
-            return;
-        }
-
-        // The first job runs alone, so that cuFFT starts up on one thread.
-        jobs.front()();
-        parallelFor(jobs.size() - 1, options.planThreads, [&](std::size_t index) {
-            check(cudaSetDevice(options.device), "choose the device");
-            jobs[index + 1]();
-        });
+        return plans;
     }
 
     Outcome checkAndTime(const Peer& peer) {
-        peer.prepare(workArea_.get());
+        const DeviceMemory workArea = allocate(static_cast<std::int64_t>(peer.workBytes()));
+        peer.prepare(workArea.get());
         poisonOutput();
         peer.run();
 
-        // A peer has to be right, but has not promised gpuconv's accuracy.
         const double error = outputError();
-        if (!(error <= 10 * row_.errorBound())) {
+        if (!(error <= peerTolerance * row_.errorBound())) {
             return {.failure = fmt::format("its result is off by {:.1e}, so it is not counted", error)};
         }
-        return {.milliseconds = median([&] { peer.run(); })};
+        return {.milliseconds = medianMilliseconds(stopwatch(), [&] { peer.run(); }, row_.timingBudget())};
     }
 
+    int device_;
+    Peers peers_;
     Event start_ = createEvent();
     Event stop_ = createEvent();
     cudaDeviceProp properties_;
     double copyRate_;
-    Storage storage_;
-    DeviceMemory workArea_;
+    std::unique_ptr<Storage> storage_;
+    std::string whyNoStorage_;
     std::map<std::string, RowPlans> plans_;
     Row row_{};
 };
 
 } // namespace
 
-std::unique_ptr<Rig> openRig(const std::vector<Row>& rows, const RigOptions& options) {
+std::unique_ptr<Rig> openRig(int device, const Peers& peers) {
     int count = 0;
     if (cudaGetDeviceCount(&count) != cudaSuccess || count == 0) {
         return nullptr;
     }
-    check(cudaSetDevice(options.device), "choose the device");
-
-    std::vector<Row> held = rows;
-    std::erase_if(held, std::mem_fn(&Row::hasOperations));
-    return std::make_unique<CudaRig>(held, options);
+    check(cudaSetDevice(device), "choose the device");
+    return std::make_unique<CudaRig>(device, peers);
 }
 
 } // namespace gpuconv::bench

@@ -27,9 +27,11 @@ using DeviceMemory = std::unique_ptr<void, Release>;
 using Event = std::unique_ptr<std::remove_pointer_t<cudaEvent_t>, Release>;
 
 /// Kernels move 16 bytes a thread, so there is room for the last thread to overshoot.
+inline constexpr std::int64_t overshootBytes = 16;
+
 inline DeviceMemory allocate(std::int64_t bytes) {
     void* memory = nullptr;
-    check(cudaMalloc(&memory, bytes + 16), "allocate " + std::to_string(bytes) + " bytes");
+    check(cudaMalloc(&memory, bytes + overshootBytes), "allocate " + std::to_string(bytes) + " bytes");
     return DeviceMemory(memory);
 }
 

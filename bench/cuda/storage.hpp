@@ -4,8 +4,7 @@
 #include "cuda/runtime.hpp"
 #include "rows.hpp"
 
-#include <algorithm>
-#include <functional>
+#include <span>
 
 namespace gpuconv::bench {
 
@@ -22,98 +21,33 @@ inline std::int64_t keptSpectrumOffset(const Row& row) {
     return (row.kernelItems() * volume(row.spectrumGrid()) + alignment - 1) / alignment * alignment;
 }
 
-/// Device memory that is allocated once, and that each row uses in turn.
+/// Device memory that is allocated once, and that each row of a group lays out in turn.
 class Storage {
 public:
-    explicit Storage(const std::vector<Row>& rows) {
-        using Bytes = std::function<std::int64_t(const Row&)>;
-        const auto forAllRows = [&](const Bytes& bytes) {
-            std::int64_t most = 0;
-            for (const Row& row : rows) {
-                most = std::max(most, bytes(row));
-            }
-            return allocate(most);
-        };
-        const auto forPipelines = [&](const Bytes& bytes) {
-            return forAllRows(
-                [&](const Row& row) { return row.hasCufftPeer() && !row.isTransform() ? bytes(row) : 0; });
-        };
-        const auto paddedBytes = [this](const Row& row) {
-            return row.isPadded() ? bytesOf(paddedInput(row)) : 0;
-        };
+    explicit Storage(std::span<const Row> rows);
 
-        input_ = forAllRows([this](const Row& row) { return bytesOf(input(row)); });
-        kernel_ = forAllRows([this](const Row& row) { return bytesOf(kernel(row)); });
-        output_ = forAllRows([this](const Row& row) { return bytesOf(output(row)); });
-        exactResult_ = forAllRows([this](const Row& row) { return bytesOf(exactResult(row)); });
-        exactFactor_ = forPipelines([this](const Row& row) { return bytesOf(exactFactor(row)); });
-        factors_ = forPipelines([](const Row& row) {
-            const std::int64_t kept =
-                keepsInputSpectrum(row) ? row.inputItems() * volume(row.spectrumGrid()) : 0;
-            return (keptSpectrumOffset(row) + kept) * row.binBytes();
-        });
-        spectrum_ = forPipelines([this](const Row& row) { return bytesOf(spectrum(row)); });
-        paddedInput_ = forPipelines(paddedBytes);
-        paddedOutput_ = forPipelines(paddedBytes);
-    }
+    static std::int64_t bytesFor(const Row& row);
 
-    Array input(const Row& row) const {
-        return {input_.get(), row.isDouble(), isComplex(row.inputType()), row.inputItems(), row.inputGrid()};
-    }
-    Array kernel(const Row& row) const { return samples(kernel_, row, row.kernelItems(), row.taps()); }
-    Array output(const Row& row) const {
-        return {output_.get(), row.isDouble(), isComplex(row.outputType()), row.outputItems(),
-                row.outputGrid()};
-    }
+    Array input(const Row& row) const;
+    Array kernel(const Row& row) const;
+    Array output(const Row& row) const;
 
     /// For the reference, in complex double: the operand that has as many items as the output, later the
-    /// result; and the other.
-    Array exactResult(const Row& row) const {
-        return {exactResult_.get(), true, true, row.outputItems(), row.transformGrid()};
-    }
-    Array exactFactor(const Row& row) const {
-        const std::int64_t items = row.form == Form::Bank ? row.inputItems() : row.kernelItems();
-        return {exactFactor_.get(), true, true, items, row.transformGrid()};
-    }
+    /// result; and the other, which lies over the output and the arrays that a peer writes.
+    Array exactResult(const Row& row) const;
+    Array exactFactor(const Row& row) const;
 
-    /// For the peers.
-    Array kernelSpectrum(const Row& row) const { return bins(factors_, row, row.kernelItems()); }
-    Array spectrum(const Row& row) const { return bins(spectrum_, row, row.outputItems()); }
-    Array paddedInput(const Row& row) const {
-        return samples(paddedInput_, row, row.outputItems(), row.transformGrid());
-    }
-    Array paddedOutput(const Row& row) const {
-        return samples(paddedOutput_, row, row.outputItems(), row.transformGrid());
-    }
-
-    Array keptSpectrum(const Row& row) const {
-        Array kept = bins(factors_, row, row.inputItems());
-        kept.data = static_cast<char*>(kept.data) + keptSpectrumOffset(row) * row.binBytes();
-        return kept;
-    }
+    /// For the peers. Only a real row has memory for `spectrum`, and only a padded one for the last two.
+    Array kernelSpectrum(const Row& row) const;
+    Array keptSpectrum(const Row& row) const;
+    Array spectrum(const Row& row) const;
+    Array paddedInput(const Row& row) const;
+    Array paddedOutput(const Row& row) const;
 
 private:
-    static std::int64_t bytesOf(const Array& array) {
-        return array.items * volume(array.extents) * (array.isDouble ? 8 : 4) * (array.isComplex ? 2 : 1);
-    }
+    void* at(std::int64_t offset) const { return static_cast<char*>(memory_.get()) + offset; }
 
-    static Array samples(const DeviceMemory& memory, const Row& row, std::int64_t items, Shape extents) {
-        return {memory.get(), row.isDouble(), row.isComplex(), items, std::move(extents)};
-    }
-
-    static Array bins(const DeviceMemory& memory, const Row& row, std::int64_t items) {
-        return {memory.get(), row.isDouble(), true, items, row.spectrumGrid()};
-    }
-
-    DeviceMemory input_;
-    DeviceMemory kernel_;
-    DeviceMemory output_;
-    DeviceMemory exactResult_;
-    DeviceMemory exactFactor_;
-    DeviceMemory factors_;
-    DeviceMemory spectrum_;
-    DeviceMemory paddedInput_;
-    DeviceMemory paddedOutput_;
+    DeviceMemory memory_;
 };
 
 } // namespace gpuconv::bench
