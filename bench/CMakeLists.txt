@@ -9,7 +9,7 @@ if(NOT CLI11_FOUND)
 endif()
 
 add_executable(gpuconv-bench
-    dft.cpp direct_sum.cpp main.cpp measure.cpp planning.cpp report.cpp staging.cpp suites.cpp)
+    csv.cpp dft.cpp direct_sum.cpp main.cpp measure.cpp overheads.cpp planning.cpp report.cpp staging.cpp suites.cpp)
 target_link_libraries(gpuconv-bench PRIVATE gpuconv-bench-rows CLI11::CLI11 fmt::fmt Threads::Threads)
 
 # CUDA 12.8 is the first release whose every version has LTO callbacks in cuFFT.
@@ -34,12 +34,35 @@ if(CUDAToolkit_FOUND AND TARGET CUDA::cufft AND TARGET CUDA::nvrtc AND CMAKE_CUD
         cuda/cufft_peer.cpp cuda/fft_plan.cpp cuda/multiply_callback.cpp cuda/reference.cpp cuda/rig.cpp
         cuda/storage.cpp)
 
+    find_package(MathDx QUIET)
+    if(MathDx_FOUND)
+        set(GPUCONV_CUFFTDX_ARCHITECTURE 90 CACHE STRING "The one architecture that the cuFFTDx peer is built for")
+        add_library(gpuconv-bench-cufftdx STATIC cuda/cufftdx.cu)
+        target_include_directories(gpuconv-bench-cufftdx PRIVATE ${CMAKE_CURRENT_SOURCE_DIR})
+        target_compile_definitions(gpuconv-bench-cufftdx PRIVATE
+            NDEBUG GPUCONV_CUFFTDX_ARCHITECTURE=${GPUCONV_CUFFTDX_ARCHITECTURE})
+        target_link_libraries(gpuconv-bench-cufftdx PRIVATE MathDx::cufftdx)
+        set_target_properties(gpuconv-bench-cufftdx PROPERTIES
+            CUDA_STANDARD 17 CUDA_ARCHITECTURES ${GPUCONV_CUFFTDX_ARCHITECTURE}-real)
+        target_link_libraries(gpuconv-bench PRIVATE gpuconv-bench-cufftdx)
+        message(STATUS "gpuconv-bench has cuFFTDx")
+    else()
+        target_sources(gpuconv-bench PRIVATE cuda/no_cufftdx.cpp)
+    endif()
+
     # The target CUDA::nvrtc would link the driver too, and the program would not start without one.
     target_link_libraries(gpuconv-bench PRIVATE
         gpuconv-bench-kernels CUDA::cudart_static CUDA::cufft ${CUDA_nvrtc_LIBRARY})
 else()
     message(STATUS "No CUDA toolkit with cuFFT's LTO callbacks: building gpuconv-bench without peers")
     target_sources(gpuconv-bench PRIVATE no_rig.cpp)
+endif()
+
+find_package(VkFFT QUIET)
+if(VkFFT_FOUND AND CMAKE_SYSTEM_NAME STREQUAL "Linux")
+    add_subdirectory(vkfft)
+else()
+    target_sources(gpuconv-bench PRIVATE no_vkfft.cpp)
 endif()
 
 if(GPUCONV_BUILD_TESTS)
@@ -49,4 +72,5 @@ if(GPUCONV_BUILD_TESTS)
     add_test(NAME bench.fft COMMAND gpuconv-bench --suite fft --rows 4 --shrink 65536)
     add_test(NAME bench.random COMMAND gpuconv-bench --suite random --rows 3,10 --shrink 1048576 --plan-ahead)
     add_test(NAME bench.lengths COMMAND gpuconv-bench --suite lengths --rows 10 --shrink 1048576 --peers none)
+    add_test(NAME bench.overheads COMMAND gpuconv-bench --suite overheads --rows 1 --shrink 1048576)
 endif()

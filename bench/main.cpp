@@ -1,14 +1,16 @@
+#include "csv.hpp"
 #include "generated_rows.hpp"
 #include "measure.hpp"
+#include "overheads.hpp"
 #include "parallel.hpp"
 #include "report.hpp"
+#include "vkfft.hpp"
 
 #include <CLI/CLI.hpp>
 #include <fmt/core.h>
 
 #include <algorithm>
 #include <charconv>
-#include <fstream>
 #include <iostream>
 #include <map>
 #include <set>
@@ -26,6 +28,7 @@ struct Options {
     std::uint64_t seed = defaultSeed;
     Peers peers{PeerKind::Cufft, PeerKind::Callback};
     bool planAhead = false;
+    unsigned vkfftSeconds = 20;
     unsigned planThreads = coreCount();
 };
 
@@ -76,38 +79,12 @@ std::vector<Row> chosenRows(const Options& options) {
     return chosen;
 }
 
-/// The device itself if it is a CUDA one; else the first CUDA device.
-int rigDeviceFor(const Device& device) {
-    const std::string& id = device.info().id;
-    return backendOf(device) == "cuda" ? std::stoi(id.substr(id.find(':') + 1)) : 0;
-}
-
-/// Written line by line, so that a run that is cut short leaves its rows behind.
-class CsvFile {
-public:
-    explicit CsvFile(std::string path) : path_(std::move(path)), stream_(path_) { write(csvHeader()); }
-
-    void write(const std::string& line) {
-        if (!(stream_ << line << std::flush)) {
-            throw std::runtime_error(fmt::format("--csv: cannot write to {}", path_));
-        }
-    }
-
-private:
-    std::string path_;
-    std::ofstream stream_;
-};
-
-int run(const Options& options) {
-    const std::vector<Row> chosen = chosenRows(options);
-    const Device device = options.device.empty() ? Device::open() : Device::open(options.device);
-    std::optional<CsvFile> csv;
-    if (!options.csvFile.empty()) {
-        csv.emplace(options.csvFile);
-    }
-
-    const std::unique_ptr<Rig> rig =
-        openRig(rigDeviceFor(device), options.suite == Suite::Operations ? Peers() : options.peers);
+int reportTimes(const std::vector<Row>& chosen, const Device& device, const Options& options, CsvFile& csv) {
+    const Peers peers = options.suite == Suite::Operations ? Peers() : options.peers;
+    const std::unique_ptr<Vkfft> vkfft =
+        peers.contains(PeerKind::Vkfft) ? openVkfft(chosen, device, options.planThreads, options.vkfftSeconds)
+                                        : nullptr;
+    const std::unique_ptr<Rig> rig = openRig(backendOf(device) == "cuda" ? ordinalOf(device) : 0, peers);
     if (!rig) {
         std::cout
             << "No CUDA here: no cuFFT and no floor, and errors come from direct sums at sampled outputs.\n";
@@ -125,24 +102,41 @@ int run(const Options& options) {
         for (std::size_t i = 0; i < group.size(); ++i) {
             Result& result =
                 results.emplace_back(measure(group[i], std::move(plans[i]), device, rig.get(), staging));
+            if (vkfft) {
+                result.wallMilliseconds += hostMilliseconds([&] { result.vkfft = vkfft->time(result.row); });
+            }
             if (result.row.operations == Operations::None) {
                 plainMilliseconds = result.gpuconv.milliseconds;
             } else {
                 result.peer.milliseconds = plainMilliseconds;
             }
             std::cout << tableLines(result) << std::flush;
-            if (csv) {
-                csv->write(csvLine(result, device));
-            }
+            csv.write(fieldsOf(result, device));
         }
     }
     std::cout << tableFooter(options.suite, results, device, rig.get()) << std::flush;
     return std::ranges::any_of(results, &Result::failed) ? EXIT_FAILURE : EXIT_SUCCESS;
 }
 
+int run(const Options& options) {
+    const std::vector<Row> chosen = chosenRows(options);
+    const auto openDevice = [&] {
+        return options.device.empty() ? Device::open() : Device::open(options.device);
+    };
+    CsvFile csv(options.csvFile);
+    if (options.suite == Suite::Overheads) {
+        reportOverheads(chosen, openDevice, csv);
+        return EXIT_SUCCESS;
+    }
+    return reportTimes(chosen, openDevice(), options, csv);
+}
+
 void addPeersOption(CLI::App& app, Peers& peers) {
-    static const std::map<std::string, Peers> names{
-        {"cufft", {PeerKind::Cufft}}, {"callback", {PeerKind::Callback}}, {"none", {}}};
+    static const std::map<std::string, Peers> names{{"cufft", {PeerKind::Cufft}},
+                                                    {"callback", {PeerKind::Callback}},
+                                                    {"vkfft", {PeerKind::Vkfft}},
+                                                    {"cufftdx", {PeerKind::Cufftdx}},
+                                                    {"none", {}}};
     const auto choose = [&peers](const std::vector<std::string>& chosen) {
         peers.clear();
         for (const std::string& name : chosen) {
@@ -162,11 +156,12 @@ int parseAndRun(int argc, char** argv) {
                                               {"operations", Suite::Operations},
                                               {"fft", Suite::Fft},
                                               {"random", Suite::Random},
-                                              {"lengths", Suite::Lengths}};
+                                              {"lengths", Suite::Lengths},
+                                              {"overheads", Suite::Overheads}};
     app.add_option_function<std::string>(
            "--suite", [&](const std::string& name) { options.suite = suites.at(name); },
            "The table of convolutions (the default), the cost of fused operations, plain transforms, "
-           "random convolutions, or one axis of 2^10 to 2^30 points")
+           "random convolutions, one axis of 2^10 to 2^30 points, or the host's time to plan and apply")
         ->check(CLI::IsMember(suites));
     app.add_option("--rows", options.ranges,
                    "Ids and ranges, as in 1-14,16; the default is all, or four for operations")
@@ -181,8 +176,11 @@ int parseAndRun(int argc, char** argv) {
     app.add_flag("--plan-ahead", options.planAhead,
                  "Make gpuconv's plans on many threads too, and do not time that");
     app.add_option("--plan-threads", options.planThreads,
-                   "Threads that make the peers' plans, between timings")
+                   "Threads or processes that make the peers' plans, between timings")
         ->check(CLI::Range(1, 1024));
+    app.add_option("--vkfft-timeout", options.vkfftSeconds, "Seconds for one variant to plan, or to be timed")
+        ->capture_default_str()
+        ->check(CLI::Range(1, 3600));
 
     CLI11_PARSE(app, argc, argv);
     return run(options);

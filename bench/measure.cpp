@@ -152,16 +152,11 @@ std::optional<double> Result::peerMilliseconds() const {
 }
 
 std::optional<double> Result::ratio() const {
-    const std::optional<double> fastest = peerMilliseconds();
-    if (fastest && gpuconv.milliseconds) {
-        return *fastest / *gpuconv.milliseconds;
+    const std::optional<double> best = peerMilliseconds();
+    if (best && gpuconv.milliseconds) {
+        return *best / *gpuconv.milliseconds;
     }
     return std::nullopt;
-}
-
-std::string backendOf(const Device& device) {
-    const std::string& id = device.info().id;
-    return id.substr(0, id.find(':'));
 }
 
 Result measure(const Row& row, std::optional<Plan> plan, const Device& device, Rig* rig, Staging& staging) {
@@ -191,8 +186,9 @@ Result measure(const Row& row, std::optional<Plan> plan, const Device& device, R
     plan.reset();
 
     if (rig != nullptr && row.hasCufftPeer()) {
-        result.peer = rig->timePeer(PeerKind::Cufft);
-        result.callback = rig->timePeer(PeerKind::Callback);
+        result.peer = fastest(rig->timePeer(PeerKind::Cufft));
+        result.callback = fastest(rig->timePeer(PeerKind::Callback));
+        result.cufftdx = rig->timePeer(PeerKind::Cufftdx);
     }
     if (rig != nullptr && rig->deviceName() == device.info().name) {
         result.floorMilliseconds = static_cast<double>(row.floorBytes()) / rig->copyRate();

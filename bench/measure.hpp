@@ -1,5 +1,6 @@
 #pragma once
 
+#include "device_id.hpp"
 #include "planning.hpp"
 #include "rig.hpp"
 #include "rows.hpp"
@@ -17,6 +18,8 @@ struct Result {
     Outcome gpuconv;
     Outcome peer;     ///< cuFFT with no callback, or the plain plan of a row with `Operations`.
     Outcome callback; ///< cuFFT with one.
+    std::vector<Outcome> vkfft;
+    std::vector<Outcome> cufftdx;
     std::optional<double> floorMilliseconds;
     std::optional<double> planMilliseconds;
     std::optional<double> error;
@@ -33,11 +36,8 @@ struct Result {
     std::optional<double> ratio() const;
 };
 
-/// "cuda" for "cuda:0".
-std::string backendOf(const Device& device);
-
-/// Plans a row unless it has a plan, checks and times it, and then its peers. `rig` may be null. Failures go
-/// into the result.
+/// Plans a row unless it has a plan, checks and times it, and then the rig's peers. `rig` may be null.
+/// Failures go into the result.
 Result measure(const Row& row, std::optional<Plan> plan, const Device& device, Rig* rig, Staging& staging);
 
 } // namespace gpuconv::bench

@@ -1,7 +1,10 @@
 #pragma once
 
+#include <algorithm>
+#include <limits>
 #include <optional>
 #include <set>
+#include <span>
 #include <string>
 
 namespace gpuconv::bench {
@@ -22,6 +25,16 @@ inline constexpr double peerTolerance = 10;
 struct Outcome {
     std::optional<double> milliseconds;
     std::string failure;
+    std::string variant; ///< Empty if the peer has only one.
+    bool matches = true; ///< Only VkFFT's time counts even if its result is not the reference's.
 };
+
+/// If none has a time, the first.
+inline Outcome fastest(std::span<const Outcome> variants) {
+    const auto best = std::ranges::min_element(variants, {}, [](const Outcome& outcome) {
+        return outcome.milliseconds.value_or(std::numeric_limits<double>::infinity());
+    });
+    return best == variants.end() ? Outcome() : *best;
+}
 
 } // namespace gpuconv::bench

@@ -1,5 +1,7 @@
 #include "report.hpp"
 
+#include "cell.hpp"
+
 #include <fmt/core.h>
 
 #include <cmath>
@@ -13,18 +15,36 @@ namespace {
 constexpr std::string_view tableLayout =
     "{:>10}  {:<24} {:>7} {:>8} {:>8} {:>8} {:>6} {:>6} {:>9} {:>7} {:>7} {:>8} {:>7} {:>7}\n";
 
-/// Empty if there is no value.
-template <class T>
-std::string cell(std::string_view format, const std::optional<T>& value) {
-    return value ? fmt::format(fmt::runtime(format), *value) : std::string();
-}
-
 std::string timeCell(const Outcome& outcome) {
-    return outcome.failure.empty() ? cell("{:.4f}", outcome.milliseconds) : "failed";
+    return outcome.failure.empty() ? cell(outcome.matches ? "{:.4f}" : "{:.4f}*", outcome.milliseconds)
+                                   : "failed";
 }
 
 std::string failureLine(std::string_view who, const Outcome& outcome) {
     return outcome.failure.empty() ? "" : fmt::format("    {} failed: {}\n", who, outcome.failure);
+}
+
+/// The fastest variant's time over gpuconv's.
+std::optional<double> ratioTo(std::span<const Outcome> variants, const Result& result) {
+    const std::optional<double> best = fastest(variants).milliseconds;
+    if (best && result.gpuconv.milliseconds) {
+        return *best / *result.gpuconv.milliseconds;
+    }
+    return std::nullopt;
+}
+
+std::string variantsLine(std::string_view who, std::span<const Outcome> variants, const Result& result) {
+    if (variants.empty()) {
+        return "";
+    }
+    std::string text = fmt::format("{:>10}  {:<41} {:>8} {:>15} ", "", who, timeCell(fastest(variants)),
+                                   cell("{:.2f}", ratioTo(variants, result)));
+    for (const Outcome& outcome : variants) {
+        text += fmt::format(" {}: {};", outcome.variant,
+                            outcome.failure.empty() ? timeCell(outcome) : outcome.failure);
+    }
+    text.back() = '\n';
+    return text;
 }
 
 std::optional<double> percentOfTarget(const Result& result) {
@@ -67,13 +87,30 @@ struct Ratios {
     std::vector<std::string> labels;
     std::vector<double> values;
     std::vector<double> targets;
+
+    void add(const Row& row, std::optional<double> ratio, std::optional<double> target = {}) {
+        if (ratio) {
+            labels.push_back(row.label());
+            values.push_back(*ratio);
+        }
+        if (ratio && target) {
+            targets.push_back(*target);
+        }
+    }
 };
 
-std::string summary(Suite suite, std::string_view group, const Ratios& ratios) {
+bool hasMismatch(const Result& result) {
+    return !std::ranges::all_of(result.vkfft, &Outcome::matches);
+}
+
+std::string summary(Suite suite, std::string_view group, std::string_view peer, const Ratios& ratios) {
+    if (ratios.values.empty()) {
+        return "";
+    }
     const double mean = geometricMean(ratios.values);
     std::string text = fmt::format("geometric mean of {} {}: {}", ratios.values.size(), group,
                                    suite == Suite::Operations ? extraCell(mean) + " on the plain plan"
-                                                              : fmt::format("{:.2f} times cuFFT", mean));
+                                                              : fmt::format("{:.2f} times {}", mean, peer));
     if (!ratios.targets.empty()) {
         text += fmt::format(", {:.0f} % of target", 100 * mean / geometricMean(ratios.targets));
     }
@@ -108,20 +145,18 @@ std::string tableLines(const Result& result) {
                cell("{:.1e}", result.error), cell("{}", result.launches),
                cell("{:.0f}", result.planMilliseconds), fmt::format("{:.0f}", result.wallMilliseconds)) +
            failureLine("gpuconv", result.gpuconv) + failureLine("cuFFT", result.peer) +
-           failureLine("cuFFT with a callback", result.callback);
+           failureLine("cuFFT with a callback", result.callback) +
+           variantsLine("VkFFT", result.vkfft, result) + variantsLine("cuFFTDx", result.cufftdx, result);
 }
 
 std::string tableFooter(Suite suite, std::span<const Result> results, const Device& device, const Rig* rig) {
     std::map<std::string_view, Ratios> groups;
+    Ratios toVkfft;
+    Ratios toCufftdx;
     for (const Result& result : results) {
-        if (const std::optional<double> ratio = result.ratio()) {
-            Ratios& ratios = groups[groupOf(result.row)];
-            ratios.labels.push_back(result.row.label());
-            ratios.values.push_back(*ratio);
-            if (result.row.target) {
-                ratios.targets.push_back(*result.row.target);
-            }
-        }
+        groups[groupOf(result.row)].add(result.row, result.ratio(), result.row.target);
+        toVkfft.add(result.row, ratioTo(result.vkfft, result));
+        toCufftdx.add(result.row, ratioTo(result.cufftdx, result));
     }
 
     std::string text;
@@ -130,31 +165,17 @@ std::string tableFooter(Suite suite, std::span<const Result> results, const Devi
                             rig->deviceName());
     }
     for (const auto& [group, ratios] : groups) {
-        text += summary(suite, group, ratios);
+        text += summary(suite, group, "cuFFT", ratios);
+    }
+    text += summary(suite, "rows", "VkFFT", toVkfft) + summary(suite, "rows", "cuFFTDx", toCufftdx);
+    if (std::ranges::any_of(results, hasMismatch)) {
+        text +=
+            "*: the result did not match the reference, for a cause that is not known. The time counts.\n";
     }
     if (const auto failures = std::ranges::count_if(results, &Result::failed); failures > 0) {
         text += fmt::format("gpuconv failed on {} of {} rows\n", failures, results.size());
     }
     return text + fmt::format("device: {} ({})\n", device.info().name, device.info().id);
-}
-
-std::string csvHeader() {
-    return "id,backend,gpuconv_ms,peer_ms,vkfft_ms,floor_ms,error,launches,workspace_bytes,plan_ms,"
-           "problem,batch,points,input_bytes,target,cufft_ms,callback_ms\n";
-}
-
-std::string csvLine(const Result& result, const Device& device) {
-    const Row& row = result.row;
-    const auto time = [](const std::optional<double>& milliseconds) { return cell("{:.6g}", milliseconds); };
-    const bool hasCufft = row.operations == Operations::None;
-    return fmt::format("{},{},{},{},,{},{},{},{},{},", row.label(), backendOf(device),
-                       time(result.gpuconv.milliseconds), time(result.peerMilliseconds()),
-                       time(result.floorMilliseconds), cell("{:.3e}", result.error),
-                       cell("{}", result.launches), cell("{}", result.workspaceBytes),
-                       cell("{:.1f}", result.planMilliseconds)) +
-           fmt::format("{},{},{},{},{},{},{}\n", row.name(), row.batch, volume(row.grid), row.inputBytes(),
-                       cell("{:.4g}", row.target), hasCufft ? time(result.peer.milliseconds) : "",
-                       time(result.callback.milliseconds));
 }
 
 } // namespace gpuconv::bench

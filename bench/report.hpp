@@ -11,13 +11,10 @@ namespace gpuconv::bench {
 
 std::string tableHeader(Suite suite);
 
-/// The row's line, and one more for each failure.
+/// The row's line, and one more for each failure and each peer with variants.
 std::string tableLines(const Result& result);
 
 /// The geometric means, and the devices. `rig` may be null.
 std::string tableFooter(Suite suite, std::span<const Result> results, const Device& device, const Rig* rig);
-
-std::string csvHeader();
-std::string csvLine(const Result& result, const Device& device);
 
 } // namespace gpuconv::bench

@@ -53,8 +53,11 @@ public:
         return [this](const Work& work) { return milliseconds(work); };
     }
 
-    /// Checks and times a peer on the current row. It overwrites the output.
-    virtual Outcome timePeer(PeerKind kind) = 0;
+    /// Enqueues a kernel that does nothing, straight through the driver.
+    virtual Work emptyLaunch() const = 0;
+
+    /// Checks and times each variant of a peer on the current row. It overwrites the output.
+    virtual std::vector<Outcome> timePeer(PeerKind kind) = 0;
 };
 
 /// Null without CUDA.

@@ -10,6 +10,7 @@ enum class Suite {
     Fft,         ///< The forward and the inverse transform of each circular row's input, beside cuFFT's.
     Random,      ///< Seeded random convolutions, beside cuFFT's pipelines.
     Lengths,     ///< One axis of each power of two, beside cuFFT's pipelines.
+    Overheads,   ///< The host's time to plan and to apply each row.
 };
 
 /// The rows that the suite chooses from. Only the random ones depend on the seed.

@@ -329,6 +329,8 @@ __global__ void raggedCropKernel(const unsigned* __restrict__ from, uint4* __res
     to[threadIndex()] = make_uint4(word(0), word(1), word(2), word(3));
 }
 
+__global__ void emptyKernel() {}
+
 } // namespace
 
 void fillRandom(const Array& array, Operand operand) {
@@ -399,6 +401,10 @@ void copyCorner(const Array& from, const Array& to) {
         launch(raggedPadKernel, blocksFor(packs), source, target, small.at[2], packsOf(small), packsOf(large),
                packs);
     }
+}
+
+const void* emptyKernelSymbol() {
+    return reinterpret_cast<const void*>(emptyKernel);
 }
 
 } // namespace gpuconv::bench

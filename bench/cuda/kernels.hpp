@@ -44,4 +44,7 @@ void sumDirectly(const Array& input, const Array& taps, const std::vector<std::i
 /// and the rows of the larger are multiples of 16 bytes.
 void copyCorner(const Array& from, const Array& to);
 
+/// A kernel with no parameters and no work.
+const void* emptyKernelSymbol();
+
 } // namespace gpuconv::bench

@@ -4,7 +4,7 @@
 
 namespace gpuconv::bench {
 
-/// A row done with cuFFT, from the input of a `Storage` to its output.
+/// A row done with cuFFT or cuFFTDx, from the input of a `Storage` to its output.
 class Peer {
 public:
     virtual ~Peer() = default;

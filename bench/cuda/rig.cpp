@@ -1,9 +1,11 @@
 #include "rig.hpp"
 
 #include "cuda/cufft_peer.hpp"
+#include "cuda/cufftdx_peer.hpp"
 #include "cuda/reference.hpp"
 #include "cuda/transform_peer.hpp"
 
+#include <cuda.h>
 #include <fmt/core.h>
 
 #include <map>
@@ -40,9 +42,14 @@ private:
     std::unique_ptr<Pipeline> pipeline_;
 };
 
+struct Variant {
+    Planned<Peer> peer;
+    std::string name;
+};
+
 struct RowPlans {
     Planned<Reference> reference;
-    std::map<PeerKind, Planned<Peer>> peers;
+    std::map<PeerKind, std::vector<Variant>> peers;
 };
 
 cudaDeviceProp propertiesOf(int device) {
@@ -90,8 +97,8 @@ public:
         for (const Row& row : group) {
             if (row.hasCufftPeer()) {
                 RowPlans& plans = plans_.emplace(row.label(), plansOf(row)).first->second;
-                for (auto& [kind, peer] : plans.peers) {
-                    addJob(peer);
+                for (auto& [kind, variants] : plans.peers) {
+                    std::ranges::for_each(variants, addJob, &Variant::peer);
                 }
                 addJob(plans.reference);
             }
@@ -139,31 +146,40 @@ public:
         return relativeError(storage_->output(row_), storage_->exactResult(row_));
     }
 
-    double milliseconds(const Work& work) override {
-        check(cudaEventRecord(start_.get(), nullptr), "record an event");
-        work();
-        check(cudaEventRecord(stop_.get(), nullptr), "record an event");
-        check(cudaEventSynchronize(stop_.get()), "finish the timed work");
+    double milliseconds(const Work& work) override { return timer_.milliseconds(work); }
 
-        float elapsed = 0;
-        check(cudaEventElapsedTime(&elapsed, start_.get(), stop_.get()), "read a time");
-        return elapsed;
+    /// The runtime's own launch would add its cost to the driver's.
+    Work emptyLaunch() const override {
+        constexpr unsigned apiVersion = 12000;
+        void* address = nullptr;
+        check(
+            cudaGetDriverEntryPointByVersion("cuLaunchKernel", &address, apiVersion, cudaEnableLegacyStream),
+            "find the driver's launch");
+        cudaFunction_t kernel = nullptr;
+        check(cudaGetFuncBySymbol(&kernel, emptyKernelSymbol()), "find the empty kernel");
+
+        return [launch = reinterpret_cast<decltype(&cuLaunchKernel)>(address), kernel] {
+            if (launch(kernel, 1, 1, 1, 1, 1, 1, 0, nullptr, nullptr, nullptr) != CUDA_SUCCESS) {
+                throw std::runtime_error("CUDA could not launch the empty kernel");
+            }
+        };
     }
 
-    Outcome timePeer(PeerKind kind) override {
-        auto& peers = plans_.at(row_.label()).peers;
-        if (!peers.contains(kind)) {
-            return {};
+    std::vector<Outcome> timePeer(PeerKind kind) override {
+        std::vector<Outcome> outcomes;
+        for (Variant& variant : plans_.at(row_.label()).peers[kind]) {
+            try {
+                outcomes.push_back(checkAndTime(variant.peer.get()));
+            } catch (const std::runtime_error& error) {
+                outcomes.push_back({.failure = error.what()});
+            }
+            outcomes.back().variant = variant.name;
         }
-        try {
-            return checkAndTime(peers.at(kind).get());
-        } catch (const std::runtime_error& error) {
-            return {.failure = error.what()};
-        }
+        return outcomes;
     }
 
 private:
-    /// It needs only the events and the properties.
+    /// It needs only the timer and the properties.
     double measureCopyRate() {
         const auto bytes =
             static_cast<std::int64_t>(std::min<std::size_t>(1 << 30, properties_.totalGlobalMem / 8));
@@ -178,25 +194,36 @@ private:
         return 2 * static_cast<double>(bytes) / time;
     }
 
-    /// Null if the row has no such peer.
-    Planned<Peer>::Factory factoryOf(const Row& row, PeerKind kind) const {
+    /// None if the row has no such peer.
+    std::vector<Variant> variantsOf(const Row& row, PeerKind kind) const {
         const int architecture = 10 * properties_.major + properties_.minor;
+        std::vector<Variant> variants;
+        const auto add = [&](Planned<Peer>::Factory factory, std::string name = {}) {
+            variants.push_back({Planned<Peer>(std::move(factory)), std::move(name)});
+        };
         if (kind == PeerKind::Cufft && row.isTransform()) {
-            return [this, row] { return std::make_unique<TransformPeer>(row, *storage_); };
+            add([this, row] { return std::make_unique<TransformPeer>(row, *storage_); });
+        } else if ((kind == PeerKind::Cufft || kind == PeerKind::Callback) && !row.isTransform()) {
+            add([=, this] { return std::make_unique<CufftPeer>(row, kind, *storage_, architecture); });
+        } else if (kind == PeerKind::Cufftdx) {
+            for (const CufftdxKernel& kernel : cufftdxKernels()) {
+                if (CufftdxPeer::fits(kernel, row)) {
+                    add(
+                        [=, this] {
+                            return std::make_unique<CufftdxPeer>(kernel, row, *storage_, architecture);
+                        },
+                        kernel.variant);
+                }
+            }
         }
-        if ((kind == PeerKind::Cufft || kind == PeerKind::Callback) && !row.isTransform()) {
-            return [=, this] { return std::make_unique<CufftPeer>(row, kind, *storage_, architecture); };
-        }
-        return nullptr;
+        return variants;
     }
 
     RowPlans plansOf(const Row& row) const {
         RowPlans plans{
             Planned<Reference>([this, row] { return std::make_unique<Reference>(row, *storage_); })};
         for (const PeerKind kind : peers_) {
-            if (Planned<Peer>::Factory factory = factoryOf(row, kind)) {
-                plans.peers.emplace(kind, std::move(factory));
-            }
+            plans.peers[kind] = variantsOf(row, kind);
         }
         return plans;
     }
@@ -216,8 +243,7 @@ private:
 
     int device_;
     Peers peers_;
-    Event start_ = createEvent();
-    Event stop_ = createEvent();
+    EventTimer timer_;
     cudaDeviceProp properties_;
     double copyRate_;
     std::unique_ptr<Storage> storage_;
@@ -229,6 +255,9 @@ private:
 } // namespace
 
 std::unique_ptr<Rig> openRig(int device, const Peers& peers) {
+    if (peers.contains(PeerKind::Cufftdx) && cufftdxKernels().empty()) {
+        throw std::runtime_error("--peers: this build has no cuFFTDx; configure with -DMathDx_ROOT=FOLDER");
+    }
     int count = 0;
     if (cudaGetDeviceCount(&count) != cudaSuccess || count == 0) {
         return nullptr;

@@ -41,4 +41,24 @@ inline Event createEvent() {
     return Event(event);
 }
 
+/// Times what a function enqueues on the legacy default stream.
+class EventTimer {
+public:
+    template <class Function>
+    double milliseconds(const Function& work) const {
+        check(cudaEventRecord(start_.get(), nullptr), "record an event");
+        work();
+        check(cudaEventRecord(stop_.get(), nullptr), "record an event");
+        check(cudaEventSynchronize(stop_.get()), "finish the timed work");
+
+        float elapsed = 0;
+        check(cudaEventElapsedTime(&elapsed, start_.get(), stop_.get()), "read a time");
+        return elapsed;
+    }
+
+private:
+    Event start_ = createEvent();
+    Event stop_ = createEvent();
+};
+
 } // namespace gpuconv::bench
