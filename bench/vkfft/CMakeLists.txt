@@ -12,7 +12,7 @@ function(add_vkfft_worker backend number)
     target_link_libraries(${target} PRIVATE gpuconv-bench-rows VkFFT::VkFFT fmt::fmt ${worker_LIBRARIES})
     set_target_properties(${target} PROPERTIES RUNTIME_OUTPUT_DIRECTORY ${benchFolder})
     add_dependencies(gpuconv-bench ${target})
-    message(STATUS "gpuconv-bench has VkFFT on ${backend}")
+    message(STATUS "gpuconv-bench has VkFFT ${VkFFT_VERSION} on ${backend}")
 
     if(GPUCONV_BUILD_TESTS AND NOT backend STREQUAL "cuda")
         add_test(NAME bench.vkfft.${backend}
@@ -42,7 +42,9 @@ find_package(glslang CONFIG QUIET)
 find_library(GPUCONV_VULKAN_LIBRARY vulkan DOC "Vulkan's loader, for VkFFT")
 find_path(GPUCONV_GLSLANG_C_DIR glslang_c_interface.h PATH_SUFFIXES glslang/Include
     DOC "The folder of glslang's C interface, which VkFFT includes by its bare name")
-if(GPUCONV_VULKAN AND GPUCONV_VULKAN_LIBRARY AND GPUCONV_GLSLANG_C_DIR)
+
+# VkFFT 1.2 does not compile with glslang 12.
+if(VkFFT_VERSION VERSION_GREATER_EQUAL 1.3 AND GPUCONV_VULKAN AND GPUCONV_VULKAN_LIBRARY AND GPUCONV_GLSLANG_C_DIR)
     add_vkfft_worker(vulkan 0 SOURCES multiply_source.cpp vulkan_device.cpp LIBRARIES
         ${GPUCONV_VULKAN_LIBRARY} glslang::glslang glslang::SPIRV glslang::glslang-default-resource-limits)
     target_compile_definitions(gpuconv-bench-vkfft-vulkan PRIVATE VK_API_VERSION=11)

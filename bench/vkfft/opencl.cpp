@@ -64,7 +64,8 @@ public:
           context_(ownContext_.get()),
           ownQueue_(create(clReleaseCommandQueue, clCreateCommandQueue, context_, device_, 0)),
           queue_(ownQueue_.get()) {
-        check(clGetDeviceInfo(device_, CL_DEVICE_PLATFORM, sizeof(cl_platform_id), &platform_, nullptr),
+        check(clGetDeviceInfo(device_, CL_DEVICE_PLATFORM, sizeof(cl_platform_id),
+                              static_cast<void*>(&platform_), nullptr),
               "name the platform");
     }
 
@@ -111,7 +112,9 @@ public:
         const auto kernel = create(clReleaseKernel, clCreateKernel, program.get(), "multiply");
         cl_uint index = 0;
         for (const Memory* memory : {&input, &kernels, &product}) {
-            check(clSetKernelArg(kernel.get(), index++, sizeof(cl_mem), &memory->handle), "set an argument");
+            check(clSetKernelArg(kernel.get(), index++, sizeof(cl_mem),
+                                 static_cast<const void*>(&memory->handle)),
+                  "set an argument");
         }
         return [this, kernel, groups = source.groups] {
             const std::size_t local = MultiplySource::threads;
