@@ -1,0 +1,59 @@
+"""The lines of gpuconv-bench's CSV files."""
+
+import csv
+from collections.abc import Iterable
+from dataclasses import dataclass
+from pathlib import Path
+
+
+@dataclass(frozen=True)
+class Line:
+    """A column that the line's file lacks reads as empty."""
+
+    fields: dict[str, str]
+
+    def text(self, column: str) -> str:
+        return self.fields.get(column, "")
+
+    def number(self, column: str) -> float | None:
+        return float(self.text(column)) if self.text(column) else None
+
+    def ratio(self, column: str = "peer_ms", base: str = "gpuconv_ms") -> float | None:
+        value, unit = self.number(column), self.number(base)
+        return None if value is None or not unit else value / unit
+
+    @property
+    def series(self) -> str:
+        """Such as "random" or "c32"; "table" for a bare id; and "overheads" for that suite's lines."""
+        if "cold_plan_ms" in self.fields:
+            return "overheads"
+        return self.text("id").rpartition("-")[0] or "table"
+
+    @property
+    def index(self) -> int:
+        return int(self.text("id").rpartition("-")[2])
+
+    @property
+    def vkfft_matches(self) -> bool:
+        return self.text("vkfft_matches") != "0"
+
+
+class Measurements:
+    """If several files have a row on the same back end, the last one counts."""
+
+    def __init__(self, paths: Iterable[Path]) -> None:
+        self._lines: dict[tuple[str, str, int], Line] = {}
+        for path in paths:
+            with path.open(newline="") as file:
+                reader = csv.DictReader(file, restval="")
+                if list(reader.fieldnames or [])[:2] != ["id", "backend"]:
+                    raise ValueError(f"{path} does not start with the columns id,backend")
+                for line in map(Line, reader):
+                    self._lines[line.series, line.text("backend"), line.index] = line
+
+    def of(self, series: str, backend: str = "cuda") -> list[Line]:
+        """In order of id."""
+        return [self._lines[key] for key in sorted(self._lines) if key[:2] == (series, backend)]
+
+    def backends(self, series: str) -> list[str]:
+        return sorted({backend for name, backend, _ in self._lines if name == series})
