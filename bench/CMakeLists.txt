@@ -9,7 +9,7 @@ if(NOT CLI11_FOUND)
 endif()
 
 add_executable(gpuconv-bench
-    csv.cpp dft.cpp direct_sum.cpp main.cpp measure.cpp overheads.cpp planning.cpp report.cpp staging.cpp suites.cpp)
+    csv.cpp dft.cpp direct_sum.cpp main.cpp measure.cpp overheads.cpp plan_ahead.cpp report.cpp staging.cpp suites.cpp)
 target_link_libraries(gpuconv-bench PRIVATE gpuconv-bench-rows CLI11::CLI11 fmt::fmt Threads::Threads)
 
 # CUDA 12.8 is the first release whose every version has LTO callbacks in cuFFT.
@@ -69,6 +69,8 @@ if(GPUCONV_BUILD_TESTS)
     add_test(NAME bench.smoke
         COMMAND gpuconv-bench --rows 1,4,6,24,25,28-31 --shrink 4096 --csv ${CMAKE_CURRENT_BINARY_DIR}/smoke.csv)
     add_test(NAME bench.operations COMMAND gpuconv-bench --suite operations --rows 1 --shrink 65536)
+    add_test(NAME bench.tune COMMAND gpuconv-bench --rows 1 --shrink 65536 --tune 0.001)
+    set_tests_properties(bench.tune PROPERTIES ENVIRONMENT GPUCONV_TUNING=off PASS_REGULAR_EXPRESSION "tuned: [0-9]")
     add_test(NAME bench.fft COMMAND gpuconv-bench --suite fft --rows 4 --shrink 65536)
     add_test(NAME bench.random COMMAND gpuconv-bench --suite random --rows 3,10 --shrink 1048576 --plan-ahead)
     add_test(NAME bench.lengths COMMAND gpuconv-bench --suite lengths --rows 10 --shrink 1048576 --peers none)

@@ -51,6 +51,7 @@ Fields fieldsOf(const Result& result, const Device& device) {
         {"vkfft_matching_ms", timeField(fastest(matching).milliseconds)},
         {"cufftdx_ms", timeField(cufftdx.milliseconds)},
         {"cufftdx_variant", cufftdx.milliseconds ? cufftdx.variant : ""},
+        {"tuned_ms", timeField(result.tuned.milliseconds)},
     };
 }
 

@@ -27,6 +27,7 @@ struct Options {
     std::int64_t shrink = 1;
     std::uint64_t seed = defaultSeed;
     Peers peers{PeerKind::Cufft, PeerKind::Callback};
+    std::optional<double> tuneSeconds;
     bool planAhead = false;
     unsigned vkfftSeconds = 20;
     unsigned planThreads = coreCount();
@@ -100,8 +101,8 @@ int reportTimes(const std::vector<Row>& chosen, const Device& device, const Opti
         auto plans = planAhead(group, device, rig.get(), options.planAhead, options.planThreads);
 
         for (std::size_t i = 0; i < group.size(); ++i) {
-            Result& result =
-                results.emplace_back(measure(group[i], std::move(plans[i]), device, rig.get(), staging));
+            Result& result = results.emplace_back(
+                measure(group[i], std::move(plans[i]), device, rig.get(), staging, options.tuneSeconds));
             if (vkfft) {
                 result.wallMilliseconds += hostMilliseconds([&] { result.vkfft = vkfft->time(result.row); });
             }
@@ -173,6 +174,8 @@ int parseAndRun(int argc, char** argv) {
         ->check(CLI::Range(1, 1 << 30));
     app.add_option("--seed", options.seed, "Of the random suite")->capture_default_str();
     addPeersOption(app, options.peers);
+    app.add_option("--tune", options.tuneSeconds, "Also time the plan that so many seconds of measuring give")
+        ->check(CLI::PositiveNumber);
     app.add_flag("--plan-ahead", options.planAhead,
                  "Make gpuconv's plans on many threads too, and do not time that");
     app.add_option("--plan-threads", options.planThreads,

@@ -135,11 +135,23 @@ void checkAndTime(Kind& plan, const Device& device, Rig* rig, Staging& staging, 
     const double error = setup.error();
     result.error = error;
     if (error <= row.errorBound()) {
+        if (backendOf(device) == "vulkan" && device.info().kind == DeviceKind::Gpu) {
+            raiseClocks(setup.stopwatch, apply);
+        }
         result.gpuconv.milliseconds = medianMilliseconds(setup.stopwatch, apply, row.timingBudget());
     } else {
         result.gpuconv.failure =
             fmt::format("its error is {:.1e}, and the bound is {}", error, row.errorBound());
     }
+}
+
+Outcome tuned(const Row& row, double seconds, const Device& device, Rig* rig, Staging& staging) {
+    const TuningOptions options = TuningOptions().seconds(seconds).again();
+    Plan plan = row.isTransform() ? Plan(Fft(device, row.fftSpec().effort(Effort::Measure, options)))
+                                  : Plan(Convolution(device, row.spec().effort(Effort::Measure, options)));
+    Result result{.row = row};
+    std::visit([&](auto& kind) { checkAndTime(kind, device, rig, staging, result); }, plan);
+    return result.gpuconv;
 }
 
 } // namespace
@@ -159,7 +171,8 @@ std::optional<double> Result::ratio() const {
     return std::nullopt;
 }
 
-Result measure(const Row& row, std::optional<Plan> plan, const Device& device, Rig* rig, Staging& staging) {
+Result measure(const Row& row, std::optional<Plan> plan, const Device& device, Rig* rig, Staging& staging,
+               std::optional<double> tuneSeconds) {
     const auto start = std::chrono::steady_clock::now();
     Result result{.row = row};
 
@@ -180,6 +193,9 @@ Result measure(const Row& row, std::optional<Plan> plan, const Device& device, R
             result.planMilliseconds = millisecondsSince(planning);
         }
         std::visit([&](auto& kind) { checkAndTime(kind, device, rig, staging, result); }, *plan);
+        if (plan.reset(); tuneSeconds) {
+            result.tuned = tuned(row, *tuneSeconds, device, rig, staging);
+        }
     } catch (const std::exception& error) {
         result.gpuconv.failure = error.what();
     }

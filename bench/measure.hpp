@@ -1,7 +1,7 @@
 #pragma once
 
 #include "device_id.hpp"
-#include "planning.hpp"
+#include "plan_ahead.hpp"
 #include "rig.hpp"
 #include "rows.hpp"
 #include "staging.hpp"
@@ -16,6 +16,7 @@ namespace gpuconv::bench {
 struct Result {
     Row row;
     Outcome gpuconv;
+    Outcome tuned;    ///< With `Effort::Measure`.
     Outcome peer;     ///< cuFFT with no callback, or the plain plan of a row with `Operations`.
     Outcome callback; ///< cuFFT with one.
     std::vector<Outcome> vkfft;
@@ -27,7 +28,7 @@ struct Result {
     std::optional<std::int64_t> workspaceBytes;
     double wallMilliseconds = 0; ///< All that the row took, with its data, checks and peers.
 
-    bool failed() const { return !gpuconv.failure.empty(); }
+    bool failed() const { return !gpuconv.failure.empty() || !tuned.failure.empty(); }
 
     /// The faster of `peer` and `callback`.
     std::optional<double> peerMilliseconds() const;
@@ -38,6 +39,7 @@ struct Result {
 
 /// Plans a row unless it has a plan, checks and times it, and then the rig's peers. `rig` may be null.
 /// Failures go into the result.
-Result measure(const Row& row, std::optional<Plan> plan, const Device& device, Rig* rig, Staging& staging);
+Result measure(const Row& row, std::optional<Plan> plan, const Device& device, Rig* rig, Staging& staging,
+               std::optional<double> tuneSeconds);
 
 } // namespace gpuconv::bench

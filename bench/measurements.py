@@ -24,10 +24,11 @@ class Line:
 
     @property
     def series(self) -> str:
-        """Such as "random" or "c32"; "table" for a bare id; and "overheads" for that suite's lines."""
+        """Such as "random", "c32" or "tuned random"; "table" for a bare id; or "overheads"."""
         if "cold_plan_ms" in self.fields:
             return "overheads"
-        return self.text("id").rpartition("-")[0] or "table"
+        series = self.text("id").rpartition("-")[0] or "table"
+        return f"tuned {series}" if self.text("tuned_ms") else series
 
     @property
     def index(self) -> int:

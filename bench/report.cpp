@@ -144,7 +144,8 @@ std::string tableLines(const Result& result) {
                cell("{:.0f} %", percentOfTarget(result)), cell("{:.4f}", result.floorMilliseconds),
                cell("{:.1e}", result.error), cell("{}", result.launches),
                cell("{:.0f}", result.planMilliseconds), fmt::format("{:.0f}", result.wallMilliseconds)) +
-           failureLine("gpuconv", result.gpuconv) + failureLine("cuFFT", result.peer) +
+           failureLine("gpuconv", result.gpuconv) + cell("    tuned: {:.4f}\n", result.tuned.milliseconds) +
+           failureLine("The tuned plan", result.tuned) + failureLine("cuFFT", result.peer) +
            failureLine("cuFFT with a callback", result.callback) +
            variantsLine("VkFFT", result.vkfft, result) + variantsLine("cuFFTDx", result.cufftdx, result);
 }

@@ -155,6 +155,35 @@ def random_table(measurements: Measurements) -> str:
     return "\n\n".join([table, *notes]).strip()
 
 
+def operations_table(measurements: Measurements) -> str:
+    def extra(ratio: float | None) -> str:
+        return "" if ratio is None else f"{100 * (1 / ratio - 1):+.1f} %"
+
+    rows = []
+    for name, series in ("Formulas", "ops"), ("The window as an array", "array"):
+        if ratios := [line.ratio() for line in measurements.of(series)]:
+            rows.append([name, *map(extra, ratios), extra(mean(ratios))])
+    return markdown(["id", *(str(line.index) for line in measurements.of("ops")), "Geometric mean"], rows)
+
+
+def transforms_table(measurements: Measurements) -> str:
+    rows = []
+    for name, series in ("Forward", "fft"), ("Inverse", "ifft"):
+        if ratios := [line.ratio() for line in measurements.of(series)]:
+            rows.append([name, *map(cell, ratios), cell(mean(ratios))])
+    return markdown(["id", *(str(line.index) for line in measurements.of("fft")), "Mean"], rows)
+
+
+def tuning_table(measurements: Measurements) -> str:
+    """How much longer the estimated plan takes than the tuned one."""
+    rows = []
+    for name, series in ("The table's rows", "tuned table"), ("Random problems", "tuned random"):
+        if ratios := known(line.ratio("gpuconv_ms", "tuned_ms") for line in measurements.of(series)):
+            figures = (f"{100 * (ratio - 1):+.1f} %" for ratio in (geometric_mean(ratios), max(ratios)))
+            rows.append([name, str(len(ratios)), *figures, str(sum(ratio > 1.1 for ratio in ratios))])
+    return markdown(["Problems", "Count", "Geometric mean", "Worst", "Beyond 10 %"], rows)
+
+
 def overheads_table(measurements: Measurements) -> str:
     rows = []
     for backend in measurements.backends("overheads"):
@@ -193,5 +222,8 @@ TABLES = {
     "Other back ends": backends_table,
     "Random problems": random_table,
     "Lengths": workspace_table,
+    "Estimated against tuned": tuning_table,
+    "Fused operations": operations_table,
+    "Plain transforms": transforms_table,
     "Overheads": overheads_table,
 }

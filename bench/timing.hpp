@@ -28,6 +28,16 @@ inline double median(std::vector<double> values) {
     return values[values.size() / 2];
 }
 
+/// NVIDIA's Vulkan driver lowers the clocks of an idle GPU, and takes a while to raise them again.
+inline void raiseClocks(const Stopwatch& stopwatch, const Work& run) {
+    for (const auto start = std::chrono::steady_clock::now(); millisecondsSince(start) < 200;) {
+        stopwatch([&] {
+            run();
+            run();
+        });
+    }
+}
+
 /// The time of one run: the median of 11 samples of 4 runs, after a sample that wakes the device. Where those
 /// would take more than `budget` milliseconds there are fewer runs, and then fewer samples, down to 3 of 1.
 inline double medianMilliseconds(const Stopwatch& stopwatch, const Work& run,

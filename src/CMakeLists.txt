@@ -21,10 +21,12 @@ add_library(gpuconv
     plan_info.cpp
     planning.cpp
     prepared_kernel.cpp
+    scheduler.cpp
     spectrum_transfer.cpp
     staging.cpp
     stream.cpp
     streaming.cpp
+    tuning.cpp
     types.cpp
     view.cpp
     view_checks.cpp
@@ -36,36 +38,45 @@ add_library(gpuconv
     fusion/array_access.cpp
     fusion/array_places.cpp
     fusion/describe.cpp
+    fusion/draft.cpp
     fusion/element.cpp
     fusion/entries.cpp
     fusion/evaluation.cpp
     fusion/exchange.cpp
     fusion/finishing.cpp
     fusion/formula.cpp
-    fusion/frame.cpp
     fusion/grid.cpp
     fusion/lags.cpp
     fusion/line_access.cpp
+    fusion/linearity.cpp
     fusion/lowering.cpp
     fusion/natural_spectrum.cpp
     fusion/pass.cpp
+    fusion/pass_lowering.cpp
+    fusion/pass_search.cpp
     fusion/pieces.cpp
     fusion/pipeline.cpp
     fusion/plan.cpp
     fusion/planner.cpp
     fusion/position.cpp
     fusion/problem.cpp
+    fusion/relay.cpp
+    fusion/relay_lowering.cpp
     fusion/reordering.cpp
     fusion/route.cpp
+    fusion/shared_tile.cpp
     fusion/site.cpp
     fusion/spectral_steps.cpp
     fusion/spectrum_access.cpp
     fusion/speed/candidates.cpp
+    fusion/speed/cuts.cpp
     fusion/speed/estimate.cpp
     fusion/speed/lengths.cpp
     fusion/speed/occupancy.cpp
+    fusion/speed/relaying.cpp
     fusion/stages.cpp
     fusion/storage.cpp
+    fusion/suitability.cpp
     fusion/tabulation.cpp
     fusion/taps_plan.cpp
     fusion/tiling.cpp
@@ -87,7 +98,11 @@ add_library(gpuconv
     runtime/executable.cpp
     runtime/kernel_cache.cpp
     support/named_targets.cpp
-    support/system.cpp)
+    support/system.cpp
+    tuning/file.cpp
+    tuning/notation.cpp
+    tuning/rehearsal.cpp
+    tuning/tuner.cpp)
 add_library(gpuconv::gpuconv ALIAS gpuconv)
 
 target_compile_features(gpuconv PUBLIC cxx_std_20)
@@ -96,6 +111,16 @@ target_include_directories(gpuconv
     PRIVATE ${CMAKE_CURRENT_SOURCE_DIR})
 target_link_libraries(gpuconv PRIVATE fmt::fmt Threads::Threads ${CMAKE_DL_LIBS})
 set_target_properties(gpuconv PROPERTIES POSITION_INDEPENDENT_CODE ON)
+
+# Schedules in the disk cache are those of one planner, so their keys hold a hash of its sources.
+file(GLOB planner_sources fusion/planner.cpp fusion/pass_search.cpp fusion/speed/*)
+set(planner_hash "")
+foreach(source IN LISTS planner_sources)
+    file(SHA1 ${source} source_hash)
+    string(SHA1 planner_hash "${planner_hash}${source_hash}")
+endforeach()
+set_property(DIRECTORY APPEND PROPERTY CMAKE_CONFIGURE_DEPENDS ${planner_sources})
+set_source_files_properties(scheduler.cpp PROPERTIES COMPILE_DEFINITIONS GPUCONV_PLANNER_HASH="${planner_hash}")
 
 # For the project's own tests and benchmarks, which reach below the public API.
 add_library(gpuconv-internal INTERFACE)

@@ -1,5 +1,6 @@
 #pragma once
 
+#include "fusion/planner.hpp"
 #include "runtime/open_device.hpp"
 
 #include <gpuconv/apply_options.hpp>
@@ -15,6 +16,9 @@ struct Device::State {
     std::shared_ptr<runtime::OpenDevice> open;
     DeviceInfo info;
     Target target; ///< With the limits of `info`.
+
+    /// Tests set this to run schedules that no estimate would pick.
+    fusion::Chooser chooser = nullptr;
 };
 
 struct Stream::State {
@@ -71,6 +75,17 @@ struct Access {
     /// A handle to a device that the caller opened. Its id is the back end's name and ":borrowed".
     static Device borrowedDevice(std::string_view backendName, const backend::Description& description,
                                  std::unique_ptr<backend::Device> opened);
+
+    static Device device(Device::State state) {
+        return Device(std::make_shared<Device::State>(std::move(state)));
+    }
+
+    static double seconds(const TuningOptions& options) { return options.seconds_; }
+    static std::optional<std::int64_t> memoryBytes(const TuningOptions& options) {
+        return options.memoryBytes_;
+    }
+    static bool measuresAgain(const TuningOptions& options) { return options.again_; }
+    static const auto& report(const TuningOptions& options) { return options.report_; }
 
     static backend::Device& backend(const Device& device) { return *device.state_->open->backend; }
 

@@ -138,7 +138,13 @@ void finishCall(CheckedSpec& spec, const Settings& settings) {
         first.perItem = 1;
         spec.batch = first.extent;
     }
+    if (settings.workspaceLimit.value_or(0) < 0) {
+        fail(ErrorCode::InvalidArgument, "the workspaceLimit is {} bytes; it must be 0 or more",
+             settings.workspaceLimit.value_or(0));
+    }
+    spec.job.workspaceLimit = settings.workspaceLimit;
     spec.callerWorkspace = settings.callerWorkspace;
+    spec.effort = settings.effort;
 }
 
 void checkSize(const Problem& problem) {

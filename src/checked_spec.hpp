@@ -41,6 +41,7 @@ struct CheckedSpec {
 
     std::optional<std::int64_t> batch; ///< The extent of the first axis, if a call may shorten it.
     bool callerWorkspace = false;
+    Effort effort = Effort::Estimate;
 
     bool operator==(const CheckedSpec&) const = default;
 };

@@ -16,7 +16,7 @@ DeviceLimits limitsBelow(const PlanInfo& info) {
     std::int64_t sharedBytes = 0;
     for (const fusion::Pass& pass : Access::state(info).pipeline.passes()) {
         threads = std::max<std::int64_t>(threads, pass.threads);
-        sharedBytes = std::max(sharedBytes, pass.sharedCells() * sizeOf(pass.type));
+        sharedBytes = std::max(sharedBytes, pass.sharedBytes());
     }
     DeviceLimits limits = Access::state(info).target.limits;
     limits.threads = threads / 2;
@@ -52,17 +52,26 @@ void CompiledPlan::prepareChirps() {
     chirps_ = chirps;
 }
 
+std::int64_t CompiledPlan::countersOffset() const {
+    return info_.workspaceBytes() - Access::state(info_).pipeline.counterBytes;
+}
+
 void CompiledPlan::allocateWorkspace() {
-    if (info_.workspaceBytes() > 0) {
-        workspace_ = allocate(device_, info_.workspaceBytes());
+    if (info_.workspaceBytes() == 0) {
+        return;
     }
+    const View whole = allocate(device_, info_.workspaceBytes());
+    if (const std::vector<std::byte> zeros(info_.workspaceBytes() - countersOffset()); !zeros.empty()) {
+        Access::backend(device_).queue().upload(zeros, Access::binding(whole).movedBy(countersOffset()));
+    }
+    workspace_ = whole.subview(0, countersOffset() / sizeOf(whole.type()));
 }
 
 void CompiledPlan::apply(backend::Queue& queue, const Operands& operands) const {
     const std::optional<View>& chosen = operands.workspace ? operands.workspace : workspace_;
     const backend::Binding workspace =
         chosen && info_.workspaceBytes() > 0 ? Access::binding(*chosen) : backend::Binding();
-
+    const backend::Binding counters = workspace.movedBy(countersOffset());
     const backend::Binding chirps = chirps_ ? Access::binding(*chirps_) : backend::Binding();
 
     runtime::Bindings bound;
@@ -72,6 +81,8 @@ void CompiledPlan::apply(backend::Queue& queue, const Operands& operands) const 
     bound[Slot::Output] = operands.outputs;
     bound[Slot::Spectrum] = {&operands.spectrum, 1};
     bound[Slot::Workspace] = {&workspace, 1};
+    bound[Slot::Counters] = {&counters, 1};
+    bound.areCountersClear = !operands.workspace;
     executable_.enqueue(queue, bound, operands.numbers);
 }
 

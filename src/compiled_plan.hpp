@@ -30,6 +30,8 @@ public:
 
     const Device& device() const { return device_; }
     const PlanInfo& info() const { return info_; }
+
+    /// The part of its own workspace that holds nothing between calls.
     const std::optional<View>& workspace() const { return workspace_; }
 
     void allocateWorkspace();
@@ -39,6 +41,7 @@ public:
 
 private:
     void prepareChirps();
+    std::int64_t countersOffset() const;
 
     Device device_;
     PlanInfo info_;

@@ -12,12 +12,11 @@ namespace {
 
 using detail::Access;
 
-/// Oclgrind, a CPU device, is not safe for an upload on one thread beside a build on another.
 std::launch policyFor(const Device& device) {
-    return device.info().kind == DeviceKind::Gpu ? std::launch::async : std::launch::deferred;
+    return Access::backend(device).compilesBesideOtherWork() ? std::launch::async : std::launch::deferred;
 }
 
-/// A plan with the passes that prepare its kernel, which compile side by side on a GPU.
+/// A plan with the passes that prepare its kernel, which compile side by side.
 struct CompiledWithTaps {
     CompiledWithTaps(const Device& device, const PlanInfo& info)
         : CompiledWithTaps(device, info, std::async(policyFor(device), [&] {
@@ -50,8 +49,12 @@ struct Convolution::State {
         }
     }
 
-    static std::unique_ptr<State> withOwnKernel(const Device& device, const CheckedSpec& spec) {
-        const Planner planner = [&](const Target& target) { return planWithinMemory(spec, target); };
+    static std::unique_ptr<State> withOwnKernel(const Device& device, const ConvolutionSpec& given) {
+        const CheckedSpec spec(given);
+        Scheduler scheduler(device, Access::state(given));
+        const Planner planner = [&](const Target& target) {
+            return planWithinMemory(spec, target, &scheduler);
+        };
         if (spec.job.problem.kind == fusion::Problem::Kind::Filter) {
             return std::make_unique<State>(spec, compileAccepted(device, planner), nullptr);
         }
@@ -112,7 +115,7 @@ struct Convolution::State {
 Convolution::Convolution(std::unique_ptr<State> state) : state_(std::move(state)) {}
 
 Convolution::Convolution(const Device& device, const ConvolutionSpec& spec)
-    : state_(State::withOwnKernel(device, CheckedSpec(spec))) {}
+    : state_(State::withOwnKernel(device, spec)) {}
 
 Convolution::Convolution(const PreparedKernel& kernel, const ConvolutionSpec& spec) {
     const std::shared_ptr<KernelState>& prepared = Access::state(kernel);
@@ -163,9 +166,10 @@ Convolution& Convolution::setKernel(const PreparedKernel& kernel) {
     checkOwner("prepared kernel", other->device, self.plan.device());
     if (withoutFunctions(other->spec.job.problem) != withoutFunctions(self.kernel->spec.job.problem) ||
         *planOf(other->owner).storage != *planOf(self.kernel->owner).storage) {
-        fail(ErrorCode::InvalidArgument, "the prepared kernel does not fit the plan: it comes from another "
-                                         "spec, or was planned under other limits; make a new "
-                                         "Convolution from it");
+        fail(ErrorCode::InvalidArgument,
+             "the prepared kernel does not fit the plan: it comes from another "
+             "spec, or was planned under other limits or another tuning; make a new "
+             "Convolution from it");
     }
     self.kernel = other;
     return *this;

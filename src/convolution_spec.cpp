@@ -171,6 +171,18 @@ ConvolutionSpec& ConvolutionSpec::method(Method method) {
     return *this;
 }
 
+ConvolutionSpec& ConvolutionSpec::effort(Effort effort, TuningOptions options) {
+    State& state = edit();
+    state.effort = effort;
+    state.tuning = std::move(options);
+    return *this;
+}
+
+ConvolutionSpec& ConvolutionSpec::workspaceLimit(std::int64_t bytes) {
+    edit().workspaceLimit = bytes;
+    return *this;
+}
+
 ConvolutionSpec& ConvolutionSpec::callerWorkspace() {
     edit().callerWorkspace = true;
     return *this;

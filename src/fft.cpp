@@ -6,9 +6,13 @@
 namespace gpuconv {
 
 struct Fft::State {
-    State(const Device& device, const FftSpec& given)
-        : spec(given), plan(compileAccepted(
-                           device, [&](const Target& target) { return planWithinMemory(spec, target); })) {
+    static CompiledPlan compile(const Device& device, const CheckedSpec& spec, const FftSpec& given) {
+        Scheduler scheduler(device, detail::Access::state(given));
+        return compileAccepted(
+            device, [&](const Target& target) { return planWithinMemory(spec, target, &scheduler); });
+    }
+
+    State(const Device& device, const FftSpec& given) : spec(given), plan(compile(device, spec, given)) {
         if (!spec.callerWorkspace) {
             plan.allocateWorkspace();
         }

@@ -85,6 +85,18 @@ FftSpec& FftSpec::outputStrides(Strides strides) {
     return *this;
 }
 
+FftSpec& FftSpec::effort(Effort effort, TuningOptions options) {
+    State& state = edit();
+    state.effort = effort;
+    state.tuning = std::move(options);
+    return *this;
+}
+
+FftSpec& FftSpec::workspaceLimit(std::int64_t bytes) {
+    edit().workspaceLimit = bytes;
+    return *this;
+}
+
 FftSpec& FftSpec::callerWorkspace() {
     edit().callerWorkspace = true;
     return *this;

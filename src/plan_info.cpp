@@ -28,7 +28,7 @@ Method PlanInfo::method() const {
 }
 
 int PlanInfo::launches() const {
-    return static_cast<int>(state_->pipeline.passes().size());
+    return static_cast<int>(state_->pipeline.launches());
 }
 
 int PlanInfo::passes() const {
@@ -55,10 +55,17 @@ bool PlanInfo::isFused() const {
     return state_->pipeline.isFused;
 }
 
+bool PlanInfo::isTuned() const {
+    return state_->provenance.isTuned;
+}
+
 std::string PlanInfo::describe() const {
     const std::string pieces =
         fmt::format("pieces: {}, streamed from host memory; what follows is for one\n", state_->pieces);
-    return (state_->piece ? pieces : "") + fusion::describe(state_->pipeline);
+    const std::string& warning = state_->provenance.warning;
+    return fmt::format("{}{}{}{}", warning.empty() ? "" : fmt::format("tuning file not used: {}\n", warning),
+                       isTuned() ? "tuned: by measurement\n" : "", state_->piece ? pieces : "",
+                       fusion::describe(state_->pipeline));
 }
 
 std::string PlanInfo::source() const {

@@ -45,14 +45,15 @@ Footprint footprintOf(const ArrayLayout& layout) {
 }
 
 /// The plan, if it fits beside some arrays. A problem far too large is not even planned.
-std::optional<PlanInfo> planBeside(Footprint& used, const fusion::Job& job, const Target& target) {
+std::optional<PlanInfo> planBeside(Footprint& used, const fusion::Job& job, const Target& target,
+                                   Scheduler* scheduler) {
     if (!used.fits(target.limits)) {
         return std::nullopt;
     }
-    PlanInfo info = makePlan(job, target);
+    PlanInfo info = makePlan(job, target, nullptr, scheduler);
     used = used.with(info).with(Access::state(info).pipeline.chirpMemory.bytes);
     if (info.kernelBytes() > 0) {
-        const fusion::TapsPlan taps = tapsPlanOf(info);
+        const fusion::TapsPlan& taps = tapsPlanOf(info);
         used = used.with(taps.workspaceBytes > info.workspaceBytes() ? taps.workspaceBytes : 0);
     }
     return used.fits(target.limits) ? std::optional(std::move(info)) : std::nullopt;
@@ -70,12 +71,14 @@ bool usesDouble(const fusion::Job& job) {
     return found;
 }
 
-PlanInfo planInPieces(const Problem& whole, const Target& target) {
+PlanInfo planInPieces(const fusion::Job& job, const Target& target, Scheduler* scheduler) {
+    const Problem whole = simplified(job.problem);
     for (Problem piece = fusion::densePiece(whole);;) {
         Footprint used = arraysOf(piece);
         const std::optional<fusion::Cut> cut = fusion::cutInHalf(piece);
         if (!cut || !cut->isCheap || used.total <= amplePieceBytes) {
-            if (const std::optional<PlanInfo> info = planBeside(used, {piece}, target)) {
+            if (const std::optional<PlanInfo> info = planBeside(
+                    used, {.problem = piece, .workspaceLimit = job.workspaceLimit}, target, scheduler)) {
                 Access::InfoState state = Access::state(*info);
                 state.pieces = fusion::countPieces(whole, piece);
                 state.piece = std::move(piece);
@@ -95,21 +98,33 @@ PlanInfo planInPieces(const Problem& whole, const Target& target) {
 
 } // namespace
 
-fusion::TapsPlan tapsPlanOf(const PlanInfo& info) {
-    const Access::InfoState& state = Access::state(info);
-    return {state.problem, planOf(info), fusion::TapsPlan::Direction::Prepare, state.target};
+const fusion::TapsPlan& tapsPlanOf(const PlanInfo& info) {
+    return Access::state(info).taps.value(); // NOLINT(bugprone-unchecked-optional-access)
 }
 
-PlanInfo makePlan(const fusion::Job& job, const Target& target, const fusion::Plan* owner) {
+PlanInfo makePlan(const fusion::Job& job, const Target& target, const fusion::Plan* owner,
+                  Scheduler* scheduler) {
     if (usesDouble(job) && !target.limits.float64) {
         fail(ErrorCode::Unsupported,
              "the plan needs double arithmetic (fp64), which the device lacks; use float types");
     }
-    return Access::planInfo(
-        std::make_shared<Access::InfoState>(Access::InfoState{{job, target, owner}, target, job.problem}));
+    const fusion::Chooser choose = [&](const Problem& problem, const Target& within) {
+        return scheduler != nullptr ? scheduler->choose(problem, within)
+                                    : fusion::chooseSchedule(problem, within);
+    };
+    const auto state = std::make_shared<Access::InfoState>(
+        Access::InfoState{{job, target, choose, owner}, target, job.problem});
+    if (scheduler != nullptr) {
+        state->provenance = scheduler->takeProvenance();
+    }
+    if (owner == nullptr && state->pipeline.kernelBytes() > 0) {
+        state->taps.emplace(job.problem, state->pipeline.main(), fusion::TapsPlan::Direction::Prepare,
+                            target);
+    }
+    return Access::planInfo(state);
 }
 
-PlanInfo planWithinMemory(const CheckedSpec& spec, const Target& target) {
+PlanInfo planWithinMemory(const CheckedSpec& spec, const Target& target, Scheduler* scheduler) {
     // The taps need not stay on the device once they are transformed.
     const Footprint input = footprintOf(spec.applied);
     const Footprint output = spec.job.problem.inPlace ? Footprint() : footprintOf(spec.output);
@@ -117,7 +132,7 @@ PlanInfo planWithinMemory(const CheckedSpec& spec, const Target& target) {
     Footprint used{std::max(input.total + output.total, taps.total),
                    std::max({input.largest, output.largest, taps.largest})};
 
-    if (const std::optional<PlanInfo> whole = planBeside(used, spec.job, target)) {
+    if (const std::optional<PlanInfo> whole = planBeside(used, spec.job, target, scheduler)) {
         return *whole;
     }
     if (!fusion::canCut(spec.job.problem)) {
@@ -127,7 +142,7 @@ PlanInfo planWithinMemory(const CheckedSpec& spec, const Target& target) {
              "pieces",
              used.total, used.largest, target.limits.memoryBytes, target.limits.allocationBytes);
     }
-    return planInPieces(simplified(spec.job.problem), target);
+    return planInPieces(spec.job, target, scheduler);
 }
 
 } // namespace gpuconv

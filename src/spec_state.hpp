@@ -76,6 +76,9 @@ struct ConvolutionSpec::State {
     bool inPlace = false;
     bool preparesInput = false;
     std::optional<Method> method;
+    Effort effort = Effort::Estimate;
+    TuningOptions tuning;
+    std::optional<std::int64_t> workspaceLimit;
     bool callerWorkspace = false;
 };
 

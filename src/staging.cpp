@@ -1,6 +1,7 @@
 #include "staging.hpp"
 
 #include <algorithm>
+#include <utility>
 
 namespace gpuconv {
 
@@ -46,8 +47,31 @@ void Staged::download(backend::Queue& queue) const {
     }
 }
 
+namespace {
+
+/// The usual call, which takes nothing from the heap.
+void applyOnDevice(const CompiledPlan& plan, backend::Queue& queue, const CheckedCall& call,
+                   backend::Binding spectrum) {
+    std::array<backend::Binding, mostViews> room;
+    std::span<backend::Binding> free = room;
+    const auto bind = [&](std::span<const ConstView> views) {
+        std::ranges::transform(views, free.begin(), Access::binding);
+        return std::exchange(free, free.subspan(views.size())).first(views.size());
+    };
+    plan.apply(queue, {bind(call.inputs), bind(call.outputs), spectrum, call.workspace, bind(call.arrays),
+                       call.numbers});
+}
+
+} // namespace
+
 void applyStaged(const CompiledPlan& plan, backend::Queue& queue, const CheckedCall& call,
                  backend::Binding spectrum) {
+    if (std::ranges::none_of(call.inputs, Access::isOnHost) &&
+        std::ranges::none_of(call.outputs, Access::isOnHost) &&
+        std::ranges::none_of(call.arrays, Access::isOnHost)) {
+        applyOnDevice(plan, queue, call, spectrum);
+        return;
+    }
     const Device& device = plan.device();
     const fusion::Problem& problem = Access::state(plan.info()).problem;
     const Staged input(call.inputs, call.inputLayout(), device, queue);

@@ -13,19 +13,19 @@ struct TypeFacts {
 };
 
 TypeFacts factsOf(Type type) {
-    constexpr std::array<TypeFacts, 13> all{{{4, "float32"},
-                                             {8, "float64"},
-                                             {8, "complex-float32"},
-                                             {16, "complex-float64"},
-                                             {2, "float16"},
-                                             {2, "bfloat16"},
-                                             {1, "int8"},
-                                             {1, "uint8"},
-                                             {2, "int16"},
-                                             {2, "uint16"},
-                                             {4, "int32"},
-                                             {4, "uint32"},
-                                             {8, "int64"}}};
+    static constexpr std::array<TypeFacts, 13> all{{{4, "float32"},
+                                                    {8, "float64"},
+                                                    {8, "complex-float32"},
+                                                    {16, "complex-float64"},
+                                                    {2, "float16"},
+                                                    {2, "bfloat16"},
+                                                    {1, "int8"},
+                                                    {1, "uint8"},
+                                                    {2, "int16"},
+                                                    {2, "uint16"},
+                                                    {4, "int32"},
+                                                    {4, "uint32"},
+                                                    {8, "int64"}}};
     if (static_cast<std::size_t>(type) >= all.size()) {
         fail(ErrorCode::InvalidArgument, "{} is not a type", static_cast<int>(type));
     }

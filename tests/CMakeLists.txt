@@ -9,7 +9,7 @@ target_link_libraries(gpuconv-test-main PUBLIC Catch2::Catch2)
 # gpuconv_add_test(name program filter [VARIABLE=value ...]). A test prints the line below if it cannot run here.
 function(gpuconv_add_test name program filter)
     add_test(NAME ${name} COMMAND ${program} ${filter})
-    set_tests_properties(${name} PROPERTIES SKIP_REGULAR_EXPRESSION "Skipped, not available:" ENVIRONMENT "${ARGN}")
+    set_tests_properties(${name} PROPERTIES SKIP_REGULAR_EXPRESSION "Skipped, not available:" ENVIRONMENT "GPUCONV_TUNING=off;${ARGN}")
 endfunction()
 
 # Oclgrind is loaded as the only OpenCL driver. Without it the folder is empty, and its tests are skipped.

@@ -46,6 +46,7 @@ add_executable(gpuconv-cli
     commands/open_device.cpp
     commands/pairing.cpp
     commands/plan.cpp
+    commands/tune.cpp
     support/progress_bar.cpp
     main.cpp)
 target_compile_definitions(gpuconv-cli PRIVATE GPUCONV_VERSION="${PROJECT_VERSION}")

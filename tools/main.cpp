@@ -8,6 +8,7 @@
 #include <fmt/ranges.h>
 
 #include <algorithm>
+#include <array>
 #include <cstdio>
 #include <functional>
 #include <type_traits>
@@ -100,29 +101,57 @@ void addConvolve(CLI::App& app, ConvolveOptions& options) {
     command.callback([&] { runConvolve(options); });
 }
 
-void addPlan(CLI::App& app, PlanOptions& options) {
+/// Gives the two shapes.
+std::array<CLI::Option*, 2> addShapeOptions(CLI::App& command, ShapeOptions& options) {
     Choices<Type> types;
     for (const Type type : {Type::Float32, Type::Float64, Type::ComplexFloat32, Type::ComplexFloat64}) {
         types.emplace_back(nameOf(type), type);
     }
+    const std::array shapes{
+        addParsed(command, "input", options.input, parseShape, "Such as 8x1080x1920")->type_name("SHAPE"),
+        addParsed(command, "kernel", options.kernel, parseShape, "Such as 31x31")->type_name("SHAPE")};
+    addChoice(command, "--type", options.type, types, "The element type")->default_str("float32");
+    addChoice(command, "--kernel-type", options.kernelType, types, "The kernel's, if it differs");
+    addProblemOptions(command, options.problem);
+    command.add_flag("--in-place", options.inPlace, "The output overwrites the input");
+    return shapes;
+}
+
+void addPlan(CLI::App& app, PlanOptions& options) {
     const Choices<PlanPart> parts{{"passes", PlanPart::Passes}, {"source", PlanPart::Source}};
     const std::string targets = fmt::format("{}", fmt::join(listTargets(), ", "));
 
     CLI::App& command =
         *app.add_subcommand("plan", "Show the passes and the generated source of a convolution");
-    addParsed(command, "input", options.input, parseShape, "Such as 8x1080x1920")
-        ->type_name("SHAPE")
-        ->required();
-    addParsed(command, "kernel", options.kernel, parseShape, "Such as 31x31")->type_name("SHAPE")->required();
-    addChoice(command, "--type", options.type, types, "The element type")->default_str("float32");
-    addChoice(command, "--kernel-type", options.kernelType, types, "The kernel's, if it differs");
-    addProblemOptions(command, options.problem);
+    for (CLI::Option* shape : addShapeOptions(command, options.shapes)) {
+        shape->required();
+    }
     command.add_option("--target", options.target, "A kind of device, which need not be present: " + targets)
         ->type_name("NAME")
         ->excludes("--device");
-    command.add_flag("--in-place", options.inPlace, "The output overwrites the input");
     addChoice(command, "--only", options.only, parts, "Print one part");
     command.callback([&] { runPlan(options); });
+}
+
+void addTune(CLI::App& app, TuneOptions& options) {
+    CLI::App& command = *app.add_subcommand("tune", "Time plans for a convolution, and keep the fastest");
+    const auto [input, kernel] = addShapeOptions(command, options.shapes);
+    input->needs(kernel);
+    command.add_option("--seconds", options.seconds, "How long to go on starting plans")
+        ->check(CLI::Range(0.001, 1e6).description(""))
+        ->type_name("N")
+        ->capture_default_str();
+    command.add_option("--memory", options.memoryBytes, "The most device memory to time on, such as 2GiB")
+        ->transform(CLI::AsSizeValue(true).description(""))
+        ->type_name("SIZE");
+    command.add_flag("--again", options.again, "Measure even if the tuning file has a plan");
+    addParsed(command, "--import", options.importFile, std::identity(),
+              "First add this file's plans to the tuning file")
+        ->type_name("FILE");
+    addParsed(command, "--export", options.exportFile, std::identity(),
+              "At the end, add the tuning file's plans to this one")
+        ->type_name("FILE");
+    command.callback([&] { runTune(options); });
 }
 
 void addCheck(CLI::App& app, CheckOptions& options) {
@@ -146,10 +175,12 @@ int run(int argc, char** argv) {
 
     ConvolveOptions convolve;
     PlanOptions plan;
+    TuneOptions tune;
     CheckOptions check;
     app.add_subcommand("devices", "List the devices and their limits")->callback(runDevices);
     addConvolve(app, convolve);
     addPlan(app, plan);
+    addTune(app, tune);
     addCheck(app, check);
 
     try {

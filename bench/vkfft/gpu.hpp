@@ -39,6 +39,7 @@ public:
 
     /// A `Stopwatch`. Transforms and multiplies may be enqueued only through it.
     virtual double milliseconds(const Work& work) = 0;
+    virtual bool idlesAtLowClocks() const { return false; }
 
     static constexpr std::uint64_t mostHostBytes = 8 << 20;
 };

@@ -185,6 +185,7 @@ public:
     }
 
     double milliseconds(const Work& work) override { return device_.submit(work); }
+    bool idlesAtLowClocks() const override { return true; }
 
 private:
     void copy(const Memory& from, const Memory& to, const VkBufferCopy& region) const {

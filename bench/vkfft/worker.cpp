@@ -21,6 +21,9 @@ Reply perform(Gpu& gpu, const Job& job) {
     // There are many variants, and a run of milliseconds needs no repeats to hide its launch.
     constexpr double budget = 80;
     const Stopwatch stopwatch = [&](const Work& work) { return gpu.milliseconds(work); };
+    if (gpu.idlesAtLowClocks()) {
+        raiseClocks(stopwatch, [&] { pipeline.run(); });
+    }
     return {
         medianMilliseconds(stopwatch, [&] { pipeline.run(); }, std::min(row.timingBudget(), budget)), error};
 }

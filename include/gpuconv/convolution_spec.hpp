@@ -1,6 +1,7 @@
 #pragma once
 
 #include <gpuconv/operation.hpp>
+#include <gpuconv/tuning.hpp>
 #include <gpuconv/types.hpp>
 
 #include <complex>
@@ -180,6 +181,13 @@ public:
 
     /// The default is the method that is estimated to be fastest. `transformLength` allows only `Fft`.
     ConvolutionSpec& method(Method method);
+
+    /// The default is `Effort::Estimate`. A plan that shares a prepared kernel is always estimated.
+    ConvolutionSpec& effort(Effort effort, TuningOptions options = {});
+
+    /// If `apply` would need more workspace, it takes the batch along axis 0 in slices. A plan that needs
+    /// more even then is refused.
+    ConvolutionSpec& workspaceLimit(std::int64_t bytes);
 
     /// The plan allocates no workspace: each `apply` that needs one is given it.
     ConvolutionSpec& callerWorkspace();

@@ -15,6 +15,7 @@ enum class ErrorCode {
     DeviceUnavailable = 6, ///< No such device, or its driver or compiler is missing.
     CompileFailed = 7,     ///< The device's compiler rejected a generated kernel.
     DriverFailed = 8,      ///< A driver call or a launch failed.
+    FileFailed = 9,        ///< A file is damaged or of another kind, or cannot be read or written.
 };
 
 /// What every gpuconv call throws. The message names the argument, its value and what would be accepted.

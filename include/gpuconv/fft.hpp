@@ -48,6 +48,8 @@ public:
     FftSpec& planarInput();
     FftSpec& planarOutput();
     FftSpec& discardOutput();
+    FftSpec& effort(Effort effort, TuningOptions options = {});
+    FftSpec& workspaceLimit(std::int64_t bytes);
     FftSpec& callerWorkspace();
 
     /// Lets input and output start at one address, as two types if need be (`View::as`). Their layouts may

@@ -16,5 +16,6 @@
 #include <gpuconv/plan_info.hpp>
 #include <gpuconv/prepared_kernel.hpp>
 #include <gpuconv/stream.hpp>
+#include <gpuconv/tuning.hpp>
 #include <gpuconv/types.hpp>
 #include <gpuconv/view.hpp>

@@ -15,7 +15,7 @@ class PlanInfo {
 public:
     Method method() const;
 
-    /// Kernel launches in one `apply`.
+    /// Kernel launches in one `apply`. A plan with a relay takes one more when it is given a workspace.
     int launches() const;
 
     /// Trips through device memory ("uploads") that the forward transform takes; if there are
@@ -38,6 +38,9 @@ public:
 
     /// False if an operation could not run inside the plan's own kernels, and costs further launches.
     bool isFused() const;
+
+    /// Whether it was measured, now or for the tuning file.
+    bool isTuned() const;
 
     /// A summary, then each launch. It has a line "launches: N".
     std::string describe() const;

@@ -64,8 +64,8 @@ public:
     virtual ~Kernel() = default;
 };
 
-inline constexpr std::size_t maxBindings = 32;
-inline constexpr std::size_t maxScalars = 16;
+inline constexpr std::size_t maxBindings = 33;
+inline constexpr std::size_t maxScalars = 17;
 
 struct Launch {
     const Kernel* kernel = nullptr;
@@ -115,6 +115,9 @@ public:
     /// Either may throw `KernelRejected`. The caller then plans a smaller kernel.
     virtual Binary compile(const KernelSource& source) = 0;
     virtual std::unique_ptr<Kernel> load(const KernelSource& source, const Binary& binary) = 0;
+
+    /// Whether one thread may compile while another allocates, copies or launches.
+    virtual bool compilesBesideOtherWork() const { return true; }
 };
 
 /// A device before it is opened.

@@ -159,8 +159,13 @@ const Networks& networksOf(const Butterfly& butterfly) {
 
 } // namespace
 
+/// The planner asks for this all the time, so each thread remembers it without a lock.
 int Butterfly::operations() const {
-    return networksOf(*this).operations;
+    thread_local std::vector<std::array<int, 3>> known;
+    known.resize(std::max<std::size_t>(known.size(), radix + 1));
+    int& count = known[radix][static_cast<int>(kind)];
+    count = count > 0 ? count : networksOf(*this).operations;
+    return count;
 }
 
 std::vector<Complex> Butterfly::forward(const std::vector<Complex>& samples) const {

@@ -19,7 +19,7 @@ std::vector<std::int64_t> primeFactors(std::int64_t n) {
 }
 
 bool isSmooth(std::int64_t n, int largestPrime) {
-    for (int p = 2; p <= largestPrime; ++p) {
+    for (int p = 2; p <= largestPrime && n > 1; ++p) {
         while (n % p == 0) {
             n /= p;
         }

@@ -18,7 +18,7 @@ fft::Complex meanOfImages(Frame& frame, const fft::Complex& first, ir::Value has
 }
 
 int ArrayAccess::bufferOf(int part, int plane) const {
-    return frame_.bufferAt({view_.slot, part * view_.operand.planes() + plane, view_.byteOffset});
+    return frame_.draft.bufferAt({view_.slot, part * view_.operand.planes() + plane, view_.byteOffset});
 }
 
 void ArrayAccess::forEachPart(const Site& site, const std::function<void(int)>& visit) const {
@@ -42,8 +42,8 @@ fft::Complex ArrayAccess::weighted(fft::Complex value, const Location& location)
         const Chirp& chirp = view_.axes[axis].line.chirp;
         const ir::Value reduced =
             select(location.exists, t.modulo(2 * chirp.length).value, frame_.builder.integer(0));
-        const fft::Complex root =
-            frame_.twiddles.root(frame_.table, reduced * reduced % (2 * chirp.length), 2 * chirp.length);
+        const fft::Complex root = frame_.twiddles.root(
+            frame_.draft.table(), reduced * reduced % (2 * chirp.length), 2 * chirp.length);
         value = value * (chirp.sign < 0 ? root : conj(root));
         if (chirp.halvesOwnMirrors) {
             value = select(reduced * 2 % chirp.length < 1, value * frame_.constant(0.5).re, value);
@@ -62,7 +62,8 @@ fft::Complex ArrayAccess::loadElement(int part, const Location& location) const 
     const ir::Value isRead = both(location.exists, location.isStored);
     std::vector<ir::Value> parts;
     for (int plane = 0; plane < operand.planes(); ++plane) {
-        for (const ir::Value stored : frame_.builder.load(bufferOf(part, plane), location.offset(), isRead)) {
+        for (const ir::Value stored :
+             frame_.builder.load(bufferOf(part, plane), location.offset(), isRead, view_.reuse)) {
             parts.push_back(convert(decoded(stored, operand.type), frame_.scalar()));
         }
     }
@@ -150,7 +151,7 @@ ArrayAccess::Stores ArrayAccess::prepareStores(int part, const Location& element
             condition = mapped ? mapped->condition() : element.exists] {
         for (int plane = 0; plane < view_.operand.planes() && view_.operand.hasMemory; ++plane) {
             storeElement(frame_.builder, bufferOf(part, plane), view_.type(), offset,
-                         std::span(parts).subspan(plane), condition);
+                         std::span(parts).subspan(plane), condition, view_.reuse);
         }
         if (mapped) {
             mapped->write(frame_.builder.boolean(true));

@@ -59,7 +59,7 @@ Entry ArrayPlaces::entryAt(const Site& site) const {
     if (view_.operand.isMatrix) {
         return entries.at(row, column);
     }
-    const ir::Value number = view_.operand.isSeparate ? row + column : frame_.entry;
+    const ir::Value number = view_.operand.isSeparate ? row + column : frame_.draft.entry;
     return {row, column, number, frame_.builder.boolean(false), frame_.builder.boolean(true)};
 }
 
@@ -123,6 +123,11 @@ Location ArrayPlaces::locate(const Site& site, int k, ir::Value isMirrored) cons
             return isSummed[axis] ? stepOf(offset, axis) * pass_.weightIn(view_, d) : 0;
         };
         location.offsets.push_back(site.sum(step, k) + (offset == 0 ? view_.origin : 0));
+    }
+    if (const std::optional<int> d = pass_.itemDigit(); d && view_.isSliced) {
+        location.offsets.front() =
+            location.offset() +
+            frame_.draft.firstItem() * -(pass_.digits[*d].perItem * pass_.strideIn(view_, *d));
     }
     if (view_.operand.isMatrix) {
         advance(location, pass_.entries->rowAxis, entry.row);

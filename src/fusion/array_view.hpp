@@ -1,6 +1,7 @@
 #pragma once
 
 #include "fusion/problem.hpp"
+#include "ir/kernel.hpp"
 
 #include <cstdint>
 #include <cstdlib>
@@ -53,6 +54,9 @@ struct ArrayView {
     /// Along transformed axes it holds bins in natural order. Of real data, one axis stops at length / 2.
     bool isSpectral = false;
     int halvedAxis = -1;
+
+    bool isSliced = false; ///< It has room only for the items of one slice of the batch.
+    ir::Reuse reuse = ir::Reuse::Likely;
 
     Type type() const { return operand.type; }
 

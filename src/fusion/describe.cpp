@@ -1,5 +1,7 @@
 #include "fusion/describe.hpp"
 
+#include "fusion/relay.hpp"
+
 #include <fmt/format.h>
 
 #include <algorithm>
@@ -47,7 +49,7 @@ std::string describeMix(const Pass& pass) {
     return text;
 }
 
-std::string describeLaunch(const Plan& plan, const Pass& pass) {
+std::string describePass(const Plan& plan, const Pass& pass) {
     const std::string factors = describeFactors(plan, pass);
     const char* const work = pass.multiplies() ? (factors.empty() ? "multiply" : "forward, multiply, inverse")
                              : factors.empty() ? "copy"
@@ -57,10 +59,28 @@ std::string describeLaunch(const Plan& plan, const Pass& pass) {
         return view.operand.hasMemory ? nameOf(view.slot) : "formula";
     };
     return fmt::format(
-        "{} from {} to {}\n  {}{}\n  {} work-groups of {} threads, {} values and {} bytes of shared memory",
+        "{} from {} to {}\n  {}{}\n  {} work-groups of {} threads, {} values and {} bytes of shared memory{}",
         work, placeOf(pass.source), placeOf(pass.sink), factors.empty() ? "no transform" : factors,
-        describeMix(pass), pass.groups(), pass.threads, pass.tileSize(),
-        pass.sharedCells() * sizeOf(pass.type));
+        describeMix(pass), pass.groups(), pass.threads, pass.tileSize(), pass.sharedBytes(),
+        pass.isHalved ? ", for one part of them at a time" : "");
+}
+
+std::string describeLaunch(const Plan& plan, std::span<const Pass> passes) {
+    const Pass& first = passes.front();
+    std::string text;
+    if (first.sliceItems > 0 && first.itemDigit()) {
+        text = fmt::format("for each slice of {} items, ", first.sliceItems);
+    }
+    if (!first.relay) {
+        return text + describePass(plan, first);
+    }
+    const std::int64_t lots = first.relay->lots;
+    text += fmt::format("a relay of {} passes, {}", passes.size(),
+                        lots == 1 ? "in turn" : fmt::format("over {} lots", lots));
+    for (const Pass& pass : passes) {
+        text += "\n- " + describePass(plan, pass);
+    }
+    return text;
 }
 
 std::string describeLengths(const Plan& plan) {
@@ -79,8 +99,8 @@ std::string describeLengths(const Plan& plan) {
 } // namespace
 
 std::string_view nameOf(Slot slot) {
-    constexpr std::array<std::string_view, slotCount> names{"input",    "taps",     "output", "workspace",
-                                                            "spectrum", "twiddles", "chirps", "array"};
+    constexpr std::array<std::string_view, slotCount> names{
+        "input", "taps", "output", "workspace", "spectrum", "twiddles", "chirps", "array", "counters"};
     return names[static_cast<int>(slot)];
 }
 
@@ -106,11 +126,11 @@ std::string describe(const Pipeline& pipeline) {
         text += "unfused: an operation takes launches of its own\n";
     }
     text += fmt::format("passes: {}\nlaunches: {}\nworkspace bytes: {}\nkernel bytes: {}\n",
-                        main.schedule.passes.size(), pipeline.passes().size(), pipeline.workspaceBytes,
+                        main.schedule.passes.size(), pipeline.launches(), pipeline.workspaceBytes,
                         pipeline.kernelBytes());
     for (int launch = 0; const Plan& plan : pipeline.plans) {
-        for (const Pass& pass : plan.passes) {
-            text += fmt::format("launch {}: {}\n", ++launch, describeLaunch(plan, pass));
+        for (const std::span<const Pass> passes : byLaunch(plan.passes)) {
+            text += fmt::format("launch {}: {}\n", ++launch, describeLaunch(plan, passes));
         }
     }
     return text;

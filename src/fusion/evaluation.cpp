@@ -78,7 +78,7 @@ public:
 
     void add(const Node& node) {
         if (const std::optional<ir::Value> entry =
-                frame_.tabulation.find(node, frame_.table, *location_.site, location_.k)) {
+                frame_.tabulation.find(node, frame_.draft, *location_.site, location_.k)) {
             known_[&node] = *entry;
             return;
         }
@@ -108,7 +108,7 @@ private:
             return location_.coordinates()[std::ranges::find(all, node.steps) - all.begin()];
         }
         if (node.op == Op::Parameter) {
-            return frame_.parameter(node);
+            return frame_.draft.parameter(node);
         }
         return node.isReal()              ? realConstant(builder, node.real, realScalar(node))
                : node.kind == Kind::Truth ? builder.boolean(node.integer != 0)
@@ -116,7 +116,7 @@ private:
     }
 
     ir::Value load(const Node& node, ir::Value offset, ir::Value condition) {
-        const int buffer = frame_.bufferAt(node.memory.argument);
+        const int buffer = frame_.draft.bufferAt(node.memory.argument);
         std::vector<ir::Value>& lanes = loaded_[{buffer, offset.id, condition.id}];
         if (lanes.empty()) {
             lanes = frame_.builder.load(buffer, offset, both(exists_, condition));
@@ -155,18 +155,18 @@ fft::Complex Evaluation::value() const {
 
 void Evaluation::write(ir::Value happens) const {
     for (const auto& [memory, offset, parts, condition] : stores_) {
-        storeElement(frame_->builder, frame_->bufferAt(memory.argument), memory.type, offset, parts,
+        storeElement(frame_->builder, frame_->draft.bufferAt(memory.argument), memory.type, offset, parts,
                      both(happens, condition));
     }
 }
 
 void storeElement(ir::Builder& builder, int buffer, Type type, ir::Value offset,
-                  std::span<const ir::Value> parts, ir::Value condition) {
+                  std::span<const ir::Value> parts, ir::Value condition, ir::Reuse reuse) {
     std::vector<ir::Value> lanes{encoded(parts[0], type)};
     if (isComplex(type)) {
         lanes.push_back(encoded(parts.size() > 1 ? parts[1] : builder.integer(0), type));
     }
-    builder.store(buffer, offset, lanes, condition);
+    builder.store(buffer, offset, lanes, condition, reuse);
 }
 
 } // namespace gpuconv::fusion

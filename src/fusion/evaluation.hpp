@@ -42,6 +42,6 @@ private:
 
 /// Stores a number of one or two parts as an element.
 void storeElement(ir::Builder& builder, int buffer, Type type, ir::Value offset,
-                  std::span<const ir::Value> parts, ir::Value condition);
+                  std::span<const ir::Value> parts, ir::Value condition, ir::Reuse reuse = ir::Reuse::Likely);
 
 } // namespace gpuconv::fusion

@@ -28,7 +28,7 @@ std::int64_t firstCell(const Pass& pass, const Stage& stage, std::int64_t butter
 }
 
 double turnsOf(const Pass& pass, const Stage& stage) {
-    const std::int64_t banks = bankBytes / sizeOf(pass.type);
+    const std::int64_t banks = bankBytes / pass.cellBytes();
     const std::int64_t sampled = std::min(pass.butterflies(stage), sampledThreads);
 
     // An odometer over the lanes, which spares the divisions of `firstCell`.
@@ -47,7 +47,7 @@ double turnsOf(const Pass& pass, const Stage& stage) {
 
     int turns = 0;
     for (std::int64_t first = 0; first < sampled; first += banks) {
-        std::array<int, bankBytes / 8> hits{};
+        std::array<int, bankBytes / 4> hits{};
         for (std::int64_t thread = first; thread < std::min(first + banks, sampled); ++thread, advance()) {
             ++hits[cell & (banks - 1)];
         }
@@ -76,7 +76,7 @@ void setStrides(Pass& pass, std::span<const std::int64_t> padding) {
 void choosePadding(Pass& pass, std::int64_t cells) {
     const auto levels =
         std::ranges::count_if(pass.digits, [](const Digit& digit) { return digit.width > 1; });
-    const std::int64_t banks = bankBytes / sizeOf(pass.type);
+    const std::int64_t banks = bankBytes / pass.cellBytes();
 
     std::vector<std::int64_t> best(levels + 1);
     setStrides(pass, best);

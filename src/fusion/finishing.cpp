@@ -31,14 +31,18 @@ Pass finished(Pass pass, const PassChoice& choice, const Target& target) {
     pass.threads =
         static_cast<int>(std::min<std::int64_t>(choice.threads, roundUp(busiest, target.speed.lanes)));
     pass.residentGroups = choice.residentGroups;
+    arrange(pass, target);
+    return pass;
+}
+
+void arrange(Pass& pass, const Target& target) {
     pass.subgroupSize = target.subgroupSize;
     pass.prefetchDistance = prefetchDistance(pass, target);
     pass.unrollsLoop = unrollsLoop(pass);
     for (Stage& stage : pass.stages) {
-        stage.unrolled = isUnrolled(pass, stage);
+        stage.unrolled = pass.isHalved || isUnrolled(pass, stage);
     }
     arrangeExchanges(pass, sharedCellsFor(pass, target));
-    return pass;
 }
 
 void checkGroups(std::int64_t groups) {

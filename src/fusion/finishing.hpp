@@ -12,6 +12,9 @@ std::vector<Progress> progressOf(const Grid& grid, const Schedule& schedule);
 /// work-groups to launch.
 Pass finished(Pass pass, const PassChoice& choice, const Target& target);
 
+/// The last part of that, for a tiled pass that has its threads.
+void arrange(Pass& pass, const Target& target);
+
 /// Throws `LimitExceeded` if one launch cannot have so many.
 void checkGroups(std::int64_t groups);
 

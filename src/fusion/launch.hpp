@@ -18,16 +18,25 @@ struct GroupCount {
     std::int64_t perTile = 1;
     std::int64_t perItem = 0; ///< 0 if all of them run, however few the items.
     std::int64_t tileWidth = 1;
+    std::int64_t extra = 0;
 
     std::int64_t forItems(std::int64_t items) const {
-        return perItem == 0 ? perTile : perTile * ceilDivide(items * perItem, tileWidth);
+        return extra + perTile * (perItem == 0 ? 1 : ceilDivide(items * perItem, tileWidth));
     }
 };
 
-inline constexpr std::size_t mostArguments = 32;
+inline constexpr std::size_t mostArguments = 33;
 
 /// A call gives numbers: first that of its items or of an entry, then the words of its parameters.
 inline constexpr int mostNumbers = 16;
+
+/// After those comes the first item of a slice. The number of items is then the end of that slice.
+inline constexpr int firstItemNumber = mostNumbers;
+
+inline ir::Buffer countersBuffer(std::int64_t count) {
+    return {
+        .name = "counters", .scalar = ir::Scalar::Int32, .spanBytes = count * ir::bytesOf(ir::Scalar::Int32)};
+}
 
 /// A kernel, and how to launch it.
 struct Launch {
@@ -35,6 +44,10 @@ struct Launch {
     GroupCount groups;
     std::vector<Argument> arguments;
     std::vector<int> numbers; ///< Those of the call that it takes.
+
+    // As in `Pass`.
+    std::int64_t sliceItems = 0;
+    bool opensSlice = false;
 };
 
 /// Launches that run in order, and the table that they share.
@@ -42,6 +55,9 @@ struct Program {
     Type type = Type::ComplexFloat32; ///< Of the table.
     std::vector<Launch> launches;
     fft::TwiddleTable twiddles;
+
+    /// Sets the counters of relays to 0. They need that only once, since a relay leaves them so.
+    std::optional<Launch> clearing;
 };
 
 } // namespace gpuconv::fusion

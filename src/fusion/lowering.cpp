@@ -1,370 +1,53 @@
 #include "fusion/lowering.hpp"
 
-#include "fusion/accumulator.hpp"
-#include "fusion/describe.hpp"
-#include "fusion/spectral_steps.hpp"
+#include "fusion/pass_lowering.hpp"
+#include "fusion/relay.hpp"
+#include "fusion/relay_lowering.hpp"
+#include "ir/arithmetic.hpp"
 
 #include <fmt/core.h>
-
-#include <algorithm>
 
 namespace gpuconv::fusion {
 namespace {
 
-/// Something for each bin of each channel.
-template <class T>
-using PerBin = std::vector<std::vector<T>>;
-
-template <class T, class Make>
-PerBin<T> perBin(int channels, int bins, const Make& make) {
-    PerBin<T> all(channels);
-    for (std::vector<T>& channel : all) {
-        std::generate_n(std::back_inserter(channel), bins, make);
+/// A call with fewer items launches fewer work-groups, if the last ones are those that hold the last items.
+Launch lowerAlone(const Pass& pass, std::string name, fft::TwiddleTable& twiddles) {
+    GroupCount groups{.perTile = pass.groups()};
+    Items items = Items::Tested;
+    if (const std::optional<int> d = pass.itemDigit();
+        d && !pass.groupOrder.empty() && pass.groupOrder.back() == *d) {
+        const Digit& digit = pass.digits[*d];
+        groups = {pass.groups() / digit.tiles(), digit.perItem, digit.width * digit.turns};
+        items = digit.perItem % digit.width == 0 ? Items::Launched : Items::Tested;
     }
-    return all;
+
+    Draft draft({&pass, 1}, std::move(name), pass.groups());
+    Frame frame(draft, pass, twiddles);
+    lowerPass(frame, draft.builder.groupIndex(), items);
+    return std::move(draft).finish(groups);
 }
 
-template <class T>
-Channels valuesOf(const PerBin<T>& held) {
-    Channels channels(held.size());
-    for (std::size_t c = 0; c < held.size(); ++c) {
-        std::ranges::transform(held[c], std::back_inserter(channels[c]), &T::read);
-    }
-    return channels;
+Launch lowerClearing(std::int64_t counters, int threads) {
+    const std::int64_t groups = ceilDivide(counters, threads);
+    ir::Builder builder("gpuconv_clear", threads, groups);
+    const int buffer = builder.addBuffer(countersBuffer(counters));
+    const ir::Value index = builder.groupIndex() * threads + builder.threadIndex();
+    builder.store(buffer, index, std::array{builder.integer(0)}, index < counters);
+    return {std::make_shared<ir::Kernel>(std::move(builder).finish(1)), {groups}, {{Slot::Counters}}};
 }
-
-template <class T>
-void update(PerBin<T>& held, const Channels& channels, void (T::*change)(const fft::Complex&)) {
-    for (std::size_t c = 0; c < held.size(); ++c) {
-        for (std::size_t k = 0; k < held[c].size(); ++k) {
-            (held[c][k].*change)(channels[c][k]);
-        }
-    }
-}
-
-class Lowering {
-public:
-    Lowering(const Pass& pass, std::string name, fft::TwiddleTable& twiddles)
-        : pass_(pass), middle_(pass.middle()), frame_(pass, std::move(name), twiddles),
-          builder_(frame_.builder), group_(builder_.groupIndex()), thread_(builder_.threadIndex()),
-          turn_(builder_.integer(0)) {}
-
-    Launch run() && {
-        if (!pass_.multiplies()) {
-            lowerStages(pass_.stages);
-        } else if (pass_.stages.size() == 1 || pass_.loopOrder.empty()) {
-            lowerStages(before());
-            lowerMiddle();
-            lowerStages(after());
-        } else {
-            pass_.sumTurns() > 1 ? lowerSumLoop() : lowerBankLoop();
-        }
-        return std::move(frame_).finish();
-    }
-
-private:
-    std::span<const Stage> before() const { return std::span(pass_.stages).first(pass_.stages.size() / 2); }
-    std::span<const Stage> after() const { return std::span(pass_.stages).last(pass_.stages.size() / 2); }
-
-    // Stages
-
-    void lowerStages(std::span<const Stage> stages) {
-        for (const Stage& stage : stages) {
-            builder_.comment(describe(pass_, stage));
-            forEachSite(stage, group_, [&](const Site& site) { lowerButterfly(site); });
-            endStage(stage);
-        }
-    }
-
-    void endStage(const Stage& stage) {
-        if (stage.has(Step::Multiply)) {
-            forgetIndices();
-            prefetch();
-        }
-        if (&stage != &pass_.stages.back()) {
-            stage.staysInSubgroup ? builder_.subgroupBarrier(pass_.subgroupSize) : builder_.barrier();
-        }
-    }
-
-    /// Or the compiler keeps the twiddles and addresses that it has made so far for later use, and spills
-    /// them.
-    void forgetIndices() {
-        thread_ = builder_.opaque(thread_);
-        group_ = builder_.opaque(group_);
-    }
-
-    /// With any loop inside the butterfly, since it has no barrier to cross.
-    void lowerMiddle() {
-        builder_.comment(describe(pass_, middle_));
-        forEachSite(middle_, group_, [&](const Site& site) {
-            if (pass_.sumTurns() > 1) {
-                finish(site, sumOverTurns(site));
-                return;
-            }
-            const Channels bins = start(site);
-            forEachKernel(
-                [&](ir::Value turn) { finish(site.inTurn(turn), product(site.inTurn(turn), bins)); });
-        });
-        endStage(middle_);
-    }
-
-    Channels sumOverTurns(const Site& site) {
-        if (pass_.unrollsLoop) {
-            Channels sums = zeros();
-            for (std::int64_t turn = 0; turn < pass_.sumTurns(); ++turn) {
-                const Site term = site.inTurn(builder_.integer(turn));
-                sums = multiplyAdd(frame_, term, start(term), std::move(sums));
-            }
-            return sums;
-        }
-        PerBin<Accumulator> sums = accumulators();
-        builder_.repeat(pass_.sumTurns(), [&](ir::Value turn) {
-            update(sums, product(site.inTurn(turn), start(site.inTurn(turn))), &Accumulator::add);
-        });
-        return valuesOf(sums);
-    }
-
-    void lowerSumLoop() {
-        std::vector<PerBin<Accumulator>> sums(pass_.rounds(middle_));
-        std::ranges::generate(sums, [&] { return accumulators(); });
-
-        inLoop(builder_.integer(pass_.sumTurns()), pass_.sumTurns(), [&] {
-            lowerStages(before());
-            forEachRound("forward, multiply and add", [&](const Site& site, std::int64_t round) {
-                update(sums[round], product(site, start(site)), &Accumulator::add);
-            });
-        });
-        forEachRound("inverse",
-                     [&](const Site& site, std::int64_t round) { finish(site, valuesOf(sums[round])); });
-        endStage(middle_);
-        lowerStages(after());
-    }
-
-    void lowerBankLoop() {
-        lowerStages(before());
-        std::vector<PerBin<Variable>> bins(pass_.rounds(middle_));
-        std::ranges::generate(bins, [&] {
-            return perBin<Variable>(pass_.inputs(), middle_.butterfly.bins(),
-                                    [&] { return Variable(builder_, frame_.scalar()); });
-        });
-        forEachRound("forward", [&](const Site& site, std::int64_t round) {
-            update(bins[round], start(site), &Variable::assign);
-        });
-
-        inLoop(kernelsOfGroup(), pass_.bankTurns(), [&] {
-            forEachRound("multiply, inverse", [&](const Site& site, std::int64_t round) {
-                finish(site, product(site, valuesOf(bins[round])));
-            });
-            endStage(middle_);
-            lowerStages(after());
-        });
-    }
-
-    // Loops
-
-    /// Each turn ends with a barrier, since the next one writes the cells that it read last.
-    void inLoop(ir::Value count, std::int64_t most, const std::function<void()>& body) {
-        const std::array outside{group_, thread_, turn_};
-        const ir::Value thread = builder_.variable(thread_);
-        builder_.repeat(count, most, [&](ir::Value turn) {
-            // Or the compiler takes the twiddles and addresses out of the loop, and spills them.
-            turn_ = turn;
-            thread_ = builder_.opaque(builder_.read(thread));
-            builder_.assign(thread, thread_);
-            body();
-            builder_.barrier();
-        });
-        std::tie(group_, thread_, turn_) = std::tuple_cat(outside);
-    }
-
-    /// The last work-group along a bank may have fewer turns.
-    ir::Value kernelsOfGroup() {
-        const int d = pass_.loopOrder.front();
-        const Digit& digit = pass_.digits[d];
-        const ir::Value turns = builder_.integer(digit.turns);
-        if (digit.perItem == 0 && digit.extent % (digit.width * digit.turns) == 0) {
-            return turns;
-        }
-        const ir::Value first =
-            Site(pass_, middle_, group_, builder_.integer(0)).position(digit.axis, 0).value;
-        const ir::Value end =
-            digit.perItem > 0 ? frame_.itemsEnd : builder_.integer(digit.extent / digit.width);
-        const ir::Value left = end - first / digit.width;
-        return select(left < turns, left, turns);
-    }
-
-    void forEachKernel(const std::function<void(ir::Value)>& body) {
-        builder_.repeat(pass_.bankTurns() > 1 ? kernelsOfGroup() : builder_.integer(1), pass_.bankTurns(),
-                        body);
-    }
-
-    ir::Value isTaken(const Site& site) {
-        const std::optional<int> d = pass_.itemDigit();
-        return d ? site.position(pass_.digits[*d].axis, 0).value < frame_.itemsEnd : builder_.boolean(true);
-    }
-
-    void inRound(const Stage& stage, ir::Value group, ir::Value round,
-                 const std::function<void(const Site&)>& body) {
-        const ir::Value butterfly = pass_.butterflyOf(stage, thread_, round);
-        const Site site = Site(pass_, stage, group, butterfly).inTurn(turn_);
-        const bool isRagged = pass_.butterflies(stage) % pass_.threads != 0;
-        const ir::Value inTile = isRagged ? butterfly < pass_.butterflies(stage) : builder_.boolean(true);
-        const ir::Value isWanted = frame_.testsItems ? isTaken(site) : builder_.boolean(true);
-        builder_.when(both(both(inTile, isWanted), site.isOnGrid()), [&] { body(site); });
-    }
-
-    void forEachSite(const Stage& stage, ir::Value group, const std::function<void(const Site&)>& body) {
-        if (!stage.unrolled) {
-            builder_.repeat(pass_.rounds(stage),
-                            [&](ir::Value round) { inRound(stage, group, round, body); });
-            return;
-        }
-        for (std::int64_t round = 0; round < pass_.rounds(stage); ++round) {
-            inRound(stage, group, builder_.integer(round), body);
-        }
-    }
-
-    /// Of a part of the middle stage. They are written out, since each has registers of its own.
-    void forEachRound(std::string_view part, const std::function<void(const Site&, std::int64_t)>& body) {
-        builder_.comment(describe(pass_, middle_, part));
-        for (std::int64_t round = 0; round < pass_.rounds(middle_); ++round) {
-            inRound(middle_, group_, builder_.integer(round), [&](const Site& site) { body(site, round); });
-        }
-    }
-
-    void prefetch() {
-        if (pass_.prefetchDistance == 0) {
-            return;
-        }
-        builder_.comment(fmt::format("Prefetch for the work-group {} further on", pass_.prefetchDistance));
-        const ir::Value later = group_ + pass_.prefetchDistance;
-        builder_.when(later < pass_.groups(), [&] {
-            forEachSite(pass_.stages.front(), later, [&](const Site& site) {
-                builder_.when(isTaken(site),
-                              [&] { ArrayAccess(frame_, pass_.source).prefetch(site, thread_); });
-            });
-        });
-    }
-
-    // Butterflies
-
-    void lowerButterfly(const Site& site) {
-        const Stage& stage = site.stage();
-        Values values = stage.has(Step::Recall) ? recall(frame_, site) : load(site);
-        if (&stage == &pass_.stages.front() && pass_.source.isSpectral) {
-            scale(values);
-        }
-        Values result = stage.has(Step::Forward) ? forward(site, values) : inverse(site, values);
-        if (&stage == &pass_.stages.back() && pass_.sink.isSpectral) {
-            scale(result);
-        }
-        stage.has(Step::Keep) ? keep(frame_, site, result) : store(site, result);
-    }
-
-    /// The middle stage up to its multiply.
-    Channels start(const Site& site) {
-        Channels bins(pass_.inputs());
-        for (int i = 0; i < pass_.inputs(); ++i) {
-            bins[i] = forward(site, load(site.inChannels(i, 0)));
-        }
-        return bins;
-    }
-
-    Channels product(const Site& site, const Channels& bins) {
-        return pass_.bins.operand.function ? filter(frame_, site, bins)
-                                           : multiplyAdd(frame_, site, bins, zeros());
-    }
-
-    /// The middle stage from its multiply on.
-    void finish(const Site& site, Channels bins) {
-        for (int o = 0; o < pass_.outputs(); ++o) {
-            scale(bins[o]);
-            store(site.inChannels(0, o), inverse(site, bins[o]));
-        }
-    }
-
-    void scale(Values& bins) {
-        for (fft::Complex& bin : bins) {
-            bin = bin * frame_.constant(pass_.scale).re;
-        }
-    }
-
-    Channels zeros() {
-        Channels channels(pass_.outputs(), Values(middle_.butterfly.bins(), frame_.constant(0)));
-        return channels;
-    }
-
-    PerBin<Accumulator> accumulators() {
-        const auto kind = pass_.compensatesSum() ? Accumulator::Kind::Compensated : Accumulator::Kind::Plain;
-        return perBin<Accumulator>(pass_.outputs(), middle_.butterfly.bins(),
-                                   [&] { return Accumulator(builder_, frame_.scalar(), kind); });
-    }
-
-    ir::Value cell(const Site& site, int k) const {
-        return site.sumInTile([&](int d) { return pass_.cellStrides[d]; }, k);
-    }
-
-    Values load(const Site& site) {
-        const Stage& stage = site.stage();
-        const int count = stage.has(Step::Forward) ? stage.butterfly.radix : stage.butterfly.bins();
-        if (&stage == &pass_.stages.front()) {
-            return ArrayAccess(frame_, pass_.source).load(site, count);
-        }
-        Values values(count);
-        for (int k = 0; k < count; ++k) {
-            const std::vector<ir::Value> parts = builder_.load(frame_.tile, cell(site, k));
-            values[k] = {parts[0], parts[1]};
-        }
-        return values;
-    }
-
-    void store(const Site& site, const Values& values) {
-        if (&site.stage() == &pass_.stages.back()) {
-            ArrayAccess(frame_, pass_.sink).store(site, values);
-            return;
-        }
-        for (int k = 0; k < std::ssize(values); ++k) {
-            builder_.store(frame_.tile, cell(site, k), std::array{values[k].re, values[k].im},
-                           builder_.boolean(true));
-        }
-    }
-
-    Values forward(const Site& site, const Values& samples) {
-        return twiddled(site, site.stage().butterfly.forward(samples), Step::Forward);
-    }
-
-    Values inverse(const Site& site, const Values& bins) {
-        return site.stage().butterfly.inverse(twiddled(site, bins, Step::Inverse));
-    }
-
-    Values twiddled(const Site& site, Values bins, Step direction) {
-        const Stage& stage = site.stage();
-        if (const std::int64_t stride = pass_.digits[stage.digit].weight; stride > 1) {
-            const Values twiddles =
-                frame_.twiddles.twiddles(frame_.table, stage.butterfly, stride, site.twiddleOffset());
-            for (std::size_t k = 0; k < bins.size(); ++k) {
-                bins[k] = bins[k] * (direction == Step::Inverse ? conj(twiddles[k]) : twiddles[k]);
-            }
-        }
-        return bins;
-    }
-
-    const Pass& pass_;
-    const Stage& middle_;
-    Frame frame_;
-    ir::Builder& builder_;
-    ir::Value group_;
-    ir::Value thread_;
-    ir::Value turn_;
-};
 
 } // namespace
 
 Program lower(std::span<const Pass> passes, std::string_view name) {
     Program program{passes.front().type};
-    for (const Pass& pass : passes) {
+    for (const std::span<const Pass> together : byLaunch(passes)) {
         const std::string numbered = fmt::format("gpuconv_{}{}", name, program.launches.size() + 1);
-        program.launches.push_back(Lowering(pass, numbered, program.twiddles).run());
+        program.launches.push_back(together.size() == 1
+                                       ? lowerAlone(together.front(), numbered, program.twiddles)
+                                       : lowerRelay(together, numbered, program.twiddles));
+    }
+    if (const std::int64_t counters = countersOf(passes); counters > 0) {
+        program.clearing = lowerClearing(counters, passes.front().threads);
     }
     return program;
 }

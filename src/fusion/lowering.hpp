@@ -8,7 +8,7 @@
 
 namespace gpuconv::fusion {
 
-/// A kernel for each pass, named `name` and a number.
+/// A kernel for each pass or relay, named `name` and a number.
 Program lower(std::span<const Pass> passes, std::string_view name);
 
 } // namespace gpuconv::fusion

@@ -25,13 +25,15 @@ struct Digit {
 
     bool sharesKernel = false; ///< It counts items of a batch that all take the same kernel.
     std::int64_t perItem = 0;  ///< As in `Axis`.
+    std::int64_t perSlice = 0; ///< If positive, one launch takes only so much of it.
 
     // In the pass that multiplies.
     bool isBank = false;   ///< The source is the same all along it.
     bool isSummed = false; ///< The products along it are added up, so one work-group takes all of it.
     bool isMixed = false;  ///< A thread holds its whole width while it multiplies.
 
-    std::int64_t tiles() const { return ceilDivide(extent, width * turns); }
+    std::int64_t inLaunch() const { return perSlice > 0 ? perSlice : extent; }
+    std::int64_t tiles() const { return ceilDivide(inLaunch(), width * turns); }
 };
 
 enum class Step {
@@ -56,7 +58,9 @@ struct Stage {
     bool has(Step step) const { return std::ranges::find(steps, step) != steps.end(); }
 };
 
-/// One launch.
+struct Relay;
+
+/// One trip through memory. It is a launch, unless it shares one with its neighbours in a `Relay`.
 ///
 /// A pass that multiplies may have one loop. Over the terms of a sum, it repeats the stages before the
 /// multiply. Over a bank of kernels, it repeats those after. Either way the other half's bins wait in
@@ -80,6 +84,7 @@ struct Pass {
     // Of a pass that multiplies, keeps or recalls.
     std::shared_ptr<const Storage> storage;
     Argument spectrum{Slot::Spectrum};
+    ir::Reuse spectrumReuse = ir::Reuse::Likely;
     double spectrumBytes = 0;   ///< Roughly; known before the storage is.
     double scale = 1;           ///< Also of a pass that reads or writes a natural spectrum.
     bool conjugates = false;    ///< It multiplies by the conjugate.
@@ -92,6 +97,12 @@ struct Pass {
     int residentGroups = 1;
     int subgroupSize = 0;
     bool unrollsLoop = false;
+    bool isHalved = false; ///< As in `Tiling`.
+    std::shared_ptr<const Relay> relay;
+
+    /// If positive, it and the passes next to it take the batch in slices of so many items.
+    std::int64_t sliceItems = 0;
+    bool opensSlice = false;
 
     /// If positive, halfway through, fetch the source of a work-group this far on.
     std::int64_t prefetchDistance = 0;
@@ -120,6 +131,9 @@ struct Pass {
     /// The values in a tile, and the cells that they span with padding. A single stage needs no cells.
     std::int64_t tileSize() const;
     std::int64_t sharedCells() const;
+
+    std::int64_t cellBytes() const { return sizeOf(type) / (isHalved ? 2 : 1); }
+    std::int64_t sharedBytes() const { return sharedCells() * cellBytes(); }
 
     std::int64_t butterflies(const Stage& stage) const;
     std::int64_t rounds(const Stage& stage) const { return ceilDivide(butterflies(stage), threads); }

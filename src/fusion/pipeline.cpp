@@ -1,9 +1,11 @@
 #include "fusion/pipeline.hpp"
 
 #include "fft/factoring.hpp"
-#include "fusion/planner.hpp"
+#include "fusion/launch.hpp"
+#include "fusion/relay.hpp"
 #include "fusion/reordering.hpp"
 #include "fusion/speed/lengths.hpp"
+#include "support/fail.hpp"
 
 #include <algorithm>
 
@@ -17,12 +19,15 @@ bool hasOwnKernel(const Problem& problem) {
 /// Whether the pass that multiplies holds the bins of the fixed grid, and the whole of each sum over
 /// channels.
 bool canFuseSpectrum(const Problem& problem, int largestPrime, const Plan* owner) {
-    const bool isExact = std::ranges::all_of(problem.axes, [&](const Axis& axis) {
+    const auto isExact = [&](const Axis& axis) {
         return !axis.isConvolved() ||
                (axis.outputShift == 0 && (owner != nullptr || fft::isSmooth(axis.grid, largestPrime)));
-    });
-    if (!isExact || problem.input.isMatrix || owner == nullptr) {
-        return isExact && !problem.input.isMatrix;
+    };
+    if (problem.input.isMatrix || !std::ranges::all_of(problem.axes, isExact)) {
+        return false;
+    }
+    if (owner == nullptr) {
+        return true;
     }
     const Adoption adoption(problem, *owner);
     return isOnFixedGrid(problem, *owner) && std::ranges::all_of(problem.axes, [&](const Axis& axis) {
@@ -33,7 +38,7 @@ bool canFuseSpectrum(const Problem& problem, int largestPrime, const Plan* owner
 
 } // namespace
 
-Pipeline::Pipeline(const Job& job, const Target& target, const Plan* owner) {
+Pipeline::Pipeline(const Job& job, const Target& target, const Chooser& choose, const Plan* owner) {
     const int largestPrime = largestPrimeRadix(job.problem.type, target);
     Arena staged = job.staged;
     Stages stages;
@@ -57,18 +62,74 @@ Pipeline::Pipeline(const Job& job, const Target& target, const Plan* owner) {
             plans.emplace_back(problem, retiled(problem, schedule, target), target, staged);
         } else {
             const Problem problem = simplified(stage);
-            plans.emplace_back(problem, chooseSchedule(problem, target), target, staged);
+            plans.emplace_back(problem, choose(problem, target), target, staged);
         }
+        owner = owner == nullptr && hasOwnKernel(stage) ? &plans.back() : owner;
+    }
+    sizeWorkspace();
+    if (job.workspaceLimit && workspaceBytes > *job.workspaceLimit) {
+        limitWorkspace(*job.workspaceLimit, staged, target);
+    }
 
-        Plan& plan = plans.back();
-        workspaceBytes = std::max(workspaceBytes, roundUp(plan.workspaceBytes, 4));
-        owner = owner == nullptr && hasOwnKernel(stage) ? &plan : owner;
-        if (plan.storage && !hasOwnKernel(stage)) {
-            chirps.push_back({stage, plans.size() - 1, chirpMemory.add(plan.storage->bytes)});
+    for (std::size_t p = 0; p < plans.size(); ++p) {
+        if (Plan& plan = plans[p]; plan.storage && !hasOwnKernel(stages[p])) {
+            chirps.push_back({stages[p], p, chirpMemory.add(plan.storage->bytes)});
             std::ranges::find_if(plan.passes, &Pass::multiplies)->spectrum = {Slot::Chirps, 0,
                                                                               chirps.back().byteOffset};
         }
     }
+}
+
+void Pipeline::sizeWorkspace() {
+    Arena workspace;
+    counterBytes = 0;
+    for (const Plan& plan : plans) {
+        workspace.bytes = std::max(workspace.bytes, roundUp(plan.workspaceBytes, 4));
+        counterBytes = std::max(counterBytes, countersBuffer(countersOf(plan.passes)).spanBytes);
+    }
+    if (counterBytes > 0) {
+        workspace.add(counterBytes);
+    }
+    workspaceBytes = workspace.bytes;
+}
+
+/// Takes the longest slices that fit, evened out. If none does, it gives up relays for their counters.
+void Pipeline::limitWorkspace(std::int64_t limit, Arena staged, const Target& target) {
+    const auto fitsInSlices = [&](std::int64_t sliceItems) {
+        for (Plan& plan : plans) {
+            plan = Plan(plan.problem, plan.schedule, target, staged, sliceItems);
+        }
+        sizeWorkspace();
+        return workspaceBytes <= limit;
+    };
+    if (!fitsInSlices(1)) {
+        for (Plan& plan : plans) {
+            plan.schedule.relayLead.reset();
+        }
+        if (!fitsInSlices(1)) {
+            fail(ErrorCode::LimitExceeded,
+                 "the workspaceLimit is {} bytes, but the plan needs {} even if it takes one item at a time",
+                 limit, workspaceBytes);
+        }
+    }
+
+    const std::int64_t items = itemsOf(main().problem);
+    std::int64_t fitting = 1;
+    for (std::int64_t tooMany = items + 1; tooMany - fitting > 1;) {
+        const std::int64_t middle = (fitting + tooMany) / 2;
+        (fitsInSlices(middle) ? fitting : tooMany) = middle;
+    }
+    if (!fitsInSlices(ceilDivide(items, ceilDivide(items, fitting)))) {
+        fitsInSlices(fitting);
+    }
+}
+
+std::int64_t Pipeline::launches() const {
+    std::int64_t count = 0;
+    for (const Plan& plan : plans) {
+        count += plan.launches();
+    }
+    return count;
 }
 
 std::vector<Pass> Pipeline::passes() const {

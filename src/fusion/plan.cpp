@@ -1,6 +1,8 @@
 #include "fusion/plan.hpp"
 
 #include "fusion/finishing.hpp"
+#include "fusion/linearity.hpp"
+#include "fusion/relay.hpp"
 #include "fusion/speed/candidates.hpp"
 #include "fusion/speed/occupancy.hpp"
 
@@ -64,14 +66,34 @@ bool mixesWhole(const Grid& grid, const Tiling& tiling) {
     });
 }
 
-ArrayView inWorkspace(ArrayView view, Arena& workspace) {
+/// A dense array whose outermost axis is that of the items needs room for one slice only.
+ArrayView inWorkspace(ArrayView view, const Route& route, Arena& workspace) {
+    std::int64_t bytes = view.spanBytes();
+    for (int g = 0; g < std::ssize(view.axes) && route.sliceItems > 0; ++g) {
+        const Line& line = view.axes[g].line;
+        const std::int64_t positionBytes = line.stride * sizeOf(view.type());
+        if (route.grid.axes[g].perItem > 0 && line.count * positionBytes >= bytes) {
+            view.isSliced = true;
+            bytes = route.sliceItems * route.grid.axes[g].perItem * positionBytes;
+        }
+    }
     view.slot = Slot::Workspace;
-    view.byteOffset = workspace.add(view.spanBytes());
+    view.byteOffset = workspace.add(bytes);
     return view;
 }
 
 bool readsInput(const Operand& operand) {
     return operand.function && operand.function->reads(Slot::Input);
+}
+
+/// In place, a transform's two arrays may lie differently.
+bool overwritesOtherItems(const Problem& problem, const Grid& grid) {
+    const bool liesAlike =
+        sizeOf(problem.input.type) == sizeOf(problem.output.type) &&
+        std::ranges::all_of(problem.axes, [](const Axis& axis) {
+            return axis.input.count == axis.output.count && axis.input.stride == axis.output.stride;
+        });
+    return problem.inPlace && !liesAlike && !grid.isLocal();
 }
 
 /// The output, if it is of just the right type and shape, and nothing needs what it holds; else workspace.
@@ -87,7 +109,7 @@ ArrayView roomFor(const Route& route, const std::vector<std::int64_t>& extents, 
                         std::ranges::equal(extents, output.axes, [](std::int64_t extent, const AxisMap& map) {
                             return map.isIdentity() && map.line.count == extent;
                         });
-    return serves ? output : inWorkspace(workspaceView(route.type, extents), workspace);
+    return serves ? output : inWorkspace(workspaceView(route.type, extents), route, workspace);
 }
 
 /// Chooses where the passes meet. The one that multiplies works in place if each of its work-groups writes
@@ -110,7 +132,7 @@ void placeIntermediates(Route& route, const Problem& problem, const Progress& be
         shares = shares && (before[g] == after[g] || grid.lengths[g] > 1 || grid.axes[g].isMixed);
     }
     if (!shares) {
-        route.before = inWorkspace(workspaceView(route.type, before), workspace);
+        route.before = inWorkspace(workspaceView(route.type, before), route, workspace);
         route.after = roomFor(route, after, true, workspace);
         return;
     }
@@ -147,12 +169,13 @@ std::vector<int> binOrderOf(const Pass& pass) {
     return order;
 }
 
-Pass copyPass(const Problem& problem, const ArrayView& result, const Target& target) {
+Pass copyPass(const Problem& problem, const Route& staging, const Target& target) {
     const Problem copy = copyOf(problem);
     const Grid grid(copy, std::vector<std::int64_t>(copy.axes.size(), 1));
-    Route route{grid, copy.type, grid.input, {}, {}, grid.output};
-    route.source.slot = result.slot;
-    route.source.byteOffset = result.byteOffset;
+    Route route{grid, copy.type, grid.input, {}, {}, grid.output, staging.sliceItems};
+    route.source.slot = staging.sink.slot;
+    route.source.byteOffset = staging.sink.byteOffset;
+    route.source.isSliced = staging.sink.isSliced;
 
     const PassChoice choice = copyChoice(grid.firstAxis, target);
     return finished(route.pass(Progress(grid.lengths), choice.factors, Role::Copy), choice, target);
@@ -173,20 +196,24 @@ bool overwritesInput(const Problem& problem, const Grid& grid, const Tiling& til
     return problem.inPlace && (!grid.isLocal() || !mixesWhole(grid, tiling) || readsInput(problem.input));
 }
 
-Plan::Plan(Problem problemToPlan, Schedule scheduleToFollow, const Target& target, Arena reserved)
+Plan::Plan(Problem problemToPlan, Schedule scheduleToFollow, const Target& target, Arena reserved,
+           std::int64_t sliceItems)
     : problem(std::move(problemToPlan)), schedule(std::move(scheduleToFollow)),
       grid(unfolded(problem), schedule.lengths, schedule.firstKind()) {
     const std::size_t last = schedule.passes.size() - 1;
     const Tiling& tiling = schedule.passes.back().tiling;
     const bool copies = folds(problem) || (last == 0 && overwritesInput(problem, grid, tiling));
+    const bool isSliced = sliceItems < itemsOf(problem) && !overwritesOtherItems(problem, grid);
 
-    Arena workspace = reserved;
     if (copies) {
         grid = Grid(staged(problem), schedule.lengths, schedule.firstKind());
-        grid.output = inWorkspace(grid.output, workspace);
     }
     const std::vector<Progress> progress = progressOf(grid, schedule);
-    Route route{grid, problem.type, grid.input, {}, {}, grid.output};
+    Route route{grid, problem.type, grid.input, {}, {}, grid.output, isSliced ? sliceItems : 0};
+    Arena workspace = reserved;
+    if (copies) {
+        route.sink = inWorkspace(route.sink, route, workspace);
+    }
     if (last > 0) {
         placeIntermediates(route, problem, progress[last], tiling, workspace);
     }
@@ -201,12 +228,44 @@ Plan::Plan(Problem problemToPlan, Schedule scheduleToFollow, const Target& targe
     }
     add(last, lastRoleOf(problem));
     meetSpectrum(passes.back());
+    const std::size_t middle = passes.size() - 1;
     for (std::size_t p = last; p > 0 && problem.kind != Problem::Kind::Forward; --p) {
         add(p - 1, Role::Inverse);
     }
-    if (copies) {
-        passes.push_back(copyPass(problem, grid.output, target));
+    if (schedule.relayLead) {
+        joinLastPasses(middle, progress[last - 1], target);
     }
+    if (copies) {
+        passes.push_back(copyPass(problem, route, target));
+    }
+    passes.front().opensSlice = true;
+}
+
+void Plan::joinLastPasses(std::size_t middle, const Progress& start, const Target& target) {
+    const std::size_t first = middle - (relaysForward(problem, grid) ? 1 : 0);
+    const std::size_t end = middle + (relaysInverse(problem, grid) ? 2 : 1);
+
+    // In place, one lot's results must not overwrite the samples of another.
+    const bool isOneLot =
+        schedule.passes.size() == 2 && overwritesInput(problem, grid, schedule.passes.back().tiling);
+    if (end - first > 1) {
+        joinInRelay(std::span(passes).subspan(first, end - first), grid, start,
+                    isOneLot ? 0 : schedule.relayLead.value_or(0), target);
+    }
+}
+
+std::int64_t Plan::launches() const {
+    std::int64_t count = 0;
+    for (const std::span<const Pass> together : byLaunch(passes)) {
+        const Pass& pass = together.front();
+        count += pass.sliceItems > 0 && pass.itemDigit() ? ceilDivide(itemsOf(problem), pass.sliceItems) : 1;
+    }
+    return count;
+}
+
+std::int64_t itemsOf(const Problem& problem) {
+    const auto axis = std::ranges::find_if(problem.axes, [](const Axis& each) { return each.perItem > 0; });
+    return axis == problem.axes.end() ? 1 : axis->extent / axis->perItem;
 }
 
 void Plan::meetSpectrum(Pass& pass) {
@@ -225,14 +284,15 @@ void Plan::meetSpectrum(Pass& pass) {
         return;
     }
 
+    const bool isUnscaled = needsUnscaledBins(problem.onSpectrum);
     if (schedule.binOrder.empty()) {
         // A scale that could take the spectrum out of range is applied with the multiply.
         const bool isModerate = problem.scale != 0 && std::abs(std::log2(std::abs(problem.scale))) <= 40;
-        schedule.storedScale = problem.onSpectrum ? gain : isModerate ? problem.scale : 1;
+        schedule.storedScale = isUnscaled ? gain : isModerate ? problem.scale : 1;
         schedule.binOrder = binOrderOf(pass);
     }
     pass.storage = storage = std::make_shared<Storage>(problem, grid, schedule);
-    pass.scale = problem.scale / (problem.onSpectrum ? gain : schedule.storedScale);
+    pass.scale = problem.scale / (isUnscaled ? gain : schedule.storedScale);
     pass.conjugates = problem.correlates;
     orderGroups(pass, storage->bytes);
 }

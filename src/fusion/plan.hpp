@@ -8,8 +8,12 @@ namespace gpuconv::fusion {
 /// A schedule worked out into the passes of `apply`. With p passes in the schedule a convolution has 2p - 1
 /// and a transform p, and one more if the result has to be copied or folded into the output.
 struct Plan {
-    /// Its own workspace starts after `reserved`.
-    Plan(Problem problem, Schedule schedule, const Target& target, Arena reserved = {});
+    /// Its own workspace starts after `reserved`. With `sliceItems`, it takes so many of the batch at a time.
+    Plan(Problem problem, Schedule schedule, const Target& target, Arena reserved = {},
+         std::int64_t sliceItems = 0);
+
+    /// For the whole batch.
+    std::int64_t launches() const;
 
     Problem problem;
     Schedule schedule; ///< With its bin order and stored scale.
@@ -20,7 +24,11 @@ struct Plan {
 
 private:
     void meetSpectrum(Pass& pass);
+    void joinLastPasses(std::size_t middle, const Progress& start, const Target& target);
 };
+
+/// Those of the batch that a call may shorten; else 1.
+std::int64_t itemsOf(const Problem& problem);
 
 /// That of the last factors.
 Role lastRoleOf(const Problem& problem);

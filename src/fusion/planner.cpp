@@ -1,278 +1,186 @@
 #include "fusion/planner.hpp"
 
-#include "fft/factoring.hpp"
 #include "fusion/finishing.hpp"
+#include "fusion/pass_search.hpp"
 #include "fusion/plan.hpp"
-#include "fusion/speed/candidates.hpp"
+#include "fusion/speed/cuts.hpp"
 #include "fusion/speed/lengths.hpp"
-#include "fusion/speed/occupancy.hpp"
-#include "fusion/tiling.hpp"
+#include "fusion/speed/ranking.hpp"
 #include "support/fail.hpp"
 
-#include <algorithm>
-#include <cmath>
 #include <deque>
-#include <limits>
 #include <map>
 
 namespace gpuconv::fusion {
 namespace {
 
-constexpr double never = std::numeric_limits<double>::infinity();
-
-/// Factorings tried for each way to cut the axes into passes, and for each pass of the cut that wins.
+/// Factorings tried for each way to cut the axes into passes, and for each pass of a cut that wins.
 constexpr std::size_t quickFactorings = 2;
 constexpr std::size_t thoroughFactorings = 24;
+
+/// Cuts of each grid that are refined.
+constexpr std::size_t quickCuts = 3;
+
+// The parts of an estimate that refining, or a relay, seldom goes below.
+constexpr double leastLeftByRefining = 0.8;
+constexpr double leastLeftForRunnerUp = 0.95;
+constexpr double leastLeftByRelay = 0.5;
 
 /// Each takes a factor of at least 2.
 constexpr int mostPasses = 48;
 
-using Segments = std::vector<Segment>;
-
-struct Choice {
-    double cycles = never;
-    Segments segments;
-    PassChoice pass;
-};
-
-/// The passes from some point of the transform to its end.
-struct Tail {
-    double cycles = never;
-    std::vector<Choice> choices;
-};
-
-/// What every launch must move at least.
-double leastBytes(const Problem& problem) {
-    const std::int64_t elementBytes = std::min(sizeOf(problem.input.type), sizeOf(problem.output.type));
-    return 2.0 * static_cast<double>(elementsOf(problem, outputArray) * elementBytes);
+Rated joined(Rated head, const Rated& tail) {
+    head.passes.insert(head.passes.end(), tail.passes.begin(), tail.passes.end());
+    return {head.cycles + tail.cycles, std::move(head.passes), tail.relayLead};
 }
 
-/// The workspace depends on the schedule, but this one has much the same strides.
-Route routeOf(const Grid& grid, Type type) {
-    const auto around = [&](const ArrayView& end) {
-        std::vector<std::int64_t> extents(grid.lengths.size());
-        std::ranges::transform(end.axes, extents.begin(), &AxisMap::length);
-        return workspaceView(type, extents);
-    };
-    return {grid, type, grid.input, around(grid.input), around(grid.output), grid.output};
-}
-
-/// The search on one grid.
+/// The search for cuts of one grid into passes. It keeps the best `count` ways on from each point.
 class Search {
 public:
     Search(const Problem& problem, const std::vector<std::int64_t>& lengths, const Target& target,
-           const Estimator& estimate, std::optional<fft::Butterfly::Kind> kind = std::nullopt)
-        : problem_(problem), grid_(problem, lengths, kind), target_(target), estimate_(estimate),
-          mostBins_(mostBins(problem.type, target)),
-          capacity_(std::max<std::int64_t>(tileCapacity(problem.type, target), mostBins_)),
-          route_(routeOf(grid_, problem.type)) {}
+           std::size_t count, std::optional<fft::Butterfly::Kind> kind = std::nullopt)
+        : passes_(problem, lengths, target, kind), type_(problem.type), target_(target), count_(count) {}
 
-    /// Its route refers to its grid.
-    Search(const Search&) = delete;
-    Search& operator=(const Search&) = delete;
+    const Grid& grid() const { return passes_.grid(); }
 
-    /// The best schedule with just this many passes.
-    const Tail& best(int passes) { return bestFrom(Progress(grid_.lengths), passes); }
+    /// With just this many passes.
+    const std::vector<Rated>& best(int passes) { return bestFrom(Progress(grid().lengths), passes); }
 
-    /// The same cut, with more factorings tried.
-    Tail refined(const Tail& quick) const {
-        Tail tail{0, {}};
-        Progress progress(grid_.lengths);
-        for (std::size_t p = 0; p < quick.choices.size(); ++p) {
-            const double rest = p == 0 ? quick.cycles - quick.choices[p].cycles : 0;
-            tail.choices.push_back(bestChoice(progress, quick.choices[p].segments, thoroughFactorings, rest));
-            tail.cycles += tail.choices.back().cycles;
-            skip(progress, quick.choices[p].segments);
+    /// Other choices for pass p of a cut, with more factorings tried; in a relay, for p and the next.
+    std::vector<Rated> choicesAt(std::span<const PassChoice> cut, std::size_t p, bool isRelayed, double rest,
+                                 std::size_t count) const {
+        Progress progress(grid().lengths);
+        for (const PassChoice& earlier : cut.first(p)) {
+            progress = skipped(progress, segmentsOf(earlier.factors));
+        }
+        const PassCut segments = segmentsOf(cut[p].factors);
+        const Factorings factorings = passes_.factoringsOf(progress, segments, thoroughFactorings);
+        if (!isRelayed) {
+            return passes_.alone(progress, factorings, p == 0 ? rest : 0, count);
+        }
+        return passes_.relayed(progress, factorings,
+                               passes_.factoringsOf(skipped(progress, segments),
+                                                    segmentsOf(cut[p + 1].factors), thoroughFactorings),
+                               count);
+    }
+
+    /// The same cut, with the best of those.
+    Rated refined(const Rated& quick) const {
+        Rated tail;
+        for (std::size_t p = quick.passes.size(); p > 0;) {
+            const bool isRelayed = quick.relayLead && p == quick.passes.size();
+            p -= isRelayed ? 2 : 1;
+            const std::vector<Rated> found = choicesAt(quick.passes, p, isRelayed, tail.cycles, 1);
+            if (found.empty()) {
+                return quick;
+            }
+            tail = isRelayed ? found.front() : joined(found.front(), tail);
+        }
+        return tail.cycles < quick.cycles ? tail : quick;
+    }
+
+    /// The fastest way to run these very factors.
+    std::optional<Rated> withFactors(const Schedule& schedule) const {
+        const std::vector<Progress> progress = progressOf(grid(), schedule);
+        Rated tail;
+        for (std::size_t p = schedule.passes.size(); p-- > 0;) {
+            const Factorings own{schedule.passes[p].factors};
+            const std::vector<Rated> found = passes_.alone(progress[p], own, 0, 1);
+            if (found.empty()) {
+                return std::nullopt;
+            }
+            tail = joined(found.front(), tail);
+            if (p + 2 == schedule.passes.size()) {
+                for (const Rated& relay :
+                     passes_.relayed(progress[p], own, {schedule.passes.back().factors}, 1)) {
+                    tail = relay.cycles < tail.cycles ? relay : tail;
+                }
+            }
         }
         return tail;
     }
 
-    void retile(Schedule& schedule) const {
-        const std::vector<Progress> progress = progressOf(grid_, schedule);
-        for (std::size_t p = 0; p < schedule.passes.size(); ++p) {
-            Choice best;
-            tryTilings(progress[p], schedule.passes[p].factors, p + 1 == schedule.passes.size(), 0, best);
-            if (best.cycles == never) {
-                fail(ErrorCode::LimitExceeded,
-                     "the prepared kernel's transform does not fit the device with this spec");
-            }
-            schedule.passes[p] = best.pass;
-        }
-    }
-
 private:
-    /// Advances as if a real butterfly kept exactly half of its bins. `bestChoice` charges it for any more.
-    static void skip(Progress& progress, const Segments& segments) {
-        for (const auto& [axis, length, kind] : segments) {
-            progress.advance(
-                {axis, length, kind == fft::Butterfly::Kind::Complex ? length : ceilDivide(length, 2)});
+    std::vector<PassCut> cutsFrom(const Progress& progress, int passes) const {
+        return cutCandidates(grid(), progress, passes, type_, target_);
+    }
+
+    void addRelay(Leaders<Rated>& best, const Progress& progress, const Factorings& outer,
+                  const Progress& after) const {
+        const Factorings last = passes_.factoringsOf(after, cutsFrom(after, 1).front(), quickFactorings);
+        for (const Rated& relay : passes_.relayed(progress, outer, last, 1)) {
+            best.add(relay);
         }
     }
 
-    static double remainingValues(const Progress& progress) {
-        double values = 1;
-        for (const std::int64_t length : progress.remaining) {
-            values *= static_cast<double>(length);
-        }
-        return values;
-    }
-
-    /// The ways that the next pass can go on: through some whole axes and then part of one.
-    std::vector<Segments> cutsFrom(const Progress& progress) const {
-        const bool isFirst = progress.remaining == grid_.lengths;
-        if (remainingValues(progress) == 1) {
-            return {{{grid_.firstAxis, 1, grid_.firstKind}}};
+    const std::vector<Rated>& bestFrom(const Progress& progress, int passes) {
+        if (const auto known = tails_.find({progress.remaining, passes}); known != tails_.end()) {
+            return known->second;
         }
 
-        std::vector<Segments> cuts;
-        Segments whole;
-        std::int64_t room = capacity_ * (isFirst && grid_.firstKind != fft::Butterfly::Kind::Complex ? 2 : 1);
-        for (int axis = 0; axis < std::ssize(grid_.lengths) && room > 1; ++axis) {
-            const std::int64_t remaining = progress.remaining[axis];
-            const auto kind =
-                isFirst && axis == grid_.firstAxis ? grid_.firstKind : fft::Butterfly::Kind::Complex;
-            for (const std::int64_t length : fft::divisors(remaining)) {
-                if (length > 1 && length <= room) {
-                    cuts.push_back(whole);
-                    cuts.back().push_back({axis, length, kind});
+        Leaders<Rated> best(count_);
+        const std::vector<Rated> end(1);
+        for (const PassCut& segments : cutsFrom(progress, passes)) {
+            const Progress after = skipped(progress, segments);
+            const std::vector<Rated>& tails = passes == 1 ? end : bestFrom(after, passes - 1);
+            if (tails.empty() || !best.admits(tails.front().cycles)) {
+                continue;
+            }
+
+            const Factorings factorings = passes_.factoringsOf(progress, segments, quickFactorings);
+            const double rest = progress.remaining == grid().lengths ? tails.front().cycles : 0;
+            for (const Rated& head : passes_.alone(progress, factorings, rest, 1)) {
+                for (const Rated& tail : tails) {
+                    best.add(joined(head, tail));
+                }
+                if (passes == 2 && best.admits(leastLeftByRelay * (head.cycles + tails.front().cycles))) {
+                    addRelay(best, progress, factorings, after);
                 }
             }
-            if (remaining > 1) {
-                whole.push_back({axis, remaining, kind});
-                room /= remaining;
-            }
         }
-        return cuts;
+        return tails_[{progress.remaining, passes}] = std::move(best).list();
     }
 
-    const Tail& bestFrom(const Progress& progress, int passes) {
-        const auto [entry, isNew] = tails_.try_emplace({progress.remaining, passes});
-        Tail& best = entry->second;
-        if (!isNew) {
-            return best;
-        }
-
-        for (const Segments& segments : cutsFrom(progress)) {
-            Progress after = progress;
-            skip(after, segments);
-            const double left = remainingValues(after);
-            if ((left == 1) != (passes == 1) || left > std::pow(static_cast<double>(capacity_), passes - 1)) {
-                continue;
-            }
-            Tail tail = passes == 1 ? Tail{0, {}} : bestFrom(after, passes - 1);
-            if (tail.cycles >= best.cycles) {
-                continue;
-            }
-            const double rest = progress.remaining == grid_.lengths ? tail.cycles : 0;
-            tail.choices.insert(tail.choices.begin(), bestChoice(progress, segments, quickFactorings, rest));
-            tail.cycles += tail.choices.front().cycles;
-            if (tail.cycles < best.cycles) {
-                best = std::move(tail);
-            }
-        }
-        return best;
-    }
-
-    /// `rest` is the time of the later passes, which grows with the bins that a real butterfly keeps.
-    Choice bestChoice(const Progress& progress, const Segments& segments, std::size_t factorings,
-                      double rest) const {
-        Progress after = progress;
-        skip(after, segments);
-        const bool isLast = remainingValues(after) == 1;
-
-        std::vector<std::vector<Factor>> candidates =
-            factorCandidates(segments, {mostBins_, mostBins_}, factorings);
-        if (const int lastBins = mostMixedBins(grid_, mostBins_); isLast && lastBins < mostBins_) {
-            std::ranges::move(factorCandidates(segments, {mostBins_, lastBins}, factorings),
-                              std::back_inserter(candidates));
-        }
-
-        Choice best{never, segments, {}};
-        for (const std::vector<Factor>& factors : candidates) {
-            const fft::Butterfly& first = factors.front().butterfly;
-            tryTilings(progress, factors, isLast, rest * (first.bins() / first.gain() - 1), best);
-        }
-        return best;
-    }
-
-    void tryTilings(const Progress& progress, const std::vector<Factor>& factors, bool isLast,
-                    double surcharge, Choice& best) const {
-        const Role forward = problem_.kind == Problem::Kind::Inverse ? Role::Inverse : Role::Forward;
-        std::vector<Pass> passes{route_.pass(progress, factors, isLast ? lastRoleOf(problem_) : forward)};
-        if (!isLast && !problem_.isTransform()) {
-            passes.push_back(route_.pass(progress, factors, Role::Inverse));
-            std::ranges::stable_sort(passes, std::greater(), &Pass::groups);
-        }
-
-        const bool isAlone = isLast && progress.remaining == grid_.lengths;
-        for (const Tiling& tiling : tilingCandidates(passes.front(), target_)) {
-            for (Pass& pass : passes) {
-                tile(pass, tiling);
-            }
-            const bool copies = isAlone && overwritesInput(problem_, grid_, tiling);
-            tryThreads(passes, {factors, tiling},
-                       surcharge + (copies ? leastCycles(leastBytes(problem_), target_) : 0), best);
-        }
-    }
-
-    void tryThreads(std::vector<Pass>& passes, const PassChoice& choice, double surcharge,
-                    Choice& best) const {
-        for (const int threads : threadCandidates(passes.front(), target_)) {
-            passes.front().threads = threads;
-            const int resident = residentGroups(passes.front(), target_);
-            double cycles = resident == 0 ? never : surcharge;
-            for (Pass& pass : passes) {
-                pass.threads = threads;
-                pass.residentGroups = resident;
-                cycles += cycles < best.cycles ? estimate_(pass, target_) : 0;
-            }
-            if (cycles < best.cycles) {
-                best.cycles = cycles;
-                best.pass = {choice.factors, choice.tiling, threads, resident};
-            }
-        }
-    }
-
-    const Problem& problem_;
-    Grid grid_;
+    PassSearch passes_;
+    Type type_;
     const Target& target_;
-    const Estimator& estimate_;
-    int mostBins_;
-    std::int64_t capacity_;
-    Route route_;
-    std::map<std::pair<std::vector<std::int64_t>, int>, Tail> tails_;
+    std::size_t count_;
+    std::map<std::pair<std::vector<std::int64_t>, int>, std::vector<Rated>> tails_;
 };
 
-struct Best {
-    double cycles = never;
+struct RatedSchedule {
+    double cycles = 0;
     Schedule schedule;
 };
 
-void tryMethod(Method method, const Problem& problem, const Target& target, const Estimator& estimate,
-               Best& best) {
+void tryMethod(Method method, const Problem& problem, const Target& target, std::size_t count,
+               Leaders<RatedSchedule>& best) {
     const std::vector<std::vector<std::int64_t>> lengths = lengthCandidates(method, problem, target);
     std::deque<Search> searches;
     for (const std::vector<std::int64_t>& candidate : lengths) {
-        searches.emplace_back(problem, candidate, target, estimate);
+        searches.emplace_back(problem, candidate, target, std::max(count, quickCuts));
     }
     const bool sums = std::ranges::any_of(
         problem.axes, [](const Axis& axis) { return axis.kind == Axis::Kind::Summed && axis.extent > 1; });
 
-    const double launchCycles = leastCycles(leastBytes(problem), target);
-    for (int passes = 1; passes <= mostPasses &&
-                         (problem.isTransform() ? passes : 2 * passes - 1) * launchCycles < best.cycles;
-         ++passes) {
+    // A grid is tried with the fewest passes that it can have, and with one more if that could be faster.
+    std::vector<int> tries(searches.size());
+    for (int passes = 1; passes <= mostPasses; ++passes) {
         std::size_t possible = 0;
         for (std::size_t grid = 0; grid < searches.size(); ++grid) {
-            // Refining seldom gains a fifth.
-            const Tail& quick = searches[grid].best(passes);
-            possible += quick.cycles < never ? 1 : 0;
-            if (0.8 * quick.cycles >= best.cycles) {
+            if (tries[grid] == 2 ||
+                !best.admits(leastCycles(problem, searches[grid].grid(), passes, target))) {
                 continue;
             }
-            if (const Tail tail = searches[grid].refined(quick); tail.cycles < best.cycles) {
-                best = {tail.cycles, {method, lengths[grid]}};
-                std::ranges::transform(tail.choices, std::back_inserter(best.schedule.passes), &Choice::pass);
+            const std::vector<Rated>& cuts = searches[grid].best(passes);
+            possible += cuts.empty() ? 0 : 1;
+            tries[grid] += cuts.empty() ? 0 : 1;
+            for (const Rated& quick : cuts) {
+                if (best.admits((&quick == &cuts.front() ? leastLeftByRefining : leastLeftForRunnerUp) *
+                                quick.cycles)) {
+                    const Rated rated = searches[grid].refined(quick);
+                    best.add({rated.cycles, {method, lengths[grid], rated.passes, rated.relayLead}});
+                }
             }
         }
         if (passes == 1 && !sums && possible >= (method == Method::Fft ? 1 : searches.size())) {
@@ -283,19 +191,66 @@ void tryMethod(Method method, const Problem& problem, const Target& target, cons
 
 } // namespace
 
-Schedule chooseSchedule(const Problem& problem, const Target& target, const Estimator& estimate) {
+std::vector<Schedule> rivalSchedules(const Problem& problem, const Target& target, std::size_t count) {
     const Problem transformed = unfolded(problem);
-    Best best;
+    Leaders<RatedSchedule> best(count);
     for (const Method method : methodCandidates(transformed)) {
-        tryMethod(method, transformed, target, estimate, best);
+        tryMethod(method, transformed, target, count, best);
     }
-    return best.schedule;
+    std::vector<Schedule> schedules;
+    std::ranges::transform(std::move(best).list(), std::back_inserter(schedules), &RatedSchedule::schedule);
+    return schedules;
+}
+
+Schedule chooseSchedule(const Problem& problem, const Target& target) {
+    return rivalSchedules(problem, target, 1).at(0);
+}
+
+std::vector<Schedule> variationsOf(const Schedule& schedule, const Problem& problem, const Target& target,
+                                   std::size_t count) {
+    const Problem transformed = unfolded(problem);
+    const Search search(transformed, schedule.lengths, target, 1);
+    const std::size_t passes = schedule.passes.size();
+
+    std::vector<Schedule> all;
+    const auto addChoicesAt = [&](std::size_t p, bool isRelayed) {
+        for (const Rated& rated :
+             search.choicesAt(schedule.passes, p, isRelayed, leastCycles(problem, target), count)) {
+            Schedule& other = all.emplace_back(schedule);
+            std::ranges::copy(rated.passes, other.passes.begin() + static_cast<std::ptrdiff_t>(p));
+            other.relayLead = isRelayed ? rated.relayLead : other.relayLead;
+        }
+    };
+    for (std::size_t p = 0; p + (schedule.relayLead ? 2 : 0) < passes; ++p) {
+        addChoicesAt(p, false);
+    }
+    if (schedule.relayLead) {
+        addChoicesAt(passes - 2, true);
+        for (const std::int64_t lead : {*schedule.relayLead / 2, *schedule.relayLead * 3 / 2}) {
+            all.emplace_back(schedule).relayLead = lead;
+        }
+    }
+
+    // With fewer resident work-groups, the compiler may take more registers.
+    for (std::size_t p = 0; p < passes; ++p) {
+        if (const int resident = schedule.passes[p].residentGroups; resident > 1) {
+            all.emplace_back(schedule).passes[p].residentGroups = resident * 3 / 4;
+        }
+    }
+    std::erase(all, schedule);
+    return all;
 }
 
 Schedule retiled(const Problem& problem, Schedule schedule, const Target& target) {
     const Problem transformed = unfolded(problem);
-    const Estimator estimate = estimateCycles;
-    Search(transformed, schedule.lengths, target, estimate, schedule.firstKind()).retile(schedule);
+    std::optional<Rated> rated =
+        Search(transformed, schedule.lengths, target, 1, schedule.firstKind()).withFactors(schedule);
+    if (!rated) {
+        fail(ErrorCode::LimitExceeded,
+             "the prepared kernel's transform does not fit the device with this spec");
+    }
+    schedule.passes = std::move(rated->passes);
+    schedule.relayLead = rated->relayLead;
     return schedule;
 }
 

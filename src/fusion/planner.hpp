@@ -2,18 +2,26 @@
 
 #include "fusion/problem.hpp"
 #include "fusion/schedule.hpp"
-#include "fusion/speed/estimate.hpp"
+#include "support/target.hpp"
 
 #include <functional>
 
+/// All of these are pure functions of their arguments.
 namespace gpuconv::fusion {
 
-using Estimator = std::function<double(const Pass&, const Target&)>;
-
 /// The schedule of least estimated time. A method takes one pass if one can do, unless that has a sum to loop
-/// over. A pure function of its arguments.
-Schedule chooseSchedule(const Problem& problem, const Target& target,
-                        const Estimator& estimate = estimateCycles);
+/// over.
+Schedule chooseSchedule(const Problem& problem, const Target& target);
+
+/// That, or whatever takes its place.
+using Chooser = std::function<Schedule(const Problem&, const Target&)>;
+
+/// The best few that differ in method, lengths or the cut into passes, in order of estimated time.
+std::vector<Schedule> rivalSchedules(const Problem& problem, const Target& target, std::size_t count);
+
+/// Those with the same cut that differ in one pass, or in the relay: up to `count` for each.
+std::vector<Schedule> variationsOf(const Schedule& schedule, const Problem& problem, const Target& target,
+                                   std::size_t count);
 
 /// The same factors, with the tiles and threads that suit this problem.
 Schedule retiled(const Problem& problem, Schedule schedule, const Target& target);

@@ -1,5 +1,6 @@
 #include "fusion/problem.hpp"
 
+#include "fusion/linearity.hpp"
 #include "support/integers.hpp"
 
 #include <algorithm>
@@ -186,6 +187,7 @@ std::int64_t shortestPaddedLength(const Problem& problem, const Axis& axis) {
 }
 
 Problem simplified(Problem problem, std::span<const int> order) {
+    absorbStoreFactor(problem);
     findCoordinates(problem);
     std::vector<Axis> axes = std::exchange(problem.axes, {});
     for (Axis& axis : axes) {

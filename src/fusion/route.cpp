@@ -126,6 +126,14 @@ void Progress::advance(std::span<const Factor> factors) {
     }
 }
 
+double remainingValues(const Progress& progress) {
+    double values = 1;
+    for (const std::int64_t length : progress.remaining) {
+        values *= static_cast<double>(length);
+    }
+    return values;
+}
+
 Pass Route::pass(const Progress& progress, std::span<const Factor> factors, Role role) const {
     Progress later = progress;
     later.advance(factors);
@@ -136,7 +144,8 @@ Pass Route::pass(const Progress& progress, std::span<const Factor> factors, Role
     Pass pass{.type = type,
               .entries = grid.entries,
               .coordinates = grid.coordinates,
-              .mayBeInPlace = grid.mayBeInPlace};
+              .mayBeInPlace = grid.mayBeInPlace,
+              .sliceItems = sliceItems};
     for (int a = 0; a < std::ssize(grid.lengths); ++a) {
         const std::int64_t live =
             role == Role::Convolve ? grid.axes[a].extent : (isInverse ? sink : source).axes[a].live();
@@ -151,6 +160,7 @@ Pass Route::pass(const Progress& progress, std::span<const Factor> factors, Role
     for (Digit& digit : pass.digits) {
         digit.sharesKernel = grid.kernel.axes[digit.axis].length == 1;
         digit.perItem = digit.extent > 1 ? grid.axes[digit.axis].perItem : 0;
+        digit.perSlice = digit.perItem * sliceItems;
     }
     if (role == Role::Convolve) {
         markDigits(pass, grid);

@@ -27,6 +27,9 @@ struct Progress {
     std::vector<std::int64_t> remaining; ///< The product of the other factors.
 };
 
+/// The values that are still to be transformed together.
+double remainingValues(const Progress& progress);
+
 /// The part that a pass plays for its factors.
 enum class Role {
     Forward,
@@ -50,6 +53,8 @@ struct Route {
     ArrayView after;
 
     ArrayView sink;
+
+    std::int64_t sliceItems = 0; ///< As in `Pass`.
 
     /// The pass that takes `factors` next, not yet tiled. It skips the lines that are all padding or all
     /// cropped.

@@ -5,6 +5,7 @@
 #include <gpuconv/convolution_spec.hpp>
 
 #include <cstdint>
+#include <optional>
 #include <vector>
 
 namespace gpuconv::fusion {
@@ -25,6 +26,11 @@ struct Tiling {
     int inputs = 1; ///< Channels that a thread mixes in its registers. They divide those of the matrix.
     int outputs = 1;
     std::int64_t kernels = 1; ///< Of a bank, one after the other, from one forward transform.
+
+    /// Shared memory holds the real parts and then the imaginary ones, and the rest waits in registers.
+    bool isHalved = false;
+
+    bool operator==(const Tiling&) const = default;
 };
 
 /// What is free to choose about one forward pass and its inverse.
@@ -33,6 +39,8 @@ struct PassChoice {
     Tiling tiling;
     int threads = 1;
     int residentGroups = 1;
+
+    bool operator==(const PassChoice&) const = default;
 };
 
 /// All the choices behind a plan. The passes' factors, one after the other, run through the convolved axes
@@ -42,6 +50,10 @@ struct Schedule {
     std::vector<std::int64_t> lengths; ///< Of the transform along each axis of the problem; 1 for a batch.
     std::vector<PassChoice> passes;
 
+    /// Set if the last two passes and their inverses run as a `Relay`. So many work-groups then start between
+    /// the last that writes a lot and the first that reads it. With 0, all the data is one lot.
+    std::optional<std::int64_t> relayLead;
+
     /// The last pass's factors as they count stored bins, fastest first. If it is empty, the plan chooses.
     std::vector<int> binOrder;
 
@@ -49,6 +61,8 @@ struct Schedule {
     double storedScale = 1;
 
     fft::Butterfly::Kind firstKind() const { return passes.front().factors.front().butterfly.kind; }
+
+    bool operator==(const Schedule&) const = default;
 };
 
 } // namespace gpuconv::fusion

@@ -50,7 +50,10 @@ ir::Value Site::sum(const Weights& weights, std::int64_t k) const {
     const auto tiles = [&](int digit) { return pass_.digits[digit].tiles(); };
     const auto perTurn = [&](int digit) { return weights(digit) * pass_.digits[digit].width; };
     const auto perGroup = [&](int digit) { return perTurn(digit) * turns(digit); };
-    const ir::Value corner = weightedSum(group_, pass_.groupOrder, tiles, perGroup);
+    ir::Value corner = weightedSum(group_, pass_.groupOrder, tiles, perGroup);
+    if (const std::optional<int> d = pass_.itemDigit()) {
+        corner = corner + firstItem_ * (pass_.digits[*d].perItem * weights(*d));
+    }
     return corner + sumInTile(weights, k) + weightedSum(turn_, pass_.loopOrder, turns, perTurn);
 }
 

@@ -13,9 +13,11 @@ class Site {
 public:
     using Weights = std::function<std::int64_t(int digit)>;
 
-    /// `butterfly` counts within the tile of work-group `group`.
-    Site(const Pass& pass, const Stage& stage, ir::Value group, ir::Value butterfly)
-        : pass_(pass), stage_(stage), group_(group), butterfly_(butterfly), turn_(builder().integer(0)) {}
+    /// `butterfly` counts within the tile of work-group `group`. The launch's slice of the batch starts with
+    /// `firstItem`.
+    Site(const Pass& pass, const Stage& stage, ir::Value firstItem, ir::Value group, ir::Value butterfly)
+        : pass_(pass), stage_(stage), firstItem_(firstItem), group_(group), butterfly_(butterfly),
+          turn_(builder().integer(0)) {}
 
     ir::Builder& builder() const { return *group_.builder; }
     const Stage& stage() const { return stage_; }
@@ -45,6 +47,7 @@ private:
 
     const Pass& pass_;
     const Stage& stage_;
+    ir::Value firstItem_;
     ir::Value group_;
     ir::Value butterfly_;
     ir::Value turn_;

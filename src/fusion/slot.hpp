@@ -1,12 +1,12 @@
 #pragma once
 
-#include <cstdint>
+#include "support/integers.hpp"
 
 namespace gpuconv::fusion {
 
 /// The memory that a launch can be given.
-enum class Slot { Input, Kernel, Output, Workspace, Spectrum, Twiddles, Chirps, Arrays };
-inline constexpr int slotCount = 8;
+enum class Slot { Input, Kernel, Output, Workspace, Spectrum, Twiddles, Chirps, Arrays, Counters };
+inline constexpr int slotCount = 9;
 
 /// The memory that one of a kernel's buffers is bound to.
 struct Argument {
@@ -25,7 +25,7 @@ inline constexpr std::int64_t sectorBytes = 32;
 struct Arena {
     /// Gives the start of a further one.
     std::int64_t add(std::int64_t more) {
-        bytes = (bytes + lineBytes - 1) / lineBytes * lineBytes + more;
+        bytes = roundUp(bytes, lineBytes) + more;
         return bytes - more;
     }
 

@@ -1,6 +1,7 @@
 #include "fusion/spectral_steps.hpp"
 
 #include "fusion/evaluation.hpp"
+#include "fusion/linearity.hpp"
 #include "fusion/spectrum_access.hpp"
 
 #include <map>
@@ -78,8 +79,8 @@ public:
 
         Values& element = loaded_[{place.index.id, entry.number.id, k - lane}];
         if (element.empty()) {
-            element = SpectrumAccess(*pass_.storage, *pass_.entries, frame_.spectrum, entry.number)
-                          .load(place, entry.isPresent);
+            element = SpectrumAccess(*pass_.storage, *pass_.entries, frame_.draft.spectrum, entry.number)
+                          .load(place, entry.isPresent, pass_.spectrumReuse);
         }
         const fft::Complex factor = select(entry.isFlipped, conj(element[lane]), element[lane]);
         return pass_.conjugates ? conj(factor) : factor;
@@ -91,7 +92,7 @@ private:
     std::map<std::array<int, 3>, Values> loaded_;
 };
 
-/// Bin k in each channel, unscaled.
+/// Bin k in each channel.
 struct BinLeaves {
     Values products;
     Values applied;
@@ -105,7 +106,8 @@ struct BinLeaves {
     }
 };
 
-BinLeaves leavesOf(Frame& frame, Factors& factors, const Site& site, const Channels& inputs, int k) {
+BinLeaves leavesOf(Frame& frame, Factors& factors, const Site& site, const Channels& inputs, int k,
+                   bool isUnscaled) {
     const Pass& pass = frame.pass;
     BinLeaves leaves;
     for (const Values& channel : inputs) {
@@ -115,7 +117,7 @@ BinLeaves leavesOf(Frame& frame, Factors& factors, const Site& site, const Chann
         return {leaves.applied, leaves.applied, {frame.constant(1)}};
     }
 
-    const ir::Value unscale = frame.constant(1 / pass.storage->scale).re;
+    const ir::Value unscale = frame.constant(isUnscaled ? 1 / pass.storage->scale : 1).re;
     for (int row = 0; row < pass.entries->mix.rows && pass.storage->isMatrix; ++row) {
         fft::Complex sum = frame.constant(0);
         for (int i = 0; i < std::ssize(inputs); ++i) {
@@ -150,11 +152,12 @@ Channels filter(Frame& frame, const Site& site, const Channels& inputs) {
     const Pass& pass = frame.pass;
     const ArrayPlaces places(frame, pass.bins);
     const ir::Value always = frame.builder.boolean(true);
+    const bool isUnscaled = needsUnscaledBins(pass.bins.operand.function);
     Factors factors(frame);
 
     Channels outputs(pass.outputs());
     for (int k = 0; k < std::ssize(inputs.front()); ++k) {
-        const BinLeaves leaves = leavesOf(frame, factors, site, inputs, k);
+        const BinLeaves leaves = leavesOf(frame, factors, site, inputs, k, isUnscaled);
         for (int o = 0; o < pass.outputs(); ++o) {
             const auto mapped = [&](const Image& image) {
                 const auto seen = [&](const fft::Complex& value) {
@@ -184,7 +187,7 @@ Channels filter(Frame& frame, const Site& site, const Channels& inputs) {
 
 void keep(Frame& frame, const Site& site, const Values& bins) {
     const Pass& pass = frame.pass;
-    const SpectrumAccess spectrum(*pass.storage, *pass.entries, frame.spectrum, frame.entry);
+    const SpectrumAccess spectrum(*pass.storage, *pass.entries, frame.draft.spectrum, frame.draft.entry);
     Values scaled(bins.size());
     std::ranges::transform(bins, scaled.begin(),
                            [&](const fft::Complex& bin) { return bin * frame.constant(pass.scale).re; });
@@ -196,9 +199,9 @@ void keep(Frame& frame, const Site& site, const Values& bins) {
 
 Values recall(Frame& frame, const Site& site) {
     const Pass& pass = frame.pass;
-    const SpectrumAccess spectrum(*pass.storage, *pass.entries, frame.spectrum, frame.entry);
+    const SpectrumAccess spectrum(*pass.storage, *pass.entries, frame.draft.spectrum, frame.draft.entry);
     const ir::Value isPresent =
-        pass.storage->isMatrix ? pass.entries->isPresent(frame.entry) : frame.builder.boolean(true);
+        pass.storage->isMatrix ? pass.entries->isPresent(frame.draft.entry) : frame.builder.boolean(true);
     Values bins;
     while (std::ssize(bins) < site.stage().butterfly.bins()) {
         const StoredBin place = locate(pass, site, static_cast<int>(bins.size()));

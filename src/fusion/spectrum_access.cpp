@@ -46,9 +46,10 @@ ir::Value SpectrumAccess::isImaginary() const {
     return imaginary;
 }
 
-std::vector<fft::Complex> SpectrumAccess::load(const StoredBin& bin, ir::Value condition) const {
+std::vector<fft::Complex> SpectrumAccess::load(const StoredBin& bin, ir::Value condition,
+                                               ir::Reuse reuse) const {
     ir::Builder& builder = *entry_.builder;
-    std::vector<ir::Value> parts = builder.load(buffer_, bin.index, condition);
+    std::vector<ir::Value> parts = builder.load(buffer_, bin.index, condition, reuse);
     for (const auto& [axis, isMirrored] : bin.mirrors) {
         for (ir::Value& part : parts) {
             part = select(both(isMirrored, entries_.isOdd(entry_, axis)), -part, part);

@@ -32,7 +32,8 @@ public:
         : storage_(storage), entries_(entries), buffer_(buffer), entry_(entry) {}
 
     /// The bins of one element, or zeros where `condition` is false.
-    std::vector<fft::Complex> load(const StoredBin& bin, ir::Value condition) const;
+    std::vector<fft::Complex> load(const StoredBin& bin, ir::Value condition,
+                                   ir::Reuse reuse = ir::Reuse::Likely) const;
 
     /// Does nothing for a bin that has no place of its own.
     void store(const StoredBin& bin, std::span<const fft::Complex> values) const;

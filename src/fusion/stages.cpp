@@ -97,12 +97,23 @@ bool races(const Node& node, const Problem& problem) {
 }
 
 /// Copies what such a node reads to the workspace, by a write of `copies`, and gives the node that reads it
-/// there.
+/// there. All copies of one type share a buffer, since a launch has only so many.
 Formula readCopy(const Node& node, Problem dense, Function& copies, Arena& workspace) {
     stage(dense, isComplex(node.memory.type) ? realOf(node.memory.type) : node.memory.type, workspace);
-    Formula copy = readStaged(dense, {.integer = -1});
-    copies.writes.push_back({copy->memory, copy->operands.front(), {make(node)}, truthFormula(true)});
-    return copy;
+    const Formula own = readStaged(dense, {.integer = -1});
+    Memory memory = own->memory;
+    const auto first =
+        std::ranges::find(copies.writes, memory.type, [](const Write& write) { return write.memory.type; });
+    const std::int64_t skipped =
+        first == copies.writes.end() ? 0 : memory.argument.byteOffset - first->memory.argument.byteOffset;
+    memory.argument.byteOffset -= skipped;
+    memory.spanBytes += skipped;
+
+    const Formula offset =
+        make({.op = Node::Op::Add,
+              .operands = {own->operands.front(), integerFormula(skipped / sizeOf(memory.type))}});
+    copies.writes.push_back({memory, offset, {make(node)}, truthFormula(true)});
+    return read(memory, offset, 0);
 }
 
 /// A transform sees only its samples' indices modulo the grid, so those may as well lie near 0.

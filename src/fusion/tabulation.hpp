@@ -1,6 +1,6 @@
 #pragma once
 
-#include "fft/twiddles.hpp"
+#include "fusion/draft.hpp"
 #include "fusion/site.hpp"
 
 #include <map>
@@ -14,10 +14,8 @@ class Tabulation {
 public:
     Tabulation(const Pass& pass, fft::TwiddleTable& table);
 
-    bool isEmpty() const { return lookups_.empty(); }
-
-    /// The node at value k of a butterfly, if it is tabulated. `buffer` is the table.
-    std::optional<ir::Value> find(const Node& node, int buffer, const Site& site, int k) const;
+    /// The node at value k of a butterfly, if it is tabulated.
+    std::optional<ir::Value> find(const Node& node, Draft& draft, const Site& site, int k) const;
 
 private:
     /// An entry of the table holds two neighbouring values of a butterfly.

@@ -22,7 +22,7 @@ std::vector<TapsPlan::Run> runsOfEntries(const Problem& problem, const Storage& 
         if (!isAbsent || direction == TapsPlan::Direction::Recall) {
             const std::int64_t offset =
                 offsetAlong(rows, entry / columns.count) + offsetAlong(columns, entry % columns.count);
-            runs.push_back({entry, problem.kernel.isSeparate ? entry : 0,
+            runs.push_back({storage.isMatrix ? entry : 0, problem.kernel.isSeparate ? entry : 0,
                             offset * sizeOf(problem.kernel.type),
                             isAbsent ? 0 : rank++ * storage.entryBytes()});
         }

@@ -14,7 +14,7 @@ struct TapsPlan {
 
     /// The passes run once for all entries, or once for each.
     struct Run {
-        int entry = 0;
+        int entry = 0; ///< Of a matrix. Plain channels share their parities, so all are entry 0.
         int part = 0;
         std::int64_t tapsOffset = 0; ///< In bytes.
         std::int64_t spectrumOffset = 0;

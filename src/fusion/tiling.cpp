@@ -42,7 +42,8 @@ void widen(Pass& pass, std::int64_t lines) {
 
         for (int d = 0; d < std::ssize(pass.digits); ++d) {
             Digit& digit = pass.digits[d];
-            const std::int64_t width = std::min({digit.extent, 2 * digit.width, lines * digit.width / taken});
+            const std::int64_t width =
+                std::min({digit.inLaunch(), 2 * digit.width, lines * digit.width / taken});
             const auto distance = std::min(distanceIn(pass, pass.source, d), distanceIn(pass, pass.sink, d));
             const double reach = static_cast<double>(distance) * static_cast<double>(digit.width);
             if (!digit.isMixed && digit.turns == 1 && width > digit.width && reach <= nearestReach) {
@@ -85,6 +86,7 @@ void setLanes(Pass& pass, const std::vector<int>& inTile) {
 void tile(Pass& pass, const Tiling& tiling) {
     startTile(pass, tiling);
     widen(pass, tiling.lines);
+    pass.isHalved = tiling.isHalved && pass.stages.size() > 1;
 
     pass.groupOrder.clear();
     pass.loopOrder.clear();

@@ -131,7 +131,12 @@ Value Builder::opaque(Value value) {
     return value.isConstant() ? value : append(make(Op::Opaque, value.type(), {value}), range(value));
 }
 
-std::vector<Value> Builder::load(int buffer, Value index, Value condition) {
+Value Builder::within(Value value, Range range) {
+    return range.low == range.high ? integer(static_cast<std::int64_t>(range.low))
+                                   : append(make(Op::Cast, integerTypeFor(range), {value}), range);
+}
+
+std::vector<Value> Builder::load(int buffer, Value index, Value condition, Reuse reuse) {
     const Scalar scalar = kernel_.buffers[buffer].scalar;
     const int width = kernel_.buffers[buffer].width;
     std::vector<Value> scalars(width, isReal(scalar) ? real(0, scalar) : integer(0));
@@ -141,6 +146,7 @@ std::vector<Value> Builder::load(int buffer, Value index, Value condition) {
 
     Instruction instruction = make(Op::Load, scalar, {index, condition});
     instruction.buffer = buffer;
+    instruction.reuse = reuse;
     const Value element = append(instruction);
     for (int lane = 0; lane < width; ++lane) {
         Instruction part = make(Op::Lane, scalar, {element});
@@ -150,12 +156,13 @@ std::vector<Value> Builder::load(int buffer, Value index, Value condition) {
     return scalars;
 }
 
-void Builder::store(int buffer, Value index, std::span<const Value> scalars, Value condition) {
+void Builder::store(int buffer, Value index, std::span<const Value> scalars, Value condition, Reuse reuse) {
     if (condition.is(0)) {
         return;
     }
     Instruction instruction = make(Op::Store, kernel_.buffers[buffer].scalar, {index, condition});
     instruction.buffer = buffer;
+    instruction.reuse = reuse;
     std::ranges::transform(scalars, instruction.operands.begin() + 2, &Value::id);
     append(instruction);
     kernel_.buffers[buffer].written = true;
@@ -165,6 +172,23 @@ void Builder::prefetch(int buffer, Value index, Value condition) {
     Instruction instruction = make(Op::Prefetch, kernel_.buffers[buffer].scalar, {index, condition});
     instruction.buffer = buffer;
     append(instruction);
+}
+
+Value Builder::count(int buffer, Value index, Value period) {
+    Instruction instruction = make(Op::Count, Scalar::Int32, {index, period});
+    instruction.buffer = buffer;
+    kernel_.buffers[buffer].written = true;
+    return append(instruction, {0, range(period).high - 1});
+}
+
+void Builder::await(int buffer, Value index, Value least) {
+    Instruction instruction = make(Op::Await, Scalar::Int32, {index, least});
+    instruction.buffer = buffer;
+    append(instruction);
+}
+
+void Builder::publish() {
+    append({.op = Op::Publish});
 }
 
 Value Builder::variable(Value initial) {

@@ -48,15 +48,24 @@ public:
     Value groupIndex();
     Value opaque(Value value);
 
+    /// A number that is known to be whole and within `range` wherever it is used, as an integer.
+    Value within(Value value, Range range);
+
     /// Declares an integer argument, which will lie within `range`.
     Value addArgument(std::string name, Range range);
 
     /// An element's scalars, or zeros where `condition` is false.
-    std::vector<Value> load(int buffer, Value index, Value condition);
+    std::vector<Value> load(int buffer, Value index, Value condition, Reuse reuse = Reuse::Likely);
     std::vector<Value> load(int buffer, Value index) { return load(buffer, index, boolean(true)); }
 
-    void store(int buffer, Value index, std::span<const Value> scalars, Value condition);
+    void store(int buffer, Value index, std::span<const Value> scalars, Value condition,
+               Reuse reuse = Reuse::Likely);
     void prefetch(int buffer, Value index, Value condition);
+
+    /// Between work-groups, on a buffer of `Int32`. See `Op`.
+    Value count(int buffer, Value index, Value period);
+    void await(int buffer, Value index, Value least);
+    void publish();
 
     /// An integer one must stay within the range of its initial value.
     Value variable(Value initial);

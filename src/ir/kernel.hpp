@@ -57,13 +57,16 @@ enum class Op : std::uint8_t {
     Read,     ///< The present value of the variable a.
 
     // Statements.
+    Count,    ///< Atomically adds 1 to element a of `buffer`, modulo `b`. Its value is the element before.
+    Await,    ///< Waits until element a of `buffer` is at least b, and then sees what was published before.
+    Publish,  ///< Orders the stores that this thread has seen before its next `Count`, for all work-groups.
     Store,    ///< Sets element a of `buffer` to c, d, ... if b.
     Prefetch, ///< Hints, if b, that element a of `buffer` will soon be loaded.
     Assign,   ///< Sets the variable a to b.
     If,       ///< Runs up to the matching `End` if a.
     Loop,     ///< Runs up to the matching `End` a times, at most `integer`; its value counts from 0.
     End,
-    Barrier,         ///< Orders the work-group's accesses to memory. Never inside an `If`.
+    Barrier,         ///< Orders the work-group's accesses to memory. All threads must reach it.
     SubgroupBarrier, ///< The same among the threads of one subgroup.
     Comment,         ///< Number `integer` of the kernel's comments.
 };
@@ -73,12 +76,15 @@ constexpr bool isPure(Op op) {
 }
 
 constexpr bool isStatement(Op op) {
-    return op >= Op::Store;
+    return op >= Op::Count;
 }
 
 /// The position of an instruction in its kernel, which also names its result.
 using Id = std::int32_t;
 inline constexpr Id none = -1;
+
+/// Whether memory is worth a place in the cache after an access.
+enum class Reuse : std::uint8_t { Likely, None };
 
 struct Instruction {
     Op op = Op::Constant;
@@ -87,6 +93,7 @@ struct Instruction {
     int buffer = 0;
     std::int64_t integer = 0;
     double real = 0;
+    Reuse reuse = Reuse::Likely; ///< Of a load or a store.
 
     bool operator==(const Instruction&) const = default;
 };

@@ -60,10 +60,11 @@ public:
 private:
     template <class... Args>
     void line(std::string_view pattern, const Args&... args) {
-        if (!pattern.empty()) {
-            text_.append(4 * depth_, ' ');
-            text_ += fmt::format(fmt::runtime(pattern), args...);
-            text_ += '\n';
+        const std::string text = fmt::format(fmt::runtime(pattern), args...);
+        for (std::size_t start = 0; start < text.size();) {
+            const std::size_t end = std::min(text.find('\n', start), text.size());
+            text_.append(4 * depth_, ' ').append(text, start, end - start) += '\n';
+            start = end + 1;
         }
     }
 
@@ -253,8 +254,12 @@ private:
         const Instruction& self = kernel_.code[id];
         const Buffer& buffer = kernel_.buffers[self.buffer];
         const bool isPacked = buffer.packing != Packing::None;
-        std::string value =
-            isPacked ? throughWord(buffer, typeName(self.type), {place(self)}).text : place(self);
+        std::string value = self.reuse == Reuse::None
+                                ? fmt::format(fmt::runtime(spelling_.loadOnce), place(self))
+                                : place(self);
+        if (isPacked) {
+            value = throughWord(buffer, typeName(self.type), {value}).text;
+        }
         if (isConditional(self)) {
             const std::vector<std::string> zeros(buffer.width, literal({.type = self.type}).text);
             value =
@@ -281,7 +286,9 @@ private:
             line("{}const {} {} = {};", precise(self.type), typeName(buffer), name(id), value);
             value = values_[id].text;
         }
-        line("{}{} = {};", guard(self), place(self), value);
+        line("{}{}", guard(self),
+             fmt::format(fmt::runtime(self.reuse == Reuse::None ? spelling_.storeOnce : "{} = {};"),
+                         place(self), value));
     }
 
     void printBarrier(std::string_view barrier) {
@@ -296,6 +303,14 @@ private:
         switch (self.op) {
             case Op::Load: printLoad(id); break;
             case Op::Store: printStore(id); break;
+            case Op::Count:
+                line(spelling_.count, place(self), operand(self, 1, Binding::Sum), name(id));
+                break;
+            case Op::Await:
+                line(spelling_.await, place(self), operand(self, 1, Binding::Sum));
+                line(spelling_.awaitsInOrder ? "" : spelling_.publish);
+                break;
+            case Op::Publish: line(spelling_.publish); break;
             case Op::Prefetch:
                 if (!spelling_.prefetch.empty()) {
                     line("{}{}", guard(self),

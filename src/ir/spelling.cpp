@@ -30,6 +30,16 @@ constexpr Spelling cuda{
     .keepRolled = "#pragma unroll 1",
     .barrier = "__syncthreads();",
     .subgroupBarrier = "__syncwarp();",
+    .loadOnce = "__ldcs(&{0})",
+    .storeOnce = "__stcs(&{0}, {1});",
+    .count = "[[maybe_unused]] const int {2} = atomicInc((unsigned*)&{0}, {1} - 1);",
+    // A wait of seconds means that two calls share their workspace. A fault is better than a hang.
+    .await = R"(for (int seen = -1, polls = 0; seen < {1}; ++polls) {{
+    asm volatile("ld.acquire.gpu.s32 %0, [%1];" : "=r"(seen) : "l"(&{0}) : "memory");
+    if (polls > 1 << 26) __trap();
+}})",
+    .awaitsInOrder = true,
+    .publish = R"(asm volatile("fence.acq_rel.gpu;" ::: "memory");)",
 };
 
 /// AMD's launch bounds count wavefronts, and its wavefronts have no barrier of their own.
@@ -38,9 +48,15 @@ constexpr Spelling hip = [] {
     spelling.signature = "extern \"C\" __global__ __launch_bounds__({1})\nvoid {0}";
     spelling.prefetch = "";
     spelling.subgroupBarrier = spelling.barrier;
+    spelling.loadOnce = Spelling().loadOnce;
+    spelling.storeOnce = Spelling().storeOnce;
+    spelling.await = "while (*(volatile int*)&{0} < {1}) {{}}";
+    spelling.awaitsInOrder = false;
+    spelling.publish = "__threadfence();";
     return spelling;
 }();
 
+/// On NVIDIA's devices, `mem_fence` reaches no further than the work-group.
 constexpr Spelling openCl{
     .scalars = {"bool", "int", "long", "float", "double"},
     .vectors = {"", "int", "long", "float", "double"},
@@ -68,6 +84,13 @@ constexpr Spelling openCl{
     .keepRolled = "#pragma unroll 1",
     .barrier = "barrier(CLK_LOCAL_MEM_FENCE | CLK_GLOBAL_MEM_FENCE);",
     .subgroupBarrier = "barrier(CLK_LOCAL_MEM_FENCE | CLK_GLOBAL_MEM_FENCE);",
+    .count = "const int {2} = atomic_inc(&{0});\nif ({2} == {1} - 1) atomic_xchg(&{0}, 0);",
+    .await = "while (*(volatile __global int*)&{0} < {1}) {{}}",
+    .publish = R"(#ifdef GPUCONV_PTX
+asm volatile("membar.gl;" ::: "memory");
+#else
+mem_fence(CLK_GLOBAL_MEM_FENCE);
+#endif)",
 };
 
 /// It has no inline assembly, but the compiler cannot know that a push constant is 0.
@@ -96,6 +119,9 @@ constexpr Spelling glsl{
     .barrier = "barrier();",
     .subgroupBarrier = "subgroupBarrier();",
     .fence = "groupMemoryBarrier();",
+    .count = "const int {2} = atomicAdd({0}, 1);\nif ({2} == {1} - 1) atomicExchange({0}, 0);",
+    .await = "while (atomicAdd({0}, 0) < {1}) {{}}",
+    .publish = "memoryBarrierBuffer();",
 };
 
 } // namespace

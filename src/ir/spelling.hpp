@@ -49,6 +49,15 @@ struct Spelling {
     std::string_view subgroupBarrier;
     std::string_view fence; ///< Extends the barrier after it to the arguments; empty where all reach them.
 
+    // Accesses with `Reuse::None`.
+    std::string_view loadOnce = "{0}";         ///< element
+    std::string_view storeOnce = "{0} = {1};"; ///< element, value
+
+    std::string_view count;     ///< counter, period, name of the result
+    std::string_view await;     ///< counter, least
+    bool awaitsInOrder = false; ///< Else `publish` must follow, as a fence.
+    std::string_view publish;
+
     std::string_view typeOf(Scalar scalar) const { return scalars[static_cast<int>(scalar)]; }
     std::string typeOf(const Buffer& buffer) const;
 };

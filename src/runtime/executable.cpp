@@ -9,7 +9,7 @@ namespace gpuconv::runtime {
 
 using fusion::Slot;
 
-static_assert(fusion::mostArguments <= backend::maxBindings && fusion::mostNumbers <= backend::maxScalars);
+static_assert(fusion::mostArguments <= backend::maxBindings && fusion::firstItemNumber < backend::maxScalars);
 
 Executable::Executable(std::shared_ptr<OpenDevice> device, const fusion::Program& program, Dialect dialect)
     : device_(std::move(device)) {
@@ -17,13 +17,18 @@ Executable::Executable(std::shared_ptr<OpenDevice> device, const fusion::Program
         const ir::Kernel& kernel = *launch.kernel;
         const backend::KernelSource source{kernel.name, ir::print(kernel, dialect), kernel.threads,
                                            kernel.sharedBytes(), launch.kernel};
-        return Step{device_->kernels.get(source), launch.groups, launch.arguments, launch.numbers};
+        Step step{device_->kernels.get(source), launch};
+        step.launch.kernel.reset();
+        return step;
     };
 
     std::vector<std::future<Step>> compiles;
     compiles.reserve(program.launches.size());
     for (const fusion::Launch& launch : program.launches) {
         compiles.push_back(std::async(std::launch::async, compile, std::cref(launch)));
+    }
+    if (program.clearing) {
+        clearing_ = compile(*program.clearing);
     }
     for (std::future<Step>& step : compiles) {
         steps_.push_back(step.get());
@@ -41,16 +46,41 @@ void Executable::uploadTwiddles(const fft::TwiddleTable& table, Type type) {
     }
 }
 
+template <class Visit>
+void Executable::forEachLaunch(const Bindings& bound, std::int64_t items, const Visit& visit) const {
+    if (clearing_ && !bound.areCountersClear) {
+        visit(*clearing_, 0, items);
+    }
+    for (auto opening = steps_.begin(); opening != steps_.end();) {
+        const auto end =
+            std::find_if(opening + 1, steps_.end(), [](const Step& step) { return step.launch.opensSlice; });
+        const std::int64_t slice = opening->launch.sliceItems > 0 ? opening->launch.sliceItems : items;
+        std::int64_t first = 0;
+        do {
+            for (const Step& step : std::ranges::subrange(opening, end)) {
+                // What all items share is done once.
+                if (first == 0 || std::ranges::count(step.launch.numbers, fusion::firstItemNumber) > 0) {
+                    visit(step, first, std::min(first + slice, items));
+                }
+            }
+            first += slice;
+        } while (first < items);
+        opening = end;
+    }
+}
+
 void Executable::enqueue(backend::Queue& queue, Bindings bound, std::span<const std::int64_t> numbers) const {
     const backend::Binding table{twiddles_.get()};
     bound[Slot::Twiddles] = {&table, 1};
 
     std::size_t bindingCount = 0;
     std::size_t scalarCount = 0;
-    for (const Step& step : steps_) {
-        bindingCount += step.arguments.size();
-        scalarCount += step.numbers.size();
-    }
+    std::size_t launchCount = 0;
+    forEachLaunch(bound, numbers.front(), [&](const Step& step, std::int64_t, std::int64_t) {
+        bindingCount += step.launch.arguments.size();
+        scalarCount += step.launch.numbers.size();
+        ++launchCount;
+    });
 
     // The lists stay off the heap, unless a plan has dozens of launches.
     std::array<std::byte, 4096> room;
@@ -60,18 +90,21 @@ void Executable::enqueue(backend::Queue& queue, Bindings bound, std::span<const 
     std::pmr::vector<std::int64_t> scalars(&arena);
     bindings.reserve(bindingCount); // The launches point into these two.
     scalars.reserve(scalarCount);
-    launches.reserve(steps_.size());
-    for (const Step& step : steps_) {
-        for (const auto& [slot, part, byteOffset] : step.arguments) {
-            bindings.push_back(bound[slot][part].movedBy(byteOffset));
-        }
-        for (const int number : step.numbers) {
-            scalars.push_back(numbers[number]);
-        }
-        launches.push_back({step.kernel.get(), step.groups.forItems(numbers.front()),
-                            std::span(bindings).last(step.arguments.size()),
-                            std::span(scalars).last(step.numbers.size())});
-    }
+    launches.reserve(launchCount);
+    forEachLaunch(
+        bound, numbers.front(), [&](const Step& step, std::int64_t firstItem, std::int64_t itemsEnd) {
+            for (const auto& [slot, part, byteOffset] : step.launch.arguments) {
+                bindings.push_back(bound[slot][part].movedBy(byteOffset));
+            }
+            for (const int number : step.launch.numbers) {
+                scalars.push_back(number == 0                         ? itemsEnd
+                                  : number == fusion::firstItemNumber ? firstItem
+                                                                      : numbers[number]);
+            }
+            launches.push_back({step.kernel.get(), step.launch.groups.forItems(itemsEnd - firstItem),
+                                std::span(bindings).last(step.launch.arguments.size()),
+                                std::span(scalars).last(step.launch.numbers.size())});
+        });
     queue.enqueue(launches);
 }
 

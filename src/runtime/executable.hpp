@@ -4,6 +4,7 @@
 #include "runtime/open_device.hpp"
 
 #include <array>
+#include <optional>
 
 namespace gpuconv::runtime {
 
@@ -12,6 +13,7 @@ struct Bindings {
     std::span<const backend::Binding>& operator[](fusion::Slot slot) { return all[static_cast<int>(slot)]; }
 
     std::array<std::span<const backend::Binding>, fusion::slotCount> all;
+    bool areCountersClear = true; ///< Else a launch clears them first.
 };
 
 /// A program's kernels and its table, on a device.
@@ -26,16 +28,19 @@ public:
 private:
     struct Step {
         std::shared_ptr<const backend::Kernel> kernel;
-        fusion::GroupCount groups;
-        std::vector<fusion::Argument> arguments;
-        std::vector<int> numbers;
+        fusion::Launch launch; ///< Without its IR.
     };
+
+    /// Calls `visit(step, firstItem, itemsEnd)` for each launch of a call.
+    template <class Visit>
+    void forEachLaunch(const Bindings& bound, std::int64_t items, const Visit& visit) const;
 
     void uploadTwiddles(const fft::TwiddleTable& table, Type type);
 
     std::shared_ptr<OpenDevice> device_;
     std::unique_ptr<backend::Memory> twiddles_;
     std::vector<Step> steps_;
+    std::optional<Step> clearing_;
 };
 
 } // namespace gpuconv::runtime

@@ -64,21 +64,21 @@ std::shared_ptr<const backend::Kernel> KernelCache::get(const backend::KernelSou
 
 KernelCache::SharedKernel KernelCache::loadOrCompile(const backend::KernelSource& source,
                                                      const std::string& key) {
-    const std::string identity = device_.compilerIdentity();
-    if (!disk_ || identity.empty()) {
+    DiskCache* const stored = disk();
+    if (stored == nullptr) {
         return device_.load(source, device_.compile(source));
     }
 
-    const std::string diskKey = fmt::format("{}\n{}", identity, key);
-    if (const auto stored = disk_->find(diskKey)) {
-        if (auto kernel = tryLoad(device_, source, *stored)) {
+    const std::string diskKey = fmt::format("{}\n{}", device_.compilerIdentity(), key);
+    if (const auto binary = stored->find(diskKey)) {
+        if (auto kernel = tryLoad(device_, source, *binary)) {
             return kernel;
         }
     }
 
     const backend::Binary binary = device_.compile(source);
     SharedKernel kernel = device_.load(source, binary);
-    disk_->store(diskKey, binary);
+    stored->store(diskKey, binary);
     return kernel;
 }
 

@@ -25,6 +25,9 @@ public:
     /// Calls for one source share a compile, and its failure; calls for different ones run in parallel.
     std::shared_ptr<const backend::Kernel> get(const backend::KernelSource& source);
 
+    /// Null if there is none, or if the device's binaries are not worth storing.
+    DiskCache* disk() { return disk_ && !device_.compilerIdentity().empty() ? &*disk_ : nullptr; }
+
 private:
     using SharedKernel = std::shared_ptr<const backend::Kernel>;
 

@@ -110,6 +110,16 @@ std::optional<fs::path> userCacheFolder() {
     return chosen.is_absolute() ? chosen : underHome(".cache");
 }
 
+std::optional<fs::path> userDataFolder() {
+    switch (operatingSystem()) {
+        case OperatingSystem::Windows: return environmentVariable("LOCALAPPDATA");
+        case OperatingSystem::MacOs: return underHome("Library/Application Support");
+        case OperatingSystem::Linux: break;
+    }
+    const fs::path chosen = environmentVariable("XDG_DATA_HOME").value_or("");
+    return chosen.is_absolute() ? chosen : underHome(".local/share");
+}
+
 SharedLibrary::SharedLibrary(const std::string& what, std::span<const fs::path> candidates) : what_(what) {
     std::string reason;
     for (const fs::path& candidate : candidates) {

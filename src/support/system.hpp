@@ -19,6 +19,9 @@ std::optional<std::string> environmentVariable(const char* name);
 /// Where the user's programs keep what they can make again. It need not exist yet.
 std::optional<std::filesystem::path> userCacheFolder();
 
+/// Where they keep what they cannot.
+std::optional<std::filesystem::path> userDataFolder();
+
 /// A library loaded at run time. It is never unloaded: drivers leave threads and exit handlers behind.
 class SharedLibrary {
 public:

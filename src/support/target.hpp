@@ -17,8 +17,9 @@ struct SpeedHints {
     std::int64_t sharedBytesPerUnit = 64 << 10; ///< Shared among a unit's resident work-groups.
     int registersPerUnit = 65536;
     int threadsPerUnit = 2048;
-    double bytesPerCycle = 8;   ///< Peak memory bandwidth, for one unit.
-    double float64Slowdown = 2; ///< The time of a double operation over that of a float one.
+    double bytesPerCycle = 8;    ///< Peak memory bandwidth, for one unit.
+    double float64Slowdown = 2;  ///< The time of a double operation over that of a float one.
+    std::int64_t cacheBytes = 0; ///< Of the last level, if it is known.
 };
 
 /// All that planning and printing need to know of a device.
@@ -27,6 +28,10 @@ struct Target {
     DeviceLimits limits;
     int subgroupSize = 0; ///< Consecutive threads that have a barrier of their own; 0 if there is none.
     SpeedHints speed;
+
+    /// Work-groups can wait for each other: one that has started keeps running, and a fence shows its stores
+    /// to all the others.
+    bool canRelay = false;
 };
 
 } // namespace gpuconv

@@ -25,9 +25,9 @@ struct Case {
 
 std::vector<Case> cases() {
     return {
-        // All 64 KB of shared memory.
-        {ConvolutionSpec(Type::ComplexFloat32, {4096, 8192}, {8192}).mode(Mode::Circular),
-         "__shared__ float2"},
+        // All 64 KB of shared memory, for one part at a time.
+        {ConvolutionSpec(Type::ComplexFloat32, {4096, 16384}, {16384}).mode(Mode::Circular),
+         "__shared__ float parts"},
         {ConvolutionSpec(Type::Float64, {7, 300}, {31}).mode(Mode::Same).method(Method::OverlapSave),
          "double2"},
         {ConvolutionSpec(Type::Float32, {3, 64}, {6, 64}).mode(Mode::Circular).matrix(Matrix::Symmetric),

@@ -16,5 +16,5 @@ add_test(NAME cli.files COMMAND gpuconv-cli-tests [files])
 # These run the built command through a POSIX shell. The interpreter needs no compiler and checks every access.
 if(UNIX)
     add_test(NAME cli.command COMMAND gpuconv-cli-tests [command])
-    set_tests_properties(cli.command PROPERTIES ENVIRONMENT GPUCONV_DEVICE=reference)
+    set_tests_properties(cli.command PROPERTIES ENVIRONMENT "GPUCONV_DEVICE=reference;GPUCONV_TUNING=off")
 endif()

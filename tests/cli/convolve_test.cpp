@@ -307,7 +307,7 @@ TEST_CASE_METHOD(Scratch, "convolve: --describe, and two long kernels in little 
                                 "GPUCONV_LIMITS=shared=32768");
     CAPTURE(outcome.out, outcome.err);
     REQUIRE(outcome.succeeded);
-    CHECK(contains(outcome.out, "launches: 3\n"));
+    CHECK(contains(outcome.out, "passes: 2\n"));
 
     Numbers expected(length, 1);
     expected.resize(2 * length, 2);

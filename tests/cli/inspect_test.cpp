@@ -118,4 +118,28 @@ TEST_CASE_METHOD(Scratch, "help and version", "[command]") {
     checkRefused("convolute", "convolute");
 }
 
+TEST_CASE_METHOD(Scratch, "tune keeps a plan, which plan then uses, and moves it between files",
+                 "[command]") {
+    const std::string problem = " 4x48 48 --mode circular";
+    const Outcome tuned =
+        run("tune --seconds 0.01 --memory 1MiB --export out.txt" + problem, "GPUCONV_TUNING=a.txt");
+    CAPTURE(tuned.err);
+    CHECK(contains(tuned.out, "% more than the best"));
+    CHECK(contains(tuned.out, "Exported 1 plan to out.txt"));
+    CHECK(contains(tuned.err, "100%"));
+    CHECK(contains(outputOf("tune" + problem, "GPUCONV_TUNING=a.txt"), "--again"));
+
+    CHECK_FALSE(contains(outputOf("plan" + problem, "GPUCONV_TUNING=b.txt"), "tuned:"));
+    CHECK(contains(outputOf("tune --import out.txt", "GPUCONV_TUNING=b.txt"), "Imported 1 plan"));
+    CHECK(contains(outputOf("plan" + problem, "GPUCONV_TUNING=b.txt"), "tuned:"));
+
+    save("notes.txt", "milk\n");
+    CHECK(contains(run("tune" + problem, "GPUCONV_TUNING=notes.txt").err, "notes.txt is not a tuning file"));
+    CHECK(contains(run("tune --export notes.txt", "GPUCONV_TUNING=a.txt").err,
+                   "notes.txt is not a tuning file"));
+    CHECK(load("notes.txt") == "milk\n");
+    CHECK(contains(run("tune", "GPUCONV_TUNING=a.txt").err, "needs the shapes"));
+    checkRefused("tune" + problem, "GPUCONV_TUNING");
+}
+
 } // namespace gpuconv::cli::test

@@ -1,4 +1,4 @@
-# Through the public API, on whichever device GPUCONV_DEVICE names.
+# Through the public API, but for the choice of schedules, on whichever device GPUCONV_DEVICE names.
 add_executable(gpuconv-tests
     answers_test.cpp
     errors_test.cpp
@@ -12,10 +12,13 @@ add_executable(gpuconv-tests
     promises_test.cpp
     ready_made_test.cpp
     reductions_test.cpp
+    schedules_test.cpp
     sizes_test.cpp
     storage_test.cpp
     streams_test.cpp
     sweep_test.cpp
+    tuning_test.cpp
+    ../support/any_schedule.cpp
     ../support/check_trials.cpp
     ../support/column.cpp
     ../support/elementwise.cpp
@@ -24,11 +27,11 @@ add_executable(gpuconv-tests
     ../support/trial_options.cpp)
 target_include_directories(gpuconv-tests SYSTEM PRIVATE ${GPUCONV_FFTW_INCLUDE_DIR})
 target_link_libraries(gpuconv-tests
-    PRIVATE gpuconv-trials gpuconv-test-main Threads::Threads ${GPUCONV_FFTW_LONG_DOUBLE})
+    PRIVATE gpuconv-trials gpuconv-internal gpuconv-test-main Threads::Threads ${GPUCONV_FFTW_LONG_DOUBLE})
 
 # The interpreter takes every trial. The back ends that compile take a part.
-foreach(tag answers errors fft functions operations prepared promises ready-made reductions sizes soak storage
-        streams sweep)
+foreach(tag answers errors fft functions operations prepared promises ready-made reductions schedules sizes
+        soak storage streams sweep tuning)
     gpuconv_add_test(reference.${tag} gpuconv-tests "[${tag}]" GPUCONV_DEVICE=reference)
 endforeach()
 foreach(device cuda hip)
@@ -36,6 +39,10 @@ foreach(device cuda hip)
     gpuconv_add_test(${device}.huge gpuconv-tests "[huge]" GPUCONV_DEVICE=${device})
 endforeach()
 gpuconv_add_test(opencl.trials gpuconv-tests "[sizes],[sweep]" GPUCONV_DEVICE=opencl GPUCONV_TEST_PARTS=400)
-gpuconv_add_test(opencl.calls gpuconv-tests "[answers],[errors],[prepared],[promises],[soak],[streams]" GPUCONV_DEVICE=opencl)
+gpuconv_add_test(opencl.calls gpuconv-tests "[answers],[errors],[prepared],[promises],[soak],[streams],[tuning]" GPUCONV_DEVICE=opencl)
 gpuconv_add_test(opencl.operations gpuconv-tests "[functions],[operations]" GPUCONV_DEVICE=opencl GPUCONV_TEST_PARTS=1200)
 gpuconv_add_oclgrind_test(oclgrind.sweep gpuconv-tests "[sweep]" GPUCONV_DEVICE=opencl GPUCONV_TEST_PARTS=300)
+
+# Oclgrind knows no order between work-groups, so it would take a relay for a race. PoCL crashes in some.
+gpuconv_add_oclgrind_test(oclgrind.schedules gpuconv-tests "[schedules]" GPUCONV_DEVICE=opencl GPUCONV_TEST_PARTS=250
+    GPUCONV_TEST_RELAYS=1 OCLGRIND_DATA_RACES=0 OCLGRIND_NUM_THREADS=1)

@@ -134,7 +134,7 @@ TEST_CASE("Flat spectra of 1 and 2 scale real ones, in several uploads", "[answe
 TEST_CASE("The spectrum of a delay rotates the input, in one, two and three uploads", "[answers]") {
     constexpr std::size_t n = 4096;
     const auto [limits, leastPasses] =
-        GENERATE(std::pair("", 1), std::pair("shared=2048", 2), std::pair("shared=512", 3));
+        GENERATE(std::pair("", 1), std::pair("shared=1024", 2), std::pair("shared=256", 3));
     const Floats parts = randomFloats(2 * n, 1);
     std::vector<Complex> x(n);
     std::vector<Complex> delay(n);
@@ -154,6 +154,27 @@ TEST_CASE("The spectrum of a delay rotates the input, in one, two and three uplo
     }
     CHECK(std::sqrt(squares / n) < 2e-15);
     CHECK(convolution.info().passes() >= leastPasses);
+}
+
+TEST_CASE("Every channel's kernel keeps its odd parity when it is prepared on its own", "[answers]") {
+    const auto spec = ConvolutionSpec(Type::Float32, {2, 64}, {2, 3})
+                          .axes({1})
+                          .channelAxis(0)
+                          .mode(Mode::Circular)
+                          .lags(Lags::NonNegative)
+                          .parity(1, Parity::Odd)
+                          .onSpectrum([](const Bin& bin) { return bin.value(); });
+    std::vector<float> input(128);
+    input[2] = input[64 + 2] = 1;
+    std::vector<float> expected(128);
+    std::ranges::copy(std::array<float, 5>{-3, -2, 0, 2, 3}, expected.begin());
+    std::ranges::copy(std::array<float, 5>{-30, -20, 0, 20, 30}, expected.begin() + 64);
+
+    std::vector<float> output(128);
+    Convolution(testDevice().withLimits("shared=64,registers=36"), spec)
+        .setKernel(std::vector<float>{0, 2, 3, 0, 20, 30})
+        .apply(input, output);
+    CHECK(relativeDistance(output, expected) < 1e-6);
 }
 
 } // namespace gpuconv::test

@@ -66,7 +66,8 @@ TEST_CASE("Small random specs are right under tiny limits", "[sweep]") {
         return;
     }
 
-    checkCoverage(outcomes, {"kernels in a loop", "terms in a loop", "launches: 3", "launches: 5"});
+    checkCoverage(outcomes, {"kernels in a loop", "terms in a loop", "launches: 3", "launches: 5",
+                             "for one part of them", "for each slice"});
 }
 
 TEST_CASE("Larger random specs are right under tiny limits", "[sweep]") {

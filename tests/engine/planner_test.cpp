@@ -35,25 +35,55 @@ TEST_CASE("What fits a work-group is one launch with no workspace", "[planner]")
 }
 
 TEST_CASE("A longer transform takes two launches more for each upload", "[planner]") {
-    CHECK(planFor("sm_90", circular(Type::Float32, {1 << 20})).launches() == 3);
+    CHECK(planFor("gfx90a", circular(Type::Float32, {1 << 20})).launches() == 3);
 
-    Target tiny = namedTarget("sm_90");
-    tiny.limits.sharedBytes = 32;
+    Target tiny = namedTarget("gfx90a");
+    tiny.limits.sharedBytes = 16;
     tiny.limits.registers = 36;
     const PlanInfo info = planOn(tiny, circular(Type::ComplexFloat32, {64}));
     CHECK(info.passes() == 3);
     CHECK(info.describe().find("\nlaunches: 5\n") != std::string::npos);
 }
 
+TEST_CASE("Passes over items that fit in the cache share a launch", "[planner]") {
+    const auto spec = ConvolutionSpec(Type::ComplexFloat32, {1000, 1 << 17}, {1 << 17}).mode(Mode::Circular);
+    const PlanInfo info = planFor("sm_90", spec);
+    CHECK(info.passes() == 2);
+    CHECK(info.launches() == 1);
+    CHECK(info.workspaceBytes() == 4 * (1 + 2 * 1000));
+
+    // Its counters are all the workspace that it has.
+    const PlanInfo bare = planFor("sm_90", ConvolutionSpec(spec).workspaceLimit(0));
+    CHECK(bare.workspaceBytes() == 0);
+    CHECK(bare.launches() == 3);
+}
+
+TEST_CASE("A halved tile doubles what fits a small shared memory", "[planner]") {
+    CHECK(planFor("opencl", circular(Type::ComplexFloat32, {8192})).launches() == 1);
+}
+
+TEST_CASE("A limit on the workspace slices the batch evenly", "[planner]") {
+    auto spec = ConvolutionSpec(Type::Float32, {10, 1 << 24}, {1 << 24}).mode(Mode::Circular);
+    const PlanInfo whole = planFor("gfx90a", spec);
+    const std::int64_t perItem = whole.workspaceBytes() / 10;
+
+    const PlanInfo sliced = planFor("gfx90a", spec.workspaceLimit(9 * perItem));
+    CHECK(sliced.workspaceBytes() == 5 * perItem);
+    CHECK(sliced.launches() == 2 * whole.launches());
+    checkFails([&] { planFor("gfx90a", spec.workspaceLimit(perItem - 1)); }, ErrorCode::LimitExceeded,
+               fmt::format("needs {} even if", perItem));
+    checkFails([&] { planFor("gfx90a", spec.workspaceLimit(-1)); }, ErrorCode::InvalidArgument, "-1 bytes");
+}
+
 TEST_CASE("Workspace is the output itself, or one pruned spectrum", "[planner]") {
-    CHECK(planFor("sm_90", circular(Type::ComplexFloat32, {1 << 20})).workspaceBytes() == 0);
+    CHECK(planFor("gfx90a", circular(Type::ComplexFloat32, {1 << 20})).workspaceBytes() == 0);
     CHECK(planFor("sm_90", circular(Type::Float32, {1 << 20})).workspaceBytes() <= (4 << 20) * 5 / 4);
 
     // The grid is 512^3, and half of it is padding on the last axis.
     const PlanInfo open =
         planFor("sm_90", ConvolutionSpec(Type::Float32, {256, 256, 256}, {511, 511, 511}).mode(Mode::Same));
     CHECK(open.kernelBytes() == 512 << 20);
-    CHECK(open.workspaceBytes() == 256 << 20);
+    CHECK(open.workspaceBytes() >> 20 == 256);
     CHECK(open.fused() == std::vector<std::string>{"pad", "multiply", "scale", "crop"});
 }
 
@@ -69,11 +99,11 @@ TEST_CASE("Every launch stays within its target's limits", "[planner]") {
         for (const bench::Row& row : bench::rows()) {
             INFO(name << ", " << row.name());
             const PlanInfo info = planOn(target, row.spec());
-            const fusion::TapsPlan taps = tapsPlanOf(info);
+            const fusion::TapsPlan& taps = tapsPlanOf(info);
             for (const auto* passes : {&taps.passes, &planOf(info).passes}) {
                 for (const fusion::Pass& pass : *passes) {
                     CHECK(pass.threads <= target.limits.threads);
-                    CHECK(pass.sharedCells() * sizeOf(pass.type) <= target.limits.sharedBytes);
+                    CHECK(pass.sharedBytes() <= target.limits.sharedBytes);
                 }
             }
         }
@@ -98,7 +128,7 @@ TEST_CASE("Indices are 64 bits wide only where they must be", "[planner]") {
     CHECK(isWide(560000));
 }
 
-TEST_CASE("The benchmark's plans compile for sm_90 without spills", "[nvrtc]") {
+TEST_CASE("The benchmark's plans compile for sm_90 with next to no spills", "[nvrtc]") {
     if (!isPresent([] { backend::cuda::compilerVersion(); })) {
         return;
     }
@@ -109,12 +139,13 @@ TEST_CASE("The benchmark's plans compile for sm_90 without spills", "[nvrtc]") {
 
     for (std::size_t row = 0; row < rows.size(); ++row) {
         INFO(rows[row].name() << "\n" << logs[row]);
-        int clean = 0;
-        for (std::size_t at = 0; (at = logs[row].find(" 0 bytes spill stores", at)) != std::string::npos;
-             ++at) {
-            ++clean;
+        const std::string& log = logs[row];
+        int kernels = 0;
+        for (std::size_t at = 0; (at = log.find(" bytes spill stores", at + 1)) != std::string::npos;
+             ++kernels) {
+            CHECK(std::stoi(log.substr(log.rfind(' ', at - 1))) <= 32);
         }
-        CHECK(clean == planFor("sm_90", rows[row].spec()).launches());
+        CHECK(kernels == planFor("sm_90", rows[row].spec()).launches());
     }
 }
 

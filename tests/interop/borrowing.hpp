@@ -50,7 +50,7 @@ struct Rows {
         return ConvolutionSpec(Type::Float32, {3, 131}, {tapCount}).mode(Mode::Same).method(Method::Fft);
     }
 
-    explicit Rows(const Device& device) : plan(device.withLimits("shared=512"), spec().callerWorkspace()) {
+    explicit Rows(const Device& device) : plan(device.withLimits("shared=256"), spec().callerWorkspace()) {
         REQUIRE(workspaceSize > 0);
         plan.setKernel(taps);
         device.synchronize(); // Other streams do not wait for the device's own.

@@ -19,15 +19,37 @@ struct ConvolveOptions {
 
 enum class PlanPart { Passes, Source };
 
-struct PlanOptions {
+/// A convolution given by its shapes alone.
+struct ShapeOptions {
     Shape input;
     Shape kernel;
     Type type = Type::Float32;
     std::optional<Type> kernelType;
     ProblemOptions problem;
     bool inPlace = false;
+
+    ConvolutionSpec spec() const {
+        ConvolutionSpec spec = problem.specFor(type, input, kernel);
+        if (kernelType) {
+            spec.kernelType(*kernelType);
+        }
+        return inPlace ? spec.inPlace() : spec;
+    }
+};
+
+struct PlanOptions {
+    ShapeOptions shapes;
     std::string target; ///< Empty to plan on a device.
     std::optional<PlanPart> only;
+};
+
+struct TuneOptions {
+    ShapeOptions shapes; ///< Empty if it only imports or exports.
+    double seconds = 10;
+    std::optional<std::int64_t> memoryBytes;
+    bool again = false;
+    std::optional<std::filesystem::path> importFile;
+    std::optional<std::filesystem::path> exportFile;
 };
 
 struct CheckOptions {
@@ -40,5 +62,6 @@ void runDevices();
 void runCheck(const CheckOptions& options);
 void runConvolve(const ConvolveOptions& options);
 void runPlan(const PlanOptions& options);
+void runTune(const TuneOptions& options);
 
 } // namespace gpuconv::cli

@@ -2,6 +2,7 @@
 
 #include "trials/arrays.hpp"
 #include "trials/index_map.hpp"
+#include "trials/launches.hpp"
 #include "trials/random_operations.hpp"
 #include "trials/spectrum.hpp"
 
@@ -121,8 +122,9 @@ void drawLayouts(FftTrial& trial, Dice& dice) {
 class Run {
 public:
     Run(const FftTrial& trial, unsigned seed, Transform transform)
-        : trial_(trial), geometry_(trial), dice_(seed), operations_(dice_, realTypeOf(trial.type)),
-          transform_(transform), spec_(trial.type, trial.samples) {}
+        : trial_(trial), geometry_(trial), seed_(seed), dice_(seed),
+          operations_(dice_, realTypeOf(trial.type)), transform_(transform),
+          spec_(trial.type, trial.samples) {}
 
     Outcome outcome(const Device& device) {
         try {
@@ -253,7 +255,7 @@ private:
         require(spec.inputShape() == geometry_.input && spec.outputShape() == geometry_.output,
                 "an array has another shape");
         require(spec.outputType() == to.memory().front().type(), "the output has another type");
-        const Fft plan(device, spec);
+        const Fft plan = trial_.mostLaunches ? Fft(device, spec) : planned<Fft>(device, spec, seed_);
         const PlanInfo info = plan.info();
         outcome_.plans = info.describe();
         checkCall({{from}, {to, expected}, operations_.bindings(), trial_.call}, device,
@@ -261,13 +263,14 @@ private:
 
         require(info.launches() <= trial_.mostLaunches.value_or(info.launches()), "too many launches");
         if (hasButterflies(geometry_.lengths, trial_.type, trial_.limits)) {
-            require(info.launches() <= info.passes() + (trial_.call.inPlace ? 1 : 0),
+            require(takesLaunches(info, info.passes(), trial_.call.inPlace ? 1 : 0),
                     "launches do not match passes");
         }
     }
 
     const FftTrial& trial_;
     Geometry geometry_;
+    unsigned seed_;
     Dice dice_;
     RandomOperations operations_;
     Transform transform_;

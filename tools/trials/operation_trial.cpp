@@ -3,6 +3,7 @@
 #include "trials/arrays.hpp"
 #include "trials/caller.hpp"
 #include "trials/index_map.hpp"
+#include "trials/launches.hpp"
 #include "trials/random_operations.hpp"
 #include "trials/spectrum.hpp"
 #include "trials/taps.hpp"
@@ -53,7 +54,7 @@ Field factorOf(const ExactArray& bins, long double relativeDoubt) {
 class Run {
 public:
     Run(unsigned seed, const Population& population, Transform transform)
-        : dice_(seed), filters_(dice_.oneIn(2)), trial_(drawTrial(population)),
+        : seed_(seed), dice_(seed), filters_(dice_.oneIn(2)), trial_(drawTrial(population)),
           operations_(dice_, trial_.precision()), transform_(transform) {}
 
     Outcome outcome(const Device& device) {
@@ -273,9 +274,8 @@ private:
 
     void checkLaunches(const PlanInfo& info) const {
         if (isFusable_ && !operations_.storeReadsChannels()) {
-            const int least = 2 * info.passes() - 1;
             require(info.isFused(), "the plan is not fused");
-            require(info.launches() >= least && info.launches() <= least + (trial_.inPlace ? 1 : 0),
+            require(takesLaunches(info, 2 * info.passes() - 1, trial_.inPlace ? 1 : 0),
                     "launches do not match passes");
         }
     }
@@ -300,7 +300,7 @@ private:
 
         const ConvolutionSpec spec = operations_.addedTo(trial_.spec());
         require(spec.outputShape() == expected.shape, "the output has another shape");
-        Convolution plan(device, spec);
+        auto plan = planned<Convolution>(device, spec, seed_);
         outcome_.plans = plan.info().describe();
         if (!trial_.tapless) {
             Caller(trial_, device).setKernel(plan, trial_.prepareInput ? arrays.input : arrays.kernel, {});
@@ -314,6 +314,7 @@ private:
         checkLaunches(plan.info());
     }
 
+    unsigned seed_;
     Dice dice_;
     bool filters_; ///< Whether there is an operation on the spectrum.
     Trial trial_;

@@ -2,6 +2,7 @@
 
 #include "trials/arrays.hpp"
 #include "trials/caller.hpp"
+#include "trials/launches.hpp"
 #include "trials/spectrum.hpp"
 #include "trials/taps.hpp"
 
@@ -35,7 +36,7 @@ bool folds(const Axis& axis) {
                                            : axis.boundary != Boundary::Zero;
 }
 
-Convolution planned(const Trial& trial, const Device& device) {
+Convolution planOf(const Trial& trial, const Device& device, unsigned seed) {
     const Device limited = device.withLimits(trial.limits);
     for (std::int64_t memory = trial.memory.value_or(0);
          memory > 0 && memory < limited.info().limits.memoryBytes; memory *= 2) {
@@ -47,14 +48,15 @@ Convolution planned(const Trial& trial, const Device& device) {
             }
         }
     }
-    return {limited, trial.spec()};
+    return trial.mostLaunches || trial.adjoint ? Convolution(limited, trial.spec())
+                                               : planned<Convolution>(limited, trial.spec(), seed);
 }
 
 /// A trial's checks, in turn. The first that fails throws.
 class Run {
 public:
     Run(const Trial& trial, const Device& device, unsigned seed, Transform transform)
-        : trial_(trial), problem_(trial), device_(device), dice_(seed), transform_(transform) {}
+        : trial_(trial), problem_(trial), device_(device), seed_(seed), dice_(seed), transform_(transform) {}
 
     Outcome outcome() {
         try {
@@ -68,7 +70,7 @@ public:
 
 private:
     void checkAll() {
-        Convolution plan = planned(trial_, device_);
+        Convolution plan = planOf(trial_, device_, seed_);
         require(plan.info().method() == trial_.method.value_or(plan.info().method()),
                 "it has another method");
         require(plan.info().launches() <= trial_.mostLaunches.value_or(plan.info().launches()),
@@ -117,7 +119,7 @@ private:
     void checkLaunches(const PlanInfo& info, int extra) {
         outcome_.plans += info.describe();
         const int least = 2 * info.passes() - 1;
-        require(info.launches() >= least && info.launches() <= least + extra, "launches do not match passes");
+        require(takesLaunches(info, least, extra), "launches do not match passes");
     }
 
     /// Applies the plan twice. `to` is `from` for a run in place.
@@ -214,6 +216,7 @@ private:
     const Trial& trial_;
     Problem problem_;
     const Device& device_;
+    unsigned seed_;
     Dice dice_;
     Transform transform_;
 

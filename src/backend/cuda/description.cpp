@@ -37,6 +37,7 @@ SpeedHints speedOf(DeviceHandle device) {
         .threadsPerUnit = attributeOf(device, DeviceAttribute::MaxThreadsPerMultiprocessor),
         .float64Slowdown =
             std::max<double>(1, attributeOf(device, DeviceAttribute::SingleToDoublePrecisionPerfRatio)),
+        .cacheBytes = attributeOf(device, DeviceAttribute::L2CacheSize),
     };
 
     // Both clocks are in kHz, and memory transfers twice a cycle. Some integrated GPUs report zeros.
@@ -55,7 +56,8 @@ Description describe(DeviceHandle device) {
     const Target target{.dialect = Dialect::Cuda,
                         .limits = limitsOf(device),
                         .subgroupSize = attributeOf(device, DeviceAttribute::WarpSize),
-                        .speed = speedOf(device)};
+                        .speed = speedOf(device),
+                        .canRelay = attributeOf(device, DeviceAttribute::ComputeCapabilityMajor) >= 7};
     return {nameOf(device), DeviceKind::Gpu, target};
 }
 

@@ -36,6 +36,7 @@ enum class DeviceAttribute : int {
     MultiprocessorCount = 16,
     MemoryClockRate = 36,
     GlobalMemoryBusWidth = 37,
+    L2CacheSize = 38,
     MaxThreadsPerMultiprocessor = 39,
     ComputeCapabilityMajor = 75,
     ComputeCapabilityMinor = 76,

@@ -58,6 +58,7 @@ SpeedHints speedOf(int device) {
             sharedBytesOf(device), attributeOf(device, hipDeviceAttributeMaxSharedMemoryPerMultiprocessor)),
         .threadsPerUnit = attributeOf(device, hipDeviceAttributeMaxThreadsPerMultiProcessor),
         .float64Slowdown = isRdna ? 16.0 : 2.0,
+        .cacheBytes = attributeOf(device, hipDeviceAttributeL2CacheSize),
     };
 
     // Both clocks are in kHz, and memory transfers twice a cycle. Some integrated GPUs report zeros.
@@ -72,11 +73,15 @@ SpeedHints speedOf(int device) {
 
 std::vector<Description> list() {
     // Kernels use no barrier below the work-group's, so only their speed depends on the wavefront's width.
+    // On AMD's GPUs a fence can flush a whole cache, so relays are left to NVIDIA's.
     std::vector<Description> devices(countDevices());
     for (int device = 0; device < std::ssize(devices); ++device) {
         devices[device] = {nameOf(device),
                            DeviceKind::Gpu,
-                           {.dialect = Dialect::Hip, .limits = limitsOf(device), .speed = speedOf(device)}};
+                           {.dialect = Dialect::Hip,
+                            .limits = limitsOf(device),
+                            .speed = speedOf(device),
+                            .canRelay = architectureOf(device).starts_with("compute_")}};
     }
     return devices;
 }

@@ -21,18 +21,19 @@ struct NvidiaUnit {
     int threads;
     double bytesPerCycle;
     double float64Slowdown;
+    std::int64_t cacheMiB; ///< The least of its generation.
 };
 
 constexpr std::array<NvidiaUnit, 9> nvidiaUnits{{
-    {0, 64, 2048, 8, 32},
-    {60, 64, 2048, 9, 2},
-    {61, 96, 2048, 9, 32},
-    {70, 96, 2048, 7, 2},
-    {75, 64, 1024, 6, 32},
-    {80, 164, 2048, 13, 2},
-    {86, 100, 1536, 5, 64},
-    {90, 228, 2048, 13, 2},
-    {110, 100, 1536, 4, 64},
+    {0, 64, 2048, 8, 32, 1},
+    {60, 64, 2048, 9, 2, 4},
+    {61, 96, 2048, 9, 32, 1},
+    {70, 96, 2048, 7, 2, 4},
+    {75, 64, 1024, 6, 32, 1},
+    {80, 164, 2048, 13, 2, 24},
+    {86, 100, 1536, 5, 64, 2},
+    {90, 228, 2048, 13, 2, 50},
+    {110, 100, 1536, 4, 64, 24},
 }};
 
 DeviceLimits limitsOf(cl_device_id device) {
@@ -65,6 +66,7 @@ SpeedHints nvidiaSpeedOf(cl_device_id device) {
         .threadsPerUnit = unit.threads,
         .bytesPerCycle = unit.bytesPerCycle,
         .float64Slowdown = unit.float64Slowdown,
+        .cacheBytes = unit.cacheMiB << 20,
     };
 }
 
@@ -94,7 +96,10 @@ Description describe(cl_device_id device) {
     const DeviceLimits limits = limitsOf(device);
     return {deviceText(device, CL_DEVICE_NAME),
             isCpu(device) ? DeviceKind::Cpu : DeviceKind::Gpu,
-            {.dialect = Dialect::OpenCl, .limits = limits, .speed = speedOf(device, limits)}};
+            {.dialect = Dialect::OpenCl,
+             .limits = limits,
+             .speed = speedOf(device, limits),
+             .canRelay = isNvidia(device)}};
 }
 
 } // namespace gpuconv::backend::opencl

@@ -12,8 +12,10 @@ namespace gpuconv::backend::opencl {
 
 namespace {
 
-/// Without -w, PoCL prints a count of warnings.
-constexpr const char* buildOptions = "-cl-std=CL1.2 -w";
+/// Without -w, PoCL prints a count of warnings. NVIDIA's compiler takes inline PTX.
+const char* buildOptionsFor(cl_device_id device) {
+    return isNvidia(device) ? "-cl-std=CL1.2 -w -DGPUCONV_PTX" : "-cl-std=CL1.2 -w";
+}
 
 } // namespace
 
@@ -42,7 +44,8 @@ std::unique_ptr<Memory> OpenClDevice::allocate(std::int64_t bytes) {
 std::string OpenClDevice::compilerIdentity() {
     return fmt::format("{}; {}; {}; {}; {}; {}", platformText(CL_PLATFORM_NAME),
                        platformText(CL_PLATFORM_VERSION), deviceText(id_, CL_DEVICE_NAME),
-                       deviceText(id_, CL_DEVICE_VERSION), deviceText(id_, CL_DRIVER_VERSION), buildOptions);
+                       deviceText(id_, CL_DEVICE_VERSION), deviceText(id_, CL_DRIVER_VERSION),
+                       buildOptionsFor(id_));
 }
 
 Binary OpenClDevice::compile(const KernelSource& source) {
@@ -77,7 +80,7 @@ std::unique_lock<std::mutex> OpenClDevice::takeTurnToBuild() {
 }
 
 void OpenClDevice::build(cl_program program) const {
-    const cl_int status = loader().buildProgram(program, 1, &id_, buildOptions, nullptr, nullptr);
+    const cl_int status = loader().buildProgram(program, 1, &id_, buildOptionsFor(id_), nullptr, nullptr);
     if (status == CL_BUILD_PROGRAM_FAILURE) {
         failToCompile("the OpenCL compiler",
                       queryText(loader().getProgramBuildInfo, program, id_, CL_PROGRAM_BUILD_LOG));

@@ -18,6 +18,8 @@ public:
     Binary compile(const KernelSource& source) override;
     std::unique_ptr<Kernel> load(const KernelSource& source, const Binary& binary) override;
 
+    bool compilesBesideOtherWork() const override { return buildsInParallel_; }
+
     cl_context context() const { return context_.get(); }
     cl_device_id id() const { return id_; }
 

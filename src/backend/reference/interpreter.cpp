@@ -193,7 +193,7 @@ private:
         require(index >= 0 && memory.contains(offset, size), "an access out of bounds", access, thread);
         require(offset % size == 0, "a misaligned access", access, thread);
 
-        if (access.op == Op::Load) {
+        if (access.op != Op::Store && access.op != Op::Prefetch) {
             require(buffer.isShared() ? races_.isWritten(index) : memory.isWritten(offset, size),
                     "a read of unwritten memory", access, thread);
         }
@@ -246,6 +246,26 @@ private:
         }
     }
 
+    /// Work-groups run one after the other, so one that has to wait would do so for ever.
+    void useCounter(Id id, const Threads& active) {
+        const Instruction& self = kernel_.code[id];
+        const auto& memory = static_cast<const CheckedMemory&>(*bindings_[self.buffer].memory);
+        for (const int thread : active) {
+            const std::int64_t offset = checkedOffset(self, memory, thread);
+            const std::int64_t bound = integerOf(row(self.operands[1])[thread]);
+            std::int32_t counter = 0;
+            std::memcpy(&counter, memory.read(offset), sizeof counter);
+            if (self.op == Op::Await) {
+                require(counter >= bound, "a wait for later work-groups", self, thread);
+                continue;
+            }
+            require(counter >= 0 && counter < bound, "a counter out of its range", self, thread);
+            row(id)[thread] = counter;
+            counter = static_cast<std::int32_t>((counter + 1) % bound);
+            std::memcpy(memory.write(offset, sizeof counter), &counter, sizeof counter);
+        }
+    }
+
     void runBlock(Id id, const Threads& active) {
         const Instruction& self = kernel_.code[id];
         Threads taken = active;
@@ -273,6 +293,7 @@ private:
             const Instruction& self = kernel_.code[id];
             switch (self.op) {
                 case Op::Lane:
+                case Op::Publish:
                 case Op::Comment: break;
                 case Op::ThreadIndex: std::iota(row(id), row(id) + threads_, 0); break;
                 case Op::Select:
@@ -281,6 +302,8 @@ private:
                 case Op::Load:
                 case Op::Prefetch:
                 case Op::Store: access(id, active); break;
+                case Op::Count:
+                case Op::Await: useCounter(id, active); break;
                 case Op::Assign:
                     for (const int thread : active) {
                         row(self.operands[0])[thread] = row(self.operands[1])[thread];

@@ -75,10 +75,10 @@ int consecutiveSubgroupSize(const PhysicalDevice& device) {
     return hasBarrier && isKnown ? static_cast<int>(subgroup.subgroupSize) : 0;
 }
 
-/// A unit has more shared memory than the 48 KB that one work-group gets. Vulkan does not say how much, but
-/// the number of warps tells the generations apart.
+/// The driver leaves a unit's work-groups far less shared memory than CUDA's does. Vulkan tells little else,
+/// but the number of warps tells the generations apart.
 SpeedHints nvidiaSpeed(const PhysicalDevice& device) {
-    SpeedHints speed{.sharedBytesPerUnit = 100 << 10};
+    SpeedHints speed;
     if (device.extensions.has(VK_NV_SHADER_SM_BUILTINS_EXTENSION_NAME)) {
         const auto units = query<VkPhysicalDeviceShaderSMBuiltinsPropertiesNV>(
             device, VK_STRUCTURE_TYPE_PHYSICAL_DEVICE_SHADER_SM_BUILTINS_PROPERTIES_NV);
@@ -87,7 +87,7 @@ SpeedHints nvidiaSpeed(const PhysicalDevice& device) {
 
         const bool isDataCentre = units.shaderWarpsPerSM >= 64 && units.shaderSMCount >= 96;
         if (isDataCentre) {
-            speed.sharedBytesPerUnit = 164 << 10;
+            speed.cacheBytes = (units.shaderSMCount > 108 ? 50 : 40) << 20;
             speed.bytesPerCycle = 13;
         } else {
             speed.bytesPerCycle = 4;
@@ -149,6 +149,7 @@ Description PhysicalDevice::describe(const Features& enabled) const {
     SpeedHints& speed = target.speed;
     if (properties.vendorID == nvidiaVendor) {
         speed = nvidiaSpeed(*this);
+        target.canRelay = true;
     } else if (properties.vendorID == amdVendor) {
         speed = amdSpeed(*this);
     }

@@ -19,6 +19,9 @@ using Factors = std::vector<Factor>;
 /// That a thread mixes in its registers.
 constexpr int mostChannels = 8;
 
+/// Of a bank, in one work-group's loop.
+constexpr int mostKernels = 64;
+
 double costOf(const Factors& factors) {
     // Of equal factorings, those that start with their largest radix come first.
     double cost = -0.001 * factors.front().butterfly.bins();
@@ -69,12 +72,12 @@ std::vector<Factors> factorSegment(const Segment& segment, MostBins mostBins, st
 }
 
 /// For a pass that is tiled with one line.
-std::vector<std::int64_t> lineCandidates(const Pass& pass, const Target& target) {
+std::vector<std::int64_t> lineCandidates(const Pass& pass, std::int64_t capacity, const Target& target) {
     constexpr std::int64_t leastUsefulTile = 512;
     const std::int64_t line = pass.tileSize();
     const std::int64_t inRegisters = std::min<std::int64_t>(target.limits.threads, 512) * (line > 4 ? 1 : 4);
-    const std::int64_t most = std::min(
-        pass.stages.size() == 1 ? inRegisters : tileCapacity(pass.type, target) / line, pass.groups());
+    const std::int64_t most =
+        std::min(pass.stages.size() == 1 ? inRegisters : capacity / line, pass.groups());
 
     std::vector<std::int64_t> lines;
     for (std::int64_t count = 1; count < 2 * most; count += count < 4 ? 1 : count) {
@@ -84,6 +87,28 @@ std::vector<std::int64_t> lineCandidates(const Pass& pass, const Target& target)
     }
     sortUnique(lines);
     return lines;
+}
+
+/// A halved tile takes three barriers for each exchange. It is for what would not fit otherwise, and for
+/// units whose shared memory holds less than their registers.
+void addLines(std::vector<Tiling>& all, const Pass& pass, Tiling tiling, const Target& target) {
+    const std::int64_t whole = tileCapacity(pass.type, target);
+    for (const std::int64_t lines : lineCandidates(pass, whole, target)) {
+        tiling.lines = lines;
+        all.push_back(tiling);
+    }
+    if (pass.stages.size() == 1) {
+        return;
+    }
+    const bool isCramped =
+        target.speed.sharedBytesPerUnit / sizeOf(pass.type) < registerCapacity(pass.type, target);
+    tiling.isHalved = true;
+    for (const std::int64_t lines : lineCandidates(pass, halvedTileCapacity(pass.type, target), target)) {
+        if (isCramped || lines * pass.tileSize() > whole) {
+            tiling.lines = lines;
+            all.push_back(tiling);
+        }
+    }
 }
 
 /// The whole matrix in registers; or all its inputs for one output after another; or some outputs, with a
@@ -141,20 +166,33 @@ std::vector<Tiling> tilingCandidates(Pass& pass, const Target& target) {
     std::vector<Tiling> all;
     for (Tiling tiling : channelCandidates(pass)) {
         std::int64_t turns = 0;
-        for (const std::int64_t kernels : {1, 4, 16, 64}) {
+        for (const std::int64_t kernels : {1, 4, 16, mostKernels}) {
             tiling.lines = 1;
             tiling.kernels = kernels;
             tile(pass, tiling);
             if (std::exchange(turns, pass.bankTurns()) == pass.bankTurns()) {
                 break;
             }
-            for (const std::int64_t lines : lineCandidates(pass, target)) {
-                tiling.lines = lines;
-                all.push_back(tiling);
-            }
+            addLines(all, pass, tiling, target);
         }
     }
     return all;
+}
+
+bool isWithinLimits(Pass& pass, const PassChoice& choice, const Target& target) {
+    const Tiling& tiling = choice.tiling;
+    const auto mixesAlike = [&](const Tiling& other) {
+        return other.inputs == tiling.inputs && other.outputs == tiling.outputs;
+    };
+    const auto isUpTo = [](std::int64_t number, std::int64_t most) { return number >= 1 && number <= most; };
+    if (std::ranges::none_of(channelCandidates(pass), mixesAlike) || !isUpTo(tiling.kernels, mostKernels)) {
+        return false;
+    }
+    tile(pass, {1, tiling.inputs, tiling.outputs, tiling.kernels});
+    const std::int64_t capacity = (tiling.isHalved ? halvedTileCapacity : tileCapacity)(pass.type, target);
+    return isUpTo(tiling.lines,
+                  pass.stages.size() == 1 ? 4 * target.limits.threads : capacity / pass.tileSize()) &&
+           isUpTo(choice.threads, target.limits.threads) && isUpTo(choice.residentGroups, mostResidentGroups);
 }
 
 PassChoice copyChoice(int axis, const Target& target) {
@@ -177,6 +215,16 @@ std::vector<int> threadCandidates(const Pass& pass, const Target& target) {
         static_cast<int>(std::min<std::int64_t>(std::ranges::min(threads), roundUp(128, lanes))));
     sortUnique(threads);
     return threads;
+}
+
+std::vector<int> relayThreadCandidates(const Pass& pass, const Target& target) {
+    const std::vector<int> own = threadCandidates(pass, target);
+    std::vector<int> threads{64, 96, 128, 192, 256, 320, 384, 512};
+    std::erase_if(threads, [&](int count) {
+        return count > std::min<std::int64_t>(target.limits.threads, own.back() * 4 / 3) ||
+               2 * count < own.front();
+    });
+    return threads.empty() ? own : threads;
 }
 
 } // namespace gpuconv::fusion

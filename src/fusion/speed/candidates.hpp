@@ -35,10 +35,16 @@ std::vector<std::vector<Factor>> factorCandidates(std::span<const Segment> segme
 /// None if one line does not fit. It leaves the pass tiled in some way.
 std::vector<Tiling> tilingCandidates(Pass& pass, const Target& target);
 
+/// Whether a choice that need not be a candidate is valid too. It leaves the pass tiled in some way.
+bool isWithinLimits(Pass& pass, const PassChoice& choice, const Target& target);
+
 /// For a pass that only copies.
 PassChoice copyChoice(int axis, const Target& target);
 
 /// Threads for a tiled pass.
 std::vector<int> threadCandidates(const Pass& pass, const Target& target);
+
+/// The passes of a relay must agree on theirs.
+std::vector<int> relayThreadCandidates(const Pass& pass, const Target& target);
 
 } // namespace gpuconv::fusion

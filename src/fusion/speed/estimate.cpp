@@ -2,6 +2,7 @@
 
 #include "fft/factoring.hpp"
 #include "fft/twiddles.hpp"
+#include "fusion/speed/constants.hpp"
 #include "fusion/speed/occupancy.hpp"
 
 #include <algorithm>
@@ -10,41 +11,7 @@
 namespace gpuconv::fusion {
 namespace {
 
-constexpr double launchCycles = 4400;
-
-// Bytes that device memory is charged for.
-constexpr double perByte = 1.09;
-constexpr double perByteWithSmallestCache = 0.11; ///< Loads in flight each hold a cache line.
-constexpr double perByteReadAgain = 0.4;          ///< From the last-level cache.
-constexpr double perRunRead = 5.8;
-constexpr double perUnusedByteOfLine = 0.067;
-constexpr double perUnwrittenByteOfSector = 4.4; ///< The rest of the sector has to be fetched...
-constexpr double perUnwrittenByteInPlace = 1.0;  ///< ...unless the pass has just read it.
-
-// Cycles of a scheduler.
-constexpr double perInstruction = 0.89;
-constexpr double instructionsPerButterfly = 24;
-
-// Cycles of the load and store unit, for 128 bytes.
-constexpr double perSharedAccess = 0.51;
-constexpr double perLineAccess = 2.3;
-constexpr double perLineWithSmallestCache = 1.5;
-constexpr double partForNeighbouringTap = 0.4; ///< A direct sum finds most of its samples in the cache.
-constexpr double perUncachedSpectrumAccess = 1.6;
-
-// Cycles that a work-group waits.
-constexpr double perRound = 85;
-constexpr double perRoundOfLoads = 1050;
-constexpr double perRoundOfUncachedSpectrum = 550;
-constexpr double exposedMemoryTime = 0.3;
-constexpr double exposedAccessTime = 0.9;
-constexpr double hiddenByPrefetch = 0.84;
-
-/// The part that a pass slows down by, for each register that it spills.
-constexpr double perSpilledRegister = 0.05;
-
-/// The last work-groups run with nothing to overlap them.
-constexpr double tailGroups = 1.3;
+using namespace cost;
 
 /// Contiguous memory, and the power of two up to a line that divides its start and its length.
 struct Run {
@@ -111,14 +78,6 @@ double lineAccesses(const Pass& pass, const ArrayView& view, const Stage& stage,
     return bytes / together * (together + run.unusedBytesOf(lineBytes)) / lineBytes;
 }
 
-/// What one work-group asks of its unit, in cycles.
-struct Demand {
-    double memory = 0;
-    double issue = 0;
-    double access = 0;
-    double waiting = 0;
-};
-
 void addTraffic(Demand& demand, const Pass& pass, const Target& target) {
     const auto groups = static_cast<double>(pass.groups());
     const double loaded = liveBytes(pass.source) * repeatsOf(pass) / groups;
@@ -136,11 +95,15 @@ void addTraffic(Demand& demand, const Pass& pass, const Target& target) {
                                     ? perUnwrittenByteInPlace
                                     : perUnwrittenByteOfSector;
 
-    const double bytes =
-        read * (1 + perByteWithSmallestCache * crowding) + written + pass.spectrumBytes / groups +
-        read / reads.bytes * (perRunRead + perUnusedByteOfLine * reads.unusedBytesOf(lineBytes)) +
-        written / writes.bytes * perUnwritten * writes.unusedBytesOf(sectorBytes);
-    demand.memory += perByte * bytes / target.speed.bytesPerCycle;
+    const double perCharged = perByte / target.speed.bytesPerCycle;
+    demand.reading = perCharged * (read * (1 + perByteWithSmallestCache * crowding) +
+                                   read / reads.bytes *
+                                       (perRunRead + perUnusedByteOfLine * reads.unusedBytesOf(lineBytes)));
+    demand.writing =
+        perCharged * (written + written / writes.bytes * perUnwritten * writes.unusedBytesOf(sectorBytes));
+    demand.sourceBytes = distinct;
+    demand.sinkBytes = written;
+    demand.spectrumBytes = pass.spectrumBytes / groups;
     demand.access += (perLineAccess + perLineWithSmallestCache * crowding) *
                      (lineAccesses(pass, pass.source, first, fetched, target.speed.lanes) +
                       lineAccesses(pass, pass.sink, last, written, target.speed.lanes));
@@ -162,7 +125,9 @@ bool isSpectrumCached(const Pass& pass, const Target& target) {
 double instructionsPerMappedLoad(const ArrayView& view) {
     double instructions = 0;
     for (const AxisMap& map : view.axes) {
-        instructions += !map.isIndirect && !map.line.isLinear() ? 5 : map.link >= 0 ? 1.5 : 0;
+        instructions += !map.isIndirect && !map.line.isLinear() ? 5
+                        : map.link >= 0                         ? instructionsPerCheck
+                                                                : 0;
     }
     return instructions;
 }
@@ -197,6 +162,7 @@ Work workOf(const Pass& pass, const Stage& stage) {
               .sharedValues = bins * ((&stage == &pass.stages.front() ? 0 : loads) +
                                       (&stage == &pass.stages.back() ? 0 : stores)),
               .turns = multiplies ? sumTurns * bankTurns : loads};
+    work.moves += pass.isHalved ? work.sharedValues : 0;
     if (const std::int64_t stride = pass.digits[stage.digit].weight; stride > 1) {
         const double rows = fft::TwiddleTable::rowsFor(stage.butterfly);
         const double splitRows = fft::TwiddleTable::isSplit(stride) ? rows : 0;
@@ -241,6 +207,7 @@ void addStage(Demand& demand, const Pass& pass, const Stage& stage, const Target
                     schedulers;
     demand.access += accessesPerValue * work.sharedValues * perSharedAccess;
     demand.waiting += rounds * (turns * perRound + words * work.arithmetic + work.moves);
+    demand.waiting += pass.isHalved ? turns * perHalvedExchange : 0;
 }
 
 } // namespace
@@ -262,24 +229,48 @@ double leastCycles(double bytes, const Target& target) {
     return launchCycles + perByte * bytes / (target.speed.bytesPerCycle * target.speed.units);
 }
 
-double estimateCycles(const Pass& pass, const Target& target) {
-    Demand demand;
+Demand demandOf(const Pass& pass, const Target& target) {
+    Demand demand{.groups = static_cast<double>(pass.groups()),
+                  .slowdown = 1 + perSpilledRegister * spilledRegisters(pass, target)};
     addTraffic(demand, pass, target);
     for (const Stage& stage : pass.stages) {
         addStage(demand, pass, stage, target);
     }
+    for (const Digit& digit : pass.digits) {
+        demand.spectrumReaders *= digit.sharesKernel ? static_cast<double>(digit.extent) : 1;
+    }
+    return demand;
+}
 
-    // Resident work-groups hide each other's waits. The largest demand sets the pace, and near ties add a
-    // little.
-    const double groupsPerUnit = static_cast<double>(pass.groups()) / target.speed.units;
-    const double alone =
-        demand.waiting + exposedMemoryTime * demand.memory + exposedAccessTime * demand.access;
-    const double overlapped = alone / std::min<double>(pass.residentGroups, std::ceil(groupsPerUnit));
-    const double onChip =
-        demand.issue * demand.issue + demand.access * demand.access + overlapped * overlapped;
-    const double perGroup = std::sqrt(std::hypot(demand.memory * demand.memory, onChip));
-    return launchCycles + (groupsPerUnit * perGroup + tailGroups * alone) *
-                              (1 + perSpilledRegister * spilledRegisters(pass, target));
+double missesOf(double bytes, const Target& target) {
+    const double part = bytes / std::max(static_cast<double>(target.speed.cacheBytes), 1.0);
+    return std::clamp((part - cacheAllHits) / (cacheAllMisses - cacheAllHits), 0.0, 1.0);
+}
+
+double Demand::spectrum(const Target& target) const {
+    return perByte * spectrumBytes / target.speed.bytesPerCycle;
+}
+
+double Demand::alone(double memory) const {
+    return waiting + exposedMemoryTime * memory + exposedAccessTime * access;
+}
+
+/// Resident work-groups hide each other's waits. The largest demand sets the pace, and near ties add a
+/// little.
+double Demand::pace(double memory, double resident) const {
+    const double overlapped = alone(memory) / resident;
+    const double onChip = issue * issue + access * access + overlapped * overlapped;
+    return std::sqrt(std::sqrt(memory * memory * memory * memory + onChip * onChip));
+}
+
+double estimateCycles(const Demand& demand, int residentGroups, const Target& target) {
+    const double misses =
+        missesOf(demand.groups * (demand.sourceBytes + demand.sinkBytes + demand.spectrumBytes), target);
+    const double memory =
+        (demand.reading + demand.writing + demand.spectrum(target)) * std::lerp(perByteInCache, 1.0, misses);
+    const double groupsPerUnit = demand.groups / target.speed.units;
+    const double pace = demand.pace(memory, std::min<double>(residentGroups, std::ceil(groupsPerUnit)));
+    return launchCycles + (groupsPerUnit * pace + tailGroups * demand.alone(memory)) * demand.slowdown;
 }
 
 } // namespace gpuconv::fusion

@@ -3,7 +3,7 @@
 #include "fusion/pass.hpp"
 #include "support/target.hpp"
 
-/// The cost model. Its constants are a least-squares fit to the times of a few thousand launches on an H100.
+/// The cost model.
 namespace gpuconv::fusion {
 
 /// Instructions for each value in a stage of this radix, or in a transform of this length: enough to rank
@@ -11,8 +11,36 @@ namespace gpuconv::fusion {
 double roughCost(const fft::Butterfly& butterfly);
 double roughCost(std::int64_t length);
 
-/// The cycles that a launch takes.
-double estimateCycles(const Pass& pass, const Target& target);
+/// What one work-group of a pass asks of its unit, in cycles, and the memory that is its share.
+struct Demand {
+    double groups = 0;
+    double slowdown = 1; ///< From spills.
+
+    double reading = 0; ///< If none of it is in the cache.
+    double writing = 0;
+    double issue = 0;
+    double access = 0;
+    double waiting = 0;
+
+    double sourceBytes = 0;
+    double sinkBytes = 0;
+    double spectrumBytes = 0;
+    double spectrumReaders = 1; ///< The items that take the same kernel.
+
+    double spectrum(const Target& target) const;
+
+    /// Given the cycles of its memory traffic: its time with the unit to itself, and among others.
+    double alone(double memory) const;
+    double pace(double memory, double resident) const;
+};
+
+Demand demandOf(const Pass& pass, const Target& target);
+
+/// The part of a working set of this size that does not stay in the last-level cache.
+double missesOf(double bytes, const Target& target);
+
+/// The cycles that a pass takes in a launch of its own.
+double estimateCycles(const Demand& demand, int residentGroups, const Target& target);
 
 /// No launch that moves this much is faster.
 double leastCycles(double bytes, const Target& target);

@@ -113,9 +113,7 @@ std::map<std::int64_t, Tile> bestTiles(const Problem& problem, const Lengths& wh
 std::vector<Lengths> tileCandidates(const Problem& problem, const Target& target, int largestPrime) {
     const Lengths whole = wholeCandidates(problem, largestPrime).front();
     const std::map<std::int64_t, Tile> tiles = bestTiles(problem, whole, largestPrime);
-    const std::int64_t capacity =
-        std::max<std::int64_t>(tileCapacity(problem.type, target), mostBins(problem.type, target)) *
-        (problem.isReal ? 2 : 1);
+    const std::int64_t capacity = largestTile(problem.type, target) * (problem.isReal ? 2 : 1);
 
     std::vector<std::int64_t> sizes{capacity,     capacity / 2,  capacity / 4,
                                     capacity / 8, capacity / 16, capacity / 64};

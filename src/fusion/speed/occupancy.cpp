@@ -9,7 +9,6 @@ namespace {
 
 /// The driver's own shared memory in each work-group.
 constexpr std::int64_t reservedSharedBytes = 1024;
-constexpr int mostResidentGroups = 32;
 
 /// What NVIDIA's compiler needs to avoid spills: the values, twiddles under way, and addresses. A long or
 /// prime butterfly holds many of its results before it can let go of any sample.
@@ -19,12 +18,16 @@ int registersFor(int bins, Type type, bool multiplies) {
     return words * (2 * bins + bins / 2 + partialSums + (multiplies ? 12 : 8)) + 16;
 }
 
-int butterflyRegisters(const Pass& pass) {
-    int bins = 1;
+/// With a halved tile, a thread holds the values of all its rounds.
+std::int64_t butterflyRegisters(const Pass& pass) {
+    std::int64_t most = 0;
     for (const Stage& stage : pass.stages) {
-        bins = std::max(bins, stage.butterfly.bins());
+        const int bins = stage.butterfly.bins();
+        const std::int64_t waiting = pass.isHalved ? (pass.rounds(stage) - 1) * bins : 0;
+        most = std::max(most,
+                        registersFor(bins, pass.type, pass.multiplies()) + waiting * sizeOf(pass.type) / 4);
     }
-    return registersFor(bins, pass.type, pass.multiplies());
+    return most;
 }
 
 std::int64_t neededRegisters(const Pass& pass) {
@@ -52,7 +55,7 @@ std::int64_t availableRegisters(const Pass& pass, const Target& target) {
 
 /// With room for padding.
 std::int64_t sharedBytesOf(const Pass& pass) {
-    const std::int64_t bytes = pass.sharedCells() * sizeOf(pass.type);
+    const std::int64_t bytes = pass.sharedBytes();
     return bytes + bytes / 32 + reservedSharedBytes;
 }
 
@@ -70,6 +73,21 @@ std::int64_t tileCapacity(Type type, const Target& target) {
     return std::min<std::int64_t>(target.limits.sharedBytes, 256 << 10) / sizeOf(type);
 }
 
+std::int64_t registerCapacity(Type type, const Target& target) {
+    const std::int64_t registers = std::min<std::int64_t>(target.speed.registersPerUnit,
+                                                          target.limits.threads * target.limits.registers);
+    return registers * 4 * 9 / 16 / sizeOf(type);
+}
+
+std::int64_t halvedTileCapacity(Type type, const Target& target) {
+    return std::min(2 * tileCapacity(type, target), registerCapacity(type, target));
+}
+
+std::int64_t largestTile(Type type, const Target& target) {
+    return std::max(
+        {tileCapacity(type, target), halvedTileCapacity(type, target), std::int64_t{mostBins(type, target)}});
+}
+
 int spilledRegisters(const Pass& pass, const Target& target) {
     const std::int64_t most = std::min(availableRegisters(pass, target), target.limits.registers);
     return static_cast<int>(std::max<std::int64_t>(
@@ -77,6 +95,9 @@ int spilledRegisters(const Pass& pass, const Target& target) {
 }
 
 int residentGroups(const Pass& pass, const Target& target) {
+    if (pass.isHalved && butterflyRegisters(pass) > target.limits.registers) {
+        return 0;
+    }
     const SpeedHints& speed = target.speed;
     const std::int64_t warps = ceilDivide(pass.threads, speed.lanes);
     const std::int64_t warpRegisters =
@@ -89,7 +110,8 @@ int residentGroups(const Pass& pass, const Target& target) {
 
 std::int64_t sharedCellsFor(const Pass& pass, const Target& target) {
     const std::int64_t share = target.speed.sharedBytesPerUnit / pass.residentGroups - reservedSharedBytes;
-    return std::min({share / sizeOf(pass.type), tileCapacity(pass.type, target), pass.tileSize() * 9 / 8});
+    return std::min({share / pass.cellBytes(), tileCapacity(pass.type, target) * (pass.isHalved ? 2 : 1),
+                     pass.tileSize() * 9 / 8});
 }
 
 std::int64_t cacheBytesLeft(const Pass& pass, const Target& target) {
@@ -123,9 +145,9 @@ bool isWorthTabulating(int size, std::int64_t entries) {
 std::int64_t prefetchDistance(const Pass& pass, const Target& target) {
     // With few work-groups on a unit, none may be loading while the others compute. Short passes gain
     // nothing.
-    const bool starves = pass.multiplies() && pass.residentGroups <= 2 && pass.stages.size() > 3 &&
-                         pass.loopOrder.empty() && !pass.source.operand.isSeparate &&
-                         pass.source.operand.hasMemory;
+    const bool starves = pass.multiplies() && !pass.relay && pass.residentGroups <= 2 &&
+                         pass.stages.size() > 3 && pass.loopOrder.empty() &&
+                         !pass.source.operand.isSeparate && pass.source.operand.hasMemory;
     const Stage& first = pass.stages.front();
     const bool isContiguous =
         starves && !first.lanes.empty() && pass.strideIn(pass.source, first.lanes.front()) == 1;

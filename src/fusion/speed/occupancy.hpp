@@ -10,11 +10,20 @@ namespace gpuconv::fusion {
 /// A unit issues instructions for this many warps in a cycle, each from its own part of the registers.
 inline constexpr int schedulers = 4;
 
+inline constexpr int mostResidentGroups = 32;
+
 /// The most bins of a butterfly that are worth holding in a thread's registers. At least 2.
 int mostBins(Type type, const Target& target);
 
 /// The most values that a tile may hold.
 std::int64_t tileCapacity(Type type, const Target& target);
+std::int64_t halvedTileCapacity(Type type, const Target& target);
+
+/// The most that one pass can transform together, in either kind of tile or in one butterfly.
+std::int64_t largestTile(Type type, const Target& target);
+
+/// The values that a unit's registers can hold beside all else.
+std::int64_t registerCapacity(Type type, const Target& target);
 
 /// The registers that a thread lacks for its channels and for what it holds across a loop.
 int spilledRegisters(const Pass& pass, const Target& target);

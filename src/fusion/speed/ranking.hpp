@@ -24,6 +24,29 @@ void keepBest(std::vector<T>& items, std::size_t count, Key key) {
     items = std::move(best);
 }
 
+/// The few of least `cycles` among those that it is offered, in that order.
+template <class T>
+class Leaders {
+public:
+    explicit Leaders(std::size_t count) : count_(count) {}
+
+    bool admits(double cycles) const { return items_.size() < count_ || cycles < items_.back().cycles; }
+
+    void add(T item) {
+        const auto place = std::ranges::upper_bound(items_, item.cycles, {}, &T::cycles);
+        items_.insert(place, std::move(item));
+        if (items_.size() > count_) {
+            items_.pop_back();
+        }
+    }
+
+    std::vector<T> list() && { return std::move(items_); }
+
+private:
+    std::size_t count_;
+    std::vector<T> items_;
+};
+
 template <class T>
 void sortUnique(std::vector<T>& items) {
     std::ranges::sort(items);

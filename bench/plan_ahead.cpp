@@ -1,4 +1,4 @@
-#include "planning.hpp"
+#include "plan_ahead.hpp"
 
 #include "parallel.hpp"
 #include "smooth.hpp"

@@ -1,0 +1,121 @@
+#include "fusion/speed/relaying.hpp"
+
+#include "fusion/relay.hpp"
+#include "fusion/speed/constants.hpp"
+#include "fusion/speed/occupancy.hpp"
+
+#include <cmath>
+
+namespace gpuconv::fusion {
+namespace {
+
+using namespace cost;
+
+/// Else each lot reads it from device memory.
+bool keepsSpectrum(double bytes, const Target& target) {
+    return bytes <= cacheForSpectrum * static_cast<double>(target.speed.cacheBytes);
+}
+
+Demand withTicket(Demand demand, const RelayDemand& relay, const Target& target) {
+    demand.waiting += perTicket;
+    demand.issue += ticketInstructions * relay.threads / target.speed.lanes / schedulers;
+    return demand;
+}
+
+/// One pass after the other.
+double cyclesOfOneLot(const RelayDemand& relay, const Target& target) {
+    double cycles = launchCycles - perHandover;
+    for (const Demand& pass : relay.passes) {
+        cycles += estimateCycles(withTicket(pass, relay, target), relay.residentGroups, target) -
+                  launchCycles + perHandover;
+    }
+    return cycles;
+}
+
+/// What must stay in the cache. A value waits for the rest of its lot, and then for the lead.
+double workingSetOf(const RelayDemand& relay, double groups, std::int64_t lead, const Target& target) {
+    const double waiting = std::min(1 / relay.lots + static_cast<double>(lead) / groups, 1.0);
+    const Demand& first = relay.passes.front();
+    const double source = first.groups * first.sourceBytes;
+    double bytes = relay.sharesSource ? source : 0;
+    for (const Demand& pass : relay.passes) {
+        const double spectrum = pass.groups * pass.spectrumBytes;
+        const double written = pass.groups * pass.sinkBytes;
+        bytes += keepsSpectrum(spectrum, target) ? spectrum : 0;
+        if (&pass != &relay.passes.back()) {
+            bytes += waiting * written;
+        } else if (target.dialect != Dialect::Cuda) {
+            bytes += perByteWithoutAdvice * waiting * (source + written);
+        }
+    }
+    return bytes;
+}
+
+} // namespace
+
+std::vector<std::int64_t> leadCandidates(const RelayDemand& relay, const Target& target) {
+    if (relay.lots == 1) {
+        return {0};
+    }
+    const std::int64_t atOnce = std::int64_t{target.speed.units} * relay.residentGroups;
+    return {0, ceilDivide(atOnce, 4), ceilDivide(atOnce, 2), atOnce, atOnce * 3 / 2};
+}
+
+double estimateCycles(const RelayDemand& relay, std::int64_t lead, const Target& target) {
+    if (lead == 0 || relay.lots == 1) {
+        return cyclesOfOneLot(relay, target);
+    }
+    double groups = 0;
+    for (const Demand& pass : relay.passes) {
+        groups += pass.groups;
+    }
+    const double misses = missesOf(workingSetOf(relay, groups, lead, target), target);
+
+    // The passes run side by side, so they count as one with their mean demand.
+    Demand mean{.slowdown = 0};
+    double cached = 0;
+    double uncached = 0;
+    for (const Demand& pass : relay.passes) {
+        const double share = pass.groups / groups;
+        mean.slowdown += share * pass.slowdown;
+        mean.issue += share * pass.issue;
+        mean.access += share * pass.access;
+        mean.waiting += share * pass.waiting;
+
+        const double spectrumReads = keepsSpectrum(pass.groups * pass.spectrumBytes, target)
+                                         ? std::lerp(1.0, pass.spectrumReaders, misses)
+                                         : pass.spectrumReaders;
+        const double spectrum = pass.spectrum(target) * spectrumReads;
+        cached += share * (pass.reading + pass.writing + spectrum);
+        uncached +=
+            share * (pass.reading * (&pass == &relay.passes.front() && !relay.sharesSource ? 1 : misses) +
+                     pass.writing * (&pass == &relay.passes.back() ? 1 : misses) + spectrum);
+    }
+    mean = withTicket(mean, relay, target);
+    const double memory = std::max(uncached, perByteInCache * cached);
+
+    const double atOnce = target.speed.units * relay.residentGroups;
+    const double stalls = 1 + stallWithNoLead * std::exp(-stallDecay * static_cast<double>(lead) / atOnce);
+    const auto passes = static_cast<double>(relay.passes.size());
+    const double ramp =
+        (passes - 1) * (groups / relay.lots + static_cast<double>(lead)) / atOnce * perTicket / 2;
+    return launchCycles + ramp + (passes - 1) * perHandover +
+           mean.slowdown * (groups / target.speed.units * mean.pace(memory, relay.residentGroups) * stalls +
+                            passes * tailGroups * mean.alone(memory));
+}
+
+void adviseCache(std::span<Pass> passes, const Target& target) {
+    if (passes.front().relay->lots == 1) {
+        return;
+    }
+    const auto isBank = [](const Digit& digit) { return digit.isBank && !digit.isMixed; };
+    if (std::ranges::none_of(passes.front().digits, isBank)) {
+        passes.front().source.reuse = ir::Reuse::None;
+    }
+    passes.back().sink.reuse = ir::Reuse::None;
+    for (Pass& pass : passes) {
+        pass.spectrumReuse = keepsSpectrum(pass.spectrumBytes, target) ? ir::Reuse::Likely : ir::Reuse::None;
+    }
+}
+
+} // namespace gpuconv::fusion

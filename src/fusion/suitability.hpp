@@ -1,0 +1,12 @@
+#pragma once
+
+#include "fusion/problem.hpp"
+#include "fusion/schedule.hpp"
+#include "support/target.hpp"
+
+namespace gpuconv::fusion {
+
+/// Whether a schedule from outside solves the problem within the target's limits. It may hold any numbers.
+bool suits(const Schedule& schedule, const Problem& problem, const Target& target);
+
+} // namespace gpuconv::fusion

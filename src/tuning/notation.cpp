@@ -1,0 +1,159 @@
+#include "tuning/notation.hpp"
+
+#include <fmt/format.h>
+
+#include <array>
+#include <bit>
+#include <locale>
+#include <sstream>
+
+namespace gpuconv::tuning {
+namespace {
+
+using fusion::Axis;
+using fusion::Line;
+using fusion::PassChoice;
+using fusion::Problem;
+using fusion::Schedule;
+
+constexpr std::array<std::string_view, 3> methodNames{"fft", "overlap-save", "direct"};
+constexpr std::array<std::string_view, 3> butterflyNames{"complex", "real", "folded"};
+constexpr std::array<std::string_view, 2> tileNames{"whole", "halved"};
+
+template <class Names, class Enum>
+std::string_view nameIn(const Names& names, Enum value) {
+    return names[static_cast<std::size_t>(value)];
+}
+
+/// A function counts by the power of two of its size, so that its constants may change.
+std::string keyOf(const std::shared_ptr<const fusion::Function>& function) {
+    return function ? fmt::format("+op{}", std::bit_ceil(static_cast<unsigned>(function->size()))) : "";
+}
+
+std::string keyOf(const fusion::Operand& operand) {
+    return fmt::format("{}{}{}{}{}", operand.hasMemory ? nameOf(operand.type) : "formula",
+                       operand.isMatrix ? "+matrix" : "", operand.isSeparate ? "+separate" : "",
+                       operand.isPlanar ? "+planar" : "", keyOf(operand.function));
+}
+
+std::string keyOf(const Line& line) {
+    constexpr std::array<std::string_view, 6> boundaries{"",         "+constant", "+wrap",
+                                                         "+nearest", "+reflect",  "+mirror"};
+    return fmt::format("{}*{}{}", line.count, line.stride, nameIn(boundaries, line.boundary));
+}
+
+std::string keyOf(const Axis& axis) {
+    if (!axis.isConvolved()) {
+        return fmt::format("[{}{} {} {} {}]", axis.kind == Axis::Kind::Summed ? "sum" : "batch",
+                           axis.channel == fusion::Channel::None ? "" : "+channel", keyOf(axis.input),
+                           axis.kernel.count, keyOf(axis.output));
+    }
+    return fmt::format("[convolved{} {} {}..{} {}@{} period {} grid {}]",
+                       axis.isSymmetric ? "+symmetric" : "", keyOf(axis.input), axis.lags.low, axis.lags.high,
+                       keyOf(axis.output), axis.output.first - axis.input.first, axis.period(), axis.grid);
+}
+
+/// Words and numbers between spaces. After one that is not as expected, all others fail too.
+class Reader {
+public:
+    explicit Reader(std::string_view text) : words_(std::string(text)) {
+        words_.imbue(std::locale::classic());
+    }
+
+    bool isGood() const { return !words_.fail(); }
+    bool isAtEnd() { return isGood() && (words_.eof() || (words_ >> std::ws).eof()); }
+    bool isAtNumber() { return isGood() && std::isdigit((words_ >> std::ws).peek()) != 0; }
+
+    template <class Integer>
+    void read(Integer& number) {
+        words_ >> number;
+    }
+
+    /// The place of the next word among these.
+    template <std::size_t Count>
+    std::size_t oneOf(const std::array<std::string_view, Count>& names) {
+        std::string word;
+        words_ >> word;
+        const std::size_t place = std::ranges::find(names, word) - names.begin();
+        if (place == Count) {
+            words_.setstate(std::ios::failbit);
+        }
+        return place % Count;
+    }
+
+    void expect(std::string_view word) { oneOf(std::array{word}); }
+
+private:
+    std::istringstream words_;
+};
+
+PassChoice readPass(Reader& reader) {
+    PassChoice pass;
+    const auto kind = static_cast<fft::Butterfly::Kind>(reader.oneOf(butterflyNames));
+    while (reader.isAtNumber()) {
+        fusion::Factor& factor = pass.factors.emplace_back();
+        reader.read(factor.axis);
+        reader.read(factor.butterfly.radix);
+        factor.butterfly.kind = pass.factors.size() == 1 ? kind : fft::Butterfly::Kind::Complex;
+    }
+    pass.tiling.isHalved = reader.oneOf(tileNames) == 1;
+    reader.read(pass.tiling.lines);
+    reader.read(pass.tiling.inputs);
+    reader.read(pass.tiling.outputs);
+    reader.read(pass.tiling.kernels);
+    reader.expect("threads");
+    reader.read(pass.threads);
+    reader.read(pass.residentGroups);
+    return pass;
+}
+
+} // namespace
+
+std::string keyOf(const Problem& problem) {
+    constexpr std::array<std::string_view, 4> kinds{"convolution", "filter", "forward", "inverse"};
+    constexpr std::array<std::string_view, 3> matrices{"", "+symmetric", "+hermitian"};
+    std::string key = fmt::format(
+        "{}{}{}{} {} {}{} {}", nameIn(kinds, problem.kind), keyOf(problem.onSpectrum),
+        problem.correlates ? "+correlate" : "", problem.inPlace ? "+in-place" : "", keyOf(problem.input),
+        keyOf(problem.kernel), nameIn(matrices, problem.mix.form), keyOf(problem.output));
+    for (const Axis& axis : problem.axes) {
+        key += " " + keyOf(axis);
+    }
+    return problem.method ? fmt::format("{} by {}", key, nameIn(methodNames, *problem.method)) : key;
+}
+
+std::string textOf(const Schedule& schedule) {
+    std::string text =
+        fmt::format("{} {}", nameIn(methodNames, schedule.method), fmt::join(schedule.lengths, " "));
+    for (const auto& [factors, tiling, threads, residentGroups] : schedule.passes) {
+        text += fmt::format(" pass {}", nameIn(butterflyNames, factors.front().butterfly.kind));
+        for (const auto& [axis, butterfly] : factors) {
+            text += fmt::format(" {} {}", axis, butterfly.radix);
+        }
+        text += fmt::format(" {} {} {} {} {} threads {} {}", nameIn(tileNames, tiling.isHalved), tiling.lines,
+                            tiling.inputs, tiling.outputs, tiling.kernels, threads, residentGroups);
+    }
+    return schedule.relayLead ? fmt::format("{} relay {} end", text, *schedule.relayLead) : text + " end";
+}
+
+std::optional<Schedule> parseSchedule(std::string_view text) {
+    constexpr std::array<std::string_view, 3> parts{"end", "pass", "relay"};
+    Reader reader(text);
+    Schedule schedule{static_cast<Method>(reader.oneOf(methodNames))};
+    while (reader.isAtNumber()) {
+        reader.read(schedule.lengths.emplace_back());
+    }
+    while (const std::size_t part = reader.oneOf(parts)) {
+        if (parts[part] == "pass") {
+            schedule.passes.push_back(readPass(reader));
+        } else {
+            reader.read(schedule.relayLead.emplace());
+        }
+    }
+    const auto hasFactors = [](const PassChoice& pass) { return !pass.factors.empty(); };
+    return reader.isAtEnd() && !schedule.passes.empty() && std::ranges::all_of(schedule.passes, hasFactors)
+               ? std::optional(schedule)
+               : std::nullopt;
+}
+
+} // namespace gpuconv::tuning

@@ -1,0 +1,51 @@
+#pragma once
+
+#include "fusion/plan.hpp"
+#include "runtime/executable.hpp"
+
+#include <chrono>
+#include <map>
+
+namespace gpuconv::tuning {
+
+/// Times schedules of one problem, on memory of its own.
+class Rehearsal {
+public:
+    /// It shortens the batch until `typical` fits in `mostBytes`, or throws `LimitExceeded`.
+    Rehearsal(std::shared_ptr<runtime::OpenDevice> device, fusion::Problem problem, const Target& target,
+              const fusion::Schedule& typical, std::int64_t mostBytes);
+
+    /// The bytes of each part of each slot.
+    using Needs = std::map<std::pair<fusion::Slot, int>, std::int64_t>;
+
+    struct Candidate {
+        runtime::Executable executable;
+        Needs needs;
+    };
+
+    /// Null if it needs too much memory, or more than the driver gives a kernel. Safe on many threads.
+    std::unique_ptr<Candidate> compile(const fusion::Schedule& schedule) const;
+
+    /// Of one run. It gives up early on one that takes much longer than `toBeat`.
+    double seconds(const Candidate& candidate, double toBeat);
+
+private:
+    struct Held {
+        std::unique_ptr<backend::Memory> memory;
+        std::int64_t bytes = 0;
+    };
+
+    fusion::Program programOf(const fusion::Schedule& schedule) const;
+    bool fits(const Needs& needs) const;
+    void provide(const Needs& needs);
+
+    std::shared_ptr<runtime::OpenDevice> device_;
+    fusion::Problem problem_;
+    Target target_;
+    std::int64_t mostBytes_;
+    std::unique_ptr<backend::Queue> queue_;
+    std::map<Needs::key_type, Held> held_;
+    std::chrono::steady_clock::time_point lastRun_;
+};
+
+} // namespace gpuconv::tuning

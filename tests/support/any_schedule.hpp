@@ -1,0 +1,13 @@
+#pragma once
+
+#include <gpuconv/device.hpp>
+
+namespace gpuconv::test {
+
+/// The same device, whose plans take any schedule that measuring might pick. A CPU device has no use for
+/// relays, but `GPUCONV_TEST_RELAYS` runs their kernels there.
+Device withAnySchedule(const Device& device);
+
+bool canRelay(const Device& device);
+
+} // namespace gpuconv::test
