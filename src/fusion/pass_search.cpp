@@ -1,7 +1,6 @@
 #include "fusion/pass_search.hpp"
 
 #include "fusion/plan.hpp"
-#include "fusion/speed/constants.hpp"
 #include "fusion/speed/occupancy.hpp"
 #include "fusion/speed/ranking.hpp"
 #include "fusion/speed/relaying.hpp"
@@ -71,7 +70,7 @@ double leastCycles(const Problem& problem, const Grid& grid, int passes, const T
         !problem.isTransform() && !(relaysForward(problem, grid) && relaysInverse(problem, grid));
     const int relayed = !target.canRelay || passes == 1 ? 0 : problem.isTransform() ? 2 : 3;
     return leastCycles(problem, target) *
-           std::max((sharesPasses ? passes : trips) - relayed * (1 - cost::perByteInCache), 1.0);
+           std::max((sharesPasses ? passes : trips) - relayed * (1 - cachedPart(target)), 1.0);
 }
 
 PassSearch::PassSearch(const Problem& problem, const std::vector<std::int64_t>& lengths, const Target& target,

@@ -64,7 +64,8 @@ constexpr Spelling openCl{
     .packed = {"", "char", "uchar", "short", "ushort", "uint"},
     .suffixes = {"", "", "L", "f", ""},
     .float64Preamble = "#pragma OPENCL EXTENSION cl_khr_fp64 : enable\n\n",
-    .signature = "__kernel __attribute__((reqd_work_group_size({1}, 1, 1)))\nvoid {0}",
+    .signature = "// For {2} resident work-groups\n__kernel __attribute__((reqd_work_group_size({1}, 1, "
+                 "1)))\nvoid {0}",
     .parameter = "__global {0}{1}* {2}{3}, long {3}Offset",
     .restrict = "restrict ",
     .bindParameter = "{0} += (ulong){0}Offset / {1};",
@@ -119,9 +120,6 @@ constexpr Spelling glsl{
     .barrier = "barrier();",
     .subgroupBarrier = "subgroupBarrier();",
     .fence = "groupMemoryBarrier();",
-    .count = "const int {2} = atomicAdd({0}, 1);\nif ({2} == {1} - 1) atomicExchange({0}, 0);",
-    .await = "while (atomicAdd({0}, 0) < {1}) {{}}",
-    .publish = "memoryBarrierBuffer();",
 };
 
 } // namespace

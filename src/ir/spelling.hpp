@@ -53,6 +53,7 @@ struct Spelling {
     std::string_view loadOnce = "{0}";         ///< element
     std::string_view storeOnce = "{0} = {1};"; ///< element, value
 
+    // GLSL has none of these: its arrays would have to be coherent, which costs more than a relay gains.
     std::string_view count;     ///< counter, period, name of the result
     std::string_view await;     ///< counter, least
     bool awaitsInOrder = false; ///< Else `publish` must follow, as a fence.

@@ -12,6 +12,7 @@ add_executable(gpuconv-tests
     promises_test.cpp
     ready_made_test.cpp
     reductions_test.cpp
+    relay_test.cpp
     schedules_test.cpp
     sizes_test.cpp
     storage_test.cpp

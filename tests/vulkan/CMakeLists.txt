@@ -13,7 +13,7 @@ endfunction()
 gpuconv_add_vulkan_test(contract gpuconv-backend-tests "[contract]")
 gpuconv_add_vulkan_test(calls gpuconv-tests "[errors],[streams]")
 gpuconv_add_vulkan_test(trials gpuconv-tests "[sweep]" GPUCONV_TEST_PARTS=400)
-gpuconv_add_vulkan_test(schedules gpuconv-tests "[schedules]" GPUCONV_TEST_PARTS=150 GPUCONV_TEST_RELAYS=1 LP_NUM_THREADS=1)
+gpuconv_add_vulkan_test(schedules gpuconv-tests "[schedules]" GPUCONV_TEST_PARTS=150)
 gpuconv_add_vulkan_test(operations gpuconv-tests "[fft],[functions],[operations],[reductions],[storage]"
     GPUCONV_TEST_PARTS=1500)
 

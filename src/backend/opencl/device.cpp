@@ -5,6 +5,8 @@
 #include "backend/opencl/kernel.hpp"
 #include "backend/opencl/memory.hpp"
 #include "backend/resources.hpp"
+#include "ir/kernel.hpp"
+#include "support/integers.hpp"
 
 #include <algorithm>
 
@@ -15,6 +17,17 @@ namespace {
 /// Without -w, PoCL prints a count of warnings. NVIDIA's compiler takes inline PTX.
 const char* buildOptionsFor(cl_device_id device) {
     return isNvidia(device) ? "-cl-std=CL1.2 -w -DGPUCONV_PTX" : "-cl-std=CL1.2 -w";
+}
+
+/// NVIDIA's compiler would not leave registers for the work-groups that the planner counts on.
+std::string buildOptionsFor(cl_device_id device, const KernelSource& source) {
+    if (!isNvidia(device) || !source.ir) {
+        return buildOptionsFor(device);
+    }
+    const std::int64_t warpsPerScheduler =
+        ceilDivide(ceilDivide(source.threads, 32) * source.ir->residentGroups, 4);
+    return fmt::format("{} -cl-nv-maxrregcount={}", buildOptionsFor(device),
+                       std::min<std::int64_t>(512 / warpsPerScheduler / 8 * 8, 255));
 }
 
 } // namespace
@@ -55,7 +68,7 @@ Binary OpenClDevice::compile(const KernelSource& source) {
     const char* text = source.text.c_str();
     const Owned<cl_program> program =
         create("make a program", loader().createProgramWithSource, context(), 1U, &text, nullptr);
-    build(program.get());
+    build(program.get(), source);
     return binaryOf(program.get());
 }
 
@@ -66,7 +79,7 @@ std::unique_ptr<Kernel> OpenClDevice::load(const KernelSource& source, const Bin
     const auto* data = reinterpret_cast<const unsigned char*>(binary.data());
     Owned<cl_program> program = create("load a binary", loader().createProgramWithBinary, context(), 1U, &id_,
                                        &bytes, &data, nullptr);
-    build(program.get());
+    build(program.get(), source);
     return std::make_unique<OpenClKernel>(std::move(program), id_, source);
 }
 
@@ -79,8 +92,9 @@ std::unique_lock<std::mutex> OpenClDevice::takeTurnToBuild() {
     return buildsInParallel_ ? std::unique_lock<std::mutex>() : std::unique_lock(buildMutex_);
 }
 
-void OpenClDevice::build(cl_program program) const {
-    const cl_int status = loader().buildProgram(program, 1, &id_, buildOptionsFor(id_), nullptr, nullptr);
+void OpenClDevice::build(cl_program program, const KernelSource& source) const {
+    const cl_int status =
+        loader().buildProgram(program, 1, &id_, buildOptionsFor(id_, source).c_str(), nullptr, nullptr);
     if (status == CL_BUILD_PROGRAM_FAILURE) {
         failToCompile("the OpenCL compiler",
                       queryText(loader().getProgramBuildInfo, program, id_, CL_PROGRAM_BUILD_LOG));

@@ -26,7 +26,7 @@ public:
 private:
     std::string platformText(cl_platform_info property) const;
     std::unique_lock<std::mutex> takeTurnToBuild();
-    void build(cl_program program) const;
+    void build(cl_program program, const KernelSource& source) const;
     Binary binaryOf(cl_program program) const;
 
     Owned<cl_context> context_;

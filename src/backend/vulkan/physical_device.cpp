@@ -149,7 +149,6 @@ Description PhysicalDevice::describe(const Features& enabled) const {
     SpeedHints& speed = target.speed;
     if (properties.vendorID == nvidiaVendor) {
         speed = nvidiaSpeed(*this);
-        target.canRelay = true;
     } else if (properties.vendorID == amdVendor) {
         speed = amdSpeed(*this);
     }

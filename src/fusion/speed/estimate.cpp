@@ -263,14 +263,27 @@ double Demand::pace(double memory, double resident) const {
     return std::sqrt(std::sqrt(memory * memory * memory * memory + onChip * onChip));
 }
 
+double cachedPart(const Target& target) {
+    return std::min(target.speed.bytesPerCycle / cacheBytesPerCycle, 1.0);
+}
+
+double withLaunch(double cycles) {
+    const double onDevice = std::pow(launchCycles + cycles, 2);
+    return std::sqrt(std::hypot(onDevice, hostCyclesPerLaunch * hostCyclesPerLaunch));
+}
+
 double estimateCycles(const Demand& demand, int residentGroups, const Target& target) {
+    return withLaunch(runningCycles(demand, residentGroups, target));
+}
+
+double runningCycles(const Demand& demand, int residentGroups, const Target& target) {
     const double misses =
         missesOf(demand.groups * (demand.sourceBytes + demand.sinkBytes + demand.spectrumBytes), target);
-    const double memory =
-        (demand.reading + demand.writing + demand.spectrum(target)) * std::lerp(perByteInCache, 1.0, misses);
+    const double memory = (demand.reading + demand.writing + demand.spectrum(target)) *
+                          std::lerp(cachedPart(target), 1.0, misses);
     const double groupsPerUnit = demand.groups / target.speed.units;
     const double pace = demand.pace(memory, std::min<double>(residentGroups, std::ceil(groupsPerUnit)));
-    return launchCycles + (groupsPerUnit * pace + tailGroups * demand.alone(memory)) * demand.slowdown;
+    return (groupsPerUnit * pace + tailGroups * demand.alone(memory)) * demand.slowdown;
 }
 
 } // namespace gpuconv::fusion

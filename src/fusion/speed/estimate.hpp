@@ -39,7 +39,12 @@ Demand demandOf(const Pass& pass, const Target& target);
 /// The part of a working set of this size that does not stay in the last-level cache.
 double missesOf(double bytes, const Target& target);
 
-/// The cycles that a pass takes in a launch of its own.
+/// The time of an access to that cache, over that of one to device memory.
+double cachedPart(const Target& target);
+
+/// The cycles that a pass runs for, that a launch of so many takes, and the two in one.
+double runningCycles(const Demand& demand, int residentGroups, const Target& target);
+double withLaunch(double cycles);
 double estimateCycles(const Demand& demand, int residentGroups, const Target& target);
 
 /// No launch that moves this much is faster.

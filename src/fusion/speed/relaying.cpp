@@ -24,12 +24,11 @@ Demand withTicket(Demand demand, const RelayDemand& relay, const Target& target)
 
 /// One pass after the other.
 double cyclesOfOneLot(const RelayDemand& relay, const Target& target) {
-    double cycles = launchCycles - perHandover;
+    double cycles = -perHandover;
     for (const Demand& pass : relay.passes) {
-        cycles += estimateCycles(withTicket(pass, relay, target), relay.residentGroups, target) -
-                  launchCycles + perHandover;
+        cycles += runningCycles(withTicket(pass, relay, target), relay.residentGroups, target) + perHandover;
     }
-    return cycles;
+    return withLaunch(cycles);
 }
 
 /// What must stay in the cache. A value waits for the rest of its lot, and then for the lead.
@@ -37,16 +36,14 @@ double workingSetOf(const RelayDemand& relay, double groups, std::int64_t lead, 
     const double waiting = std::min(1 / relay.lots + static_cast<double>(lead) / groups, 1.0);
     const Demand& first = relay.passes.front();
     const double source = first.groups * first.sourceBytes;
+    const double perStreamed = target.dialect == Dialect::Cuda ? perByteWithAdvice : perByteWithoutAdvice;
     double bytes = relay.sharesSource ? source : 0;
     for (const Demand& pass : relay.passes) {
         const double spectrum = pass.groups * pass.spectrumBytes;
         const double written = pass.groups * pass.sinkBytes;
-        bytes += keepsSpectrum(spectrum, target) ? spectrum : 0;
-        if (&pass != &relay.passes.back()) {
-            bytes += waiting * written;
-        } else if (target.dialect != Dialect::Cuda) {
-            bytes += perByteWithoutAdvice * waiting * (source + written);
-        }
+        bytes += keepsSpectrum(spectrum, target) ? spectrum
+                                                 : perStreamed * waiting * spectrum * pass.spectrumReaders;
+        bytes += waiting * (&pass != &relay.passes.back() ? written : perStreamed * (source + written));
     }
     return bytes;
 }
@@ -92,16 +89,17 @@ double estimateCycles(const RelayDemand& relay, std::int64_t lead, const Target&
                      pass.writing * (&pass == &relay.passes.back() ? 1 : misses) + spectrum);
     }
     mean = withTicket(mean, relay, target);
-    const double memory = std::max(uncached, perByteInCache * cached);
+    const double memory = std::max(uncached, cachedPart(target) * cached);
 
     const double atOnce = target.speed.units * relay.residentGroups;
     const double stalls = 1 + stallWithNoLead * std::exp(-stallDecay * static_cast<double>(lead) / atOnce);
     const auto passes = static_cast<double>(relay.passes.size());
     const double ramp =
         (passes - 1) * (groups / relay.lots + static_cast<double>(lead)) / atOnce * perTicket / 2;
-    return launchCycles + ramp + (passes - 1) * perHandover +
-           mean.slowdown * (groups / target.speed.units * mean.pace(memory, relay.residentGroups) * stalls +
-                            passes * tailGroups * mean.alone(memory));
+    const double steady = std::hypot(groups / target.speed.units * mean.pace(memory, relay.residentGroups),
+                                     groups * cyclesBetweenTickets);
+    return withLaunch(ramp + (passes - 1) * perHandover +
+                      mean.slowdown * (steady * stalls + passes * tailGroups * mean.alone(memory)));
 }
 
 void adviseCache(std::span<Pass> passes, const Target& target) {

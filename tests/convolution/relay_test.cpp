@@ -1,0 +1,60 @@
+#include "support/any_schedule.hpp"
+#include "support/catch.hpp"
+#include "support/data.hpp"
+#include "support/test_device.hpp"
+
+#include <gpuconv/gpuconv.hpp>
+
+namespace gpuconv::test {
+
+TEST_CASE("A relay that fills the GPU repeats exactly, on two streams and with any batch", "[relay]") {
+    const Device& device = testDevice();
+    if (device.info().kind != DeviceKind::Gpu || !canRelay(device)) {
+        WARN("Skipped: only a GPU that relays runs work-groups side by side");
+        return;
+    }
+    constexpr std::int64_t items = 300;
+    constexpr std::int64_t floatsPerItem = 2 << 16;
+    auto spec = ConvolutionSpec(Type::ComplexFloat32, {items, 1 << 16}, {1 << 16}).mode(Mode::Circular);
+    const auto complexOf = [](Buffer& floats) { return floats.subview(0).as(Type::ComplexFloat32); };
+    Buffer input(device, randomFloats(items * floatsPerItem, 1));
+    Buffer taps(device, randomFloats(floatsPerItem, 2));
+
+    const auto resultOf = [&](const Buffer& output) {
+        std::vector<float> result(output.size());
+        output.read(result);
+        return result;
+    };
+    const auto run = [&](const Convolution& plan, const ApplyOptions& options = {}) {
+        Buffer output(device, std::vector<float>(input.size()));
+        plan.apply(complexOf(input), complexOf(output), options);
+        return resultOf(output);
+    };
+    Convolution relayed(device, spec);
+    Convolution apart(device, spec.workspaceLimit(0));
+    REQUIRE(relayed.info().launches() < apart.info().launches());
+    const std::vector<float> expected = run(relayed.setKernel(complexOf(taps)));
+    CHECK(relativeDistance(expected, run(apart.setKernel(complexOf(taps)))) < 1e-6);
+
+    for (const std::int64_t some : {1, 7, 299}) {
+        std::vector<float> part = expected;
+        std::fill(part.begin() + some * floatsPerItem, part.end(), 0.0F);
+        CHECK((run(relayed, ApplyOptions().batch(some)) == part));
+    }
+
+    const Stream first(device);
+    const Stream second(device);
+    Buffer workspace(device, std::vector<float>(relayed.info().workspaceBytes() / sizeof(float), NAN));
+    Buffer one(device, Type::Float32, input.size());
+    Buffer other(device, Type::Float32, input.size());
+    for (int repeat = 0; repeat < 200; ++repeat) {
+        relayed.apply(complexOf(input), complexOf(one), ApplyOptions().stream(first));
+        relayed.apply(complexOf(input), complexOf(other), ApplyOptions().stream(second).workspace(workspace));
+    }
+    first.synchronize();
+    second.synchronize();
+    CHECK((resultOf(one) == expected));
+    CHECK((resultOf(other) == expected));
+}
+
+} // namespace gpuconv::test
