@@ -173,7 +173,7 @@ void tryMethod(Method method, const Problem& problem, const Target& target, std:
                 continue;
             }
             const std::vector<Rated>& cuts = searches[grid].best(passes);
-            possible += cuts.empty() ? 0 : 1;
+            possible += cuts.empty() || cuts.front().passes.front().tiling.isHalved ? 0 : 1;
             tries[grid] += cuts.empty() ? 0 : 1;
             for (const Rated& quick : cuts) {
                 if (best.admits((&quick == &cuts.front() ? leastLeftByRefining : leastLeftForRunnerUp) *

@@ -10,7 +10,7 @@
 namespace gpuconv::fusion {
 
 /// The schedule of least estimated time. A method takes one pass if one can do, unless that has a sum to loop
-/// over.
+/// over or a halved tile.
 Schedule chooseSchedule(const Problem& problem, const Target& target);
 
 /// That, or whatever takes its place.

@@ -107,9 +107,17 @@ Operation<Bin> bandPass(const Number& low, const Number& high) {
     };
 }
 
+/// A factor for each axis, since those can be tabulated, or stay the same through a butterfly.
 Operation<Bin> gaussian(const Number& sigma) {
-    return
-        [=](const Bin& b) { return b.value() * exp(-0.5 * norm(twoPi * sigma.in(b)) * squaredFrequency(b)); };
+    return [=](const Bin& b) {
+        const Shape& lengths = detail::Access::state(b).lengths;
+        Expr gain = 1.0;
+        for (int axis = 0; axis < std::ssize(lengths); ++axis) {
+            gain = lengths[axis] > 0 ? gain * exp(-0.5 * norm(twoPi * sigma.in(b)) * norm(b.frequency(axis)))
+                                     : gain;
+        }
+        return b.value() * gain;
+    };
 }
 
 Operation<Bin> derivative(int axis, int order) {

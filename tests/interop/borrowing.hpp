@@ -50,6 +50,11 @@ struct Rows {
         return ConvolutionSpec(Type::Float32, {3, 131}, {tapCount}).mode(Mode::Same).method(Method::Fft);
     }
 
+    /// A relay takes one more, to clear its counters in the caller's workspace.
+    int launches() const {
+        return plan.info().launches() + (plan.info().describe().find("relay") == std::string::npos ? 0 : 1);
+    }
+
     explicit Rows(const Device& device) : plan(device.withLimits("shared=256"), spec().callerWorkspace()) {
         REQUIRE(workspaceSize > 0);
         plan.setKernel(taps);

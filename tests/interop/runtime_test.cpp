@@ -102,7 +102,7 @@ TEST_CASE_METHOD(Call, "What cannot be borrowed is refused", "[borrowing]") {
 
 TEST_CASE_METHOD(Call, "A captured call is its launches, and replays on new data", "[graph]") {
     const Graph graph(stream, [&] { apply(); });
-    CHECK(graph.nodes() == rows.plan.info().launches());
+    CHECK(graph.nodes() == rows.launches());
     succeed(GPU(DeviceSynchronize)());
     CHECK(read(output) == Floats(Rows::size, 7));
 
@@ -145,7 +145,7 @@ TEST_CASE_METHOD(Call, "Another plan may come and go during a capture", "[graph]
         Convolution(device, Rows::spec()).setKernel(rows.taps);
         apply();
     });
-    CHECK(graph.nodes() == rows.plan.info().launches());
+    CHECK(graph.nodes() == rows.launches());
     graph.replay();
     rows.check(read(output), samples);
 }

@@ -4,63 +4,70 @@
 /// an H200.
 namespace gpuconv::fusion::cost {
 
-inline constexpr double launchCycles = 2000;
+inline constexpr double launchCycles = 1800;
 inline constexpr double hostCyclesPerLaunch = 8100; ///< Short launches wait for the host to start them.
 
 // Bytes that device memory is charged for.
-inline constexpr double perByte = 1.09;
-inline constexpr double perByteWithSmallestCache = 0.12; ///< Loads in flight each hold a cache line.
-inline constexpr double perByteReadAgain = 0.38;         ///< From the last-level cache.
-inline constexpr double perRunRead = 5.8;
-inline constexpr double perUnusedByteOfLine = 0.064;
-inline constexpr double perUnwrittenByteOfSector = 3.98; ///< The rest of the sector has to be fetched...
-inline constexpr double perUnwrittenByteInPlace = 1;     ///< ...unless the pass has just read it.
+inline constexpr double perByte = 1.06;
+inline constexpr double perByteWithSmallestCache = 0.15; ///< Loads in flight each hold a cache line.
+inline constexpr double perByteReadAgain = 0.51;         ///< From the last-level cache.
+inline constexpr double perByteWithOneWarp = 1.57;       ///< It takes many warps to keep the memory busy.
+inline constexpr double perRunRead = 9.47;
+inline constexpr double perUnusedByteOfLine = 0.18;
+inline constexpr double perUnwrittenByteOfSector = 2.83; ///< The rest of the sector has to be fetched...
+inline constexpr double perUnwrittenByteInPlace = 1.05;  ///< ...unless the pass has just read it.
 
 // The last-level cache, in parts of its size. Each half of it keeps its own copy of what it reads.
-inline constexpr double cacheAllHits = 0.42;
-inline constexpr double cacheAllMisses = 0.88;
+inline constexpr double cacheAllHits = 0.41;
+inline constexpr double cacheAllMisses = 0.91;
 inline constexpr double cacheForSpectrum =
     0.12; ///< A relay is faster if it reads a larger one anew for each lot.
 inline constexpr double cacheBytesPerCycle = 24; ///< For one unit.
 
 // Cycles of a scheduler.
-inline constexpr double perInstruction = 1.14;
-inline constexpr double instructionsPerButterfly = 19.6;
-inline constexpr double instructionsPerCheck = 1.5; ///< A load from a segment tests its bounds.
+inline constexpr double perInstruction = 1.08;
+inline constexpr double instructionsPerButterfly = 31;
+inline constexpr double perIdleWarp = 0.32;          ///< In a ragged last round, as a part of a busy one.
+inline constexpr double instructionsPerCheck = 1.47; ///< A load from a segment tests its bounds.
 
 // Cycles of the load and store unit, for 128 bytes.
 inline constexpr double perSharedAccess = 0.51;
-inline constexpr double perLineAccess = 1.88;
-inline constexpr double perLineWithSmallestCache = 2.47;
+inline constexpr double perLineAccess = 0.95;
+inline constexpr double perLineWithSmallestCache = 1.93;
 inline constexpr double partForNeighbouringTap =
     0.4; ///< A direct sum finds most of its samples in the cache.
-inline constexpr double perUncachedSpectrumAccess = 1.52;
+inline constexpr double perUncachedSpectrumAccess = 0.82;
 
 // Cycles that a work-group waits.
-inline constexpr double perRound = 73;
-inline constexpr double perRoundOfLoads = 640;
-inline constexpr double perRoundOfUncachedSpectrum = 500;
+inline constexpr double perRound = 78;
+inline constexpr double perWarpAtBarrier = 6.31;
+inline constexpr double perUnrolledRoundOfLoads = 92;
+inline constexpr double perRoundOfLoads = 370;
+inline constexpr double perRoundOfUncachedSpectrum = 550;
+inline constexpr double perLateBin = 8.41; ///< The factors of a long butterfly cannot all be loaded early.
+inline constexpr double perLateUncachedBin = 94;
+inline constexpr double perHalvedValue = 10;
 inline constexpr double perHalvedExchange = 150;
-inline constexpr double exposedMemoryTime = 0.33;
-inline constexpr double exposedAccessTime = 0.9;
-inline constexpr double hiddenByPrefetch = 0.54;
+inline constexpr double exposedMemoryTime = 0.32;
+inline constexpr double exposedAccessTime = 1.09;
+inline constexpr double hiddenByPrefetch = 0.61;
 
 /// The part that a pass slows down by, for each register that it spills.
 inline constexpr double perSpilledRegister = 0.05;
 
 /// The last work-groups run with nothing to overlap them.
-inline constexpr double tailGroups = 0.96;
+inline constexpr double tailGroups = 0.91;
 
 // Of a relay.
-inline constexpr double perTicket = 1400;        ///< Cycles that a work-group waits for its counters.
-inline constexpr double ticketInstructions = 60; ///< For each warp.
-inline constexpr double perHandover = 1600;     ///< Cycles from the end of one pass to the start of the next.
-inline constexpr double stallWithNoLead = 0.33; ///< The part of the time that is added.
-inline constexpr double stallDecay = 2.02;      ///< For a lead of as many work-groups as run at once.
-inline constexpr double cyclesBetweenTickets = 5.77; ///< All work-groups draw theirs from one counter.
+inline constexpr double perTicket = 1600;        ///< Cycles that a work-group waits for its counters.
+inline constexpr double ticketInstructions = 72; ///< For each warp.
+inline constexpr double perHandover = 1200;     ///< Cycles from the end of one pass to the start of the next.
+inline constexpr double stallWithNoLead = 0.29; ///< The part of the time that is added.
+inline constexpr double stallDecay = 1.74;      ///< For a lead of as many work-groups as run at once.
+inline constexpr double cyclesBetweenTickets = 4.77; ///< All work-groups draw theirs from one counter.
 
 // The part of a relay's streamed data that takes room in the cache, as the kernel can say so or not.
-inline constexpr double perByteWithAdvice = 0.1;
+inline constexpr double perByteWithAdvice = 0.12;
 inline constexpr double perByteWithoutAdvice = 0.7;
 
 } // namespace gpuconv::fusion::cost

@@ -95,7 +95,9 @@ void addTraffic(Demand& demand, const Pass& pass, const Target& target) {
                                     ? perUnwrittenByteInPlace
                                     : perUnwrittenByteOfSector;
 
-    const double perCharged = perByte / target.speed.bytesPerCycle;
+    const auto warps =
+        static_cast<double>(pass.residentGroups * ceilDivide(pass.threads, target.speed.lanes));
+    const double perCharged = (perByte + perByteWithOneWarp / warps) / target.speed.bytesPerCycle;
     demand.reading = perCharged * (read * (1 + perByteWithSmallestCache * crowding) +
                                    read / reads.bytes *
                                        (perRunRead + perUnusedByteOfLine * reads.unusedBytesOf(lineBytes)));
@@ -111,6 +113,8 @@ void addTraffic(Demand& demand, const Pass& pass, const Target& target) {
     const std::int64_t turns = pass.stages.size() == 1 ? 1 : pass.sumTurns();
     demand.waiting +=
         perRoundOfLoads * static_cast<double>(turns * (isUnrolled(pass, first) ? 1 : pass.rounds(first)));
+    demand.waiting +=
+        isUnrolled(pass, first) ? perUnrolledRoundOfLoads * static_cast<double>(pass.rounds(first) - 1) : 0;
     if (prefetchDistance(pass, target) > 0) {
         demand.waiting -= hiddenByPrefetch * read / target.speed.bytesPerCycle;
     }
@@ -198,16 +202,23 @@ void addStage(Demand& demand, const Pass& pass, const Stage& stage, const Target
         const bool cached = isSpectrumCached(pass, target);
         demand.access += accessesPerValue * work.spectrumValues *
                          (perSharedAccess + (cached ? 0 : perUncachedSpectrumAccess));
-        demand.waiting += cached ? 0 : rounds * turns * perRoundOfUncachedSpectrum;
+        const double lateBins = std::max(words * stage.butterfly.bins() - 16, 0.0);
+        demand.waiting +=
+            rounds * turns *
+            (cached ? perLateBin * lateBins : perRoundOfUncachedSpectrum + perLateUncachedBin * lateBins);
     }
 
     const double slowed = isDouble(pass.type) ? work.arithmetic * target.speed.float64Slowdown : 0;
-    demand.issue += warpRounds * perInstruction *
+    const auto warps = static_cast<double>(ceilDivide(pass.threads, target.speed.lanes));
+    const double idleWarps = rounds * warps - warpRounds;
+    demand.waiting += &stage == &pass.stages.back() ? 0 : turns * perWarpAtBarrier * warps;
+    demand.issue += (warpRounds + perIdleWarp * idleWarps) * perInstruction *
                     std::max(work.arithmetic + work.moves + turns * instructionsPerButterfly, slowed) /
                     schedulers;
     demand.access += accessesPerValue * work.sharedValues * perSharedAccess;
     demand.waiting += rounds * (turns * perRound + words * work.arithmetic + work.moves);
-    demand.waiting += pass.isHalved ? turns * perHalvedExchange : 0;
+    demand.waiting +=
+        pass.isHalved ? turns * perHalvedExchange + rounds * work.sharedValues * perHalvedValue : 0;
 }
 
 } // namespace

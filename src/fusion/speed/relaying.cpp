@@ -110,7 +110,11 @@ void adviseCache(std::span<Pass> passes, const Target& target) {
     if (std::ranges::none_of(passes.front().digits, isBank)) {
         passes.front().source.reuse = ir::Reuse::None;
     }
-    passes.back().sink.reuse = ir::Reuse::None;
+    Pass& last = passes.back();
+    last.sink.reuse = ir::Reuse::None;
+    if (last.source.slot != last.sink.slot || last.source.byteOffset != last.sink.byteOffset) {
+        last.source.reuse = ir::Reuse::None;
+    }
     for (Pass& pass : passes) {
         pass.spectrumReuse = keepsSpectrum(pass.spectrumBytes, target) ? ir::Reuse::Likely : ir::Reuse::None;
     }
