@@ -153,6 +153,30 @@ struct RatedSchedule {
     Schedule schedule;
 };
 
+/// `outline` has the method and the lengths.
+void addRefined(Leaders<RatedSchedule>& best, const Search& search, std::span<const Rated> cuts,
+                Schedule outline) {
+    for (const Rated& quick : cuts) {
+        if (best.admits((&quick == &cuts.front() ? leastLeftByRefining : leastLeftForRunnerUp) *
+                        quick.cycles)) {
+            Rated rated = search.refined(quick);
+            outline.passes = std::move(rated.passes);
+            outline.relayLead = rated.relayLead;
+            best.add({rated.cycles, outline});
+        }
+    }
+}
+
+/// Whether so many grids take one pass, with a whole tile and no sum, that more passes cannot win.
+bool isOnePassEnough(Method method, const Problem& problem, std::deque<Search>& searches) {
+    const bool sums = std::ranges::any_of(
+        problem.axes, [](const Axis& axis) { return axis.kind == Axis::Kind::Summed && axis.extent > 1; });
+    const auto fitting = std::ranges::count_if(searches, [](Search& search) {
+        return !search.best(1).empty() && !search.best(1).front().passes.front().tiling.isHalved;
+    });
+    return !sums && fitting >= (method == Method::Fft ? 1 : std::ssize(searches));
+}
+
 void tryMethod(Method method, const Problem& problem, const Target& target, std::size_t count,
                Leaders<RatedSchedule>& best) {
     const std::vector<std::vector<std::int64_t>> lengths = lengthCandidates(method, problem, target);
@@ -160,31 +184,17 @@ void tryMethod(Method method, const Problem& problem, const Target& target, std:
     for (const std::vector<std::int64_t>& candidate : lengths) {
         searches.emplace_back(problem, candidate, target, std::max(count, quickCuts));
     }
-    const bool sums = std::ranges::any_of(
-        problem.axes, [](const Axis& axis) { return axis.kind == Axis::Kind::Summed && axis.extent > 1; });
 
     // A grid is tried with the fewest passes that it can have, and with one more if that could be faster.
     std::vector<int> tries(searches.size());
-    for (int passes = 1; passes <= mostPasses; ++passes) {
-        std::size_t possible = 0;
-        for (std::size_t grid = 0; grid < searches.size(); ++grid) {
-            if (tries[grid] == 2 ||
-                !best.admits(leastCycles(problem, searches[grid].grid(), passes, target))) {
-                continue;
+    const int lastTried = isOnePassEnough(method, problem, searches) ? 1 : mostPasses;
+    for (int passes = 1; passes <= lastTried; ++passes) {
+        for (std::size_t g = 0; g < searches.size(); ++g) {
+            if (tries[g] < 2 && best.admits(leastCycles(problem, searches[g].grid(), passes, target))) {
+                const std::vector<Rated>& cuts = searches[g].best(passes);
+                tries[g] += cuts.empty() ? 0 : 1;
+                addRefined(best, searches[g], cuts, {method, lengths[g]});
             }
-            const std::vector<Rated>& cuts = searches[grid].best(passes);
-            possible += cuts.empty() || cuts.front().passes.front().tiling.isHalved ? 0 : 1;
-            tries[grid] += cuts.empty() ? 0 : 1;
-            for (const Rated& quick : cuts) {
-                if (best.admits((&quick == &cuts.front() ? leastLeftByRefining : leastLeftForRunnerUp) *
-                                quick.cycles)) {
-                    const Rated rated = searches[grid].refined(quick);
-                    best.add({rated.cycles, {method, lengths[grid], rated.passes, rated.relayLead}});
-                }
-            }
-        }
-        if (passes == 1 && !sums && possible >= (method == Method::Fft ? 1 : searches.size())) {
-            return;
         }
     }
 }

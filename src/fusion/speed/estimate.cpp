@@ -113,8 +113,10 @@ void addTraffic(Demand& demand, const Pass& pass, const Target& target) {
     const std::int64_t turns = pass.stages.size() == 1 ? 1 : pass.sumTurns();
     demand.waiting +=
         perRoundOfLoads * static_cast<double>(turns * (isUnrolled(pass, first) ? 1 : pass.rounds(first)));
-    demand.waiting +=
-        isUnrolled(pass, first) ? perUnrolledRoundOfLoads * static_cast<double>(pass.rounds(first) - 1) : 0;
+    if (isUnrolled(pass, first) && pass.rounds(first) > 1) {
+        demand.waiting += perUnrolledRoundOfLoads * static_cast<double>(pass.rounds(first) - 1) +
+                          (pass.butterflies(first) % pass.threads == 0 ? 0 : perGuardedRoundOfLoads);
+    }
     if (prefetchDistance(pass, target) > 0) {
         demand.waiting -= hiddenByPrefetch * read / target.speed.bytesPerCycle;
     }
