@@ -103,26 +103,29 @@ void PassSearch::forEachChoice(const Progress& progress, const Factorings& facto
         if (!isLast && !problem_.isTransform()) {
             passes.push_back(route_.pass(progress, factors, Role::Inverse));
         }
-        Pass& largest = *std::ranges::max_element(passes, {}, &Pass::groups);
+        forEachTiling(factors, passes, isRelayed, visit);
+    }
+}
 
-        for (const Tiling& tiling : tilingCandidates(largest, target_)) {
-            if (isRelayed && tiling.isHalved) {
-                continue;
-            }
+void PassSearch::forEachTiling(const std::vector<Factor>& factors, std::span<Pass> passes, bool isRelayed,
+                               const Visit& visit) const {
+    Pass& largest = *std::ranges::max_element(passes, {}, &Pass::groups);
+    for (const Tiling& tiling : tilingCandidates(largest, target_)) {
+        if (isRelayed && tiling.isHalved) {
+            continue;
+        }
+        for (Pass& pass : passes) {
+            tile(pass, tiling);
+        }
+        for (const int threads : (isRelayed ? relayThreadCandidates : threadCandidates)(largest, target_)) {
+            largest.threads = threads;
+            const int resident = residentGroups(largest, target_);
             for (Pass& pass : passes) {
-                tile(pass, tiling);
+                pass.threads = threads;
+                pass.residentGroups = resident;
             }
-            for (const int threads :
-                 (isRelayed ? relayThreadCandidates : threadCandidates)(largest, target_)) {
-                largest.threads = threads;
-                const int resident = residentGroups(largest, target_);
-                for (Pass& pass : passes) {
-                    pass.threads = threads;
-                    pass.residentGroups = resident;
-                }
-                if (resident > 0) {
-                    visit({factors, tiling, threads, resident}, passes);
-                }
+            if (resident > 0) {
+                visit({factors, tiling, threads, resident}, passes);
             }
         }
     }
@@ -185,6 +188,15 @@ std::vector<PassSearch::Leg> PassSearch::legsOf(const Progress& start, const Pro
     return legs;
 }
 
+/// Those of the outer leg's forward or inverse pass, if a relay can take only the other.
+double PassSearch::cyclesOutsideRelay(const Leg& outer) const {
+    const bool takesForward = relaysForward(problem_, grid_);
+    if (outer.demands.size() == 1 || takesForward == relaysInverse(problem_, grid_)) {
+        return 0;
+    }
+    return estimateCycles(outer.demands[takesForward ? 1 : 0], outer.choice.residentGroups, target_);
+}
+
 std::vector<Rated> PassSearch::relayed(const Progress& progress, const Factorings& outer,
                                        const Factorings& last, std::size_t count) const {
     const bool takesForward = relaysForward(problem_, grid_);
@@ -198,11 +210,7 @@ std::vector<Rated> PassSearch::relayed(const Progress& progress, const Factoring
     Leaders<Rated> best(count);
     std::vector<Demand> demands;
     for (const Leg& first : outerLegs) {
-        double outside = 0;
-        if (first.demands.size() > 1 && takesForward != takesInverse) {
-            outside =
-                estimateCycles(first.demands[takesForward ? 1 : 0], first.choice.residentGroups, target_);
-        }
+        const double outside = cyclesOutsideRelay(first);
         for (const Leg& second : lastLegs) {
             if (second.choice.threads != first.choice.threads) {
                 continue;

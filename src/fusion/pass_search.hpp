@@ -51,8 +51,11 @@ private:
 
     void forEachChoice(const Progress& progress, const Factorings& factorings, bool isRelayed,
                        const Visit& visit) const;
+    void forEachTiling(const std::vector<Factor>& factors, std::span<Pass> passes, bool isRelayed,
+                       const Visit& visit) const;
     std::vector<Leg> legsOf(const Progress& start, const Progress& progress,
                             const Factorings& factorings) const;
+    double cyclesOutsideRelay(const Leg& outer) const;
 
     const Problem& problem_;
     Grid grid_;

@@ -149,8 +149,7 @@ TEST_CASE_METHOD(Tuning, "A damaged or foreign file is reported and left as it i
     measure();
     const std::string good = contentsOf(file);
     const fs::path other = folder.path() / "other.txt";
-    const std::pair<std::string, std::string> cases[]{
-        // NOLINT(modernize-avoid-c-arrays)
+    const std::vector<std::pair<std::string, std::string>> cases{
         {"name,value\n1,2\n", "is not a tuning file"},
         {std::string("\x89PNG\0\0", 6), "is not a tuning file"},
         {replaced(good, "tuning 1", "tuning 2"), "version 2"},
