@@ -1,6 +1,7 @@
 #include "fft/twiddles.hpp"
 
 #include "fft/roots.hpp"
+#include "support/integers.hpp"
 
 #include <bit>
 
@@ -10,7 +11,7 @@ namespace {
 constexpr std::int64_t longestRow = 1024;
 
 /// Rows start on a cache line.
-constexpr std::size_t rowAlignment = 16;
+constexpr std::int64_t rowAlignment = 16;
 
 } // namespace
 
@@ -26,7 +27,7 @@ bool TwiddleTable::isSplit(std::int64_t stride) {
 std::int64_t TwiddleTable::append(std::span<const std::complex<double>> entries) {
     const std::int64_t start = std::ssize(entries_);
     entries_.insert(entries_.end(), entries.begin(), entries.end());
-    entries_.resize((entries_.size() + rowAlignment - 1) / rowAlignment * rowAlignment);
+    entries_.resize(roundUp(std::ssize(entries_), rowAlignment));
     return start;
 }
 

@@ -30,6 +30,10 @@ double growthOf(const PassChoice& choice) {
     return first.bins() / first.gain();
 }
 
+bool endsTransform(const Progress& progress, std::span<const Segment> segments) {
+    return remainingValues(skipped(progress, segments)) == 1;
+}
+
 } // namespace
 
 /// A choice for one of the two passes of a relay.
@@ -88,7 +92,7 @@ Factorings PassSearch::factoringsOf(const Progress& progress, std::span<const Se
     const int bins = mostBins(problem_.type, target_);
     Factorings all = factorCandidates(segments, {bins, bins}, count);
     if (const int lastBins = mostMixedBins(grid_, bins);
-        lastBins < bins && remainingValues(skipped(progress, segments)) == 1) {
+        lastBins < bins && endsTransform(progress, segments)) {
         std::ranges::move(factorCandidates(segments, {bins, lastBins}, count), std::back_inserter(all));
     }
     return all;
@@ -97,7 +101,7 @@ Factorings PassSearch::factoringsOf(const Progress& progress, std::span<const Se
 void PassSearch::forEachChoice(const Progress& progress, const Factorings& factorings, bool isRelayed,
                                const Visit& visit) const {
     for (const std::vector<Factor>& factors : factorings) {
-        const bool isLast = remainingValues(skipped(progress, segmentsOf(factors))) == 1;
+        const bool isLast = endsTransform(progress, segmentsOf(factors));
         const Role forward = problem_.kind == Problem::Kind::Inverse ? Role::Inverse : Role::Forward;
         std::vector<Pass> passes{route_.pass(progress, factors, isLast ? lastRoleOf(problem_) : forward)};
         if (!isLast && !problem_.isTransform()) {
@@ -132,7 +136,7 @@ void PassSearch::forEachTiling(const std::vector<Factor>& factors, std::span<Pas
 }
 
 bool PassSearch::allows(const Progress& progress, const PassChoice& choice) const {
-    const bool isLast = remainingValues(skipped(progress, segmentsOf(choice.factors))) == 1;
+    const bool isLast = endsTransform(progress, segmentsOf(choice.factors));
     Pass pass = route_.pass(progress, choice.factors, isLast ? lastRoleOf(problem_) : Role::Forward);
     return isWithinLimits(pass, choice, target_);
 }
@@ -141,8 +145,8 @@ std::vector<Rated> PassSearch::alone(const Progress& progress, const Factorings&
                                      std::size_t count) const {
     Leaders<Rated> best(count);
     forEachChoice(progress, factorings, false, [&](const PassChoice& choice, std::span<const Pass> passes) {
-        const bool isOnly = progress.remaining == grid_.lengths &&
-                            remainingValues(skipped(progress, segmentsOf(choice.factors))) == 1;
+        const bool isOnly =
+            progress.remaining == grid_.lengths && endsTransform(progress, segmentsOf(choice.factors));
         double cycles = rest * (growthOf(choice) - 1);
         cycles +=
             isOnly && overwritesInput(problem_, grid_, choice.tiling) ? leastCycles(problem_, target_) : 0;

@@ -22,10 +22,11 @@ struct Relay {
 
     std::int64_t perStep(std::size_t pass) const { return ceilDivide(perLot[pass], stepsPerLot); }
     std::int64_t groupsPerStep() const;
+    std::int64_t groupsPerLot() const { return stepsPerLot * groupsPerStep(); }
 
     /// Those that have nothing to do, before a pass's first lot or after its last.
     std::int64_t rampGroups() const { return (std::ssize(perLot) - 1) * lag * groupsPerStep(); }
-    std::int64_t groups() const { return lots * stepsPerLot * groupsPerStep() + rampGroups(); }
+    std::int64_t groups() const { return lots * groupsPerLot() + rampGroups(); }
 
     std::int64_t counters() const { return 1 + (std::ssize(perLot) - 1) * lots; }
 };

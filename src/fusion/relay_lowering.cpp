@@ -40,16 +40,12 @@ public:
             first += relay_.perStep(p);
         }
         return std::move(draft_).finish(
-            {.perTile = groupsFor(relay_.lotsPerItem > 0 ? relay_.lotsPerItem : relay_.lots),
+            {.perTile = relay_.groupsPerLot() * (relay_.lotsPerItem > 0 ? relay_.lotsPerItem : relay_.lots),
              .perItem = relay_.lotsPerItem > 0 ? 1 : 0,
              .extra = relay_.rampGroups()});
     }
 
 private:
-    std::int64_t groupsFor(std::int64_t lots) const {
-        return lots * relay_.stepsPerLot * relay_.groupsPerStep();
-    }
-
     ir::Value below(ir::Value value, std::int64_t bound) {
         return builder_.within(value, {0, static_cast<double>(bound - 1)});
     }
@@ -63,7 +59,8 @@ private:
         const ir::Value zero = builder_.integer(0);
         const ir::Scalar scalar = scalarOf(passes_.front().type);
         inFirstThread([&] {
-            const ir::Value all = below(lots_ * groupsFor(1) + relay_.rampGroups(), relay_.groups() + 1);
+            const ir::Value all =
+                below(lots_ * relay_.groupsPerLot() + relay_.rampGroups(), relay_.groups() + 1);
             const ir::Value ticket = builder_.count(counters_, zero, all);
             builder_.store(draft_.tile, zero,
                            std::array{convert(ticket / base, scalar), convert(ticket % base, scalar)},

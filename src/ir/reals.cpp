@@ -23,7 +23,6 @@ Value magnitudeBelow(Value a, std::int32_t bound) {
                         {0, static_cast<double>(bound)});
 }
 
-/// Drops the lowest bits of a magnitude.
 /// As `rounded`. Mesa's lavapipe gets that wrong for a double.
 Value roundedByFloor(Value a) {
     Builder& builder = *a.builder;
@@ -34,6 +33,7 @@ Value roundedByFloor(Value a) {
     return select(goesUp, below + builder.real(1, a.type()), below);
 }
 
+/// Drops the lowest bits of a magnitude.
 Value roundedOff(Value magnitude, int places) {
     return shiftedRight(magnitude + bitAnd(shiftedRight(magnitude, places), 1) + ((1 << (places - 1)) - 1),
                         places);

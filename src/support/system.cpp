@@ -78,6 +78,18 @@ std::optional<fs::path> underHome(const char* folder) {
     return std::nullopt;
 }
 
+std::optional<fs::path> userFolder(const char* onMacOs, const char* xdgVariable, const char* xdgDefault) {
+    switch (operatingSystem()) {
+        case OperatingSystem::Windows: return environmentVariable("LOCALAPPDATA");
+        case OperatingSystem::MacOs: return underHome(onMacOs);
+        case OperatingSystem::Linux: break;
+    }
+
+    // The XDG specification says to ignore a relative path.
+    const fs::path chosen = environmentVariable(xdgVariable).value_or("");
+    return chosen.is_absolute() ? chosen : underHome(xdgDefault);
+}
+
 } // namespace
 
 OperatingSystem operatingSystem() {
@@ -99,25 +111,11 @@ std::optional<std::string> environmentVariable(const char* name) {
 }
 
 std::optional<fs::path> userCacheFolder() {
-    switch (operatingSystem()) {
-        case OperatingSystem::Windows: return environmentVariable("LOCALAPPDATA");
-        case OperatingSystem::MacOs: return underHome("Library/Caches");
-        case OperatingSystem::Linux: break;
-    }
-
-    // The XDG specification says to ignore a relative path.
-    const fs::path chosen = environmentVariable("XDG_CACHE_HOME").value_or("");
-    return chosen.is_absolute() ? chosen : underHome(".cache");
+    return userFolder("Library/Caches", "XDG_CACHE_HOME", ".cache");
 }
 
 std::optional<fs::path> userDataFolder() {
-    switch (operatingSystem()) {
-        case OperatingSystem::Windows: return environmentVariable("LOCALAPPDATA");
-        case OperatingSystem::MacOs: return underHome("Library/Application Support");
-        case OperatingSystem::Linux: break;
-    }
-    const fs::path chosen = environmentVariable("XDG_DATA_HOME").value_or("");
-    return chosen.is_absolute() ? chosen : underHome(".local/share");
+    return userFolder("Library/Application Support", "XDG_DATA_HOME", ".local/share");
 }
 
 SharedLibrary::SharedLibrary(const std::string& what, std::span<const fs::path> candidates) : what_(what) {
