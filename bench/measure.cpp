@@ -31,7 +31,7 @@ struct Setup {
 /// passes even with cuFFT's error included does without them.
 double errorOnRig(const Row& row, Rig& rig) {
     const double distance = rig.outputError();
-    const bool isSettled = row.series != Series::Table && distance <= row.errorBound();
+    const bool isSettled = row.isGenerated() && distance <= row.errorBound();
     if (!row.isDouble() || isSettled || !(distance <= peerTolerance * row.errorBound())) {
         return distance;
     }

@@ -49,11 +49,7 @@ class Measurements:
                 reader = csv.DictReader(file, restval="")
                 if list(reader.fieldnames or [])[:2] != ["id", "backend"]:
                     raise ValueError(f"{path} does not start with the columns id,backend")
-                lines = [Line(fields) for fields in reader]
-            # The plain plans of the operations suite are its baseline, and have no peers.
-            has_baseline = any(line.series == "ops" for line in lines)
-            for line in lines:
-                if line.series != "table" or not has_baseline:
+                for line in map(Line, reader):
                     self._lines[line.series, line.text("backend"), line.index] = line
 
     def of(self, series: str, backend: str = "cuda") -> list[Line]:

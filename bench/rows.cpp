@@ -117,7 +117,10 @@ Row Row::shrunk(std::int64_t factor) const {
 }
 
 std::string Row::label() const {
-    if (series != Series::Table) {
+    if (series == Series::Baseline) {
+        return "plain-" + std::to_string(id);
+    }
+    if (isGenerated()) {
         return (series == Series::Random ? "random" : typeName(*this)) + "-" + std::to_string(id);
     }
     if (isTransform()) {
@@ -160,7 +163,7 @@ double Row::errorBound() const {
 }
 
 double Row::timingBudget() const {
-    return series == Series::Table ? std::numeric_limits<double>::infinity() : 30;
+    return isGenerated() ? 30 : std::numeric_limits<double>::infinity();
 }
 
 std::int64_t Row::kernelItems() const {

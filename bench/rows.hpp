@@ -29,8 +29,9 @@ enum class Operations {
     WindowArray, ///< The same, with the window read from an array.
 };
 
-/// Where a row comes from. Each series has its own ids.
-enum class Series { Table, Random, Lengths };
+/// Where a row comes from. Each series has its own ids. A baseline is a row of the table, timed beside the same
+/// with `Operations`.
+enum class Series { Table, Baseline, Random, Lengths };
 
 inline bool isComplex(Type type) {
     return type == Type::ComplexFloat32 || type == Type::ComplexFloat64;
@@ -58,7 +59,7 @@ struct Row {
     /// Smaller by about this factor: first the batch, down to one item, and then the longest axes.
     Row shrunk(std::int64_t factor) const;
 
-    /// Such as "2", "fft-2", "ops-2", "random-2" or "c32-20".
+    /// Such as "2", "fft-2", "plain-2", "ops-2", "random-2" or "c32-20".
     std::string label() const;
 
     /// Such as "r32 1080x1920" or "r32 4096 open".
@@ -74,6 +75,7 @@ struct Row {
     Type realType() const { return isDouble() ? Type::Float64 : Type::Float32; }
     Type binType() const { return isDouble() ? Type::ComplexFloat64 : Type::ComplexFloat32; }
 
+    bool isGenerated() const { return series == Series::Random || series == Series::Lengths; }
     bool isTransform() const { return form == Form::Forward || form == Form::Inverse; }
     bool hasOperations() const { return form == Form::Gated || operations != Operations::None; }
     bool isCircular() const { return form == Form::Circular || form == Form::Bank; }

@@ -47,7 +47,9 @@ std::vector<Row> variants(Suite suite, const Row& row) {
         return {};
     }
     if (suite == Suite::Operations) {
-        return {row, withOperations(row, Operations::Formulas), withOperations(row, Operations::WindowArray)};
+        Row baseline = row;
+        baseline.series = Series::Baseline;
+        return {baseline, withOperations(row, Operations::Formulas), withOperations(row, Operations::WindowArray)};
     }
     return {asTransform(row, Form::Forward), asTransform(row, Form::Inverse)};
 }
