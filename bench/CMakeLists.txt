@@ -9,7 +9,8 @@ if(NOT CLI11_FOUND)
 endif()
 
 add_executable(gpuconv-bench
-    csv.cpp dft.cpp direct_sum.cpp main.cpp measure.cpp overheads.cpp plan_ahead.cpp report.cpp staging.cpp suites.cpp)
+    csv.cpp dft.cpp direct_sum.cpp main.cpp measure.cpp overheads.cpp plan_ahead.cpp report.cpp
+    signal_suite.cpp staging.cpp suites.cpp)
 target_link_libraries(gpuconv-bench PRIVATE gpuconv-bench-rows CLI11::CLI11 fmt::fmt Threads::Threads)
 
 # CUDA 12.8 is the first release whose every version has LTO callbacks in cuFFT.
@@ -74,5 +75,6 @@ if(GPUCONV_BUILD_TESTS)
     add_test(NAME bench.fft COMMAND gpuconv-bench --suite fft --rows 4 --shrink 65536)
     add_test(NAME bench.random COMMAND gpuconv-bench --suite random --rows 3,10 --shrink 1048576 --plan-ahead)
     add_test(NAME bench.lengths COMMAND gpuconv-bench --suite lengths --rows 10 --shrink 1048576 --peers none)
+    add_test(NAME bench.signal COMMAND gpuconv-bench --suite signal --shrink 65536)
     add_test(NAME bench.overheads COMMAND gpuconv-bench --suite overheads --rows 1 --shrink 1048576)
 endif()

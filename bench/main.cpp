@@ -4,6 +4,7 @@
 #include "overheads.hpp"
 #include "parallel.hpp"
 #include "report.hpp"
+#include "signal_suite.hpp"
 #include "vkfft.hpp"
 
 #include <CLI/CLI.hpp>
@@ -61,6 +62,9 @@ std::set<int> idsIn(std::string_view range, const std::vector<Row>& rows) {
 }
 
 std::vector<Row> chosenRows(const Options& options) {
+    if (options.suite == Suite::Signal && !options.ranges.empty()) {
+        throw std::runtime_error("--rows: the signal suite runs as a whole");
+    }
     const std::vector<Row> rows = candidates(options.suite, options.seed);
     std::set<int> ids;
     for (const std::string& range : options.ranges) {
@@ -125,6 +129,9 @@ int run(const Options& options) {
         return options.device.empty() ? Device::open() : Device::open(options.device);
     };
     CsvFile csv(options.csvFile);
+    if (options.suite == Suite::Signal) {
+        return reportSignalTools(openDevice(), options.shrink, csv) ? EXIT_SUCCESS : EXIT_FAILURE;
+    }
     if (options.suite == Suite::Overheads) {
         reportOverheads(chosen, openDevice, csv);
         return EXIT_SUCCESS;
@@ -158,11 +165,13 @@ int parseAndRun(int argc, char** argv) {
                                               {"fft", Suite::Fft},
                                               {"random", Suite::Random},
                                               {"lengths", Suite::Lengths},
-                                              {"overheads", Suite::Overheads}};
+                                              {"overheads", Suite::Overheads},
+                                              {"signal", Suite::Signal}};
     app.add_option_function<std::string>(
            "--suite", [&](const std::string& name) { options.suite = suites.at(name); },
            "The table of convolutions (the default), the cost of fused operations, plain transforms, "
-           "random convolutions, one axis of 2^10 to 2^30 points, or the host's time to plan and apply")
+           "random convolutions, one axis of 2^10 to 2^30 points, the host's time to plan and apply, or the "
+           "signal tools")
         ->check(CLI::IsMember(suites));
     app.add_option("--rows", options.ranges,
                    "Ids and ranges, as in 1-14,16; the default is all, or four for operations")

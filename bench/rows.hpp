@@ -29,8 +29,8 @@ enum class Operations {
     WindowArray, ///< The same, with the window read from an array.
 };
 
-/// Where a row comes from. Each series has its own ids. A baseline is a row of the table, timed beside the same
-/// with `Operations`.
+/// Where a row comes from. Each series has its own ids. A baseline is a row of the table, timed beside the
+/// same with `Operations`.
 enum class Series { Table, Baseline, Random, Lengths };
 
 inline bool isComplex(Type type) {

@@ -49,7 +49,8 @@ std::vector<Row> variants(Suite suite, const Row& row) {
     if (suite == Suite::Operations) {
         Row baseline = row;
         baseline.series = Series::Baseline;
-        return {baseline, withOperations(row, Operations::Formulas), withOperations(row, Operations::WindowArray)};
+        return {baseline, withOperations(row, Operations::Formulas),
+                withOperations(row, Operations::WindowArray)};
     }
     return {asTransform(row, Form::Forward), asTransform(row, Form::Inverse)};
 }

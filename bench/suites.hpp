@@ -11,6 +11,7 @@ enum class Suite {
     Random,      ///< Seeded random convolutions, beside cuFFT's pipelines.
     Lengths,     ///< One axis of each power of two, beside cuFFT's pipelines.
     Overheads,   ///< The host's time to plan and to apply each row.
+    Signal,      ///< The tools of `gpuconv::signal`, which have rows of their own.
 };
 
 /// The rows that the suite chooses from. Only the random ones depend on the seed.

@@ -6,7 +6,7 @@ function(gpuconv_add_example name source)
     endif()
 endfunction()
 
-foreach(example quick_start batched two_kernels matched_filter poisson
+foreach(example quick_start batched two_kernels matched_filter poisson neumann_poisson
         plain_fft replace_callbacks split_step deconvolve register_images)
     gpuconv_add_example(${example} ${example}.cpp)
 endforeach()

@@ -80,6 +80,7 @@ add_library(gpuconv
     fusion/tabulation.cpp
     fusion/taps_plan.cpp
     fusion/tiling.cpp
+    fusion/totals.cpp
     ir/arithmetic.cpp
     ir/builder.cpp
     ir/functions.cpp
@@ -89,14 +90,31 @@ add_library(gpuconv
     ir/spelling.cpp
     operations/expr.cpp
     operations/expr_functions.cpp
+    operations/means.cpp
     operations/ops.cpp
     operations/recording.cpp
     operations/reduction.cpp
     operations/sample.cpp
     operations/signature.cpp
+    operations/trigonometric.cpp
+    operations/trigonometric_line.cpp
     runtime/disk_cache.cpp
     runtime/executable.cpp
     runtime/kernel_cache.cpp
+    signal/chirp_z.cpp
+    signal/device_memory.cpp
+    signal/fir.cpp
+    signal/fir_shape.cpp
+    signal/frames.cpp
+    signal/hilbert.cpp
+    signal/history.cpp
+    signal/lines.cpp
+    signal/partition.cpp
+    signal/plan.cpp
+    signal/resample.cpp
+    signal/stft.cpp
+    signal/welch.cpp
+    signal/windows.cpp
     support/named_targets.cpp
     support/system.cpp
     tuning/file.cpp

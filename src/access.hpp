@@ -110,8 +110,6 @@ struct Access {
         return view;
     }
 
-    static bool isOnHost(const ConstView& view) { return view.memory_ == nullptr; }
-
     /// Null for a view of host memory.
     static const DeviceMemory* memory(const ConstView& view) { return view.memory_.get(); }
 

@@ -3,7 +3,7 @@
 #include "array_layout.hpp"
 #include "fusion/problem.hpp"
 #include "spec_state.hpp"
-#include "support/fail.hpp"
+#include "support/checked_enum.hpp"
 
 namespace gpuconv {
 
@@ -42,14 +42,5 @@ private:
     std::optional<Matrix> matrix_;
     int channelAxis_ = -1;
 };
-
-/// Refuses a number that was cast to an enumeration whose last member is `last`.
-template <class Enum>
-Enum checkedEnum(Enum value, Enum last, std::string_view what) {
-    if (static_cast<int>(value) < 0 || value > last) {
-        fail(ErrorCode::InvalidArgument, "{} is not a {}", static_cast<int>(value), what);
-    }
-    return value;
-}
 
 } // namespace gpuconv

@@ -23,7 +23,7 @@ View allocate(const Device& device, Type type, std::int64_t size) {
 
 /// The bytes of a copy between a buffer and the host.
 std::size_t checkedBytes(const ConstView& buffer, const ConstView& host) {
-    if (!Access::isOnHost(host)) {
+    if (!host.isOnHost()) {
         fail(ErrorCode::InvalidArgument,
              "a buffer is copied from or to host memory, but this view is of device memory");
     }

@@ -1,5 +1,6 @@
 #include "checked_arrays.hpp"
 
+#include "operations/means.hpp"
 #include "support/integers.hpp"
 
 #include <fmt/ranges.h>
@@ -20,8 +21,8 @@ constexpr ErrorCode invalid = ErrorCode::InvalidArgument;
 fusion::Pair readInput(const CheckedSpec& spec, const Settings& settings) {
     const Problem& problem = spec.job.problem;
     const Shape shape = shapeOf(problem, fusion::inputArray);
-    if (settings.preparesInput) {
-        fail(invalid, "input() cannot go with prepareInput");
+    if (settings.preparesInput || settings.generatesInput) {
+        fail(invalid, "input() cannot go with {}", settings.preparesInput ? "prepareInput" : "generateInput");
     }
     if (!std::ranges::equal(shape, spec.outputShape, [](std::int64_t own, std::int64_t wanted) {
             return own == 1 || own == wanted;
@@ -94,6 +95,36 @@ void setArithmetic(Problem& problem, const Settings& settings) {
     }
 }
 
+void finishInput(CheckedSpec& spec, const Recording& recording, const Settings& settings) {
+    Problem& problem = spec.job.problem;
+    if (settings.generatesInput && (settings.onLoad.empty() || settings.inPlace ||
+                                    settings.input.isSeparate || settings.input.isPlanar)) {
+        fail(invalid,
+             "generateInput needs onLoad, and cannot go with inPlace, or with a separate or planar input");
+    }
+    if (!recording.hasRun) {
+        return;
+    }
+    spec.inputShape = recording.shape;
+
+    // A thread loads only its own channel.
+    problem.input.function =
+        std::make_shared<const fusion::Function>(recording.finish()->rewritten([&](const fusion::Node& leaf) {
+            if (leaf.isOfChannel() && settings.generatesInput) {
+                return fusion::make({.kind = leaf.kind});
+            }
+            if (!leaf.isOfChannel() || leaf.integer < 0) {
+                return fusion::Formula();
+            }
+            const fusion::Pair other = readOwn(problem, fusion::inputArray, spec.applied, leaf.integer);
+            return leaf.lane == 0 ? other.re : other.im;
+        }));
+    if (settings.generatesInput) {
+        problem.input.hasMemory = false;
+        spec.applied.parts = 0;
+    }
+}
+
 void finishOutput(CheckedSpec& spec, Recording& recording, const Settings& settings) {
     Problem& problem = spec.job.problem;
     checkWritable(spec.output);
@@ -133,8 +164,12 @@ void finishCall(CheckedSpec& spec, const Settings& settings) {
              spec.applied.parts, spec.applied.name, spec.output.parts,
              arrays > 0 ? fmt::format(", and {} arrays", arrays) : "", mostViews);
     }
-    if (Axis& first = spec.job.problem.axes.front();
-        first.kind == Axis::Kind::Batch && first.channel == Channel::None && spec.job.reductions.empty()) {
+    if (const Problem& problem = spec.job.problem; problem.hasTotals()) {
+        spec.job.totalsApart = totalsApartOf(spec.job, spec.applied, spec.inputShape);
+    }
+    if (Axis& first = spec.job.problem.axes.front(); first.kind == Axis::Kind::Batch &&
+                                                     first.channel == Channel::None &&
+                                                     spec.job.reductions.empty() && !spec.job.totalsApart) {
         first.perItem = 1;
         spec.batch = first.extent;
     }

@@ -18,6 +18,9 @@ Shape shapeOf(const fusion::Problem& problem, fusion::Array array);
 /// Sets the problem's precision and scale.
 void setArithmetic(fusion::Problem& problem, const Settings& settings);
 
+/// Gives the input the function that a recording holds.
+void finishInput(CheckedSpec& spec, const Recording& recording, const Settings& settings);
+
 /// Runs `onStore` after what a recording holds, for an output that is placed, and gives the output that
 /// function.
 void finishOutput(CheckedSpec& spec, Recording& recording, const Settings& settings);

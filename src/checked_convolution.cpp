@@ -116,17 +116,7 @@ private:
         Recording recording(spec_.job, spec_.signature, shapeOf(problem_, fusion::inputArray),
                             problem_.input.holdsComplex());
         recording.run(Recording::Stage::Load, settings_.onLoad);
-        if (const std::shared_ptr<const fusion::Function> function = recording.finish()) {
-            problem_.input.function =
-                std::make_shared<const fusion::Function>(function->rewritten([&](const fusion::Node& leaf) {
-                    if (!leaf.isOfChannel() || leaf.integer < 0) {
-                        return fusion::Formula();
-                    }
-                    const fusion::Pair other =
-                        readOwn(problem_, fusion::inputArray, spec_.applied, leaf.integer);
-                    return leaf.lane == 0 ? other.re : other.im;
-                }));
-        }
+        finishInput(spec_, recording, settings_);
 
         const bool loadsComplex = stateOf(recording.current).parts.im != nullptr;
         problem_.isReal = !loadsComplex && !problem_.kernel.holdsComplex();
@@ -134,6 +124,12 @@ private:
             fail(invalid, "the constant has the imaginary part {}, but the input is real",
                  settings_.constant.imag());
         }
+    }
+
+    /// A pass has one loop, which taps and sums of spectra may need.
+    bool mayHaveRuns() const {
+        return !settings_.hasKernel && settings_.summedAxes.empty() &&
+               !(problem_.onSpectrum && problem_.onSpectrum->runs);
     }
 
     void filter() {
@@ -159,6 +155,7 @@ private:
                                                              : shape[axis];
             return Recording::Source{isPrepared ? Op::PreparedFactor : Op::AppliedFactor, true, channels};
         };
+        recording.mayHaveRuns = mayHaveRuns();
         recording.inputSpectrum = sourceOf(settings_.preparesInput);
         if (settings_.hasKernel && !settings_.matrix) {
             recording.kernelSpectrum = sourceOf(!settings_.preparesInput);
@@ -211,6 +208,9 @@ private:
             checkInPlace(spec_.applied, spec_.output);
         }
         Recording recording(spec_.job, spec_.signature, spec_.outputShape, !problem_.isReal);
+        recording.mayHaveRuns = mayHaveRuns() && std::ranges::all_of(problem_.axes, [](const Axis& axis) {
+                                    return !axis.isConvolved() || axis.output.count <= axis.grid;
+                                });
         finishOutput(spec_, recording, settings_);
     }
 

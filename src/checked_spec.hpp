@@ -32,6 +32,7 @@ struct CheckedSpec {
     ArrayLayout prepared; ///< What `setKernel` takes.
     ArrayLayout applied;  ///< What `apply` takes.
     ArrayLayout output;
+    Shape inputShape; ///< As `onLoad` sees it, if there is one.
     Shape outputShape;
 
     Signature signature;

@@ -1,5 +1,8 @@
 #include "checked_arrays.hpp"
+#include "operations/trigonometric.hpp"
 #include "support/integers.hpp"
+
+#include <cmath>
 
 namespace gpuconv {
 namespace {
@@ -7,11 +10,34 @@ namespace {
 using fusion::Axis;
 using fusion::Problem;
 using Stage = Recording::Stage;
+using FftSettings = detail::Access::FftState;
 
 constexpr ErrorCode invalid = ErrorCode::InvalidArgument;
 
-/// Sets the grid, and gives the shape of the spectrum.
-Shape fixGrid(Problem& problem, const Settings& settings, const Broadcast& broadcast) {
+/// Those of the transformed axes, unless they are all Fourier's.
+Bases checkedBases(const Problem& problem, const FftSettings& settings, const Broadcast& broadcast) {
+    Bases bases;
+    for (const Axis& axis : problem.axes) {
+        const Basis basis = broadcast.valueOn(axis.label, settings.basis, "basis").value_or(Basis::Fourier);
+        if (checkedEnum(basis, Basis::Sine4, "basis") != Basis::Fourier && axis.isConvolved()) {
+            bases[axis.label] = basis;
+        }
+    }
+    if (!bases.empty() && std::ssize(bases) != std::ranges::count_if(problem.axes, &Axis::isConvolved)) {
+        fail(invalid,
+             "axis {} has cosines or sines, so all transformed axes need them; take the Fourier transform in "
+             "a plan of its own",
+             bases.begin()->first);
+    }
+    if (!bases.empty() && (isComplex(settings.type) || settings.input.isPlanar || settings.output.isPlanar)) {
+        fail(invalid,
+             "cosines and sines take real samples, but these are complex; view their parts as an axis of 2");
+    }
+    return bases;
+}
+
+/// Sets the grid and the default scale, and gives the shape of the spectrum.
+Shape fixGrid(Problem& problem, const FftSettings& settings, const Broadcast& broadcast, const Bases& bases) {
     Shape bins = settings.kernel.shape;
     for (int a = 0; a < std::ssize(bins); ++a) {
         Axis& axis = problem.axes[a];
@@ -24,9 +50,15 @@ Shape fixGrid(Problem& problem, const Settings& settings, const Broadcast& broad
                  samples, maxElements);
         }
         (axis.isConvolved() ? axis.grid : axis.extent) = length;
-        bins[a] = a == problem.halvedAxis() ? length / 2 + 1 : length;
-        problem.scale /=
-            axis.isConvolved() && problem.kind == Problem::Kind::Inverse ? static_cast<double>(length) : 1;
+        bins[a] = a == problem.halvedAxis() && bases.empty() ? length / 2 + 1 : length;
+
+        const auto gain = static_cast<double>(bases.contains(a)    ? roundTripGain(bases.at(a), length)
+                                              : axis.isConvolved() ? length
+                                                                   : 1);
+        if (gain == 0) {
+            fail(invalid, "cosines of type I need at least 2 samples, but axis {} has 1", a);
+        }
+        problem.scale /= settings.isOrthonormal ? std::sqrt(gain) : settings.isInverse ? gain : 1;
     }
     return bins;
 }
@@ -35,7 +67,7 @@ Shape fixGrid(Problem& problem, const Settings& settings, const Broadcast& broad
 
 /// The kernel's shape stands for that of the samples, so that all their axes are transformed by default.
 CheckedSpec::CheckedSpec(const FftSpec& spec) {
-    const detail::Access::FftState& settings = detail::Access::state(spec);
+    const FftSettings& settings = detail::Access::state(spec);
     const Shape& samples = settings.kernel.shape;
     checkShape(settings.isInverse ? "output" : "input", samples);
     const Broadcast broadcast(settings);
@@ -46,13 +78,14 @@ CheckedSpec::CheckedSpec(const FftSpec& spec) {
                          !(settings.isInverse ? settings.output : settings.input).isPlanar,
                .inPlace = settings.inPlace,
                .kind = settings.isInverse ? Problem::Kind::Inverse : Problem::Kind::Forward};
-    const Shape bins = fixGrid(problem, settings, broadcast);
+    const Bases bases = checkedBases(problem, settings, broadcast);
+    const Shape bins = fixGrid(problem, settings, broadcast, bases);
 
     const auto place = [&](fusion::Array array, const std::string& name, Settings::Array given,
                            bool isSpectrum) {
         given.shape = isSpectrum ? bins : samples;
-        return placeArray(problem, array, name, given, isSpectrum ? complexOf(settings.type) : settings.type,
-                          broadcast);
+        const Type binType = bases.empty() ? complexOf(settings.type) : realOf(settings.type);
+        return placeArray(problem, array, name, given, isSpectrum ? binType : settings.type, broadcast);
     };
     applied = place(fusion::inputArray, "input", settings.input, settings.isInverse);
     output = place(fusion::outputArray, "output", settings.output, !settings.isInverse);
@@ -61,21 +94,29 @@ CheckedSpec::CheckedSpec(const FftSpec& spec) {
     checkSize(problem);
 
     Recording load(job, signature, applied.shape, problem.input.holdsComplex());
+    setHarmonics(load, bases);
     load.run(Stage::Load, settings.onLoad);
     if (settings.isInverse) {
         load.run(Stage::Spectrum, settings.onSpectrum);
-    } else if (problem.isReal && stateOf(load.current).parts.im) {
-        fail(invalid, "the samples are {}, but {} complex; give the spec a complex type",
-             nameOf(settings.type), load.hasRun ? "onLoad makes them" : "the input type is");
     }
-    problem.input.function = load.finish();
+    if (problem.isReal && (!settings.isInverse || !bases.empty()) && stateOf(load.current).parts.im) {
+        fail(invalid, "the {} are {}, but {} complex; {}", settings.isInverse ? "bins" : "samples",
+             nameOf(settings.type), load.hasRun ? "onLoad makes them" : "the input type is",
+             bases.empty() ? "give the spec a complex type" : "cosines and sines take real ones");
+    }
+    finishInput(*this, load, settings);
 
-    Recording store(job, signature, outputShape, !settings.isInverse || !problem.isReal);
+    Recording store(job, signature, outputShape, bases.empty() && (!settings.isInverse || !problem.isReal));
+    setHarmonics(store, bases);
+    store.mayHaveRuns = bases.empty();
     if (!settings.isInverse) {
         store.run(Stage::Spectrum, settings.onSpectrum);
     }
     finishOutput(*this, store, settings);
     finishCall(*this, settings);
+    if (!bases.empty()) {
+        splitIntoFourierParts(job, bases, settings.isOrthonormal, applied, output);
+    }
 }
 
 } // namespace gpuconv

@@ -203,6 +203,11 @@ ConvolutionSpec& ConvolutionSpec::onStore(Operation<Sample> operation) {
     return *this;
 }
 
+ConvolutionSpec& ConvolutionSpec::generateInput() {
+    edit().generatesInput = true;
+    return *this;
+}
+
 ConvolutionSpec& ConvolutionSpec::discardOutput() {
     edit().discardsOutput = true;
     return *this;

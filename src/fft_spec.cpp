@@ -25,6 +25,16 @@ FftSpec& FftSpec::axes(std::vector<int> axes) {
     return *this;
 }
 
+FftSpec& FftSpec::basis(Basis basis) {
+    edit().basis.all = basis;
+    return *this;
+}
+
+FftSpec& FftSpec::basis(int axis, Basis basis) {
+    edit().basis.single.emplace_back(axis, basis);
+    return *this;
+}
+
 FftSpec& FftSpec::transformLength(int axis, std::int64_t length) {
     edit().transformLength.single.emplace_back(axis, length);
     return *this;
@@ -32,6 +42,11 @@ FftSpec& FftSpec::transformLength(int axis, std::int64_t length) {
 
 FftSpec& FftSpec::scale(double factor) {
     edit().scale = factor;
+    return *this;
+}
+
+FftSpec& FftSpec::orthonormal() {
+    edit().isOrthonormal = true;
     return *this;
 }
 
@@ -47,6 +62,11 @@ FftSpec& FftSpec::onSpectrum(Operation<Bin> operation) {
 
 FftSpec& FftSpec::onStore(Operation<Sample> operation) {
     edit().onStore.push_back(std::move(operation));
+    return *this;
+}
+
+FftSpec& FftSpec::generateInput() {
+    edit().generatesInput = true;
     return *this;
 }
 

@@ -48,7 +48,7 @@ std::int64_t PlanInfo::kernelBytes() const {
 }
 
 std::vector<std::string> PlanInfo::fused() const {
-    return fusion::fusedOperations(state_->pipeline);
+    return fusion::fusedOperations(state_->pipeline, state_->problem);
 }
 
 bool PlanInfo::isFused() const {
@@ -65,7 +65,7 @@ std::string PlanInfo::describe() const {
     const std::string& warning = state_->provenance.warning;
     return fmt::format("{}{}{}{}", warning.empty() ? "" : fmt::format("tuning file not used: {}\n", warning),
                        isTuned() ? "tuned: by measurement\n" : "", state_->piece ? pieces : "",
-                       fusion::describe(state_->pipeline));
+                       fusion::describe(state_->pipeline, state_->problem));
 }
 
 std::string PlanInfo::source() const {

@@ -41,7 +41,7 @@ Footprint arraysOf(const Problem& piece) {
 }
 
 Footprint footprintOf(const ArrayLayout& layout) {
-    return {layout.spanBytes() * layout.parts, layout.spanBytes()};
+    return {layout.spanBytes() * layout.parts, layout.parts > 0 ? layout.spanBytes() : 0};
 }
 
 /// The plan, if it fits beside some arrays. A problem far too large is not even planned.

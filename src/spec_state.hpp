@@ -64,6 +64,7 @@ struct ConvolutionSpec::State {
     std::vector<Operation<Sample>> onLoad;
     std::vector<Operation<Bin>> onSpectrum;
     std::vector<Operation<Sample>> onStore;
+    bool generatesInput = false;
     bool discardsOutput = false;
 
     bool hasOperations() const { return !onLoad.empty() || !onSpectrum.empty() || !onStore.empty(); }
@@ -86,6 +87,8 @@ using Settings = detail::Access::SpecState;
 
 struct FftSpec::State : Settings {
     bool isInverse = false;
+    bool isOrthonormal = false;
+    PerAxis<Basis> basis;
 };
 
 } // namespace gpuconv

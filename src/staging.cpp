@@ -13,10 +13,10 @@ Staged::Staged(std::span<const ConstView> parts, const ArrayLayout& layout, cons
         if (!layout.isRead(part)) {
             continue;
         }
-        if (Access::isOnHost(parts[part])) {
+        if (parts[part].isOnHost()) {
             copies_.push_back({part, Buffer(device, layout.type, layout.offset + layout.span()).subview(0)});
         }
-        bindings_[part] = Access::binding(Access::isOnHost(parts[part]) ? copies_.back().room : parts[part]);
+        bindings_[part] = Access::binding(parts[part].isOnHost() ? copies_.back().room : parts[part]);
     }
 }
 
@@ -66,9 +66,9 @@ void applyOnDevice(const CompiledPlan& plan, backend::Queue& queue, const Checke
 
 void applyStaged(const CompiledPlan& plan, backend::Queue& queue, const CheckedCall& call,
                  backend::Binding spectrum) {
-    if (std::ranges::none_of(call.inputs, Access::isOnHost) &&
-        std::ranges::none_of(call.outputs, Access::isOnHost) &&
-        std::ranges::none_of(call.arrays, Access::isOnHost)) {
+    if (std::ranges::none_of(call.inputs, &ConstView::isOnHost) &&
+        std::ranges::none_of(call.outputs, &ConstView::isOnHost) &&
+        std::ranges::none_of(call.arrays, &ConstView::isOnHost)) {
         applyOnDevice(plan, queue, call, spectrum);
         return;
     }
@@ -77,11 +77,11 @@ void applyStaged(const CompiledPlan& plan, backend::Queue& queue, const CheckedC
     const Staged input(call.inputs, call.inputLayout(), device, queue);
 
     // An in-place plan may have room for only one array.
-    const bool keepsOutput = std::ranges::any_of(call.outputs, Access::isOnHost) && problem.output.function &&
-                             problem.output.function->keepsOutput();
+    const bool keepsOutput = std::ranges::any_of(call.outputs, &ConstView::isOnHost) &&
+                             problem.output.function && problem.output.function->keepsOutput();
     const bool reuses = problem.inPlace && !problem.isTransform() && !keepsOutput && !call.outputs.empty() &&
-                        std::ranges::all_of(call.inputs, Access::isOnHost) &&
-                        std::ranges::all_of(call.outputs, Access::isOnHost);
+                        std::ranges::all_of(call.inputs, &ConstView::isOnHost) &&
+                        std::ranges::all_of(call.outputs, &ConstView::isOnHost);
     const Staged output = reuses        ? Staged(call.outputs, input)
                           : keepsOutput ? Staged(call.outputs, call.outputLayout(), device, queue)
                                         : Staged(call.outputs, call.outputLayout(), device);

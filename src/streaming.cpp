@@ -65,7 +65,7 @@ std::vector<std::vector<std::byte>> copiesOnHost(std::span<const ConstView> view
         }
         const ConstView elements = views[part].subview(layout.offset);
         copies[part].resize(layout.spanBytes());
-        if (Access::isOnHost(elements)) {
+        if (elements.isOnHost()) {
             std::copy_n(Access::host(elements), layout.spanBytes(), copies[part].begin());
         } else {
             queue.download(Access::binding(elements), copies[part]);
@@ -85,8 +85,8 @@ void Streaming::setTaps(std::span<const ConstView> parts, const std::optional<St
 void Streaming::apply(backend::Queue& queue, const CheckedCall& call) {
     const Device& device = plan_.device();
     const CheckedSpec& spec = kernel_.spec;
-    if (!std::ranges::all_of(call.inputs, Access::isOnHost) ||
-        !std::ranges::all_of(call.outputs, Access::isOnHost)) {
+    if (!std::ranges::all_of(call.inputs, &ConstView::isOnHost) ||
+        !std::ranges::all_of(call.outputs, &ConstView::isOnHost)) {
         fail(ErrorCode::LimitExceeded,
              "the input of {} bytes, the output of {} and the plan do not fit on {}, which has {} and at "
              "most {} in one buffer; give both in host memory, or plan a smaller batch",

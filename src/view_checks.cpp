@@ -42,7 +42,7 @@ std::int64_t checkedItems(const CheckedSpec& spec, std::optional<std::int64_t> i
     if (items && !spec.batch) {
         fail(ErrorCode::InvalidArgument,
              "a batch of {} was given, but axis 0 of the plan is convolved, summed or the channel axis, or "
-             "it has a reduction",
+             "it has a reduction or a mean",
              *items);
     }
     if (items && (*items < 0 || *items > spec.batch)) {
@@ -55,7 +55,7 @@ std::int64_t checkedItems(const CheckedSpec& spec, std::optional<std::int64_t> i
 void checkWorkspace(const CheckedCall& call, const View& workspace, std::int64_t bytes,
                     const Device& device) {
     constexpr std::uint64_t alignment = 16;
-    if (Access::isOnHost(workspace)) {
+    if (workspace.isOnHost()) {
         fail(ErrorCode::InvalidArgument, "the workspace is host memory; it must be on {}", device.info().id);
     }
     checkOwner("workspace", Access::memory(workspace)->device, device);
@@ -133,6 +133,18 @@ backend::Queue& queueFor(const std::optional<Stream>& stream, const Device& devi
     return *Access::state(*stream).queue;
 }
 
+void CheckedCall::shortenArray(std::size_t array) {
+    const Signature::Array& declared = spec_.signature.arrays[array];
+    const ArrayLayout& whole = declared.layout;
+    if (declared.lengthNumber > 0) {
+        const std::int64_t length = std::clamp<std::int64_t>(arrays[array].size(), 1, whole.span());
+        numbers[declared.lengthNumber] = length;
+        shortenedArrays_[array] = {whole.name, whole.type, {length}, {1}};
+    } else if (shortened_ && whole.hasFirstAxis) {
+        shortenedArrays_[array] = whole.firstItems(items);
+    }
+}
+
 void CheckedCall::checkSharing() {
     for (std::size_t o = 0; o < outputs.size(); ++o) {
         for (std::size_t i = 0; i < inputs.size(); ++i) {
@@ -193,14 +205,12 @@ CheckedCall::CheckedCall(const CheckedSpec& spec, const Device& device, std::int
     }
     if (items < spec.batch) {
         shortened_ = {spec.applied.firstItems(items), spec.output.firstItems(items)};
-        for (const Signature::Array& array : spec.signature.arrays) {
-            shortenedArrays_.push_back(array.layout.firstItems(items));
-        }
     }
     checkViews(inputs, inputLayout(), device);
     checkViews(outputs, outputLayout(), device);
     checkSharing();
     for (std::size_t array = 0; array < arrays.size(); ++array) {
+        shortenArray(array);
         checkArray(array, device);
     }
 

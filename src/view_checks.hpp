@@ -32,7 +32,8 @@ public:
     const ArrayLayout& outputLayout() const { return shortened_ ? shortened_->second : spec_.output; }
 
     const ArrayLayout& arrayLayout(std::size_t array) const {
-        return shortened_ ? shortenedArrays_[array] : spec_.signature.arrays[array].layout;
+        const auto shortened = shortenedArrays_.find(array);
+        return shortened == shortenedArrays_.end() ? spec_.signature.arrays[array].layout : shortened->second;
     }
     bool writes(std::size_t array) const { return spec_.signature.arrays[array].writes > 0; }
 
@@ -45,12 +46,13 @@ public:
     bool isInPlace = false; ///< Some view is both an input and an output.
 
 private:
+    void shortenArray(std::size_t array);
     void checkSharing();
     void checkArray(std::size_t array, const Device& device) const;
 
     const CheckedSpec& spec_;
     std::optional<std::pair<ArrayLayout, ArrayLayout>> shortened_;
-    std::vector<ArrayLayout> shortenedArrays_;
+    std::map<std::size_t, ArrayLayout> shortenedArrays_;
 };
 
 } // namespace gpuconv

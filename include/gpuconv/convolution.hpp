@@ -51,7 +51,7 @@ public:
     void apply(const ConstView& input, const View& output, const ApplyOptions& options = {}) const;
 
     /// The same, with one view for each channel of an array that the spec separates, and one for any other. A
-    /// planar array has twice as many, and a discarded output none.
+    /// planar array has twice as many, and one that is generated or discarded has none.
     void apply(const std::vector<ConstView>& inputs, const std::vector<View>& outputs,
                const ApplyOptions& options = {}) const;
 

@@ -124,6 +124,10 @@ public:
     /// Runs once on each kept element, after the scale.
     ConvolutionSpec& onStore(Operation<Sample> operation);
 
+    /// `onLoad` makes the samples, from the value 0, and `apply` takes no input view. The input's strides
+    /// only say which samples are neighbours in what it gathers.
+    ConvolutionSpec& generateInput();
+
     /// The operations' own results are the only ones, and `apply` takes no output view.
     ConvolutionSpec& discardOutput();
 

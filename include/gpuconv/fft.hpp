@@ -11,6 +11,10 @@
 
 namespace gpuconv {
 
+/// What a transform takes its samples apart into: exponentials; or the cosines or the sines of types I to IV,
+/// as `scipy.fft.dct` and `dst` define them.
+enum class Basis { Fourier, Cosine1, Cosine2, Cosine3, Cosine4, Sine1, Sine2, Sine3, Sine4 };
+
 /// A discrete Fourier transform, as in `numpy.fft`: forward has the minus sign, and spectra are in natural
 /// order. Setters never throw; a spec is checked when a plan is made from it.
 class FftSpec {
@@ -26,13 +30,21 @@ public:
     /// The transformed axes; negative ones count from the end. The default is all.
     FftSpec& axes(std::vector<int> axes);
 
+    /// The default is `Basis::Fourier`. The others mix with each other, but not with that. They take real
+    /// samples to as many real bins.
+    FftSpec& basis(Basis basis);
+    FftSpec& basis(int axis, Basis basis);
+
     /// At least the samples' extent. A forward transform pads them with zeros, and an inverse one keeps the
     /// first.
     FftSpec& transformLength(int axis, std::int64_t length);
 
-    /// The factor on the plain sum, at no cost. The default is 1 forward, and 1 over the number of points
-    /// inverse.
+    /// The factor on the plain sum, at no cost. The default is 1 forward, and inverse what undoes that.
     FftSpec& scale(double factor);
+
+    /// As SciPy's `norm="ortho"`. It sets the default scale, and the weights at the ends of a cosine or a
+    /// sine.
+    FftSpec& orthonormal();
 
     /// Forward, the order is load, transform, scale, spectrum, store. Inverse, it is load, spectrum,
     /// transform, scale, store. Each call adds an operation after the earlier ones of its stage.
@@ -40,13 +52,14 @@ public:
     FftSpec& onSpectrum(Operation<Bin> operation);
     FftSpec& onStore(Operation<Sample> operation);
 
-    /// As in `ConvolutionSpec`. The spectrum's default type is complex, in the precision of the samples.
+    /// As in `ConvolutionSpec`. The spectrum's default type has the precision of the samples.
     FftSpec& inputType(Type type);
     FftSpec& outputType(Type type);
     FftSpec& inputStrides(Strides strides);
     FftSpec& outputStrides(Strides strides);
     FftSpec& planarInput();
     FftSpec& planarOutput();
+    FftSpec& generateInput();
     FftSpec& discardOutput();
     FftSpec& effort(Effort effort, TuningOptions options = {});
     FftSpec& workspaceLimit(std::int64_t bytes);
@@ -82,7 +95,7 @@ public:
 
     void apply(const ConstView& input, const View& output, const ApplyOptions& options = {}) const;
 
-    /// With two views for a planar array, and none for a discarded one.
+    /// With two views for a planar array, and none for one that is generated or discarded.
     void apply(const std::vector<ConstView>& inputs, const std::vector<View>& outputs,
                const ApplyOptions& options = {}) const;
 

@@ -15,6 +15,7 @@
 #include <gpuconv/ops.hpp>
 #include <gpuconv/plan_info.hpp>
 #include <gpuconv/prepared_kernel.hpp>
+#include <gpuconv/signal.hpp>
 #include <gpuconv/stream.hpp>
 #include <gpuconv/tuning.hpp>
 #include <gpuconv/types.hpp>

@@ -19,9 +19,15 @@ public:
     /// The default is dense and row-major.
     Array& strides(Strides strides);
 
+    /// Its view may end early, after one element at least. The elements beyond then count as outside it. It
+    /// is only for `gather` and `scatter`.
+    Array& openEnded();
+
 private:
     friend struct detail::Access;
     struct State;
+
+    State& edit();
 
     std::shared_ptr<const State> state_;
 };
@@ -68,8 +74,21 @@ public:
     Expr parameter(const std::string& name) const;
     Expr parameter(const std::string& name, Type type) const;
 
+    /// A parameter that is a whole number from 0 to `highest`. The bound makes index arithmetic cheaper.
+    Expr count(const std::string& name, std::int64_t highest) const;
+
     /// The array's element at this place. It broadcasts along axes where its extent is 1.
     Expr read(const Array& array) const;
+
+    /// The element at any place of an array of any shape, with one integer for each of its axes. It is 0
+    /// outside the array, and where the condition is false.
+    Expr gather(const Array& array, const std::vector<Expr>& index, const Expr& condition = true) const;
+
+    // At the load
+
+    /// The mean of a value over the input's samples along the transformed axes. It is fused if one pass takes
+    /// the whole transform, and each sample once.
+    Expr mean(const Expr& value) const;
 
     // At the store
 
@@ -86,6 +105,11 @@ public:
 
     /// Stores a further result, to an array of this stage's shape.
     void write(const Array& array, const Expr& value, const Expr& condition = true) const;
+
+    /// Stores to any place, as `gather` reads, and nowhere outside the array. In one call, no other element
+    /// may store to that place or gather from it.
+    void scatter(const Array& array, const std::vector<Expr>& index, const Expr& value,
+                 const Expr& condition = true) const;
 
     /// Adds up the values along the axes where `totals` has an extent of 1. It repeats bit for bit.
     void sum(const Array& totals, const Expr& value) const;
@@ -114,7 +138,7 @@ private:
 /// and only goes up to length / 2 on the halved axis of real data.
 class Bin : public Sample {
 public:
-    /// The length of the transform along an axis.
+    /// The length of the transform along an axis. With cosines or sines, it is the period that they share.
     std::int64_t length(int axis) const;
 
     /// The signed integer k of the frequency k / length. Nyquist is negative.

@@ -43,6 +43,8 @@ public:
     /// The number of elements.
     std::int64_t size() const { return size_; }
 
+    bool isOnHost() const { return memory_ == nullptr; }
+
     /// The elements from `offset` on, or `size` of them.
     ConstView subview(std::int64_t offset) const;
     ConstView subview(std::int64_t offset, std::int64_t size) const;

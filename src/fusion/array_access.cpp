@@ -55,19 +55,20 @@ fft::Complex ArrayAccess::weighted(fft::Complex value, const Location& location)
 fft::Complex ArrayAccess::loadElement(int part, const Location& location) const {
     const Operand& operand = view_.operand;
     const fft::Complex zero = frame_.constant(0);
-    if (!operand.hasMemory || location.exists.is(0)) {
-        return weighted(select(location.exists, frame_.constant(1), zero), location);
+    if (location.exists.is(0)) {
+        return zero;
     }
 
     const ir::Value isRead = both(location.exists, location.isStored);
     std::vector<ir::Value> parts;
-    for (int plane = 0; plane < operand.planes(); ++plane) {
+    for (int plane = 0; plane < operand.planes() && operand.hasMemory; ++plane) {
         for (const ir::Value stored :
              frame_.builder.load(bufferOf(part, plane), location.offset(), isRead, view_.reuse)) {
             parts.push_back(convert(decoded(stored, operand.type), frame_.scalar()));
         }
     }
-    fft::Complex value{parts[0], parts.size() > 1 ? parts[1] : zero.im};
+    fft::Complex value = operand.hasMemory ? fft::Complex{parts[0], parts.size() > 1 ? parts[1] : zero.im}
+                                           : select(isRead, frame_.constant(1), zero);
     if (operand.function) {
         const Evaluation mapped(
             frame_, *operand.function, [&](Node::Op, int) { return value; }, location, isRead);

@@ -60,6 +60,14 @@ struct ArrayView {
 
     Type type() const { return operand.type; }
 
+    /// Those of its function, or null.
+    const Runs* runs() const {
+        return operand.function && operand.function->runs ? &*operand.function->runs : nullptr;
+    }
+
+    /// Whether nothing comes of what is stored to it.
+    bool isDropped() const { return !operand.hasMemory && !operand.function; }
+
     std::int64_t spanBytes() const {
         std::int64_t last = 0;
         for (const AxisMap& axis : axes) {

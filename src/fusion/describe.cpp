@@ -46,13 +46,15 @@ std::string describeMix(const Pass& pass) {
         text += fmt::format(", {} {} in a loop", pass.sumTurns() * pass.bankTurns(),
                             pass.sumTurns() > 1 ? "terms" : "kernels");
     }
-    return text;
+    return pass.runTurns() > 1 ? fmt::format("{}, sums of {} terms in a loop", text, pass.runTurns()) : text;
 }
 
 std::string describePass(const Plan& plan, const Pass& pass) {
     const std::string factors = describeFactors(plan, pass);
-    const char* const work = pass.multiplies() ? (factors.empty() ? "multiply" : "forward, multiply, inverse")
-                             : factors.empty() ? "copy"
+    const char* const work = pass.multiplies()                        ? (factors.empty()         ? "multiply"
+                                                                         : pass.sink.isDropped() ? "forward, multiply"
+                                                                                                 : "forward, multiply, inverse")
+                             : factors.empty()                        ? "copy"
                              : pass.stages.front().has(Step::Forward) ? "forward"
                                                                       : "inverse";
     const auto placeOf = [](const ArrayView& view) {
@@ -114,14 +116,14 @@ std::string describe(const Pass& pass, const Stage& stage, std::string_view work
                        fmt::join(work.empty() ? steps : std::vector{work}, ", "));
 }
 
-std::string describe(const Pipeline& pipeline) {
+std::string describe(const Pipeline& pipeline, const Problem& problem) {
     const Plan& main = pipeline.main();
     constexpr std::array methods{"fft", "overlap-save", "direct"};
     std::string text =
         fmt::format("method: {}, {} {}\ntransform lengths: {}\nfused: {}\n",
                     methods[static_cast<int>(main.schedule.method)], main.problem.isReal ? "real" : "complex",
                     isDouble(main.problem.type) ? "double" : "float", describeLengths(main),
-                    fmt::join(fusedOperations(pipeline), ", "));
+                    fmt::join(fusedOperations(pipeline, problem), ", "));
     if (!pipeline.isFused) {
         text += "unfused: an operation takes launches of its own\n";
     }
@@ -136,7 +138,7 @@ std::string describe(const Pipeline& pipeline) {
     return text;
 }
 
-std::vector<std::string> fusedOperations(const Pipeline& pipeline) {
+std::vector<std::string> fusedOperations(const Pipeline& pipeline, const Problem& problem) {
     const Plan& plan = pipeline.main();
     bool pads = false;
     bool crops = false;
@@ -152,9 +154,11 @@ std::vector<std::string> fusedOperations(const Pipeline& pipeline) {
     }
 
     const auto isInTransform = [&](Array array) {
-        return std::ranges::any_of(pipeline.plans, [&](const Plan& each) {
-            return (each.problem.*array.operand).function && each.problem.input.hasMemory;
-        });
+        return (problem.*array.operand).function &&
+               std::ranges::any_of(pipeline.plans, [&](const Plan& each) {
+                   const Operand& input = each.problem.input;
+                   return (each.problem.*array.operand).function && (input.hasMemory || input.function);
+               });
     };
     const std::initializer_list<std::pair<bool, const char*>> all{
         {isInTransform(inputArray), "onLoad"},

@@ -12,9 +12,9 @@ std::string_view nameOf(Slot slot);
 
 /// The default for `work` is all of the stage's steps.
 std::string describe(const Pass& pass, const Stage& stage, std::string_view work = {});
-std::string describe(const Pipeline& pipeline);
+std::string describe(const Pipeline& pipeline, const Problem& problem);
 
 /// As `PlanInfo::fused`.
-std::vector<std::string> fusedOperations(const Pipeline& pipeline);
+std::vector<std::string> fusedOperations(const Pipeline& pipeline, const Problem& problem);
 
 } // namespace gpuconv::fusion

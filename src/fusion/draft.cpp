@@ -111,7 +111,8 @@ ir::Value Draft::addNumber(int number, std::string name, ir::Range range) {
 
 void Draft::declareParameters(const Pass& pass) {
     const auto declare = [&](const Node& node) {
-        const Interval values = valuesOf(node.isReal() ? Type::Int32 : node.memory.type);
+        const Interval values = node.real > 0 ? Interval{0, static_cast<std::int64_t>(node.real) - 1}
+                                              : valuesOf(node.isReal() ? Type::Int32 : node.memory.type);
         for (auto number = static_cast<int>(node.integer);
              number <= node.integer + (node.kind == Node::Kind::Double ? 1 : 0); ++number) {
             if (!parameterWords_.contains(number)) {

@@ -70,6 +70,16 @@ ir::Value computed(const Node& node, const std::vector<ir::Value>& operands) {
     }
 }
 
+/// Adds a term to a sum of its own, and gives that.
+std::vector<ir::Value> runningSum(Frame& frame, std::vector<ir::Value> term) {
+    Accumulator& sum = frame.spareSums.back();
+    sum.add({term.front(), term.size() > 1 ? term.back() : frame.constant(0).im});
+    term.back() = sum.read().im;
+    term.front() = sum.read().re;
+    frame.spareSums.pop_back();
+    return term;
+}
+
 /// Gives each node its value, after its operands.
 class Values {
 public:
@@ -80,6 +90,10 @@ public:
         if (const std::optional<ir::Value> entry =
                 frame_.tabulation.find(node, frame_.draft, *location_.site, location_.k)) {
             known_[&node] = *entry;
+            return;
+        }
+        if (node.op == Op::Total) {
+            known_[&node] = frame_.totals.at(&node);
             return;
         }
         std::vector<ir::Value> operands(node.operands.size());
@@ -143,7 +157,9 @@ Evaluation::Evaluation(Frame& frame, const Function& function, const Leaves& lea
     parts_ = values.of(function.value);
     condition_ = both(exists, values.of(function.condition));
     for (const Write& write : function.writes) {
-        stores_.push_back({write.memory, values.of(write.offset), values.of(write.value),
+        const std::vector<ir::Value> value = values.of(write.value);
+        stores_.push_back({write.memory, values.of(write.offset),
+                           write.isRunning ? runningSum(frame, value) : value,
                            both(exists, values.of(write.condition))});
     }
 }

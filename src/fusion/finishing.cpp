@@ -40,7 +40,7 @@ void arrange(Pass& pass, const Target& target) {
     pass.prefetchDistance = prefetchDistance(pass, target);
     pass.unrollsLoop = unrollsLoop(pass);
     for (Stage& stage : pass.stages) {
-        stage.unrolled = pass.isHalved || isUnrolled(pass, stage);
+        stage.unrolled = pass.isHalved || pass.keptScalars(stage) > 0 || isUnrolled(pass, stage);
     }
     arrangeExchanges(pass, sharedCellsFor(pass, target));
 }

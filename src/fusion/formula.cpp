@@ -157,7 +157,7 @@ Function Function::rewritten(const std::function<Formula(const Node&)>& replace)
         for (Formula& operand : copy.operands) {
             operand = replaced.at(operand.get());
         }
-        const Formula other = node.operands.empty() || node.op == Op::Read ? replace(copy) : nullptr;
+        const Formula other = node.op < Op::Negate ? replace(copy) : nullptr;
         replaced[&node] = other ? other : make(copy);
     });
 

@@ -6,6 +6,7 @@
 
 #include <functional>
 #include <memory>
+#include <optional>
 #include <vector>
 
 /// The pointwise work of a plan, as graphs of scalar operations.
@@ -36,8 +37,9 @@ struct Node {
         PreparedFactor,
 
         Coordinate,
-        Parameter, ///< From the call's number `integer` on.
+        Parameter, ///< From the call's number `integer` on. If `real` is positive, it counts to below that.
         Read,      ///< A lane of the element at the first operand, if the second holds.
+        Total,     ///< The sum of its operand over the `integer` samples of the element's transform.
 
         Negate,
         Add,
@@ -108,6 +110,13 @@ struct Write {
     Formula offset;
     Pair value;
     Formula condition;
+    bool isRunning = false; ///< It stores the sum of the values of its run so far.
+};
+
+/// Along a batch axis, the elements that lie `distance` apart form a run, which one thread takes in order.
+struct Runs {
+    Steps index; ///< The coordinate that counts along that axis.
+    std::int64_t distance = 1;
 };
 
 /// What a stage does to each element.
@@ -116,11 +125,12 @@ struct Function {
     Formula condition = truthFormula(true); ///< Of storing the value.
     std::vector<Write> writes;
     bool readsChannels = false; ///< It needs more than the element's own channel.
+    std::optional<Runs> runs;   ///< If it has running writes.
 
     /// Visits each node once.
     void forEachNode(const std::function<void(const Node&)>& visit) const;
 
-    /// `replace` sees each leaf and each read, and gives null to keep it.
+    /// `replace` sees each leaf, read and total, with its operands rewritten, and gives null to keep it.
     Function rewritten(const std::function<Formula(const Node&)>& replace) const;
 
     bool has(Node::Op op) const;

@@ -1,5 +1,6 @@
 #pragma once
 
+#include "fusion/accumulator.hpp"
 #include "fusion/draft.hpp"
 #include "fusion/tabulation.hpp"
 
@@ -21,6 +22,9 @@ struct Frame {
     const Pass& pass;
     fft::TwiddleTable& twiddles;
     Tabulation tabulation;
+
+    std::map<const Node*, ir::Value> totals; ///< For the butterfly that is being loaded.
+    std::vector<Accumulator> spareSums; ///< Declared before the loop over runs, for the running writes in it.
 };
 
 } // namespace gpuconv::fusion

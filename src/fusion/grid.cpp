@@ -109,6 +109,11 @@ void Grid::serveFunctions(const Problem& problem) {
         problem.inPlace || (problem.output.function && problem.output.function->reads(Slot::Input));
     for (ArrayView* view : {&input, &output, &bins}) {
         setSteps(*view, problem);
+        hasRuns = hasRuns || view->runs() != nullptr;
+    }
+    if (const std::shared_ptr<const Function>& function = problem.input.function) {
+        function->forEachNode(
+            [&](const Node& node) { node.op == Node::Op::Total ? totals.push_back(&node) : void(); });
     }
     if (problem.isTransform() || problem.onSpectrum) {
         ArrayView& spectrum = problem.kind == Problem::Kind::Forward   ? output
@@ -258,6 +263,18 @@ ArrayView Grid::kernelView(const Problem& problem) const {
     }
     view.axes[firstAxis].negateBehind = firstKind == fft::Butterfly::Kind::Folded;
     return view;
+}
+
+bool Grid::holdsTotals() const {
+    std::int64_t samples = 1;
+    for (const AxisMap& map : input.axes) {
+        const Interval taken{map.shift - map.behind, map.shift + map.ahead - 1};
+        if (map.isTransformed && map.link < 0 && map.line.isLinear() &&
+            map.line.support == map.line.stored() && taken.contains(map.line.support)) {
+            samples *= map.line.count;
+        }
+    }
+    return !input.isSpectral && samples == totals.front()->integer;
 }
 
 bool Grid::liesAlike(std::size_t g) const {

@@ -51,6 +51,9 @@ struct Grid {
     bool isLocal() const;
     bool readsWhereItWrites() const;
 
+    /// Whether each transform takes all the samples of the input function's totals, and each just once.
+    bool holdsTotals() const;
+
     /// Whether only half of the spectrum along an axis is stored, besides the half of real data.
     bool isMirrored(int axis) const {
         return axes[axis].isSymmetric && (axis != firstAxis || firstKind == fft::Butterfly::Kind::Complex);
@@ -75,6 +78,8 @@ struct Grid {
     std::vector<Steps> coordinates;
     bool mayBeInPlace = false;
     bool hasKernel = true;
+    std::vector<const Node*> totals; ///< Of the input's function, each after those that it needs.
+    bool hasRuns = false;
 
 private:
     void addAxes(const Problem& problem, const std::vector<std::int64_t>& transformLengths);

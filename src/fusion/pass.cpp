@@ -46,7 +46,29 @@ std::int64_t Pass::sumTurns() const {
 }
 
 std::int64_t Pass::bankTurns() const {
-    return loopOrder.empty() || digits[loopOrder.front()].isSummed ? 1 : digits[loopOrder.front()].turns;
+    return !loopOrder.empty() && digits[loopOrder.front()].isBank ? digits[loopOrder.front()].turns : 1;
+}
+
+std::int64_t Pass::runTurns() const {
+    return !loopOrder.empty() && digits[loopOrder.front()].isRun ? digits[loopOrder.front()].turns : 1;
+}
+
+const ArrayView* Pass::runView() const {
+    return bins.runs() != nullptr ? &bins : sink.runs() != nullptr ? &sink : nullptr;
+}
+
+int Pass::keptScalars(const Stage& stage) const {
+    int scalars = &stage == &stages.front() ? static_cast<int>(totals.size()) : 0;
+    if (const ArrayView* view = runView();
+        view != nullptr && &stage == (view == &bins ? &middle() : &stages.back())) {
+        const int values = view->isSpectral ? stage.butterfly.bins() : stage.butterfly.radix;
+        for (const Write& write : view->operand.function->writes) {
+            scalars += write.isRunning
+                           ? (write.value.im ? 2 : 1) * values * (stage.has(Step::Multiply) ? outputs() : 1)
+                           : 0;
+        }
+    }
+    return scalars;
 }
 
 std::int64_t Pass::tileSize() const {

@@ -26,6 +26,7 @@ struct Digit {
     bool sharesKernel = false; ///< It counts items of a batch that all take the same kernel.
     std::int64_t perItem = 0;  ///< As in `Axis`.
     std::int64_t perSlice = 0; ///< If positive, one launch takes only so much of it.
+    bool isRun = false;        ///< It counts along the `Runs` of a function, in the pass's loop.
 
     // In the pass that multiplies.
     bool isBank = false;   ///< The source is the same all along it.
@@ -64,7 +65,7 @@ struct Relay;
 ///
 /// A pass that multiplies may have one loop. Over the terms of a sum, it repeats the stages before the
 /// multiply. Over a bank of kernels, it repeats those after. Either way the other half's bins wait in
-/// registers.
+/// registers. In place of those, any pass may loop as a whole over the runs of a function.
 struct Pass {
     std::vector<Digit> digits; ///< From the outermost in.
     std::vector<Stage> stages;
@@ -75,7 +76,8 @@ struct Pass {
     std::shared_ptr<const Entries> entries;
     std::vector<Steps> coordinates;
     bool mayBeInPlace = false;
-    int realDigit = -1; ///< That of the first butterfly of all, in a pass that sees frequencies.
+    std::vector<const Node*> totals; ///< Of the source's function, as in `Grid`.
+    int realDigit = -1;              ///< That of the first butterfly of all, in a pass that sees frequencies.
 
     /// The mixed digits, or -1. The channels before the multiply and those after it share their cells.
     int inputDigit = -1;
@@ -115,6 +117,13 @@ struct Pass {
     /// The turns of its loop, if that is of this kind; else 1.
     std::int64_t sumTurns() const;
     std::int64_t bankTurns() const;
+    std::int64_t runTurns() const;
+
+    /// The view whose function has runs, or null.
+    const ArrayView* runView() const;
+
+    /// The scalars that a thread keeps in registers for each butterfly of a stage: totals and running sums.
+    int keptScalars(const Stage& stage) const;
 
     /// A plain sum of many terms would miss the accuracy bound.
     bool compensatesSum() const { return sumTurns() > 128; }

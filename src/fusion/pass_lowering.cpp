@@ -4,6 +4,7 @@
 #include "fusion/describe.hpp"
 #include "fusion/shared_tile.hpp"
 #include "fusion/spectral_steps.hpp"
+#include "fusion/totals.hpp"
 
 #include <fmt/core.h>
 
@@ -47,12 +48,16 @@ class Lowering {
 public:
     Lowering(Frame& frame, ir::Value group, Items items)
         : pass_(frame.pass), middle_(pass_.middle()), frame_(frame), builder_(frame.builder), tile_(frame),
-          items_(items), group_(group), thread_(builder_.threadIndex()), turn_(builder_.integer(0)) {}
+          totals_(frame), items_(items), group_(group), thread_(builder_.threadIndex()),
+          turn_(builder_.integer(0)) {}
 
-    void run() {
+    void run() { pass_.runTurns() > 1 ? lowerRunLoop() : lowerOnce(); }
+
+private:
+    void lowerOnce() {
         if (!pass_.multiplies()) {
             lowerStages(pass_.stages);
-        } else if (pass_.stages.size() == 1 || pass_.loopOrder.empty()) {
+        } else if (pass_.stages.size() == 1 || pass_.sumTurns() * pass_.bankTurns() == 1) {
             lowerStages(before());
             lowerMiddle();
             lowerStages(after());
@@ -61,14 +66,18 @@ public:
         }
     }
 
-private:
     std::span<const Stage> before() const { return std::span(pass_.stages).first(pass_.stages.size() / 2); }
-    std::span<const Stage> after() const { return std::span(pass_.stages).last(pass_.stages.size() / 2); }
+    std::span<const Stage> after() const {
+        return std::span(pass_.stages).last(pass_.sink.isDropped() ? 0 : pass_.stages.size() / 2);
+    }
 
     // Stages
 
     void lowerStages(std::span<const Stage> stages) {
         for (const Stage& stage : stages) {
+            if (&stage == &pass_.stages.front()) {
+                totals_.find([&](const auto& body) { forEachRound(stage, body); });
+            }
             builder_.comment(describe(pass_, stage));
             tile_.begin(stage);
             forEachSite(stage, group_, [&](const Site& site) { lowerButterfly(site); });
@@ -81,7 +90,7 @@ private:
             forgetIndices();
             prefetch();
         }
-        if (&stage != &pass_.stages.back()) {
+        if (&stage != &pass_.stages.back() && !(stage.has(Step::Multiply) && after().empty())) {
             tile_.exchange(stage,
                            [&](const Stage& each, const auto& body) { forEachSite(each, group_, body); });
         }
@@ -162,6 +171,17 @@ private:
         });
     }
 
+    /// A value may have two images, and a place in each part of its array. Sums that stay spare cost nothing.
+    void lowerRunLoop() {
+        const auto parts = std::ssize(pass_.partsOf(*pass_.runView()));
+        for (const Stage& stage : pass_.stages) {
+            std::generate_n(std::back_inserter(frame_.spareSums),
+                            2 * parts * pass_.rounds(stage) * pass_.keptScalars(stage),
+                            [&] { return Accumulator(builder_, frame_.scalar(), Accumulator::Kind::Plain); });
+        }
+        inLoop(builder_.integer(pass_.runTurns()), pass_.runTurns(), [&] { lowerOnce(); });
+    }
+
     // Loops
 
     /// Each turn ends with a barrier, since the next one writes the cells that it read last.
@@ -174,7 +194,9 @@ private:
             thread_ = builder_.opaque(builder_.read(thread));
             builder_.assign(thread, thread_);
             body();
-            builder_.barrier();
+            if (pass_.stages.size() > 1) {
+                builder_.barrier();
+            }
         });
         std::tie(group_, thread_, turn_) = std::tuple_cat(outside);
     }
@@ -216,6 +238,7 @@ private:
         const ir::Value inTile = isRagged ? butterfly < pass_.butterflies(stage) : builder_.boolean(true);
         const ir::Value isWanted = items_ == Items::Tested ? isTaken(site) : builder_.boolean(true);
         tile_.setRound(round);
+        round_ = round;
         builder_.when(both(both(inTile, isWanted), site.isOnGrid()), [&] { body(site); });
     }
 
@@ -230,13 +253,18 @@ private:
         }
     }
 
-    /// Of a part of the middle stage. They are written out, since each has registers of its own.
+    /// They are written out, since each has registers of its own.
+    void forEachRound(const Stage& stage, const std::function<void(const Site&, std::int64_t)>& body) {
+        for (std::int64_t round = 0; round < pass_.rounds(stage); ++round) {
+            inRound(stage, group_, builder_.integer(round), [&](const Site& site) { body(site, round); });
+        }
+    }
+
+    /// Of a part of the middle stage.
     void forEachRound(std::string_view part, const std::function<void(const Site&, std::int64_t)>& body) {
         builder_.comment(describe(pass_, middle_, part));
         tile_.begin(middle_);
-        for (std::int64_t round = 0; round < pass_.rounds(middle_); ++round) {
-            inRound(middle_, group_, builder_.integer(round), [&](const Site& site) { body(site, round); });
-        }
+        forEachRound(middle_, body);
     }
 
     void prefetch() {
@@ -284,7 +312,7 @@ private:
 
     /// The middle stage from its multiply on.
     void finish(const Site& site, Channels bins) {
-        for (int o = 0; o < pass_.outputs(); ++o) {
+        for (int o = 0; o < pass_.outputs() && !pass_.sink.isDropped(); ++o) {
             scale(bins[o]);
             store(site.inChannels(0, o), inverse(site, bins[o]), o);
         }
@@ -311,8 +339,11 @@ private:
     Values load(const Site& site, int channel = 0) {
         const Stage& stage = site.stage();
         const int count = stage.has(Step::Forward) ? stage.butterfly.radix : stage.butterfly.bins();
-        return &stage == &pass_.stages.front() ? ArrayAccess(frame_, pass_.source).load(site, count)
-                                               : tile_.load(site, channel);
+        if (&stage != &pass_.stages.front()) {
+            return tile_.load(site, channel);
+        }
+        totals_.provide(site, round_);
+        return ArrayAccess(frame_, pass_.source).load(site, count);
     }
 
     void store(const Site& site, const Values& values, int channel = 0) {
@@ -345,10 +376,12 @@ private:
     Frame& frame_;
     ir::Builder& builder_;
     SharedTile tile_;
+    Totals totals_;
     Items items_;
     ir::Value group_;
     ir::Value thread_;
     ir::Value turn_;
+    ir::Value round_;
 };
 
 } // namespace

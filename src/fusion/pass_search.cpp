@@ -82,6 +82,12 @@ PassSearch::PassSearch(const Problem& problem, const std::vector<std::int64_t>& 
     : problem_(problem), grid_(problem, lengths, kind), target_(target),
       route_(routeOf(grid_, problem.type)) {}
 
+/// Totals need the whole transform in one pass.
+bool PassSearch::mayTake(const Progress& progress, std::span<const Factor> factors) const {
+    return grid_.totals.empty() || (grid_.holdsTotals() && progress.remaining == grid_.lengths &&
+                                    endsTransform(progress, segmentsOf(factors)));
+}
+
 bool PassSearch::canRelay() const {
     return target_.canRelay && tileCapacity(problem_.type, target_) > 0 &&
            (relaysForward(problem_, grid_) || relaysInverse(problem_, grid_));
@@ -101,6 +107,9 @@ Factorings PassSearch::factoringsOf(const Progress& progress, std::span<const Se
 void PassSearch::forEachChoice(const Progress& progress, const Factorings& factorings, bool isRelayed,
                                const Visit& visit) const {
     for (const std::vector<Factor>& factors : factorings) {
+        if (!mayTake(progress, factors)) {
+            continue;
+        }
         const bool isLast = endsTransform(progress, segmentsOf(factors));
         const Role forward = problem_.kind == Problem::Kind::Inverse ? Role::Inverse : Role::Forward;
         std::vector<Pass> passes{route_.pass(progress, factors, isLast ? lastRoleOf(problem_) : forward)};
@@ -138,7 +147,7 @@ void PassSearch::forEachTiling(const std::vector<Factor>& factors, std::span<Pas
 bool PassSearch::allows(const Progress& progress, const PassChoice& choice) const {
     const bool isLast = endsTransform(progress, segmentsOf(choice.factors));
     Pass pass = route_.pass(progress, choice.factors, isLast ? lastRoleOf(problem_) : Role::Forward);
-    return isWithinLimits(pass, choice, target_);
+    return mayTake(progress, choice.factors) && isWithinLimits(pass, choice, target_);
 }
 
 std::vector<Rated> PassSearch::alone(const Progress& progress, const Factorings& factorings, double rest,

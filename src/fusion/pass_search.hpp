@@ -49,6 +49,7 @@ private:
     using Visit = std::function<void(const PassChoice&, std::span<const Pass>)>;
     struct Leg;
 
+    bool mayTake(const Progress& progress, std::span<const Factor> factors) const;
     void forEachChoice(const Progress& progress, const Factorings& factorings, bool isRelayed,
                        const Visit& visit) const;
     void forEachTiling(const std::vector<Factor>& factors, std::span<Pass> passes, bool isRelayed,

@@ -36,23 +36,50 @@ bool canFuseSpectrum(const Problem& problem, int largestPrime, const Plan* owner
            });
 }
 
+/// Whether one pass can take each stage that has totals.
+bool canFuseTotals(const Stages& stages, const Target& target) {
+    return std::ranges::all_of(stages, [&](const Problem& stage) {
+        return !stage.hasTotals() || !rivalSchedules(simplified(stage), target, 1).empty();
+    });
+}
+
 } // namespace
 
-Pipeline::Pipeline(const Job& job, const Target& target, const Chooser& choose, const Plan* owner) {
+void Job::takeTotalsApart() {
+    if (const std::optional<TotalsApart> apart = std::exchange(totalsApart, std::nullopt)) {
+        preceding = apart->stages;
+        problem.input.function = apart->function;
+        staged = apart->staged;
+    }
+}
+
+Pipeline::Pipeline(Job job, const Target& target, const Chooser& choose, const Plan* owner) {
     const int largestPrime = largestPrimeRadix(job.problem.type, target);
-    Arena staged = job.staged;
-    Stages stages;
-    if (job.problem.isTransform()) {
-        addTransform(stages, job.problem, largestPrime, staged);
-    } else if (job.problem.onSpectrum && !canFuseSpectrum(job.problem, largestPrime, owner)) {
-        addUnfusedFilter(stages, job.problem, largestPrime, staged);
-        isFused = false;
-    } else {
-        stages.push_back(job.problem);
+    isFused = !job.problem.onSpectrum || canFuseSpectrum(job.problem, largestPrime, owner);
+    Arena staged;
+    const auto stagesOfProblem = [&] {
+        Stages own;
+        staged = job.staged;
+        if (job.problem.isTransform()) {
+            for (const Problem& part : job.parts.empty() ? Stages{job.problem} : job.parts) {
+                addTransform(own, part, largestPrime, staged);
+            }
+        } else {
+            isFused ? own.push_back(job.problem) : addUnfusedFilter(own, job.problem, largestPrime, staged);
+        }
+        return own;
+    };
+
+    Stages stages = stagesOfProblem();
+    if (job.totalsApart && (owner != nullptr || !canFuseTotals(stages, target))) {
+        job.takeTotalsApart();
+        stages = stagesOfProblem();
     }
     const std::size_t count = stages.size();
     separateStore(stages, staged);
-    isFused = isFused && stages.size() == count;
+    isFused = isFused && stages.size() == count && job.preceding.empty();
+    mainPlan_ = job.preceding.size();
+    stages.insert(stages.begin(), job.preceding.begin(), job.preceding.end());
     stages.insert(stages.end(), job.reductions.begin(), job.reductions.end());
 
     plans.reserve(stages.size()); // The first may become the owner.

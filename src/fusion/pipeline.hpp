@@ -6,12 +6,26 @@
 
 namespace gpuconv::fusion {
 
-/// A problem with the reductions that follow it.
+/// The totals of an input's function as stages of their own, and the function that reads their results.
+struct TotalsApart {
+    Stages stages;
+    std::shared_ptr<const Function> function;
+    Arena staged; ///< With that of its job.
+
+    bool operator==(const TotalsApart&) const = default;
+};
+
+/// A problem with the reductions that precede it and follow it.
 struct Job {
     Problem problem; ///< Not simplified.
+    Stages parts;    ///< If there are any, these transforms do the problem's work.
+    Stages preceding;
     Stages reductions;
-    Arena staged; ///< The workspace that its functions and those use.
+    Arena staged;                           ///< The workspace that its functions and those use.
+    std::optional<TotalsApart> totalsApart; ///< For when the problem's totals cannot be fused.
     std::optional<std::int64_t> workspaceLimit;
+
+    void takeTotalsApart();
 
     bool operator==(const Job&) const = default;
 };
@@ -19,10 +33,10 @@ struct Job {
 /// The plans of a job, which run in turn. Most jobs have one.
 struct Pipeline {
     /// With an `owner`, the problem has been fitted to that plan's kernel.
-    Pipeline(const Job& job, const Target& target, const Chooser& choose, const Plan* owner);
+    Pipeline(Job job, const Target& target, const Chooser& choose, const Plan* owner);
 
-    /// If the job has a kernel, this is the plan that multiplies by it.
-    const Plan& main() const { return plans.front(); }
+    /// The first for the problem itself. If that has a kernel, this one multiplies by it.
+    const Plan& main() const { return plans[mainPlan_]; }
 
     std::vector<Pass> passes() const;
     std::int64_t launches() const;
@@ -47,6 +61,8 @@ struct Pipeline {
 private:
     void sizeWorkspace();
     void limitWorkspace(std::int64_t limit, Arena staged, const Target& target);
+
+    std::size_t mainPlan_ = 0;
 };
 
 } // namespace gpuconv::fusion

@@ -193,7 +193,8 @@ Problem unfolded(Problem problem) {
 }
 
 bool overwritesInput(const Problem& problem, const Grid& grid, const Tiling& tiling) {
-    return problem.inPlace && (!grid.isLocal() || !mixesWhole(grid, tiling) || readsInput(problem.input));
+    return problem.inPlace && problem.input.hasMemory &&
+           (!grid.isLocal() || !mixesWhole(grid, tiling) || readsInput(problem.input));
 }
 
 Plan::Plan(Problem problemToPlan, Schedule scheduleToFollow, const Target& target, Arena reserved,
@@ -229,7 +230,8 @@ Plan::Plan(Problem problemToPlan, Schedule scheduleToFollow, const Target& targe
     add(last, lastRoleOf(problem));
     meetSpectrum(passes.back());
     const std::size_t middle = passes.size() - 1;
-    for (std::size_t p = last; p > 0 && problem.kind != Problem::Kind::Forward; --p) {
+    for (std::size_t p = last; p > 0 && problem.kind != Problem::Kind::Forward && !route.sink.isDropped();
+         --p) {
         add(p - 1, Role::Inverse);
     }
     if (schedule.relayLead) {

@@ -187,7 +187,7 @@ void tryMethod(Method method, const Problem& problem, const Target& target, std:
 
     // A grid is tried with the fewest passes that it can have, and with one more if that could be faster.
     std::vector<int> tries(searches.size());
-    const int lastTried = isOnePassEnough(method, problem, searches) ? 1 : mostPasses;
+    const int lastTried = problem.hasTotals() || isOnePassEnough(method, problem, searches) ? 1 : mostPasses;
     for (int passes = 1; passes <= lastTried; ++passes) {
         for (std::size_t g = 0; g < searches.size(); ++g) {
             if (tries[g] < 2 && best.admits(leastCycles(problem, searches[g].grid(), passes, target))) {

@@ -59,10 +59,10 @@ struct Operand {
     bool isMatrix = false;
     bool isSeparate = false; ///< Each channel or entry has a buffer of its own.
     bool isConjugated = false;
-    bool isPlanar = false;                   ///< Its real and imaginary parts have a buffer each.
-    bool hasMemory = true;                   ///< Else every element is 1, and what is stored is dropped.
-    bool dropsImaginary = false;             ///< From what is stored.
-    std::complex<double> constant;           ///< Of `Boundary::Constant`.
+    bool isPlanar = false;         ///< Its real and imaginary parts have a buffer each.
+    bool hasMemory = true;         ///< Else every element is 1 before its function, and none is stored.
+    bool dropsImaginary = false;   ///< From what is stored.
+    std::complex<double> constant; ///< Of `Boundary::Constant`.
     std::optional<std::int64_t> inWorkspace; ///< Its start there, if it lies between two plans.
 
     /// Applied to each element after its load, or before its store.
@@ -117,6 +117,8 @@ struct Problem {
 
     /// Whether a thread holds several channels between the transforms.
     bool mixes() const { return kernel.isMatrix || (onSpectrum && onSpectrum->readsChannels); }
+
+    bool hasTotals() const { return input.function && input.function->has(Node::Op::Total); }
 
     /// That with the highest ordinal, for real data; else -1.
     int halvedAxis() const;

@@ -61,13 +61,13 @@ std::int64_t Relay::groupsPerStep() const {
 }
 
 bool relaysForward(const Problem& problem, const Grid& grid) {
-    return problem.kind != Problem::Kind::Inverse && !hasAxis(grid, [&](std::size_t g) {
+    return problem.kind != Problem::Kind::Inverse && !grid.hasRuns && !hasAxis(grid, [&](std::size_t g) {
                return !grid.axes[g].isSummed && grid.lengths[g] == 1 && grid.input.axes[g].length == 1;
            });
 }
 
 bool relaysInverse(const Problem& problem, const Grid& grid) {
-    return problem.kind != Problem::Kind::Forward &&
+    return problem.kind != Problem::Kind::Forward && !grid.hasRuns && !grid.output.isDropped() &&
            !hasAxis(grid, [&](std::size_t g) { return grid.axes[g].isSummed; });
 }
 

@@ -57,6 +57,26 @@ void addAxis(Pass& pass, int axis, const Progress& before, std::span<const Facto
     }
 }
 
+/// If the runs of the pass lie along the axis of its last digit, that digit becomes two.
+void splitIntoRuns(Pass& pass) {
+    const ArrayView* view = pass.runView();
+    if (view == nullptr || pass.digits.empty()) {
+        return;
+    }
+    const auto& [index, distance] = *view->runs();
+    const Digit whole = pass.digits.back();
+    const Steps& steps = view->axes[whole.axis].steps;
+    const std::size_t c = std::ranges::find(pass.coordinates, index) - pass.coordinates.begin();
+    if (c < steps.size() && steps[c] != 0 && std::ranges::none_of(pass.digits, &Digit::isRun)) {
+        pass.digits.back() = {.axis = whole.axis,
+                              .extent = ceilDivide(whole.extent, distance),
+                              .weight = distance,
+                              .frequencyWeight = distance,
+                              .isRun = true};
+        pass.digits.push_back({whole.axis, distance});
+    }
+}
+
 /// Turns forward stages into those of a role.
 void assignSteps(std::vector<Stage>& stages, Role role) {
     const auto inverted = [](Stage stage) {
@@ -146,11 +166,25 @@ Pass Route::pass(const Progress& progress, std::span<const Factor> factors, Role
               .coordinates = grid.coordinates,
               .mayBeInPlace = grid.mayBeInPlace,
               .sliceItems = sliceItems};
+    pass.source = role == Role::Synthesise ? source
+                  : isInverse              ? betweenAt(grid, after, later, sink)
+                                           : betweenAt(grid, before, progress, source);
+    pass.sink = role == Role::Analyse || (role == Role::Convolve && sink.isDropped()) ? sink
+                : role == Role::Forward ? betweenAt(grid, before, later, source)
+                                        : betweenAt(grid, after, progress, sink);
+    if (role == Role::Convolve) {
+        pass.bins = grid.bins;
+    }
+    if (pass.source.operand.function) {
+        pass.totals = grid.totals;
+    }
+
     for (int a = 0; a < std::ssize(grid.lengths); ++a) {
         const std::int64_t live =
             role == Role::Convolve ? grid.axes[a].extent : (isInverse ? sink : source).axes[a].live();
         addAxis(pass, a, progress, factors, later.remaining[a] == grid.lengths[a] ? live : 0,
                 seesFrequencies);
+        splitIntoRuns(pass);
     }
     if (seesFrequencies) {
         pass.realDigit = static_cast<int>(std::ranges::find(pass.digits, grid.firstAxis, &Digit::axis) -
@@ -164,15 +198,7 @@ Pass Route::pass(const Progress& progress, std::span<const Factor> factors, Role
     }
     if (role == Role::Convolve) {
         markDigits(pass, grid);
-        pass.bins = grid.bins;
     }
-
-    pass.source = role == Role::Synthesise ? source
-                  : isInverse              ? betweenAt(grid, after, later, sink)
-                                           : betweenAt(grid, before, progress, source);
-    pass.sink = role == Role::Analyse   ? sink
-                : role == Role::Forward ? betweenAt(grid, before, later, source)
-                                        : betweenAt(grid, after, progress, sink);
     return pass;
 }
 

@@ -92,6 +92,10 @@ ir::Value Site::isOnGrid() const {
             onGrid = both(onGrid, sum([&](int d) { return d == ragged ? 1 : 0; }, 0) < digit.extent);
         }
     }
+    if (pass_.runTurns() > 1) {
+        const int axis = pass_.digits[pass_.loopOrder.front()].axis;
+        onGrid = both(onGrid, position(axis, 0).isBelow(pass_.runView()->axes[axis].length));
+    }
     return onGrid;
 }
 

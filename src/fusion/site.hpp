@@ -39,7 +39,8 @@ public:
     /// The part of the position that is less significant than the butterfly's digit.
     ir::Value twiddleOffset() const;
 
-    /// False where a ragged tile hangs over the end of the grid, along any digit but that of the items.
+    /// False where a ragged tile or run hangs over the end of the grid, along any digit but that of the
+    /// items.
     ir::Value isOnGrid() const;
 
 private:

@@ -20,7 +20,7 @@ const BackendQueue& queueOf(const Stream& stream, std::string_view backendName) 
 }
 
 inline backend::Binding bindingOf(const ConstView& view, std::string_view backendName) {
-    if (detail::Access::isOnHost(view)) {
+    if (view.isOnHost()) {
         fail(ErrorCode::InvalidArgument, "this call needs a view of {} memory, not of host memory",
              backendName);
     }

@@ -1,6 +1,7 @@
 #include <gpuconv/ops.hpp>
 
 #include "operations/recording.hpp"
+#include "operations/windows.hpp"
 #include "support/fail.hpp"
 
 #include <numbers>
@@ -23,35 +24,6 @@ Expr squaredFrequency(const Bin& bin) {
 /// A bin that lies on the cutoff counts as within it, whichever way it was rounded.
 Expr signedSquare(const Expr& cutoff, double margin) {
     return cutoff * abs(cutoff) * (1 + margin * 1e-6);
-}
-
-/// The weights of cos(0), cos(x), cos(2x) and so on.
-std::vector<double> cosineWeights(Window shape) {
-    switch (shape) {
-        case Window::Hann: return {0.5, -0.5};
-        case Window::Hamming: return {0.54, -0.46};
-        case Window::Blackman: return {0.42, -0.5, 0.08};
-        case Window::BlackmanHarris: return {0.35875, -0.48829, 0.14128, -0.01168};
-        case Window::FlatTop: return {0.21557895, -0.41663158, 0.277263158, -0.083578947, 0.006947368};
-        case Window::Bartlett: break;
-    }
-    fail(ErrorCode::InvalidArgument, "{} is not a window", static_cast<int>(shape));
-}
-
-/// At a phase from 0 to 1. One cosine gives all the others, by Chebyshev's recurrence.
-Expr windowAt(Window shape, const Expr& phase) {
-    if (shape == Window::Bartlett) {
-        return 1 - abs(2 * phase - 1);
-    }
-    const Expr first = cos(twoPi * phase);
-    Expr before = first;
-    Expr cosine = 1;
-    Expr sum = 0;
-    for (const double weight : cosineWeights(shape)) {
-        sum = sum + weight * cosine;
-        before = std::exchange(cosine, 2 * first * cosine - before);
-    }
-    return sum;
 }
 
 } // namespace

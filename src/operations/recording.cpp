@@ -47,6 +47,19 @@ Expr Sample::State::coordinate(const Strides& steps, std::int64_t origin) const 
     return exprOf({{fusion::coordinate(steps)}, precision()}) + origin;
 }
 
+Expr Sample::State::indexAlong(int axis) const {
+    Strides steps(shape.size());
+    steps[axis] = shape[axis] > 1 ? 1 : 0;
+    return coordinate(steps);
+}
+
+Expr Sample::State::readAt(const fusion::Memory& memory, const Expr& offset, const Expr& when) const {
+    const auto lane = [&](int number) {
+        return fusion::read(memory, stateOf(offset).parts.re, number, stateOf(when).parts.re);
+    };
+    return exprOf({{lane(0), isComplex(memory.type) ? lane(1) : nullptr}, precision()});
+}
+
 Expr Sample::State::widened(fusion::Pair parts) const {
     const Expr expr = exprOf({std::move(parts), precision()});
     return stateOf(expr).kind() == Node::Kind::Float ? converted(expr, precision(), "") : expr;
@@ -74,26 +87,31 @@ Expr Sample::State::inChannel(const Expr& expr, std::int64_t channel, std::int64
 }
 
 Signature::Array& Sample::State::declare(const Array& array, const Shape& within) {
-    const auto& [name, type, ownShape, strides] = Access::state(array);
-    const std::string title = fmt::format("array '{}'", name);
-    checkShape(title, ownShape);
-    ArrayLayout layout = withRank(checkedLayout(title, type, ownShape, strides), within.size());
+    const auto& [name, type, ownShape, strides, isOpenEnded] = Access::state(array);
+    ArrayLayout layout = withRank(layoutOf(array), within.size());
+    if (isOpenEnded) {
+        fail(invalid, "the {} is open-ended, so it is only for gather and scatter", layout.name);
+    }
     if (!std::ranges::equal(layout.shape, within, [](std::int64_t own, std::int64_t wanted) {
             return own == 1 || own == wanted;
         })) {
-        fail(invalid, "the {} has shape {}, which does not broadcast to the expected shape {}", title,
+        fail(invalid, "the {} has shape {}, which does not broadcast to the expected shape {}", layout.name,
              ownShape, within);
     }
     layout.hasFirstAxis = true;
     return signature.add(name, stageName(), std::move(layout));
 }
 
-Signature::Array& Sample::State::declareWritten(const Array& array, const Shape& exactly) {
+void Sample::State::requireWritingStage(const Array& array) const {
     if (stage == Stage::Load) {
         fail(invalid,
              "the array '{}' cannot be written here; only onSpectrum and onStore see each element once",
              Access::state(array).name);
     }
+}
+
+Signature::Array& Sample::State::declareWritten(const Array& array, const Shape& exactly) {
+    requireWritingStage(array);
     Signature::Array& declared = declare(array, exactly);
     if (declared.layout.shape != exactly) {
         fail(invalid, "the {} has shape {}, but the expected shape is {}", declared.layout.name,
@@ -192,7 +210,14 @@ std::shared_ptr<const fusion::Function> Sample::State::finish() const {
         return nullptr;
     }
     return std::make_shared<const fusion::Function>(
-        fusion::Function{stateOf(current).parts, stateOf(condition).parts.re, writes, readsChannels});
+        fusion::Function{stateOf(current).parts, stateOf(condition).parts.re, writes, readsChannels, runs});
+}
+
+ArrayLayout layoutOf(const Array& array) {
+    const Access::ArrayState& given = Access::state(array);
+    const std::string title = fmt::format("array '{}'", given.name);
+    checkShape(title, given.shape);
+    return checkedLayout(title, given.type, given.shape, given.strides);
 }
 
 fusion::Pair readOwn(const fusion::Problem& problem, fusion::Array array, const ArrayLayout& layout,

@@ -4,6 +4,8 @@
 #include "operations/expr_state.hpp"
 #include "operations/signature.hpp"
 
+#include <map>
+
 namespace gpuconv {
 
 struct Array::State {
@@ -11,6 +13,7 @@ struct Array::State {
     Type type;
     Shape shape;
     std::optional<Strides> strides;
+    bool isOpenEnded = false;
 };
 
 struct ArgmaxOptions::State {
@@ -30,6 +33,12 @@ struct Sample::State {
         std::int64_t channels = 1;
     };
 
+    /// Bin i has the harmonic first + step * i.
+    struct Harmonics {
+        std::int64_t first = 0;
+        std::int64_t step = 1;
+    };
+
     /// The job's problem has its type already.
     State(fusion::Job& ofJob, Signature& ofCalls, Shape stageShape, bool isComplex);
 
@@ -46,6 +55,10 @@ struct Sample::State {
 
     Expr leaf(const Source& source) const;
     Expr coordinate(const Strides& steps, std::int64_t origin = 0) const;
+    Expr indexAlong(int axis) const;
+
+    /// An element of memory, in the kind of its type. It is 0 where the condition is false.
+    Expr readAt(const fusion::Memory& memory, const Expr& offset, const Expr& when = true) const;
 
     /// Of what comes from memory or from the call: a real has at least the plan's precision.
     Expr widened(fusion::Pair parts) const;
@@ -57,14 +70,18 @@ struct Sample::State {
     Signature::Array& declare(const Array& array, const Shape& within);
     Signature::Array& declareWritten(const Array& array, const Shape& exactly);
 
+    void requireWritingStage(const Array& array) const;
+
     fusion::Write writeOf(const fusion::Memory& memory, const Expr& offset, const Expr& value,
                           const Expr& when = true) const;
 
     fusion::Job& job;
     Signature& signature;
     Shape shape;
-    Shape lengths; ///< Of the transform along each axis; 0 for none.
+    Shape lengths;                      ///< Of the transform along each axis; 0 for none.
+    std::map<int, Harmonics> harmonics; ///< Along the axes of cosines and sines.
     int channelAxis = -1;
+    bool mayHaveRuns = false;
 
     // What only some stages have.
     std::function<fusion::Pair()> input;
@@ -76,6 +93,7 @@ struct Sample::State {
     Expr current;
     Expr condition = true;
     std::vector<fusion::Write> writes;
+    std::optional<fusion::Runs> runs;
     bool readsChannels = false;
     bool hasRun = false;
 
@@ -87,6 +105,9 @@ private:
 };
 
 using Recording = detail::Access::SampleState;
+
+/// Throws `InvalidArgument` or `LimitExceeded`.
+ArrayLayout layoutOf(const Array& array);
 
 /// An element of the input or the output, from its memory: in a channel, or in its own (-1).
 fusion::Pair readOwn(const fusion::Problem& problem, fusion::Array array, const ArrayLayout& layout,

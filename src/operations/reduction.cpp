@@ -1,5 +1,6 @@
-#include "operations/recording.hpp"
+#include "operations/reduction.hpp"
 
+#include "fusion/speed/occupancy.hpp"
 #include "support/fail.hpp"
 #include "support/integers.hpp"
 
@@ -7,8 +8,8 @@
 
 #include <limits>
 
-/// A reduction writes its values to the workspace. Pointwise problems then combine them, a few at a time and
-/// always in the same order.
+/// A reduction writes its values to the workspace, or the sums of their runs. Pointwise problems then combine
+/// those, a few at a time and always in the same order.
 namespace gpuconv {
 namespace {
 
@@ -23,14 +24,6 @@ constexpr std::int64_t mostTerms = 32;
 /// A sum, or a peak and its label.
 using Term = std::vector<Expr>;
 
-Expr readAt(const Recording& recording, const fusion::Memory& memory, const Expr& offset,
-            const Expr& condition = true) {
-    const auto lane = [&](int number) {
-        return fusion::read(memory, stateOf(offset).parts.re, number, stateOf(condition).parts.re);
-    };
-    return exprOf({{lane(0), isComplex(memory.type) ? lane(1) : nullptr}, recording.precision()});
-}
-
 class Reduction {
 public:
     using Combine = std::function<Term(const Term&, const Term&)>;
@@ -40,10 +33,35 @@ public:
         : recording_(recording), shape_(recording.shape), windows_(std::move(windows)),
           types_(std::move(types)) {}
 
-    /// Gives the function of the last problem its writes.
-    void reduce(const Term& values, const Term& identity, const Combine& combine,
-                const std::function<std::vector<fusion::Write>(const Term&)>& finish) {
+    void stage(const Term& values) {
         std::ranges::move(staged(values), std::back_inserter(recording_.writes));
+    }
+
+    /// In place of `stage`, for a sum: it stages the sums of runs, if some axis can have them.
+    bool stageRuns(const Expr& term) {
+        const std::optional<int> axis = runAxis();
+        if (!axis || stateOf(term).kind() != recording_.precision()) {
+            return false;
+        }
+        const std::int64_t extent = shape_[*axis];
+        const Expr index = recording_.indexAlong(*axis);
+        const std::int64_t length = fusion::runLengthFor(ArrayLayout{.shape = shape_}.elements());
+        recording_.runs = {stateOf(index).parts.re->steps, ceilDivide(extent, length)};
+        const std::int64_t distance = shape_[*axis] = windows_[*axis] = recording_.runs->distance;
+
+        fusion::Write write = staged({term}).front();
+        Strides others = strides();
+        const std::int64_t stride = std::exchange(others[*axis], 0);
+        write = recording_.writeOf(write.memory, recording_.coordinate(others) + index % distance * stride,
+                                   term, index > extent - distance - 1);
+        write.isRunning = true;
+        recording_.writes.push_back(write);
+        return true;
+    }
+
+    /// Combines what was staged. `finish` gives the function of the last problem its writes.
+    void reduce(const Term& identity, const Combine& combine,
+                const std::function<std::vector<fusion::Write>(const Term&)>& finish) {
         for (bool isLast = false; !isLast;) {
             const Term result = combinedAlong(nextAxis(), identity, combine);
             isLast = std::ranges::max(windows_) == 1;
@@ -55,6 +73,19 @@ public:
     }
 
 private:
+    /// The longest batch axis that is summed. All runs of a function lie along one.
+    std::optional<int> runAxis() const {
+        std::optional<int> best;
+        for (int a = 0; a < std::ssize(shape_) && recording_.mayHaveRuns; ++a) {
+            const bool isBatch = recording_.lengths[a] == 0 && a != recording_.channelAxis;
+            if (isBatch && windows_[a] > (best ? windows_[*best] : 1) &&
+                (!recording_.runs || recording_.runs->index[a] != 0)) {
+                best = a;
+            }
+        }
+        return best;
+    }
+
     Strides strides() const {
         Strides steps = denseStrides(shape_);
         std::ranges::transform(steps, shape_, steps.begin(),
@@ -99,7 +130,7 @@ private:
             Term& term = terms.emplace_back();
             for (std::size_t i = 0; i < memories_.size(); ++i) {
                 const Expr offset = recording_.coordinate(others) + (first + skipped) * stride;
-                term.push_back(select(exists, readAt(recording_, memories_[i], offset, exists), identity[i]));
+                term.push_back(select(exists, recording_.readAt(memories_[i], offset, exists), identity[i]));
             }
         }
         for (std::size_t distance = 1; distance < terms.size(); distance *= 2) {
@@ -153,6 +184,18 @@ Expr inPlanPrecision(const Recording& recording, const Expr& value, std::string_
 
 } // namespace
 
+void addSum(Recording& recording, const Shape& windows, const Expr& term, const fusion::Memory& totals,
+            const Expr& offset) {
+    Reduction reduction(recording, windows,
+                        {stateOf(term).parts.re->isReal() ? stagedType(term) : Type::Int64});
+    if (!reduction.stageRuns(term)) {
+        reduction.stage({term});
+    }
+    reduction.reduce(
+        {0}, [](const Term& a, const Term& b) { return Term{a[0] + b[0]}; },
+        [&](const Term& total) { return std::vector{recording.writeOf(totals, offset, total[0])}; });
+}
+
 ArgmaxOptions::State& ArgmaxOptions::edit() {
     const auto fresh = std::make_shared<State>(state_ ? *state_ : State());
     state_ = fresh;
@@ -181,12 +224,7 @@ void Sample::sum(const Array& totals, const Expr& value) const {
         stateOf(value).kind() == fusion::Node::Kind::Integer && isInteger(results.memory.type);
     const Expr term = counts ? value : inPlanPrecision(state_, value, "sum");
 
-    Reduction(state_, windows, {counts ? Type::Int64 : stagedType(term)})
-        .reduce(
-            {term}, {0}, [](const Term& a, const Term& b) { return Term{a[0] + b[0]}; },
-            [&](const Term& total) {
-                return std::vector{state_.writeOf(results.memory, results.offset, total[0])};
-            });
+    addSum(state_, windows, term, results.memory, results.offset);
 }
 
 void Sample::argmax(const Array& peaks, const Array& labels, const Expr& value,
@@ -230,15 +268,15 @@ void Sample::argmax(const Array& peaks, const Array& labels, const Expr& value,
         return Term{select(wins, b[0], a[0]), select(wins, b[1], a[1])};
     };
     const auto finish = [&](const Term& peak) {
-        const Expr held = inPlanPrecision(state_, readAt(state_, highest.memory, highest.offset), "argmax");
+        const Expr held = inPlanPrecision(state_, state_.readAt(highest.memory, highest.offset), "argmax");
         const Expr replaces =
             settings.isRunning ? !(peak[0] <= cast(real(held), stagedType(height))) : Expr(true);
         return std::vector{state_.writeOf(highest.memory, highest.offset, peak[0], replaces),
                            state_.writeOf(places.memory, places.offset, peak[1], replaces)};
     };
-    Reduction(state_, windows, {stagedType(height), labelType})
-        .reduce({select(height >= lowest, height, lowest), settings.label.value_or(position)},
-                {lowest, valuesOf(labelType).high}, higher, finish);
+    Reduction reduction(state_, windows, {stagedType(height), labelType});
+    reduction.stage({select(height >= lowest, height, lowest), settings.label.value_or(position)});
+    reduction.reduce({lowest, valuesOf(labelType).high}, higher, finish);
 }
 
 } // namespace gpuconv

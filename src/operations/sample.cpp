@@ -1,6 +1,9 @@
 #include "operations/recording.hpp"
 
 #include "support/fail.hpp"
+#include "support/integers.hpp"
+
+#include <fmt/ranges.h>
 
 #include <algorithm>
 #include <bit>
@@ -37,13 +40,53 @@ const Recording::Source& factorOf(const std::optional<Recording::Source>& factor
     return *factor;
 }
 
+/// An element of an array that is gathered or scattered to.
+struct Place {
+    Place(Recording& recording, const Array& array, const std::vector<Expr>& index)
+        : declared(recording.signature.add(detail::Access::state(array).name, recording.stageName(),
+                                           layoutOf(array), detail::Access::state(array).isOpenEnded)),
+          memory(recording.signature.memoryOf(declared)), offset(declared.layout.origin()) {
+        const ArrayLayout& layout = declared.layout;
+        const auto isInteger = [](const Expr& each) {
+            return stateOf(each).kind() == fusion::Node::Kind::Integer;
+        };
+        if (index.size() != layout.shape.size() || !std::ranges::all_of(index, isInteger)) {
+            fail(invalid, "the {} has shape {}, so a place in it is {} integers", layout.name, layout.shape,
+                 layout.shape.size());
+        }
+        for (std::size_t a = 0; a < index.size(); ++a) {
+            offset = offset + index[a] * layout.strides[a];
+            isInside = isInside && index[a] > -1 && index[a] < layout.shape[a];
+        }
+        if (declared.lengthNumber > 0) {
+            isInside = isInside && offset < exprOf({{declared.length()}, recording.precision()});
+        }
+    }
+
+    Signature::Array& declared;
+    fusion::Memory memory;
+    Expr offset;
+    Expr isInside = true;
+};
+
 } // namespace
 
 Array::Array(std::string name, Type type, Shape shape)
     : state_(std::make_shared<State>(State{std::move(name), type, std::move(shape)})) {}
 
+Array::State& Array::edit() {
+    const auto fresh = std::make_shared<State>(*state_);
+    state_ = fresh;
+    return *fresh;
+}
+
 Array& Array::strides(Strides strides) {
-    state_ = std::make_shared<State>(State{state_->name, state_->type, state_->shape, std::move(strides)});
+    edit().strides = std::move(strides);
+    return *this;
+}
+
+Array& Array::openEnded() {
+    edit().isOpenEnded = true;
     return *this;
 }
 
@@ -57,9 +100,7 @@ Expr Sample::channel(int channel) const {
 }
 
 Expr Sample::index(int axis) const {
-    Strides steps(state_.shape.size());
-    steps[state_.axisNumbered(axis)] = extent(axis) > 1 ? 1 : 0;
-    return state_.coordinate(steps);
+    return state_.indexAlong(state_.axisNumbered(axis));
 }
 
 std::int64_t Sample::extent(int axis) const {
@@ -74,6 +115,13 @@ Expr Sample::parameter(const std::string& name, Type type) const {
     return state_.widened(state_.signature.add(name, state_.stageName(), type));
 }
 
+Expr Sample::count(const std::string& name, std::int64_t highest) const {
+    if (highest < 0 || highest > maxElements) {
+        fail(invalid, "the count '{}' goes up to {}; that must be from 0 to {}", name, highest, maxElements);
+    }
+    return state_.widened(state_.signature.add(name, state_.stageName(), Type::Int64, highest));
+}
+
 Expr Sample::read(const Array& array) const {
     Signature::Array& declared = state_.declare(array, state_.shape);
     declared.isReadBeforeStore = declared.isReadBeforeStore || state_.stage != Stage::Store;
@@ -82,11 +130,23 @@ Expr Sample::read(const Array& array) const {
         fail(invalid, "the {} is written, so only the onStore that writes each element may read it",
              declared.layout.name);
     }
-    const fusion::Memory memory = state_.signature.memoryOf(declared);
-    const fusion::Formula offset =
-        stateOf(state_.coordinate(declared.layout.strides, declared.layout.origin())).parts.re;
-    return state_.widened({fusion::read(memory, offset, 0),
-                           isComplex(memory.type) ? fusion::read(memory, offset, 1) : nullptr});
+    const Expr offset = state_.coordinate(declared.layout.strides, declared.layout.origin());
+    return state_.widened(stateOf(state_.readAt(state_.signature.memoryOf(declared), offset)).parts);
+}
+
+Expr Sample::gather(const Array& array, const std::vector<Expr>& index, const Expr& condition) const {
+    const Place place(state_, array, index);
+    return state_.widened(
+        stateOf(state_.readAt(place.memory, place.offset, place.isInside && condition)).parts);
+}
+
+void Sample::scatter(const Array& array, const std::vector<Expr>& index, const Expr& value,
+                     const Expr& condition) const {
+    state_.requireWritingStage(array);
+    const Place place(state_, array, index);
+    checkWritable(place.declared.layout);
+    ++place.declared.writes;
+    state_.writes.push_back(state_.writeOf(place.memory, place.offset, value, place.isInside && condition));
 }
 
 Expr Sample::input() const {
@@ -121,7 +181,9 @@ std::int64_t Bin::length(int axis) const {
 
 Expr Bin::harmonic(int axis) const {
     const std::int64_t n = length(axis);
-    const Expr k = index(axis);
+    const auto known = state().harmonics.find(state().axisNumbered(axis));
+    const Expr k = known == state().harmonics.end() ? index(axis)
+                                                    : index(axis) * known->second.step + known->second.first;
     return select(k < (n + 1) / 2, k, k - n);
 }
 
@@ -151,7 +213,7 @@ Expr Bin::isDc(int axis) const {
 }
 
 Expr Bin::isNyquist(int axis) const {
-    return index(axis) * 2 == length(axis);
+    return harmonic(axis) * -2 == length(axis);
 }
 
 Expr Bin::inputSpectrum() const {

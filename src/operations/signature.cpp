@@ -46,14 +46,29 @@ std::span<std::int64_t> putReal(double value, Type type, std::span<std::int64_t>
     return numbers.subspan(2);
 }
 
+fusion::Formula integerParameter(int number, Type type, std::optional<std::int64_t> highest) {
+    return fusion::make({.op = fusion::Node::Op::Parameter,
+                         .integer = number,
+                         .real = highest ? static_cast<double>(*highest + 1) : 0,
+                         .memory = {.type = type}});
+}
+
 } // namespace
 
-Signature::Array& Signature::add(const std::string& name, std::string_view stage, ArrayLayout layout) {
+Signature::Array& Signature::add(const std::string& name, std::string_view stage, ArrayLayout layout,
+                                 bool isOpenEnded) {
     const auto known = std::ranges::find(arrays, name, &Array::name);
     if (known == arrays.end()) {
-        return arrays.emplace_back(Array{name, stage, std::move(layout)});
+        return arrays.emplace_back(Array{.name = name,
+                                         .stage = stage,
+                                         .layout = std::move(layout),
+                                         .lengthNumber = isOpenEnded ? addNumbers(1, name) : 0});
     }
-    if (known->layout != layout) {
+    if (known->layout.hasFirstAxis != layout.hasFirstAxis) {
+        fail(invalid, "the array '{}' is for gather and scatter, so nothing else may read it or write it",
+             name);
+    }
+    if (known->layout != layout || (known->lengthNumber > 0) != isOpenEnded) {
         fail(invalid, "two arrays are named '{}', with different types, shapes or strides", name);
     }
     return *known;
@@ -65,7 +80,23 @@ fusion::Memory Signature::memoryOf(const Array& array) const {
             array.layout.spanBytes()};
 }
 
-fusion::Pair Signature::add(const std::string& name, std::string_view stage, Type type) {
+/// Gives the first of them.
+int Signature::addNumbers(int count, const std::string& name) {
+    numberCount += count;
+    if (numberCount > fusion::mostNumbers) {
+        fail(ErrorCode::LimitExceeded,
+             "with '{}', the parameters take {} words; the limit is {}, so put some in an array", name,
+             numberCount - 1, fusion::mostNumbers - 1);
+    }
+    return numberCount - count;
+}
+
+fusion::Formula Signature::Array::length() const {
+    return integerParameter(lengthNumber, Type::Int64, layout.span());
+}
+
+fusion::Pair Signature::add(const std::string& name, std::string_view stage, Type type,
+                            std::optional<std::int64_t> highest) {
     sizeOf(type); // It refuses a value that is no type.
     if (type == Type::Float16 || type == Type::BFloat16) {
         fail(invalid, "the parameter '{}' is {}; it must be an integer, a float or a double", name,
@@ -74,16 +105,17 @@ fusion::Pair Signature::add(const std::string& name, std::string_view stage, Typ
     const int words = isDouble(type) ? 2 : 1;
     auto known = std::ranges::find(parameters, name, &Parameter::name);
     if (known == parameters.end()) {
-        known = parameters.insert(known, {name, stage, type, numberCount});
-        numberCount += words * (isComplex(type) ? 2 : 1);
+        known = parameters.insert(
+            known, {name, stage, type, addNumbers(words * (isComplex(type) ? 2 : 1), name), highest});
     }
     if (known->type != type) {
         fail(invalid, "the parameter '{}' is both {} and {}", name, nameOf(known->type), nameOf(type));
     }
-    if (numberCount > fusion::mostNumbers) {
-        fail(ErrorCode::LimitExceeded,
-             "with '{}', the parameters take {} words; the limit is {}, so put some in an array", name,
-             numberCount - 1, fusion::mostNumbers - 1);
+    if (known->highest != highest) {
+        fail(invalid, "the parameter '{}' has two different bounds", name);
+    }
+    if (isInteger(type)) {
+        return {integerParameter(known->first, type, highest)};
     }
 
     const auto lane = [&](int first) {
@@ -111,7 +143,7 @@ std::vector<ConstView> Signature::viewsIn(const ApplyOptions& options) const {
 
 void Signature::putNumbers(const ApplyOptions& options, std::span<std::int64_t> numbers) const {
     checkNames("parameter", parameters, Access::parameters(options));
-    for (const auto& [name, stage, type, first] : parameters) {
+    for (const auto& [name, stage, type, first, highest] : parameters) {
         const std::complex<double> value = Access::parameters(options).at(name);
         const double re = value.real();
         const bool isWhole = re == std::floor(re) && std::abs(re) <= 0x1p53;
@@ -120,6 +152,10 @@ void Signature::putNumbers(const ApplyOptions& options, std::span<std::int64_t> 
             (isInteger(type) && (!isWhole || !valuesOf(type).contains({whole, whole})))) {
             fail(invalid, "the parameter '{}' of {} is {}{}, which {} cannot hold", name, stage, re,
                  value.imag() != 0 ? fmt::format("{:+}i", value.imag()) : "", nameOf(type));
+        }
+        if (highest && (whole < 0 || whole > *highest)) {
+            fail(invalid, "the count '{}' of {} is {}; it must be from 0 to {}", name, stage, whole,
+                 *highest);
         }
 
         if (isInteger(type)) {

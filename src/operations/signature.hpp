@@ -15,9 +15,12 @@ struct Signature {
     struct Array {
         std::string name;
         std::string_view stage; ///< The first that uses it.
-        ArrayLayout layout;     ///< With the rank of the broadcast shape.
+        ArrayLayout layout; ///< With the rank of the broadcast shape, unless it is gathered or scattered to.
         int writes = 0;
         bool isReadBeforeStore = false;
+        int lengthNumber = 0; ///< If it is open-ended, the call's number that gives the length of its view.
+
+        fusion::Formula length() const;
 
         bool operator==(const Array&) const = default;
     };
@@ -26,18 +29,19 @@ struct Signature {
         std::string name;
         std::string_view stage; ///< The first that uses it.
         Type type = Type::Float32;
-        int first = 0; ///< Of its words among the call's numbers.
+        int first = 0;                       ///< Of its words among the call's numbers.
+        std::optional<std::int64_t> highest; ///< Of a count.
 
         bool operator==(const Parameter&) const = default;
     };
 
-    // These throw `InvalidArgument` for a name that is known with another type or layout.
+    // These throw `InvalidArgument` for a name that is known with another type or layout, or `LimitExceeded`.
 
-    Array& add(const std::string& name, std::string_view stage, ArrayLayout layout);
+    Array& add(const std::string& name, std::string_view stage, ArrayLayout layout, bool isOpenEnded = false);
     fusion::Memory memoryOf(const Array& array) const;
 
-    /// Also throws `LimitExceeded`.
-    fusion::Pair add(const std::string& name, std::string_view stage, Type type);
+    fusion::Pair add(const std::string& name, std::string_view stage, Type type,
+                     std::optional<std::int64_t> highest = {});
 
     /// The views in the order of `arrays`. Throws `InvalidArgument` for one that is missing, unknown or not
     /// writable.
@@ -52,6 +56,9 @@ struct Signature {
     std::vector<Array> arrays;
     std::vector<Parameter> parameters;
     int numberCount = 1;
+
+private:
+    int addNumbers(int count, const std::string& name);
 };
 
 } // namespace gpuconv

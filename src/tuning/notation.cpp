@@ -27,7 +27,10 @@ std::string_view nameIn(const Names& names, Enum value) {
 
 /// A function counts by the power of two of its size, so that its constants may change.
 std::string keyOf(const std::shared_ptr<const fusion::Function>& function) {
-    return function ? fmt::format("+op{}", std::bit_ceil(static_cast<unsigned>(function->size()))) : "";
+    return function ? fmt::format("+op{}{}{}", std::bit_ceil(static_cast<unsigned>(function->size())),
+                                  function->has(fusion::Node::Op::Total) ? "+totals" : "",
+                                  function->runs ? "+runs" : "")
+                    : "";
 }
 
 std::string keyOf(const fusion::Operand& operand) {

@@ -4,6 +4,7 @@ add_executable(gpuconv-tests
     errors_test.cpp
     fft_test.cpp
     functions_test.cpp
+    gathering_test.cpp
     huge_test.cpp
     kernel_errors_test.cpp
     operation_errors_test.cpp
@@ -24,6 +25,7 @@ add_executable(gpuconv-tests
     ../support/column.cpp
     ../support/elementwise.cpp
     ../support/fftw.cpp
+    ../support/scene.cpp
     ../support/test_device.cpp
     ../support/trial_options.cpp)
 target_include_directories(gpuconv-tests SYSTEM PRIVATE ${GPUCONV_FFTW_INCLUDE_DIR})
@@ -31,7 +33,7 @@ target_link_libraries(gpuconv-tests
     PRIVATE gpuconv-trials gpuconv-internal gpuconv-test-main Threads::Threads ${GPUCONV_FFTW_LONG_DOUBLE})
 
 # The interpreter takes every trial. The back ends that compile take a part.
-foreach(tag answers errors fft functions operations prepared promises ready-made reductions schedules sizes
+foreach(tag answers errors fft functions gathering operations prepared promises ready-made reductions schedules sizes
         soak storage streams sweep tuning)
     gpuconv_add_test(reference.${tag} gpuconv-tests "[${tag}]" GPUCONV_DEVICE=reference)
 endforeach()

@@ -78,14 +78,16 @@ double lineAccesses(const Pass& pass, const ArrayView& view, const Stage& stage,
     return bytes / together * (together + run.unusedBytesOf(lineBytes)) / lineBytes;
 }
 
+/// Of one turn, if the pass has runs.
 void addTraffic(Demand& demand, const Pass& pass, const Target& target) {
-    const auto groups = static_cast<double>(pass.groups());
+    const auto groups = static_cast<double>(pass.groups() * pass.runTurns());
     const double loaded = liveBytes(pass.source) * repeatsOf(pass) / groups;
     const double distinct = distinctBytes(pass.source) / groups;
     const bool isDirect = pass.stages.size() == 1 && pass.middle().butterfly.radix == 1;
     const double read = distinct + (isDirect ? 0 : perByteReadAgain * (loaded - distinct));
     const double fetched = isDirect ? distinct + partForNeighbouringTap * (loaded - distinct) : loaded;
-    const double written = liveBytes(pass.sink) / groups;
+    const bool writesLittle = !pass.sink.operand.hasMemory && pass.runTurns() > 1;
+    const double written = writesLittle || pass.sink.isDropped() ? 0 : liveBytes(pass.sink) / groups;
     const Stage& first = pass.stages.front();
     const Stage& last = pass.stages.back();
     const Run reads = runOf(pass, pass.source, first, -1);
@@ -248,6 +250,10 @@ Demand demandOf(const Pass& pass, const Target& target) {
     addTraffic(demand, pass, target);
     for (const Stage& stage : pass.stages) {
         addStage(demand, pass, stage, target);
+    }
+    for (double* each : {&demand.issue, &demand.access, &demand.waiting, &demand.reading, &demand.writing,
+                         &demand.sourceBytes, &demand.sinkBytes}) {
+        *each *= static_cast<double>(pass.runTurns());
     }
     for (const Digit& digit : pass.digits) {
         demand.spectrumReaders *= digit.sharesKernel ? static_cast<double>(digit.extent) : 1;

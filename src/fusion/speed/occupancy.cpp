@@ -30,9 +30,17 @@ std::int64_t butterflyRegisters(const Pass& pass) {
     return most;
 }
 
+std::int64_t keptRegisters(const Pass& pass) {
+    std::int64_t scalars = 0;
+    for (const Stage& stage : pass.stages) {
+        scalars += pass.keptScalars(stage) * pass.rounds(stage);
+    }
+    return scalars * (isDouble(pass.type) ? 2 : 1);
+}
+
 std::int64_t neededRegisters(const Pass& pass) {
     if (!pass.multiplies()) {
-        return butterflyRegisters(pass);
+        return butterflyRegisters(pass) + keptRegisters(pass);
     }
     const std::int64_t perValue = isDouble(pass.type) ? 4 : 2;
     const int bins = pass.middle().butterfly.bins();
@@ -44,7 +52,8 @@ std::int64_t neededRegisters(const Pass& pass) {
                              : pass.bankTurns() > 1 ? pass.inputs()
                                                     : 0;
     const std::int64_t rounds = pass.stages.size() == 1 ? 1 : pass.rounds(pass.middle());
-    return std::max<std::int64_t>(butterflyRegisters(pass), mixing) + perValue * heldChannels * bins * rounds;
+    return std::max<std::int64_t>(butterflyRegisters(pass), mixing) +
+           perValue * heldChannels * bins * rounds + keptRegisters(pass);
 }
 
 /// For each thread of a work-group that has its unit to itself.
@@ -140,6 +149,14 @@ bool isUnrolled(const Pass& pass, const Stage& stage) {
 bool isWorthTabulating(int size, std::int64_t entries) {
     // A longer table would not stay in the first-level cache.
     return size >= 6 && entries <= (size >= 24 ? 1 << 15 : 1 << 13);
+}
+
+std::int64_t runLengthFor(std::int64_t elements) {
+    if (const char* x = std::getenv("XT")) {
+        return std::atoi(x);
+    }
+    // Longer runs leave fewer sums to add up, but fewer work-groups too, and a larger rounding error.
+    return std::clamp<std::int64_t>(elements >> 22, 8, 64);
 }
 
 std::int64_t prefetchDistance(const Pass& pass, const Target& target) {

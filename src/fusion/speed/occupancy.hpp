@@ -45,6 +45,9 @@ bool isUnrolled(const Pass& pass, const Stage& stage);
 /// Whether a formula of this size is read from a table with so many entries, rather than computed.
 bool isWorthTabulating(int size, std::int64_t entries);
 
+/// The terms that a thread should add up in a run, of an array of so many elements.
+std::int64_t runLengthFor(std::int64_t elements);
+
 /// How many work-groups ahead a pass should prefetch its source; 0 for not at all.
 std::int64_t prefetchDistance(const Pass& pass, const Target& target);
 

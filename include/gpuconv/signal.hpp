@@ -1,0 +1,5 @@
+#pragma once
+
+#include <gpuconv/signal/fir.hpp>
+#include <gpuconv/signal/spectral.hpp>
+#include <gpuconv/signal/transforms.hpp>

@@ -1,0 +1,48 @@
+#pragma once
+
+#include <gpuconv/plan_info.hpp>
+#include <gpuconv/stream.hpp>
+#include <gpuconv/view.hpp>
+
+#include <memory>
+#include <optional>
+#include <vector>
+
+/// The everyday tools of `scipy.signal`, with its conventions and defaults. Later releases may append fields
+/// to their options.
+namespace gpuconv::signal {
+
+/// A tool planned and compiled for one device, and for signals of one type and shape. Arrays are dense and
+/// row-major. Arithmetic is in double if the signals are, and else in float.
+///
+/// Copies share the plan and its device memory, so their calls must not overlap in time.
+class Plan {
+public:
+    /// With all views in device memory it only enqueues; by default on the device's own stream. Host memory
+    /// is staged, and the call then waits. The output shares no element with an input.
+    void apply(const ConstView& input, const View& output, const std::optional<Stream>& stream = {}) const;
+
+    /// For a tool of two signals.
+    void apply(const ConstView& x, const ConstView& y, const View& output,
+               const std::optional<Stream>& stream = {}) const;
+
+    Shape outputShape() const;
+    Type outputType() const;
+
+    /// Those of the bins and of the frames' centres, in the units of the sample rate. They are empty for a
+    /// tool that has none.
+    std::vector<double> frequencies() const;
+    std::vector<double> times() const;
+
+    /// The transforms and convolutions that it runs.
+    std::vector<PlanInfo> parts() const;
+
+    struct State;
+
+private:
+    explicit Plan(std::shared_ptr<const State> state);
+
+    std::shared_ptr<const State> state_;
+};
+
+} // namespace gpuconv::signal

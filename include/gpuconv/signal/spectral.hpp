@@ -1,0 +1,103 @@
+#pragma once
+
+#include <gpuconv/ops.hpp>
+#include <gpuconv/signal/plan.hpp>
+
+/// Spectra of overlapping frames. No array of frames is stored.
+namespace gpuconv::signal {
+
+std::vector<double> window(ops::Window shape, std::int64_t length,
+                           ops::Sampling sampling = ops::Sampling::Periodic);
+
+/// Flat, with a fraction `alpha` of its length in the two halves of a Hann window.
+std::vector<double> tukeyWindow(std::int64_t length, double alpha,
+                                ops::Sampling sampling = ops::Sampling::Periodic);
+
+/// What is taken out of each frame, before the window.
+enum class Detrend { None, Constant, Linear };
+
+enum class Scaling {
+    Density,  ///< A power is per unit of frequency.
+    Spectrum, ///< A complex tone of amplitude 1 has a power of 1.
+};
+
+/// What is not given takes the default of the tool.
+struct SpectralOptions {
+    /// Samples of a frame. The default is the window's length, or else 256. Without a window, it shrinks to
+    /// the signal's length.
+    std::optional<std::int64_t> segment = {};
+
+    /// Samples that a frame shares with the next. The default is half of a segment; in a spectrogram an
+    /// eighth.
+    std::optional<std::int64_t> overlap = {};
+
+    /// At least a segment, which is the default.
+    std::optional<std::int64_t> transformLength = {};
+
+    /// The default is a periodic Hann window; in a spectrogram a Tukey window with an alpha of 0.25.
+    std::vector<double> window = {};
+
+    /// The defaults are `Constant` and `Density`; in a short-time transform `None` and `Spectrum`.
+    std::optional<Detrend> detrend = {};
+    std::optional<Scaling> scaling = {};
+
+    double sampleRate = 1;
+
+    /// Real signals then have length / 2 + 1 bins, whose powers include those of the negative frequencies.
+    bool oneSided = true;
+
+    /// That of time in the signals, and of the bins in the result. Negative ones count from the end.
+    int axis = -1;
+};
+
+/// Where the axis of the frames goes.
+enum class FrameAxis {
+    Last,       ///< As in SciPy.
+    BeforeBins, ///< It is faster if time is the last axis, since each frame's bins are then neighbours.
+};
+
+/// What half a segment before and after the signal `a b c d` holds, so that frames are centred on its ends.
+enum class Extension {
+    None,
+    Zeros,
+    Even,     ///< c b | a b c d | c b
+    Odd,      ///< 2a-c 2a-b | a b c d | 2d-c 2d-b
+    Constant, ///< a a | a b c d | d d
+};
+
+struct StftOptions {
+    Extension extension = Extension::Zeros;
+
+    /// Zeros complete the last frame. Else the samples after the last whole one are left out.
+    bool padded = true;
+
+    FrameAxis frameAxis = FrameAxis::Last;
+};
+
+enum class SpectrogramMode { Power, Complex, Magnitude, Angle };
+
+struct SpectrogramOptions {
+    SpectrogramMode mode = SpectrogramMode::Power;
+    FrameAxis frameAxis = FrameAxis::Last;
+};
+
+/// The short-time Fourier transform.
+Plan stft(const Device& device, Type type, const Shape& shape, const SpectralOptions& spectral = {},
+          const StftOptions& options = {});
+
+/// From the result of `stft` with the same arguments to the samples that its frames cover, by least squares.
+/// The window's squares must overlap to more than 1e-10 of their peak. Where they do not at an end with no
+/// extension, the samples stay weighted by them.
+Plan inverseStft(const Device& device, Type type, const Shape& shape, const SpectralOptions& spectral = {},
+                 const StftOptions& options = {});
+
+Plan spectrogram(const Device& device, Type type, const Shape& shape, const SpectralOptions& spectral = {},
+                 const SpectrogramOptions& options = {});
+
+/// The mean power of the frames' spectra.
+Plan welch(const Device& device, Type type, const Shape& shape, const SpectralOptions& spectral = {});
+
+/// The mean of conj(X) Y over the frames of two signals, which have the same type and shape.
+Plan crossSpectrum(const Device& device, Type type, const Shape& shape, const SpectralOptions& spectral = {});
+
+} // namespace gpuconv::signal

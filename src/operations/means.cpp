@@ -1,0 +1,82 @@
+#include "operations/means.hpp"
+
+#include "operations/reduction.hpp"
+#include "support/fail.hpp"
+
+namespace gpuconv {
+namespace {
+
+using fusion::Formula;
+using fusion::Node;
+
+/// The extents of a shape along the transformed axes, and 1 along the others.
+Shape transformedPart(const fusion::Problem& problem, const Shape& shape) {
+    Shape part(shape.size(), 1);
+    for (const fusion::Axis& axis : problem.axes) {
+        part[axis.label] = axis.isConvolved() ? shape[axis.label] : 1;
+    }
+    return part;
+}
+
+/// Adds the stages that sum a term of the input's function, and gives the read of their result.
+Formula addTotal(fusion::TotalsApart& apart, const Formula& term, const fusion::Problem& problem,
+                 const Shape& shape) {
+    const Shape windows = transformedPart(problem, shape);
+    Shape kept(shape.size());
+    std::ranges::transform(shape, windows, kept.begin(), std::divides());
+    const ArrayLayout totals = checkedLayout("means", realOf(problem.type), kept, std::nullopt);
+    const fusion::Memory memory{
+        {fusion::Slot::Workspace, 0, apart.staged.add(totals.spanBytes())}, totals.type, totals.spanBytes()};
+
+    fusion::Job job{.problem = fusion::pointwiseProblem(shape, problem.type, {}), .staged = apart.staged};
+    Signature unused;
+    Recording recording(job, unused, shape, false);
+    recording.mayHaveRuns = recording.hasRun = true;
+    const Expr offset = recording.coordinate(totals.strides);
+    addSum(recording, windows, exprOf({{term}, recording.precision()}), memory, offset);
+
+    apart.stages.push_back(fusion::pointwiseProblem(shape, problem.type, *recording.finish()));
+    std::ranges::move(job.reductions, std::back_inserter(apart.stages));
+    apart.staged = job.staged;
+    return fusion::read(memory, stateOf(offset).parts.re, 0);
+}
+
+} // namespace
+
+Expr Sample::mean(const Expr& value) const {
+    if (state_.stage != State::Stage::Load) {
+        fail(ErrorCode::InvalidArgument, "mean is only for onLoad; later, use sum");
+    }
+    const std::int64_t samples =
+        ArrayLayout{.shape = transformedPart(state_.job.problem, state_.shape)}.elements();
+    ExprState total = stateOf(converted(value, state_.precision(), "mean"));
+    for (Formula* part : {&total.parts.re, &total.parts.im}) {
+        *part = *part ? fusion::make({Node::Op::Total, state_.precision(), {*part}, samples}) : nullptr;
+    }
+    total.precision = state_.precision();
+    total.isLiteral = false;
+    return exprOf(total) * (1 / static_cast<double>(samples));
+}
+
+fusion::TotalsApart totalsApartOf(const fusion::Job& job, const ArrayLayout& input, const Shape& shape) {
+    const auto fromMemory = [&](const Node& leaf) {
+        if (!leaf.isOfChannel()) {
+            return Formula();
+        }
+        const fusion::Pair own = readOwn(job.problem, fusion::inputArray, input);
+        return leaf.lane == 0 ? own.re : own.im;
+    };
+
+    fusion::TotalsApart apart{.staged = job.staged};
+    apart.function =
+        std::make_shared<const fusion::Function>(job.problem.input.function->rewritten([&](const Node& node) {
+            return node.op != Node::Op::Total
+                       ? nullptr
+                       : addTotal(apart,
+                                  fusion::Function{{node.operands.front()}}.rewritten(fromMemory).value.re,
+                                  job.problem, shape);
+        }));
+    return apart;
+}
+
+} // namespace gpuconv

@@ -1,0 +1,12 @@
+#pragma once
+
+#include "operations/recording.hpp"
+
+namespace gpuconv {
+
+/// Adds up a term along the axes where `windows` is the whole extent rather than 1, in stages that follow the
+/// recording's job.
+void addSum(Recording& recording, const Shape& windows, const Expr& term, const fusion::Memory& totals,
+            const Expr& offset);
+
+} // namespace gpuconv

@@ -1,0 +1,237 @@
+#include "operations/trigonometric.hpp"
+
+#include "operations/trigonometric_line.hpp"
+
+#include <utility>
+
+namespace gpuconv {
+namespace {
+
+using fusion::Formula;
+using fusion::Function;
+using fusion::Line;
+using fusion::Node;
+using fusion::Problem;
+
+Basis inverseOf(Basis basis) {
+    switch (basis) {
+        case Basis::Cosine2: return Basis::Cosine3;
+        case Basis::Cosine3: return Basis::Cosine2;
+        case Basis::Sine2: return Basis::Sine3;
+        case Basis::Sine3: return Basis::Sine2;
+        default: return basis;
+    }
+}
+
+/// An array that a part reads or writes, with the job's function on the way, if it has one there.
+struct End {
+    std::optional<fusion::Memory> memory;
+    Strides strides;
+    std::int64_t origin = 0;
+    std::shared_ptr<const Function> function;
+};
+
+End endOf(const ArrayLayout& layout, fusion::Slot slot, const fusion::Operand& operand) {
+    return {operand.hasMemory ? std::optional(fusion::Memory{{slot}, layout.type, layout.spanBytes()})
+                              : std::nullopt,
+            layout.strides, layout.origin(), operand.function};
+}
+
+/// Builds one function of a part from the elements of an array, at any indices along the part's axis.
+class Elements {
+public:
+    Elements(fusion::Job& job, const Shape& shape, int axis, std::int64_t count, const End& end)
+        : recording_(job, unused_, shape, false), axis_(axis), count_(count), end_(end) {}
+
+    const Recording& recording() const { return recording_; }
+
+    Expr get(const Expr& index) {
+        const Expr exists = isInside(index);
+        const Expr stored =
+            end_.memory ? recording_.readAt(*end_.memory, offsetAt(index), exists) : Expr(0.0);
+        const Expr value = converted(stored, recording_.precision(), "");
+        return end_.function
+                   ? select(exists, exprOf({mapped(index, value).value, recording_.precision()}), 0.0)
+                   : value;
+    }
+
+    void put(const Expr& index, const Expr& value) {
+        const Function result = end_.function ? mapped(index, value) : Function{stateOf(value).parts};
+        if (end_.memory) {
+            recording_.writes.push_back({*end_.memory, stateOf(offsetAt(index)).parts.re, result.value,
+                                         both(result.condition, isInside(index))});
+        }
+    }
+
+    std::shared_ptr<const Function> finish(const Expr& value) const {
+        return std::make_shared<const Function>(
+            Function{.value = stateOf(value).parts, .writes = recording_.writes});
+    }
+
+private:
+    Expr isInside(const Expr& index) const { return index > -1 && index < count_; }
+
+    static Formula both(const Formula& first, const Expr& second) {
+        return stateOf(exprOf({{first}}) && second).parts.re;
+    }
+
+    Expr coordinateAt(Strides steps, const Expr& index) const {
+        const std::int64_t step = std::exchange(steps[axis_], 0);
+        return recording_.coordinate(steps) + index * step;
+    }
+
+    Expr offsetAt(const Expr& index) const { return coordinateAt(end_.strides, index) + end_.origin; }
+
+    /// The job's function at an element. Its writes join those of the part.
+    Function mapped(const Expr& index, const Expr& value) {
+        const Expr exists = isInside(index);
+        const Function moved = end_.function->rewritten([&](const Node& node) -> Formula {
+            switch (node.op) {
+                case Node::Op::Value: return stateOf(node.lane == 0 ? real(value) : imag(value)).parts.re;
+                case Node::Op::Coordinate: return stateOf(coordinateAt(node.steps, index)).parts.re;
+                case Node::Op::Read:
+                    return fusion::read(node.memory, node.operands[0], node.lane,
+                                        both(node.operands[1], exists));
+                default: return nullptr;
+            }
+        });
+        for (fusion::Write write : moved.writes) {
+            write.condition = both(write.condition, exists);
+            recording_.writes.push_back(std::move(write));
+        }
+        return moved;
+    }
+
+    Signature unused_;
+    Recording recording_;
+    int axis_;
+    std::int64_t count_;
+    const End& end_;
+};
+
+/// Takes the arrays from one shape to the next, an axis at a time.
+class Parts {
+public:
+    Parts(fusion::Job& job, Shape input) : job_(job), shape_(std::move(input)) {}
+
+    void add(int a, const TrigonometricLine& line, const End& from, const End& to) {
+        Problem part = outline(a, line, from, to);
+        const fusion::Axis& axis = part.axes[a];
+        const std::int64_t results = job_.problem.axes[a].output.count;
+
+        Elements source(job_, with(a, axis.input.count), a, shape_[a], from);
+        part.input.function = source.finish(line.load(source.recording().indexAlong(a),
+                                                      [&](const Expr& index) { return source.get(index); }));
+
+        Elements sink(job_, with(a, axis.output.count), a, results, to);
+        line.store(sink.recording().indexAlong(a), sink.recording().leaf({.isComplex = !line.isInverse}),
+                   [&](const Expr& index, const Expr& value) { sink.put(index, value); });
+        part.output.function = sink.finish(0);
+
+        shape_[a] = results;
+        job_.parts.push_back(std::move(part));
+    }
+
+private:
+    Shape with(int axis, std::int64_t extent) const {
+        Shape shape = shape_;
+        shape[axis] = extent;
+        return shape;
+    }
+
+    /// Its arrays have no memory, but their strides tell the planner which elements are neighbours.
+    Problem outline(int a, const TrigonometricLine& line, const End& from, const End& to) const {
+        const Problem& whole = job_.problem;
+        const Type samples = line.isReal ? realOf(whole.type) : whole.type;
+        Problem part{.input = {.type = samples, .hasMemory = false},
+                     .output = {.type = samples, .hasMemory = false},
+                     .type = whole.type,
+                     .isReal = line.isReal,
+                     .inPlace = whole.inPlace,
+                     .kind = line.isInverse ? Problem::Kind::Inverse : Problem::Kind::Forward};
+        for (int each = 0; each < std::ssize(shape_); ++each) {
+            part.axes.push_back({.input = Line::plain(shape_[each], from.strides[each]),
+                                 .output = Line::plain(shape_[each], to.strides[each]),
+                                 .label = each,
+                                 .extent = shape_[each],
+                                 .perItem = whole.axes[each].perItem});
+        }
+        const std::int64_t bins = line.isReal ? line.grid / 2 + 1 : line.grid;
+        part.axes[a] = {.input = Line::plain(line.isInverse ? bins : line.samples, from.strides[a]),
+                        .output = Line::plain(line.isInverse ? line.samples : bins, to.strides[a]),
+                        .kind = fusion::Axis::Kind::Convolved,
+                        .label = a,
+                        .grid = line.grid};
+        return part;
+    }
+
+    fusion::Job& job_;
+    Shape shape_;
+};
+
+/// Where the parts meet: the output, if it can hold their values and nothing needs what it holds.
+End roomBetween(fusion::Job& job, const ArrayLayout& input, const ArrayLayout& output) {
+    const Problem& problem = job.problem;
+    Shape shape = input.shape;
+    std::ranges::transform(shape, output.shape, shape.begin(), std::ranges::max);
+    const std::shared_ptr<const Function>& function = problem.output.function;
+    if (problem.output.hasMemory && !problem.inPlace && output.type == realOf(problem.type) &&
+        output.shape == shape && !(function && function->keepsOutput())) {
+        return endOf(output, fusion::Slot::Output, {});
+    }
+    const ArrayLayout dense = checkedLayout("workspace", realOf(problem.type), shape, std::nullopt);
+    const fusion::Argument place{fusion::Slot::Workspace, 0, job.staged.add(dense.spanBytes())};
+    return {fusion::Memory{place, dense.type, dense.spanBytes()}, dense.strides};
+}
+
+} // namespace
+
+std::int64_t roundTripGain(Basis basis, std::int64_t length) {
+    return 2 * (length + (basis == Basis::Cosine1 ? -1 : basis == Basis::Sine1 ? 1 : 0));
+}
+
+void setHarmonics(Recording& recording, const Bases& bases) {
+    for (const auto& [axis, basis] : bases) {
+        const bool isOdd = basis == Basis::Cosine3 || basis == Basis::Cosine4 || basis == Basis::Sine3 ||
+                           basis == Basis::Sine4;
+        const bool isCosine = basis <= Basis::Cosine2;
+        recording.harmonics[axis] = {isCosine ? 0 : 1, isOdd ? 2 : 1};
+        recording.lengths[axis] = roundTripGain(basis, recording.lengths[axis]) * (isOdd ? 2 : 1);
+    }
+}
+
+void splitIntoFourierParts(fusion::Job& job, const Bases& bases, bool isOrthonormal, const ArrayLayout& input,
+                           const ArrayLayout& output) {
+    job.takeTotalsApart();
+    const Problem& problem = job.problem;
+    End from = endOf(input, fusion::Slot::Input, problem.input);
+    const End last = endOf(output, fusion::Slot::Output, problem.output);
+
+    // In place, a transform may write only where it has read.
+    const bool liesAlike = input.strides == output.strides && input.shape == output.shape &&
+                           sizeOf(input.type) == sizeOf(output.type);
+    const bool copies = bases.size() == 1 && problem.inPlace && !liesAlike;
+    const End room = bases.size() > 1 || copies ? roomBetween(job, input, output) : End();
+    if (copies) {
+        Elements source(job, input.shape, 0, input.shape[0], from);
+        const Expr index = source.recording().indexAlong(0);
+        Elements sink(job, input.shape, 0, input.shape[0], room);
+        sink.put(index, source.get(index));
+        Function copy = *sink.finish(0);
+        std::ranges::copy(source.recording().writes, std::back_inserter(copy.writes));
+        job.preceding.push_back(fusion::pointwiseProblem(input.shape, problem.type, copy));
+        job.preceding.back().axes.front().perItem = problem.axes.front().perItem;
+        from = room;
+    }
+
+    Parts parts(job, input.shape);
+    for (const auto& [axis, basis] : bases) {
+        const Basis forward = problem.kind == Problem::Kind::Inverse ? inverseOf(basis) : basis;
+        const bool isLast = axis == bases.rbegin()->first;
+        parts.add(axis, lineOf(forward, problem.axes[axis].grid, isOrthonormal), from, isLast ? last : room);
+        from = room;
+    }
+    job.parts.back().scale = problem.scale;
+}
+
+} // namespace gpuconv

@@ -1,0 +1,105 @@
+#include <gpuconv/signal/transforms.hpp>
+
+#include "signal/device_memory.hpp"
+#include "signal/plan_state.hpp"
+#include "support/fail.hpp"
+
+#include <gpuconv/convolution.hpp>
+
+#include <cmath>
+#include <numbers>
+
+namespace gpuconv::signal {
+namespace {
+
+/// The logarithm of a point. Its multiples by the square of a length need more digits than a double has.
+using Logarithm = std::complex<long double>;
+
+Logarithm ofTurns(long double turns) {
+    return {0, 2 * std::numbers::pi_v<long double> * turns};
+}
+
+Logarithm checkedLogarithm(std::string_view name, std::complex<double> point) {
+    if (!std::isnormal(std::abs(point))) {
+        fail(ErrorCode::InvalidArgument, "the {} is {}{:+}i; it must be finite, and not 0", name,
+             point.real(), point.imag());
+    }
+    return std::log(Logarithm(point));
+}
+
+/// Bluestein: n k = (n^2 + k^2 - (k - n)^2) / 2 makes the sum a convolution.
+Plan::State planOf(const Device& device, const Lines& lines, std::int64_t points, Logarithm start,
+                   Logarithm ratio) {
+    const Type type = complexOf(lines.type());
+    const Lines results = lines.with(type, points);
+    const std::int64_t lags = lines.length + points - 1;
+    checkTable(device, "chirp", type, lags);
+
+    const auto chirp = [&](std::int64_t t) {
+        return ratio * (static_cast<long double>(t) * static_cast<long double>(t) / 2);
+    };
+    const long double lostBits =
+        std::abs(chirp(std::max(lines.length, points) - 1).real()) / std::numbers::ln2;
+    if (lostBits > (isDouble(type) ? 26 : 12)) {
+        fail(ErrorCode::InvalidArgument,
+             "with a ratio of magnitude {}, the chirp spans {:.0f} bits, which is more than half of those of "
+             "{}; take fewer samples and points, or a ratio nearer to the unit circle",
+             static_cast<double>(std::exp(ratio.real())), static_cast<double>(lostBits), nameOf(type));
+    }
+    const auto powers = [&](std::int64_t count, const std::function<Logarithm(std::int64_t)>& logarithmAt) {
+        return tableOf(device, type, count,
+                       [&](std::int64_t i) { return std::complex<double>(std::exp(logarithmAt(i))); });
+    };
+
+    Convolution convolution(device, ConvolutionSpec(type, lines.shape(), {lags})
+                                        .mode(Mode::Valid)
+                                        .inputType(lines.type())
+                                        .inputStrides(lines.strides())
+                                        .onLoad([&](const Sample& s) {
+                                            return s.value() * s.read(Array("before", type, {lines.length}));
+                                        })
+                                        .onStore([&](const Sample& s) {
+                                            return s.value() * s.read(Array("after", type, {points}));
+                                        })
+                                        .outputStrides(results.strides()));
+    convolution.setKernel(powers(lags, [&](std::int64_t i) { return -chirp(i - (lines.length - 1)); }));
+    device.synchronize();
+
+    const auto sum = shared(std::move(convolution));
+    const auto run =
+        [sum,
+         before = powers(lines.length,
+                         [&](std::int64_t n) { return chirp(n) - start * static_cast<long double>(n); }),
+         after = powers(points, chirp)](const auto& inputs, const View& output, ApplyOptions call) {
+            sum->apply(inputs[0], output, call.array("before", before).array("after", after));
+        };
+    return {device, lines.signals, results.signals, {sum->info()}, run};
+}
+
+} // namespace
+
+Plan chirpZ(const Device& device, Type type, const Shape& shape, const ChirpZOptions& options) {
+    const Lines lines(type, shape, options.axis);
+    const std::int64_t points = checkedLength("number of points", options.points.value_or(lines.length));
+    const Logarithm ratio =
+        options.ratio ? checkedLogarithm("ratio", *options.ratio) : ofTurns(-1.0L / points);
+    return planOf(device, lines, points, checkedLogarithm("start", options.start), ratio).finish();
+}
+
+Plan zoomFft(const Device& device, Type type, const Shape& shape, double low, double high,
+             const ZoomOptions& options) {
+    const Lines lines(type, shape, options.axis);
+    const std::int64_t points = checkedLength("number of points", options.points.value_or(lines.length));
+    const long double rate = checkedSampleRate(options.sampleRate);
+    if (!std::isfinite(high - low)) {
+        fail(ErrorCode::InvalidArgument, "the band from {} to {} must be finite", low, high);
+    }
+    const long double step = (static_cast<long double>(high) - low) /
+                             std::max<std::int64_t>(points - (options.endpoint ? 1 : 0), 1);
+
+    Plan::State plan = planOf(device, lines, points, ofTurns(low / rate), ofTurns(-step / rate));
+    plan.frequencies = {points, low, static_cast<double>(step)};
+    return std::move(plan).finish();
+}
+
+} // namespace gpuconv::signal

@@ -1,0 +1,86 @@
+#include "signal/device_memory.hpp"
+
+#include "support/element_type.hpp"
+#include "support/fail.hpp"
+
+namespace gpuconv::signal {
+namespace {
+
+template <class Real>
+Buffer tableIn(const Device& device, Type type, std::int64_t size,
+               const std::function<std::complex<double>(std::int64_t)>& valueAt) {
+    std::vector<Real> parts;
+    for (std::int64_t i = 0; i < size; ++i) {
+        const std::complex<Real> value(valueAt(i));
+        parts.push_back(value.real());
+        if (isComplex(type)) {
+            parts.push_back(value.imag());
+        }
+    }
+    return {device, ConstView(parts.data(), type, size)};
+}
+
+} // namespace
+
+void checkView(std::string_view name, const ConstView& view, Type type, std::int64_t size) {
+    if (view.type() != type || view.size() < size) {
+        fail(ErrorCode::InvalidArgument, "the {} has {} {} elements, but needs {} of {}", name, view.size(),
+             nameOf(view.type()), size, nameOf(type));
+    }
+}
+
+void checkTable(const Device& device, std::string_view name, Type type, std::int64_t size) {
+    if (const std::int64_t most = device.info().limits.allocationBytes; size > most / sizeOf(type)) {
+        fail(ErrorCode::LimitExceeded,
+             "the {} takes {} {} elements, but {} has at most {} bytes in one buffer", name, size,
+             nameOf(type), device.info().id, most);
+    }
+}
+
+Buffer tableOf(const Device& device, Type type, std::int64_t size,
+               const std::function<std::complex<double>(std::int64_t)>& valueAt) {
+    return (isDouble(type) ? tableIn<double> : tableIn<float>)(device, type, size, valueAt);
+}
+
+ApplyOptions optionsOn(const std::optional<Stream>& stream) {
+    ApplyOptions options;
+    if (stream) {
+        options.stream(*stream);
+    }
+    return options;
+}
+
+Buffer& Stager::roomFor(const ConstView& host, std::size_t slot) {
+    if (const auto room = rooms_.find(slot); room != rooms_.end() && room->second.size() == host.size()) {
+        return room->second;
+    }
+    rooms_.erase(slot);
+    return rooms_.try_emplace(slot, device_, host.type(), host.size()).first->second;
+}
+
+void Stager::run(std::vector<ConstView> inputs, const View& output, const std::optional<Stream>& stream,
+                 const Work& work) {
+    bool stagesInput = false;
+    for (std::size_t i = 0; i < inputs.size(); ++i) {
+        if (inputs[i].isOnHost()) {
+            Buffer& room = roomFor(inputs[i], i + 1);
+            room.write(inputs[i]);
+            inputs[i] = room;
+            stagesInput = true;
+        }
+    }
+    if (stagesInput && stream) {
+        device_.synchronize();
+    }
+
+    Buffer* const results = output.isOnHost() ? &roomFor(output, 0) : nullptr;
+    work(inputs, results != nullptr ? View(*results) : output);
+    if (stagesInput || results != nullptr) {
+        stream ? stream->synchronize() : device_.synchronize();
+    }
+    if (results != nullptr) {
+        results->read(output);
+    }
+}
+
+} // namespace gpuconv::signal

@@ -1,0 +1,42 @@
+#include "signal/fir_shape.hpp"
+
+#include "signal/lines.hpp"
+#include "support/fail.hpp"
+#include "support/integers.hpp"
+
+namespace gpuconv::signal {
+namespace {
+
+Type productType(Type samples, Type taps) {
+    sizeOf(samples); // It refuses a value that is no type.
+    const Type precision = isDouble(samples) ? samples : taps;
+    return isComplex(samples) || isComplex(taps) ? complexOf(precision) : realOf(precision);
+}
+
+} // namespace
+
+FirShape::FirShape(Type ofSamples, const ConstView& allTaps, const FirOptions& options)
+    : FirOptions(options), sampleType(ofSamples), tapType(allTaps.type()),
+      outputType(productType(ofSamples, tapType)), taps(checkedLength("number of taps", allTaps.size())) {
+    checkedLength("number of channels", channels);
+    checkedLength("decimation", decimation);
+    checkedLength("number of samples in a chunk", cappedProduct(checkedLength("chunk", chunk), channels));
+    if (tapsPerChannel && taps % channels != 0) {
+        fail(ErrorCode::InvalidArgument, "{} taps cannot be shared out evenly among {} channels", taps,
+             channels);
+    }
+    taps /= tapsPerChannel ? channels : 1;
+}
+
+ConvolutionSpec FirShape::convolution(const Shape& input, std::int64_t count) const {
+    return ConvolutionSpec(outputType, input, {tapsPerChannel ? input.end()[-2] : 1, count})
+        .axes({-1})
+        .mode(Mode::Valid)
+        .generateInput()
+        .inputType(isComplex(sampleType) ? outputType : realOf(outputType))
+        .kernelType(tapType)
+        .kernelStrides({taps, 1})
+        .discardOutput();
+}
+
+} // namespace gpuconv::signal

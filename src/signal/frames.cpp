@@ -1,0 +1,135 @@
+#include "signal/frames.hpp"
+
+#include "signal/device_memory.hpp"
+#include "support/checked_enum.hpp"
+#include "support/integers.hpp"
+
+#include <algorithm>
+#include <cmath>
+#include <numeric>
+
+namespace gpuconv::signal {
+namespace {
+
+constexpr ErrorCode invalid = ErrorCode::InvalidArgument;
+
+std::int64_t segmentOf(const SpectralOptions& options, std::int64_t samples) {
+    if (options.window.empty()) {
+        return std::min(checkedLength("segment", options.segment.value_or(256)), samples);
+    }
+    if (options.segment && *options.segment != std::ssize(options.window)) {
+        fail(invalid, "the segment has {} samples, but the window {}", *options.segment,
+             options.window.size());
+    }
+    return std::ssize(options.window);
+}
+
+double amplitudeScaleOf(const std::vector<double>& window, Scaling scaling, double sampleRate) {
+    const bool isDensity = checkedEnum(scaling, Scaling::Spectrum, "scaling") == Scaling::Density;
+    const double sum = isDensity ? std::inner_product(window.begin(), window.end(), window.begin(), 0.0)
+                                 : std::accumulate(window.begin(), window.end(), 0.0);
+    if (!std::isnormal(sum)) {
+        fail(invalid, "the window's {} add up to {}, so no spectrum can be scaled by it",
+             isDensity ? "squares" : "values", sum);
+    }
+    return 1 / (isDensity ? std::sqrt(sum * sampleRate) : std::abs(sum));
+}
+
+} // namespace
+
+Frames::Frames(const Device& device, Lines signals, const SpectralOptions& options,
+               const FrameDefaults& defaults, const StftOptions& ends)
+    : lines(std::move(signals)), segment(segmentOf(options, lines.length)),
+      transformLength(checkedLength("transform length", options.transformLength.value_or(segment))),
+      sampleRate(checkedSampleRate(options.sampleRate)),
+      detrend(checkedEnum(options.detrend.value_or(defaults.detrend), Detrend::Linear, "detrend")),
+      extension(checkedEnum(ends.extension, Extension::Constant, "extension")),
+      isOneSided(options.oneSided && !isComplex(lines.type())) {
+    const std::int64_t overlap = options.overlap.value_or(segment / defaults.overlapDivisor);
+    if (overlap < 0 || overlap >= segment) {
+        fail(invalid, "the overlap is {}; it must be at least 0, and below the segment of {} samples",
+             overlap, segment);
+    }
+    if (transformLength < segment) {
+        fail(invalid, "the transform length is {}; it must be at least the segment of {} samples",
+             transformLength, segment);
+    }
+    hop = segment - overlap;
+    margin = extension == Extension::None ? 0 : segment / 2;
+
+    const bool reflects = extension == Extension::Even || extension == Extension::Odd;
+    const std::int64_t beyondFirst = lines.length + 2 * margin - segment;
+    if (beyondFirst < 0 || (reflects && margin >= lines.length)) {
+        fail(invalid, "the window of {} samples is too long for a signal of {}", segment, lines.length);
+    }
+    count = 1 + (ends.padded ? ceilDivide(beyondFirst, hop) : beyondFirst / hop);
+
+    checkTable(device, "window", realOf(lines.type()), segment);
+    window = options.window.empty() ? tukeyWindow(segment, defaults.tukeyAlpha) : options.window;
+    amplitudeScale = amplitudeScaleOf(window, options.scaling.value_or(defaults.scaling), sampleRate);
+}
+
+Signals Frames::spectra(Type ofBins, FrameAxis order) const {
+    Signals result = lines.with(ofBins, bins()).signals;
+    const bool isLast = checkedEnum(order, FrameAxis::BeforeBins, "frame axis") == FrameAxis::Last;
+    result.shape.insert(isLast ? result.shape.end() : result.shape.begin() + lines.axis, count);
+    checkedLength("number of bins in all frames", result.size());
+    return result;
+}
+
+Strides Frames::spectrumStrides(FrameAxis order) const {
+    const std::int64_t perFrame = bins() * lines.inner;
+    return order == FrameAxis::Last ? Strides{perFrame * count, count, 1, lines.inner * count}
+                                    : Strides{perFrame * count, 1, perFrame, lines.inner};
+}
+
+Expr Frames::sample(const Sample& s, const std::string& name, const Expr& frame,
+                    const Expr& condition) const {
+    const Expr time = frame * hop + s.index(-1) - margin;
+    const auto at = [&](const Expr& index, const Expr& isWanted) {
+        return cast(s.gather(lines.array(name), inLine(s, index), condition && isWanted), lines.valueType());
+    };
+    if (extension <= Extension::Zeros) {
+        return at(time, true);
+    }
+
+    const Expr isUnpadded = time < lines.length + margin;
+    const Expr nearest = min(max(time, 0), lines.length - 1);
+    const Expr value = at(extension == Extension::Constant ? nearest : 2 * nearest - time, isUnpadded);
+    const Expr isOutside = nearest != time;
+    return extension == Extension::Odd
+               ? select(isOutside, 2 * at(nearest, isUnpadded && isOutside) - value, value)
+               : value;
+}
+
+Operation<Sample> Frames::taper() const {
+    return [trend = detrend, n = segment, real = realOf(lines.type())](const Sample& s) {
+        Expr value = trend == Detrend::None ? s.value() : s.value() - s.mean(s.value());
+        if (trend == Detrend::Linear && n > 1) {
+            const auto size = static_cast<double>(n);
+            const Expr centred = s.index(-1) - (size - 1) / 2;
+            value = value - centred * (s.mean(centred * value) * (12 / (size * size - 1)));
+        }
+        return value * s.read(Array("window", real, {n}));
+    };
+}
+
+Buffer Frames::windowTable(const Device& device, double factor) const {
+    return tableOf(device, realOf(lines.type()), segment, [&](std::int64_t j) { return window[j] * factor; });
+}
+
+Expr Frames::multiplicity(const Bin& bin) const {
+    return isOneSided ? select(bin.isDc() || bin.isNyquist(-1), 1.0, 2.0) : Expr(1.0);
+}
+
+Ticks Frames::frequencies() const {
+    return {bins(), 0, sampleRate / static_cast<double>(transformLength),
+            isOneSided ? 0 : transformLength / 2};
+}
+
+Ticks Frames::times() const {
+    const double first = extension == Extension::None ? static_cast<double>(segment) / 2 : 0;
+    return {count, first / sampleRate, static_cast<double>(hop) / sampleRate};
+}
+
+} // namespace gpuconv::signal
