@@ -218,7 +218,7 @@ std::vector<ToolRow> toolRows() {
         {"inverse STFT 1024 frames first",
          {longSignal},
          [=](auto& device, Type type, auto& shape) {
-             const Plan plan = inverseStft(device, type, shape, frames, framesFirst);
+             const signal::Plan plan = inverseStft(device, type, shape, frames, framesFirst);
              return Tool(plan, {shape[0], std::ssize(plan.times()), std::ssize(plan.frequencies())}, true);
          }},
         {"spectrogram 1024",

@@ -28,6 +28,8 @@ add_library(gpuconv-files STATIC
     files/quantize.cpp
     files/replacement.cpp
     files/sound.cpp
+    files/sound_blocks.cpp
+    files/sound_reader.cpp
     files/tiff_file.cpp
     files/tiff_page.cpp
     files/tiff_reader.cpp
@@ -46,7 +48,9 @@ add_executable(gpuconv-cli
     commands/open_device.cpp
     commands/pairing.cpp
     commands/plan.cpp
+    commands/spectrogram.cpp
     commands/tune.cpp
+    commands/warnings.cpp
     support/progress_bar.cpp
     main.cpp)
 target_compile_definitions(gpuconv-cli PRIVATE GPUCONV_VERSION="${PROJECT_VERSION}")

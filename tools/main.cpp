@@ -87,18 +87,41 @@ void addProblemOptions(CLI::App& command, ProblemOptions& options) {
     addDevice(command, options.device);
 }
 
+void addFile(CLI::App& command, const std::string& name, std::filesystem::path& path,
+             const std::string& help) {
+    addParsed(command, name, path, std::identity(), help)->type_name("FILE")->required();
+}
+
 void addConvolve(CLI::App& app, ConvolveOptions& options) {
     CLI::App& command =
         *app.add_subcommand("convolve", "Convolve an array, a sound or an image with a kernel");
-    const auto addFile = [&](const std::string& name, std::filesystem::path& path, const std::string& help) {
-        addParsed(command, name, path, std::identity(), help)->type_name("FILE")->required();
-    };
-    addFile("input", options.input, "A .npy, .wav, .flac, .png or .tif file");
-    addFile("kernel", options.kernel, "The taps, in any of those formats");
-    addFile("-o,--output", options.output, "The result, in any of those formats");
+    addFile(command, "input", options.input, "A .npy, .wav, .flac, .png or .tif file");
+    addFile(command, "kernel", options.kernel, "The taps, in any of those formats");
+    addFile(command, "-o,--output", options.output, "The result, in any of those formats");
     addProblemOptions(command, options.problem);
     command.add_flag("--describe", options.describe, "Print the plan");
     command.callback([&] { runConvolve(options); });
+}
+
+void addSpectrogram(CLI::App& app, SpectrogramOptions& options) {
+    CLI::App& command = *app.add_subcommand("spectrogram", "Draw a sound's power by time and frequency");
+    const auto addCount = [&](const std::string& name, auto& count, int least, const std::string& help) {
+        return command.add_option(name, count, help)
+            ->check(CLI::Range(least, 1 << 24).description(""))
+            ->type_name("N");
+    };
+    addFile(command, "sound", options.sound, "A .wav or .flac file");
+    addFile(command, "-o,--output", options.output, "A .png or .tif picture, or the powers as .npy");
+    addCount("--segment", options.segment, 1, "The samples in each transform")->capture_default_str();
+    addCount("--overlap", options.overlap, 0, "Those that it shares with the next; by default an eighth");
+    addCount("--width", options.width, 1, "The most columns; further segments are averaged")
+        ->capture_default_str();
+    command.add_option("--range", options.decibels, "Decibels from white, at the peak, down to black")
+        ->check(CLI::Range(0.001, 1e3).description(""))
+        ->type_name("N")
+        ->capture_default_str();
+    addDevice(command, options.device);
+    command.callback([&] { runSpectrogram(options); });
 }
 
 /// Gives the two shapes.
@@ -174,11 +197,13 @@ int run(int argc, char** argv) {
     app.require_subcommand(0, 1);
 
     ConvolveOptions convolve;
+    SpectrogramOptions spectrogram;
     PlanOptions plan;
     TuneOptions tune;
     CheckOptions check;
     app.add_subcommand("devices", "List the devices and their limits")->callback(runDevices);
     addConvolve(app, convolve);
+    addSpectrogram(app, spectrogram);
     addPlan(app, plan);
     addTune(app, tune);
     addCheck(app, check);

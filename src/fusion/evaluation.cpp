@@ -72,7 +72,7 @@ ir::Value computed(const Node& node, const std::vector<ir::Value>& operands) {
 
 /// Adds a term to a sum of its own, and gives that.
 std::vector<ir::Value> runningSum(Frame& frame, std::vector<ir::Value> term) {
-    Accumulator& sum = frame.spareSums.back();
+    Accumulator& sum = frame.spareSums.at(frame.spareSums.size() - 1);
     sum.add({term.front(), term.size() > 1 ? term.back() : frame.constant(0).im});
     term.back() = sum.read().im;
     term.front() = sum.read().re;

@@ -219,8 +219,7 @@ private:
     }
 
     void forEachKernel(const std::function<void(ir::Value)>& body) {
-        builder_.repeat(pass_.bankTurns() > 1 ? kernelsOfGroup() : builder_.integer(1), pass_.bankTurns(),
-                        body);
+        pass_.bankTurns() > 1 ? builder_.repeat(kernelsOfGroup(), pass_.bankTurns(), body) : body(turn_);
     }
 
     ir::Value isTaken(const Site& site) {

@@ -46,7 +46,9 @@ public:
         const std::int64_t extent = shape_[*axis];
         const Expr index = recording_.indexAlong(*axis);
         const std::int64_t length = fusion::runLengthFor(ArrayLayout{.shape = shape_}.elements());
-        recording_.runs = {stateOf(index).parts.re->steps, ceilDivide(extent, length)};
+        fusion::Steps along(shape_.size());
+        along[*axis] = 1;
+        recording_.runs = {along, ceilDivide(extent, length)};
         const std::int64_t distance = shape_[*axis] = windows_[*axis] = recording_.runs->distance;
 
         fusion::Write write = staged({term}).front();

@@ -4,8 +4,10 @@ add_executable(gpuconv-cli-tests
     convolve_test.cpp
     fixtures.cpp
     inspect_test.cpp
+    long_sound_test.cpp
     reading_test.cpp
     scratch.cpp
+    spectrogram_test.cpp
     writing_test.cpp)
 target_link_libraries(gpuconv-cli-tests PRIVATE gpuconv-test-main gpuconv-files ZLIB::ZLIB)
 set_source_files_properties(scratch.cpp PROPERTIES COMPILE_DEFINITIONS GPUCONV_COMMAND="$<TARGET_FILE:gpuconv-cli>")
@@ -17,4 +19,7 @@ add_test(NAME cli.files COMMAND gpuconv-cli-tests [files])
 if(UNIX)
     add_test(NAME cli.command COMMAND gpuconv-cli-tests [command])
     set_tests_properties(cli.command PROPERTIES ENVIRONMENT "GPUCONV_DEVICE=reference;GPUCONV_TUNING=off")
+
+    # Millions of samples are too many for it.
+    gpuconv_add_test(opencl.long-sounds gpuconv-cli-tests [long] GPUCONV_DEVICE=opencl)
 endif()

@@ -269,7 +269,7 @@ TEST_CASE("Welch's estimate of two impulses is the known one", "[spectral][known
     for (std::size_t k = 0; k < density.size(); ++k) {
         CHECK(std::abs(density[k] - std::array{6, 11, 16, 16, 8}[k] / 72.0) < 1e-7);
     }
-    CHECK(plan.frequencies() == std::vector{0, 0.125, 0.25, 0.375, 0.5});
+    CHECK(plan.frequencies() == std::vector{0.0, 0.125, 0.25, 0.375, 0.5});
 }
 
 TEST_CASE("The defaults are those of SciPy, and each launch is fused", "[spectral][defaults]") {

@@ -94,7 +94,8 @@ void checkRandomTransform(Scene& scene) {
     const bool inPlace = from == to && dice.oneIn(3);
     const Strides inputStrides = trials::randomStrides(dice, from, false);
     const Strides outputStrides = inPlace ? inputStrides : trials::randomStrides(dice, to, false);
-    spec.inputStrides(inputStrides).outputStrides(outputStrides);
+    inputStrides.empty() ? void() : void(spec.inputStrides(inputStrides));
+    outputStrides.empty() ? void() : void(spec.outputStrides(outputStrides));
     inPlace ? void(spec.inPlace()) : void();
     if (hasOperations) {
         spec.onLoad([&](const Sample& s) { return s.value() * (s.index(probed) % 3 + 1); })

@@ -116,8 +116,7 @@ void Scene::requireClose(const Line& actual, const Line& expected, long double f
         size += std::norm(expected[i]) / actual.size();
     }
     require(std::sqrt(error) <= 2 * trials::boundOf(type) * (std::sqrt(size) + floor),
-            fmt::format("an RMS error of {:.3g} in {:.3g}\n{}", std::sqrt(error), std::sqrt(size),
-                        outcome.plans));
+            fmt::format("an RMS error of {:.3g} in {:.3g}", std::sqrt(error), std::sqrt(size)));
 }
 
 std::vector<trials::Outcome> checkScenes(std::size_t count, const std::function<void(Scene&)>& trial) {
@@ -126,7 +125,7 @@ std::vector<trials::Outcome> checkScenes(std::size_t count, const std::function<
         try {
             trial(scene);
         } catch (const std::exception& error) {
-            scene.outcome.fault = error.what();
+            scene.outcome.fault = fmt::format("{}\n{}", error.what(), scene.outcome.plans);
         }
         return scene.outcome;
     });

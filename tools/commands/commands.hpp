@@ -17,6 +17,16 @@ struct ConvolveOptions {
     bool describe = false;
 };
 
+struct SpectrogramOptions {
+    std::filesystem::path sound;
+    std::filesystem::path output;
+    std::int64_t segment = 256;
+    std::optional<std::int64_t> overlap;
+    std::int64_t width = 4096;
+    double decibels = 80;
+    std::string device; ///< Empty for the default.
+};
+
 enum class PlanPart { Passes, Source };
 
 /// A convolution given by its shapes alone.
@@ -62,6 +72,7 @@ void runDevices();
 void runCheck(const CheckOptions& options);
 void runConvolve(const ConvolveOptions& options);
 void runPlan(const PlanOptions& options);
+void runSpectrogram(const SpectrogramOptions& options);
 void runTune(const TuneOptions& options);
 
 } // namespace gpuconv::cli

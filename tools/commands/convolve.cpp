@@ -2,38 +2,20 @@
 
 #include "commands/open_device.hpp"
 #include "commands/pairing.hpp"
+#include "commands/views.hpp"
+#include "commands/warnings.hpp"
 #include "files/formats.hpp"
+#include "files/sound_blocks.hpp"
 #include "support/print_lines.hpp"
+#include "support/progress_bar.hpp"
 #include "support/shapes.hpp"
-#include "support/warn.hpp"
 
 #include <gpuconv/convolution.hpp>
 
 #include <algorithm>
-#include <cmath>
 
 namespace gpuconv::cli {
 namespace {
-
-/// Double in gives double; all else is computed in float.
-Precision precisionFor(const ArrayInfo& input, const ArrayInfo& kernel) {
-    const auto isDouble = [](Encoding encoding) { return !encoding.isInteger() && encoding.bits > 32; };
-    return isDouble(input.encoding) || isDouble(kernel.encoding) ? Precision::Double : Precision::Single;
-}
-
-Type elementType(const ArrayInfo& array, Precision precision) {
-    if (array.isComplex) {
-        return precision == Precision::Single ? Type::ComplexFloat32 : Type::ComplexFloat64;
-    }
-    return precision == Precision::Single ? Type::Float32 : Type::Float64;
-}
-
-View viewOf(Array& array, Precision precision) {
-    array.values.convertTo(precision);
-    return array.values.visit([&](auto& numbers) {
-        return View(numbers.data(), elementType(array.info, precision), productOf(array.info.shape));
-    });
-}
 
 /// The result is the same kind of thing as the input.
 ArrayInfo resultInfo(const ArrayInfo& input, const ArrayInfo& kernel, const Pairing& pairing, Shape shape) {
@@ -49,86 +31,150 @@ ArrayInfo resultInfo(const ArrayInfo& input, const ArrayInfo& kernel, const Pair
             .sampleRate = input.sampleRate != 0 ? input.sampleRate : kernel.sampleRate};
 }
 
-void warnOfSampleRates(const ArrayInfo& input, const ArrayInfo& kernel, const ArrayInfo& output) {
-    if (input.sampleRate != 0 && kernel.sampleRate != 0 && input.sampleRate != kernel.sampleRate) {
-        warn("the sample rates differ: the input has {} Hz and the kernel {} Hz; nothing is resampled",
-             input.sampleRate, kernel.sampleRate);
+/// All about a convolution of two files but the input's values.
+struct Job {
+    Job(const ConvolveOptions& given, ArrayInfo inputInfo)
+        : options(given), input(std::move(inputInfo)), kernel(readArray(options.kernel)),
+          precision(std::max(precisionFor(input), precisionFor(kernel.info))),
+          pairing(pair(input, kernel.info, options.problem.axes, options.problem.matrix)),
+          result(fitToFile(
+              resultInfo(input, kernel.info, pairing, spec(options.problem, pairing.input).outputShape()),
+              options.output)) {
+        kernel.values.convertTo(precision);
     }
-    if (input.sampleRate == 0 && kernel.sampleRate == 0 && output.sampleRate != 0) {
-        warn("neither the input nor the kernel has a sample rate; the output gets {} Hz", output.sampleRate);
-    }
-}
 
-/// With `--axes 0,1`, a 3 x 3 kernel fits a plain array of rows by columns by 3, but not as one might hope.
-void warnOfAxesWithoutTaps(const Pairing& pairing) {
-    const auto kernelRank = std::ssize(pairing.kernel);
-    const auto rank = std::max(std::ssize(pairing.input), kernelRank);
-    for (const int axis : pairing.axes) {
-        if ((axis < 0 ? axis : axis - rank) < -kernelRank) {
-            warn("shapes align from the right, so the kernel ({}) has a single tap along axis {}",
-                 formatShape(pairing.kernel), axis);
+    ConvolutionSpec spec(const ProblemOptions& problem, const Shape& inputShape) const {
+        ConvolutionSpec spec = problem.specFor(elementType(input, precision), inputShape, pairing.kernel);
+        spec.kernelType(elementType(kernel.info, precision));
+        if (!pairing.axes.empty()) {
+            spec.axes(pairing.axes);
         }
+        if (pairing.matrixStrides) {
+            spec.channelAxis(-1).kernelStrides(*pairing.matrixStrides);
+        }
+        return spec;
     }
+
+    Convolution plan(const ConvolutionSpec& spec) const {
+        Convolution convolution(openDevice(options.problem.device), spec);
+        if (options.describe) {
+            printLines(convolution.info().describe());
+        }
+        convolution.setKernel(viewOf(kernel.values, kernel.info));
+        return convolution;
+    }
+
+    /// The numbers in a step along the result's first axis.
+    std::int64_t numbersPerRow() const {
+        return productOf(result.shape) / result.shape.front() * (result.isComplex ? 2 : 1);
+    }
+
+    void warn(std::int64_t nonFiniteInputs, const Clipping& clipping) const {
+        warnOfSampleRates(input, kernel.info, result);
+        if (!options.problem.matrix) {
+            warnOfAxesWithoutTaps(pairing);
+        }
+        warnOfNonFinite(nonFiniteInputs, options.input);
+        warnOfNonFinite(kernel.values.countNonFinite(), options.kernel);
+        warnOfClipping(clipping, result);
+    }
+
+    const ConvolveOptions& options;
+    ArrayInfo input;
+    Array kernel;
+    Precision precision;
+    Pairing pairing;
+    ArrayInfo result;
+};
+
+void convolveWhole(const Job& job, Values input) {
+    Convolution convolution = job.plan(job.spec(job.options.problem, job.pairing.input));
+    input.convertTo(job.precision);
+    Array output{job.result, Values(job.precision, job.result.shape.front() * job.numbersPerRow())};
+    convolution.apply(viewOf(input, job.input), viewOf(output.values, job.result));
+    job.warn(input.countNonFinite(), writeArray(std::move(output), job.options.output));
 }
 
-void warnOfNonFinite(const Array& array, const std::filesystem::path& path) {
-    const auto count = array.values.visit([](const auto& numbers) {
-        return std::ranges::count_if(numbers, [](auto number) { return !std::isfinite(number); });
-    });
-    if (count > 0) {
-        warn("{} has NaN or infinite values ({}); a transform can spread each along all convolved axes",
-             path.string(), count);
+/// The blocks whose valid parts make up the result. There are none if the sound is short, or if the
+/// convolution is not just along its time.
+std::optional<SoundBlocks::Layout> blocksOf(const Job& job) {
+    const ProblemOptions& problem = job.options.problem;
+    const Pairing& pairing = job.pairing;
+    const auto rank = static_cast<int>(pairing.input.size());
+    const Shape full =
+        job.spec({.axes = problem.axes, .matrix = problem.matrix}, pairing.input).outputShape();
+    if (std::ssize(full) != rank || (pairing.axes != std::vector{0} && pairing.axes != std::vector{-rank})) {
+        return std::nullopt;
     }
+
+    constexpr std::int64_t blockSamples = 1 << 20;
+    const std::int64_t frames = pairing.input.front();
+    const std::int64_t overlap = full.front() - frames;
+    const std::int64_t length =
+        std::max(blockSamples / std::max(job.input.channels(), job.numbersPerRow()), 4 * overlap + 1);
+    if (frames <= length) {
+        return std::nullopt;
+    }
+
+    const bool isCircular = problem.mode == Mode::Circular;
+    std::int64_t origin = problem.mode == Mode::Same ? overlap / 2 : 0;
+    if (problem.mode == Mode::Valid || (isCircular && problem.correlate)) {
+        origin = overlap;
+    }
+    return SoundBlocks::Layout{.length = length,
+                               .overlap = overlap,
+                               .lead = overlap - origin,
+                               .boundary =
+                                   isCircular ? Boundary::Wrap : problem.boundary.value_or(Boundary::Zero)};
 }
 
-void warnOfClipping(const Clipping& clipping, const ArrayInfo& output) {
-    if (clipping.count > 0) {
-        warn("clipped {} of {} samples to the {}-bit range of {} to {}: the result runs from {:.6g} to "
-             "{:.6g}; "
-             "scale the kernel, or write .npy",
-             clipping.count, productOf(output.shape), output.encoding.bits, clipping.allowed.lowest,
-             clipping.allowed.highest, clipping.found.lowest, clipping.found.highest);
-    }
+void convolveInBlocks(const Job& job, const SoundBlocks::Layout& layout) {
+    ProblemOptions problem = job.options.problem;
+    problem.mode = Mode::Valid;
+    problem.boundary.reset();
+    Shape block = job.pairing.input;
+    block.front() = layout.length;
+    Convolution convolution = job.plan(job.spec(problem, block));
+
+    SoundBlocks blocks(job.options.input, job.precision, layout);
+    ProgressBar bar(ProgressBar::OffTerminal::Nothing);
+    const std::int64_t frames = job.result.shape.front();
+    const std::int64_t step = layout.length - layout.overlap;
+    std::int64_t done = 0;
+    const auto nextPiece = [&]() -> std::optional<Values> {
+        if (done >= frames) {
+            bar.erase();
+            return std::nullopt;
+        }
+        bar.show(static_cast<double>(done) / static_cast<double>(frames),
+                 job.options.input.filename().string());
+        Values piece(job.precision, step * job.numbersPerRow());
+        convolution.apply(viewOf(blocks.next(), job.input), viewOf(piece, job.result));
+        piece.resize(std::min(step, frames - done) * job.numbersPerRow());
+        done += step;
+        return piece;
+    };
+    const Clipping clipping = writePieces(job.result, nextPiece, job.options.output);
+    job.warn(blocks.nonFinite(), clipping);
 }
 
 } // namespace
 
+// A `Job` refuses all that can be refused before a device is opened.
 void runConvolve(const ConvolveOptions& options) {
-    Array input = readArray(options.input);
-    Array kernel = readArray(options.kernel);
-
-    const Precision precision = precisionFor(input.info, kernel.info);
-    const Pairing pairing = pair(input.info, kernel.info, options.problem.axes, options.problem.matrix);
-    ConvolutionSpec spec =
-        options.problem.specFor(elementType(input.info, precision), pairing.input, pairing.kernel);
-    spec.kernelType(elementType(kernel.info, precision));
-    if (!pairing.axes.empty()) {
-        spec.axes(pairing.axes);
-    }
-    if (pairing.matrixStrides) {
-        spec.channelAxis(-1).kernelStrides(*pairing.matrixStrides);
+    if (!namesSound(options.input)) {
+        Array input = readArray(options.input);
+        convolveWhole(Job(options, input.info), std::move(input.values));
+        return;
     }
 
-    // All that can be refused is refused before a device is opened.
-    const ArrayInfo result =
-        fitToFile(resultInfo(input.info, kernel.info, pairing, spec.outputShape()), options.output);
-    Convolution convolution(openDevice(options.problem.device), spec);
-    if (options.describe) {
-        printLines(convolution.info().describe());
+    SoundReader sound(options.input);
+    const Job job(options, sound.info());
+    if (const std::optional<SoundBlocks::Layout> layout = blocksOf(job)) {
+        convolveInBlocks(job, *layout);
+    } else {
+        convolveWhole(job, sound.read(sound.frames()));
     }
-
-    Array output{result, Values(precision, productOf(result.shape) * (result.isComplex ? 2 : 1))};
-    convolution.setKernel(viewOf(kernel, precision))
-        .apply(viewOf(input, precision), viewOf(output, precision));
-    const Clipping clipping = writeArray(std::move(output), options.output);
-
-    warnOfSampleRates(input.info, kernel.info, result);
-    if (!options.problem.matrix) {
-        warnOfAxesWithoutTaps(pairing);
-    }
-    warnOfNonFinite(input, options.input);
-    warnOfNonFinite(kernel, options.kernel);
-    warnOfClipping(clipping, result);
 }
 
 } // namespace gpuconv::cli

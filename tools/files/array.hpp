@@ -5,6 +5,9 @@
 
 #include <gpuconv/types.hpp>
 
+#include <functional>
+#include <optional>
+
 namespace gpuconv::cli {
 
 /// What the axes of an array mean.
@@ -34,5 +37,8 @@ struct Array {
     ArrayInfo info;
     Values values;
 };
+
+/// Each call gives the values of an array's next rows, all in one precision. After the last it gives none.
+using Pieces = std::function<std::optional<Values>()>;
 
 } // namespace gpuconv::cli

@@ -1,17 +1,18 @@
 #include "files/formats.hpp"
 
 #include "files/file.hpp"
+#include "files/naming.hpp"
 #include "files/npy.hpp"
 #include "files/png.hpp"
 #include "files/replacement.hpp"
 #include "files/sound.hpp"
+#include "files/sound_reader.hpp"
 #include "files/tiff.hpp"
 #include "support/refuse.hpp"
 
 #include <algorithm>
 #include <array>
 #include <cctype>
-#include <system_error>
 
 namespace gpuconv::cli {
 namespace {
@@ -22,14 +23,27 @@ struct Format {
     std::string_view extension;
     Array (*read)(const fs::path&);
     ArrayInfo (*fit)(ArrayInfo);
-    void (*write)(const Array&, const fs::path&);
+    void (*write)(const ArrayInfo&, const Pieces&, const fs::path&);
     bool holdsComplex = false;
 };
 
+/// For a writer that needs all the values at once.
+template <void (*write)(const Array&, const fs::path&)>
+void writeWhole(const ArrayInfo& info, const Pieces& pieces, const fs::path& path) {
+    Array array{info, pieces().value()};
+    while (const std::optional<Values> piece = pieces()) {
+        array.values.append(*piece, 0, piece->size());
+    }
+    write(array, path);
+}
+
 constexpr std::array formats{
-    Format{".npy", readNpy, fitToNpy, writeNpy, true}, Format{".wav", readSound, fitToWav, writeWav},
-    Format{".flac", readSound, fitToFlac, writeFlac},  Format{".png", readPng, fitToPng, writePng},
-    Format{".tif", readTiff, fitToTiff, writeTiff},    Format{".tiff", readTiff, fitToTiff, writeTiff},
+    Format{".npy", readNpy, fitToNpy, writeNpy, true},
+    Format{".wav", readSound, fitToWav, writeWav},
+    Format{".flac", readSound, fitToFlac, writeFlac},
+    Format{".png", readPng, fitToPng, writeWhole<writePng>},
+    Format{".tif", readTiff, fitToTiff, writeWhole<writeTiff>},
+    Format{".tiff", readTiff, fitToTiff, writeWhole<writeTiff>},
 };
 
 const Format& formatOf(const fs::path& path) {
@@ -43,14 +57,9 @@ const Format& formatOf(const fs::path& path) {
     return *format;
 }
 
-template <class Action>
-auto namingFile(std::string_view verb, const fs::path& path, const Action& action) {
-    try {
-        return action();
-    } catch (const std::system_error& error) {
-        refuse("cannot {} {}: {}", verb, path.string(), error.code().message());
-    } catch (const std::runtime_error& error) {
-        refuse("cannot {} {}: {}", verb, path.string(), error.what());
+void requireContents(const fs::path& path) {
+    if (InputFile(path).remaining() == 0) {
+        refuse("the file is empty");
     }
 }
 
@@ -58,10 +67,15 @@ auto namingFile(std::string_view verb, const fs::path& path, const Action& actio
 
 Array readArray(const fs::path& path) {
     return namingFile("read", path, [&] {
-        if (InputFile(path).remaining() == 0) {
-            refuse("the file is empty");
-        }
+        requireContents(path);
         return formatOf(path).read(path);
+    });
+}
+
+bool namesSound(const fs::path& path) {
+    return namingFile("read", path, [&] {
+        requireContents(path);
+        return formatOf(path).read == readSound;
     });
 }
 
@@ -77,13 +91,25 @@ ArrayInfo fitToFile(const ArrayInfo& result, const fs::path& path) {
 }
 
 Clipping writeArray(Array array, const fs::path& path) {
-    return namingFile("write", path, [&] {
-        const Clipping clipping = quantize(array);
+    std::optional<Values> whole = std::move(array.values);
+    return writePieces(array.info, [&] { return std::exchange(whole, std::nullopt); }, path);
+}
+
+Clipping writePieces(const ArrayInfo& info, const Pieces& pieces, const fs::path& path) {
+    Clipping clipping;
+    const auto quantized = [&] {
+        std::optional<Values> piece = pieces();
+        if (piece) {
+            quantize(*piece, info, clipping);
+        }
+        return piece;
+    };
+    namingFile("write", path, [&] {
         Replacement replacement(path);
-        formatOf(path).write(array, replacement.path());
+        formatOf(path).write(info, quantized, replacement.path());
         replacement.commit();
-        return clipping;
     });
+    return clipping;
 }
 
 } // namespace gpuconv::cli

@@ -48,6 +48,19 @@ Bytes toRowMajor(const Bytes& columnMajor, const Shape& shape, std::int64_t elem
     return rowMajor;
 }
 
+void writeHeader(std::ostream& stream, ArrayInfo info, int bits) {
+    info.encoding = {NumberKind::Float, bits};
+
+    // Spaces and a newline pad the header, so that the data start at a multiple of 64 bytes.
+    constexpr std::size_t preambleBytes = magic.size() + 4;
+    std::string header = formatNpyHeader(info);
+    header.append(63 - (preambleBytes + header.size()) % 64, ' ').push_back('\n');
+
+    const Bytes versionAndLength{1, 0, static_cast<std::uint8_t>(header.size()),
+                                 static_cast<std::uint8_t>(header.size() >> 8)};
+    stream << magic << textOf(versionAndLength) << header;
+}
+
 } // namespace
 
 Array readNpy(const std::filesystem::path& path) {
@@ -78,23 +91,18 @@ ArrayInfo fitToNpy(ArrayInfo result) {
     return result;
 }
 
-void writeNpy(const Array& array, const std::filesystem::path& path) {
-    array.values.visit([&]<class Real>(const std::vector<Real>& numbers) {
-        ArrayInfo info = array.info;
-        info.encoding = {NumberKind::Float, 8 * sizeof(Real)};
-
-        // Spaces and a newline pad the header, so that the data start at a multiple of 64 bytes.
-        constexpr std::size_t preambleBytes = magic.size() + 4;
-        std::string header = formatNpyHeader(info);
-        header.append(63 - (preambleBytes + header.size()) % 64, ' ').push_back('\n');
-
-        const Bytes versionAndLength{1, 0, static_cast<std::uint8_t>(header.size()),
-                                     static_cast<std::uint8_t>(header.size() >> 8)};
-        const std::string_view data(reinterpret_cast<const char*>(numbers.data()),
-                                    numbers.size() * sizeof(Real));
-        writeFile(path, [&](std::ostream& stream) {
-            stream << magic << textOf(versionAndLength) << header << data;
-        });
+void writeNpy(const ArrayInfo& info, const Pieces& pieces, const std::filesystem::path& path) {
+    writeFile(path, [&](std::ostream& stream) {
+        bool hasHeader = false;
+        for (std::optional<Values> piece; stream && (piece = pieces());) {
+            piece->visit([&]<class Real>(const std::vector<Real>& numbers) {
+                if (!std::exchange(hasHeader, true)) {
+                    writeHeader(stream, info, 8 * sizeof(Real));
+                }
+                stream << std::string_view(reinterpret_cast<const char*>(numbers.data()),
+                                           numbers.size() * sizeof(Real));
+            });
+        }
     });
 }
 

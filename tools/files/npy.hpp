@@ -12,6 +12,6 @@ Array readNpy(const std::filesystem::path& path);
 /// A result keeps the precision that it was computed in.
 ArrayInfo fitToNpy(ArrayInfo result);
 
-void writeNpy(const Array& array, const std::filesystem::path& path);
+void writeNpy(const ArrayInfo& info, const Pieces& pieces, const std::filesystem::path& path);
 
 } // namespace gpuconv::cli

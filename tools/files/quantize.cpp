@@ -2,7 +2,6 @@
 
 #include <algorithm>
 #include <cmath>
-#include <limits>
 
 namespace gpuconv::cli {
 namespace {
@@ -17,25 +16,24 @@ Range integerRange(Encoding encoding) {
 
 } // namespace
 
-Clipping quantize(Array& array) {
-    const Encoding encoding = array.info.encoding;
+void quantize(Values& values, const ArrayInfo& info, Clipping& clipping) {
+    const Encoding encoding = info.encoding;
     if (!encoding.isInteger()) {
-        return {};
+        return;
     }
     if (encoding.exactPrecision() == Precision::Double) {
-        array.values.convertTo(Precision::Double);
+        values.convertTo(Precision::Double);
     }
 
     // Sound of b bits is n / 2^(b - 1). It lacks +1 by a single step, which nobody would call clipping.
-    const bool isSound = array.info.medium == Medium::Sound;
+    const bool isSound = info.medium == Medium::Sound;
     const Range integers = integerRange(encoding);
     const double step = isSound ? std::ldexp(1.0, 1 - encoding.bits) : 1;
     const Range allowed = isSound ? Range{-1, 1} : integers;
     const double slack = std::max(step / 2, transformError * allowed.highest);
 
-    constexpr double infinity = std::numeric_limits<double>::infinity();
-    Clipping clipping{.allowed = allowed, .found = {infinity, -infinity}};
-    array.values.visit([&]<class Real>(std::vector<Real>& numbers) {
+    clipping.allowed = allowed;
+    values.visit([&]<class Real>(std::vector<Real>& numbers) {
         for (Real& number : numbers) {
             const double value = number;
             const bool fits = value >= allowed.lowest - slack && value <= allowed.highest + slack;
@@ -47,7 +45,6 @@ Clipping quantize(Array& array) {
             number = static_cast<Real>(std::clamp(nearest, integers.lowest, integers.highest) * step);
         }
     });
-    return clipping;
 }
 
 } // namespace gpuconv::cli

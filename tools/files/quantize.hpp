@@ -3,6 +3,7 @@
 #include "files/array.hpp"
 
 #include <cstdint>
+#include <limits>
 
 namespace gpuconv::cli {
 
@@ -15,10 +16,11 @@ struct Range {
 struct Clipping {
     std::int64_t count = 0; ///< Values outside `allowed`, NaN included.
     Range allowed;
-    Range found;
+    Range found{std::numeric_limits<double>::infinity(), -std::numeric_limits<double>::infinity()};
 };
 
 /// Rounds and clips the values to those that the array's encoding holds; NaN becomes 0. Leaves floats alone.
-Clipping quantize(Array& array);
+/// What is lost adds to `clipping`.
+void quantize(Values& values, const ArrayInfo& info, Clipping& clipping);
 
 } // namespace gpuconv::cli

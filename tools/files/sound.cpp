@@ -1,54 +1,21 @@
 #include "files/sound.hpp"
 
 #include "files/file.hpp"
-#include "files/wav_chunks.hpp"
+#include "files/sound_subtypes.hpp"
 #include "support/refuse.hpp"
 #include "support/shapes.hpp"
 
 #include <sndfile.hh>
 
 #include <algorithm>
-#include <array>
 
 namespace gpuconv::cli {
 namespace {
 
 constexpr int defaultSampleRate = 48000;
-constexpr std::int64_t blockFrames = 4096;
-
-struct Subtype {
-    int code;
-    Encoding encoding;
-};
-
-constexpr std::array subtypes{
-    Subtype{SF_FORMAT_PCM_S8, {NumberKind::Signed, 8}},  Subtype{SF_FORMAT_PCM_U8, {NumberKind::Signed, 8}},
-    Subtype{SF_FORMAT_PCM_16, {NumberKind::Signed, 16}}, Subtype{SF_FORMAT_PCM_24, {NumberKind::Signed, 24}},
-    Subtype{SF_FORMAT_PCM_32, {NumberKind::Signed, 32}}, Subtype{SF_FORMAT_FLOAT, {NumberKind::Float, 32}},
-    Subtype{SF_FORMAT_DOUBLE, {NumberKind::Float, 64}},
-};
-
-/// The codecs that are not listed, such as A-law and ADPCM, expand to 16 bits.
-Encoding encodingOf(int format) {
-    const auto subtype = std::ranges::find(subtypes, format & SF_FORMAT_SUBMASK, &Subtype::code);
-    return subtype == subtypes.end() ? Encoding{NumberKind::Signed, 16} : subtype->encoding;
-}
 
 int subtypeOf(Encoding encoding) {
-    return std::ranges::find(subtypes, encoding, &Subtype::encoding)->code;
-}
-
-/// Grows block by block, so that memory follows what the file holds and not what its header promises.
-template <class Real>
-std::int64_t readFrames(SndfileHandle& file, std::vector<Real>& samples) {
-    std::vector<Real> block(static_cast<std::size_t>(blockFrames * file.channels()));
-    while (const sf_count_t frames = file.readf(block.data(), blockFrames)) {
-        if (file.error() != SF_ERR_NO_ERROR) {
-            refuse("the file is truncated or damaged: {}", file.strError());
-        }
-        samples.insert(samples.end(), block.begin(), block.begin() + frames * file.channels());
-    }
-    return std::ssize(samples) / file.channels();
+    return std::ranges::find(soundSubtypes, encoding, &SoundSubtype::encoding)->code;
 }
 
 ArrayInfo fitToSound(ArrayInfo result, std::string_view format, std::int64_t mostChannels) {
@@ -102,8 +69,7 @@ SF_VIRTUAL_IO streamCallbacks() {
     return {.get_filelen = length, .seek = seek, .write = write, .tell = tell};
 }
 
-void encodeSound(const Array& array, int format, std::ostream& stream) {
-    const ArrayInfo& info = array.info;
+void encodeSound(const ArrayInfo& info, const Pieces& pieces, int format, std::ostream& stream) {
     SF_VIRTUAL_IO callbacks = streamCallbacks();
     SndfileHandle file(callbacks, &stream, SFM_WRITE, format, static_cast<int>(info.channels()),
                        info.sampleRate);
@@ -111,50 +77,23 @@ void encodeSound(const Array& array, int format, std::ostream& stream) {
         refuse("{}", file.strError());
     }
 
-    const sf_count_t written = array.values.visit([&](const auto& samples) {
-        return info.encoding.isInteger() ? writeAsIntegers(file, samples)
-                                         : file.write(samples.data(), std::ssize(samples));
-    });
-    if (written != productOf(info.shape) && stream) {
-        refuse("{}", file.strError());
+    for (std::optional<Values> piece; stream && (piece = pieces());) {
+        const sf_count_t written = piece->visit([&](const auto& samples) {
+            return info.encoding.isInteger() ? writeAsIntegers(file, samples)
+                                             : file.write(samples.data(), std::ssize(samples));
+        });
+        if (written != std::ssize(*piece) && stream) {
+            refuse("{}", file.strError());
+        }
     }
 }
 
 /// The stream remembers a failed write. libsndfile forgets one that happens as it closes a FLAC file.
-void writeSound(const Array& array, const std::filesystem::path& path, int format) {
-    writeFile(path, [&](std::ostream& stream) { encodeSound(array, format, stream); });
+void writeSound(const ArrayInfo& info, const Pieces& pieces, const std::filesystem::path& path, int format) {
+    writeFile(path, [&](std::ostream& stream) { encodeSound(info, pieces, format, stream); });
 }
 
 } // namespace
-
-Array readSound(const std::filesystem::path& path) {
-    requireWholeWav(path);
-    SndfileHandle file(path.c_str());
-    if (file.error() != SF_ERR_NO_ERROR) {
-        refuse("it is truncated, damaged or not a WAV or FLAC file: {}", file.strError());
-    }
-
-    const Encoding encoding = encodingOf(file.format());
-    Values values(encoding.exactPrecision(), 0);
-    const std::int64_t frames = values.visit([&](auto& samples) { return readFrames(file, samples); });
-
-    // A FLAC stream need not know its length.
-    if (frames < file.frames() && file.frames() != SF_COUNT_MAX) {
-        refuse("the file is truncated: the header promises {} frames, but only {} follow", file.frames(),
-               frames);
-    }
-    if (frames == 0) {
-        refuse("the sound is empty: it has no frames");
-    }
-
-    const bool hasChannels = file.channels() > 1;
-    return {{.shape = hasChannels ? Shape{frames, file.channels()} : Shape{frames},
-             .medium = Medium::Sound,
-             .hasChannels = hasChannels,
-             .encoding = encoding,
-             .sampleRate = file.samplerate()},
-            std::move(values)};
-}
 
 ArrayInfo fitToWav(ArrayInfo result) {
     return fitToSound(std::move(result), "WAV", 1024);
@@ -166,18 +105,18 @@ ArrayInfo fitToFlac(ArrayInfo result) {
     return result;
 }
 
-void writeWav(const Array& array, const std::filesystem::path& path) {
-    const Encoding encoding = array.info.encoding;
+void writeWav(const ArrayInfo& info, const Pieces& pieces, const std::filesystem::path& path) {
+    const Encoding encoding = info.encoding;
 
     // Plain WAV counts bytes in 32 bits, its header included.
     constexpr std::int64_t mostBytes = 0xffff0000;
-    const bool fits = productOf(array.info.shape) * (encoding.bits / 8) <= mostBytes;
+    const bool fits = productOf(info.shape) * (encoding.bits / 8) <= mostBytes;
     const int subtype = encoding.bits == 8 ? SF_FORMAT_PCM_U8 : subtypeOf(encoding);
-    writeSound(array, path, (fits ? SF_FORMAT_WAV : SF_FORMAT_RF64) | subtype);
+    writeSound(info, pieces, path, (fits ? SF_FORMAT_WAV : SF_FORMAT_RF64) | subtype);
 }
 
-void writeFlac(const Array& array, const std::filesystem::path& path) {
-    writeSound(array, path, SF_FORMAT_FLAC | subtypeOf(array.info.encoding));
+void writeFlac(const ArrayInfo& info, const Pieces& pieces, const std::filesystem::path& path) {
+    writeSound(info, pieces, path, SF_FORMAT_FLAC | subtypeOf(info.encoding));
 }
 
 } // namespace gpuconv::cli

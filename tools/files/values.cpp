@@ -1,5 +1,9 @@
 #include "files/values.hpp"
 
+#include <algorithm>
+#include <cmath>
+#include <span>
+
 namespace gpuconv::cli {
 namespace {
 
@@ -26,6 +30,29 @@ void Values::convertTo(Precision precision) {
     } else {
         convertIfHeld<double, float>(numbers_);
     }
+}
+
+void Values::resize(std::size_t count) {
+    visit([&](auto& numbers) { numbers.resize(count); });
+}
+
+void Values::append(const Values& other, std::size_t first, std::size_t count) {
+    std::visit(
+        [&](auto& numbers, const auto& others) {
+            const auto added = std::span(others).subspan(first, count);
+            numbers.insert(numbers.end(), added.begin(), added.end());
+        },
+        numbers_, other.numbers_);
+}
+
+std::size_t Values::size() const {
+    return visit([](const auto& numbers) { return numbers.size(); });
+}
+
+std::int64_t Values::countNonFinite() const {
+    return visit([](const auto& numbers) {
+        return std::ranges::count_if(numbers, [](auto number) { return !std::isfinite(number); });
+    });
 }
 
 } // namespace gpuconv::cli

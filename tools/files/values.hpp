@@ -1,6 +1,7 @@
 #pragma once
 
 #include <cstddef>
+#include <cstdint>
 #include <utility>
 #include <variant>
 #include <vector>
@@ -19,6 +20,17 @@ public:
     Values(Precision precision, std::size_t count);
 
     void convertTo(Precision precision);
+
+    /// Cuts the end off, or adds zeros there.
+    void resize(std::size_t count);
+
+    /// Adds `count` of `other`'s numbers at the end, from `first` on.
+    void append(const Values& other, std::size_t first, std::size_t count);
+
+    std::size_t size() const;
+
+    /// NaN and infinite ones.
+    std::int64_t countNonFinite() const;
 
     /// Calls `function` with the `std::vector` of numbers.
     template <class Function>

@@ -15,12 +15,14 @@
 
 namespace gpuconv::cli {
 
-ProgressBar::ProgressBar() : isTerminal_(isatty(fileno(stderr)) != 0) {}
+ProgressBar::ProgressBar(OffTerminal offTerminal)
+    : isTerminal_(isatty(fileno(stderr)) != 0), offTerminal_(offTerminal) {}
 
 void ProgressBar::show(double done, std::string_view note) {
     constexpr int width = 30;
     const int percent = static_cast<int>(100 * std::clamp(done, 0.0, 1.0));
-    if (isTerminal_ || std::exchange(tenthsShown_, percent / 10) < percent / 10) {
+    const bool isNewTenth = std::exchange(tenthsShown_, percent / 10) < percent / 10;
+    if (isTerminal_ || (isNewTenth && offTerminal_ == OffTerminal::LinePerTenth)) {
         erase();
         fmt::print(stderr, "[{:<{}}] {:3}%  {}{}", std::string(percent * width / 100, '#'), width, percent,
                    note, isTerminal_ ? "" : "\n");

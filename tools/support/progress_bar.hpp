@@ -4,10 +4,12 @@
 
 namespace gpuconv::cli {
 
-/// A bar on standard error. On a terminal it is redrawn in place; elsewhere it is a line for each tenth.
+/// A bar on standard error. On a terminal it is redrawn in place.
 class ProgressBar {
 public:
-    ProgressBar();
+    enum class OffTerminal { LinePerTenth, Nothing };
+
+    explicit ProgressBar(OffTerminal offTerminal = OffTerminal::LinePerTenth);
 
     ProgressBar(const ProgressBar&) = delete;
     ProgressBar& operator=(const ProgressBar&) = delete;
@@ -21,6 +23,7 @@ public:
 
 private:
     bool isTerminal_;
+    OffTerminal offTerminal_;
     int tenthsShown_ = 0;
 };
 
