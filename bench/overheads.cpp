@@ -83,16 +83,19 @@ Overheads measureOverheads(const Row& row, const std::function<Device()>& openDe
     const ConvolutionSpec spec = row.spec();
 
     Overheads result;
-    for (const bool isCold : {true, false}) {
+    std::vector<double> times;
+    for (constexpr std::size_t plans = 6; times.size() < plans;) {
         const Device device = openDevice();
         const auto start = std::chrono::steady_clock::now();
         Convolution plan(device, spec);
-        (isCold ? result.coldMilliseconds : result.diskMilliseconds) = millisecondsSince(start);
-        if (!isCold) {
+        times.push_back(millisecondsSince(start));
+        if (times.size() == plans) {
             result.launches = plan.info().launches();
             timeCalls(row, device, plan, launch, result);
         }
     }
+    result.coldMilliseconds = times.front();
+    result.diskMilliseconds = median({times.begin() + 1, times.end()});
     return result;
 }
 

@@ -293,19 +293,20 @@ bool reportSignalTools(const Device& device, std::int64_t shrink, CsvFile& csv) 
                                  std::lround(static_cast<double>(row.bytes) / row.milliseconds / 1e6),
                                  fmt::format("{:.1e}", row.error), passes ? "" : "  WRONG")
                   << std::flush;
-        if (std::getenv("XD")) {
-            for (auto& p : row.parts) {
-                std::cout << p.describe();
-            }
-        }
         const int launches = std::transform_reduce(row.parts.begin(), row.parts.end(), 0, std::plus(),
                                                    std::mem_fn(&PlanInfo::launches));
+        const std::int64_t workspace = std::transform_reduce(row.parts.begin(), row.parts.end(), std::int64_t{0}, std::plus(),
+                                                   std::mem_fn(&PlanInfo::workspaceBytes));
         csv.write({{"id", row.id},
                    {"backend", backendOf(device)},
                    {"gpuconv_ms", passes ? fmt::format("{:.6g}", row.milliseconds) : ""},
                    {"peer_ms", ""},
+                   {"vkfft_ms", ""},
+                   {"floor_ms", ""},
                    {"error", fmt::format("{:.3e}", row.error)},
                    {"launches", std::to_string(launches)},
+                   {"workspace_bytes", std::to_string(workspace)},
+                   {"plan_ms", ""},
                    {"problem", row.problem},
                    {"batch", std::to_string(row.batch)},
                    {"moved_bytes", std::to_string(row.bytes)},
@@ -313,9 +314,6 @@ bool reportSignalTools(const Device& device, std::int64_t shrink, CsvFile& csv) 
     };
 
     report(timeWelch(device, shrink));
-    if (std::getenv("XW")) {
-        return true;
-    }
     std::ranges::for_each(timeBlocks(device, shrink), report);
     int number = 0;
     for (const ToolRow& row : shrink == 1 ? toolRows() : std::vector<ToolRow>()) {

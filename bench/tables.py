@@ -217,6 +217,22 @@ def workspace_table(measurements: Measurements) -> str:
     return markdown(["Type", "Length", "Launches", "Workspace over input"], rows)
 
 
+def signal_table(measurements: Measurements) -> str:
+    rows = []
+    for line in [*measurements.of("block"), *measurements.of("signal")]:
+        rate = line.ratio("moved_bytes") if line.text("id").startswith("signal") else None
+        rows.append(
+            [
+                *map(line.text, ["id", "problem", "batch"]),
+                cell(line.number("gpuconv_ms"), ".3f") or "failed",
+                cell(rate and rate / 1e9),
+                cell(line.number("error"), ".1e"),
+                line.text("launches"),
+            ]
+        )
+    return markdown(["id", "Problem", "Batch", "gpuconv", "TB/s", "Error", "Launches of its plans"], rows)
+
+
 TABLES = {
     "The table's rows": rows_table,
     "Other back ends": backends_table,
@@ -225,5 +241,6 @@ TABLES = {
     "Estimated against tuned": tuning_table,
     "Fused operations": operations_table,
     "Plain transforms": transforms_table,
+    "Signal tools": signal_table,
     "Overheads": overheads_table,
 }

@@ -28,6 +28,10 @@ function(gpuconv_add_oclgrind_test name program filter)
     set_tests_properties(${name} PROPERTIES FAIL_REGULAR_EXPRESSION "data race;Invalid (read|write|memory);divergence")
 endfunction()
 
+# Those that the back ends take, since they compile few plans.
+set(GPUCONV_SIGNAL_TESTS
+    "[fir]~[defaults],[spectral]~[defaults]~[slices],[transforms]~[defaults],[trigonometric],[gathering]~[defaults]")
+
 add_subdirectory(backend)
 add_subdirectory(convolution)
 add_subdirectory(engine)

@@ -42,6 +42,7 @@ cl_device_id findDevice(const std::string& name) {
     cl_uint count = 0;
     check(clGetPlatformIDs(most, platforms.data(), &count), "list its platforms");
 
+    std::string others;
     for (cl_platform_id platform : std::span(platforms).first(std::min(count, most))) {
         std::array<cl_device_id, most> devices{};
         clGetDeviceIDs(platform, CL_DEVICE_TYPE_ALL, most, devices.data(), nullptr);
@@ -51,9 +52,10 @@ cl_device_id findDevice(const std::string& name) {
             if (name == text.data()) {
                 return device;
             }
+            others += std::string(" \"") + text.data() + '"';
         }
     }
-    throw std::runtime_error("OpenCL has no device named " + name);
+    throw std::runtime_error("OpenCL has no device named " + name + ", only" + others);
 }
 
 class OpenclGpu final : public Gpu {

@@ -17,10 +17,7 @@ ir::Value sumOf(std::span<const ir::Value> terms) {
 
 /// The factors of a radix that one exchange each adds up.
 std::vector<std::int64_t> hopsOf(std::int64_t radix) {
-    std::int64_t mostTerms = 8;
-    if (const char* x = std::getenv("XH")) {
-        mostTerms = std::atoi(x);
-    }
+    constexpr std::int64_t mostTerms = 8;
     std::vector<std::int64_t> hops{1};
     for (const std::int64_t prime : fft::primeFactors(radix)) {
         hops.back() > 1 && hops.back() * prime > mostTerms ? hops.push_back(prime)

@@ -105,14 +105,14 @@ TEST_CASE_METHOD(Scratch, "convolve: a long sound goes through in blocks", "[lon
     save("reversed.npy", npyFile("<f4", {4}, bytesOf<float>({taps.rbegin(), taps.rend()})));
 
     for (const auto& [options, origin, length, boundary] :
-         {Case{"h.npy", 0, longFrames + 3}, Case{"h.npy --mode valid", 3, longFrames - 3},
+         {Case{"h.npy --method fft", 0, longFrames + 3}, Case{"h.npy --mode valid", 3, longFrames - 3},
           Case{"reversed.npy --correlate --mode same --boundary mirror", 1, longFrames, Boundary::Mirror},
           Case{"h.npy --mode circular", 0, longFrames, Boundary::Wrap},
           Case{"reversed.npy --correlate --mode circular", 3, longFrames, Boundary::Wrap}}) {
         const Outcome outcome = run(fmt::format("convolve x.wav {} -o y.wav --describe", options));
         CAPTURE(options, outcome.out);
         CHECK(outcome.err.empty());
-        CHECK(contains(outcome.out, "524288"));
+        CHECK(contains(outcome.out, "lengths: 524288 on") == contains(options, "fft"));
 
         const Array result = readArray("y.wav");
         REQUIRE(result.info.shape == Shape{length, channels});

@@ -3,5 +3,4 @@ target_sources(gpuconv-tests PRIVATE fir_test.cpp spectral_test.cpp transforms_t
 foreach(tag fir spectral transforms trigonometric)
     gpuconv_add_test(reference.${tag} gpuconv-tests "[${tag}]" GPUCONV_DEVICE=reference)
 endforeach()
-gpuconv_add_test(opencl.signal gpuconv-tests "[fir]~[defaults],[spectral]~[defaults]~[slices],[transforms]~[defaults],[trigonometric]"
-    GPUCONV_DEVICE=opencl GPUCONV_TEST_PARTS=300)
+gpuconv_add_test(opencl.signal gpuconv-tests "${GPUCONV_SIGNAL_TESTS}" GPUCONV_DEVICE=opencl GPUCONV_TEST_PARTS=300)

@@ -16,6 +16,7 @@ gpuconv_add_vulkan_test(trials gpuconv-tests "[sweep]" GPUCONV_TEST_PARTS=400)
 gpuconv_add_vulkan_test(schedules gpuconv-tests "[schedules]" GPUCONV_TEST_PARTS=150)
 gpuconv_add_vulkan_test(operations gpuconv-tests "[fft],[functions],[operations],[reductions],[storage]"
     GPUCONV_TEST_PARTS=1500)
+gpuconv_add_vulkan_test(signal gpuconv-tests "${GPUCONV_SIGNAL_TESTS}" GPUCONV_TEST_PARTS=100)
 
 if(TARGET vulkan_recording)
     gpuconv_add_vulkan_test(example vulkan_recording "")

@@ -152,9 +152,6 @@ bool isWorthTabulating(int size, std::int64_t entries) {
 }
 
 std::int64_t runLengthFor(std::int64_t elements) {
-    if (const char* x = std::getenv("XT")) {
-        return std::atoi(x);
-    }
     // Longer runs leave fewer sums to add up, but fewer work-groups too, and a larger rounding error.
     return std::clamp<std::int64_t>(elements >> 22, 8, 64);
 }
