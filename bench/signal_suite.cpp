@@ -295,8 +295,9 @@ bool reportSignalTools(const Device& device, std::int64_t shrink, CsvFile& csv) 
                   << std::flush;
         const int launches = std::transform_reduce(row.parts.begin(), row.parts.end(), 0, std::plus(),
                                                    std::mem_fn(&PlanInfo::launches));
-        const std::int64_t workspace = std::transform_reduce(row.parts.begin(), row.parts.end(), std::int64_t{0}, std::plus(),
-                                                   std::mem_fn(&PlanInfo::workspaceBytes));
+        const std::int64_t workspace =
+            std::transform_reduce(row.parts.begin(), row.parts.end(), std::int64_t{0}, std::plus(),
+                                  std::mem_fn(&PlanInfo::workspaceBytes));
         csv.write({{"id", row.id},
                    {"backend", backendOf(device)},
                    {"gpuconv_ms", passes ? fmt::format("{:.6g}", row.milliseconds) : ""},

@@ -97,8 +97,8 @@ void setArithmetic(Problem& problem, const Settings& settings) {
 
 void finishInput(CheckedSpec& spec, const Recording& recording, const Settings& settings) {
     Problem& problem = spec.job.problem;
-    if (settings.generatesInput && (!recording.hasRun || settings.inPlace ||
-                                    settings.input.isSeparate || settings.input.isPlanar)) {
+    if (settings.generatesInput &&
+        (!recording.hasRun || settings.inPlace || settings.input.isSeparate || settings.input.isPlanar)) {
         fail(invalid,
              "generateInput needs onLoad, and cannot go with inPlace, or with a separate or planar input");
     }
