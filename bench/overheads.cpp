@@ -11,7 +11,7 @@ namespace gpuconv::bench {
 
 namespace {
 
-constexpr std::string_view tableLayout = "{:>4}  {:<24} {:>8} {:>8} {:>8} {:>8} {:>8} {:>8}\n";
+constexpr std::string_view overheadsLayout = "{:>4}  {:<24} {:>8} {:>8} {:>8} {:>8} {:>8} {:>8}\n";
 
 struct Overheads {
     double coldMilliseconds = 0;
@@ -129,7 +129,8 @@ void reportOverheads(std::span<const Row> rows, const std::function<Device()>& o
     std::cout
         << "Milliseconds to plan, with nothing cached and from the disk cache. Microseconds of the host\n"
            "for one apply, and for as many bare launches.\n"
-        << fmt::format(tableLayout, "id", "problem", "cold", "disk", "launches", "apply", "bare", "extra");
+        << fmt::format(overheadsLayout, "id", "problem", "cold", "disk", "launches", "apply", "bare",
+                       "extra");
     std::vector<double> colds;
     std::vector<double> disks;
     std::vector<double> extras;
@@ -145,7 +146,7 @@ void reportOverheads(std::span<const Row> rows, const std::function<Device()>& o
         const std::string disk = fmt::format("{:.1f}", result.diskMilliseconds);
         const std::string apply = fmt::format("{:.2f}", result.applyMicroseconds);
         const std::string bare = cell("{:.2f}", result.bareMicroseconds);
-        std::cout << fmt::format(tableLayout, row.label(), row.name(), cold, disk, result.launches, apply,
+        std::cout << fmt::format(overheadsLayout, row.label(), row.name(), cold, disk, result.launches, apply,
                                  bare, cell("{:+.2f}", result.extraMicroseconds()))
                   << std::flush;
         csv.write({{"id", row.label()},

@@ -35,9 +35,10 @@ CHECKED_OUTPUTS = 256
 
 
 @dataclass(frozen=True)
-class Peer:
-    """A job whose data are on the device."""
+class Job:
+    """Its data are on the device."""
 
+    operands: Sequence[Array]
     run: Callable[[], Array]
     error_of: Callable[[Array], float]
     error_bound: float
@@ -85,7 +86,7 @@ def cupy_noise(shape: Sequence[int], seed: int) -> Array:
     return cupy.random.default_rng(seed).random(tuple(shape), dtype=cupy.float32) * 2 - 1
 
 
-def same_convolution(function: str, shape: Sequence[int], taps: Sequence[int]) -> Peer:
+def same_convolution(function: str, shape: Sequence[int], taps: Sequence[int]) -> Job:
     """An axis with one tap is a batch. CuPy's functions take no prepared kernel."""
     from cupyx.scipy import signal
 
@@ -102,7 +103,8 @@ def same_convolution(function: str, shape: Sequence[int], taps: Sequence[int]) -
             weights.append(slice(reach - first, reach - last - 1 if reach > last else None, -1))
         return float((x[tuple(samples)].get().astype(float) * h[tuple(weights)].get()).sum())
 
-    return Peer(
+    return Job(
+        operands=(x, h),
         run=lambda: convolve(x, h, mode="same", axes=axes),
         error_of=lambda y: relative_error((float(y[at]), direct_sum(at)) for at in checked_places(shape)),
         error_bound=1e-5,
@@ -110,15 +112,15 @@ def same_convolution(function: str, shape: Sequence[int], taps: Sequence[int]) -
     )
 
 
-def long_signal(shrink: int) -> Peer:
+def long_signal(shrink: int) -> Job:
     return same_convolution("oaconvolve", [max(2**28 // shrink, 2**14)], [1025])
 
 
-def images(shrink: int) -> Peer:
+def images(shrink: int) -> Job:
     return same_convolution("fftconvolve", [max(16 // shrink, 1), 4096, 4096], [1, 31, 31])
 
 
-def gated_convolution(shrink: int) -> Peer:
+def gated_convolution(shrink: int) -> Job:
     """The kernel's spectrum holds the scale, the padding is written once, and the casts ride on copies."""
     import torch
 
@@ -141,7 +143,8 @@ def gated_convolution(shrink: int) -> Peer:
         terms = x[item, channel, : i + 1].double() * h[channel, : i + 1].double().flip(0)
         return float(terms.sum()) * float(gate[item, channel, i])
 
-    return Peer(
+    return Job(
+        operands=(x, h, gate),
         run=run,
         error_of=lambda y: relative_error((float(y[at]), direct_sum(*at)) for at in checked_places(shape)),
         error_bound=2**-8,
@@ -149,7 +152,7 @@ def gated_convolution(shrink: int) -> Peer:
     )
 
 
-def welch(shrink: int) -> Peer:
+def welch(shrink: int) -> Job:
     """The defaults: segments overlap by half, lose their mean and get a periodic Hann window."""
     import cupy
     from cupyx.scipy import signal
@@ -171,14 +174,14 @@ def welch(shrink: int) -> Peer:
         exact = power / ((len(halves) - 1) * float((window**2).sum()))
         return relative_error(zip(density.tolist(), exact.tolist(), strict=True))
 
-    return Peer(lambda: signal.welch(x, nperseg=segment)[1], error_of, 1e-4, cupy_stopwatch)
+    return Job((x,), lambda: signal.welch(x, nperseg=segment)[1], error_of, 1e-4, cupy_stopwatch)
 
 
 @dataclass(frozen=True)
 class Row:
     peer_name: str
     target: float  # The aim for the peer's time over gpuconv's.
-    set_up: Callable[[int], Peer]
+    set_up: Callable[[int], Job]
 
 
 ROWS = {
@@ -189,18 +192,18 @@ ROWS = {
 }
 
 
-def checked_milliseconds(peer: Peer) -> float:
+def checked_milliseconds(job: Job) -> float:
     """The time of one run: the median of the samples, after one that fills the memory pool and plan cache."""
-    error = peer.error_of(peer.run())
-    if not error <= peer.error_bound:
+    error = job.error_of(job.run())
+    if not error <= job.error_bound:
         raise RuntimeError(f"its result is off by {error:.1e}, so it is not counted")
 
     def sample() -> None:
         for _ in range(RUNS_PER_SAMPLE):
-            peer.run()
+            job.run()
 
-    peer.stopwatch(sample)
-    return statistics.median(peer.stopwatch(sample) for _ in range(SAMPLES)) / RUNS_PER_SAMPLE
+    job.stopwatch(sample)
+    return statistics.median(job.stopwatch(sample) for _ in range(SAMPLES)) / RUNS_PER_SAMPLE
 
 
 def parse_rows(text: str) -> list[int]:

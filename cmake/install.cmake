@@ -1,16 +1,11 @@
 include(CMakePackageConfigHelpers)
 
-# Before 1.0, a minor release may change the API.
-set_target_properties(gpuconv PROPERTIES
-    VERSION ${PROJECT_VERSION}
-    SOVERSION ${PROJECT_VERSION_MAJOR}.${PROJECT_VERSION_MINOR}
-    WINDOWS_EXPORT_ALL_SYMBOLS ON)
 get_target_property(libraryType gpuconv TYPE)
 set(packageDir ${CMAKE_INSTALL_LIBDIR}/cmake/gpuconv)
 
 configure_package_config_file(${CMAKE_CURRENT_LIST_DIR}/gpuconv-config.cmake.in gpuconv-config.cmake
     INSTALL_DESTINATION ${packageDir})
-write_basic_package_version_file(gpuconv-config-version.cmake COMPATIBILITY SameMinorVersion)
+write_basic_package_version_file(gpuconv-config-version.cmake COMPATIBILITY SameMajorVersion)
 
 install(TARGETS gpuconv EXPORT gpuconv-targets)
 install(EXPORT gpuconv-targets NAMESPACE gpuconv:: DESTINATION ${packageDir})
@@ -18,6 +13,7 @@ install(FILES ${PROJECT_BINARY_DIR}/gpuconv-config.cmake ${PROJECT_BINARY_DIR}/g
     DESTINATION ${packageDir})
 install(DIRECTORY ${PROJECT_SOURCE_DIR}/include/gpuconv TYPE INCLUDE)
 install(FILES ${PROJECT_SOURCE_DIR}/LICENSE TYPE DOC)
+include(${CMAKE_CURRENT_LIST_DIR}/pkg_config.cmake)
 
 if(TARGET gpuconv-cli)
     # The command finds a shared library relative to itself, so that any prefix works.
@@ -27,4 +23,15 @@ if(TARGET gpuconv-cli)
         set_property(TARGET gpuconv-cli APPEND PROPERTY INSTALL_RPATH "${origin}/${toLibraries}")
     endif()
     install(TARGETS gpuconv-cli)
+endif()
+
+if(PROJECT_IS_TOP_LEVEL)
+    set(CPACK_GENERATOR DEB)
+    set(CPACK_PACKAGE_CONTACT "The gpuconv contributors")
+    set(CPACK_STRIP_FILES ON)
+    set(CPACK_DEBIAN_FILE_NAME DEB-DEFAULT)
+    set(CPACK_DEBIAN_PACKAGE_SECTION libs)
+    set(CPACK_DEBIAN_PACKAGE_SHLIBDEPS ON)
+    set(CPACK_DEBIAN_PACKAGE_RECOMMENDS "ocl-icd-libopencl1, libvulkan1")
+    include(CPack)
 endif()

@@ -12,5 +12,6 @@ foreach(example quick_start batched two_kernels matched_filter poisson neumann_p
 endforeach()
 gpuconv_add_example(demag demag/main.cpp)
 
+add_subdirectory(c)
 add_subdirectory(interop)
 add_subdirectory(vulkan)

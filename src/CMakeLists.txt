@@ -28,8 +28,16 @@ add_library(gpuconv
     streaming.cpp
     tuning.cpp
     types.cpp
+    version.cpp
     view.cpp
     view_checks.cpp
+    c/device.cpp
+    c/expr.cpp
+    c/native.cpp
+    c/plan.cpp
+    c/sample.cpp
+    c/spec.cpp
+    c/status.cpp
     fft/butterfly.cpp
     fft/factoring.cpp
     fft/network.cpp
@@ -127,8 +135,9 @@ target_compile_features(gpuconv PUBLIC cxx_std_20)
 target_include_directories(gpuconv
     PUBLIC $<BUILD_INTERFACE:${PROJECT_SOURCE_DIR}/include> $<INSTALL_INTERFACE:${CMAKE_INSTALL_INCLUDEDIR}>
     PRIVATE ${CMAKE_CURRENT_SOURCE_DIR})
-target_link_libraries(gpuconv PRIVATE fmt::fmt Threads::Threads ${CMAKE_DL_LIBS})
-set_target_properties(gpuconv PROPERTIES POSITION_INDEPENDENT_CODE ON)
+target_link_libraries(gpuconv PRIVATE Threads::Threads ${CMAKE_DL_LIBS} ${GPUCONV_FMT})
+set_source_files_properties(version.cpp PROPERTIES COMPILE_DEFINITIONS GPUCONV_VERSION="${PROJECT_VERSION}")
+gpuconv_export_only_api(gpuconv)
 
 # Schedules in the disk cache are those of one planner, so their keys hold a hash of its sources.
 file(GLOB planner_sources fusion/planner.cpp fusion/pass_search.cpp fusion/speed/*)
@@ -140,9 +149,13 @@ endforeach()
 set_property(DIRECTORY APPEND PROPERTY CMAKE_CONFIGURE_DEPENDS ${planner_sources})
 set_source_files_properties(scheduler.cpp PROPERTIES COMPILE_DEFINITIONS GPUCONV_PLANNER_HASH="${planner_hash}")
 
-# For the project's own tests and benchmarks, which reach below the public API.
+# For the project's own tests, which reach below what a shared library exports.
 add_library(gpuconv-internal INTERFACE)
 target_include_directories(gpuconv-internal INTERFACE ${CMAKE_CURRENT_SOURCE_DIR})
 target_link_libraries(gpuconv-internal INTERFACE gpuconv fmt::fmt Threads::Threads)
+if(BUILD_SHARED_LIBS)
+    target_link_libraries(gpuconv-internal
+        INTERFACE $<TARGET_OBJECTS:gpuconv> $<TARGET_PROPERTY:gpuconv,LINK_LIBRARIES>)
+endif()
 
 add_subdirectory(backend)

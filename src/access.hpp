@@ -2,6 +2,7 @@
 
 #include "fusion/planner.hpp"
 #include "runtime/open_device.hpp"
+#include "support/hidden.hpp"
 
 #include <gpuconv/apply_options.hpp>
 #include <gpuconv/device.hpp>
@@ -12,7 +13,7 @@
 
 namespace gpuconv {
 
-struct Device::State {
+struct GPUCONV_HIDDEN Device::State {
     std::shared_ptr<runtime::OpenDevice> open;
     DeviceInfo info;
     Target target; ///< With the limits of `info`.
@@ -21,7 +22,7 @@ struct Device::State {
     fusion::Chooser chooser = nullptr;
 };
 
-struct Stream::State {
+struct GPUCONV_HIDDEN Stream::State {
     Device device;
     std::unique_ptr<backend::Queue> queue;
 };
@@ -68,8 +69,11 @@ struct Access {
     /// Gives its values, and whether there is one for each channel.
     template <class Context>
     static std::pair<std::vector<Expr>, bool> run(const Operation<Context>& operation, SampleState& state) {
-        auto [values, isPerChannel] = operation.run_(Bin(state));
-        return {std::move(values), isPerChannel};
+        const auto result = operation.run_(Bin(state));
+        if (const Expr* value = std::get_if<Expr>(&result)) {
+            return {{*value}, false};
+        }
+        return {std::get<std::vector<Expr>>(result), true};
     }
 
     /// A handle to a device that the caller opened. Its id is the back end's name and ":borrowed".

@@ -13,8 +13,6 @@
 namespace gpuconv {
 namespace {
 
-constexpr ErrorCode invalid = ErrorCode::InvalidArgument;
-
 /// Asks whether a number is a sum of step * x over some terms, each with 0 <= x <= most.
 class BoundedSum {
 public:

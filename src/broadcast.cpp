@@ -10,8 +10,6 @@ namespace {
 using fusion::Axis;
 using fusion::Channel;
 
-constexpr ErrorCode invalid = ErrorCode::InvalidArgument;
-
 } // namespace
 
 Broadcast::Broadcast(const Settings& settings) : matrix_(settings.matrix) {

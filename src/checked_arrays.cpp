@@ -16,8 +16,6 @@ using fusion::Channel;
 using fusion::Line;
 using fusion::Problem;
 
-constexpr ErrorCode invalid = ErrorCode::InvalidArgument;
-
 fusion::Pair readInput(const CheckedSpec& spec, const Settings& settings) {
     const Problem& problem = spec.job.problem;
     const Shape shape = shapeOf(problem, fusion::inputArray);

@@ -17,7 +17,6 @@ using fusion::Line;
 using fusion::Problem;
 using Op = fusion::Node::Op;
 
-constexpr ErrorCode invalid = ErrorCode::InvalidArgument;
 constexpr std::int64_t mostMixedChannels = 32;
 
 void checkInPlace(const ArrayLayout& applied, const ArrayLayout& output) {

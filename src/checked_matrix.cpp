@@ -12,7 +12,6 @@ namespace {
 using fusion::Axis;
 using fusion::Mix;
 
-constexpr ErrorCode invalid = ErrorCode::InvalidArgument;
 constexpr std::int64_t mostChannels = 4096;
 
 void refuseWithoutMatrix(const Settings& settings) {

@@ -17,8 +17,6 @@ using fusion::Channel;
 using fusion::Line;
 using fusion::Problem;
 
-constexpr ErrorCode invalid = ErrorCode::InvalidArgument;
-
 /// The convolved axes and the channel axis, counted from the end.
 std::vector<int> specialAxes(const Problem& problem) {
     std::vector<int> numbers;

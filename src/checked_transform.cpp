@@ -12,8 +12,6 @@ using fusion::Problem;
 using Stage = Recording::Stage;
 using FftSettings = detail::Access::FftState;
 
-constexpr ErrorCode invalid = ErrorCode::InvalidArgument;
-
 /// Those of the transformed axes, unless they are all Fourier's.
 Bases checkedBases(const Problem& problem, const FftSettings& settings, const Broadcast& broadcast) {
     Bases bases;

@@ -4,6 +4,7 @@
 #include "staging.hpp"
 #include "streaming.hpp"
 #include "support/fail.hpp"
+#include "support/hidden.hpp"
 
 #include <future>
 
@@ -38,7 +39,7 @@ fusion::Problem withoutFunctions(fusion::Problem problem) {
 
 } // namespace
 
-struct Convolution::State {
+struct GPUCONV_HIDDEN Convolution::State {
     State(CheckedSpec checked, CompiledPlan compiled, std::shared_ptr<KernelState> prepared)
         : spec(std::move(checked)), plan(std::move(compiled)), kernel(std::move(prepared)) {
         if (!spec.callerWorkspace) {

@@ -2,10 +2,11 @@
 
 #include "staging.hpp"
 #include "support/fail.hpp"
+#include "support/hidden.hpp"
 
 namespace gpuconv {
 
-struct Fft::State {
+struct GPUCONV_HIDDEN Fft::State {
     static CompiledPlan compile(const Device& device, const CheckedSpec& spec, const FftSpec& given) {
         Scheduler scheduler(device, detail::Access::state(given));
         return compileAccepted(

@@ -14,8 +14,6 @@ namespace {
 using fusion::Axis;
 using fusion::Line;
 
-constexpr ErrorCode invalid = ErrorCode::InvalidArgument;
-
 /// One convolved axis.
 class Geometry {
 public:

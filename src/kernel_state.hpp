@@ -1,6 +1,7 @@
 #pragma once
 
 #include "spectrum_transfer.hpp"
+#include "support/hidden.hpp"
 
 #include <gpuconv/prepared_kernel.hpp>
 
@@ -9,7 +10,7 @@
 
 namespace gpuconv {
 
-struct PreparedKernel::State {
+struct GPUCONV_HIDDEN PreparedKernel::State {
     /// `plan` is that of `checked`, or of a piece of it.
     State(CheckedSpec checked, const CompiledPlan& plan, CompiledTaps compiled);
 

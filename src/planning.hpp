@@ -5,10 +5,11 @@
 #include "fusion/pipeline.hpp"
 #include "fusion/taps_plan.hpp"
 #include "scheduler.hpp"
+#include "support/hidden.hpp"
 
 namespace gpuconv {
 
-struct PlanInfo::State {
+struct GPUCONV_HIDDEN PlanInfo::State {
     fusion::Pipeline pipeline;
     Target target;
     fusion::Problem problem; ///< Before it was simplified.

@@ -15,8 +15,6 @@ namespace {
 using detail::Access;
 using Direction = SpectrumTransfer::Direction;
 
-constexpr ErrorCode invalid = ErrorCode::InvalidArgument;
-
 ArrayLayout checkedSpectrum(const ConstView& view, const CheckedSpec& spec, Direction direction) {
     const fusion::Problem& problem = spec.job.problem;
     const Shape shape = spec.spectrumShape();

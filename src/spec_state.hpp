@@ -1,6 +1,7 @@
 #pragma once
 
 #include "access.hpp"
+#include "support/hidden.hpp"
 #include "support/interval.hpp"
 
 #include <gpuconv/convolution_spec.hpp>
@@ -10,7 +11,7 @@
 namespace gpuconv {
 
 /// What the caller set, as it was given.
-struct ConvolutionSpec::State {
+struct GPUCONV_HIDDEN ConvolutionSpec::State {
     struct Array {
         Shape shape;
         std::optional<Type> type;
@@ -85,7 +86,7 @@ struct ConvolutionSpec::State {
 
 using Settings = detail::Access::SpecState;
 
-struct FftSpec::State : Settings {
+struct GPUCONV_HIDDEN FftSpec::State : Settings {
     bool isInverse = false;
     bool isOrthonormal = false;
     PerAxis<Basis> basis;

@@ -53,7 +53,6 @@ add_executable(gpuconv-cli
     commands/warnings.cpp
     support/progress_bar.cpp
     main.cpp)
-target_compile_definitions(gpuconv-cli PRIVATE GPUCONV_VERSION="${PROJECT_VERSION}")
 target_link_libraries(gpuconv-cli PRIVATE gpuconv::gpuconv gpuconv-files gpuconv-trials CLI11::CLI11 Threads::Threads)
 set_target_properties(gpuconv-cli PROPERTIES OUTPUT_NAME gpuconv)
 

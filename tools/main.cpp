@@ -3,6 +3,7 @@
 #include "support/shapes.hpp"
 
 #include <gpuconv/plan_info.hpp>
+#include <gpuconv/version.hpp>
 
 #include <CLI/CLI.hpp>
 #include <fmt/ranges.h>
@@ -193,7 +194,7 @@ void addCheck(CLI::App& app, CheckOptions& options) {
 
 int run(int argc, char** argv) {
     CLI::App app("Fused FFT convolution on GPUs", "gpuconv");
-    app.set_version_flag("--version", "gpuconv " GPUCONV_VERSION);
+    app.set_version_flag("--version", fmt::format("gpuconv {}", version()));
     app.require_subcommand(0, 1);
 
     ConvolveOptions convolve;

@@ -9,7 +9,7 @@ namespace gpuconv::bench {
 
 namespace {
 
-void check(cufftResult status, std::string_view action) {
+void checkCufft(cufftResult status, std::string_view action) {
     if (status != CUFFT_SUCCESS) {
         throw std::runtime_error(
             fmt::format("cuFFT could not {}: status {}", action, static_cast<int>(status)));
@@ -44,33 +44,33 @@ cufftType transformType(Type samples, int direction) {
 }
 
 FftPlan::Handle::Handle() {
-    check(cufftCreate(&value_), "start a plan");
+    checkCufft(cufftCreate(&value_), "start a plan");
 }
 
 FftPlan::FftPlan(cufftType type, const Shape& grid, std::int64_t batch, std::optional<LoadCallback> callback)
     : type_(type), callback_(std::move(callback)) {
-    check(cufftSetAutoAllocation(handle_.get(), 0), "do without a work area");
+    checkCufft(cufftSetAutoAllocation(handle_.get(), 0), "do without a work area");
     if (callback_) {
         const bool isDouble = type == CUFFT_Z2Z || type == CUFFT_Z2D;
-        check(cufftXtSetJITCallback(handle_.get(), callback_->name.c_str(), callback_->ltoCode.data(),
-                                    callback_->ltoCode.size(),
-                                    isDouble ? CUFFT_CB_LD_COMPLEX_DOUBLE : CUFFT_CB_LD_COMPLEX,
-                                    &callback_->callerInfo),
-              "take a callback");
+        checkCufft(cufftXtSetJITCallback(handle_.get(), callback_->name.c_str(), callback_->ltoCode.data(),
+                                         callback_->ltoCode.size(),
+                                         isDouble ? CUFFT_CB_LD_COMPLEX_DOUBLE : CUFFT_CB_LD_COMPLEX,
+                                         &callback_->callerInfo),
+                   "take a callback");
     }
 
     std::vector<int> extents(grid.begin(), grid.end());
-    check(cufftMakePlanMany(handle_.get(), static_cast<int>(extents.size()), extents.data(), nullptr, 1, 0,
-                            nullptr, 1, 0, type, static_cast<int>(batch), &workBytes_),
-          "make a plan");
+    checkCufft(cufftMakePlanMany(handle_.get(), static_cast<int>(extents.size()), extents.data(), nullptr, 1,
+                                 0, nullptr, 1, 0, type, static_cast<int>(batch), &workBytes_),
+               "make a plan");
 }
 
 void FftPlan::setWorkArea(void* area) const {
-    check(cufftSetWorkArea(handle_.get(), area), "take a work area");
+    checkCufft(cufftSetWorkArea(handle_.get(), area), "take a work area");
 }
 
 void FftPlan::run(void* from, void* to, int direction) const {
-    check(execute(handle_.get(), type_, from, to, direction), "run a transform");
+    checkCufft(execute(handle_.get(), type_, from, to, direction), "run a transform");
 }
 
 } // namespace gpuconv::bench

@@ -46,7 +46,7 @@ __device__ {complex} loadProduct(void* input, unsigned long long offset, void* c
 }}
 )";
 
-void check(nvrtcResult status) {
+void checkNvrtc(nvrtcResult status) {
     if (status != NVRTC_SUCCESS) {
         throw std::runtime_error(
             fmt::format("NVRTC could not compile the callback: {}", nvrtcGetErrorString(status)));
@@ -55,17 +55,17 @@ void check(nvrtcResult status) {
 
 std::string compileToLto(const std::string& source, int architecture) {
     nvrtcProgram program = nullptr;
-    check(nvrtcCreateProgram(&program, source.c_str(), "callback.cu", 0, nullptr, nullptr));
+    checkNvrtc(nvrtcCreateProgram(&program, source.c_str(), "callback.cu", 0, nullptr, nullptr));
     const std::unique_ptr<nvrtcProgram, decltype(&nvrtcDestroyProgram)> owner(&program, nvrtcDestroyProgram);
 
     const std::string target = fmt::format("--gpu-architecture=compute_{}", architecture);
     const std::array flags{target.c_str(), "--std=c++17", "--relocatable-device-code=true", "-dlto"};
-    check(nvrtcCompileProgram(program, flags.size(), flags.data()));
+    checkNvrtc(nvrtcCompileProgram(program, flags.size(), flags.data()));
 
     std::size_t bytes = 0;
-    check(nvrtcGetLTOIRSize(program, &bytes));
+    checkNvrtc(nvrtcGetLTOIRSize(program, &bytes));
     std::string code(bytes, '\0');
-    check(nvrtcGetLTOIR(program, code.data()));
+    checkNvrtc(nvrtcGetLTOIR(program, code.data()));
     return code;
 }
 

@@ -13,7 +13,7 @@
 namespace gpuconv {
 
 /// What may change from one `apply` to the next, besides the arrays.
-class ApplyOptions {
+class GPUCONV_API ApplyOptions {
 public:
     /// The default is the device's own stream.
     ApplyOptions& stream(const Stream& stream) {

@@ -9,7 +9,7 @@
 namespace gpuconv {
 
 /// Device memory, freed with its last copy or view. Copies share the memory.
-class Buffer {
+class GPUCONV_API Buffer {
 public:
     /// `size` uninitialised elements.
     Buffer(const Device& device, Type type, std::int64_t size);

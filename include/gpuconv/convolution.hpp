@@ -16,7 +16,7 @@ namespace gpuconv {
 ///
 /// A call that throws for its arguments has launched nothing. A plan may be destroyed while work that it
 /// submitted is in flight, but must outlive work that the caller captured or recorded.
-class Convolution {
+class GPUCONV_API Convolution {
 public:
     /// Checks the spec, then plans, compiles and allocates all that `apply` needs.
     Convolution(const Device& device, const ConvolutionSpec& spec);

@@ -61,7 +61,7 @@ enum class Method {
 /// The two shapes align from the right, and the axes that are not convolved broadcast as in NumPy. The rank
 /// is at most 8. An `axis` is one of the broadcast shape; negative ones count from the end. A setting for one
 /// axis overrides that for all. Setters never throw; a spec is checked when a plan is made from it.
-class ConvolutionSpec {
+class GPUCONV_API ConvolutionSpec {
 public:
     /// `type` is the default for input, kernel and output.
     ConvolutionSpec(Type type, Shape input, Shape kernel);

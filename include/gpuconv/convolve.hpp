@@ -12,12 +12,12 @@ namespace gpuconv {
 ///
 /// The 16 most recent plans are kept, within an eighth of their device's memory. The kernel is transformed
 /// anew on each call; a `Convolution` avoids that. Safe to call from many threads.
-void convolve(const ConstView& input, const ConstView& kernel, const View& output,
-              const ConvolutionSpec& spec);
+GPUCONV_API void convolve(const ConstView& input, const ConstView& kernel, const View& output,
+                          const ConvolutionSpec& spec);
 
 /// The same, on a given device.
-void convolve(const Device& device, const ConstView& input, const ConstView& kernel, const View& output,
-              const ConvolutionSpec& spec);
+GPUCONV_API void convolve(const Device& device, const ConstView& input, const ConstView& kernel,
+                          const View& output, const ConvolutionSpec& spec);
 
 /// Convolves two sequences.
 template <Element T>
@@ -29,6 +29,6 @@ std::vector<T> convolve(const std::vector<T>& input, const std::vector<T>& kerne
 }
 
 /// Drops the plans that `convolve` keeps, and their device memory.
-void releaseCachedPlans();
+GPUCONV_API void releaseCachedPlans();
 
 } // namespace gpuconv

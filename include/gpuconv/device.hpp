@@ -44,11 +44,11 @@ struct BackendInfo {
 };
 
 /// Every back end, in order of preference for a GPU. Limits are shown as `GPUCONV_LIMITS` lowers them.
-std::vector<BackendInfo> listBackends();
+GPUCONV_API std::vector<BackendInfo> listBackends();
 
 /// A handle to a device. Copies are cheap, and every handle to one device shares its memory, its stream and
 /// its compiled kernels. Safe to use from many threads.
-class Device {
+class GPUCONV_API Device {
 public:
     /// The device that `GPUCONV_DEVICE` names; else the first GPU; else a CPU device, OpenCL's before
     /// Vulkan's; else `reference`.

@@ -1,5 +1,7 @@
 #pragma once
 
+#include <gpuconv/export.h>
+
 #include <stdexcept>
 #include <string>
 
@@ -19,7 +21,7 @@ enum class ErrorCode {
 };
 
 /// What every gpuconv call throws. The message names the argument, its value and what would be accepted.
-class Error : public std::runtime_error {
+class GPUCONV_API Error : public std::runtime_error {
 public:
     Error(ErrorCode code, const std::string& message) : std::runtime_error(message), code_(code) {}
 

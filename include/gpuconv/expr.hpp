@@ -15,7 +15,7 @@ namespace gpuconv {
 /// A literal takes the precision of the other operand. An integer becomes a real where one is needed, in the
 /// other operand's precision or else the plan's. Float and double do not mix without a `cast`. A misuse
 /// throws `InvalidArgument`.
-class Expr {
+class GPUCONV_API Expr {
 public:
     template <std::integral Integer>
     Expr(Integer value)
@@ -36,67 +36,67 @@ private:
     std::shared_ptr<const State> state_;
 };
 
-Expr operator-(const Expr& a);
-Expr operator+(const Expr& a, const Expr& b);
-Expr operator-(const Expr& a, const Expr& b);
-Expr operator*(const Expr& a, const Expr& b);
+GPUCONV_API Expr operator-(const Expr& a);
+GPUCONV_API Expr operator+(const Expr& a, const Expr& b);
+GPUCONV_API Expr operator-(const Expr& a, const Expr& b);
+GPUCONV_API Expr operator*(const Expr& a, const Expr& b);
 
 /// Of two integers too, the quotient is real.
-Expr operator/(const Expr& a, const Expr& b);
+GPUCONV_API Expr operator/(const Expr& a, const Expr& b);
 
 /// Of an integer and a positive divisor. The quotient rounds down, so the remainder is never negative.
-Expr quotient(const Expr& a, std::int64_t divisor);
-Expr operator%(const Expr& a, std::int64_t divisor);
+GPUCONV_API Expr quotient(const Expr& a, std::int64_t divisor);
+GPUCONV_API Expr operator%(const Expr& a, std::int64_t divisor);
 
 /// Complex numbers have only `==` and `!=`.
-Expr operator==(const Expr& a, const Expr& b);
-Expr operator!=(const Expr& a, const Expr& b);
-Expr operator<(const Expr& a, const Expr& b);
-Expr operator<=(const Expr& a, const Expr& b);
-Expr operator>(const Expr& a, const Expr& b);
-Expr operator>=(const Expr& a, const Expr& b);
+GPUCONV_API Expr operator==(const Expr& a, const Expr& b);
+GPUCONV_API Expr operator!=(const Expr& a, const Expr& b);
+GPUCONV_API Expr operator<(const Expr& a, const Expr& b);
+GPUCONV_API Expr operator<=(const Expr& a, const Expr& b);
+GPUCONV_API Expr operator>(const Expr& a, const Expr& b);
+GPUCONV_API Expr operator>=(const Expr& a, const Expr& b);
 
-Expr operator!(const Expr& a);
-Expr operator&&(const Expr& a, const Expr& b);
-Expr operator||(const Expr& a, const Expr& b);
+GPUCONV_API Expr operator!(const Expr& a);
+GPUCONV_API Expr operator&&(const Expr& a, const Expr& b);
+GPUCONV_API Expr operator||(const Expr& a, const Expr& b);
 
 /// Nothing of the other arm reaches the result, not even a NaN.
-Expr select(const Expr& condition, const Expr& ifTrue, const Expr& ifFalse);
+GPUCONV_API Expr select(const Expr& condition, const Expr& ifTrue, const Expr& ifFalse);
 
 /// Of reals or integers. A NaN on either side gives NaN.
-Expr min(const Expr& a, const Expr& b);
-Expr max(const Expr& a, const Expr& b);
+GPUCONV_API Expr min(const Expr& a, const Expr& b);
+GPUCONV_API Expr max(const Expr& a, const Expr& b);
 
-Expr complex(const Expr& re, const Expr& im);
-Expr real(const Expr& a);
-Expr imag(const Expr& a);
-Expr conj(const Expr& a);
-Expr abs(const Expr& a);
+GPUCONV_API Expr complex(const Expr& re, const Expr& im);
+GPUCONV_API Expr real(const Expr& a);
+GPUCONV_API Expr imag(const Expr& a);
+GPUCONV_API Expr conj(const Expr& a);
+GPUCONV_API Expr abs(const Expr& a);
 
 /// The square of `abs`.
-Expr norm(const Expr& a);
+GPUCONV_API Expr norm(const Expr& a);
 
 /// From -pi to pi.
-Expr arg(const Expr& a);
+GPUCONV_API Expr arg(const Expr& a);
 
 /// magnitude * exp(i phase), for a real phase.
-Expr polar(const Expr& magnitude, const Expr& phase);
+GPUCONV_API Expr polar(const Expr& magnitude, const Expr& phase);
 
 /// Of reals or complex numbers. A real argument gives a real result, which is NaN if there is none.
-Expr sqrt(const Expr& a);
-Expr exp(const Expr& a);
-Expr log(const Expr& a);
-Expr pow(const Expr& base, const Expr& exponent);
-Expr sin(const Expr& a);
-Expr cos(const Expr& a);
+GPUCONV_API Expr sqrt(const Expr& a);
+GPUCONV_API Expr exp(const Expr& a);
+GPUCONV_API Expr log(const Expr& a);
+GPUCONV_API Expr pow(const Expr& base, const Expr& exponent);
+GPUCONV_API Expr sin(const Expr& a);
+GPUCONV_API Expr cos(const Expr& a);
 
 /// Of reals.
-Expr atan2(const Expr& y, const Expr& x);
-Expr floor(const Expr& a);
+GPUCONV_API Expr atan2(const Expr& y, const Expr& x);
+GPUCONV_API Expr floor(const Expr& a);
 
 /// The value that an array of this type would hold. To an integer type, it rounds to nearest, with ties to
 /// even, and saturates; NaN gives 0. A complex number stays complex, in the type's precision, and has no cast
 /// to other types. A truth value gives 0 or 1.
-Expr cast(const Expr& a, Type type);
+GPUCONV_API Expr cast(const Expr& a, Type type);
 
 } // namespace gpuconv

@@ -17,7 +17,7 @@ enum class Basis { Fourier, Cosine1, Cosine2, Cosine3, Cosine4, Sine1, Sine2, Si
 
 /// A discrete Fourier transform, as in `numpy.fft`: forward has the minus sign, and spectra are in natural
 /// order. Setters never throw; a spec is checked when a plan is made from it.
-class FftSpec {
+class GPUCONV_API FftSpec {
 public:
     /// The type and shape of the samples: the input of a forward transform, or the output of an inverse one.
     /// Real samples have length / 2 + 1 bins along the highest-numbered transformed axis.
@@ -85,7 +85,7 @@ private:
 };
 
 /// A transform planned and compiled for one device. Its calls are as those of `Convolution`.
-class Fft {
+class GPUCONV_API Fft {
 public:
     Fft(const Device& device, const FftSpec& spec);
 
@@ -110,6 +110,6 @@ private:
 };
 
 /// Plans for a kind of device that need not be present.
-PlanInfo planFor(std::string_view target, const FftSpec& spec);
+GPUCONV_API PlanInfo planFor(std::string_view target, const FftSpec& spec);
 
 } // namespace gpuconv

@@ -19,4 +19,5 @@
 #include <gpuconv/stream.hpp>
 #include <gpuconv/tuning.hpp>
 #include <gpuconv/types.hpp>
+#include <gpuconv/version.hpp>
 #include <gpuconv/view.hpp>

@@ -6,13 +6,14 @@
 #include <memory>
 #include <string>
 #include <type_traits>
+#include <variant>
 #include <vector>
 
 namespace gpuconv {
 
 /// A further array that operations read or write. Each call binds a view to its name, with
 /// `ApplyOptions::array`. Its shape aligns from the right with that of the operation's stage.
-class Array {
+class GPUCONV_API Array {
 public:
     Array(std::string name, Type type, Shape shape);
 
@@ -32,7 +33,7 @@ private:
     std::shared_ptr<const State> state_;
 };
 
-class ArgmaxOptions {
+class GPUCONV_API ArgmaxOptions {
 public:
     /// Finds a peak in each run of `length` along an axis. The last run may be shorter.
     ArgmaxOptions& window(int axis, std::int64_t length);
@@ -55,7 +56,7 @@ private:
 
 /// What an operation sees of one element. It is valid only during the operation's call. An `axis` is one of
 /// the broadcast shape; negative ones count from the end.
-class Sample {
+class GPUCONV_API Sample {
 public:
     Sample(const Sample&) = delete;
     Sample& operator=(const Sample&) = delete;
@@ -136,7 +137,7 @@ private:
 
 /// What an operation sees of one bin of a spectrum. Along a transformed axis its index is in natural order,
 /// and only goes up to length / 2 on the halved axis of real data.
-class Bin : public Sample {
+class GPUCONV_API Bin : public Sample {
 public:
     /// The length of the transform along an axis. With cosines or sines, it is the period that they share.
     std::int64_t length(int axis) const;
@@ -167,42 +168,32 @@ private:
 
 /// A function of a `Sample` or a `Bin`. It runs on the host whenever its spec is checked, never in `apply`.
 ///
-/// It returns the new value; or a `std::vector<Expr>` with one for each channel; or nothing, to leave the
-/// value as it is.
+/// It returns the new value; or a `std::vector<Expr>` with one for each channel; or a `std::variant` of those
+/// two; or nothing, to leave the value as it is.
 template <class Context>
 class Operation {
 public:
     template <std::invocable<const Context&> Function>
     Operation(Function function)
         : run_([function = std::move(function)](const Context& context) -> Result {
-              using Returned = std::invoke_result_t<const Function&, const Context&>;
-              if constexpr (std::is_void_v<Returned>) {
+              if constexpr (std::is_void_v<std::invoke_result_t<const Function&, const Context&>>) {
                   function(context);
-                  return {{context.value()}};
-              } else if constexpr (std::is_convertible_v<Returned, Expr>) {
-                  return {{Expr(function(context))}};
+                  return context.value();
               } else {
-                  return {function(context), true};
+                  return function(context);
               }
           }) {}
 
     /// An operation on samples serves for bins too.
     template <std::same_as<Sample> Other>
-    Operation(const Operation<Other>& other)
-        : run_([run = other.run_](const Context& context) {
-              auto [values, isPerChannel] = run(context);
-              return Result{std::move(values), isPerChannel};
-          }) {}
+    Operation(const Operation<Other>& other) : run_(other.run_) {}
 
 private:
     friend struct detail::Access;
     template <class>
     friend class Operation;
 
-    struct Result {
-        std::vector<Expr> values;
-        bool isPerChannel = false;
-    };
+    using Result = std::variant<Expr, std::vector<Expr>>;
 
     std::function<Result(const Context&)> run_;
 };

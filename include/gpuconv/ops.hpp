@@ -8,7 +8,7 @@
 namespace gpuconv::ops {
 
 /// A literal, or the name of a real parameter.
-class Number {
+class GPUCONV_API Number {
 public:
     Number(double value) : value_(value) {}
     Number(int value) : value_(value) {}
@@ -24,14 +24,14 @@ private:
 
 // At any stage
 
-Operation<Sample> scale(const Number& factor);
+GPUCONV_API Operation<Sample> scale(const Number& factor);
 
 /// Times an array.
-Operation<Sample> multiply(const Array& factors);
+GPUCONV_API Operation<Sample> multiply(const Array& factors);
 
 /// The square of the magnitude; and 10 log10 of that, but at least `floor`.
-Operation<Sample> power();
-Operation<Sample> decibels(double floor = -300);
+GPUCONV_API Operation<Sample> power();
+GPUCONV_API Operation<Sample> decibels(double floor = -300);
 
 // Windows
 
@@ -43,33 +43,33 @@ enum class Sampling {
 };
 
 /// Times a window over the whole of an axis.
-Operation<Sample> window(int axis, Window shape, Sampling sampling = Sampling::Periodic);
+GPUCONV_API Operation<Sample> window(int axis, Window shape, Sampling sampling = Sampling::Periodic);
 
 // At the store
 
 /// Adds the result to what the output holds.
-Operation<Sample> accumulate();
+GPUCONV_API Operation<Sample> accumulate();
 
 // In the spectrum. Those without an axis take the length of the frequency vector over all transformed axes.
 
 /// They keep the frequencies up to the cutoff, those above it, and those from `low` to `high`.
-Operation<Bin> lowPass(const Number& cutoff);
-Operation<Bin> highPass(const Number& cutoff);
-Operation<Bin> bandPass(const Number& low, const Number& high);
+GPUCONV_API Operation<Bin> lowPass(const Number& cutoff);
+GPUCONV_API Operation<Bin> highPass(const Number& cutoff);
+GPUCONV_API Operation<Bin> bandPass(const Number& low, const Number& high);
 
 /// Smooths with a Gaussian of this standard deviation, in samples.
-Operation<Bin> gaussian(const Number& sigma);
+GPUCONV_API Operation<Bin> gaussian(const Number& sigma);
 
 /// With respect to the index. An odd order drops the Nyquist bin.
-Operation<Bin> derivative(int axis, int order = 1);
+GPUCONV_API Operation<Bin> derivative(int axis, int order = 1);
 
 /// Delays by a number of samples, which need not be whole. The Nyquist bin takes the real part of its factor.
-Operation<Bin> shift(int axis, const Number& samples);
+GPUCONV_API Operation<Bin> shift(int axis, const Number& samples);
 
 /// value / max(abs(value), epsilon): after a correlation, the phase-only cross-power spectrum.
-Operation<Bin> phaseOnly(const Number& epsilon = 1e-20);
+GPUCONV_API Operation<Bin> phaseOnly(const Number& epsilon = 1e-20);
 
 /// Deconvolves: x conj(h) / (norm(h) + noise), in place of the product x h.
-Operation<Bin> wiener(const Number& noise);
+GPUCONV_API Operation<Bin> wiener(const Number& noise);
 
 } // namespace gpuconv::ops

@@ -11,7 +11,7 @@
 namespace gpuconv {
 
 /// What a plan does. The wording of its texts is for people, and may change.
-class PlanInfo {
+class GPUCONV_API PlanInfo {
 public:
     Method method() const;
 
@@ -58,10 +58,10 @@ private:
 };
 
 /// The names that `planFor` takes, such as "sm_90" and "opencl".
-std::vector<std::string> listTargets();
+GPUCONV_API std::vector<std::string> listTargets();
 
 /// Plans for a kind of device that need not be present. Nothing is compiled or allocated. `GPUCONV_LIMITS`
 /// applies.
-PlanInfo planFor(std::string_view target, const ConvolutionSpec& spec);
+GPUCONV_API PlanInfo planFor(std::string_view target, const ConvolutionSpec& spec);
 
 } // namespace gpuconv

@@ -37,7 +37,7 @@ private:
 /// A kernel as plans use it: transformed, in device memory, in a private order. It is a handle: copies, and
 /// the plans that use it, all see each change. Changes are not thread-safe, and keep no reference to their
 /// argument.
-class PreparedKernel {
+class GPUCONV_API PreparedKernel {
 public:
     /// Has room for the kernel of `spec`, laid out as suits that problem.
     PreparedKernel(const Device& device, const ConvolutionSpec& spec);

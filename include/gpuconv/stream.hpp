@@ -8,7 +8,7 @@ namespace gpuconv {
 
 /// An in-order queue of work on a device. Work on different streams may overlap, and the caller orders it.
 /// Copies are cheap and name the same stream. The interop headers make one from a vendor's own handle.
-class Stream {
+class GPUCONV_API Stream {
 public:
     /// A new stream.
     explicit Stream(const Device& device);

@@ -62,11 +62,11 @@ private:
 
 /// The file that `GPUCONV_TUNING` names, or none if that is "off"; else one in the user's data folder. It
 /// need not exist.
-std::optional<std::filesystem::path> tuningFile();
+GPUCONV_API std::optional<std::filesystem::path> tuningFile();
 
 /// These add the plans of one file to those of the other, and give their number. They throw `FileFailed` if
 /// either is damaged or no tuning file, and then change nothing.
-int exportTuning(const std::filesystem::path& to);
-int importTuning(const std::filesystem::path& from);
+GPUCONV_API int exportTuning(const std::filesystem::path& to);
+GPUCONV_API int importTuning(const std::filesystem::path& from);
 
 } // namespace gpuconv

@@ -1,5 +1,7 @@
 #pragma once
 
+#include <gpuconv/export.h>
+
 #include <complex>
 #include <cstdint>
 #include <string_view>
@@ -41,10 +43,10 @@ using Shape = std::vector<std::int64_t>;
 using Strides = std::vector<std::int64_t>;
 
 /// The size of one element in bytes.
-std::int64_t sizeOf(Type type);
+GPUCONV_API std::int64_t sizeOf(Type type);
 
 /// As "float32", "complex-float64", "bfloat16" or "uint8".
-std::string_view nameOf(Type type);
+GPUCONV_API std::string_view nameOf(Type type);
 
 namespace detail {
 

@@ -28,7 +28,7 @@ concept WritableHostRange = HostRange<R> && std::ranges::borrowed_range<R> &&
 ///
 /// A view has no shape: the spec gives that. The array's element of lowest address is the view's first
 /// element, also when strides are negative. The view may be longer than the array.
-class ConstView {
+class GPUCONV_API ConstView {
 public:
     /// `size` elements of host memory.
     ConstView(const void* data, Type type, std::int64_t size);

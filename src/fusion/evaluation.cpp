@@ -81,9 +81,9 @@ std::vector<ir::Value> runningSum(Frame& frame, std::vector<ir::Value> term) {
 }
 
 /// Gives each node its value, after its operands.
-class Values {
+class NodeValues {
 public:
-    Values(Frame& frame, const Evaluation::Leaves& leaves, const Location& location, ir::Value exists)
+    NodeValues(Frame& frame, const Evaluation::Leaves& leaves, const Location& location, ir::Value exists)
         : frame_(frame), leaves_(leaves), location_(location), exists_(exists) {}
 
     void add(const Node& node) {
@@ -151,7 +151,7 @@ private:
 Evaluation::Evaluation(Frame& frame, const Function& function, const Leaves& leaves, const Location& location,
                        ir::Value exists)
     : frame_(&frame) {
-    Values values(frame, leaves, location, exists);
+    NodeValues values(frame, leaves, location, exists);
     function.forEachNode([&](const Node& node) { values.add(node); });
 
     parts_ = values.of(function.value);

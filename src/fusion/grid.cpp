@@ -10,8 +10,6 @@
 namespace gpuconv::fusion {
 namespace {
 
-using Kind = GridAxis::Kind;
-
 /// The terms of index `shift + lag`, for these lags and those between them and 0.
 AxisMap mapOf(const Line& line, std::int64_t length, std::int64_t shift, Interval lags) {
     lags = lags.isEmpty() ? Interval{} : lags;
@@ -140,7 +138,7 @@ void Grid::setSteps(ArrayView& view, const Problem& problem) const {
     for (std::size_t g = 0; g < axes.size(); ++g) {
         AxisMap& map = view.axes[g];
         map.isTransformed = lengths[g] > 1;
-        if (axes[g].kind == Kind::Own) {
+        if (axes[g].kind == GridAxis::Kind::Own) {
             map.steps = problem.axes[axes[g].axis].steps;
         }
         for (std::size_t c = 0; c < map.steps.size() && map.link >= 0; ++c) {
@@ -163,14 +161,15 @@ void Grid::addAxes(const Problem& problem, const std::vector<std::int64_t>& tran
 
         if (axis.isConvolved() && length == 1) {
             own.extent = axis.output.count;
-            further.push_back({.kind = Kind::Taps, .axis = a, .extent = axis.lags.size(), .isSummed = true});
+            further.push_back(
+                {.kind = GridAxis::Kind::Taps, .axis = a, .extent = axis.lags.size(), .isSummed = true});
         } else if (axis.isConvolved()) {
             own.extent = length;
             own.isCyclic =
                 length == axis.period() && (a != firstAxis || firstKind != fft::Butterfly::Kind::Folded);
             own.isSymmetric = axis.isSymmetric;
             further.push_back(
-                {Kind::Segments, a,
+                {GridAxis::Kind::Segments, a,
                  own.isCyclic ? 1 : ceilDivide(axis.output.count, hopOf(problem, axis, length))});
         }
         axes.push_back(own);
@@ -184,7 +183,7 @@ void Grid::addAxes(const Problem& problem, const std::vector<std::int64_t>& tran
     firstAxis += static_cast<int>(further.size());
 }
 
-int Grid::find(int axis, Kind kind) const {
+int Grid::find(int axis, GridAxis::Kind kind) const {
     const auto found = std::ranges::find_if(
         axes, [&](const GridAxis& each) { return each.axis == axis && each.kind == kind; });
     return found == axes.end() ? -1 : static_cast<int>(found - axes.begin());
@@ -209,7 +208,7 @@ ArrayView Grid::viewOf(const Problem& problem, Array array, Slot slot) const {
 
 void Grid::placeInput(const Problem& problem, int a) {
     const Axis& axis = problem.axes[a];
-    const int own = find(a, Kind::Own);
+    const int own = find(a, GridAxis::Kind::Own);
     const std::int64_t length = axes[own].extent;
     const std::int64_t first = axis.output.first;
     const Interval delays = problem.delays(axis);
@@ -217,12 +216,12 @@ void Grid::placeInput(const Problem& problem, int a) {
     if (lengths[own] == 1) {
         const std::int64_t step = problem.correlates ? 1 : -1;
         input.axes[own] = mapOf(axis.input, length, first + step * axis.lags.low, {0, length - 1});
-        if (const int taps = find(a, Kind::Taps); taps >= 0) {
+        if (const int taps = find(a, GridAxis::Kind::Taps); taps >= 0) {
             link(input, own, taps, axes[taps].extent, step);
         }
     } else if (axes[own].isCyclic) {
         input.axes[own] = cyclicMap(axis.input, length);
-    } else if (const int segments = find(a, Kind::Segments); segments >= 0) {
+    } else if (const int segments = find(a, GridAxis::Kind::Segments); segments >= 0) {
         const std::int64_t hop = hopOf(problem, axis, length);
         input.axes[own] = mapOf(axis.input, length, first, Interval{0, hop - 1} - delays);
         link(input, own, segments, axes[segments].extent, hop);
@@ -234,14 +233,14 @@ void Grid::placeInput(const Problem& problem, int a) {
 
 void Grid::placeOutput(const Problem& problem, int a) {
     const Axis& axis = problem.axes[a];
-    const int own = find(a, Kind::Own);
+    const int own = find(a, GridAxis::Kind::Own);
     if (axes[own].isCyclic) {
         output.axes[own] = cyclicMap(axis.output, lengths[own]);
         return;
     }
     const std::int64_t hop = lengths[own] == 1 ? axis.output.count : hopOf(problem, axis, lengths[own]);
     output.axes[own] = mapOf(axis.output, axes[own].extent, axis.output.first, {0, hop - 1});
-    if (const int segments = find(a, Kind::Segments); segments >= 0) {
+    if (const int segments = find(a, GridAxis::Kind::Segments); segments >= 0) {
         link(output, own, segments, axes[segments].extent, hop);
     }
 }
@@ -250,14 +249,14 @@ ArrayView Grid::kernelView(const Problem& problem) const {
     ArrayView view = viewOf(problem, kernelArray, Slot::Kernel);
     for (int a = 0; a < std::ssize(problem.axes); ++a) {
         const Axis& axis = problem.axes[a];
-        const int own = find(a, Kind::Own);
+        const int own = find(a, GridAxis::Kind::Own);
         if (axes[own].isCyclic) {
             view.axes[own] = cyclicMap(axis.kernel, lengths[own]);
         } else if (lengths[own] > 1) {
             view.axes[own] = mapOf(axis.kernel, lengths[own], 0, axis.lags);
         } else if (axis.isConvolved()) {
             const std::int64_t taps = axis.lags.size();
-            view.axes[taps > 1 ? find(a, Kind::Taps) : own] =
+            view.axes[taps > 1 ? find(a, GridAxis::Kind::Taps) : own] =
                 mapOf(axis.kernel, taps, axis.lags.low, {0, taps - 1});
         }
     }

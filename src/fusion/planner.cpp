@@ -29,7 +29,7 @@ constexpr double leastLeftByRelay = 0.5;
 /// Each takes a factor of at least 2.
 constexpr int mostPasses = 48;
 
-Rated joined(Rated head, const Rated& tail) {
+Rated chained(Rated head, const Rated& tail) {
     head.passes.insert(head.passes.end(), tail.passes.begin(), tail.passes.end());
     return {head.cycles + tail.cycles, std::move(head.passes), tail.relayLead};
 }
@@ -74,7 +74,7 @@ public:
             if (found.empty()) {
                 return quick;
             }
-            tail = isRelayed ? found.front() : joined(found.front(), tail);
+            tail = isRelayed ? found.front() : chained(found.front(), tail);
         }
         return tail.cycles < quick.cycles ? tail : quick;
     }
@@ -89,7 +89,7 @@ public:
             if (found.empty()) {
                 return std::nullopt;
             }
-            tail = joined(found.front(), tail);
+            tail = chained(found.front(), tail);
             if (p + 2 == schedule.passes.size()) {
                 for (const Rated& relay :
                      passes_.relayed(progress[p], own, {schedule.passes.back().factors}, 1)) {
@@ -131,7 +131,7 @@ private:
             const double rest = progress.remaining == grid().lengths ? tails.front().cycles : 0;
             for (const Rated& head : passes_.alone(progress, factorings, rest, 1)) {
                 for (const Rated& tail : tails) {
-                    best.add(joined(head, tail));
+                    best.add(chained(head, tail));
                 }
                 if (passes == 2 && best.admits(leastLeftByRelay * (head.cycles + tails.front().cycles))) {
                     addRelay(best, progress, factorings, after);

@@ -10,8 +10,6 @@
 namespace gpuconv::fusion {
 namespace {
 
-using Kind = Problem::Kind;
-
 /// Sends the output to a dense array, with no function.
 void stage(Problem& problem, Type type, Arena& workspace) {
     problem.output = {type};
@@ -26,8 +24,10 @@ Type samplesOf(const Problem& problem) {
 
 /// The same axes with nothing to do along them, and an array of an earlier problem for the input.
 Problem following(const Problem& earlier, Array array = outputArray) {
-    Problem next{
-        .input = earlier.*array.operand, .mix = earlier.mix, .type = earlier.type, .kind = Kind::Forward};
+    Problem next{.input = earlier.*array.operand,
+                 .mix = earlier.mix,
+                 .type = earlier.type,
+                 .kind = Problem::Kind::Forward};
     for (const Axis& axis : earlier.axes) {
         const Line& line = axis.*array.line;
         next.axes.push_back({.input = line,
@@ -146,7 +146,7 @@ std::vector<std::vector<int>> groupsOf(const Problem& transform, int largestPrim
     std::ranges::stable_partition(groups, [&](const std::vector<int>& group) {
         return std::ranges::count(group, transform.halvedAxis()) > 0;
     });
-    if (transform.kind == Kind::Inverse) {
+    if (transform.kind == Problem::Kind::Inverse) {
         std::ranges::reverse(groups);
     }
     return groups;
@@ -167,10 +167,10 @@ void transformAlong(Problem& stage, int a, const Problem& transform, bool isSmoo
         return;
     }
 
-    chirp(axis, transform.kind == Kind::Forward ? -1 : 1);
-    stage.kind = Kind::Convolution;
+    chirp(axis, transform.kind == Problem::Kind::Forward ? -1 : 1);
+    stage.kind = Problem::Kind::Convolution;
     stage.kernel = {.type = stage.type, .hasMemory = false};
-    if (isHalved && transform.kind == Kind::Inverse) {
+    if (isHalved && transform.kind == Problem::Kind::Inverse) {
         axis.input.chirp.halvesOwnMirrors = true;
         stage.scale *= 2;
         stage.output.dropsImaginary = true;
@@ -225,7 +225,7 @@ Problem withImpulse(Problem problem) {
 /// Adds up the staged spectra along the axes that the problem sums.
 Problem summed(const Problem& spectra, const Problem& problem) {
     Problem sum = following(spectra);
-    sum.kind = Kind::Convolution;
+    sum.kind = Problem::Kind::Convolution;
     sum.kernel = {.type = sum.type, .hasMemory = false};
     for (std::size_t a = 0; a < sum.axes.size(); ++a) {
         if (problem.axes[a].kind == Axis::Kind::Summed) {
@@ -288,7 +288,7 @@ void addUnfusedFilter(Stages& stages, const Problem& problem, int largestPrime, 
         stages.push_back(product);
         return addSpectrumOf(stages, product, outputArray, largestPrime, workspace);
     };
-    const bool hasKernel = problem.kind == Kind::Convolution;
+    const bool hasKernel = problem.kind == Problem::Kind::Convolution;
     std::map<Node::Op, Problem> spectra;
     spectra[Node::Op::Value] = hasKernel
                                    ? spectrumOfProduct(productOf(problem))
@@ -324,7 +324,7 @@ void addUnfusedFilter(Stages& stages, const Problem& problem, int largestPrime, 
     }
 
     Problem inverse = following(mapped);
-    inverse.kind = Kind::Inverse;
+    inverse.kind = Problem::Kind::Inverse;
     inverse.isReal = problem.isReal;
     inverse.output = problem.output;
     inverse.scale = problem.scale;

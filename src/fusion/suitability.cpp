@@ -8,8 +8,6 @@
 namespace gpuconv::fusion {
 namespace {
 
-using Kind = fft::Butterfly::Kind;
-
 constexpr std::int64_t longestLead = 1 << 20;
 
 /// Whether the factors run through the grid's axes in order, in butterflies that fit in registers.
@@ -24,17 +22,17 @@ bool coversGrid(const Schedule& schedule, const Grid& grid, int mostBins) {
                schedule.passes.front().factors == std::vector<Factor>{{grid.firstAxis, {1, grid.firstKind}}};
     }
 
-    Kind kind = grid.firstKind;
+    fft::Butterfly::Kind kind = grid.firstKind;
     for (const PassChoice& choice : schedule.passes) {
         for (const auto& [axis, butterfly] : choice.factors) {
             if (axis != nextAxis() || axis == std::ssize(remaining) || butterfly.kind != kind ||
                 butterfly.radix < 2 || butterfly.bins() > mostBins ||
                 remaining[axis] % butterfly.radix != 0 ||
-                (kind == Kind::Folded && butterfly.radix % 2 != 0)) {
+                (kind == fft::Butterfly::Kind::Folded && butterfly.radix % 2 != 0)) {
                 return false;
             }
             remaining[axis] /= butterfly.radix;
-            kind = Kind::Complex;
+            kind = fft::Butterfly::Kind::Complex;
         }
     }
     return nextAxis() == std::ssize(remaining) &&

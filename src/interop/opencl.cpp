@@ -16,7 +16,7 @@ namespace {
 
 constexpr std::string_view backendName = "opencl";
 
-void requireHandle(const void* handle, std::string_view what) {
+void requireNonNull(const void* handle, std::string_view what) {
     if (handle == nullptr) {
         fail(ErrorCode::InvalidArgument, "the OpenCL {} is null", what);
     }
@@ -34,8 +34,8 @@ bool isDeviceOf(cl_context context, cl_device_id device) {
 } // namespace
 
 Device device(NativeContext context, NativeDevice device) {
-    requireHandle(context, "context");
-    requireHandle(device, "device");
+    requireNonNull(context, "context");
+    requireNonNull(device, "device");
     const std::string name = deviceText(device, CL_DEVICE_NAME);
     if (!isDeviceOf(context, device)) {
         fail(ErrorCode::InvalidArgument, "the device {} is not one of the context's", name);
@@ -51,7 +51,7 @@ Device device(NativeContext context, NativeDevice device) {
 
 Stream stream(const Device& device, NativeStream stream) {
     const auto& owner = interop::deviceOf<OpenClDevice>(device, backendName);
-    requireHandle(stream, "queue");
+    requireNonNull(stream, "queue");
 
     const auto info = loader().getCommandQueueInfo;
     if (query<cl_context>(info, stream, CL_QUEUE_CONTEXT) != owner.context()) {
@@ -73,7 +73,7 @@ Stream stream(const Device& device, NativeStream stream) {
 
 View view(const Device& device, NativeMemory memory, Type type, std::int64_t size) {
     const auto& owner = interop::deviceOf<OpenClDevice>(device, backendName);
-    requireHandle(memory.buffer, "buffer");
+    requireNonNull(memory.buffer, "buffer");
 
     auto borrowed = std::make_unique<OpenClMemory>(retain(loader().retainMemObject, memory.buffer));
     if (borrowed->property<cl_context>(CL_MEM_CONTEXT) != owner.context()) {

@@ -10,7 +10,7 @@
 namespace gpuconv::ir {
 namespace {
 
-const Spelling& glsl() {
+const Spelling& shaderSpelling() {
     return spellingOf(Dialect::Vulkan);
 }
 
@@ -73,7 +73,8 @@ std::string preamble(const ShaderInterface& shader, const Kernel& kernel) {
 
 std::string qualifiersOf(const ShaderInterface& shader, const Buffer& buffer) {
     const bool mayChange = buffer.written || buffer.aliased;
-    return fmt::format("{}{}{}", buffer.aliased ? "" : glsl().restrict, mayChange ? "" : "readonly ",
+    return fmt::format("{}{}{}", buffer.aliased ? "" : shaderSpelling().restrict,
+                       mayChange ? "" : "readonly ",
                        mayChange && shader.exchangesThroughArrays ? "coherent " : "");
 }
 
@@ -119,7 +120,7 @@ std::string ShaderInterface::head(const Kernel& kernel) const {
 
     std::size_t number = 0;
     for (const Buffer& buffer : kernel.buffers) {
-        const std::string type = glsl().typeOf(buffer);
+        const std::string type = shaderSpelling().typeOf(buffer);
         if (buffer.isShared()) {
             globals += fmt::format("shared {} {}[{}];\n", type, buffer.name, buffer.sharedLength);
             continue;
@@ -143,7 +144,8 @@ std::string ShaderInterface::head(const Kernel& kernel) const {
         ++number;
     }
     for (std::size_t i = 0; i < numbers.size(); ++i) {
-        members += fmt::format("    {} {}Value;\n", glsl().typeOf(numbers[i].type), kernel.arguments[i]);
+        members +=
+            fmt::format("    {} {}Value;\n", shaderSpelling().typeOf(numbers[i].type), kernel.arguments[i]);
     }
 
     return fmt::format("{}{}\nlayout(push_constant) uniform Call {{\n{}}} call;\n\nvoid main()\n{{\n{}",

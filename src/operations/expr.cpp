@@ -13,8 +13,6 @@ using fusion::Node;
 using Kind = Node::Kind;
 using Op = Node::Op;
 
-constexpr ErrorCode invalid = ErrorCode::InvalidArgument;
-
 fusion::Formula realFormula(double value, Kind kind) {
     return fusion::make({.kind = kind, .real = value});
 }

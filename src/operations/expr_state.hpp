@@ -2,10 +2,11 @@
 
 #include "access.hpp"
 #include "fusion/formula.hpp"
+#include "support/hidden.hpp"
 
 namespace gpuconv {
 
-struct Expr::State {
+struct GPUCONV_HIDDEN Expr::State {
     using Kind = fusion::Node::Kind;
 
     fusion::Pair parts;

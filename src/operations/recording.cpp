@@ -11,8 +11,6 @@ using detail::Access;
 using fusion::Formula;
 using fusion::Node;
 
-constexpr ErrorCode invalid = ErrorCode::InvalidArgument;
-
 } // namespace
 
 Sample::State::State(fusion::Job& ofJob, Signature& ofCalls, Shape stageShape, bool isComplex)

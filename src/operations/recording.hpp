@@ -3,12 +3,13 @@
 #include "fusion/pipeline.hpp"
 #include "operations/expr_state.hpp"
 #include "operations/signature.hpp"
+#include "support/hidden.hpp"
 
 #include <map>
 
 namespace gpuconv {
 
-struct Array::State {
+struct GPUCONV_HIDDEN Array::State {
     std::string name;
     Type type;
     Shape shape;
@@ -16,14 +17,14 @@ struct Array::State {
     bool isOpenEnded = false;
 };
 
-struct ArgmaxOptions::State {
+struct GPUCONV_HIDDEN ArgmaxOptions::State {
     std::vector<std::pair<int, std::int64_t>> windows;
     std::optional<Expr> label;
     bool isRunning = false;
 };
 
 /// The operations that one function is made of, as they run.
-struct Sample::State {
+struct GPUCONV_HIDDEN Sample::State {
     enum class Stage { Load, Spectrum, Store };
 
     /// A leaf of the function: its value, or a factor in the spectrum.

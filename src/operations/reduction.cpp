@@ -15,7 +15,6 @@ namespace {
 
 using detail::Access;
 
-constexpr ErrorCode invalid = ErrorCode::InvalidArgument;
 constexpr double lowest = -std::numeric_limits<double>::infinity();
 
 /// That one thread combines.

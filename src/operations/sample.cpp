@@ -13,8 +13,6 @@ namespace {
 
 using Stage = Recording::Stage;
 
-constexpr ErrorCode invalid = ErrorCode::InvalidArgument;
-
 void requireStore(const Recording& recording, std::string_view call) {
     if (recording.stage != Stage::Store) {
         fail(invalid, "{} is only for onStore", call);

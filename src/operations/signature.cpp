@@ -14,8 +14,6 @@ namespace {
 
 using detail::Access;
 
-constexpr ErrorCode invalid = ErrorCode::InvalidArgument;
-
 /// Each name that is given must be known, and each that is known must be given.
 template <class Known, class Given>
 void checkNames(std::string_view what, const std::vector<Known>& known, const Given& given) {

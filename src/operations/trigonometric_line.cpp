@@ -5,9 +5,8 @@
 namespace gpuconv {
 namespace {
 
-using Line = TrigonometricLine;
-using Get = Line::Get;
-using Put = Line::Put;
+using Get = TrigonometricLine::Get;
+using Put = TrigonometricLine::Put;
 using Map = std::function<Expr(const Expr& index)>;
 
 /// exp(-i pi k / n)
@@ -21,7 +20,7 @@ Expr unshuffled(const Expr& m, std::int64_t n) {
 }
 
 /// Half of the even extension, with zeros for the other half.
-Line cosines1(std::int64_t n) {
+TrigonometricLine cosines1(std::int64_t n) {
     return {
         .samples = n,
         .grid = 2 * (n - 1),
@@ -29,7 +28,7 @@ Line cosines1(std::int64_t n) {
         .store = [](const Expr& k, const Expr& bin, const Put& put) { put(k, real(bin)); }};
 }
 
-Line sines1(std::int64_t n) {
+TrigonometricLine sines1(std::int64_t n) {
     return {.samples = n + 1,
             .grid = 2 * (n + 1),
             .load = [](const Expr& j, const Get& get) { return get(j - 1); },
@@ -37,7 +36,7 @@ Line sines1(std::int64_t n) {
 }
 
 /// y[k] - i y[n - k] is 2 exp(-i pi k / 2n) times bin k of the unshuffled samples.
-Line cosines2(std::int64_t n) {
+TrigonometricLine cosines2(std::int64_t n) {
     return {.samples = n,
             .grid = n,
             .load = [=](const Expr& m, const Get& get) { return get(unshuffled(m, n)); },
@@ -50,7 +49,7 @@ Line cosines2(std::int64_t n) {
 }
 
 /// The same, backwards.
-Line cosines3(std::int64_t n) {
+TrigonometricLine cosines3(std::int64_t n) {
     return {
         .samples = n,
         .grid = n,
@@ -61,7 +60,7 @@ Line cosines3(std::int64_t n) {
 }
 
 /// Unshuffled, each cosine's phase is pi (4m + 1)(2k + 1) / 4n, but for the sign of the odd samples.
-Line cosines4(std::int64_t n) {
+TrigonometricLine cosines4(std::int64_t n) {
     return {.samples = n,
             .grid = n,
             .isReal = false,
@@ -74,7 +73,7 @@ Line cosines4(std::int64_t n) {
 }
 
 /// An even sample and an odd one ride as one complex number, and so do two results.
-Line cosines4OfEvenLength(std::int64_t n) {
+TrigonometricLine cosines4OfEvenLength(std::int64_t n) {
     return {.samples = n / 2,
             .grid = n / 2,
             .isReal = false,
@@ -96,7 +95,7 @@ struct Change {
     Map weight = [](const Expr&) { return Expr(1.0); }; ///< By its index in the transform.
 };
 
-Line between(const Change& before, Line line, const Change& after) {
+TrigonometricLine between(const Change& before, TrigonometricLine line, const Change& after) {
     line.load = [before, load = line.load](const Expr& index, const Get& get) {
         return load(index, [&](const Expr& j) { return get(before.move(j)) * before.weight(j); });
     };
@@ -108,7 +107,7 @@ Line between(const Change& before, Line line, const Change& after) {
 }
 
 /// The weights at the ends that make a transform orthogonal.
-Line weighted(const Line& line, Basis basis, std::int64_t n) {
+TrigonometricLine weighted(const TrigonometricLine& line, Basis basis, std::int64_t n) {
     const auto at = [](std::int64_t first, std::int64_t second, double weight) {
         return Change{
             .weight = [=](const Expr& j) { return select(j == first || j == second, weight, 1.0); }};
@@ -128,7 +127,9 @@ TrigonometricLine lineOf(Basis basis, std::int64_t length, bool isOrthonormal) {
     const std::int64_t n = length;
     const Change reverse{.move = [=](const Expr& j) { return n - 1 - j; }};
     const Change alternate{.weight = [](const Expr& j) { return select(j % 2 == 0, 1.0, -1.0); }};
-    const auto cosines = [&](const Line& line) { return isOrthonormal ? weighted(line, basis, n) : line; };
+    const auto cosines = [&](const TrigonometricLine& line) {
+        return isOrthonormal ? weighted(line, basis, n) : line;
+    };
 
     switch (basis) {
         case Basis::Cosine1: return cosines(cosines1(n));

@@ -28,8 +28,8 @@ Logarithm checkedLogarithm(std::string_view name, std::complex<double> point) {
 }
 
 /// Bluestein: n k = (n^2 + k^2 - (k - n)^2) / 2 makes the sum a convolution.
-Plan::State planOf(const Device& device, const Lines& lines, std::int64_t points, Logarithm start,
-                   Logarithm ratio) {
+PlanState planOf(const Device& device, const Lines& lines, std::int64_t points, Logarithm start,
+                 Logarithm ratio) {
     const Type type = complexOf(lines.type());
     const Lines results = lines.with(type, points);
     const std::int64_t lags = lines.length + points - 1;
@@ -97,7 +97,7 @@ Plan zoomFft(const Device& device, Type type, const Shape& shape, double low, do
     const long double step = (static_cast<long double>(high) - low) /
                              std::max<std::int64_t>(points - (options.endpoint ? 1 : 0), 1);
 
-    Plan::State plan = planOf(device, lines, points, ofTurns(low / rate), ofTurns(-step / rate));
+    PlanState plan = planOf(device, lines, points, ofTurns(low / rate), ofTurns(-step / rate));
     plan.frequencies = {points, low, static_cast<double>(step)};
     return std::move(plan).finish();
 }

@@ -4,6 +4,7 @@
 #include "signal/partition.hpp"
 #include "support/element_type.hpp"
 #include "support/fail.hpp"
+#include "support/hidden.hpp"
 #include "support/integers.hpp"
 
 #include <algorithm>
@@ -26,7 +27,7 @@ std::int64_t blockFor(std::int64_t taps, std::int64_t chunk) {
 
 /// One launch takes a piece of at most a chunk, in blocks along a batch axis. It applies the first taps, adds
 /// the parts of the partitions, and keeps the new history.
-struct Fir::State {
+struct GPUCONV_HIDDEN Fir::State {
     State(const Device& onDevice, const FirShape& shape)
         : device(onDevice), filter(shape), stager(device),
           firstTaps(filter.partitioned ? std::min(filter.taps, Partition::growth * filter.chunk)

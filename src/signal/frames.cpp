@@ -11,8 +11,6 @@
 namespace gpuconv::signal {
 namespace {
 
-constexpr ErrorCode invalid = ErrorCode::InvalidArgument;
-
 std::int64_t segmentOf(const SpectralOptions& options, std::int64_t samples) {
     if (options.window.empty()) {
         return std::min(checkedLength("segment", options.segment.value_or(256)), samples);

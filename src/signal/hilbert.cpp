@@ -37,7 +37,7 @@ Plan hilbert(const Device& device, Type type, const Shape& shape, const HilbertO
     const auto run = [filter](const auto& inputs, const View& output, ApplyOptions call) {
         filter->apply({}, std::vector{output}, call.array("input", inputs[0]));
     };
-    return Plan::State{device, lines.signals, analytic.signals, {filter->info()}, run}.finish();
+    return PlanState{device, lines.signals, analytic.signals, {filter->info()}, run}.finish();
 }
 
 } // namespace gpuconv::signal

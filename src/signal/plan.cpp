@@ -6,7 +6,7 @@
 namespace gpuconv::signal {
 namespace {
 
-void run(const Plan::State& plan, std::vector<ConstView> inputs, const View& output,
+void run(const PlanState& plan, std::vector<ConstView> inputs, const View& output,
          const std::optional<Stream>& stream) {
     if (inputs.size() != plan.inputs) {
         fail(ErrorCode::InvalidArgument, "the plan takes {}",
@@ -33,7 +33,7 @@ std::vector<double> valuesOf(const Ticks& ticks) {
 
 } // namespace
 
-Plan::Plan(std::shared_ptr<const State> state) : state_(std::move(state)) {}
+Plan::Plan(std::shared_ptr<const PlanState> state) : state_(std::move(state)) {}
 
 void Plan::apply(const ConstView& input, const View& output, const std::optional<Stream>& stream) const {
     run(*state_, {input}, output, stream);

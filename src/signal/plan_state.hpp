@@ -17,12 +17,12 @@ struct Ticks {
     std::int64_t negative = 0;
 };
 
-struct Plan::State {
+struct PlanState {
     /// The arrays are on the device, and the options hold only the stream.
     using Run =
         std::function<void(const std::vector<ConstView>& inputs, const View& output, ApplyOptions options)>;
 
-    Plan finish() && { return Plan(std::make_shared<const State>(std::move(*this))); }
+    Plan finish() && { return Plan(std::make_shared<const PlanState>(std::move(*this))); }
 
     Device device;
     Signals input;

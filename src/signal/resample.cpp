@@ -22,7 +22,7 @@ struct Resampling {
 
     /// A whole ratio makes it one filter at the greater length, with zeros put between the samples before it
     /// or samples dropped after it.
-    Plan::State asFilter(const Device& device) const {
+    PlanState asFilter(const Device& device) const {
         const std::int64_t up = longer() / from.length;
         const std::int64_t down = longer() / to.length;
         const Lines grid = to.with(to.type(), longer());
@@ -59,7 +59,7 @@ struct Resampling {
     }
 
     /// Only the band goes through memory.
-    Plan::State asTwoTransforms(const Device& device, const std::vector<double>& window) const {
+    PlanState asTwoTransforms(const Device& device, const std::vector<double>& window) const {
         const bool isReal = !isComplex(to.type());
         const std::int64_t half = shorter() / 2;
         const Lines band = to.with(complexOf(to.type()), isReal ? half + 1 : 2 * half + 1);

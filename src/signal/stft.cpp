@@ -41,8 +41,8 @@ Plan spectraOf(const Device& device, const Frames& frames, const SpectrogramOpti
                          const auto& inputs, const View& output, ApplyOptions call) {
         fft->apply({}, std::vector{output}, call.array("input", inputs[0]).array("window", window));
     };
-    return Plan::State{device, frames.lines.signals, spectra,       {fft->info()}, run,
-                       1,      frames.frequencies(), frames.times()}
+    return PlanState{device, frames.lines.signals, spectra,       {fft->info()}, run,
+                     1,      frames.frequencies(), frames.times()}
         .finish();
 }
 
@@ -185,8 +185,8 @@ Plan inverseStft(const Device& device, Type type, const Shape& shape, const Spec
             fft->apply({}, std::vector<View>(), call.parameter("round", static_cast<double>(round)));
         }
     };
-    return Plan::State{device, spectra, sum.samples().signals, {fft->info()},
-                       run,    1,       frames.frequencies(),  frames.times()}
+    return PlanState{device, spectra, sum.samples().signals, {fft->info()},
+                     run,    1,       frames.frequencies(),  frames.times()}
         .finish();
 }
 

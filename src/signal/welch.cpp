@@ -96,9 +96,9 @@ private:
 };
 
 template <class Part>
-Plan::State planOf(const Device& device, const Frames& frames, const Mean& mean, Part part) {
+PlanState planOf(const Device& device, const Frames& frames, const Mean& mean, Part part) {
     const Signals& results = mean.results().signals;
-    Plan::State plan{device, frames.lines.signals, results, {part.info()}};
+    PlanState plan{device, frames.lines.signals, results, {part.info()}};
     plan.frequencies = frames.frequencies();
     plan.run = [sum = shared(std::move(part)), window = frames.windowTable(device, frames.amplitudeScale)](
                    const auto& inputs, const View& output, ApplyOptions call) {
@@ -128,8 +128,8 @@ Plan::State planOf(const Device& device, const Frames& frames, const Mean& mean,
 
 /// In as few slices as the workspace and the device allow.
 template <class Part>
-Plan::State planMean(const Device& device, const Frames& frames, Type type,
-                     Part (Mean::*partOf)(const Device&) const) {
+PlanState planMean(const Device& device, const Frames& frames, Type type,
+                   Part (Mean::*partOf)(const Device&) const) {
     for (std::int64_t perSlice = frames.count;; perSlice = ceilDivide(perSlice, 4)) {
         const Mean mean(frames, type, perSlice);
         try {
@@ -151,7 +151,7 @@ Plan welch(const Device& device, Type type, const Shape& shape, const SpectralOp
 
 Plan crossSpectrum(const Device& device, Type type, const Shape& shape, const SpectralOptions& spectral) {
     const Frames frames(device, {type, shape, spectral.axis}, spectral, {});
-    Plan::State plan = planMean(device, frames, complexOf(type), &Mean::ofProducts);
+    PlanState plan = planMean(device, frames, complexOf(type), &Mean::ofProducts);
     plan.inputs = 2;
     return std::move(plan).finish();
 }

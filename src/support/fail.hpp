@@ -8,6 +8,8 @@
 
 namespace gpuconv {
 
+inline constexpr ErrorCode invalid = ErrorCode::InvalidArgument;
+
 template <class... Args>
 [[noreturn]] void fail(ErrorCode code, fmt::format_string<Args...> format, Args&&... args) {
     throw Error(code, fmt::format(format, std::forward<Args>(args)...));

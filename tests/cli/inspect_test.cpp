@@ -16,7 +16,7 @@ std::string outputOf(std::string_view arguments, std::string_view prefix = "") {
     return outcome.out;
 }
 
-void checkRefused(std::string_view arguments, std::string_view cause) {
+void checkCommandRefused(std::string_view arguments, std::string_view cause) {
     const Outcome outcome = run(arguments);
     CAPTURE(arguments, outcome.err);
     CHECK(!outcome.succeeded);
@@ -62,13 +62,13 @@ TEST_CASE_METHOD(Scratch, "plan takes the problem from its flags", "[command]") 
     CHECK(contains(outputOf("plan 64 5 --kernel-type float64 --target sm_90 --only source"), "double"));
     CHECK(contains(outputOf("plan 64 5 --mode same --in-place --target sm_90"), "launches: 1\n"));
 
-    checkRefused("plan 64 5 --in-place --target sm_90", "place");
-    checkRefused("plan 4x64 3x5 --axes 1 --target sm_90", "broadcast");
-    checkRefused("plan 64x 5", "not a shape");
-    checkRefused("plan 64 0", "not a shape");
-    checkRefused("plan 64 5 --type half", "float32, float64");
-    checkRefused("plan 64 5 --target abacus", "sm_90");
-    checkRefused("plan 64 5 --target sm_90 --device reference", "excludes");
+    checkCommandRefused("plan 64 5 --in-place --target sm_90", "place");
+    checkCommandRefused("plan 4x64 3x5 --axes 1 --target sm_90", "broadcast");
+    checkCommandRefused("plan 64x 5", "not a shape");
+    checkCommandRefused("plan 64 0", "not a shape");
+    checkCommandRefused("plan 64 5 --type half", "float32, float64");
+    checkCommandRefused("plan 64 5 --target abacus", "sm_90");
+    checkCommandRefused("plan 64 5 --target sm_90 --device reference", "excludes");
 }
 
 TEST_CASE_METHOD(Scratch, "plan takes the kind of kernel from its flags", "[command]") {
@@ -81,8 +81,8 @@ TEST_CASE_METHOD(Scratch, "plan takes the kind of kernel from its flags", "[comm
     CHECK(outputOf(plan + "3x64 6x5 --matrix symmetric --boundary zero") == plain);
     CHECK(outputOf(plan + "3x64 6x5 --matrix symmetric --boundary mirror") != plain);
     CHECK(outputOf(plan + "3x64 6x5 --matrix symmetric --correlate") != plain);
-    checkRefused(plan + "3x64 5x9 --matrix symmetric", "[6, 9]");
-    checkRefused(plan + "3x64 2x4x9 --matrix full", "[2, 3, 9]");
+    checkCommandRefused(plan + "3x64 5x9 --matrix symmetric", "[6, 9]");
+    checkCommandRefused(plan + "3x64 2x4x9 --matrix full", "[2, 3, 9]");
 }
 
 TEST_CASE_METHOD(Scratch, "check sweeps a device and shows its progress", "[command]") {
@@ -93,8 +93,8 @@ TEST_CASE_METHOD(Scratch, "check sweeps a device and shows its progress", "[comm
     CHECK(contains(outcome.err, "%"));
 
     CHECK(contains(outputOf("check --device reference --case 3"), "1 of 1 cases passed"));
-    checkRefused("check --seconds 0", "--seconds");
-    checkRefused("check --device abacus", "names no device");
+    checkCommandRefused("check --seconds 0", "--seconds");
+    checkCommandRefused("check --device abacus", "names no device");
 }
 
 TEST_CASE_METHOD(Scratch, "check prints a command that repeats each failure", "[command]") {
@@ -114,8 +114,8 @@ TEST_CASE_METHOD(Scratch, "help and version", "[command]") {
     CHECK(contains(outputOf("--help"), "convolve"));
     CHECK(contains(outputOf("plan --help"), "sm_90"));
     CHECK(outputOf("--version").starts_with("gpuconv "));
-    checkRefused("", "convolve");
-    checkRefused("convolute", "convolute");
+    checkCommandRefused("", "convolve");
+    checkCommandRefused("convolute", "convolute");
 }
 
 TEST_CASE_METHOD(Scratch, "tune keeps a plan, which plan then uses, and moves it between files",
@@ -139,7 +139,7 @@ TEST_CASE_METHOD(Scratch, "tune keeps a plan, which plan then uses, and moves it
                    "notes.txt is not a tuning file"));
     CHECK(load("notes.txt") == "milk\n");
     CHECK(contains(run("tune", "GPUCONV_TUNING=a.txt").err, "needs the shapes"));
-    checkRefused("tune" + problem, "GPUCONV_TUNING");
+    checkCommandRefused("tune" + problem, "GPUCONV_TUNING");
 }
 
 } // namespace gpuconv::cli::test

@@ -32,7 +32,7 @@ std::string refusalOf(const std::string& name, std::string_view contents) {
     return "";
 }
 
-void checkRefused(const std::string& name, std::string_view contents, std::string_view cause) {
+void checkUnreadable(const std::string& name, std::string_view contents, std::string_view cause) {
     const std::string message = refusalOf(name, contents);
     CAPTURE(message, cause);
     CHECK(contains(message, name));
@@ -105,18 +105,19 @@ TEST_CASE_METHOD(Scratch, "npy: versions, orders and spellings of the header", "
 }
 
 TEST_CASE_METHOD(Scratch, "npy: what is not an array of numbers is refused", "[files]") {
-    checkRefused("a.npy", npyFile("|O", {1}, "12345678"), "'|O'");
-    checkRefused("a.npy", npyFile("<U1", {1}, "1234"), "'<U1'");
-    checkRefused("a.npy", npyFile("<i3", {1}, "123"), "'<i3'");
-    checkRefused("a.npy", npyFile("{'descr': [('x', '<f4')], 'fortran_order': False, 'shape': (1,)}", "1234"),
-                 "records");
-    checkRefused("a.npy", npyFile("{'descr': '<f4', 'shape': (1,)}", "1234"), "header is damaged");
-    checkRefused("a.npy", npyFile("<f4", {-1}, "1234"), "header is damaged");
-    checkRefused("a.npy", npyFile("{}", "", 4), "version 4.0");
-    checkRefused("a.npy", "PK\3\4 an archive", "not a NumPy");
-    checkRefused("a.npy", npyFile("<f4", {3, 0}, ""), "empty");
-    checkRefused("a.npy", "", "empty");
-    checkRefused("a.txt", "1 2 3", "unknown format");
+    checkUnreadable("a.npy", npyFile("|O", {1}, "12345678"), "'|O'");
+    checkUnreadable("a.npy", npyFile("<U1", {1}, "1234"), "'<U1'");
+    checkUnreadable("a.npy", npyFile("<i3", {1}, "123"), "'<i3'");
+    checkUnreadable("a.npy",
+                    npyFile("{'descr': [('x', '<f4')], 'fortran_order': False, 'shape': (1,)}", "1234"),
+                    "records");
+    checkUnreadable("a.npy", npyFile("{'descr': '<f4', 'shape': (1,)}", "1234"), "header is damaged");
+    checkUnreadable("a.npy", npyFile("<f4", {-1}, "1234"), "header is damaged");
+    checkUnreadable("a.npy", npyFile("{}", "", 4), "version 4.0");
+    checkUnreadable("a.npy", "PK\3\4 an archive", "not a NumPy");
+    checkUnreadable("a.npy", npyFile("<f4", {3, 0}, ""), "empty");
+    checkUnreadable("a.npy", "", "empty");
+    checkUnreadable("a.txt", "1 2 3", "unknown format");
 }
 
 TEST_CASE_METHOD(Scratch, "sound: frames by channels, with a full scale of 1", "[files]") {
@@ -145,7 +146,7 @@ TEST_CASE_METHOD(Scratch, "sound: frames by channels, with a full scale of 1", "
         std::ranges::for_each(samples, [](double& sample) { sample /= 32768; });
         checkArray(readArray(name), {5000, 3}, samples);
     }
-    checkRefused("a.wav", wavFile({}, ""), "empty");
+    checkUnreadable("a.wav", wavFile({}, ""), "empty");
 }
 
 TEST_CASE_METHOD(Scratch, "png: every colour type and depth, at the stored scale", "[files]") {
@@ -240,7 +241,7 @@ TEST_CASE_METHOD(Scratch, "tiff: colour models", "[files]") {
                              [](double a, double b) { return std::abs(a - b) < 4; }));
 
     saveTiff("a.tif", {.colours = 4, .photometric = PHOTOMETRIC_SEPARATED}, {1, 2, 3, 4});
-    checkRefused("a.tif", load("a.tif"), "convert it to RGB");
+    checkUnreadable("a.tif", load("a.tif"), "convert it to RGB");
 }
 
 TEST_CASE_METHOD(Scratch, "tiff: a preview is no page, and pages must match", "[files]") {
@@ -250,7 +251,7 @@ TEST_CASE_METHOD(Scratch, "tiff: a preview is no page, and pages must match", "[
     checkArray(readArray("a.tif"), {2, 1, 3}, {1, 2, 3, 4, 5, 6});
 
     saveTiff("a.tif", {.columns = 2, .mode = "a"}, {7, 8});
-    checkRefused("a.tif", load("a.tif"), "page 3 is 1 x 2");
+    checkUnreadable("a.tif", load("a.tif"), "page 3 is 1 x 2");
 }
 
 TEST_CASE_METHOD(Scratch, "a file cut at any byte is refused", "[files]") {
@@ -271,35 +272,37 @@ TEST_CASE_METHOD(Scratch, "a file cut at any byte is refused", "[files]") {
         REQUIRE(refusalOf(name, whole).empty());
         for (std::size_t size = 16; size < whole.size(); ++size) {
             CAPTURE(size, whole.size());
-            checkRefused(name, whole.substr(0, size), "truncated");
+            checkUnreadable(name, whole.substr(0, size), "truncated");
         }
     }
 }
 
 TEST_CASE_METHOD(Scratch, "a header that promises more than the file holds is refused", "[files]") {
-    checkRefused("a.npy", npyFile("<f8", {1000000, 1000000}, "12345678"), "promises 8000000000000 bytes");
-    checkRefused("a.npy", npyFile("<f4", {1LL << 32, 1LL << 32, 1}, "1234"), "truncated");
-    checkRefused("a.npy", npyFile("<f4", {(1LL << 62) + 1}, "1234"), "truncated");
+    checkUnreadable("a.npy", npyFile("<f8", {1000000, 1000000}, "12345678"), "promises 8000000000000 bytes");
+    checkUnreadable("a.npy", npyFile("<f4", {1LL << 32, 1LL << 32, 1}, "1234"), "truncated");
+    checkUnreadable("a.npy", npyFile("<f4", {(1LL << 62) + 1}, "1234"), "truncated");
 
     std::string wav = wavFile({}, "1234");
-    checkRefused("a.wav", wav.replace(wav.size() - 8, 4, bytesOf<std::uint32_t>({4e9})),
-                 "promises 4000000000 bytes");
+    checkUnreadable("a.wav", wav.replace(wav.size() - 8, 4, bytesOf<std::uint32_t>({4e9})),
+                    "promises 4000000000 bytes");
 
     // The count of frames has 36 bits, and ends at byte 26.
     saveWithSndfile("a.flac", SF_FORMAT_FLAC | SF_FORMAT_PCM_16, 1, scrambled(100, 256));
-    checkRefused("a.flac", load("a.flac").replace(21, 5, "\xff\xff\xff\xff\xff"),
-                 "promises 68719476735 frames");
+    checkUnreadable("a.flac", load("a.flac").replace(21, 5, "\xff\xff\xff\xff\xff"),
+                    "promises 68719476735 frames");
 
-    checkRefused("a.png", pngFile({2000000000, 2000000000}, {}), "promises 2000000000 x 2000000000 pixels");
-    checkRefused("a.png", pngFile({40, 10}, scrambled(30 * 10, 256)), "image data");
+    checkUnreadable("a.png", pngFile({2000000000, 2000000000}, {}),
+                    "promises 2000000000 x 2000000000 pixels");
+    checkUnreadable("a.png", pngFile({40, 10}, scrambled(30 * 10, 256)), "image data");
 
     const int compression = GENERATE(COMPRESSION_NONE, COMPRESSION_LZW);
     saveTiff("a.tif", {.rows = 4, .columns = 4, .compression = compression, .mode = "wl"},
              scrambled(16, 256));
     const std::string tiff = load("a.tif");
-    checkRefused("a.tif", withTiffTag(tiff, TIFFTAG_IMAGEWIDTH, 2e9), "truncated");
-    checkRefused("a.tif", withTiffTag(withTiffTag(tiff, TIFFTAG_IMAGELENGTH, 2e9), TIFFTAG_ROWSPERSTRIP, 2e9),
-                 "truncated");
+    checkUnreadable("a.tif", withTiffTag(tiff, TIFFTAG_IMAGEWIDTH, 2e9), "truncated");
+    checkUnreadable("a.tif",
+                    withTiffTag(withTiffTag(tiff, TIFFTAG_IMAGELENGTH, 2e9), TIFFTAG_ROWSPERSTRIP, 2e9),
+                    "truncated");
 }
 
 } // namespace gpuconv::cli::test

@@ -1,6 +1,6 @@
 #include "support/catch.hpp"
 #include "support/data.hpp"
-#include "support/fixtures.hpp"
+#include "support/refusals.hpp"
 #include "support/test_device.hpp"
 
 #include <gpuconv/gpuconv.hpp>
@@ -11,55 +11,49 @@
 namespace gpuconv::test {
 namespace {
 
-constexpr ErrorCode invalid = ErrorCode::InvalidArgument;
-
-ConvolutionSpec floats(Shape input, Shape kernel) {
-    return {Type::Float32, std::move(input), std::move(kernel)};
-}
-
-void checkRefused(const ConvolutionSpec& spec, ErrorCode code, const std::string& words) {
-    checkFails([&] { const Convolution convolution(testDevice(), spec); }, code, words);
+void checkRefusedAs(const ConvolutionSpec& spec, ErrorCode code, const std::string& words) {
+    checkRefused(spec, words, code);
 }
 
 } // namespace
 
 TEST_CASE("A spec that makes no sense is refused, with its cause", "[errors]") {
-    checkRefused(floats({}, {3}), invalid, "the input has rank 0");
-    checkRefused(floats({4, 0}, {3}), invalid, "the input has shape [4, 0]");
-    checkRefused(floats({4}, {-3}), invalid, "the kernel has shape [-3]");
-    checkRefused(floats({4, 8}, {3, 2}).axes({1}), invalid, "its extents 4 and 3 must be equal");
-    checkRefused(floats({4, 8}, {2}).axes({2}), invalid, "axis 2 does not exist");
-    checkRefused(floats({4, 8}, {2}).axes({-3}), invalid, "axis -3 does not exist");
-    checkRefused(floats({4, 8}, {2}).axes({1, -1}), invalid, "name axis 1 twice");
-    checkRefused(floats({4, 8}, {2}).axes({}), invalid, "at least one axis");
-    checkRefused(floats({4, 8}, {5, 2}).mode(Mode::Valid), invalid, "the larger on every convolved axis");
-    checkRefused(floats({4, 8}, {2}).inputStrides({1}), invalid, "one stride for each axis");
-    checkRefused(floats({4, 8}, {2}).outputStrides({8, 1}), invalid, "in one place");
-    checkRefused(floats({4, 8}, {2}).outputStrides({0, 1}), invalid, "in one place");
-    checkRefused(floats({8}, {2}).kernelType(Type::ComplexFloat32).outputType(Type::Float32), invalid,
-                 "a complex result");
-    checkRefused(floats({8}, {2}).scale(NAN), invalid, "the scale is nan");
-    checkRefused(floats({8}, {2}).scale(1e300), invalid, "the scale is 1e+300");
+    checkRefusedAs(floats({}, {3}), invalid, "the input has rank 0");
+    checkRefusedAs(floats({4, 0}, {3}), invalid, "the input has shape [4, 0]");
+    checkRefusedAs(floats({4}, {-3}), invalid, "the kernel has shape [-3]");
+    checkRefusedAs(floats({4, 8}, {3, 2}).axes({1}), invalid, "its extents 4 and 3 must be equal");
+    checkRefusedAs(floats({4, 8}, {2}).axes({2}), invalid, "axis 2 does not exist");
+    checkRefusedAs(floats({4, 8}, {2}).axes({-3}), invalid, "axis -3 does not exist");
+    checkRefusedAs(floats({4, 8}, {2}).axes({1, -1}), invalid, "name axis 1 twice");
+    checkRefusedAs(floats({4, 8}, {2}).axes({}), invalid, "at least one axis");
+    checkRefusedAs(floats({4, 8}, {5, 2}).mode(Mode::Valid), invalid, "the larger on every convolved axis");
+    checkRefusedAs(floats({4, 8}, {2}).inputStrides({1}), invalid, "one stride for each axis");
+    checkRefusedAs(floats({4, 8}, {2}).outputStrides({8, 1}), invalid, "in one place");
+    checkRefusedAs(floats({4, 8}, {2}).outputStrides({0, 1}), invalid, "in one place");
+    checkRefusedAs(floats({8}, {2}).kernelType(Type::ComplexFloat32).outputType(Type::Float32), invalid,
+                   "a complex result");
+    checkRefusedAs(floats({8}, {2}).scale(NAN), invalid, "the scale is nan");
+    checkRefusedAs(floats({8}, {2}).scale(1e300), invalid, "the scale is 1e+300");
 }
 
 TEST_CASE("In-place use needs equal layouts", "[errors]") {
-    checkRefused(floats({8}, {2}).inPlace(), invalid, "of shape [9]");
-    checkRefused(floats({8}, {2}).mode(Mode::Same).outputType(Type::Float64).inPlace(), invalid,
-                 "the output float64");
-    checkRefused(floats({8}, {2}).mode(Mode::Same).outputStrides({2}).inPlace(), invalid, "strides [1]");
-    checkRefused(floats({8}, {3, 2}).mode(Mode::Same).axes({-1}).inPlace(), invalid, "of shape [3, 8]");
+    checkRefusedAs(floats({8}, {2}).inPlace(), invalid, "of shape [9]");
+    checkRefusedAs(floats({8}, {2}).mode(Mode::Same).outputType(Type::Float64).inPlace(), invalid,
+                   "the output float64");
+    checkRefusedAs(floats({8}, {2}).mode(Mode::Same).outputStrides({2}).inPlace(), invalid, "strides [1]");
+    checkRefusedAs(floats({8}, {3, 2}).mode(Mode::Same).axes({-1}).inPlace(), invalid, "of shape [3, 8]");
 }
 
 TEST_CASE("A request past a limit is refused, with the numbers", "[errors]") {
     constexpr ErrorCode limit = ErrorCode::LimitExceeded;
     constexpr std::int64_t largest = std::numeric_limits<std::int64_t>::max();
-    checkRefused(floats(Shape(9, 2), {2}), limit, "rank 9");
-    checkRefused(floats({largest, largest}, {2}), limit, "at most 17592186044416 elements");
-    checkRefused(floats({3}, {2}).inputStrides({largest}), limit, "too large");
-    checkRefused(floats({3}, {2}).inputStrides({-largest - 1}), limit, "too large");
-    checkRefused(floats({1 << 30, 1}, {1, 1 << 30}), limit, "too large");
-    checkRefused(floats({(std::int64_t{1} << 43) - 1}, {std::int64_t{1} << 42}).mode(Mode::Circular), limit,
-                 "the smallest piece of this convolution needs at least");
+    checkRefusedAs(floats(Shape(9, 2), {2}), limit, "rank 9");
+    checkRefusedAs(floats({largest, largest}, {2}), limit, "at most 17592186044416 elements");
+    checkRefusedAs(floats({3}, {2}).inputStrides({largest}), limit, "too large");
+    checkRefusedAs(floats({3}, {2}).inputStrides({-largest - 1}), limit, "too large");
+    checkRefusedAs(floats({1 << 30, 1}, {1, 1 << 30}), limit, "too large");
+    checkRefusedAs(floats({(std::int64_t{1} << 43) - 1}, {std::int64_t{1} << 42}).mode(Mode::Circular), limit,
+                   "the smallest piece of this convolution needs at least");
 
     const Device small = testDevice().withLimits("memory=4096");
     checkFails([&] { const Convolution convolution(small, floats({4000}, {900})); }, limit,

@@ -9,8 +9,6 @@
 namespace gpuconv::test {
 namespace {
 
-constexpr ErrorCode invalid = ErrorCode::InvalidArgument;
-
 ExactArray meansAlong(ExactArray array, const std::vector<int>& axes) {
     for (const int axis : axes) {
         array = mapLines(array, axis, [](const Line& x) {

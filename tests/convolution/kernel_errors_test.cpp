@@ -2,7 +2,7 @@
 
 #include "support/catch.hpp"
 #include "support/data.hpp"
-#include "support/fixtures.hpp"
+#include "support/refusals.hpp"
 #include "support/test_device.hpp"
 
 #include <gpuconv/gpuconv.hpp>
@@ -15,12 +15,7 @@ namespace {
 using Floats = std::vector<float>;
 using Bins = std::vector<std::complex<float>>;
 
-constexpr ErrorCode invalid = ErrorCode::InvalidArgument;
 constexpr std::int64_t largest = std::numeric_limits<std::int64_t>::max();
-
-ConvolutionSpec floats(Shape input, Shape kernel) {
-    return {Type::Float32, std::move(input), std::move(kernel)};
-}
 
 /// 8 samples and 5 taps.
 ConvolutionSpec line() {
@@ -35,11 +30,6 @@ ConvolutionSpec mixer() {
 /// 3 channels of 8 samples to 3.
 ConvolutionSpec tensor() {
     return floats({3, 8}, {6, 5}).matrix(Matrix::Symmetric).mode(Mode::Same);
-}
-
-void checkRefused(const ConvolutionSpec& spec, const std::string& words, ErrorCode code = invalid) {
-    INFO("expected: " << words);
-    checkFails([&] { const Convolution convolution(testDevice(), spec); }, code, words);
 }
 
 /// For refusals that need a plan but do not depend on its device. This one has no compiler to wait for.

@@ -1,5 +1,5 @@
 #include "support/catch.hpp"
-#include "support/fixtures.hpp"
+#include "support/refusals.hpp"
 #include "support/test_device.hpp"
 
 #include <gpuconv/gpuconv.hpp>
@@ -7,19 +7,10 @@
 namespace gpuconv::test {
 namespace {
 
-constexpr ErrorCode invalid = ErrorCode::InvalidArgument;
 constexpr ErrorCode tooLarge = ErrorCode::LimitExceeded;
 
 ConvolutionSpec circular() {
     return ConvolutionSpec(Type::Float32, {3, 8}, {8}).mode(Mode::Circular);
-}
-
-void checkRefused(const ConvolutionSpec& spec, const std::string& words, ErrorCode code = invalid) {
-    checkFails([&] { const Convolution plan(testDevice(), spec); }, code, words);
-}
-
-void checkRefused(const FftSpec& spec, const std::string& words, ErrorCode code = invalid) {
-    checkFails([&] { const Fft plan(testDevice(), spec); }, code, words);
 }
 
 void checkRefusedAtEachStage(const char* what, const Operation<Sample>& operation, ErrorCode code = invalid) {
@@ -35,7 +26,7 @@ void checkStoreRefused(const char* what, const Operation<Sample>& operation) {
     checkRefused(circular().onStore(operation), "onStore");
 }
 
-Array floats(const char* name, Shape shape) {
+Array floatArray(const char* name, Shape shape) {
     return {name, Type::Float32, std::move(shape)};
 }
 
@@ -56,39 +47,41 @@ TEST_CASE("A type error is refused, with its stage", "[errors]") {
                             [](const Sample& s) { return s.value() * s.parameter("p", Type::Float64); });
     checkStoreRefused("complex into real", [](const Sample& s) { return complex(s.value(), 1); });
     checkStoreRefused("complex write",
-                      [](const Sample& s) { s.write(floats("a", {3, 8}), complex(s.value(), 1)); });
+                      [](const Sample& s) { s.write(floatArray("a", {3, 8}), complex(s.value(), 1)); });
     checkStoreRefused("real storeIf", [](const Sample& s) { s.storeIf(s.value()); });
-    checkStoreRefused("real labels",
-                      [](const Sample& s) { s.argmax(floats("a", {1}), floats("b", {1}), s.value()); });
+    checkStoreRefused("real labels", [](const Sample& s) {
+        s.argmax(floatArray("a", {1}), floatArray("b", {1}), s.value());
+    });
     checkRefused(FftSpec(Type::Float32, {8}).outputType(Type::Float32), "complex");
 }
 
 TEST_CASE("An array of the wrong shape, or a leaf out of place, is refused with its stage", "[errors]") {
-    checkRefusedAtEachStage("short array", [](const Sample& s) { return s.read(floats("a", {7})); });
-    checkRefusedAtEachStage("long array", [](const Sample& s) { return s.read(floats("a", {4, 1})); });
-    checkRefusedAtEachStage("high rank", [](const Sample& s) { return s.read(floats("a", {2, 3, 1})); });
+    checkRefusedAtEachStage("short array", [](const Sample& s) { return s.read(floatArray("a", {7})); });
+    checkRefusedAtEachStage("long array", [](const Sample& s) { return s.read(floatArray("a", {4, 1})); });
+    checkRefusedAtEachStage("high rank", [](const Sample& s) { return s.read(floatArray("a", {2, 3, 1})); });
     checkRefusedAtEachStage("strides",
-                            [](const Sample& s) { return s.read(floats("a", {3, 1}).strides({1})); });
-    checkRefusedAtEachStage(
-        "one name", [](const Sample& s) { return s.read(floats("a", {1})) + s.read(floats("a", {3, 1})); });
+                            [](const Sample& s) { return s.read(floatArray("a", {3, 1}).strides({1})); });
+    checkRefusedAtEachStage("one name", [](const Sample& s) {
+        return s.read(floatArray("a", {1})) + s.read(floatArray("a", {3, 1}));
+    });
     checkRefusedAtEachStage("one parameter",
                             [](const Sample& s) { return s.parameter("p") + s.parameter("p", Type::Int32); });
     checkRefusedAtEachStage("axis", [](const Sample& s) { return s.index(2); });
     checkRefusedAtEachStage("no channels", [](const Sample& s) { return s.channel(0); });
-    checkStoreRefused("broadcast write", [](const Sample& s) { s.write(floats("a", {8}), s.value()); });
+    checkStoreRefused("broadcast write", [](const Sample& s) { s.write(floatArray("a", {8}), s.value()); });
     checkStoreRefused("overlapping write",
-                      [](const Sample& s) { s.write(floats("a", {3, 8}).strides({4, 1}), s.value()); });
-    checkStoreRefused("totals", [](const Sample& s) { s.sum(floats("a", {3, 2}), s.value()); });
+                      [](const Sample& s) { s.write(floatArray("a", {3, 8}).strides({4, 1}), s.value()); });
+    checkStoreRefused("totals", [](const Sample& s) { s.sum(floatArray("a", {3, 2}), s.value()); });
     checkStoreRefused("labels", [](const Sample& s) {
-        s.argmax(floats("a", {3, 1}), Array("b", Type::Int32, {1}), s.value());
+        s.argmax(floatArray("a", {3, 1}), Array("b", Type::Int32, {1}), s.value());
     });
     checkStoreRefused("windows", [](const Sample& s) {
-        s.argmax(floats("a", {3, 2}), Array("b", Type::Int32, {3, 2}), s.value(),
+        s.argmax(floatArray("a", {3, 2}), Array("b", Type::Int32, {3, 2}), s.value(),
                  ArgmaxOptions().window(1, 3));
     });
 
     checkRefused(circular().onLoad([](const Sample& s) { return s.oldOutput(); }), "onLoad");
-    checkRefused(circular().onLoad([](const Sample& s) { s.write(floats("a", {3, 8}), s.value()); }),
+    checkRefused(circular().onLoad([](const Sample& s) { s.write(floatArray("a", {3, 8}), s.value()); }),
                  "onLoad");
     checkRefused(circular().onSpectrum([](const Bin& b) { return b.input(); }), "onSpectrum");
     checkRefused(circular().onSpectrum([](const Bin& b) { b.storeIf(b.isDc()); }), "onSpectrum");
@@ -145,12 +138,13 @@ TEST_CASE("An operation past a limit is refused", "[errors]") {
 }
 
 TEST_CASE("A call with wrong bindings is refused before any launch", "[errors]") {
-    const auto spec = circular()
-                          .onLoad(ops::multiply(floats("gate", {8})))
-                          .onSpectrum(ops::scale("gain"))
-                          .onStore([](const Sample& s) {
-                              s.write(floats("copy", {3, 8}), s.value() + s.parameter("count", Type::UInt8));
-                          });
+    const auto spec =
+        circular()
+            .onLoad(ops::multiply(floatArray("gate", {8})))
+            .onSpectrum(ops::scale("gain"))
+            .onStore([](const Sample& s) {
+                s.write(floatArray("copy", {3, 8}), s.value() + s.parameter("count", Type::UInt8));
+            });
     Convolution plan(testDevice(), spec);
     plan.setKernel(std::vector<float>(8, 1));
 
@@ -200,7 +194,7 @@ TEST_CASE("A call with wrong bindings is refused before any launch", "[errors]")
 TEST_CASE("A plan with a reduction takes no batch option", "[errors]") {
     const Fft plan(testDevice(),
                    FftSpec(Type::Float32, {3, 8}).axes({1}).discardOutput().onStore([](const Sample& s) {
-                       s.sum(floats("total", {1}), norm(s.value()));
+                       s.sum(floatArray("total", {1}), norm(s.value()));
                    }));
     const std::vector<float> input(24, 1);
     std::vector<float> total{-1};

@@ -13,8 +13,6 @@ namespace {
 
 using Floats = std::vector<float>;
 
-constexpr ErrorCode invalid = ErrorCode::InvalidArgument;
-
 /// Six rows, in a plan of several launches with a workspace.
 struct Rows {
     static constexpr std::int64_t size = 6 * 300;

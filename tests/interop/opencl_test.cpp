@@ -6,8 +6,6 @@
 namespace gpuconv::test {
 namespace {
 
-constexpr ErrorCode invalid = ErrorCode::InvalidArgument;
-
 /// A plan, and all that a call takes, from the caller.
 struct Call : OpenClCaller {
     ApplyOptions options() const { return ApplyOptions().stream(borrow(stream)).workspace(view(workspace)); }

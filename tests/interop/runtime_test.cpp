@@ -9,8 +9,6 @@
 namespace gpuconv::test {
 namespace {
 
-constexpr ErrorCode invalid = ErrorCode::InvalidArgument;
-
 /// A plan, and all that a call takes, from the caller.
 struct Call : RuntimeCaller {
     void apply() const {

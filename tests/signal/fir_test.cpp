@@ -126,7 +126,6 @@ TEST_CASE("So does a partitioned one", "[fir]") {
 
 TEST_CASE("A filter refuses a bad call with its reason, and goes on as before", "[fir][defaults]") {
     const Device& device = testDevice();
-    constexpr ErrorCode invalid = ErrorCode::InvalidArgument;
     const std::vector<float> taps{1, 10, 100};
     checkFails([&] { Fir(device, Type::Float32, std::vector<float>()); }, invalid, "the number of taps is 0");
     checkFails([&] { Fir(device, Type::Float32, taps, {.channels = 2, .tapsPerChannel = true}); }, invalid,

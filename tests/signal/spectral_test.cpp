@@ -296,7 +296,6 @@ TEST_CASE("The defaults are those of SciPy, and each launch is fused", "[spectra
 
 TEST_CASE("Invalid framing is refused with its reason", "[spectral][defaults]") {
     const Device& device = testDevice();
-    constexpr ErrorCode invalid = ErrorCode::InvalidArgument;
     const auto refused = [&](const SpectralOptions& options, const std::string& words) {
         checkFails([&] { welch(device, Type::Float32, {64}, options); }, invalid, words);
     };

@@ -134,7 +134,6 @@ TEST_CASE("Short transforms of signals take one launch", "[transforms][defaults]
 
 TEST_CASE("Invalid transforms of signals are refused with their reason", "[transforms][defaults]") {
     const Device& device = testDevice();
-    constexpr ErrorCode invalid = ErrorCode::InvalidArgument;
     checkFails([&] { hilbert(device, Type::ComplexFloat32, {8}); }, invalid, "only a real one");
     checkFails([&] { hilbert(device, Type::Float32, {8}, {.length = 0}); }, invalid, "the length is 0");
     checkFails([&] { resample(device, Type::Float32, {8}, -1); }, invalid, "the new length is -1");

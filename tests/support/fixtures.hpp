@@ -15,6 +15,8 @@
 
 namespace gpuconv::test {
 
+inline constexpr ErrorCode invalid = ErrorCode::InvalidArgument;
+
 /// The error that a call throws, if any.
 inline std::optional<Error> errorOf(const std::function<void()>& call) {
     try {

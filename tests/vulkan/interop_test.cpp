@@ -3,6 +3,7 @@
 #include "support/data.hpp"
 #include "support/fixtures.hpp"
 
+#include <gpuconv/gpuconv.h>
 #include <gpuconv/gpuconv.hpp>
 
 #include <array>
@@ -153,6 +154,51 @@ TEST_CASE_METHOD(Guest, "A recording can neither copy nor wait", "[interop]") {
     checkFails([&] { plan->apply(onDevice, onHost, options); }, ErrorCode::InvalidArgument, "host memory");
     checkFails([&] { recording.stream().synchronize(); }, ErrorCode::InvalidState,
                "submit its command buffer");
+}
+
+TEST_CASE("The C API borrows a device and buffers, and records", "[interop]") {
+    Application app;
+    const std::vector<float> values = randomFloats(3 * n, 1);
+    const Application::Array all = app.array(values);
+    const vulkan::DeviceHandles& h = app.handles;
+    const std::int64_t length = n;
+    VkCommandBuffer commands = app.begin();
+
+    gpuconv_device* device = nullptr;
+    gpuconv_spec* spec = nullptr;
+    gpuconv_plan* plan = nullptr;
+    gpuconv_stream* queue = nullptr;
+    gpuconv_stream* recording = nullptr;
+    gpuconv_options* options = nullptr;
+    std::array<gpuconv_view*, 3> views{};
+    const auto ok = [](gpuconv_status status) {
+        REQUIRE(std::string(status == GPUCONV_OK ? "" : gpuconv_last_error()).empty());
+    };
+    ok(gpuconv_vulkan_device(h.instance, h.physicalDevice, h.device, h.queue, h.queueFamily, 0, &device));
+    for (std::size_t part = 0; part < views.size(); ++part) {
+        ok(gpuconv_view_borrow(device, all.buffer, n * part, GPUCONV_FLOAT32, n, &views[part]));
+    }
+    ok(gpuconv_convolution_spec(GPUCONV_FLOAT32, 1, &length, 1, &length, &spec));
+    ok(gpuconv_spec_mode(spec, 0, GPUCONV_MODE_CIRCULAR));
+    ok(gpuconv_plan_create(device, spec, &plan));
+    ok(gpuconv_stream_borrow(device, h.queue, &queue));
+    ok(gpuconv_plan_set_kernel(plan, views[1], queue));
+    ok(gpuconv_vulkan_record(device, commands, &recording));
+    ok(gpuconv_options_create(&options));
+    ok(gpuconv_options_stream(options, recording));
+    ok(gpuconv_plan_apply(plan, views[0], views[2], options));
+    Application::end(commands);
+    Application::run(commands, h.queue);
+    CHECK(relativeDistance(all.values.subspan(2 * n),
+                           convolved(all.values.first(n), all.values.subspan(n, n))) < bound);
+
+    std::ranges::for_each(views, gpuconv_view_release);
+    gpuconv_options_release(options);
+    gpuconv_stream_release(recording);
+    gpuconv_stream_release(queue);
+    gpuconv_plan_release(plan);
+    gpuconv_spec_release(spec);
+    gpuconv_device_release(device);
 }
 
 TEST_CASE_METHOD(Guest, "Once warm, apply makes no pipeline, pool or memory", "[interop]") {

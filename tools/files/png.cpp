@@ -16,7 +16,7 @@ namespace gpuconv::cli {
 namespace {
 
 /// Deflate spends at least two bits on a run of 258 bytes.
-constexpr std::int64_t bestCompression = 1032;
+constexpr std::int64_t bestDeflation = 1032;
 
 /// libpng's state for one file.
 class Codec {
@@ -89,7 +89,7 @@ void useNativeSamples(png_structp png) {
     }
 }
 
-Encoding encodingFor(const ArrayInfo& result) {
+Encoding pngEncodingFor(const ArrayInfo& result) {
     const int bits = result.encoding.bits;
     if (result.medium == Medium::Sound || !result.encoding.isInteger() || bits > 16) {
         return {NumberKind::Unsigned, 8};
@@ -115,7 +115,7 @@ Array readPng(const std::filesystem::path& path) {
         size = {.rows = png_get_image_height(png, info), .columns = png_get_image_width(png, info)};
         packedRowBytes = static_cast<std::int64_t>(png_get_rowbytes(png, info));
     });
-    if (productOf({size.rows, packedRowBytes}) / bestCompression > std::ssize(contents)) {
+    if (productOf({size.rows, packedRowBytes}) / bestDeflation > std::ssize(contents)) {
         refuse("the file is truncated: the header promises {} x {} pixels, more than {} bytes can hold",
                size.rows, size.columns, contents.size());
     }
@@ -158,7 +158,7 @@ ArrayInfo fitToPng(ArrayInfo result) {
                "or .npy",
                formatShape(result.shape));
     }
-    result.encoding = encodingFor(result);
+    result.encoding = pngEncodingFor(result);
     result.medium = Medium::Image;
     return result;
 }

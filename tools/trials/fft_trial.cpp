@@ -119,9 +119,9 @@ void drawLayouts(FftTrial& trial, Dice& dice) {
     }
 }
 
-class Run {
+class FftRun {
 public:
-    Run(const FftTrial& trial, unsigned seed, Transform transform)
+    FftRun(const FftTrial& trial, unsigned seed, Transform transform)
         : trial_(trial), geometry_(trial), seed_(seed), dice_(seed),
           operations_(dice_, realTypeOf(trial.type)), transform_(transform),
           spec_(trial.type, trial.samples) {}
@@ -315,7 +315,7 @@ FftTrial randomFftTrial(unsigned seed, const Population& population) {
 }
 
 Outcome outcomeOf(const FftTrial& trial, const Device& device, unsigned seed, Transform transform) {
-    return Run(trial, seed, transform).outcome(device);
+    return FftRun(trial, seed, transform).outcome(device);
 }
 
 } // namespace gpuconv::trials

@@ -51,9 +51,9 @@ Field factorOf(const ExactArray& bins, long double relativeDoubt) {
     return {bins, (0.5L + relativeDoubt) * std::sqrt(bins.meanSquare()), true};
 }
 
-class Run {
+class OperationRun {
 public:
-    Run(unsigned seed, const Population& population, Transform transform)
+    OperationRun(unsigned seed, const Population& population, Transform transform)
         : seed_(seed), dice_(seed), filters_(dice_.oneIn(2)), trial_(drawTrial(population)),
           operations_(dice_, trial_.precision()), transform_(transform) {}
 
@@ -329,7 +329,7 @@ private:
 
 Outcome outcomeOfOperations(unsigned seed, const Population& population, const Device& device,
                             Transform transform) {
-    return Run(seed, population, transform).outcome(device);
+    return OperationRun(seed, population, transform).outcome(device);
 }
 
 } // namespace gpuconv::trials

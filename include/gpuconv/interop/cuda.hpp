@@ -22,21 +22,21 @@ using NativeContext = CUctx_st*;   ///< `CUcontext`
 using NativeStream = CUstream_st*; ///< `CUstream` and `cudaStream_t`
 
 /// A device that works in the caller's context. Each call makes a separate one, with its own kernels.
-Device device(NativeContext context);
+GPUCONV_API Device device(NativeContext context);
 
 /// The caller's stream, which is in the device's context. Null is the legacy default stream.
-Stream stream(const Device& device, NativeStream stream);
+GPUCONV_API Stream stream(const Device& device, NativeStream stream);
 
 /// `size` elements of the caller's device memory. `pointer` must be a multiple of the element's size.
-View view(const Device& device, void* pointer, Type type, std::int64_t size);
-ConstView view(const Device& device, const void* pointer, Type type, std::int64_t size);
+GPUCONV_API View view(const Device& device, void* pointer, Type type, std::int64_t size);
+GPUCONV_API ConstView view(const Device& device, const void* pointer, Type type, std::int64_t size);
 
 /// The handle of a stream, or of a device's own.
-NativeStream nativeStream(const Stream& stream);
-NativeStream nativeStream(const Device& device);
+GPUCONV_API NativeStream nativeStream(const Stream& stream);
+GPUCONV_API NativeStream nativeStream(const Device& device);
 
 /// Where the first element of a view of device memory is.
-void* nativeMemory(const View& view);
-const void* nativeMemory(const ConstView& view);
+GPUCONV_API void* nativeMemory(const View& view);
+GPUCONV_API const void* nativeMemory(const ConstView& view);
 
 } // namespace gpuconv::cuda

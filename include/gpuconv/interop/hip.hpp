@@ -24,21 +24,21 @@ using NativeStream = ihipStream_t*; ///< `hipStream_t`
 #endif
 
 /// The device of that number, as `hipGetDevice` gives it. It is the same one as "hip:N".
-Device device(int number);
+GPUCONV_API Device device(int number);
 
 /// The caller's stream, which is on the device. Null is the null stream.
-Stream stream(const Device& device, NativeStream stream);
+GPUCONV_API Stream stream(const Device& device, NativeStream stream);
 
 /// `size` elements of the caller's device memory. `pointer` must be a multiple of the element's size.
-View view(const Device& device, void* pointer, Type type, std::int64_t size);
-ConstView view(const Device& device, const void* pointer, Type type, std::int64_t size);
+GPUCONV_API View view(const Device& device, void* pointer, Type type, std::int64_t size);
+GPUCONV_API ConstView view(const Device& device, const void* pointer, Type type, std::int64_t size);
 
 /// The handle of a stream, or of a device's own.
-NativeStream nativeStream(const Stream& stream);
-NativeStream nativeStream(const Device& device);
+GPUCONV_API NativeStream nativeStream(const Stream& stream);
+GPUCONV_API NativeStream nativeStream(const Device& device);
 
 /// Where the first element of a view of device memory is.
-void* nativeMemory(const View& view);
-const void* nativeMemory(const ConstView& view);
+GPUCONV_API void* nativeMemory(const View& view);
+GPUCONV_API const void* nativeMemory(const ConstView& view);
 
 } // namespace gpuconv::hip

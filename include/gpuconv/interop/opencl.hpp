@@ -30,19 +30,19 @@ struct NativeMemory {
 
 /// One of the devices of the caller's context. Each call makes a separate one, with its own queue and
 /// kernels.
-Device device(NativeContext context, NativeDevice device);
+GPUCONV_API Device device(NativeContext context, NativeDevice device);
 
 /// The caller's queue: an in-order one, on the device and in its context.
-Stream stream(const Device& device, NativeStream stream);
+GPUCONV_API Stream stream(const Device& device, NativeStream stream);
 
 /// `size` elements of the caller's buffer, which is in the device's context.
-View view(const Device& device, NativeMemory memory, Type type, std::int64_t size);
+GPUCONV_API View view(const Device& device, NativeMemory memory, Type type, std::int64_t size);
 
 /// The handle of a stream, or of a device's own.
-NativeStream nativeStream(const Stream& stream);
-NativeStream nativeStream(const Device& device);
+GPUCONV_API NativeStream nativeStream(const Stream& stream);
+GPUCONV_API NativeStream nativeStream(const Device& device);
 
 /// Where the first element of a view of device memory is.
-NativeMemory nativeMemory(const ConstView& view);
+GPUCONV_API NativeMemory nativeMemory(const ConstView& view);
 
 } // namespace gpuconv::opencl

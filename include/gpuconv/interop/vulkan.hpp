@@ -51,14 +51,14 @@ struct NativeMemory {
 };
 
 /// Each call makes a separate `Device`, with its own kernels. The functions below take only such a device.
-Device device(const DeviceHandles& handles);
+GPUCONV_API Device device(const DeviceHandles& handles);
 
 /// A stream that submits to another queue of the same family.
-Stream stream(const Device& device, VkQueue queue);
+GPUCONV_API Stream stream(const Device& device, VkQueue queue);
 
 /// `size` elements of a storage buffer. For an array beyond `maxStorageBufferRange`, the buffer must also
 /// have the device-address usage.
-View view(const Device& device, NativeMemory memory, Type type, std::int64_t size);
+GPUCONV_API View view(const Device& device, NativeMemory memory, Type type, std::int64_t size);
 
 /// The commands that gpuconv writes into one command buffer. It owns their descriptor sets, so keep it, or a
 /// copy, until the command buffer has run for the last time.
@@ -78,6 +78,6 @@ private:
 
 /// `commands` must be of the device's queue family, and be recording outside a render pass whenever the
 /// recording's stream is used. The caller ends and submits it.
-[[nodiscard]] Recording record(const Device& device, VkCommandBuffer commands);
+[[nodiscard]] GPUCONV_API Recording record(const Device& device, VkCommandBuffer commands);
 
 } // namespace gpuconv::vulkan

@@ -36,7 +36,7 @@ struct FirOptions {
 ///
 /// Its calls must run in order on the device, so the caller orders those on different streams. One that
 /// throws for its arguments changes nothing. Not thread-safe.
-class Fir {
+class GPUCONV_API Fir {
 public:
     /// `type` is that of the samples. It and that of the taps may each be real or complex.
     Fir(const Device& device, Type type, const ConstView& taps, const FirOptions& options = {});

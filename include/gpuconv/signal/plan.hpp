@@ -12,11 +12,13 @@
 /// to their options.
 namespace gpuconv::signal {
 
+struct PlanState;
+
 /// A tool planned and compiled for one device, and for signals of one type and shape. Arrays are dense and
 /// row-major. Arithmetic is in double if the signals are, and else in float.
 ///
 /// Copies share the plan and its device memory, so their calls must not overlap in time.
-class Plan {
+class GPUCONV_API Plan {
 public:
     /// With all views in device memory it only enqueues; by default on the device's own stream. Host memory
     /// is staged, and the call then waits. The output shares no element with an input.
@@ -37,12 +39,12 @@ public:
     /// The transforms and convolutions that it runs.
     std::vector<PlanInfo> parts() const;
 
-    struct State;
-
 private:
-    explicit Plan(std::shared_ptr<const State> state);
+    friend struct PlanState;
 
-    std::shared_ptr<const State> state_;
+    explicit Plan(std::shared_ptr<const PlanState> state);
+
+    std::shared_ptr<const PlanState> state_;
 };
 
 } // namespace gpuconv::signal

@@ -6,12 +6,12 @@
 /// Spectra of overlapping frames. No array of frames is stored.
 namespace gpuconv::signal {
 
-std::vector<double> window(ops::Window shape, std::int64_t length,
-                           ops::Sampling sampling = ops::Sampling::Periodic);
+GPUCONV_API std::vector<double> window(ops::Window shape, std::int64_t length,
+                                       ops::Sampling sampling = ops::Sampling::Periodic);
 
 /// Flat, with a fraction `alpha` of its length in the two halves of a Hann window.
-std::vector<double> tukeyWindow(std::int64_t length, double alpha,
-                                ops::Sampling sampling = ops::Sampling::Periodic);
+GPUCONV_API std::vector<double> tukeyWindow(std::int64_t length, double alpha,
+                                            ops::Sampling sampling = ops::Sampling::Periodic);
 
 /// What is taken out of each frame, before the window.
 enum class Detrend { None, Constant, Linear };
@@ -82,22 +82,24 @@ struct SpectrogramOptions {
 };
 
 /// The short-time Fourier transform.
-Plan stft(const Device& device, Type type, const Shape& shape, const SpectralOptions& spectral = {},
-          const StftOptions& options = {});
+GPUCONV_API Plan stft(const Device& device, Type type, const Shape& shape,
+                      const SpectralOptions& spectral = {}, const StftOptions& options = {});
 
 /// From the result of `stft` with the same arguments to the samples that its frames cover, by least squares.
 /// The window's squares must overlap to more than 1e-10 of their peak. Where they do not at an end with no
 /// extension, the samples stay weighted by them.
-Plan inverseStft(const Device& device, Type type, const Shape& shape, const SpectralOptions& spectral = {},
-                 const StftOptions& options = {});
+GPUCONV_API Plan inverseStft(const Device& device, Type type, const Shape& shape,
+                             const SpectralOptions& spectral = {}, const StftOptions& options = {});
 
-Plan spectrogram(const Device& device, Type type, const Shape& shape, const SpectralOptions& spectral = {},
-                 const SpectrogramOptions& options = {});
+GPUCONV_API Plan spectrogram(const Device& device, Type type, const Shape& shape,
+                             const SpectralOptions& spectral = {}, const SpectrogramOptions& options = {});
 
 /// The mean power of the frames' spectra.
-Plan welch(const Device& device, Type type, const Shape& shape, const SpectralOptions& spectral = {});
+GPUCONV_API Plan welch(const Device& device, Type type, const Shape& shape,
+                       const SpectralOptions& spectral = {});
 
 /// The mean of conj(X) Y over the frames of two signals, which have the same type and shape.
-Plan crossSpectrum(const Device& device, Type type, const Shape& shape, const SpectralOptions& spectral = {});
+GPUCONV_API Plan crossSpectrum(const Device& device, Type type, const Shape& shape,
+                               const SpectralOptions& spectral = {});
 
 } // namespace gpuconv::signal

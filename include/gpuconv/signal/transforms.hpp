@@ -14,7 +14,8 @@ struct HilbertOptions {
 };
 
 /// The analytic signal of a real one: its imaginary part is the Hilbert transform.
-Plan hilbert(const Device& device, Type type, const Shape& shape, const HilbertOptions& options = {});
+GPUCONV_API Plan hilbert(const Device& device, Type type, const Shape& shape,
+                         const HilbertOptions& options = {});
 
 struct ResampleOptions {
     /// If there is one, a gain for each of the input's frequencies, in the order of `numpy.fft.fftfreq`.
@@ -25,8 +26,8 @@ struct ResampleOptions {
 };
 
 /// One period of a signal at `length` samples, with its spectrum cut or padded with zeros.
-Plan resample(const Device& device, Type type, const Shape& shape, std::int64_t length,
-              const ResampleOptions& options = {});
+GPUCONV_API Plan resample(const Device& device, Type type, const Shape& shape, std::int64_t length,
+                          const ResampleOptions& options = {});
 
 struct ChirpZOptions {
     /// The default is the signal's length.
@@ -43,7 +44,8 @@ struct ChirpZOptions {
 };
 
 /// `X[k] = sum_n x[n] a^-n w^(n k)`
-Plan chirpZ(const Device& device, Type type, const Shape& shape, const ChirpZOptions& options = {});
+GPUCONV_API Plan chirpZ(const Device& device, Type type, const Shape& shape,
+                        const ChirpZOptions& options = {});
 
 struct ZoomOptions {
     /// The default is the signal's length.
@@ -58,7 +60,7 @@ struct ZoomOptions {
 };
 
 /// The Fourier transform at evenly spaced frequencies from `low` to `high`.
-Plan zoomFft(const Device& device, Type type, const Shape& shape, double low, double high,
-             const ZoomOptions& options = {});
+GPUCONV_API Plan zoomFft(const Device& device, Type type, const Shape& shape, double low, double high,
+                         const ZoomOptions& options = {});
 
 } // namespace gpuconv::signal

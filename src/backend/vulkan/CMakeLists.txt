@@ -2,10 +2,6 @@
 find_path(GPUCONV_VULKAN_INCLUDE_DIR vulkan/vulkan_core.h HINTS ENV VULKAN_SDK PATH_SUFFIXES include Include
     DOC "The folder that holds the Khronos Vulkan headers")
 
-# Debian's glslang links to SPIRV-Tools' targets without looking for them.
-find_package(SPIRV-Tools-opt CONFIG QUIET)
-find_package(glslang CONFIG QUIET)
-
 if(NOT GPUCONV_VULKAN_INCLUDE_DIR OR NOT TARGET glslang::glslang-default-resource-limits)
     message(STATUS "No Vulkan headers (vulkan/vulkan_core.h) or no glslang 12: building without the Vulkan back end")
     set(GPUCONV_VULKAN OFF CACHE INTERNAL "Whether the Vulkan back end is built")
@@ -24,6 +20,7 @@ target_sources(gpuconv PRIVATE
     physical_device.cpp
     pipeline.cpp
     queue.cpp
-    ../../interop/vulkan.cpp)
+    ../../interop/vulkan.cpp
+    ../../interop/vulkan_pointers.cpp)
 target_include_directories(gpuconv SYSTEM PRIVATE ${GPUCONV_VULKAN_INCLUDE_DIR})
 target_link_libraries(gpuconv PRIVATE glslang::glslang glslang::SPIRV glslang::glslang-default-resource-limits)

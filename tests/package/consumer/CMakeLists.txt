@@ -1,10 +1,14 @@
+# A user's project, in C or in C++. It finds an installed gpuconv, or fetches it from a repository.
 cmake_minimum_required(VERSION 3.22)
-project(consumer LANGUAGES CXX)
+project(consumer LANGUAGES ${LANGUAGE})
 
-find_package(gpuconv ${VERSION} REQUIRED)
+if(REPOSITORY)
+    include(FetchContent)
+    FetchContent_Declare(gpuconv GIT_REPOSITORY ${REPOSITORY} GIT_TAG ${COMMIT})
+    FetchContent_MakeAvailable(gpuconv)
+else()
+    find_package(gpuconv 1.0 REQUIRED)
+endif()
 
-add_executable(quick_start ../../../examples/quick_start.cpp)
-target_link_libraries(quick_start PRIVATE gpuconv::gpuconv)
-
-enable_testing()
-add_test(NAME quick_start COMMAND quick_start)
+add_executable(program ${SOURCE})
+target_link_libraries(program PRIVATE gpuconv::gpuconv)

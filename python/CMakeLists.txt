@@ -1,0 +1,33 @@
+find_package(Python 3.11 REQUIRED COMPONENTS Interpreter Development.Module)
+execute_process(COMMAND ${Python_EXECUTABLE} -m nanobind --cmake_dir
+    OUTPUT_VARIABLE nanobind_ROOT OUTPUT_STRIP_TRAILING_WHITESPACE)
+find_package(nanobind CONFIG REQUIRED)
+
+nanobind_add_module(gpuconv-python NB_SUPPRESS_WARNINGS
+    src/expressions.cpp
+    src/memory.cpp
+    src/module.cpp
+    src/plans.cpp
+    src/signal.cpp
+    src/specs.cpp)
+target_link_libraries(gpuconv-python PRIVATE gpuconv::gpuconv)
+
+set_target_properties(gpuconv-python PROPERTIES
+    OUTPUT_NAME _core
+    LIBRARY_OUTPUT_DIRECTORY ${CMAKE_CURRENT_BINARY_DIR}/gpuconv)
+
+# The library's symbols stay inside the module, so that they meet no other copy of it in the process.
+if(CMAKE_EXECUTABLE_FORMAT STREQUAL "ELF")
+    target_link_options(gpuconv-python PRIVATE LINKER:--exclude-libs,ALL)
+endif()
+
+install(TARGETS gpuconv-python LIBRARY DESTINATION gpuconv COMPONENT python EXCLUDE_FROM_ALL)
+
+# With these links, this build folder serves as PYTHONPATH.
+if(NOT SKBUILD)
+    file(MAKE_DIRECTORY ${CMAKE_CURRENT_BINARY_DIR}/gpuconv)
+    file(GLOB parts CONFIGURE_DEPENDS RELATIVE ${CMAKE_CURRENT_SOURCE_DIR} gpuconv/*.py gpuconv/signal gpuconv/fft)
+    foreach(part IN LISTS parts)
+        file(CREATE_LINK ${CMAKE_CURRENT_SOURCE_DIR}/${part} ${CMAKE_CURRENT_BINARY_DIR}/${part} SYMBOLIC)
+    endforeach()
+endif()

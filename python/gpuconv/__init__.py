@@ -1,0 +1,28 @@
+"""Fused FFT convolution on GPUs, for NumPy, CuPy and PyTorch arrays.
+
+`gpuconv.signal` and `gpuconv.fft` stand in for SciPy's modules, and `gpuconv.torch` is differentiable.
+"""
+
+from . import _core, expr, fft, signal
+from ._cache import release_cached_plans
+from ._convolution import Convolution
+from ._errors import Error
+from ._fft import Fft
+from ._operations import Array, Bin, Sample
+from ._places import default_device, devices
+
+__all__ = [
+    "Array",
+    "Bin",
+    "Convolution",
+    "Error",
+    "Fft",
+    "Sample",
+    "default_device",
+    "devices",
+    "expr",
+    "fft",
+    "release_cached_plans",
+    "signal",
+]
+__version__ = _core.version()

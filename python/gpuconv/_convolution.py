@@ -1,0 +1,131 @@
+from collections.abc import Iterable, Mapping
+from typing import Self
+
+from . import _core
+from ._operations import Bin, Operation, Sample
+from ._places import place_of
+from ._plan import Plan, checked_operand, set_choices
+from ._types import (
+    AnyArray,
+    Boundary,
+    DType,
+    Effort,
+    Integers,
+    Lags,
+    Matrix,
+    Method,
+    Mode,
+    Parity,
+    choice,
+    integers,
+    type_name,
+)
+
+
+class Convolution(Plan):
+    """A convolution planned and compiled for one device: `conv.set_kernel(k).apply(x)`.
+
+    The options are those of the C++ `ConvolutionSpec`. A mapping gives a setting for single axes; `window`
+    takes (first, count), and a key of `parity` is an axis or (row, column, axis). With no `kernel_shape`,
+    `on_spectrum` is the filter. `device` is an id such as "cuda:1". Many threads and streams may call `apply`
+    at once.
+    """
+
+    kernel_shape: tuple[int, ...] | None
+    kernel_dtype: str
+
+    def __init__(
+        self,
+        shape: Integers,
+        kernel_shape: Integers | None = None,
+        dtype: DType = "float32",
+        *,
+        mode: Mode | Mapping[int, Mode] | None = None,
+        axes: Integers | None = None,
+        boundary: Boundary | Mapping[int, Boundary] | None = None,
+        constant: complex | None = None,
+        origin: Mapping[int, int] | None = None,
+        window: Mapping[int, tuple[int, int]] | None = None,
+        lags: Lags | Mapping[int, Lags] | None = None,
+        correlate: bool = False,
+        transform_length: Mapping[int, int] | None = None,
+        scale: float = 1,
+        sum_spectra: Integers | None = None,
+        matrix: Matrix | None = None,
+        channel_axis: int | None = None,
+        absent: Iterable[tuple[int, int]] = (),
+        parity: Mapping[int, Parity] | Mapping[tuple[int, int, int], Parity] | None = None,
+        kernel_dtype: DType = None,
+        output_dtype: DType = None,
+        on_load: Operation[Sample] | None = None,
+        on_spectrum: Operation[Bin] | None = None,
+        on_store: Operation[Sample] | None = None,
+        method: Method | None = None,
+        effort: Effort = "estimate",
+        workspace_limit: int | None = None,
+        device: str | None = None,
+    ) -> None:
+        self.input_shape = integers(shape)
+        self.input_dtype = type_name(dtype)
+        self.kernel_shape = None if kernel_shape is None else integers(kernel_shape)
+        self.kernel_dtype = type_name(dtype if kernel_dtype is None else kernel_dtype)
+        if self.kernel_shape is None:
+            spec = _core.ConvolutionSpec.without_taps(self.input_dtype, self.input_shape)
+        else:
+            spec = _core.ConvolutionSpec.with_taps(self.input_dtype, self.input_shape, self.kernel_shape)
+        if kernel_dtype is not None:
+            spec.kernel_type(self.kernel_dtype)
+
+        set_choices(spec.mode, "mode", {} if mode is None else mode, Mode)
+        set_choices(spec.boundary, "boundary", {} if boundary is None else boundary, Boundary)
+        set_choices(spec.lags, "lags", {} if lags is None else lags, Lags)
+        if constant is not None:
+            spec.constant(constant)
+        for axis, tap in (origin or {}).items():
+            spec.origin(axis, tap)
+        for axis, (first, count) in (window or {}).items():
+            spec.window(axis, first, count)
+        if correlate:
+            spec.correlate()
+        spec.scale(scale)
+        if sum_spectra is not None:
+            spec.sum_spectra(integers(sum_spectra))
+        if method is not None:
+            spec.method(choice("method", method, Method))
+
+        if matrix is not None:
+            spec.matrix(choice("matrix", matrix, Matrix))
+        if channel_axis is not None:
+            spec.channel_axis(channel_axis)
+        for row, column in absent:
+            spec.absent(row, column)
+        for key, value in (parity or {}).items():
+            if isinstance(key, tuple):
+                spec.entry_parity(*key, choice("parity", value, Parity))
+            else:
+                spec.parity(key, choice("parity", value, Parity))
+
+        super().__init__(
+            spec,
+            axes=axes,
+            transform_length=transform_length,
+            output_dtype=output_dtype,
+            on_load=on_load,
+            on_spectrum=on_spectrum,
+            on_store=on_store,
+            effort=effort,
+            workspace_limit=workspace_limit,
+            device=device,
+        )
+
+    def set_kernel(self, taps: AnyArray) -> Self:
+        """Transforms the taps, on their current stream, and keeps no reference to them. Not thread-safe."""
+        if self.kernel_shape is None:
+            raise ValueError("the plan has no kernel_shape, so it takes no taps")
+        place = place_of(taps)
+        array = checked_operand(place, "the kernel", taps, self.kernel_shape, self.kernel_dtype)
+        self._dense.set_kernel(place.memory(place.dense(array)), place.stream)
+        return self
+
+    def _plan_again(self, spec: "_core._Spec") -> _core.Plan:
+        return super()._plan_again(spec) if self.kernel_shape is None else self._dense.sharing_kernel(spec)

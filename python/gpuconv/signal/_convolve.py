@@ -1,0 +1,148 @@
+import math
+from dataclasses import dataclass
+from typing import Literal, TypeAlias
+
+from .. import _core
+from .._cache import borrowed
+from .._places import Place, place_of
+from .._types import AnyArray, Integers, Method, axes_of, choice, inexact, is_complex, is_whole, type_name
+
+Mode: TypeAlias = Literal["full", "same", "valid"]
+Way: TypeAlias = Literal["auto", "fft", "direct"]
+
+# Integers are convolved in double. Its error is far below 1/2 while the operands' norms multiply to this.
+_EXACT_UP_TO = 2.0**46
+
+
+@dataclass(frozen=True)
+class _Job:
+    """Along each convolved axis, the first and the number of the full result's outputs that are kept."""
+
+    windows: tuple[tuple[int, int, int], ...]
+    correlates: bool = False
+    way: Way = "auto"
+
+    def plan(self, place: Place, x: _core.Memory, h: _core.Memory, dtype: str) -> _core.Plan:
+        spec = _core.ConvolutionSpec.with_taps(dtype, x.shape, h.shape)
+        spec.input_type(x.dtype)
+        spec.kernel_type(h.dtype)
+        if x.strides is not None:
+            spec.input_strides(x.strides)
+        if h.strides is not None:
+            spec.kernel_strides(h.strides)
+        spec.axes([axis for axis, _, _ in self.windows])
+        for window in self.windows:
+            spec.window(*window)
+        if self.correlates:
+            spec.correlate()
+        if self.way != "auto":
+            spec.method(choice("method", self.way, Method))
+        return _core.Plan.of(place.device, spec)
+
+    def run(self, place: Place, in1: AnyArray, in2: AnyArray) -> AnyArray:
+        x, h = place.memory(place.stored(in1)), place.memory(place.stored(in2))
+        dtype = inexact(x.dtype, h.dtype)
+        shape = list(map(max, x.shape, h.shape))
+        for axis, _, count in self.windows:
+            shape[axis] = count
+
+        # A short kernel is the fast case.
+        if not self.correlates and self._extent(h) > self._extent(x):
+            x, h = h, x
+        key = (self, x.dtype, x.shape, x.strides, h.dtype, h.shape, h.strides)
+        with borrowed(place, key, lambda: self.plan(place, x, h, dtype)) as plan:
+            plan.set_kernel(h, place.stream)
+            return place.run(plan, x, shape, dtype)
+
+    def _extent(self, array: _core.Memory) -> int:
+        return math.prod(array.shape[axis] for axis, _, _ in self.windows)
+
+
+def _operands(in1: AnyArray, in2: AnyArray, mode: Mode) -> tuple[Place, AnyArray, AnyArray]:
+    choice("mode", mode, Mode)
+    place = place_of(in1, in2)
+    x, h = place.array(in1), place.array(in2)
+    if x.ndim != h.ndim:
+        raise ValueError(f"in1 has {x.ndim} axes and in2 has {h.ndim}; they need the same number")
+    return place, x, h
+
+
+def _windows(x: AnyArray, h: AnyArray, axes: list[int], mode: Mode) -> tuple[tuple[int, int, int], ...]:
+    sizes = [(axis, x.shape[axis], h.shape[axis]) for axis in axes]
+    if mode == "full":
+        return tuple((axis, 0, n + k - 1) for axis, n, k in sizes)
+    if mode == "same":
+        return tuple((axis, (k - 1) // 2, n) for axis, n, k in sizes)
+    if any(n < k for _, n, k in sizes) and any(n > k for _, n, k in sizes):
+        raise ValueError(
+            f"in 'valid' mode one operand must be the larger on every axis, "
+            f"but the shapes are {tuple(x.shape)} and {tuple(h.shape)}"
+        )
+    return tuple((axis, min(n, k) - 1, abs(n - k) + 1) for axis, n, k in sizes)
+
+
+def fftconvolve(in1: AnyArray, in2: AnyArray, mode: Mode = "full", axes: Integers | None = None) -> AnyArray:
+    """As `scipy.signal.fftconvolve`, by the method that is estimated to be fastest."""
+    place, x, h = _operands(in1, in2, mode)
+    if x.ndim == 0:
+        return x * h
+    if 0 in x.shape or 0 in h.shape:
+        return place.empty((0,), "float64")
+
+    named = range(x.ndim) if axes is None else axes_of(axes, x.ndim)
+    if not named:
+        raise ValueError("axes names no axis")
+    convolved = [axis for axis in sorted(named) if x.shape[axis] > 1 and h.shape[axis] > 1]
+    for axis, (n, k) in enumerate(zip(x.shape, h.shape, strict=True)):
+        if axis not in convolved and n != k and min(n, k) > 1:
+            raise ValueError(
+                f"the shapes {tuple(x.shape)} and {tuple(h.shape)} do not broadcast along axis {axis}"
+            )
+        if mode == "same" and n == 1 < k:
+            h = h[(slice(None),) * axis + (slice((k - 1) // 2, (k + 1) // 2),)]
+    return _Job(_windows(x, h, convolved, mode)).run(place, x, h) if convolved else x * h
+
+
+def oaconvolve(in1: AnyArray, in2: AnyArray, mode: Mode = "full", axes: Integers | None = None) -> AnyArray:
+    """As `scipy.signal.oaconvolve`. It is `fftconvolve`, which takes short transforms if they are faster."""
+    return fftconvolve(in1, in2, mode, axes)
+
+
+def _require_exact(place: Place, x: AnyArray, h: AnyArray) -> None:
+    bound = math.sqrt(math.prod(float((place.astype(a, "float64") ** 2).sum()) for a in (x, h)))
+    if bound > _EXACT_UP_TO:
+        raise NotImplementedError(
+            f"the integers' norms multiply to {bound:.3g}, and past 2**46 their sums are not exact; "
+            "convert them to floats"
+        )
+
+
+def _over_all_axes(in1: AnyArray, in2: AnyArray, mode: Mode, method: Way, correlates: bool) -> AnyArray:
+    choice("method", method, Way)
+    place, x, h = _operands(in1, in2, mode)
+    if x.ndim == 0:
+        return x * (h.conj() if correlates and is_complex(type_name(h.dtype)) else h)
+    if 0 in x.shape or 0 in h.shape:
+        raise ValueError(f"an operand is empty: the shapes are {tuple(x.shape)} and {tuple(h.shape)}")
+
+    dtype = type_name(place.xp.promote_types(x.dtype, h.dtype))
+    if is_whole(dtype):
+        _require_exact(place, x, h)
+    else:
+        x, h = (place.astype(a, dtype) if is_whole(type_name(a.dtype)) else a for a in (x, h))
+
+    # An axis with one tap is a batch.
+    windows = _windows(x, h, list(range(x.ndim)), mode)
+    convolved = tuple(window for window in windows if h.shape[window[0]] > 1) or windows[-1:]
+    result = _Job(convolved, correlates, method).run(place, x, h)
+    return place.astype(place.astype(result.round(), "int64") if is_whole(dtype) else result, dtype)
+
+
+def convolve(in1: AnyArray, in2: AnyArray, mode: Mode = "full", method: Way = "auto") -> AnyArray:
+    """As `scipy.signal.convolve`."""
+    return _over_all_axes(in1, in2, mode, method, correlates=False)
+
+
+def correlate(in1: AnyArray, in2: AnyArray, mode: Mode = "full", method: Way = "auto") -> AnyArray:
+    """As `scipy.signal.correlate`."""
+    return _over_all_axes(in1, in2, mode, method, correlates=True)

@@ -1,0 +1,121 @@
+from typing import Literal, TypeAlias
+
+import numpy as np
+
+from .._places import Place, place_of
+from .._types import AnyArray, axes_of, choice, inexact, is_complex, is_whole, type_name
+from ._frames import Detrend, Frames, Scaling, as_signal, window_of
+from ._short_time import spectra_of
+from ._tools import Window, run
+
+Average: TypeAlias = Literal["mean", "median"]
+
+
+def _median(place: Place, powers: AnyArray, axis: int) -> AnyArray:
+    """Over the frames, divided by the median that so many powers of noise with a mean of 1 would have."""
+    odd = (powers.shape[axis] - 1) // 2 * 2 + 1
+    expected = float(np.reciprocal(np.arange(odd // 2 + 1, odd + 1.0)).sum())
+    return place.median(powers, axis) / expected
+
+
+def _median_product(place: Place, x: AnyArray, y: AnyArray, frames: Frames) -> AnyArray:
+    products = spectra_of(place, x, frames, "complex").conj() * spectra_of(place, y, frames, "complex")
+    result = _median(place, products.real, frames.axis) + 1j * _median(place, products.imag, frames.axis)
+    if frames.one_sided:
+        place.xp.moveaxis(result, frames.axis, -1)[..., 1 : (frames.length + 1) // 2] *= 2
+    return result
+
+
+def welch(
+    x: AnyArray,
+    fs: float = 1.0,
+    window: Window = "hann_periodic",
+    nperseg: int | None = None,
+    noverlap: int | None = None,
+    nfft: int | None = None,
+    detrend: Detrend = "constant",
+    return_onesided: bool = True,
+    scaling: Scaling = "density",
+    axis: int = -1,
+    average: Average = "mean",
+) -> tuple[AnyArray, AnyArray]:
+    """As `scipy.signal.welch`: the frequencies and the power. Only a median stores the frames' spectra."""
+    choice("average", average, Average)
+    place = place_of(x)
+    x = as_signal(place, x)
+    if 0 in x.shape:
+        return place.empty(x.shape, "float64"), place.empty(x.shape, "float64")
+
+    (axis,) = axes_of(axis, x.ndim)
+    one_sided = return_onesided and not is_complex(type_name(x.dtype))
+    frames = Frames.of(
+        window_of(window, nperseg, x.shape[axis], depth=1),
+        noverlap,
+        nfft,
+        detrend,
+        scaling,
+        fs,
+        one_sided,
+        axis,
+    )
+    if average == "median":
+        power = _median(place, spectra_of(place, x, frames, "psd"), axis)
+    else:
+        power = run(place, ("welch", frames), lambda s: s.welch(frames.options()), x)
+    return frames.frequencies(place), power
+
+
+def _aligned(place: Place, x: AnyArray, y: AnyArray, axis: int) -> tuple[list[int], AnyArray, AnyArray]:
+    """The shape of the batch, and the signals with their time last."""
+    x, y = (place.xp.moveaxis(a, axes_of(axis, a.ndim)[0], -1) for a in (x, y))
+    return list(np.broadcast_shapes(x.shape[:-1], y.shape[:-1])), x, y
+
+
+def csd(
+    x: AnyArray,
+    y: AnyArray,
+    fs: float = 1.0,
+    window: Window = "hann_periodic",
+    nperseg: int | None = None,
+    noverlap: int | None = None,
+    nfft: int | None = None,
+    detrend: Detrend = "constant",
+    return_onesided: bool = True,
+    scaling: Scaling = "density",
+    axis: int = -1,
+    average: Average = "mean",
+) -> tuple[AnyArray, AnyArray]:
+    """As `scipy.signal.csd`: the frequencies and the cross power. The shorter signal is padded with zeros."""
+    if y is x:
+        return welch(x, fs, window, nperseg, noverlap, nfft, detrend, return_onesided, scaling, axis, average)
+    choice("average", average, Average)
+    place = place_of(x, y)
+    batch, x, y = _aligned(place, as_signal(place, x), as_signal(place, y), axis)
+    if 0 in x.shape or 0 in y.shape:
+        empty = place.xp.moveaxis(place.empty([*batch, min(x.shape[-1], y.shape[-1])], "float64"), -1, axis)
+        return empty, empty
+
+    samples = max(x.shape[-1], y.shape[-1])
+    dtype = inexact(*("float32" if is_whole(name := type_name(a.dtype)) else name for a in (x, y)))
+    x, y = (
+        place.xp.broadcast_to(
+            place.resized(place.astype(a, dtype), (*a.shape[:-1], samples)), (*batch, samples)
+        )
+        for a in (x, y)
+    )
+    one_sided = return_onesided and not is_complex(dtype)
+    frames = Frames.of(
+        window_of(window, nperseg, samples, depth=1),
+        noverlap,
+        nfft,
+        detrend,
+        scaling,
+        fs,
+        one_sided,
+        len(batch),
+    )
+    if average == "median":
+        power = _median_product(place, x, y, frames)
+    else:
+        power = run(place, ("csd", frames), lambda s: s.cross_spectrum(frames.options()), x, y)
+    return frames.frequencies(place), place.xp.moveaxis(power, -1, axis)

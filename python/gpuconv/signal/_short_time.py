@@ -1,0 +1,148 @@
+import math
+import warnings
+from typing import Literal, TypeAlias
+
+from .._places import Place, place_of
+from .._types import AnyArray, axes_of, choice, complex_of, is_complex, real_of, type_name
+from ._frames import Detrend, Frames, Scaling, as_signal, window_of
+from ._tools import Window, run
+
+Extension: TypeAlias = Literal[None, "zeros", "even", "odd", "constant"]
+Quantity: TypeAlias = Literal["psd", "complex", "magnitude", "angle", "phase"]
+StftScaling: TypeAlias = Literal["psd", "spectrum"]
+
+
+def _scaling(scaling: StftScaling) -> Scaling:
+    return "spectrum" if choice("scaling", scaling, StftScaling) else "density"
+
+
+def _is_one_sided(x: AnyArray, wanted: bool) -> bool:
+    if wanted and is_complex(type_name(x.dtype)):
+        warnings.warn("the signal is complex, so its spectrum is two-sided", stacklevel=3)
+        return False
+    return wanted
+
+
+def _empties(place: Place, x: AnyArray) -> tuple[AnyArray, AnyArray, AnyArray]:
+    frequencies, times, result = (place.empty(x.shape, "float64") for _ in range(3))
+    return frequencies, times, result
+
+
+def _labelled(
+    place: Place, frames: Frames, spectra: AnyArray, first: float
+) -> tuple[AnyArray, AnyArray, AnyArray]:
+    """`first` is the centre of the first frame. The tools put the frames before their bins."""
+    times = (place.arange(spectra.shape[frames.axis]) * frames.hop + first) / frames.rate
+    return frames.frequencies(place), times, place.xp.moveaxis(spectra, frames.axis, -1)
+
+
+def spectra_of(place: Place, x: AnyArray, frames: Frames, quantity: Quantity) -> AnyArray:
+    mode = choice("mode", quantity, Quantity)
+    return run(place, ("spectrogram", frames, mode), lambda s: s.spectrogram(frames.options(), mode), x)
+
+
+def stft(
+    x: AnyArray,
+    fs: float = 1.0,
+    window: Window = "hann_periodic",
+    nperseg: int | None = 256,
+    noverlap: int | None = None,
+    nfft: int | None = None,
+    detrend: Detrend = False,
+    return_onesided: bool = True,
+    boundary: Extension = "zeros",
+    padded: bool = True,
+    axis: int = -1,
+    scaling: StftScaling = "spectrum",
+) -> tuple[AnyArray, AnyArray, AnyArray]:
+    """As `scipy.signal.stft`: the frequencies, the times and the transform."""
+    extension = choice("boundary", boundary, Extension)
+    place = place_of(x)
+    x = as_signal(place, x)
+    if 0 in x.shape:
+        return _empties(place, x)
+
+    (axis,) = axes_of(axis, x.ndim)
+    values = window_of(window, nperseg, x.shape[axis], depth=1)
+    frames = Frames.of(
+        values, noverlap, nfft, detrend, _scaling(scaling), fs, _is_one_sided(x, return_onesided), axis
+    )
+    key = ("stft", frames, extension, bool(padded))
+    spectra = run(place, key, lambda s: s.stft(frames.options(), extension, bool(padded)), x)
+    return _labelled(place, frames, spectra, 0 if boundary else frames.segment / 2)
+
+
+def _unwrapped(place: Place, angles: AnyArray, axis: int) -> AnyArray:
+    lines = place.xp.moveaxis(angles, axis, -1)
+    turns = ((lines[..., 1:] - lines[..., :-1]) / math.tau).round()
+    lines[..., 1:] -= math.tau * turns.cumsum(-1)
+    return angles
+
+
+def spectrogram(
+    x: AnyArray,
+    fs: float = 1.0,
+    window: Window = ("tukey_periodic", 0.25),
+    nperseg: int | None = None,
+    noverlap: int | None = None,
+    nfft: int | None = None,
+    detrend: Detrend = "constant",
+    return_onesided: bool = True,
+    scaling: Scaling = "density",
+    axis: int = -1,
+    mode: Quantity = "psd",
+) -> tuple[AnyArray, AnyArray, AnyArray]:
+    """As `scipy.signal.spectrogram`: the frequencies, the times and the spectra."""
+    choice("mode", mode, Quantity)
+    place = place_of(x)
+    x = as_signal(place, x)
+    if 0 in x.shape:
+        return _empties(place, x)
+
+    (axis,) = axes_of(axis, x.ndim)
+    values = window_of(window, nperseg, x.shape[axis], depth=1)
+    overlap = len(values) // 8 if noverlap is None else noverlap
+    frames = Frames.of(values, overlap, nfft, detrend, scaling, fs, _is_one_sided(x, return_onesided), axis)
+    if mode == "phase":
+        spectra = _unwrapped(place, spectra_of(place, x, frames, "angle"), axis + 1)
+    else:
+        spectra = spectra_of(place, x, frames, mode)
+    return _labelled(place, frames, spectra, frames.segment / 2)
+
+
+def istft(
+    Zxx: AnyArray,
+    fs: float = 1.0,
+    window: Window = "hann_periodic",
+    nperseg: int | None = None,
+    noverlap: int | None = None,
+    nfft: int | None = None,
+    input_onesided: bool = True,
+    boundary: bool = True,
+    time_axis: int = -1,
+    freq_axis: int = -2,
+    scaling: StftScaling = "spectrum",
+) -> tuple[AnyArray, AnyArray]:
+    """As `scipy.signal.istft`: the times and the signal."""
+    place = place_of(Zxx)
+    spectra = place.array(Zxx)
+    time_axis, freq_axis = axes_of((time_axis, freq_axis), spectra.ndim)
+    spectra = place.xp.moveaxis(spectra, (time_axis, freq_axis), (-2, -1))
+    dtype = complex_of(type_name(spectra.dtype))
+    *batch, count, bins = spectra.shape
+
+    # A one-sided spectrum has an even length, unless the segment is one longer than that.
+    length = 2 * (bins - 1) if input_onesided else bins
+    values = window_of(window, length if nperseg is None else nperseg, None, depth=1)
+    if nfft is None:
+        nfft = length + bool(input_onesided and len(values) == length + 1)
+    frames = Frames.of(values, noverlap, nfft, False, _scaling(scaling), fs, input_onesided, -1)
+
+    samples = frames.segment + (count - 1) * max(frames.hop, 0)
+    signals = (real_of(dtype) if input_onesided else dtype, (*batch, samples))
+    spectra = place.resized(place.astype(spectra, dtype), (*batch, count, frames.bins))
+    x = run(place, ("istft", frames), lambda s: s.inverse_stft(frames.options()), spectra, signals=signals)
+
+    margin = frames.segment // 2 if boundary else 0
+    x = x[..., margin : samples - margin]
+    return place.arange(x.shape[-1]) / fs, place.xp.moveaxis(x, -1, time_axis - (freq_axis < time_axis))

@@ -1,0 +1,94 @@
+import operator
+from collections.abc import Callable
+from typing import Literal, TypeAlias
+
+import numpy as np
+
+from .._places import place_of
+from .._types import AnyArray, axes_of, choice, complex_of, inexact, is_complex, type_name
+from ..fft import ifft
+from ._tools import Window, named_window, run, window_values
+
+Domain: TypeAlias = Literal["time", "freq"]
+
+
+def _length(name: str, value: int) -> int:
+    if value < 1:
+        raise ValueError(f"{name} is {value}; it must be at least 1")
+    return operator.index(value)
+
+
+def _with_length(x: AnyArray, axis: int, length: int) -> tuple[int, ...]:
+    return (*x.shape[:axis], length, *x.shape[axis + 1 :])
+
+
+def hilbert(x: AnyArray, N: int | None = None, axis: int = -1) -> AnyArray:
+    """As `scipy.signal.hilbert`: the analytic signal."""
+    place = place_of(x)
+    x = place.array(x)
+    dtype = inexact(type_name(x.dtype))
+    if is_complex(dtype):
+        raise ValueError(f"x is {dtype}; it must be real")
+    (axis,) = axes_of(axis, x.ndim)
+    length = _length("the length", x.shape[axis] if N is None else N)
+    if 0 in x.shape:
+        return place.zeros(_with_length(x, axis, length), complex_of(dtype))
+    return run(place, ("hilbert", length, axis), lambda s: s.hilbert(length, axis), place.astype(x, dtype))
+
+
+def _gains(window: Window | Callable[[AnyArray], AnyArray] | None, length: int) -> AnyArray:
+    """For each frequency, in natural order."""
+    if window is None:
+        return np.empty(0)
+    if callable(window):
+        gains = window_values(window(np.fft.fftfreq(length)))
+    elif hasattr(window, "shape"):
+        gains = window_values(window)
+    else:
+        gains = np.fft.fftshift(named_window(window, length))
+    if len(gains) != length:
+        raise ValueError(f"the window has {len(gains)} values, but the signal {length} frequencies")
+    return gains
+
+
+def resample(
+    x: AnyArray,
+    num: int,
+    t: AnyArray = None,
+    axis: int = 0,
+    window: Window | Callable[[AnyArray], AnyArray] | None = None,
+    domain: Domain = "time",
+) -> AnyArray:
+    """As `scipy.signal.resample`: the new samples, and with `t` also their times."""
+    is_spectrum = choice("domain", domain, Domain)
+    place = place_of(x)
+    x = place.array(x)
+    (axis,) = axes_of(axis, x.ndim)
+    samples, length = _length("the signal's length", x.shape[axis]), _length("num", num)
+    gains = _gains(window, samples)
+
+    x = ifft(x, axis=axis) if is_spectrum else place.astype(x, inexact(type_name(x.dtype)))
+    if 0 in x.shape:
+        result = place.empty(_with_length(x, axis, length), type_name(x.dtype))
+    else:
+        key = ("resample", length, gains.tobytes(), axis)
+        result = run(place, key, lambda s: s.resample(length, gains.tolist(), axis), x)
+    if t is None:
+        return result
+    return result, float(t[0]) + place.arange(length) * (float(t[1] - t[0]) * samples / length)
+
+
+def czt(
+    x: AnyArray, m: int | None = None, w: complex | None = None, a: complex = 1 + 0j, *, axis: int = -1
+) -> AnyArray:
+    """As `scipy.signal.czt`, and like it always in double precision."""
+    place = place_of(x)
+    x = place.array(x)
+    (axis,) = axes_of(axis, x.ndim)
+    samples = _length("the signal's length", x.shape[axis])
+    points = samples if m is None else _length("m", m)
+    if 0 in x.shape:
+        return place.empty(_with_length(x, axis, points), "complex128")
+    ratio, start = None if w is None else complex(w), complex(a)
+    x = place.astype(x, inexact(type_name(x.dtype), "float64"))
+    return run(place, ("czt", points, ratio, start, axis), lambda s: s.chirp_z(points, ratio, start, axis), x)

@@ -1,0 +1,35 @@
+#pragma once
+
+#include <gpuconv/gpuconv.hpp>
+
+#include <nanobind/nanobind.h>
+#include <nanobind/stl/complex.h>
+#include <nanobind/stl/map.h>
+#include <nanobind/stl/optional.h>
+#include <nanobind/stl/string.h>
+#include <nanobind/stl/string_view.h>
+#include <nanobind/stl/variant.h>
+#include <nanobind/stl/vector.h>
+
+/// `gpuconv._core`, the private module under the Python package. Types cross it under NumPy's names, and
+/// other enumerations as their numbers.
+namespace gpuconv::python {
+
+namespace nb = nanobind;
+
+using WithoutGil = nb::call_guard<nb::gil_scoped_release>;
+
+Type typeNamed(std::string_view name);
+std::string_view numpyNameOf(Type type);
+
+/// `function` takes an element, and returns an expression or a list of them.
+template <class Context>
+Operation<Context> operationOf(nb::callable function);
+
+void bindExpressions(nb::module_& module);
+void bindMemory(nb::module_& module);
+void bindPlans(nb::module_& module);
+void bindSignal(nb::module_& module);
+void bindSpecs(nb::module_& module);
+
+} // namespace gpuconv::python

@@ -1,0 +1,82 @@
+#include "bindings.hpp"
+
+namespace gpuconv::python {
+namespace {
+
+template <class Spec>
+nb::class_<Spec> bindCommon(nb::module_& module, const char* name) {
+    return nb::class_<Spec>(module, name)
+        .def("copy", [](const Spec& s) { return s; })
+        .def("axes", [](Spec& s, const std::vector<int>& axes) { s.axes(axes); })
+        .def("transform_length",
+             [](Spec& s, int axis, std::int64_t length) { s.transformLength(axis, length); })
+        .def("scale", [](Spec& s, double factor) { s.scale(factor); })
+        .def("on_load", [](Spec& s, const nb::callable& f) { s.onLoad(operationOf<Sample>(f)); })
+        .def("on_spectrum", [](Spec& s, const nb::callable& f) { s.onSpectrum(operationOf<Bin>(f)); })
+        .def("on_store", [](Spec& s, const nb::callable& f) { s.onStore(operationOf<Sample>(f)); })
+        .def("input_type", [](Spec& s, std::string_view type) { s.inputType(typeNamed(type)); })
+        .def("output_type", [](Spec& s, std::string_view type) { s.outputType(typeNamed(type)); })
+        .def("input_strides", [](Spec& s, const Strides& strides) { s.inputStrides(strides); })
+        .def("output_strides", [](Spec& s, const Strides& strides) { s.outputStrides(strides); })
+        .def("in_place", [](Spec& s) { s.inPlace(); })
+        .def("measure", [](Spec& s) { s.effort(Effort::Measure); })
+        .def("workspace_limit", [](Spec& s, std::int64_t bytes) { s.workspaceLimit(bytes); })
+        .def("result_shape", [](const Spec& s) { return s.outputShape(); })
+        .def("result_type", [](const Spec& s) { return numpyNameOf(s.outputType()); });
+}
+
+void bindConvolutionSpec(nb::module_& module) {
+    using S = ConvolutionSpec&;
+    bindCommon<ConvolutionSpec>(module, "ConvolutionSpec")
+        .def_static("with_taps",
+                    [](std::string_view type, const Shape& input, const Shape& kernel) {
+                        return ConvolutionSpec(typeNamed(type), input, kernel);
+                    })
+        .def_static(
+            "without_taps",
+            [](std::string_view type, const Shape& input) { return ConvolutionSpec(typeNamed(type), input); })
+        .def("mode", [](S s, int mode) { s.mode(static_cast<Mode>(mode)); })
+        .def("mode", [](S s, int axis, int mode) { s.mode(axis, static_cast<Mode>(mode)); })
+        .def("boundary", [](S s, int boundary) { s.boundary(static_cast<Boundary>(boundary)); })
+        .def("boundary",
+             [](S s, int axis, int boundary) { s.boundary(axis, static_cast<Boundary>(boundary)); })
+        .def("lags", [](S s, int lags) { s.lags(static_cast<Lags>(lags)); })
+        .def("lags", [](S s, int axis, int lags) { s.lags(axis, static_cast<Lags>(lags)); })
+        .def("constant", [](S s, std::complex<double> value) { s.constant(value); })
+        .def("origin", [](S s, int axis, std::int64_t tap) { s.origin(axis, tap); })
+        .def("window",
+             [](S s, int axis, std::int64_t first, std::int64_t count) { s.window(axis, first, count); })
+        .def("correlate", [](S s) { s.correlate(); })
+        .def("sum_spectra", [](S s, const std::vector<int>& axes) { s.sumSpectra(axes); })
+        .def("matrix", [](S s, int form) { s.matrix(static_cast<Matrix>(form)); })
+        .def("channel_axis", [](S s, int axis) { s.channelAxis(axis); })
+        .def("absent", [](S s, int row, int column) { s.absent(row, column); })
+        .def("parity", [](S s, int axis, int parity) { s.parity(axis, static_cast<Parity>(parity)); })
+        .def("entry_parity", [](S s, int row, int column, int axis,
+                                int parity) { s.parity(row, column, axis, static_cast<Parity>(parity)); })
+        .def("kernel_type", [](S s, std::string_view type) { s.kernelType(typeNamed(type)); })
+        .def("kernel_strides", [](S s, const Strides& strides) { s.kernelStrides(strides); })
+        .def("prepare_input", [](S s) { s.prepareInput(); })
+        .def("method", [](S s, int method) { s.method(static_cast<Method>(method)); });
+}
+
+void bindFftSpec(nb::module_& module) {
+    using S = FftSpec&;
+    bindCommon<FftSpec>(module, "FftSpec")
+        .def("__init__", [](FftSpec* s, std::string_view type,
+                            const Shape& samples) { new (s) FftSpec(typeNamed(type), samples); })
+        .def("inverse", [](S s) { s.inverse(); })
+        .def("basis", [](S s, int basis) { s.basis(static_cast<Basis>(basis)); })
+        .def("basis", [](S s, int axis, int basis) { s.basis(axis, static_cast<Basis>(basis)); })
+        .def("orthonormal", [](S s) { s.orthonormal(); })
+        .def("input_shape", [](S s) { return s.inputShape(); });
+}
+
+} // namespace
+
+void bindSpecs(nb::module_& module) {
+    bindConvolutionSpec(module);
+    bindFftSpec(module);
+}
+
+} // namespace gpuconv::python

@@ -1,0 +1,182 @@
+#include "c/handles.hpp"
+
+#include <gpuconv/convolution.hpp>
+
+using namespace gpuconv;
+using namespace gpuconv::c;
+
+struct gpuconv_options {
+    ApplyOptions value;
+};
+
+struct gpuconv_plan {
+    std::variant<Convolution, Fft> value;
+    PlanInfo info = std::visit([](const auto& plan) { return plan.info(); }, value);
+    std::string description = info.describe();
+};
+
+namespace {
+
+template <class Plan>
+auto& convolutionOf(Plan* plan) {
+    auto* const convolution = std::get_if<Convolution>(&required(plan, "plan").value);
+    if (convolution == nullptr) {
+        fail(ErrorCode::InvalidArgument, "this call needs the plan of a convolution, not of a transform");
+    }
+    return *convolution;
+}
+
+template <class Viewed>
+std::vector<Viewed> viewsOf(int count, gpuconv_view* const* handles, std::string_view name) {
+    std::vector<Viewed> views;
+    for (const gpuconv_view* handle : listOf(count, handles, "list of views")) {
+        views.push_back(required(handle, name).value);
+    }
+    return views;
+}
+
+template <class Taps>
+void setKernel(gpuconv_plan* plan, const Taps& taps, const gpuconv_stream* stream) {
+    stream == nullptr ? convolutionOf(plan).setKernel(taps)
+                      : convolutionOf(plan).setKernel(taps, stream->value);
+}
+
+template <class Input, class Output>
+void applyPlan(const gpuconv_plan* plan, const Input& input, const Output& output,
+               const gpuconv_options* options) {
+    const ApplyOptions defaults;
+    std::visit(
+        [&](const auto& each) { each.apply(input, output, options == nullptr ? defaults : options->value); },
+        required(plan, "plan").value);
+}
+
+SpectrumOptions spectrumOptions(int order, const gpuconv_stream* stream) {
+    SpectrumOptions options;
+    if (order == GPUCONV_ORDER_CENTRED) {
+        options.centred();
+    } else if (order != GPUCONV_ORDER_NATURAL) {
+        fail(ErrorCode::InvalidArgument, "{} is neither GPUCONV_ORDER_NATURAL nor GPUCONV_ORDER_CENTRED",
+             order);
+    }
+    return stream == nullptr ? options : options.stream(stream->value);
+}
+
+template <class Work>
+gpuconv_status edit(gpuconv_options* options, const Work& work) noexcept {
+    return guarded([&] { work(required(options, "set of options").value); });
+}
+
+} // namespace
+
+gpuconv_status gpuconv_options_create(gpuconv_options** options) {
+    return create(options, [] { return ApplyOptions(); });
+}
+
+gpuconv_status gpuconv_options_stream(gpuconv_options* options, const gpuconv_stream* stream) {
+    return edit(options, [&](ApplyOptions& o) { o.stream(required(stream, "stream").value); });
+}
+
+gpuconv_status gpuconv_options_workspace(gpuconv_options* options, const gpuconv_view* workspace) {
+    return edit(options, [&](ApplyOptions& o) { o.workspace(required(workspace, "workspace").value); });
+}
+
+gpuconv_status gpuconv_options_batch(gpuconv_options* options, int64_t items) {
+    return edit(options, [&](ApplyOptions& o) { o.batch(items); });
+}
+
+gpuconv_status gpuconv_options_array(gpuconv_options* options, const char* name, const gpuconv_view* view) {
+    return edit(options,
+                [&](ApplyOptions& o) { o.array(requiredText(name, "name"), required(view, "view").value); });
+}
+
+gpuconv_status gpuconv_options_parameter(gpuconv_options* options, const char* name, double re, double im) {
+    return edit(options, [&](ApplyOptions& o) { o.parameter(requiredText(name, "name"), {re, im}); });
+}
+
+void gpuconv_options_release(gpuconv_options* options) {
+    delete options;
+}
+
+gpuconv_status gpuconv_plan_create(const gpuconv_device* device, const gpuconv_spec* spec,
+                                   gpuconv_plan** plan) {
+    return create(plan, [&]() -> std::variant<Convolution, Fft> {
+        if (const auto* const transform = std::get_if<FftSpec>(&required(spec, "spec").value)) {
+            return Fft(deviceOf(device), *transform);
+        }
+        return Convolution(deviceOf(device), std::get<ConvolutionSpec>(spec->value));
+    });
+}
+
+gpuconv_status gpuconv_plan_share_kernel(const gpuconv_plan* owner, const gpuconv_spec* spec,
+                                         gpuconv_plan** plan) {
+    return create(plan, [&] {
+        const auto* const convolution = std::get_if<ConvolutionSpec>(&required(spec, "spec").value);
+        if (convolution == nullptr) {
+            fail(ErrorCode::InvalidArgument, "this call needs the spec of a convolution");
+        }
+        return Convolution(convolutionOf(owner).kernel(), *convolution);
+    });
+}
+
+gpuconv_status gpuconv_plan_adjoint(const gpuconv_plan* owner, gpuconv_plan** plan) {
+    return create(plan, [&] { return convolutionOf(owner).adjoint(); });
+}
+
+void gpuconv_plan_release(gpuconv_plan* plan) {
+    delete plan;
+}
+
+gpuconv_status gpuconv_plan_set_kernel(gpuconv_plan* plan, const gpuconv_view* taps,
+                                       const gpuconv_stream* stream) {
+    return guarded([&] { setKernel<ConstView>(plan, required(taps, "kernel").value, stream); });
+}
+
+gpuconv_status gpuconv_plan_set_kernel_parts(gpuconv_plan* plan, int count, gpuconv_view* const* parts,
+                                             const gpuconv_stream* stream) {
+    return guarded([&] { setKernel(plan, viewsOf<ConstView>(count, parts, "kernel"), stream); });
+}
+
+gpuconv_status gpuconv_plan_set_spectrum(gpuconv_plan* plan, const gpuconv_view* spectrum, int order,
+                                         const gpuconv_stream* stream) {
+    return guarded([&] {
+        convolutionOf(plan).kernel().setSpectrum(required(spectrum, "spectrum").value,
+                                                 spectrumOptions(order, stream));
+    });
+}
+
+gpuconv_status gpuconv_plan_get_spectrum(const gpuconv_plan* plan, const gpuconv_view* spectrum, int order,
+                                         const gpuconv_stream* stream) {
+    return guarded([&] {
+        convolutionOf(plan).kernel().getSpectrum(required(spectrum, "spectrum").value,
+                                                 spectrumOptions(order, stream));
+    });
+}
+
+gpuconv_status gpuconv_plan_apply(const gpuconv_plan* plan, const gpuconv_view* input,
+                                  const gpuconv_view* output, const gpuconv_options* options) {
+    return guarded([&] {
+        applyPlan<ConstView, View>(plan, required(input, "input").value, required(output, "output").value,
+                                   options);
+    });
+}
+
+gpuconv_status gpuconv_plan_apply_parts(const gpuconv_plan* plan, int input_count,
+                                        gpuconv_view* const* inputs, int output_count,
+                                        gpuconv_view* const* outputs, const gpuconv_options* options) {
+    return guarded([&] {
+        applyPlan(plan, viewsOf<ConstView>(input_count, inputs, "input"),
+                  viewsOf<View>(output_count, outputs, "output"), options);
+    });
+}
+
+gpuconv_status gpuconv_plan_launches(const gpuconv_plan* plan, int* launches) {
+    return give(launches, [&] { return required(plan, "plan").info.launches(); });
+}
+
+gpuconv_status gpuconv_plan_workspace_bytes(const gpuconv_plan* plan, int64_t* bytes) {
+    return give(bytes, [&] { return required(plan, "plan").info.workspaceBytes(); });
+}
+
+gpuconv_status gpuconv_plan_describe(const gpuconv_plan* plan, const char** text) {
+    return give(text, [&] { return required(plan, "plan").description.c_str(); });
+}

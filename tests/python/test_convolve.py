@@ -1,0 +1,95 @@
+import inspect
+
+import numpy as np
+import pytest
+import scipy.signal
+from hypothesis import given
+from hypothesis import strategies as st
+
+from gpuconv import signal
+from support import INEXACT, Numpy, arrays, assert_close, assert_like_scipy, noise
+
+modes = st.sampled_from(["full", "same", "valid"])
+
+
+@st.composite
+def operands(draw, dtypes):
+    rank = draw(st.integers(1, 3))
+    shapes = st.tuples(*[st.integers(1, [40, 9, 5][rank - 1])] * rank)
+    return draw(arrays(draw(shapes), dtypes)), draw(arrays(draw(shapes), dtypes))
+
+
+@pytest.mark.parametrize("name", signal.__all__)
+def test_signatures_are_scipys(name):
+    def described(function):
+        return [(p.name, p.kind, p.default) for p in inspect.signature(function).parameters.values()]
+
+    assert described(getattr(signal, name)) == described(getattr(scipy.signal, name))
+
+
+@pytest.mark.parametrize("name", ["fftconvolve", "oaconvolve"])
+@given(data=st.data(), mode=modes)
+def test_by_transforms(kind, name, data, mode):
+    x, h = data.draw(operands(INEXACT))
+    axes = data.draw(st.none() | st.lists(st.integers(-x.ndim, x.ndim - 1), min_size=1, max_size=2))
+    assert_like_scipy(kind, getattr(signal, name), getattr(scipy.signal, name), x, h, mode=mode, axes=axes)
+
+
+@pytest.mark.parametrize("name", ["convolve", "correlate"])
+@given(data=st.data(), mode=modes, method=st.sampled_from(["auto", "fft", "direct"]))
+def test_by_any_method(kind, name, data, mode, method):
+    x, h = data.draw(operands(data.draw(st.sampled_from([INEXACT, ["int16", "int64", "uint8"]]))))
+
+    def theirs(x, h, mode, method):
+        return getattr(scipy.signal, name)(x, h, mode, "fft")
+
+    def as_integers(x, h, mode, method):
+        return theirs(x.astype(int), h.astype(int), mode, method).astype(np.result_type(x, h))
+
+    reference = as_integers if x.dtype.kind in "iu" else theirs
+    assert_like_scipy(kind, getattr(signal, name), reference, x, h, mode=mode, method=method)
+
+
+@pytest.mark.parametrize("name", ["fftconvolve", "oaconvolve", "convolve", "correlate"])
+@pytest.mark.parametrize(
+    ("x", "h"),
+    [
+        ([1, 2, 3, 4, 5], [1, 10, 100, 1000]),
+        ([[1.5, 2], [3, -4]], [[1j, 2]]),
+        (3, 2 + 1j),
+        ([3], [4, 5]),
+        ([], [1.0]),
+        ([1, 2], [[1, 2]]),
+        ([True, False, True], [True, True]),
+        (noise(9, "uint64"), noise(4, "int8")),
+        (noise(9, "int16"), noise(4, "float32")),
+        (noise(9, "float16"), noise(4, "float16")),
+        (noise(9).astype(">f4"), noise(4, "float64")),
+        (np.broadcast_to(np.float32(2), (4, 6)), noise((2, 3))),
+        (np.ones(7, "f8,c16")["f1"], noise(3, "float64")),
+    ],
+)
+def test_lists_scalars_and_unusual_arrays(name, x, h):
+    assert_like_scipy(Numpy(), getattr(signal, name), getattr(scipy.signal, name), x, h)
+
+
+def test_a_long_signal_on_either_side(kind):
+    x, h = noise(5000), noise(33, seed=1)
+    assert_like_scipy(kind, signal.oaconvolve, scipy.signal.oaconvolve, x, h, mode="same")
+    assert_like_scipy(kind, signal.oaconvolve, scipy.signal.oaconvolve, h, x, mode="same")
+
+
+def test_integers_are_exact_or_refused():
+    x = np.random.default_rng(1).integers(-(2**19), 2**19, (2, 300))
+    assert_close(signal.convolve(*x), np.convolve(*x))
+    with pytest.raises(NotImplementedError, match="not exact"):
+        signal.convolve(*(x << 10))
+
+
+def test_what_is_not_supported_raises():
+    with pytest.raises(NotImplementedError, match=np.dtype(np.longdouble).name):
+        signal.fftconvolve(np.ones(4, np.longdouble), [1.0, 2.0])
+    with pytest.raises(ValueError, match="mode is 'circular'"):
+        signal.convolve([1.0], [1.0], "circular")
+    with pytest.raises(ValueError, match="rank"):
+        signal.fftconvolve(np.ones((2,) * 9), np.ones((2,) * 9))
