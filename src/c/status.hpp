@@ -4,6 +4,7 @@
 
 #include <gpuconv/gpuconv.h>
 
+#include <memory>
 #include <string_view>
 #include <vector>
 
@@ -47,7 +48,7 @@ gpuconv_status give(T* result, const Work& work) noexcept {
 /// A new handle around what `work` returns.
 template <class Handle, class Work>
 gpuconv_status create(Handle** handle, const Work& work) noexcept {
-    return give(handle, [&] { return new Handle{work()}; });
+    return give(handle, [&] { return std::make_unique<Handle>(Handle{work()}).release(); });
 }
 
 template <class T>

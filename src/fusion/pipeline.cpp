@@ -36,6 +36,20 @@ bool canFuseSpectrum(const Problem& problem, int largestPrime, const Plan* owner
            });
 }
 
+Stages stagesOf(const Job& job, bool isFused, int largestPrime, Arena& staged) {
+    Stages stages;
+    if (job.problem.isTransform()) {
+        for (const Problem& part : job.parts.empty() ? Stages{job.problem} : job.parts) {
+            addTransform(stages, part, largestPrime, staged);
+        }
+    } else if (isFused) {
+        stages.push_back(job.problem);
+    } else {
+        addUnfusedFilter(stages, job.problem, largestPrime, staged);
+    }
+    return stages;
+}
+
 /// Whether one pass can take each stage that has totals.
 bool canFuseTotals(const Stages& stages, const Target& target) {
     return std::ranges::all_of(stages, [&](const Problem& stage) {
@@ -56,24 +70,12 @@ void Job::takeTotalsApart() {
 Pipeline::Pipeline(Job job, const Target& target, const Chooser& choose, const Plan* owner) {
     const int largestPrime = largestPrimeRadix(job.problem.type, target);
     isFused = !job.problem.onSpectrum || canFuseSpectrum(job.problem, largestPrime, owner);
-    Arena staged;
-    const auto stagesOfProblem = [&] {
-        Stages own;
-        staged = job.staged;
-        if (job.problem.isTransform()) {
-            for (const Problem& part : job.parts.empty() ? Stages{job.problem} : job.parts) {
-                addTransform(own, part, largestPrime, staged);
-            }
-        } else {
-            isFused ? own.push_back(job.problem) : addUnfusedFilter(own, job.problem, largestPrime, staged);
-        }
-        return own;
-    };
-
-    Stages stages = stagesOfProblem();
+    Arena staged = job.staged;
+    Stages stages = stagesOf(job, isFused, largestPrime, staged);
     if (job.totalsApart && (owner != nullptr || !canFuseTotals(stages, target))) {
         job.takeTotalsApart();
-        stages = stagesOfProblem();
+        staged = job.staged;
+        stages = stagesOf(job, isFused, largestPrime, staged);
     }
     const std::size_t count = stages.size();
     separateStore(stages, staged);

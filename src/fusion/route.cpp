@@ -106,6 +106,14 @@ void assignSteps(std::vector<Stage>& stages, Role role) {
     }
 }
 
+void markBatches(Pass& pass, const Grid& grid) {
+    for (Digit& digit : pass.digits) {
+        digit.sharesKernel = grid.kernel.axes[digit.axis].length == 1;
+        digit.perItem = digit.extent > 1 ? grid.axes[digit.axis].perItem : 0;
+        digit.perSlice = digit.perItem * pass.sliceItems;
+    }
+}
+
 /// Marks the digits that the multiply treats apart, and sizes the spectrum.
 void markDigits(Pass& pass, const Grid& grid) {
     const Mix& mix = grid.entries->mix;
@@ -191,11 +199,7 @@ Pass Route::pass(const Progress& progress, std::span<const Factor> factors, Role
                                           pass.digits.begin());
     }
     assignSteps(pass.stages, role);
-    for (Digit& digit : pass.digits) {
-        digit.sharesKernel = grid.kernel.axes[digit.axis].length == 1;
-        digit.perItem = digit.extent > 1 ? grid.axes[digit.axis].perItem : 0;
-        digit.perSlice = digit.perItem * sliceItems;
-    }
+    markBatches(pass, grid);
     if (role == Role::Convolve) {
         markDigits(pass, grid);
     }

@@ -28,8 +28,8 @@ std::int64_t blockFor(std::int64_t taps, std::int64_t chunk) {
 /// One launch takes a piece of at most a chunk, in blocks along a batch axis. It applies the first taps, adds
 /// the parts of the partitions, and keeps the new history.
 struct GPUCONV_HIDDEN Fir::State {
-    State(const Device& onDevice, const FirShape& shape)
-        : device(onDevice), filter(shape), stager(device),
+    State(Device onDevice, const FirShape& shape)
+        : device(std::move(onDevice)), filter(shape), stager(device),
           firstTaps(filter.partitioned ? std::min(filter.taps, Partition::growth * filter.chunk)
                                        : filter.taps),
           block(blockFor(firstTaps, filter.chunk)),

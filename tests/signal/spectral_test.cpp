@@ -34,8 +34,8 @@ struct Framing {
         isOneSided = options.oneSided && !scene.isComplex();
         bins = isOneSided ? length / 2 + 1 : length;
         scene.say(fmt::format("segment {}, hop {}, length {}, detrend {}, {} bins, extension {}, padded {}",
-                              segment, hop, length, static_cast<int>(*options.detrend), bins,
-                              static_cast<int>(ends.extension), ends.padded));
+                              segment, hop, length, static_cast<int>(options.detrend.value_or(Detrend::None)),
+                              bins, static_cast<int>(ends.extension), ends.padded));
     }
 
     Line extended(Line x) const {

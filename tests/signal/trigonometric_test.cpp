@@ -58,6 +58,15 @@ struct Definition {
     long double half;
 };
 
+void setStrides(FftSpec& spec, const Strides& input, const Strides& output) {
+    if (!input.empty()) {
+        spec.inputStrides(input);
+    }
+    if (!output.empty()) {
+        spec.outputStrides(output);
+    }
+}
+
 /// With strides and an operation at each stage, or with neither.
 void checkRandomTransform(Scene& scene) {
     trials::Dice& dice = scene.dice;
@@ -94,8 +103,7 @@ void checkRandomTransform(Scene& scene) {
     const bool inPlace = from == to && dice.oneIn(3);
     const Strides inputStrides = trials::randomStrides(dice, from, false);
     const Strides outputStrides = inPlace ? inputStrides : trials::randomStrides(dice, to, false);
-    inputStrides.empty() ? void() : void(spec.inputStrides(inputStrides));
-    outputStrides.empty() ? void() : void(spec.outputStrides(outputStrides));
+    setStrides(spec, inputStrides, outputStrides);
     inPlace ? void(spec.inPlace()) : void();
     if (hasOperations) {
         spec.onLoad([&](const Sample& s) { return s.value() * (s.index(probed) % 3 + 1); })

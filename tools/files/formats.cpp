@@ -30,7 +30,7 @@ struct Format {
 /// For a writer that needs all the values at once.
 template <void (*write)(const Array&, const fs::path&)>
 void writeWhole(const ArrayInfo& info, const Pieces& pieces, const fs::path& path) {
-    Array array{info, pieces().value()};
+    Array array{info, pieces().value()}; // NOLINT(bugprone-unchecked-optional-access): there is one at least
     while (const std::optional<Values> piece = pieces()) {
         array.values.append(*piece, 0, piece->size());
     }

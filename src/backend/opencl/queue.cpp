@@ -17,7 +17,7 @@ OpenClQueue::OpenClQueue(cl_context context, cl_device_id device)
     : queue_(create("make a queue", loader().createCommandQueue, context, device, 0U)),
       guardsExit_(isCpu(device)) {}
 
-OpenClQueue::~OpenClQueue() {
+OpenClQueue::~OpenClQueue() { // NOLINT(bugprone-exception-escape): the constructor has loaded it
     if (guardsExit_) {
         loader().finish(handle());
     }
