@@ -13,6 +13,14 @@ add_executable(gpuconv-bench
     signal_suite.cpp staging.cpp suites.cpp)
 target_link_libraries(gpuconv-bench PRIVATE gpuconv-bench-rows CLI11::CLI11 fmt::fmt Threads::Threads)
 
+if(TARGET gpuconv::mpi)
+    add_executable(gpuconv-bench-mpi distributed.cpp)
+    target_link_libraries(gpuconv-bench-mpi PRIVATE gpuconv::mpi CLI11::CLI11 fmt::fmt)
+    if(GPUCONV_BUILD_TESTS)
+        gpuconv_add_mpi_test(bench.mpi 2 gpuconv-bench-mpi --shrink=128 GPUCONV_DEVICE=reference)
+    endif()
+endif()
+
 # CUDA 12.8 is the first release whose every version has LTO callbacks in cuFFT.
 find_package(CUDAToolkit 12.8 QUIET)
 if(CUDAToolkit_FOUND AND TARGET CUDA::cufft AND TARGET CUDA::nvrtc)

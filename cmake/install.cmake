@@ -2,6 +2,7 @@ include(CMakePackageConfigHelpers)
 
 get_target_property(libraryType gpuconv TYPE)
 set(packageDir ${CMAKE_INSTALL_LIBDIR}/cmake/gpuconv)
+set(origin "$<IF:$<PLATFORM_ID:Darwin>,@loader_path,$ORIGIN>")
 
 configure_package_config_file(${CMAKE_CURRENT_LIST_DIR}/gpuconv-config.cmake.in gpuconv-config.cmake
     INSTALL_DESTINATION ${packageDir})
@@ -12,18 +13,26 @@ install(EXPORT gpuconv-targets NAMESPACE gpuconv:: DESTINATION ${packageDir})
 install(FILES ${PROJECT_BINARY_DIR}/gpuconv-config.cmake ${PROJECT_BINARY_DIR}/gpuconv-config-version.cmake
     DESTINATION ${packageDir})
 install(DIRECTORY ${PROJECT_SOURCE_DIR}/include/gpuconv TYPE INCLUDE)
+if(TARGET gpuconv-mpi)
+    install(TARGETS gpuconv-mpi EXPORT gpuconv-mpi-targets)
+    install(EXPORT gpuconv-mpi-targets NAMESPACE gpuconv:: DESTINATION ${packageDir})
+    set_property(TARGET gpuconv-mpi APPEND PROPERTY INSTALL_RPATH "${origin}")
+endif()
 install(FILES ${PROJECT_SOURCE_DIR}/LICENSE TYPE DOC)
 include(${CMAKE_CURRENT_LIST_DIR}/pkg_config.cmake)
 
-if(TARGET gpuconv-cli)
-    # The command finds a shared library relative to itself, so that any prefix works.
+foreach(program gpuconv-cli distributed_poisson)
+    if(NOT TARGET ${program})
+        continue()
+    endif()
+
+    # It finds a shared library relative to itself, so that any prefix works.
     if(libraryType STREQUAL "SHARED_LIBRARY")
         file(RELATIVE_PATH toLibraries ${CMAKE_INSTALL_FULL_BINDIR} ${CMAKE_INSTALL_FULL_LIBDIR})
-        set(origin "$<IF:$<PLATFORM_ID:Darwin>,@loader_path,$ORIGIN>")
-        set_property(TARGET gpuconv-cli APPEND PROPERTY INSTALL_RPATH "${origin}/${toLibraries}")
+        set_property(TARGET ${program} APPEND PROPERTY INSTALL_RPATH "${origin}/${toLibraries}")
     endif()
-    install(TARGETS gpuconv-cli)
-endif()
+    install(TARGETS ${program})
+endforeach()
 
 if(PROJECT_IS_TOP_LEVEL)
     set(CPACK_GENERATOR DEB)

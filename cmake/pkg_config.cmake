@@ -46,3 +46,15 @@ Cflags: -I\${includedir}
 Libs: -L\${libdir} -lgpuconv ${needs}
 ")
 install(FILES ${PROJECT_BINARY_DIR}/$<CONFIG>/gpuconv.pc DESTINATION ${CMAKE_INSTALL_LIBDIR}/pkgconfig)
+
+# MPI's own flags come from its compiler wrapper.
+if(TARGET gpuconv-mpi)
+    file(GENERATE OUTPUT ${PROJECT_BINARY_DIR}/$<CONFIG>/gpuconv-mpi.pc CONTENT "\
+Name: gpuconv-mpi
+Description: gpuconv across MPI ranks
+Version: ${PROJECT_VERSION}
+Requires: gpuconv = ${PROJECT_VERSION}
+Libs: -L\${pcfiledir}/.. -lgpuconv-mpi
+")
+    install(FILES ${PROJECT_BINARY_DIR}/$<CONFIG>/gpuconv-mpi.pc DESTINATION ${CMAKE_INSTALL_LIBDIR}/pkgconfig)
+endif()

@@ -17,6 +17,7 @@ add_library(gpuconv
     fft_spec.cpp
     geometry.cpp
     lowered_limits.cpp
+    multi_device.cpp
     piece_array.cpp
     plan_info.cpp
     planning.cpp
@@ -38,6 +39,19 @@ add_library(gpuconv
     c/sample.cpp
     c/spec.cpp
     c/status.cpp
+    distributed/blueprint.cpp
+    distributed/courier.cpp
+    distributed/folding.cpp
+    distributed/halos.cpp
+    distributed/local_problems.cpp
+    distributed/performer.cpp
+    distributed/plan.cpp
+    distributed/runs.cpp
+    distributed/share.cpp
+    distributed/summary.cpp
+    distributed/team.cpp
+    distributed/transposes.cpp
+    distributed/transposition.cpp
     fft/butterfly.cpp
     fft/factoring.cpp
     fft/network.cpp
@@ -159,3 +173,6 @@ if(BUILD_SHARED_LIBS)
 endif()
 
 add_subdirectory(backend)
+if(GPUCONV_BUILD_MPI AND MPI_CXX_FOUND)
+    add_subdirectory(mpi)
+endif()

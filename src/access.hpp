@@ -6,6 +6,7 @@
 
 #include <gpuconv/apply_options.hpp>
 #include <gpuconv/device.hpp>
+#include <gpuconv/distribution.hpp>
 #include <gpuconv/fft.hpp>
 #include <gpuconv/plan_info.hpp>
 #include <gpuconv/prepared_kernel.hpp>
@@ -65,6 +66,18 @@ struct Access {
     static const ArgmaxState* state(const ArgmaxOptions& options) { return options.state_.get(); }
     static const auto& arrays(const ApplyOptions& options) { return options.arrays_; }
     static const auto& parameters(const ApplyOptions& options) { return options.parameters_; }
+
+    static SpecState& edit(ConvolutionSpec& spec) { return spec.edit(); }
+    static FftState& edit(FftSpec& spec) { return spec.edit(); }
+
+    struct DistributionState {
+        std::array<std::optional<std::int64_t>, 3> counts; ///< Of the input, the kernel and the output.
+        std::optional<int> pieces;
+        std::optional<Transfer> transfer;
+    };
+    static DistributionState state(const DistributionOptions& options) {
+        return {{options.input_, options.kernel_, options.output_}, options.pieces_, options.transfer_};
+    }
 
     /// Gives its values, and whether there is one for each channel.
     template <class Context>

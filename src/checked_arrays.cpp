@@ -53,6 +53,9 @@ ArrayLayout placeArray(Problem& problem, fusion::Array array, const std::string&
         if (given.isSeparate && places[a] >= 0 && problem.axes[a].channel != Channel::None) {
             parts = cappedProduct(parts, std::exchange(ofPart[places[a]], 1));
         }
+        if (given.cut && places[a] >= 0 && problem.axes[a].label == given.cut->axis) {
+            ofPart[places[a]] = given.cut->partOf(given.shape[places[a]]).rows();
+        }
     }
     ArrayLayout layout = checkedLayout(name, ownType, ofPart, given.strides);
     layout.parts = parts;

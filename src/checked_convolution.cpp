@@ -114,6 +114,7 @@ private:
         }
         Recording recording(spec_.job, spec_.signature, shapeOf(problem_, fusion::inputArray),
                             problem_.input.holdsComplex());
+        recording.takePart(settings_.input.cut);
         recording.run(Recording::Stage::Load, settings_.onLoad);
         finishInput(spec_, recording, settings_);
 
@@ -147,6 +148,9 @@ private:
             }
         }
         Recording recording(spec_.job, spec_.signature, shape, true);
+        if (const std::optional<Cut>& cut = settings_.output.cut; cut && recording.lengths[cut->axis] == 0) {
+            recording.takePart(cut);
+        }
         const auto sourceOf = [&](bool isPrepared) {
             const int axis = recording.channelAxis;
             const std::int64_t channels = axis < 0           ? 1
@@ -207,6 +211,7 @@ private:
             checkInPlace(spec_.applied, spec_.output);
         }
         Recording recording(spec_.job, spec_.signature, spec_.outputShape, !problem_.isReal);
+        recording.takePart(settings_.output.cut);
         recording.mayHaveRuns = mayHaveRuns() && std::ranges::all_of(problem_.axes, [](const Axis& axis) {
                                     return !axis.isConvolved() || axis.output.count <= axis.grid;
                                 });

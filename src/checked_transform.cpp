@@ -87,11 +87,12 @@ CheckedSpec::CheckedSpec(const FftSpec& spec) {
     };
     applied = place(fusion::inputArray, "input", settings.input, settings.isInverse);
     output = place(fusion::outputArray, "output", settings.output, !settings.isInverse);
-    outputShape = output.shape;
+    outputShape = shapeOf(problem, fusion::outputArray);
     setArithmetic(problem, settings);
     checkSize(problem);
 
-    Recording load(job, signature, applied.shape, problem.input.holdsComplex());
+    Recording load(job, signature, shapeOf(problem, fusion::inputArray), problem.input.holdsComplex());
+    load.takePart(settings.input.cut);
     setHarmonics(load, bases);
     load.run(Stage::Load, settings.onLoad);
     if (settings.isInverse) {
@@ -105,6 +106,7 @@ CheckedSpec::CheckedSpec(const FftSpec& spec) {
     finishInput(*this, load, settings);
 
     Recording store(job, signature, outputShape, bases.empty() && (!settings.isInverse || !problem.isReal));
+    store.takePart(settings.output.cut);
     setHarmonics(store, bases);
     store.mayHaveRuns = bases.empty();
     if (!settings.isInverse) {

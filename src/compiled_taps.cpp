@@ -37,4 +37,10 @@ void CompiledTaps::run(backend::Queue& queue, std::span<const backend::Binding> 
     }
 }
 
+CompiledWithTaps::CompiledWithTaps(const Device& device, const PlanInfo& info)
+    : CompiledWithTaps(device, info,
+                       std::async(Access::backend(device).compilesBesideOtherWork() ? std::launch::async
+                                                                                    : std::launch::deferred,
+                                  [&] { return CompiledTaps(device, tapsPlanOf(info)); })) {}
+
 } // namespace gpuconv

@@ -3,6 +3,8 @@
 #include "compiled_plan.hpp"
 #include "fusion/taps_plan.hpp"
 
+#include <future>
+
 namespace gpuconv {
 
 /// The passes between a kernel's taps and its stored spectrum, compiled on a device.
@@ -19,6 +21,18 @@ private:
     fusion::TapsPlan plan_;
     runtime::Executable executable_;
     std::optional<View> workspace_;
+};
+
+/// A plan with the passes that prepare its kernel, which compile side by side.
+struct CompiledWithTaps {
+    CompiledWithTaps(const Device& device, const PlanInfo& info);
+
+    CompiledPlan plan;
+    CompiledTaps prepare;
+
+private:
+    CompiledWithTaps(const Device& device, const PlanInfo& info, std::future<CompiledTaps> taps)
+        : plan(device, info), prepare(taps.get()) {}
 };
 
 } // namespace gpuconv

@@ -6,31 +6,10 @@
 #include "support/fail.hpp"
 #include "support/hidden.hpp"
 
-#include <future>
-
 namespace gpuconv {
 namespace {
 
 using detail::Access;
-
-std::launch policyFor(const Device& device) {
-    return Access::backend(device).compilesBesideOtherWork() ? std::launch::async : std::launch::deferred;
-}
-
-/// A plan with the passes that prepare its kernel, which compile side by side.
-struct CompiledWithTaps {
-    CompiledWithTaps(const Device& device, const PlanInfo& info)
-        : CompiledWithTaps(device, info, std::async(policyFor(device), [&] {
-                               return CompiledTaps(device, tapsPlanOf(info));
-                           })) {}
-
-    CompiledPlan plan;
-    CompiledTaps prepare;
-
-private:
-    CompiledWithTaps(const Device& device, const PlanInfo& info, std::future<CompiledTaps> taps)
-        : plan(device, info), prepare(taps.get()) {}
-};
 
 fusion::Problem withoutFunctions(fusion::Problem problem) {
     problem.input.function = problem.onSpectrum = problem.output.function = nullptr;

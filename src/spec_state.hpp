@@ -10,6 +10,22 @@
 
 namespace gpuconv {
 
+/// The indices along an axis that a plan has, where other plans have the rest.
+struct Part {
+    Interval own;
+    std::int64_t whole = 1;
+    bool hasMemory = true; ///< Else no call gives it, and the strides of its arrays mean nothing.
+
+    /// An empty part is planned as one row.
+    std::int64_t rows() const { return std::max<std::int64_t>(own.size(), 1); }
+};
+
+/// An array's memory holds only a part along this axis, which follows from the array's extent there.
+struct Cut {
+    int axis = 0;
+    std::function<Part(std::int64_t)> partOf;
+};
+
 /// What the caller set, as it was given.
 struct GPUCONV_HIDDEN ConvolutionSpec::State {
     struct Array {
@@ -18,6 +34,7 @@ struct GPUCONV_HIDDEN ConvolutionSpec::State {
         std::optional<Strides> strides;
         bool isSeparate = false;
         bool isPlanar = false;
+        std::optional<Cut> cut;
     };
 
     /// A setting for all convolved axes, and those for single ones. The last that names an axis holds.

@@ -62,7 +62,44 @@ void applyOnDevice(const CompiledPlan& plan, backend::Queue& queue, const Checke
                        call.numbers});
 }
 
+/// An in-place plan may have room for only one array.
+Staged outputOf(const CheckedCall& call, const Staged& input, const fusion::Problem& problem,
+                const Device& device, backend::Queue& queue) {
+    const bool keepsOutput = std::ranges::any_of(call.outputs, &ConstView::isOnHost) &&
+                             problem.output.function && problem.output.function->keepsOutput();
+    const bool reuses = problem.inPlace && !problem.isTransform() && !keepsOutput && !call.outputs.empty() &&
+                        call.inputs.size() == call.outputs.size() &&
+                        std::ranges::all_of(call.inputs, &ConstView::isOnHost) &&
+                        std::ranges::all_of(call.outputs, &ConstView::isOnHost);
+    return reuses        ? Staged(call.outputs, input)
+           : keepsOutput ? Staged(call.outputs, call.outputLayout(), device, queue)
+                         : Staged(call.outputs, call.outputLayout(), device);
+}
+
 } // namespace
+
+StagedCall::StagedCall(const CheckedCall& call, const fusion::Problem& problem, const Device& device,
+                       backend::Queue& queue)
+    : call_(call), input_(call.inputs, call.inputLayout(), device, queue),
+      output_(outputOf(call, input_, problem, device, queue)) {
+    for (std::size_t array = 0; array < call.arrays.size(); ++array) {
+        arrays_.emplace_back(std::span(&call.arrays[array], 1), call.arrayLayout(array), device, queue);
+        bindings_.push_back(arrays_.back().bindings().front());
+    }
+}
+
+Operands StagedCall::operands(backend::Binding spectrum) const {
+    return {input_.bindings(), output_.bindings(), spectrum, call_.workspace, bindings_, call_.numbers};
+}
+
+void StagedCall::download(backend::Queue& queue) const {
+    output_.download(queue);
+    for (std::size_t array = 0; array < arrays_.size(); ++array) {
+        if (call_.writes(array)) {
+            arrays_[array].download(queue);
+        }
+    }
+}
 
 void applyStaged(const CompiledPlan& plan, backend::Queue& queue, const CheckedCall& call,
                  backend::Binding spectrum) {
@@ -72,39 +109,9 @@ void applyStaged(const CompiledPlan& plan, backend::Queue& queue, const CheckedC
         applyOnDevice(plan, queue, call, spectrum);
         return;
     }
-    const Device& device = plan.device();
-    const fusion::Problem& problem = Access::state(plan.info()).problem;
-    const Staged input(call.inputs, call.inputLayout(), device, queue);
-
-    // An in-place plan may have room for only one array.
-    const bool keepsOutput = std::ranges::any_of(call.outputs, &ConstView::isOnHost) &&
-                             problem.output.function && problem.output.function->keepsOutput();
-    const bool reuses = problem.inPlace && !problem.isTransform() && !keepsOutput && !call.outputs.empty() &&
-                        std::ranges::all_of(call.inputs, &ConstView::isOnHost) &&
-                        std::ranges::all_of(call.outputs, &ConstView::isOnHost);
-    const Staged output = reuses        ? Staged(call.outputs, input)
-                          : keepsOutput ? Staged(call.outputs, call.outputLayout(), device, queue)
-                                        : Staged(call.outputs, call.outputLayout(), device);
-
-    std::vector<Staged> arrays;
-    std::vector<backend::Binding> bindings;
-    arrays.reserve(call.arrays.size());
-    bindings.reserve(call.arrays.size());
-    for (std::size_t array = 0; array < call.arrays.size(); ++array) {
-        bindings.push_back(
-            arrays.emplace_back(std::span(&call.arrays[array], 1), call.arrayLayout(array), device, queue)
-                .bindings()
-                .front());
-    }
-
-    plan.apply(queue,
-               {input.bindings(), output.bindings(), spectrum, call.workspace, bindings, call.numbers});
-    output.download(queue);
-    for (std::size_t array = 0; array < arrays.size(); ++array) {
-        if (call.writes(array)) {
-            arrays[array].download(queue);
-        }
-    }
+    const StagedCall staged(call, Access::state(plan.info()).problem, plan.device(), queue);
+    plan.apply(queue, staged.operands(spectrum));
+    staged.download(queue);
 }
 
 } // namespace gpuconv

@@ -35,6 +35,25 @@ private:
     std::vector<Copy> copies_;
 };
 
+/// The arrays of an `apply` as the device takes them. The call must outlive it.
+class StagedCall {
+public:
+    StagedCall(const CheckedCall& call, const fusion::Problem& problem, const Device& device,
+               backend::Queue& queue);
+
+    Operands operands(backend::Binding spectrum = {}) const;
+
+    /// Of the arrays that are written.
+    void download(backend::Queue& queue) const;
+
+private:
+    const CheckedCall& call_;
+    Staged input_;
+    Staged output_;
+    std::vector<Staged> arrays_;
+    std::vector<backend::Binding> bindings_;
+};
+
 void applyStaged(const CompiledPlan& plan, backend::Queue& queue, const CheckedCall& call,
                  backend::Binding spectrum);
 

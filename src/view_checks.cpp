@@ -170,6 +170,9 @@ void CheckedCall::checkSharing() {
 
 void CheckedCall::checkArray(std::size_t array, const Device& device) const {
     const ArrayLayout& layout = arrayLayout(array);
+    if (!layout.isRead(0)) {
+        return;
+    }
     checkView(arrays[array], 0, layout, device);
     const auto refuseShared = [&](const ConstView& other, const ArrayLayout& otherLayout) {
         if (sharing(arrays[array], layout, other, otherLayout)) {
@@ -187,7 +190,7 @@ void CheckedCall::checkArray(std::size_t array, const Device& device) const {
         }
     }
     for (std::size_t other = 0; other < array; ++other) {
-        if (writes(array) || writes(other)) {
+        if ((writes(array) || writes(other)) && arrayLayout(other).isRead(0)) {
             refuseShared(arrays[other], arrayLayout(other));
         }
     }

@@ -10,4 +10,10 @@
 #define GPUCONV_API
 #endif
 
+#if defined(_WIN32) && defined(gpuconv_mpi_EXPORTS)
+#define GPUCONV_MPI_API __declspec(dllexport)
+#else
+#define GPUCONV_MPI_API GPUCONV_API
+#endif
+
 #endif

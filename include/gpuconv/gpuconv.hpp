@@ -1,6 +1,6 @@
 #pragma once
 
-/// The whole public API, apart from the opt-in headers under `gpuconv/interop/`.
+/// The whole public API, apart from `gpuconv/mpi.hpp` and the opt-in headers under `gpuconv/interop/`.
 
 #include <gpuconv/apply_options.hpp>
 #include <gpuconv/buffer.hpp>
@@ -11,6 +11,7 @@
 #include <gpuconv/error.hpp>
 #include <gpuconv/expr.hpp>
 #include <gpuconv/fft.hpp>
+#include <gpuconv/multi_device.hpp>
 #include <gpuconv/operation.hpp>
 #include <gpuconv/ops.hpp>
 #include <gpuconv/plan_info.hpp>

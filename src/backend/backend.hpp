@@ -104,6 +104,15 @@ public:
     /// `bytes` is positive. The start is aligned to at least 16 bytes.
     virtual std::unique_ptr<Memory> allocate(std::int64_t bytes) = 0;
 
+    /// Host memory that copies to and from the device are fastest with.
+    virtual std::shared_ptr<std::byte> allocatePinned(std::int64_t bytes) {
+        const auto memory = std::make_shared<std::vector<std::byte>>(bytes);
+        return {memory, memory->data()};
+    }
+
+    /// While the result lives, other libraries on this thread work in the device's context.
+    virtual std::shared_ptr<void> makeCurrent() { return nullptr; }
+
     /// The device's own queue, and a further one.
     virtual Queue& queue() = 0;
     virtual std::unique_ptr<Queue> createQueue() = 0;

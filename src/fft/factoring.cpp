@@ -68,6 +68,10 @@ std::vector<std::int64_t> smoothNumbers(std::int64_t low, std::int64_t high, int
     return numbers;
 }
 
+std::int64_t smoothLength(std::int64_t n) {
+    return smoothNumbers(n, 2 * n, 7).front();
+}
+
 std::vector<std::vector<int>> factorings(std::int64_t n, int count, int largest) {
     std::vector<std::vector<int>> all;
     if (count == 0) {

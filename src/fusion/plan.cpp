@@ -193,7 +193,7 @@ Problem unfolded(Problem problem) {
 }
 
 bool overwritesInput(const Problem& problem, const Grid& grid, const Tiling& tiling) {
-    return problem.inPlace && problem.input.hasMemory &&
+    return problem.inPlace && (problem.input.hasMemory || readsInput(problem.input)) &&
            (!grid.isLocal() || !mixesWhole(grid, tiling) || readsInput(problem.input));
 }
 

@@ -38,7 +38,8 @@ Problem following(const Problem& earlier, Array array = outputArray) {
                              .extent = line.count,
                              .perItem = axis.perItem,
                              .ordinal = axis.ordinal,
-                             .grid = axis.grid});
+                             .grid = axis.grid,
+                             .oddEntries = axis.oddEntries});
     }
     return next;
 }
@@ -249,6 +250,9 @@ Problem pointwiseProblem(const Shape& shape, Type type, Function function) {
 
 void addTransform(Stages& stages, const Problem& transform, int largestPrime, Arena& workspace) {
     const std::vector<std::vector<int>> groups = groupsOf(transform, largestPrime);
+    if (groups.empty()) {
+        stages.push_back(transform);
+    }
     for (const std::vector<int>& group : groups) {
         const bool isLast = &group == &groups.back();
         Problem next =

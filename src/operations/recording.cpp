@@ -22,6 +22,35 @@ Sample::State::State(fusion::Job& ofJob, Signature& ofCalls, Shape stageShape, b
     }
 }
 
+void Sample::State::takePart(const std::optional<Cut>& cut) {
+    if (cut) {
+        cutAxis = cut->axis;
+        part = cut->partOf(shape[cutAxis]);
+        shape[cutAxis] = part.rows();
+    }
+}
+
+std::int64_t Sample::State::extentOnCut(const Array& array) const {
+    const Shape& own = Access::state(array).shape;
+    const std::int64_t place = cutAxis + std::ssize(own) - std::ssize(shape);
+    return cutAxis < 0 || place < 0 ? 1 : own[place];
+}
+
+Array Sample::State::partOf(const Array& array) const {
+    const std::int64_t extent = extentOnCut(array);
+    if (extent == 1) {
+        return array;
+    }
+    const auto& [name, type, whole, strides, isOpenEnded] = Access::state(array);
+    if (extent != part.whole) {
+        fail(invalid, "the array '{}' has the extent {} along axis {}, which is cut; it must be 1 or all {}",
+             name, extent, cutAxis, part.whole);
+    }
+    Shape own = whole;
+    own[cutAxis + own.size() - shape.size()] = part.rows();
+    return strides && part.hasMemory ? Array(name, type, own).strides(*strides) : Array(name, type, own);
+}
+
 std::string_view Sample::State::stageName() const {
     return stage == Stage::Load ? "onLoad" : stage == Stage::Spectrum ? "onSpectrum" : "onStore";
 }
@@ -86,7 +115,7 @@ Expr Sample::State::inChannel(const Expr& expr, std::int64_t channel, std::int64
 
 Signature::Array& Sample::State::declare(const Array& array, const Shape& within) {
     const auto& [name, type, ownShape, strides, isOpenEnded] = Access::state(array);
-    ArrayLayout layout = withRank(layoutOf(array), within.size());
+    ArrayLayout layout = withRank(layoutOf(partOf(array)), within.size());
     if (isOpenEnded) {
         fail(invalid, "the {} is open-ended, so it is only for gather and scatter", layout.name);
     }
@@ -110,6 +139,12 @@ void Sample::State::requireWritingStage(const Array& array) const {
 
 Signature::Array& Sample::State::declareWritten(const Array& array, const Shape& exactly) {
     requireWritingStage(array);
+    if (cutAxis >= 0 && extentOnCut(array) != part.whole) {
+        fail(ErrorCode::Unsupported,
+             "the array '{}' is written, so it needs all {} indices of axis {}, which is cut; combine those "
+             "yourself",
+             Access::state(array).name, part.whole, cutAxis);
+    }
     Signature::Array& declared = declare(array, exactly);
     if (declared.layout.shape != exactly) {
         fail(invalid, "the {} has shape {}, but the expected shape is {}", declared.layout.name,
@@ -237,7 +272,7 @@ fusion::Pair readOwn(const fusion::Problem& problem, fusion::Array array, const 
     const auto integerOf = [&](Formula formula) { return exprOf({{std::move(formula)}, precision}); };
     const Expr offset = integerOf(channel < 0 ? fusion::coordinate(steps)
                                               : fusion::coordinateAt(steps, channelAxis, channel)) +
-                        originOf(problem, array);
+                        layout.origin();
     const auto parts = static_cast<int>(layout.parts) / operand.planes();
     const Expr ownPart = parts == 1    ? Expr(0)
                          : channel < 0 ? integerOf(fusion::coordinate(channelSteps))

@@ -3,6 +3,7 @@
 #include "fusion/pipeline.hpp"
 #include "operations/expr_state.hpp"
 #include "operations/signature.hpp"
+#include "spec_state.hpp"
 #include "support/hidden.hpp"
 
 #include <map>
@@ -43,6 +44,9 @@ struct GPUCONV_HIDDEN Sample::State {
     /// The job's problem has its type already.
     State(fusion::Job& ofJob, Signature& ofCalls, Shape stageShape, bool isComplex);
 
+    /// The stage then has only that part of its shape, and of its arrays. Operations still see the whole.
+    void takePart(const std::optional<Cut>& cut);
+
     /// Errors then name the stage.
     void run(Stage nextStage, const std::vector<Operation<Sample>>& operations);
     void run(Stage nextStage, const std::vector<Operation<Bin>>& operations);
@@ -82,6 +86,8 @@ struct GPUCONV_HIDDEN Sample::State {
     Shape lengths;                      ///< Of the transform along each axis; 0 for none.
     std::map<int, Harmonics> harmonics; ///< Along the axes of cosines and sines.
     int channelAxis = -1;
+    int cutAxis = -1;
+    Part part;
     bool mayHaveRuns = false;
 
     // What only some stages have.
@@ -99,6 +105,8 @@ struct GPUCONV_HIDDEN Sample::State {
     bool hasRun = false;
 
 private:
+    std::int64_t extentOnCut(const Array& array) const;
+    Array partOf(const Array& array) const;
     void runEach(Stage nextStage, std::size_t count,
                  const std::function<std::pair<std::vector<Expr>, bool>(std::size_t)>& call);
     void take(const std::vector<Expr>& values, bool isPerChannel);

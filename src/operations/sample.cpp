@@ -98,11 +98,13 @@ Expr Sample::channel(int channel) const {
 }
 
 Expr Sample::index(int axis) const {
-    return state_.indexAlong(state_.axisNumbered(axis));
+    const int a = state_.axisNumbered(axis);
+    return a == state_.cutAxis ? state_.indexAlong(a) + state_.part.own.low : state_.indexAlong(a);
 }
 
 std::int64_t Sample::extent(int axis) const {
-    return state_.shape[state_.axisNumbered(axis)];
+    const int a = state_.axisNumbered(axis);
+    return a == state_.cutAxis ? state_.part.whole : state_.shape[a];
 }
 
 Expr Sample::parameter(const std::string& name) const {

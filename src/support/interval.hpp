@@ -41,4 +41,10 @@ constexpr Interval hull(Interval a, Interval b) {
     return {std::min(a.low, b.low), std::max(a.high, b.high)};
 }
 
+/// One of so many consecutive parts of 0 to extent - 1. The first ones are the longer, by 1 at most.
+constexpr Interval evenPart(std::int64_t extent, std::int64_t parts, std::int64_t part) {
+    const auto startOf = [&](std::int64_t p) { return extent / parts * p + std::min(p, extent % parts); };
+    return {startOf(part), startOf(part + 1) - 1};
+}
+
 } // namespace gpuconv

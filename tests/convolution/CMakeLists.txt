@@ -7,6 +7,7 @@ add_executable(gpuconv-tests
     gathering_test.cpp
     huge_test.cpp
     kernel_errors_test.cpp
+    multi_device_test.cpp
     operation_errors_test.cpp
     operations_test.cpp
     prepared_test.cpp
@@ -36,7 +37,7 @@ target_link_libraries(gpuconv-tests
     PRIVATE gpuconv-trials gpuconv-internal gpuconv-test-main Threads::Threads ${GPUCONV_FFTW_LONG_DOUBLE})
 
 # The interpreter takes every trial. The back ends that compile take a part.
-foreach(tag answers errors fft functions gathering operations prepared promises ready-made reductions schedules sizes
+foreach(tag answers devices errors fft functions gathering operations prepared promises ready-made reductions schedules sizes
         soak storage streams sweep tuning)
     gpuconv_add_test(reference.${tag} gpuconv-tests "[${tag}]" GPUCONV_DEVICE=reference)
 endforeach()

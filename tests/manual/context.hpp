@@ -13,12 +13,16 @@ extern gc::Device device;
 extern gc::ConvolutionSpec spec;
 extern gc::Convolution conv;
 extern std::int64_t k, n, offset, padded, rows, size;
-extern std::vector<float> gains, samples, taps, weights;
+extern std::vector<float> gains, results, samples, taps, weights;
 extern gc::Buffer bins, blurred, first, firstResult, gates, images, in, input, out, output, scratch, second,
     secondResult;
 
 extern gc::cuda::NativeStream myStream;
 extern float *myInput, *myOutput, *myScratch, *myTaps;
+
+#ifdef MPI_VERSION
+extern gc::Buffer density, green, potential;
+#endif
 
 #ifdef VK_VERSION_1_0
 extern VkInstance instance;

@@ -14,12 +14,13 @@ fail() {
 }
 
 # consume LANGUAGE EXAMPLE [CMAKE ARGUMENTS]: builds a user's project and runs its program, which checks its answer.
+# The argument is the grid of the example that takes one.
 consume() {
     local build
     build=$(mktemp -d -p "$scratch")
     cmake -S "$checkout/tests/package/consumer" -B "$build" -DLANGUAGE="$1" -DSOURCE="$checkout/examples/$2" "${@:3}"
     cmake --build "$build"
-    "$build/program"
+    "$build/program" 16
 }
 
 # Its exports must be those of the headers: nothing of the engine, of glslang or of the standard library.
@@ -51,7 +52,14 @@ use_prefix() {
 
     if [[ -e $libraries/libgpuconv.so ]]; then
         [[ $(readelf -d "$libraries/libgpuconv.so") == *"soname: [libgpuconv.so.1]"* ]] || fail "The soname is wrong"
+        [[ $(readelf -d "$libraries/libgpuconv.so") != *libmpi* ]] || fail "The core library needs MPI"
         check_exports "$libraries/libgpuconv.so"
+    fi
+    if [[ -e $libraries/pkgconfig/gpuconv-mpi.pc ]]; then
+        consume CXX mpi/distributed_poisson.cpp -DCMAKE_PREFIX_PATH="$prefix" -DCOMPONENT=mpi
+    fi
+    if [[ -e $prefix/bin/gpuconv-distributed-poisson ]]; then
+        "$prefix/bin/gpuconv-distributed-poisson" 16
     fi
     if [[ -e $prefix/bin/gpuconv ]]; then
         [[ $("$prefix/bin/gpuconv" plan 64 5 --only passes) == *"launches: 1"* ]] || fail "The command planned wrongly"

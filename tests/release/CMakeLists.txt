@@ -6,6 +6,11 @@ foreach(language cpp c)
     target_link_libraries(gpuconv-release-${language} PRIVATE gpuconv::gpuconv)
 endforeach()
 
+if(TARGET gpuconv::mpi)
+    add_executable(gpuconv-release-mpi 1.0/program_mpi.cpp)
+    target_link_libraries(gpuconv-release-mpi PRIVATE gpuconv::mpi)
+endif()
+
 gpuconv_add_test(release.cpp gpuconv-release-cpp "" GPUCONV_DEVICE=reference
     GPUCONV_TUNING=${CMAKE_CURRENT_SOURCE_DIR}/1.0/tuning.txt)
 foreach(device reference opencl cuda)

@@ -57,6 +57,12 @@ public:
 
     Status free(Address address) const override { return api_.memFree(address); }
 
+    Status allocatePinned(void*& pointer, std::size_t bytes) const override {
+        return api_.memAllocHost(&pointer, bytes);
+    }
+
+    Status freePinned(void* pointer) const override { return api_.memFreeHost(pointer); }
+
     Status createStream(StreamHandle& stream) const override {
         return api_.streamCreate(&stream, nonBlockingStream);
     }

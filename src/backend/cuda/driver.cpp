@@ -46,6 +46,8 @@ Driver loadDriver() {
     library.bind(api.memGetInfo, "cuMemGetInfo_v2");
     library.bind(api.memAlloc, "cuMemAlloc_v2");
     library.bind(api.memFree, "cuMemFree_v2");
+    library.bind(api.memAllocHost, "cuMemAllocHost_v2");
+    library.bind(api.memFreeHost, "cuMemFreeHost");
     library.bind(api.memcpyHtoDAsync, "cuMemcpyHtoDAsync_v2");
     library.bind(api.memcpyDtoHAsync, "cuMemcpyDtoHAsync_v2");
     library.bind(api.moduleLoadData, "cuModuleLoadData");

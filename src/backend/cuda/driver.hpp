@@ -77,6 +77,8 @@ struct Driver {
     Status (*memGetInfo)(std::size_t* free, std::size_t* total);
     Status (*memAlloc)(Address* pointer, std::size_t bytes);
     Status (*memFree)(Address pointer);
+    Status (*memAllocHost)(void** pointer, std::size_t bytes);
+    Status (*memFreeHost)(void* pointer);
     Status (*memcpyHtoDAsync)(Address to, const void* from, std::size_t bytes, StreamHandle stream);
     Status (*memcpyDtoHAsync)(void* to, Address from, std::size_t bytes, StreamHandle stream);
 

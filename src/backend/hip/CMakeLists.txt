@@ -37,7 +37,10 @@ else()
     target_compile_definitions(gpuconv PUBLIC __HIP_PLATFORM_NVIDIA__)
     target_include_directories(gpuconv SYSTEM PRIVATE ${CUDAToolkit_INCLUDE_DIRS})
     target_link_libraries(gpuconv PUBLIC
-        ${CUDA_cudart_static_LIBRARY} ${CUDA_nvrtc_LIBRARY} ${CUDA_cuda_driver_LIBRARY} $<$<PLATFORM_ID:Linux>:rt>)
+        ${CUDA_cudart_static_LIBRARY} ${CUDA_nvrtc_LIBRARY} ${CUDA_cuda_driver_LIBRARY})
+    if(CMAKE_SYSTEM_NAME STREQUAL "Linux")
+        target_link_libraries(gpuconv PUBLIC rt)
+    endif()
 
     add_library(gpuconv-hip-sdk INTERFACE)
     target_include_directories(gpuconv-hip-sdk SYSTEM INTERFACE ${CUDAToolkit_INCLUDE_DIRS})

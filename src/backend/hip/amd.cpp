@@ -79,6 +79,8 @@ AmdRuntime loadRuntime() {
     library.bind(api.deviceTotalMem, "hipDeviceTotalMem");
     library.bind(api.malloc, "hipMalloc");
     library.bind(api.free, "hipFree");
+    library.bind(api.hostMalloc, "hipHostMalloc");
+    library.bind(api.hostFree, "hipHostFree");
     library.bind(api.memGetInfo, "hipMemGetInfo");
     library.bind(api.memcpyAsync, "hipMemcpyAsync");
     library.bind(api.streamCreateWithFlags, "hipStreamCreateWithFlags");

@@ -69,6 +69,12 @@ public:
 
     Status free(Address address) const override { return statusOf(api_.free(pointerTo(address))); }
 
+    Status allocatePinned(void*& pointer, std::size_t bytes) const override {
+        return statusOf(api_.hostMalloc(&pointer, bytes, 0));
+    }
+
+    Status freePinned(void* pointer) const override { return statusOf(api_.hostFree(pointer)); }
+
     Status createStream(StreamHandle& stream) const override {
         hipStream_t created = nullptr;
         const Status status = statusOf(api_.streamCreateWithFlags(&created, hipStreamNonBlocking));

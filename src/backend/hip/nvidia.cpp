@@ -34,6 +34,8 @@ const Runtime& runtime() {
         .deviceTotalMem = hipDeviceTotalMem,
         .malloc = hipMalloc,
         .free = hipFree,
+        .hostMalloc = hipHostMalloc,
+        .hostFree = hipHostFree,
         .memGetInfo = hipMemGetInfo,
         .memcpyAsync = hipMemcpyAsync,
         .streamCreateWithFlags = hipStreamCreateWithFlags,

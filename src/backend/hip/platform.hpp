@@ -24,6 +24,8 @@ struct Runtime {
 
     hipError_t (*malloc)(void** pointer, std::size_t bytes);
     decltype(&hipFree) free;
+    hipError_t (*hostMalloc)(void** pointer, std::size_t bytes, unsigned flags);
+    decltype(&hipHostFree) hostFree;
     decltype(&hipMemGetInfo) memGetInfo;
     decltype(&hipMemcpyAsync) memcpyAsync;
 

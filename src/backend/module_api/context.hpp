@@ -76,6 +76,9 @@ public:
     /// It first waits for the work on all streams.
     virtual Status free(Address address) const = 0;
 
+    virtual Status allocatePinned(void*& pointer, std::size_t bytes) const = 0;
+    virtual Status freePinned(void* pointer) const = 0;
+
     /// A stream that does not wait for the default one.
     virtual Status createStream(StreamHandle& stream) const = 0;
     virtual Status destroyStream(StreamHandle stream) const = 0;

@@ -15,6 +15,11 @@ public:
         return std::make_unique<Allocation>(context_, bytes);
     }
 
+    std::shared_ptr<std::byte> allocatePinned(std::int64_t bytes) override {
+        return pinnedMemory(context_, bytes);
+    }
+    std::shared_ptr<void> makeCurrent() override { return std::make_shared<ContextScope>(*context_); }
+
     Queue& queue() override { return queue_; }
     std::unique_ptr<Queue> createQueue() override { return std::make_unique<OwnedQueue>(context_); }
 

@@ -29,4 +29,13 @@ Allocation::~Allocation() {
     releaseIn(*context_, [this] { context_->free(address()); });
 }
 
+std::shared_ptr<std::byte> pinnedMemory(const std::shared_ptr<const Context>& context, std::int64_t bytes) {
+    const BlockingScope scope(*context);
+    void* pointer = nullptr;
+    context->check(context->allocatePinned(pointer, static_cast<std::size_t>(bytes)),
+                   fmt::format("pin {} bytes of host memory", bytes));
+    return {static_cast<std::byte*>(pointer),
+            [context](void* pinned) { releaseIn(*context, [&] { context->freePinned(pinned); }); }};
+}
+
 } // namespace gpuconv::backend::module_api

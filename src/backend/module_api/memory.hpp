@@ -29,6 +29,8 @@ private:
     std::shared_ptr<const Context> context_;
 };
 
+std::shared_ptr<std::byte> pinnedMemory(const std::shared_ptr<const Context>& context, std::int64_t bytes);
+
 inline Address addressOf(const Binding& binding) {
     return binding.memory->address() + static_cast<Address>(binding.byteOffset);
 }

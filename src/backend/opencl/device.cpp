@@ -54,6 +54,28 @@ std::unique_ptr<Memory> OpenClDevice::allocate(std::int64_t bytes) {
     return memory;
 }
 
+/// A GPU's driver pins a buffer that it allocates on the host.
+std::shared_ptr<std::byte> OpenClDevice::allocatePinned(std::int64_t bytes) {
+    if (isCpu(id_) || bytes > limits_.allocationBytes) {
+        return Device::allocatePinned(bytes);
+    }
+    const std::string action = fmt::format("pin {} bytes of host memory", bytes);
+    const auto size = static_cast<std::size_t>(bytes);
+    const std::shared_ptr buffer =
+        create(action, loader().createBuffer, context(), CL_MEM_ALLOC_HOST_PTR, size, nullptr);
+    const std::shared_ptr queue = retain(loader().retainCommandQueue, allocationQueue_.handle());
+
+    cl_int status = CL_SUCCESS;
+    void* const mapped =
+        loader().enqueueMapBuffer(queue.get(), buffer.get(), CL_TRUE, CL_MAP_READ | CL_MAP_WRITE, 0, size, 0,
+                                  nullptr, nullptr, &status);
+    check(status, action);
+    return {static_cast<std::byte*>(mapped), [buffer, queue](void* pinned) {
+                loader().enqueueUnmapMemObject(queue.get(), buffer.get(), pinned, 0, nullptr, nullptr);
+                loader().finish(queue.get());
+            }};
+}
+
 std::string OpenClDevice::compilerIdentity() {
     return fmt::format("{}; {}; {}; {}; {}; {}", platformText(CL_PLATFORM_NAME),
                        platformText(CL_PLATFORM_VERSION), deviceText(id_, CL_DEVICE_NAME),

@@ -10,6 +10,7 @@ public:
     OpenClDevice(Owned<cl_context> context, cl_device_id device);
 
     std::unique_ptr<Memory> allocate(std::int64_t bytes) override;
+    std::shared_ptr<std::byte> allocatePinned(std::int64_t bytes) override;
 
     OpenClQueue& queue() override { return queue_; }
     std::unique_ptr<Queue> createQueue() override { return std::make_unique<OpenClQueue>(context(), id_); }

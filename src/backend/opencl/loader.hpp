@@ -35,6 +35,8 @@ struct Loader {
     decltype(&clReleaseMemObject) releaseMemObject;
     decltype(&clEnqueueWriteBuffer) enqueueWriteBuffer;
     decltype(&clEnqueueReadBuffer) enqueueReadBuffer;
+    decltype(&clEnqueueMapBuffer) enqueueMapBuffer;
+    decltype(&clEnqueueUnmapMemObject) enqueueUnmapMemObject;
 
     decltype(&clCreateProgramWithSource) createProgramWithSource;
     decltype(&clCreateProgramWithBinary) createProgramWithBinary;

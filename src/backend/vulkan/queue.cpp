@@ -20,6 +20,8 @@ constexpr std::size_t mostIdleSubmissions = 256;
 
 constexpr std::uint64_t forever = std::numeric_limits<std::uint64_t>::max();
 
+} // namespace
+
 class CommandBuffer {
 public:
     CommandBuffer(const Context& context, VkCommandPool pool) : context_(context), pool_(pool) {
@@ -43,6 +45,8 @@ private:
     VkCommandPool pool_;
     VkCommandBuffer handle_ = VK_NULL_HANDLE;
 };
+
+namespace {
 
 class RecordingQueue final : public Queue {
 public:

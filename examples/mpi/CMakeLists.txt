@@ -1,0 +1,6 @@
+add_executable(distributed_poisson distributed_poisson.cpp)
+target_link_libraries(distributed_poisson PRIVATE gpuconv::mpi)
+set_target_properties(distributed_poisson PROPERTIES OUTPUT_NAME gpuconv-distributed-poisson)
+if(GPUCONV_BUILD_TESTS)
+    gpuconv_add_mpi_test(example.distributed_poisson 2 distributed_poisson 32)
+endif()

@@ -1,0 +1,85 @@
+#pragma once
+
+#include <gpuconv/types.hpp>
+
+#include <cstdint>
+#include <optional>
+#include <string>
+
+namespace gpuconv {
+
+/// The indices that one rank or one device has along the axis that is cut. It may have none.
+struct Slab {
+    std::int64_t first = 0;
+    std::int64_t count = 0;
+
+    bool operator==(const Slab&) const = default;
+};
+
+/// How messages leave and enter device memory.
+enum class Transfer {
+    Direct, ///< MPI gets device pointers. Only for CUDA and HIP.
+    Staged, ///< Through pinned host memory.
+};
+
+/// How a plan of `gpuconv/mpi.hpp` is spread over its ranks.
+class DistributionOptions {
+public:
+    /// How thick this rank's slab is. Slabs follow each other in the order of the ranks, so either all ranks
+    /// set one, or none. The input is cut evenly by default. So are the other two, unless their extent is
+    /// the input's: then they are cut as that is.
+    DistributionOptions& inputCount(std::int64_t count) {
+        input_ = count;
+        return *this;
+    }
+    DistributionOptions& kernelCount(std::int64_t count) {
+        kernel_ = count;
+        return *this;
+    }
+    DistributionOptions& outputCount(std::int64_t count) {
+        output_ = count;
+        return *this;
+    }
+
+    /// About how many pieces an all-to-all is cut into, from 1 to 1024. One is computed while its neighbours
+    /// travel. The default is 16, or fewer where messages would be small.
+    DistributionOptions& pieces(int pieces) {
+        pieces_ = pieces;
+        return *this;
+    }
+
+    /// The default is `Direct` if MPI says that it knows the device's memory. Ranks may differ in this.
+    DistributionOptions& transfer(Transfer transfer) {
+        transfer_ = transfer;
+        return *this;
+    }
+
+private:
+    friend struct detail::Access;
+
+    std::optional<std::int64_t> input_;
+    std::optional<std::int64_t> kernel_;
+    std::optional<std::int64_t> output_;
+    std::optional<int> pieces_;
+    std::optional<Transfer> transfer_;
+};
+
+/// One rank's share of a distributed plan. Later releases may append fields.
+struct DistributionInfo {
+    int axis = 0; ///< The one that is cut.
+    Slab input;
+    Slab kernel;
+    Slab output;
+
+    int allToAlls = 0; ///< In one `apply`. It is 0 on one rank, and where only halos travel.
+    int pieces = 1;    ///< Of the all-to-alls around the multiply.
+    Transfer transfer = Transfer::Staged;
+
+    std::int64_t sentBytes = 0;    ///< To other ranks, in one `apply`.
+    std::int64_t deviceBytes = 0;  ///< Its part of the kernel's spectrum, and all its workspace.
+    std::int64_t stagingBytes = 0; ///< Of pinned host memory.
+
+    std::string description; ///< For people. Its wording may change.
+};
+
+} // namespace gpuconv

@@ -1,0 +1,107 @@
+#include "distributed/courier.hpp"
+
+namespace gpuconv::distributed {
+namespace {
+
+using Parcel = Network::Parcel;
+
+backend::Binding placeOf(const Message& message, const Rooms& rooms) {
+    return rooms[static_cast<std::size_t>(message.room)].movedBy(message.byteOffset);
+}
+
+/// Messages as they lie in host memory. Those that touch or overlap in a room take one copy.
+struct Staging {
+    explicit Staging(const std::vector<Message>& messages) {
+        for (const Message& message : messages) {
+            const std::int64_t end = copies.empty() ? 0 : copies.back().byteOffset + copies.back().bytes;
+            if (copies.empty() || message.room != copies.back().room ||
+                message.byteOffset < copies.back().byteOffset || message.byteOffset > end) {
+                copies.push_back({.room = message.room, .byteOffset = message.byteOffset});
+            }
+            Message& copy = copies.back();
+            const std::int64_t skipped = message.byteOffset - copy.byteOffset;
+            const std::int64_t more = std::max<std::int64_t>(skipped + message.bytes - copy.bytes, 0);
+            starts.push_back(bytes - copy.bytes + skipped);
+            copy.bytes += more;
+            bytes += more;
+        }
+    }
+
+    template <class Copy>
+    void forEachCopy(std::byte* host, const Rooms& rooms, const Copy& copy) const {
+        for (const Message& each : copies) {
+            copy(placeOf(each, rooms), std::span(std::exchange(host, host + each.bytes), each.bytes));
+        }
+    }
+
+    std::vector<Message> copies; ///< They follow each other on the host.
+    std::vector<std::int64_t> starts;
+    std::int64_t bytes = 0;
+};
+
+template <class Start>
+std::vector<Parcel> parcelsOf(const std::vector<Message>& messages, const Start& startOf) {
+    std::vector<Parcel> parcels(messages.size());
+    for (std::size_t m = 0; m < messages.size(); ++m) {
+        parcels[m] = {messages[m].peer, std::span(startOf(m), messages[m].bytes)};
+    }
+    return parcels;
+}
+
+std::vector<Parcel> onHost(const std::vector<Message>& messages, const Staging& staging, std::byte* host) {
+    return parcelsOf(messages, [&](std::size_t m) { return host + staging.starts[m]; });
+}
+
+std::vector<Parcel> onDevice(const std::vector<Message>& messages, const Rooms& rooms) {
+    return parcelsOf(messages, [&](std::size_t m) {
+        const backend::Binding place = placeOf(messages[m], rooms);
+        return reinterpret_cast<std::byte*>(place.memory->address()) +
+               place.byteOffset; // NOLINT(performance-no-int-to-ptr)
+    });
+}
+
+} // namespace
+
+Courier::Courier(backend::Device& device, Network& network, Transfer transfer, const Blueprint& plan)
+    : device_(device), network_(network), transfer_(transfer) {
+    for (const Script* script : {&plan.setKernel, &plan.apply}) {
+        for (const auto& action : *script) {
+            if (const auto* exchange = std::get_if<Exchange>(&action);
+                exchange != nullptr && transfer == Transfer::Staged) {
+                sendBytes_ = std::max(sendBytes_, Staging(exchange->sends).bytes);
+                receiveBytes_ = std::max(receiveBytes_, Staging(exchange->receives).bytes);
+            }
+        }
+    }
+    if (stagingBytes() > 0) {
+        staging_ = device.allocatePinned(stagingBytes());
+        copies_ = device.createQueue();
+    }
+}
+
+void Courier::deliver(const Exchange& exchange, const Rooms& rooms, Team& team) {
+    if (transfer_ == Transfer::Direct) {
+        std::shared_ptr<void> current;
+        team.attempt([&] { current = device_.makeCurrent(); });
+        network_.exchange(onDevice(exchange.sends, rooms), onDevice(exchange.receives, rooms));
+        return;
+    }
+
+    const Staging sends(exchange.sends);
+    const Staging receives(exchange.receives);
+    std::byte* const outgoing = staging_.get();
+    std::byte* const incoming = outgoing + sendBytes_;
+    team.attempt([&] {
+        sends.forEachCopy(outgoing, rooms, [&](backend::Binding from, std::span<std::byte> to) {
+            copies_->download(from, to);
+        });
+    });
+    network_.exchange(onHost(exchange.sends, sends, outgoing), onHost(exchange.receives, receives, incoming));
+    team.attempt([&] {
+        receives.forEachCopy(incoming, rooms, [&](backend::Binding to, std::span<std::byte> from) {
+            copies_->upload(from, to);
+        });
+    });
+}
+
+} // namespace gpuconv::distributed

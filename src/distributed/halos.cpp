@@ -1,0 +1,257 @@
+#include "distributed/halos.hpp"
+
+#include "distributed/local_problems.hpp"
+#include "distributed/runs.hpp"
+#include "operations/recording.hpp"
+
+namespace gpuconv::distributed {
+namespace {
+
+using fusion::Axis;
+using fusion::Line;
+using fusion::Node;
+using fusion::Problem;
+
+/// A row of one array for some of the rows of another.
+struct RowMap {
+    /// The rows are the run's terms, and it gives their elements.
+    void add(const Expr& index, const Run& run) {
+        const Expr isInside = index >= run.terms.low && index <= run.terms.high;
+        row = select(isInside, (index - run.terms.low) * run.step + run.element, row);
+        covers = covers || isInside;
+        isEmpty = false;
+    }
+
+    Expr row = 0;
+    Expr covers = false;
+    bool isEmpty = true;
+};
+
+/// In ascending order, and apart.
+std::vector<Interval> merged(std::vector<Interval> intervals) {
+    std::ranges::sort(intervals, {}, &Interval::low);
+    std::vector<Interval> apart;
+    for (const Interval interval : intervals) {
+        if (!apart.empty() && interval.low <= apart.back().high + 1) {
+            apart.back() = hull(apart.back(), interval);
+        } else {
+            apart.push_back(interval);
+        }
+    }
+    return apart;
+}
+
+class HaloPlanner {
+public:
+    explicit HaloPlanner(const Share& share)
+        : share_(share), problem_(share.problem()), axis_(problem_.axes[share.cut]), formulas_(share),
+          row_(problem_, fusion::inputArray, {share.cut}),
+          rowOfTaps_(problem_, fusion::kernelArray, {share.cut}),
+          sampleType_(loadsComplex(problem_) ? problem_.type : realOf(problem_.type)),
+          tapType_(problem_.kernel.holdsComplex() ? problem_.type : realOf(problem_.type)) {}
+
+    Blueprint plan() && {
+        plan_.scheme = "halos";
+        Exchange halos;
+        packHalos(halos);
+        const bool convolves = !share_.output[share_.rank].isEmpty();
+        const std::size_t job = convolves ? plan_.add(lastJob(share_, localConvolution(halos))) : 0;
+        plan_.apply.insert(plan_.apply.end(), {Wait{}, halos});
+        gatherKernel();
+        if (convolves) {
+            const std::size_t spectrum = plan_.addSpectrum(job);
+            plan_.apply.emplace_back(Compute{.job = job, .spectrum = spectrum});
+            plan_.setKernel.emplace_back(Prepare{spectrum, Room::Columns});
+        }
+        return std::move(plan_);
+    }
+
+private:
+    Interval outputsOf(int rank) const { return share_.output[rank] + axis_.output.first; }
+    Interval takenBy(int rank) const { return outputsOf(rank) - problem_.delays(axis_); }
+
+    std::vector<Run> runsFor(int rank) const {
+        return share_.output[rank].isEmpty() ? std::vector<Run>() : runsOf(axis_.input, takenBy(rank));
+    }
+
+    std::int64_t rowBytes() const { return row_.size * sizeOf(sampleType_); }
+
+    /// A sample of a row of this rank's slab, after `onLoad`. It reads nothing where the map gives no row.
+    Expr loaded(const RowMap& own) const {
+        const fusion::Function load =
+            problem_.input.function
+                ? *problem_.input.function
+                : fusion::Function{stateOf(formulas_.value(isComplex(sampleType_))).parts};
+        const fusion::Function fromMemory = load.rewritten([&](const Node& leaf) -> fusion::Formula {
+            if (!leaf.isOfChannel()) {
+                return nullptr;
+            }
+            const fusion::Pair parts = readOwn(problem_, fusion::inputArray, share_.spec.applied);
+            return leaf.lane == 0 ? parts.re : parts.im;
+        });
+        const auto guarded = [&](Node node) -> fusion::Formula {
+            if (node.op != Node::Op::Read) {
+                return nullptr;
+            }
+            node.operands.back() = stateOf(own.covers && formulas_.of({node.operands.back()})).parts.re;
+            return fusion::make(std::move(node));
+        };
+        return formulas_.of(formulas_.at(fromMemory, axis_.label, own.row).rewritten(guarded).value);
+    }
+
+    /// Each row that other ranks take is packed once.
+    void packHalos(Exchange& halos) {
+        const Interval slab = share_.input[share_.rank];
+        std::vector<int> peers;
+        std::vector<Interval> wanted;
+        for (int peer = 0; peer < share_.ranks(); ++peer) {
+            for (const Run& run : peer == share_.rank ? std::vector<Run>() : runsFor(peer)) {
+                if (const Interval rows = intersection(run.elements(), slab); !rows.isEmpty()) {
+                    peers.push_back(peer);
+                    wanted.push_back(rows);
+                }
+            }
+        }
+        if (wanted.empty()) {
+            return;
+        }
+
+        halos.sends.resize(wanted.size());
+        const Expr index = formulas_.index(axis_.label);
+        RowMap own;
+        std::int64_t packed = 0;
+        for (const Interval rows : merged(wanted)) {
+            own.add(index, {{packed, packed + rows.size() - 1}, rows.low - slab.low});
+            for (std::size_t m = 0; m < wanted.size(); ++m) {
+                if (rows.contains(wanted[m])) {
+                    halos.sends[m] = {peers[m], Room::Rows, (packed + wanted[m].low - rows.low) * rowBytes(),
+                                      wanted[m].size() * rowBytes()};
+                }
+            }
+            packed += rows.size();
+        }
+
+        Problem pack = visitOf(problem_, fusion::inputArray, share_.cut, packed);
+        Formulas::generate(pack, loaded(own));
+        pack.output = {sampleType_};
+        layOut(pack, fusion::outputArray, row_, {{share_.cut, 1}});
+        plan_.reserve(Room::Rows, packed * rowBytes());
+        plan_.apply.emplace_back(Compute{.job = plan_.add({pack}), .output = Room::Rows});
+    }
+
+    /// Adds the messages that bring the rows of other ranks, and gives their first place in the halo.
+    std::int64_t receive(Interval rows, Exchange& halos) {
+        for (int peer = 0; peer < share_.ranks(); ++peer) {
+            if (const Interval part = intersection(rows, share_.input[peer]); !part.isEmpty()) {
+                halos.receives.push_back({peer, Room::Columns, (haloRows_ + part.low - rows.low) * rowBytes(),
+                                          part.size() * rowBytes()});
+            }
+        }
+        return std::exchange(haloRows_, haloRows_ + rows.size());
+    }
+
+    /// The sample of a term, from the slab, the halo or the boundary's constant.
+    Expr sampleAt(const Expr& term, Exchange& halos) {
+        const Interval slab = share_.input[share_.rank];
+        RowMap own;
+        RowMap halo;
+        RowMap constant;
+        for (const Run& run : runsFor(share_.rank)) {
+            if (run.isConstant) {
+                constant.add(term, run);
+            } else if (Run part = run.from(slab); !part.terms.isEmpty()) {
+                part.element -= slab.low;
+                own.add(term, part);
+            }
+            for (const Interval others :
+                 {Interval{0, slab.low - 1}, Interval{slab.high + 1, axis_.input.count - 1}}) {
+                if (Run part = run.from(others); !part.terms.isEmpty()) {
+                    part.element += receive(part.elements(), halos) - part.elements().low;
+                    halo.add(term, part);
+                }
+            }
+        }
+
+        Expr sample = own.isEmpty ? formulas_.zero() : loaded(own);
+        if (!halo.isEmpty) {
+            const fusion::Memory memory =
+                formulas_.memory(plan_, Room::Columns, sampleType_, haloRows_ * row_.size);
+            const Expr offset = halo.row * row_.size + formulas_.offsetIn(row_, problem_, fusion::inputArray);
+            sample = select(halo.covers, formulas_.read(memory, offset, halo.covers), sample);
+        }
+        const std::complex<double> fill = problem_.input.constant;
+        return constant.isEmpty
+                   ? sample
+                   : select(constant.covers, isComplex(sampleType_) ? Expr(fill) : Expr(fill.real()), sample);
+    }
+
+    Problem localConvolution(Exchange& halos) {
+        // With no sample in reach, a line beyond it stands in.
+        const Interval taken = takenBy(share_.rank);
+        const Interval there = intersection(taken, axis_.input.extent());
+        const Interval terms = there.isEmpty() ? Interval{} + (taken.high + 1) : there;
+
+        Problem local = problem_;
+        Formulas::generate(local, sampleAt(formulas_.index(axis_.label) + terms.low, halos));
+        local.kernel = {.type = tapType_, .isMatrix = problem_.kernel.isMatrix};
+        layOut(local, fusion::kernelArray, rowOfTaps_, {{share_.cut, 1}});
+
+        Axis& axis = local.axes[share_.cut];
+        axis.input =
+            Line::plain(terms.size(), axis_.input.stride != 0 ? axis_.input.stride : row_.size, terms.low);
+        axis.output =
+            Line::plain(outputsOf(share_.rank).size(), axis_.output.stride, outputsOf(share_.rank).low);
+        axis.grid = 0;
+        return local;
+    }
+
+    void gatherKernel() {
+        const Interval own = share_.kernel[share_.rank];
+        const std::int64_t bytes = rowOfTaps_.size * sizeOf(tapType_);
+        if (!own.isEmpty()) {
+            Problem pack = visitOf(problem_, fusion::kernelArray, share_.cut, own.size());
+            const Expr offset = formulas_.index(axis_.label) * rowOfTaps_.size +
+                                formulas_.offsetIn(rowOfTaps_, problem_, fusion::kernelArray);
+            formulas_.scatter(pack, {Formulas::write(formulas_.memory(plan_, Room::Rows, tapType_,
+                                                                      own.size() * rowOfTaps_.size),
+                                                     offset, formulas_.value(isComplex(tapType_)))});
+            const std::size_t job = plan_.add({pack});
+            for (const Entry& entry : entriesOf(problem_, rowOfTaps_, share_.cut)) {
+                plan_.setKernel.emplace_back(
+                    Compute{.job = job, .taps = entry.taps, .numbers = {entry.offset}});
+            }
+        }
+
+        Exchange taps;
+        for (int peer = 0; peer < share_.ranks(); ++peer) {
+            if (!own.isEmpty() && !share_.output[peer].isEmpty()) {
+                taps.sends.push_back({peer, Room::Rows, 0, own.size() * bytes});
+            }
+            if (const Interval theirs = share_.kernel[peer];
+                !theirs.isEmpty() && !share_.output[share_.rank].isEmpty()) {
+                taps.receives.push_back({peer, Room::Columns, theirs.low * bytes, theirs.size() * bytes});
+                plan_.reserve(Room::Columns, (theirs.high + 1) * bytes);
+            }
+        }
+        plan_.setKernel.insert(plan_.setKernel.end(), {Wait{}, taps});
+    }
+
+    const Share& share_;
+    const Problem& problem_;
+    const Axis& axis_;
+    Formulas formulas_;
+    Cell row_;
+    Cell rowOfTaps_;
+    Type sampleType_;
+    Type tapType_;
+    Blueprint plan_;
+    std::int64_t haloRows_ = 0;
+};
+
+} // namespace
+
+Blueprint withHalos(const Share& share) {
+    return HaloPlanner(share).plan();
+}
+
+} // namespace gpuconv::distributed

@@ -1,0 +1,189 @@
+#include "distributed/local_problems.hpp"
+
+#include "operations/expr_state.hpp"
+
+namespace gpuconv::distributed {
+
+using fusion::Axis;
+using fusion::Channel;
+using fusion::Line;
+using fusion::Node;
+using fusion::Problem;
+
+Cell::Cell(const Problem& problem, fusion::Array array, const std::vector<int>& without)
+    : strides(problem.axes.size()) {
+    for (int a = static_cast<int>(strides.size()) - 1; a >= 0; --a) {
+        const std::int64_t count = (problem.axes[a].*array.line).count;
+        if (count > 1 && std::ranges::count(without, a) == 0) {
+            strides[a] = size;
+            size *= count;
+        }
+    }
+}
+
+void layOut(Problem& problem, fusion::Array array, const Cell& cell,
+            const std::vector<std::pair<int, std::int64_t>>& outer) {
+    Strides strides = cell.strides;
+    for (const auto& [axis, cells] : outer) {
+        strides[axis] = cells * cell.size;
+    }
+    for (std::size_t a = 0; a < strides.size(); ++a) {
+        Line& line = problem.axes[a].*array.line;
+        line.stride = line.count > 1 ? strides[a] : 0;
+    }
+}
+
+std::vector<Entry> entriesOf(const Problem& problem, const Cell& cell, int axis) {
+    const auto isOdd = [&](int entry) {
+        return std::ranges::binary_search(problem.axes[axis].oddEntries, entry);
+    };
+    if (!problem.kernel.isMatrix) {
+        return {{.isOdd = isOdd(0)}};
+    }
+
+    const auto row = std::ranges::find(problem.axes, Channel::Row, &Axis::channel) - problem.axes.begin();
+    const std::int64_t columns = problem.axes[row + 1].kernel.count;
+    std::vector<Entry> entries;
+    for (int number = 0; number < problem.kernelEntries(); ++number) {
+        if (std::ranges::binary_search(problem.mix.absent, number)) {
+            continue;
+        }
+        Entry entry{.taps = {problem.kernel.isSeparate ? number * problem.kernel.planes() : 0},
+                    .isOdd = isOdd(number)};
+        for (const auto& [a, index] :
+             {std::pair(row, number / columns), std::pair(row + 1, number % columns)}) {
+            const Line& line = problem.axes[a].kernel;
+            entry.taps.byteOffset += (line.stride < 0 ? index - (line.count - 1) : index) * line.stride *
+                                     sizeOf(problem.kernel.type);
+            entry.offset += index * cell.strides[a];
+        }
+        entries.push_back(entry);
+    }
+    return entries;
+}
+
+Problem visitOf(const Problem& problem, fusion::Array array, int cut, std::int64_t rows) {
+    Problem visit{.mix = problem.mix, .type = problem.type, .kind = Problem::Kind::Forward};
+    fusion::Operand operand = problem.*array.operand;
+    const bool takesOneEntry = std::exchange(operand.isMatrix, false);
+    operand.isSeparate = operand.isSeparate && !takesOneEntry;
+    (array.line == &Axis::output ? visit.output : visit.input) = operand;
+
+    for (int a = 0; a < std::ssize(problem.axes); ++a) {
+        const Axis& axis = problem.axes[a];
+        const Line& whole = axis.*array.line;
+        const std::int64_t count = a == cut                                         ? rows
+                                   : takesOneEntry && axis.channel != Channel::None ? 1
+                                                                                    : whole.count;
+        const Line line = Line::plain(count, whole.stride);
+        visit.axes.push_back(
+            {.input = line, .output = line, .channel = axis.channel, .label = axis.label, .extent = count});
+    }
+    return visit;
+}
+
+fusion::Job lastJob(const Share& share, Problem problem) {
+    problem.inPlace = share.problem().inPlace;
+    return {.problem = std::move(problem),
+            .reductions = share.spec.job.reductions,
+            .staged = share.spec.job.staged};
+}
+
+/// There is one label more than the spec has, for an axis that is folded.
+Formulas::Formulas(const Share& share)
+    : precision_(fusion::kindOf(share.problem().type)), labels_(share.problem().axes.back().label + 2),
+      arrays_(static_cast<int>(share.spec.signature.arrays.size())) {}
+
+Expr Formulas::of(fusion::Pair parts) const {
+    return exprOf({std::move(parts), precision_});
+}
+
+Expr Formulas::zero() const {
+    return of({fusion::make({.kind = precision_})});
+}
+
+Expr Formulas::value(bool isComplex) const {
+    const auto lane = [&](int number) {
+        return fusion::make({.op = Node::Op::Value, .kind = precision_, .integer = -1, .lane = number});
+    };
+    return of({lane(0), isComplex ? lane(1) : nullptr});
+}
+
+Expr Formulas::coordinate(fusion::Steps steps) const {
+    steps.resize(labels_);
+    return of({fusion::coordinate(std::move(steps))});
+}
+
+Expr Formulas::index(int label) const {
+    fusion::Steps steps(labels_);
+    steps[label] = 1;
+    return coordinate(steps);
+}
+
+Expr Formulas::offsetIn(const Cell& cell, const Problem& problem, fusion::Array array) const {
+    const bool takesOneEntry = (problem.*array.operand).isMatrix;
+    fusion::Steps steps(labels_);
+    for (std::size_t a = 0; a < cell.strides.size(); ++a) {
+        const Axis& axis = problem.axes[a];
+        steps[axis.label] += takesOneEntry && axis.channel != Channel::None ? 0 : cell.strides[a];
+    }
+    return takesOneEntry ? coordinate(steps) + number(0, cell.size - 1) : coordinate(steps);
+}
+
+Expr Formulas::number(int which, std::int64_t highest) const {
+    return of({fusion::make({.op = Node::Op::Parameter,
+                             .integer = which,
+                             .real = static_cast<double>(std::max<std::int64_t>(highest, 1) + 1),
+                             .memory = {.type = Type::Int64}})});
+}
+
+fusion::Memory Formulas::memory(Blueprint& plan, Room room, Type type, std::int64_t elements) const {
+    const std::int64_t bytes = std::max<std::int64_t>(elements, 1) * sizeOf(type);
+    plan.reserve(room, bytes);
+    return {{fusion::Slot::Arrays, arrays_ + static_cast<int>(room)}, type, bytes};
+}
+
+Expr Formulas::read(const fusion::Memory& memory, const Expr& offset, const Expr& when) const {
+    const auto lane = [&](int number) {
+        return fusion::read(memory, stateOf(offset).parts.re, number, stateOf(when).parts.re);
+    };
+    return of({lane(0), isComplex(memory.type) ? lane(1) : nullptr});
+}
+
+fusion::Write Formulas::write(const fusion::Memory& memory, const Expr& offset, const Expr& value,
+                              const Expr& when) {
+    return {memory, stateOf(offset).parts.re, stateOf(value).parts, stateOf(when).parts.re};
+}
+
+fusion::Function Formulas::at(const fusion::Function& function, int label, const Expr& index) const {
+    return function.rewritten([&](const Node& node) -> fusion::Formula {
+        if (node.op != Node::Op::Coordinate) {
+            return nullptr;
+        }
+        fusion::Steps others = node.steps;
+        const std::int64_t step = std::exchange(others[label], 0);
+        return stateOf(step == 0 ? coordinate(others) : coordinate(others) + index * step).parts.re;
+    });
+}
+
+void Formulas::generate(Problem& problem, const Expr& value) {
+    problem.input = {.type = holdsComplex(value) ? problem.type : realOf(problem.type),
+                     .hasMemory = false,
+                     .constant = problem.input.constant,
+                     .function =
+                         std::make_shared<const fusion::Function>(fusion::Function{stateOf(value).parts})};
+}
+
+void Formulas::scatter(Problem& problem, std::vector<fusion::Write> writes) const {
+    const fusion::Function function{.value = stateOf(zero()).parts, .writes = std::move(writes)};
+    problem.output = {.type = problem.type,
+                      .hasMemory = false,
+                      .function = std::make_shared<const fusion::Function>(function)};
+}
+
+bool loadsComplex(const Problem& problem) {
+    return problem.input.function ? problem.input.function->value.im != nullptr
+                                  : problem.input.holdsComplex();
+}
+
+} // namespace gpuconv::distributed

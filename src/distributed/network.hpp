@@ -1,0 +1,39 @@
+#pragma once
+
+#include <cstddef>
+#include <cstdint>
+#include <span>
+#include <string>
+#include <string_view>
+#include <vector>
+
+namespace gpuconv::distributed {
+
+/// What a distributed plan needs of MPI, which the library itself does not link to.
+class Network {
+public:
+    /// Memory that goes to a rank, or comes from it. That may be this one.
+    struct Parcel {
+        int peer = 0;
+        std::span<std::byte> bytes;
+    };
+
+    virtual ~Network() = default;
+
+    virtual int rank() const = 0;
+    virtual int size() const = 0;
+
+    /// Whether parcels may be in the device memory of this back end.
+    virtual bool reaches(std::string_view backendName) const = 0;
+
+    // These are collective.
+
+    virtual std::vector<std::int64_t> gather(std::int64_t own) = 0;
+    virtual std::int64_t least(std::int64_t own) = 0;
+    virtual std::string broadcast(std::string text, int root) = 0;
+
+    /// Returns when all have arrived. Those between two ranks keep their order.
+    virtual void exchange(std::span<const Parcel> sends, std::span<const Parcel> receives) = 0;
+};
+
+} // namespace gpuconv::distributed

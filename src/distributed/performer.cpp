@@ -1,0 +1,139 @@
+#include "distributed/performer.hpp"
+
+#include "distributed/blueprint.hpp"
+#include "support/fail.hpp"
+
+#include <numeric>
+
+namespace gpuconv::distributed {
+
+using detail::Access;
+
+Performer::Performer(const Device& device, Network& network, const Share& share, const Settings& settings,
+                     Transfer transfer)
+    : device_(device), plan_(blueprintOf(share)), courier_(Access::backend(device), network, transfer, plan_),
+      planes_(share.problem().kernel.planes()) {
+    compile(settings);
+    allocate(share.spec);
+    uploadTwiddles(share.problem().type);
+}
+
+void Performer::compile(const Settings& settings) {
+    Scheduler scheduler(device_, settings);
+    for (std::size_t j = 0; j < plan_.jobs.size(); ++j) {
+        const Planner planner = [&](const Target& target) {
+            return makePlan(plan_.jobs[j], target, nullptr, &scheduler);
+        };
+        if (std::ranges::count(plan_.spectra, j) == 0) {
+            jobs_.push_back(compileAccepted(device_, planner));
+            continue;
+        }
+        auto [plan, prepare] = compileAccepted<CompiledWithTaps>(device_, planner);
+        jobs_.push_back(std::move(plan));
+        taps_.emplace(j, std::move(prepare));
+    }
+}
+
+void Performer::allocate(const CheckedSpec& spec) {
+    std::int64_t workspaceBytes = 0;
+    for (std::size_t j = 0; j < jobs_.size(); ++j) {
+        const PlanInfo& info = jobs_[j].info();
+        workspaceBytes = std::max(
+            {workspaceBytes, info.workspaceBytes(), taps_.contains(j) ? tapsPlanOf(info).workspaceBytes : 0});
+        deviceBytes_ += Access::state(info).pipeline.chirpMemory.bytes;
+    }
+    std::vector<std::int64_t> sizes(plan_.roomBytes.begin(), plan_.roomBytes.end());
+    for (const std::size_t job : plan_.spectra) {
+        sizes.push_back(jobs_[job].info().kernelBytes());
+    }
+    deviceBytes_ += std::reduce(sizes.begin(), sizes.end(), workspaceBytes);
+
+    const std::int64_t arrays = spec.applied.parts * spec.applied.spanBytes() +
+                                (spec.job.problem.inPlace ? 0 : spec.output.parts * spec.output.spanBytes());
+    const std::int64_t largest = std::max(std::ranges::max(sizes), workspaceBytes);
+    if (const DeviceLimits& limits = device_.info().limits;
+        deviceBytes_ + arrays > limits.memoryBytes || largest > limits.allocationBytes) {
+        fail(ErrorCode::LimitExceeded,
+             "its share of the plan needs {} bytes, {} of them in one buffer; the device has {}, and at most "
+             "{} in one buffer. Use more ranks",
+             deviceBytes_ + arrays, largest, limits.memoryBytes, limits.allocationBytes);
+    }
+
+    const auto bound = [&](std::int64_t bytes) {
+        return bytes == 0 ? backend::Binding()
+                          : Access::binding(memory_.emplace_back(gpuconv::allocate(device_, bytes)));
+    };
+    std::transform(sizes.begin(), sizes.begin() + roomCount, rooms_.begin(), bound);
+    std::transform(sizes.begin() + roomCount, sizes.end(), std::back_inserter(spectra_), bound);
+
+    // A workspace of its own saves a relay the launch that clears its counters.
+    if (jobs_.size() == 1 && jobs_.front().info().workspaceBytes() == workspaceBytes) {
+        jobs_.front().allocateWorkspace();
+    } else if (workspaceBytes > 0) {
+        workspace_ = gpuconv::allocate(device_, workspaceBytes);
+    }
+}
+
+void Performer::uploadTwiddles(Type type) {
+    const backend::Binding table = rooms_[static_cast<std::size_t>(Room::Twiddles)];
+    if (table.memory != nullptr) {
+        const std::vector<std::complex<float>> narrow(plan_.twiddles.begin(), plan_.twiddles.end());
+        Access::backend(device_).queue().upload(isDouble(type) ? std::as_bytes(std::span(plan_.twiddles))
+                                                               : std::as_bytes(std::span(narrow)),
+                                                table);
+    }
+}
+
+std::string Performer::describeJobs() const {
+    std::string text;
+    for (std::size_t j = 0; j < jobs_.size(); ++j) {
+        text += fmt::format("\nlocal plan {}\n{}", j + 1, jobs_[j].info().describe());
+    }
+    return text;
+}
+
+void Performer::enqueue(const Compute& compute, backend::Queue& queue, Operands operands) const {
+    const auto only = [&](Room room) { return std::span(rooms_).subspan(static_cast<std::size_t>(room), 1); };
+    std::array<backend::Binding, 2> entry;
+    if (compute.taps) {
+        std::ranges::transform(
+            operands.inputs.subspan(compute.taps->firstView, planes_), entry.begin(),
+            [&](backend::Binding plane) { return plane.movedBy(compute.taps->byteOffset); });
+    }
+    operands.inputs = compute.taps ? entry : compute.input ? only(*compute.input) : operands.inputs;
+    operands.outputs = compute.output ? only(*compute.output) : operands.outputs;
+    operands.spectrum = compute.spectrum ? spectra_[*compute.spectrum] : backend::Binding();
+    operands.workspace = workspace_;
+    std::ranges::copy(compute.numbers, operands.numbers.begin());
+
+    std::array<backend::Binding, mostViews + roomsAsArrays> arrays;
+    std::copy_n(rooms_.begin(), roomsAsArrays, std::ranges::copy(operands.arrays, arrays.begin()).out);
+    operands.arrays = arrays;
+    jobs_[compute.job].apply(queue, operands);
+}
+
+void Performer::enqueue(const Prepare& prepare, backend::Queue& queue, const Operands& call) {
+    const std::size_t job = plan_.spectra[prepare.spectrum];
+    const std::span<const backend::Binding> taps =
+        prepare.taps
+            ? std::span<const backend::Binding>(rooms_).subspan(static_cast<std::size_t>(*prepare.taps), 1)
+            : call.inputs;
+    taps_.at(job).run(queue, taps, spectra_[prepare.spectrum],
+                      workspace_ ? workspace_ : jobs_[job].workspace());
+}
+
+void Performer::perform(const Script& script, backend::Queue& queue, const Operands& call, Team& team) {
+    for (const auto& action : script) {
+        if (const auto* exchange = std::get_if<Exchange>(&action)) {
+            courier_.deliver(*exchange, rooms_, team);
+        } else if (const auto* compute = std::get_if<Compute>(&action)) {
+            team.attempt([&] { enqueue(*compute, queue, call); });
+        } else if (const auto* prepare = std::get_if<Prepare>(&action)) {
+            team.attempt([&] { enqueue(*prepare, queue, call); });
+        } else {
+            team.attempt([&] { queue.wait(); });
+        }
+    }
+}
+
+} // namespace gpuconv::distributed

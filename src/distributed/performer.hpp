@@ -1,0 +1,45 @@
+#pragma once
+
+#include "compiled_taps.hpp"
+#include "distributed/courier.hpp"
+#include "distributed/share.hpp"
+
+namespace gpuconv::distributed {
+
+/// A blueprint, compiled and allocated on one rank's device.
+class Performer {
+public:
+    /// It calls nothing collective.
+    Performer(const Device& device, Network& network, const Share& share, const Settings& settings,
+              Transfer transfer);
+
+    const Blueprint& blueprint() const { return plan_; }
+    std::int64_t deviceBytes() const { return deviceBytes_; }
+    std::int64_t stagingBytes() const { return courier_.stagingBytes(); }
+    std::string describeJobs() const;
+
+    /// For the script of `setKernel`, the call's inputs are the taps.
+    void perform(const Script& script, backend::Queue& queue, const Operands& call, Team& team);
+
+private:
+    void compile(const Settings& settings);
+    void allocate(const CheckedSpec& spec);
+    void uploadTwiddles(Type type);
+    void enqueue(const Compute& compute, backend::Queue& queue, Operands operands) const;
+    void enqueue(const Prepare& prepare, backend::Queue& queue, const Operands& call);
+
+    Device device_;
+    Blueprint plan_;
+    Courier courier_;
+    int planes_; ///< The views of one entry of the taps.
+
+    std::vector<CompiledPlan> jobs_;
+    std::map<std::size_t, CompiledTaps> taps_; ///< By job.
+    std::vector<View> memory_;
+    std::vector<backend::Binding> spectra_;
+    Rooms rooms_;
+    std::optional<View> workspace_; ///< The jobs share it. A single one has its own.
+    std::int64_t deviceBytes_ = 0;
+};
+
+} // namespace gpuconv::distributed

@@ -1,0 +1,183 @@
+#include "distributed/plan.hpp"
+
+#include "distributed/performer.hpp"
+#include "staging.hpp"
+#include "support/checked_enum.hpp"
+
+#include <set>
+
+namespace gpuconv::distributed {
+namespace {
+
+using detail::Access;
+using fusion::Slot;
+
+Transfer transferFor(const Device& device, const Network& network, std::optional<Transfer> wanted) {
+    const std::string backend = device.info().id.substr(0, device.info().id.find(':'));
+    if (!wanted) {
+        return network.reaches(backend) ? Transfer::Direct : Transfer::Staged;
+    }
+    if (checkedEnum(*wanted, Transfer::Staged, "transfer") == Transfer::Direct && backend != "cuda" &&
+        backend != "hip") {
+        fail(ErrorCode::Unsupported,
+             "a direct transfer needs the pointers of CUDA or HIP, but the device is {}", device.info().id);
+    }
+    return *wanted;
+}
+
+/// The numbers of the arrays that any job reads or writes.
+std::set<int> arraysIn(const Blueprint& plan) {
+    std::set<int> used;
+    const auto note = [&](const fusion::Memory& memory) {
+        if (memory.argument.slot == Slot::Arrays) {
+            used.insert(memory.argument.part);
+        }
+    };
+    for (const fusion::Job& job : plan.jobs) {
+        fusion::Stages stages = job.reductions;
+        stages.push_back(job.problem);
+        for (const fusion::Problem& stage : stages) {
+            for (const fusion::Function* function : stage.functions()) {
+                function->forEachNode([&](const fusion::Node& node) { note(node.memory); });
+                std::ranges::for_each(function->writes, note, &fusion::Write::memory);
+            }
+        }
+    }
+    return used;
+}
+
+/// A call need not give memory for a slab that is empty.
+CheckedSpec withoutEmptySlabs(const Share& share, const Blueprint& plan) {
+    CheckedSpec spec = share.spec;
+    for (const auto& [layout, array] :
+         {std::pair(&spec.applied, fusion::inputArray), std::pair(&spec.prepared, fusion::kernelArray),
+          std::pair(&spec.output, fusion::outputArray)}) {
+        layout->parts = share.own(array).isEmpty() ? 0 : layout->parts;
+    }
+    const std::set<int> used = arraysIn(plan);
+    for (int array = 0; array < std::ssize(spec.signature.arrays); ++array) {
+        spec.signature.arrays[array].layout.unread.assign(used.contains(array) ? 0 : 1, 0);
+    }
+    return spec;
+}
+
+std::span<const ConstView> unlessEmpty(std::span<const ConstView> views, Slab slab) {
+    return slab.count > 0 ? views : views.first(0);
+}
+
+DistributionInfo infoOf(const Share& share, const Performer& performer, Transfer transfer) {
+    const auto slabOf = [&](fusion::Array array) {
+        return Slab{share.own(array).low, share.own(array).size()};
+    };
+    const Blueprint& plan = performer.blueprint();
+    DistributionInfo info{.axis = share.problem().axes[share.cut].label,
+                          .input = slabOf(fusion::inputArray),
+                          .kernel = plan.setKernel.empty() ? Slab() : slabOf(fusion::kernelArray),
+                          .output = slabOf(fusion::outputArray),
+                          .allToAlls = plan.allToAlls,
+                          .pieces = plan.pieces,
+                          .transfer = transfer,
+                          .deviceBytes = performer.deviceBytes(),
+                          .stagingBytes = performer.stagingBytes()};
+    for (const auto& action : plan.apply) {
+        if (const auto* exchange = std::get_if<Exchange>(&action)) {
+            for (const Message& message : exchange->sends) {
+                info.sentBytes += message.peer == share.rank ? 0 : message.bytes;
+            }
+        }
+    }
+    info.description =
+        fmt::format("rank {} of {}: {}\nall-to-alls: {}, in {} pieces, {}\nbytes sent: {}, held: {}\n{}",
+                    share.rank, share.ranks(), plan.scheme, info.allToAlls, info.pieces,
+                    transfer == Transfer::Direct ? "direct" : "staged", info.sentBytes, info.deviceBytes,
+                    performer.describeJobs());
+    return info;
+}
+
+} // namespace
+
+struct GPUCONV_HIDDEN Plan::State {
+    std::unique_ptr<Network> network;
+    Device device;
+    CheckedSpec spec;
+    std::unique_ptr<Performer> performer;
+    DistributionInfo info;
+    bool isReady = false; ///< It has its kernel, or needs none.
+};
+
+Plan::Plan(std::unique_ptr<Network> network, const Device& device, const AnySpec& spec,
+           const DistributionOptions& options) {
+    const Share share = Share::agreed(*network, spec, options);
+    Team(*network).together([&] {
+        const Transfer transfer = transferFor(device, *network, Access::state(options).transfer);
+        auto performer = std::make_unique<Performer>(device, *network, share, settingsOf(spec), transfer);
+        const Blueprint& plan = performer->blueprint();
+        const DistributionInfo info = infoOf(share, *performer, transfer);
+        state_ = std::make_unique<State>(State{nullptr, device, withoutEmptySlabs(share, plan),
+                                               std::move(performer), info, plan.setKernel.empty()});
+    });
+    state_->network = std::move(network);
+}
+
+Plan::~Plan() = default;
+
+void Plan::setKernel(std::span<const ConstView> taps, const std::optional<Stream>& stream) {
+    State& self = *state_;
+    const Script& script = self.performer->blueprint().setKernel;
+    const std::span<const ConstView> views = unlessEmpty(taps, self.info.kernel);
+    Team team(*self.network);
+    backend::Queue* queue = nullptr;
+    std::unique_ptr<Staged> staged;
+    team.together([&] {
+        if (script.empty()) {
+            fail(ErrorCode::InvalidState,
+                 "setKernel needs a plan with taps, but this one's spec has no kernel shape");
+        }
+        checkViews(views, self.spec.prepared, self.device);
+        queue = &queueFor(stream, self.device);
+        staged = std::make_unique<Staged>(views, self.spec.prepared, self.device, *queue);
+    });
+
+    self.isReady = false;
+    const std::vector<backend::Binding> noArrays(self.spec.signature.arrays.size());
+    self.performer->perform(script, *queue, {.inputs = staged->bindings(), .arrays = noArrays}, team);
+    team.together([&] { queue->wait(); });
+    self.isReady = true;
+}
+
+void Plan::apply(std::span<const ConstView> inputs, std::span<const ConstView> outputs,
+                 const ApplyOptions& options) {
+    State& self = *state_;
+    Team team(*self.network);
+    backend::Queue* queue = nullptr;
+    std::unique_ptr<CheckedCall> call;
+    std::unique_ptr<StagedCall> staged;
+    team.together([&] {
+        if (!self.isReady) {
+            fail(ErrorCode::InvalidState, "apply needs a kernel; call setKernel first");
+        }
+        if (Access::batch(options) || Access::workspace(options)) {
+            fail(ErrorCode::Unsupported, "a distributed apply takes no batch and no workspace");
+        }
+        queue = &queueFor(Access::stream(options), self.device);
+        call = std::make_unique<CheckedCall>(self.spec, self.device, 0, unlessEmpty(inputs, self.info.input),
+                                             unlessEmpty(outputs, self.info.output), options);
+        staged = std::make_unique<StagedCall>(*call, self.spec.job.problem, self.device, *queue);
+    });
+
+    self.performer->perform(self.performer->blueprint().apply, *queue, staged->operands(), team);
+    team.together([&] {
+        staged->download(*queue);
+
+        // The next call's messages may arrive in what the last job reads.
+        if (self.network->size() > 1) {
+            queue->wait();
+        }
+    });
+}
+
+const DistributionInfo& Plan::info() const {
+    return state_->info;
+}
+
+} // namespace gpuconv::distributed

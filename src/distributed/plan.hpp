@@ -1,0 +1,34 @@
+#pragma once
+
+#include "distributed/network.hpp"
+
+#include <gpuconv/apply_options.hpp>
+#include <gpuconv/convolution_spec.hpp>
+#include <gpuconv/distribution.hpp>
+#include <gpuconv/fft.hpp>
+
+#include <memory>
+#include <variant>
+
+namespace gpuconv::distributed {
+
+/// The classes of `gpuconv/mpi.hpp`, on any network. It is exported for that library alone.
+class GPUCONV_API Plan {
+public:
+    Plan(std::unique_ptr<Network> network, const Device& device,
+         const std::variant<ConvolutionSpec, FftSpec>& spec, const DistributionOptions& options);
+    ~Plan();
+
+    void setKernel(std::span<const ConstView> taps, const std::optional<Stream>& stream);
+    void apply(std::span<const ConstView> inputs, std::span<const ConstView> outputs,
+               const ApplyOptions& options);
+
+    const DistributionInfo& info() const;
+
+private:
+    struct State;
+
+    std::unique_ptr<State> state_;
+};
+
+} // namespace gpuconv::distributed
