@@ -1,5 +1,6 @@
 // Times distributed plans, and counts what each rank sends and holds. It prints CSV.
 
+#include "grid_rows.hpp"
 #include "timing.hpp"
 
 #include <gpuconv/gpuconv.hpp>
@@ -13,39 +14,6 @@
 
 namespace gpuconv::bench {
 namespace {
-
-struct GridRow {
-    std::string name;
-    Type type;
-    Shape input; ///< That of the output too.
-    Shape kernel;
-    std::function<void(ConvolutionSpec&)> configure;
-};
-
-std::vector<GridRow> gridRows(std::int64_t shrink) {
-    const auto periodic = [](ConvolutionSpec& spec) { spec.mode(Mode::Circular); };
-    const auto open = [](ConvolutionSpec& spec) { spec.mode(Mode::Same); };
-    const auto octant = [](ConvolutionSpec& spec) {
-        spec.mode(Mode::Same)
-            .lags(Lags::NonNegative)
-            .parity(0, Parity::Even)
-            .parity(1, Parity::Even)
-            .parity(2, Parity::Even);
-    };
-    const auto tensor = [](ConvolutionSpec& spec) { spec.mode(Mode::Same).matrix(Matrix::Symmetric); };
-    const std::int64_t n = 512 / shrink;
-    const std::int64_t m = n / 4;
-    return {{"r32 3D open even", Type::Float32, {n, n, n}, {n, n, n}, octant},
-            {"r32 3D periodic", Type::Float32, {n, n, n}, {n, n, n}, periodic},
-            {"r32 3D open 3x3 tensor",
-             Type::Float32,
-             {3, m, m, 2 * m},
-             {6, 2 * m - 1, 2 * m - 1, 4 * m - 1},
-             tensor},
-            {"c32 2D periodic", Type::ComplexFloat32, {16 * n, 16 * n}, {16 * n, 16 * n}, periodic},
-            {"c32 1D periodic", Type::ComplexFloat32, {256 * n * n}, {256 * n * n}, periodic},
-            {"r32 2D short kernel", Type::Float32, {32 * n, 16 * n}, {31, 31}, open}};
-}
 
 /// Random values that follow from their place in the whole array. A complex one is two.
 struct Noise {
@@ -86,9 +54,7 @@ double overRanks(double own, MPI_Op operation) {
 
 void measureRow(const GridRow& row, const Device& device, const DistributionOptions& options, int rank,
                 int ranks) {
-    ConvolutionSpec spec(row.type, row.input, row.kernel);
-    row.configure(spec);
-    mpi::DistributedConvolution plan(MPI_COMM_WORLD, device, spec, options);
+    mpi::DistributedConvolution plan(MPI_COMM_WORLD, device, row.spec, options);
     const DistributionInfo& info = plan.info();
     const Noise samples(row.input, row.type, info.axis);
     const Noise taps(row.kernel, row.type, info.axis);
@@ -111,7 +77,7 @@ void measureRow(const GridRow& row, const Device& device, const DistributionOpti
     const double time = medianMilliseconds(stopwatch, apply, 400);
 
     // Each rank checks its slab against the plan of one device.
-    Convolution single(device, spec);
+    Convolution single(device, row.spec);
     Buffer whole = samples.on(device, {0, samples.rows}, 2);
     Buffer wholeResult(device, Type::Float32, whole.size());
     single.setKernel(typed(taps.on(device, {0, taps.rows}, 1)));
@@ -150,10 +116,10 @@ void measureRow(const GridRow& row, const Device& device, const DistributionOpti
 
 int run(int argc, char** argv) {
     CLI::App app("Times distributed plans, and counts what each rank sends and holds");
-    std::int64_t shrink = 1;
+    std::int64_t side = 512;
     std::vector<std::size_t> ids{1, 2, 3, 4, 5, 6};
     DistributionOptions options;
-    app.add_option("--shrink", shrink, "Divide each side by this")->check(CLI::Range(1, 128));
+    app.add_option("--side", side, "Of the cubes")->check(CLI::Range(4, 1 << 14))->capture_default_str();
     app.add_option("--rows", ids, "Such as 1,4")->delimiter(',')->check(CLI::Range(1, 6));
     app.add_option_function<int>(
         "--pieces", [&](int pieces) { options.pieces(pieces); }, "Of each all-to-all");
@@ -171,7 +137,7 @@ int run(int argc, char** argv) {
     }
     const Device device = mpi::localDevice(MPI_COMM_WORLD);
     for (const std::size_t id : ids) {
-        measureRow(gridRows(shrink)[id - 1], device, options, rank, ranks);
+        measureRow(gridRows(side)[id - 1], device, options, rank, ranks);
     }
     return 0;
 }

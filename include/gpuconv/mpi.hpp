@@ -22,7 +22,7 @@
 namespace gpuconv::mpi {
 
 /// A device like that of `Device::open()`. The ranks of a node take the node's devices in turn, unless
-/// `GPUCONV_DEVICE` gives a number.
+/// `GPUCONV_DEVICE` gives a number. As after `cudaSetDevice`, it stays open, and current on this thread.
 GPUCONV_MPI_API Device localDevice(MPI_Comm comm);
 
 class GPUCONV_MPI_API DistributedConvolution {

@@ -71,13 +71,19 @@ Shape Memory::shape() const {
     return {array_.shape_ptr(), array_.shape_ptr() + array_.ndim()};
 }
 
+/// CuPy divides a negative stride in bytes as if it were unsigned. Multiplying wraps that back.
+std::int64_t Memory::strideAlong(std::size_t axis) const {
+    const std::uint64_t bytes = static_cast<std::uint64_t>(array_.stride(axis)) * array_.itemsize();
+    return static_cast<std::int64_t>(bytes) / static_cast<std::int64_t>(array_.itemsize());
+}
+
 std::optional<Strides> Memory::strides() const {
     // Along an extent of 1 any stride will do, and libraries differ in what they report.
     Strides strides(array_.ndim());
     bool isDense = true;
     std::int64_t dense = 1;
     for (std::size_t axis = strides.size(); axis-- > 0;) {
-        strides[axis] = array_.shape(axis) > 1 ? array_.stride(axis) : dense;
+        strides[axis] = array_.shape(axis) > 1 ? strideAlong(axis) : dense;
         isDense = isDense && strides[axis] == dense;
         dense *= static_cast<std::int64_t>(array_.shape(axis));
     }
@@ -100,7 +106,7 @@ View Memory::viewOn(const Device& device) const {
     std::int64_t lowest = 0;
     std::int64_t highest = 0;
     for (std::size_t axis = 0; axis < array_.ndim(); ++axis) {
-        const std::int64_t reach = (static_cast<std::int64_t>(array_.shape(axis)) - 1) * array_.stride(axis);
+        const std::int64_t reach = (static_cast<std::int64_t>(array_.shape(axis)) - 1) * strideAlong(axis);
         (reach < 0 ? lowest : highest) += reach;
     }
     const std::int64_t size = array_.size() == 0 ? 0 : highest - lowest + 1;

@@ -24,6 +24,8 @@ public:
     View viewOn(const Device& device) const;
 
 private:
+    std::int64_t strideAlong(std::size_t axis) const;
+
     nb::ndarray<nb::ro> array_;
     Type type_;
 };

@@ -56,7 +56,11 @@ void chooseLags(const Problem& problem, Axis& axis) {
     axis.pinsOrigin = axis.isSymmetric || kernel.flips || axis.grid > 0;
 
     if (!axis.pinsOrigin && !lags.isEmpty()) {
-        const std::int64_t distance = -std::clamp<std::int64_t>(0, lags.low, lags.high);
+        // Loads are aligned where a window's first output is at the first sample.
+        const std::int64_t first = axis.period() > 0    ? 0
+                                   : problem.correlates ? -axis.output.first
+                                                        : axis.output.first;
+        const std::int64_t distance = -std::clamp(first, lags.low, lags.high);
         shiftKernel(problem, axis, distance);
         lags = lags + distance;
     }

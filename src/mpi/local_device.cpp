@@ -1,5 +1,6 @@
 #include <gpuconv/mpi.hpp>
 
+#include "access.hpp"
 #include "distributed/team.hpp"
 #include "mpi/network.hpp"
 
@@ -26,13 +27,21 @@ Device deviceInTurn(int turn) {
     return alike.empty() ? usual : Device::open(alike[turn % alike.size()]);
 }
 
+/// An MPI that knows device memory needs the context until `MPI_Finalize` has returned, so neither is ever
+/// released.
+void keepCurrent(const Device& device) {
+    using Kept = std::vector<std::pair<Device, std::shared_ptr<void>>>;
+    static Kept& kept = *new Kept;
+    kept.emplace_back(device, detail::Access::backend(device).makeCurrent());
+}
+
 } // namespace
 
 Device localDevice(MPI_Comm comm) {
     MpiNetwork network(comm);
     const int turn = network.rankOnNode();
     std::optional<Device> device;
-    distributed::Team(network).together([&] { device = deviceInTurn(turn); });
+    distributed::Team(network).together([&] { keepCurrent(device.emplace(deviceInTurn(turn))); });
     return device.value(); // NOLINT(bugprone-unchecked-optional-access)
 }
 
