@@ -68,7 +68,7 @@ int run(int argc, char** argv) {
     CLI::App app("Times one rank of many on its own, with no messages");
     std::int64_t side = 2048;
     std::vector<std::size_t> ids{1, 2};
-    std::vector<int> sizes{8, 32, 128, 512};
+    std::vector<int> sizes{8, 16, 32, 64, 128, 256, 512};
     DistributionOptions options;
     bool describes = false;
     app.add_option("--side", side, "Of the cubes")->check(CLI::Range(4, 1 << 14))->capture_default_str();

@@ -83,6 +83,13 @@ public:
     virtual void upload(std::span<const std::byte> from, Binding to) = 0;
     virtual void download(Binding from, std::span<std::byte> to) = 0;
 
+    /// Between two allocations, after the work enqueued so far. It may only enqueue.
+    virtual void copy(Binding from, Binding to, std::int64_t bytes) {
+        std::vector<std::byte> onHost(bytes);
+        download(from, onHost);
+        upload(onHost, to);
+    }
+
     /// Starts the launches in order, without compiling, allocating device memory or waiting. Launches of
     /// other threads do not come between them.
     virtual void enqueue(std::span<const Launch> launches) = 0;

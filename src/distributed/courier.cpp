@@ -60,33 +60,54 @@ std::vector<Parcel> onDevice(const std::vector<Message>& messages, const Rooms& 
     });
 }
 
+/// The messages that a rank sends to itself, or the others.
+Exchange partOf(Exchange exchange, int rank, bool isOwn) {
+    for (std::vector<Message>* messages : {&exchange.sends, &exchange.receives}) {
+        std::erase_if(*messages, [&](const Message& message) { return (message.peer == rank) != isOwn; });
+    }
+    return exchange;
+}
+
 } // namespace
 
 Courier::Courier(backend::Device& device, Network& network, Transfer transfer, const Blueprint& plan)
-    : device_(device), network_(network), transfer_(transfer) {
+    : device_(device), network_(network), transfer_(transfer),
+      copies_(network.size() > 1 ? device.createQueue() : nullptr) {
     for (const Script* script : {&plan.setKernel, &plan.apply}) {
         for (const auto& action : *script) {
             if (const auto* exchange = std::get_if<Exchange>(&action);
                 exchange != nullptr && transfer == Transfer::Staged) {
-                sendBytes_ = std::max(sendBytes_, Staging(exchange->sends).bytes);
-                receiveBytes_ = std::max(receiveBytes_, Staging(exchange->receives).bytes);
+                const Exchange remote = partOf(*exchange, network.rank(), false);
+                sendBytes_ = std::max(sendBytes_, Staging(remote.sends).bytes);
+                receiveBytes_ = std::max(receiveBytes_, Staging(remote.receives).bytes);
             }
         }
     }
     if (stagingBytes() > 0) {
         staging_ = device.allocatePinned(stagingBytes());
-        copies_ = device.createQueue();
     }
 }
 
 void Courier::deliver(const Exchange& exchange, const Rooms& rooms, Team& team) {
+    team.attempt([&] {
+        const Exchange own = partOf(exchange, network_.rank(), true);
+        for (std::size_t m = 0; m < own.sends.size(); ++m) {
+            copies_->copy(placeOf(own.sends[m], rooms), placeOf(own.receives[m], rooms), own.sends[m].bytes);
+        }
+    });
+
+    const Exchange remote = partOf(exchange, network_.rank(), false);
     if (transfer_ == Transfer::Direct) {
         std::shared_ptr<void> current;
         team.attempt([&] { current = device_.makeCurrent(); });
-        network_.exchange(onDevice(exchange.sends, rooms), onDevice(exchange.receives, rooms));
-        return;
+        network_.exchange(onDevice(remote.sends, rooms), onDevice(remote.receives, rooms));
+    } else {
+        deliverStaged(remote, rooms, team);
     }
+    team.attempt([&] { copies_->wait(); });
+}
 
+void Courier::deliverStaged(const Exchange& exchange, const Rooms& rooms, Team& team) {
     const Staging sends(exchange.sends);
     const Staging receives(exchange.receives);
     std::byte* const outgoing = staging_.get();

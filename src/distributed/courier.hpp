@@ -21,6 +21,8 @@ public:
     void deliver(const Exchange& exchange, const Rooms& rooms, Team& team);
 
 private:
+    void deliverStaged(const Exchange& exchange, const Rooms& rooms, Team& team);
+
     backend::Device& device_;
     Network& network_;
     Transfer transfer_;

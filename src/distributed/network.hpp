@@ -12,7 +12,7 @@ namespace gpuconv::distributed {
 /// What a distributed plan needs of MPI, which the library itself does not link to.
 class Network {
 public:
-    /// Memory that goes to a rank, or comes from it. That may be this one.
+    /// Memory that goes to a rank, or comes from it.
     struct Parcel {
         int peer = 0;
         std::span<std::byte> bytes;

@@ -18,7 +18,7 @@ using fusion::Problem;
 constexpr std::int64_t usualPieces = 16;
 
 /// Below this, the latency of a message outweighs what overlap gains.
-constexpr std::int64_t smallMessageBytes = 128 << 10;
+constexpr std::int64_t smallMessageBytes = 32 << 10;
 
 Room slotOf(Room even, int piece) {
     return static_cast<Room>(static_cast<int>(even) + piece % 2);

@@ -17,7 +17,7 @@ double sentBy(const ConvolutionSpec& spec, int allToAlls) {
     return sumOverRanks(static_cast<double>(plan.info().sentBytes));
 }
 
-/// It counts what goes to other ranks, and sends it in tiny parts.
+/// It counts what goes out, and sends it in tiny parts.
 class WatchedNetwork final : public distributed::Network {
 public:
     explicit WatchedNetwork(std::int64_t& sent) : sent_(sent) {}
@@ -31,7 +31,7 @@ public:
 
     void exchange(std::span<const Parcel> sends, std::span<const Parcel> receives) override {
         for (const Parcel& parcel : sends) {
-            sent_ += parcel.peer == rank() ? 0 : std::ssize(parcel.bytes);
+            sent_ += std::ssize(parcel.bytes);
         }
         inner_.exchange(sends, receives);
     }

@@ -86,6 +86,10 @@ public:
         return api_.memcpyDtoHAsync(to.data(), from, to.size(), stream);
     }
 
+    Status startCopy(Address from, Address to, std::size_t bytes, StreamHandle stream) const override {
+        return api_.memcpyDtoDAsync(to, from, bytes, stream);
+    }
+
     ModuleHandle loadModule(const Binary& binary) const override {
         ModuleHandle module = nullptr;
         const Status status = api_.moduleLoadData(&module, binary.c_str());

@@ -49,6 +49,7 @@ Driver loadDriver() {
     library.bind(api.memAllocHost, "cuMemAllocHost_v2");
     library.bind(api.memFreeHost, "cuMemFreeHost");
     library.bind(api.memcpyHtoDAsync, "cuMemcpyHtoDAsync_v2");
+    library.bind(api.memcpyDtoDAsync, "cuMemcpyDtoDAsync_v2");
     library.bind(api.memcpyDtoHAsync, "cuMemcpyDtoHAsync_v2");
     library.bind(api.moduleLoadData, "cuModuleLoadData");
     library.bind(api.moduleUnload, "cuModuleUnload");

@@ -80,6 +80,7 @@ struct Driver {
     Status (*memAllocHost)(void** pointer, std::size_t bytes);
     Status (*memFreeHost)(void* pointer);
     Status (*memcpyHtoDAsync)(Address to, const void* from, std::size_t bytes, StreamHandle stream);
+    Status (*memcpyDtoDAsync)(Address to, Address from, std::size_t bytes, StreamHandle stream);
     Status (*memcpyDtoHAsync)(void* to, Address from, std::size_t bytes, StreamHandle stream);
 
     Status (*moduleLoadData)(ModuleHandle* handle, const void* image);

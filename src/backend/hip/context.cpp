@@ -111,6 +111,11 @@ public:
             api_.memcpyAsync(to.data(), pointerTo(from), to.size(), hipMemcpyDeviceToHost, native(stream)));
     }
 
+    Status startCopy(Address from, Address to, std::size_t bytes, StreamHandle stream) const override {
+        return statusOf(
+            api_.memcpyAsync(pointerTo(to), pointerTo(from), bytes, hipMemcpyDeviceToDevice, native(stream)));
+    }
+
     ModuleHandle loadModule(const Binary& binary) const override {
         hipModule_t module = nullptr;
         hip::check(api_.moduleLoadData(&module, binary.c_str()), "load a kernel from " + identity_);

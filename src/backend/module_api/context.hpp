@@ -87,6 +87,7 @@ public:
 
     virtual Status startUpload(std::span<const std::byte> from, Address to, StreamHandle stream) const = 0;
     virtual Status startDownload(Address from, std::span<std::byte> to, StreamHandle stream) const = 0;
+    virtual Status startCopy(Address from, Address to, std::size_t bytes, StreamHandle stream) const = 0;
 
     virtual ModuleHandle loadModule(const Binary& binary) const = 0;
     virtual Status unloadModule(ModuleHandle module) const = 0;

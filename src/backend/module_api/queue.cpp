@@ -36,6 +36,12 @@ void StreamQueue::download(Binding from, std::span<std::byte> to) {
     context_->check(context_->synchronize(stream_), action);
 }
 
+void StreamQueue::copy(Binding from, Binding to, std::int64_t bytes) {
+    const ContextScope scope(*context_);
+    context_->check(context_->startCopy(addressOf(from), addressOf(to), bytes, stream_),
+                    "copy on the device");
+}
+
 void StreamQueue::enqueue(std::span<const Launch> launches) {
     for (const Launch& launch : launches) {
         kernelOf(launch).checkGrid(*context_, launch);

@@ -43,6 +43,7 @@ Loader load() {
     library.bind(api.releaseMemObject, "clReleaseMemObject");
     library.bind(api.enqueueWriteBuffer, "clEnqueueWriteBuffer");
     library.bind(api.enqueueReadBuffer, "clEnqueueReadBuffer");
+    library.bind(api.enqueueCopyBuffer, "clEnqueueCopyBuffer");
     library.bind(api.enqueueMapBuffer, "clEnqueueMapBuffer");
     library.bind(api.enqueueUnmapMemObject, "clEnqueueUnmapMemObject");
     library.bind(api.createProgramWithSource, "clCreateProgramWithSource");

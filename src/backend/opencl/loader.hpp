@@ -35,6 +35,7 @@ struct Loader {
     decltype(&clReleaseMemObject) releaseMemObject;
     decltype(&clEnqueueWriteBuffer) enqueueWriteBuffer;
     decltype(&clEnqueueReadBuffer) enqueueReadBuffer;
+    decltype(&clEnqueueCopyBuffer) enqueueCopyBuffer;
     decltype(&clEnqueueMapBuffer) enqueueMapBuffer;
     decltype(&clEnqueueUnmapMemObject) enqueueUnmapMemObject;
 

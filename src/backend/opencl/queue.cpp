@@ -42,6 +42,12 @@ void OpenClQueue::download(Binding from, std::span<std::byte> to) {
     }
 }
 
+void OpenClQueue::copy(Binding from, Binding to, std::int64_t bytes) {
+    check(loader().enqueueCopyBuffer(handle(), memoryOf(from).buffer(), memoryOf(to).buffer(),
+                                     from.byteOffset, to.byteOffset, bytes, 0, nullptr, nullptr),
+          "copy on the device");
+}
+
 void OpenClQueue::enqueue(std::span<const Launch> launches) {
     bool hasFirstLaunch = false;
     for (const Launch& launch : launches) {
