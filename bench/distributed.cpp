@@ -58,7 +58,7 @@ void measureRow(const GridRow& row, const Device& device, const DistributionOpti
     const DistributionInfo& info = plan.info();
     const Noise samples(row.input, row.type, info.axis);
     const Noise taps(row.kernel, row.type, info.axis);
-    const auto typed = [&](View view) { return view.as(row.type); };
+    const auto typed = [&](const View& view) { return view.as(row.type); };
 
     Buffer kernel = taps.on(device, info.kernel, 1);
     Buffer input = samples.on(device, info.input, 2);

@@ -26,6 +26,7 @@ ConstView itemsIn(const ConstView& view, const ArrayLayout& layout, Interval ite
 
 std::vector<ConstView> itemsIn(std::span<const ConstView> views, const ArrayLayout& layout, Interval items) {
     std::vector<ConstView> parts;
+    parts.reserve(views.size());
     for (std::size_t part = 0; part < views.size(); ++part) {
         parts.push_back(layout.isRead(part) ? itemsIn(views[part], layout, items) : views[part]);
     }
@@ -84,6 +85,7 @@ struct GPUCONV_HIDDEN MultiDeviceConvolution::State {
 
     void onEachDevice(const std::function<void(Convolution&, Interval)>& work) {
         std::vector<std::future<void>> running;
+        running.reserve(parts.size());
         for (int d = 0; d < std::ssize(parts); ++d) {
             running.push_back(std::async(std::launch::async, work, std::ref(parts[d]), itemsOf(d)));
         }

@@ -55,8 +55,8 @@ std::vector<Parcel> onHost(const std::vector<Message>& messages, const Staging& 
 std::vector<Parcel> onDevice(const std::vector<Message>& messages, const Rooms& rooms) {
     return parcelsOf(messages, [&](std::size_t m) {
         const backend::Binding place = placeOf(messages[m], rooms);
-        return reinterpret_cast<std::byte*>(place.memory->address()) +
-               place.byteOffset; // NOLINT(performance-no-int-to-ptr)
+        const std::uint64_t address = place.memory->address() + place.byteOffset;
+        return reinterpret_cast<std::byte*>(address); // NOLINT(performance-no-int-to-ptr)
     });
 }
 

@@ -11,11 +11,11 @@ using detail::Access;
 
 Performer::Performer(const Device& device, Network& network, const Share& share, const Settings& settings,
                      Transfer transfer)
-    : device_(device), plan_(blueprintOf(share)), courier_(Access::backend(device), network, transfer, plan_),
-      planes_(share.problem().kernel.planes()) {
+    : device_(device), plan_(blueprintOf(share)), planes_(share.problem().kernel.planes()) {
     compile(settings);
     allocate(share.spec);
     uploadTwiddles(share.problem().type);
+    courier_ = std::make_unique<Courier>(Access::backend(device), network, transfer, plan_);
 }
 
 void Performer::compile(const Settings& settings) {
@@ -125,7 +125,7 @@ void Performer::enqueue(const Prepare& prepare, backend::Queue& queue, const Ope
 void Performer::perform(const Script& script, backend::Queue& queue, const Operands& call, Team& team) {
     for (const auto& action : script) {
         if (const auto* exchange = std::get_if<Exchange>(&action)) {
-            courier_.deliver(*exchange, rooms_, team);
+            courier_->deliver(*exchange, rooms_, team);
         } else if (const auto* compute = std::get_if<Compute>(&action)) {
             team.attempt([&] { enqueue(*compute, queue, call); });
         } else if (const auto* prepare = std::get_if<Prepare>(&action)) {

@@ -15,7 +15,7 @@ public:
 
     const Blueprint& blueprint() const { return plan_; }
     std::int64_t deviceBytes() const { return deviceBytes_; }
-    std::int64_t stagingBytes() const { return courier_.stagingBytes(); }
+    std::int64_t stagingBytes() const { return courier_->stagingBytes(); }
     std::string describeJobs() const;
 
     /// For the script of `setKernel`, the call's inputs are the taps.
@@ -30,7 +30,6 @@ private:
 
     Device device_;
     Blueprint plan_;
-    Courier courier_;
     int planes_; ///< The views of one entry of the taps.
 
     std::vector<CompiledPlan> jobs_;
@@ -40,6 +39,7 @@ private:
     Rooms rooms_;
     std::optional<View> workspace_; ///< The jobs share it. A single one has its own.
     std::int64_t deviceBytes_ = 0;
+    std::unique_ptr<Courier> courier_;
 };
 
 } // namespace gpuconv::distributed

@@ -47,7 +47,11 @@ public:
         addMiddleJobs();
         transformSlab();
         exchangePieces();
-        folding_&& problem_.isTransform() ? unfoldBins() : transformBack();
+        if (folding_ && problem_.isTransform()) {
+            unfoldBins();
+        } else {
+            transformBack();
+        }
         if (problem_.kind == Problem::Kind::Convolution) {
             prepareKernel();
         }

@@ -148,8 +148,8 @@ Operation<Bin> filterAlong(const std::vector<int>& axes) {
 
 /// The arrays of a convolution.
 struct Scene {
-    Scene(const Trial& given, unsigned seed)
-        : dice(seed), trial(given), problem(trial),
+    Scene(Trial given, unsigned seed)
+        : dice(seed), trial(std::move(given)), problem(trial),
           kernel(arrayOf({trial.typeOfKernel(), trial.kernel, trial.kernelStrides}, trial.separateEntries,
                          trial.planarKernel, trial.matrix == Matrix::Full ? 2 : 1)),
           call{arrayOf({trial.typeOfInput(), trial.input, trial.inputStrides}, trial.separateInputs,

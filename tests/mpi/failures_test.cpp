@@ -25,7 +25,7 @@ void checkAllFail(const std::function<void()>& call, ErrorCode code, const std::
     std::string ofFirst = error.what();
     ofFirst.resize(1000);
     MPI_Bcast(ofFirst.data(), static_cast<int>(ofFirst.size()), MPI_CHAR, 0, MPI_COMM_WORLD);
-    CHECK(std::string_view(ofFirst.data()) == error.what());
+    CHECK(ofFirst.substr(0, ofFirst.find('\0')) == error.what());
 }
 
 void checkPlanFails(const ConvolutionSpec& spec, const DistributionOptions& options, const std::string& words,
@@ -83,6 +83,13 @@ TEST_CASE("A plan that fails on one rank fails on all", "[failures]") {
                    ErrorCode::Unsupported, Device::open("reference"));
     checkFails([] { const mpi::DistributedConvolution plan(MPI_COMM_NULL, testDevice(), grid()); }, invalid,
                "the communicator is null");
+}
+
+TEST_CASE("A grid far too large for the ranks is refused with the numbers", "[failures]") {
+    for (const Shape& shape : {Shape{8192, 8192, 4096}, Shape{std::int64_t{1} << 37}}) {
+        const auto spec = ConvolutionSpec(Type::Float32, shape, shape).mode(Mode::Circular);
+        checkPlanFails(spec, {}, "Use more ranks", ErrorCode::LimitExceeded);
+    }
 }
 
 TEST_CASE("What a distributed plan cannot do is refused by name", "[failures]") {

@@ -8,7 +8,7 @@ namespace gc = gpuconv;
 namespace {
 
 template <class... Types>
-void are(std::type_identity_t<Types>... /*values*/) {}
+void are(const std::type_identity_t<Types>&... /*values*/) {}
 
 void inspect(const gc::DistributionInfo& i) {
     using Number = std::int64_t;
