@@ -35,7 +35,8 @@ std::string buildOptionsFor(cl_device_id device, const KernelSource& source) {
 OpenClDevice::OpenClDevice(Owned<cl_context> context, cl_device_id device)
     : context_(std::move(context)), id_(device), limits_(describe(device).target.limits),
       queue_(context_.get(), device), allocationQueue_(context_.get(), device),
-      buildsInParallel_(platformText(CL_PLATFORM_NAME) != "Oclgrind") {}
+      buildsInParallel_(platformText(CL_PLATFORM_NAME) != "Oclgrind"),
+      sharesBinaries_(platformText(CL_PLATFORM_NAME) != "Portable Computing Language") {}
 
 std::unique_ptr<Memory> OpenClDevice::allocate(std::int64_t bytes) {
     const std::string action =
@@ -77,6 +78,9 @@ std::shared_ptr<std::byte> OpenClDevice::allocatePinned(std::int64_t bytes) {
 }
 
 std::string OpenClDevice::compilerIdentity() {
+    if (!sharesBinaries_) {
+        return {};
+    }
     return fmt::format("{}; {}; {}; {}; {}; {}", platformText(CL_PLATFORM_NAME),
                        platformText(CL_PLATFORM_VERSION), deviceText(id_, CL_DEVICE_NAME),
                        deviceText(id_, CL_DEVICE_VERSION), deviceText(id_, CL_DRIVER_VERSION),
@@ -87,22 +91,29 @@ Binary OpenClDevice::compile(const KernelSource& source) {
     requireWithin(source, limits_);
     const HostStateScope scope;
     const auto turn = takeTurnToBuild();
-    const char* text = source.text.c_str();
-    const Owned<cl_program> program =
-        create("make a program", loader().createProgramWithSource, context(), 1U, &text, nullptr);
+    const Owned<cl_program> program = programOfText(source.text);
     build(program.get(), source);
-    return binaryOf(program.get());
+    return sharesBinaries_ ? binaryOf(program.get()) : source.text;
 }
 
 std::unique_ptr<Kernel> OpenClDevice::load(const KernelSource& source, const Binary& binary) {
     const HostStateScope scope;
     const auto turn = takeTurnToBuild();
-    const std::size_t bytes = binary.size();
-    const auto* data = reinterpret_cast<const unsigned char*>(binary.data());
-    Owned<cl_program> program = create("load a binary", loader().createProgramWithBinary, context(), 1U, &id_,
-                                       &bytes, &data, nullptr);
+    Owned<cl_program> program = sharesBinaries_ ? programOfBinary(binary) : programOfText(binary);
     build(program.get(), source);
     return std::make_unique<OpenClKernel>(std::move(program), id_, source);
+}
+
+Owned<cl_program> OpenClDevice::programOfText(const std::string& text) const {
+    const char* start = text.c_str();
+    return create("make a program", loader().createProgramWithSource, context(), 1U, &start, nullptr);
+}
+
+Owned<cl_program> OpenClDevice::programOfBinary(const Binary& binary) const {
+    const std::size_t bytes = binary.size();
+    const auto* data = reinterpret_cast<const unsigned char*>(binary.data());
+    return create("load a binary", loader().createProgramWithBinary, context(), 1U, &id_, &bytes, &data,
+                  nullptr);
 }
 
 std::string OpenClDevice::platformText(cl_platform_info property) const {

@@ -27,6 +27,8 @@ public:
 private:
     std::string platformText(cl_platform_info property) const;
     std::unique_lock<std::mutex> takeTurnToBuild();
+    Owned<cl_program> programOfText(const std::string& text) const;
+    Owned<cl_program> programOfBinary(const Binary& binary) const;
     void build(cl_program program, const KernelSource& source) const;
     Binary binaryOf(cl_program program) const;
 
@@ -36,6 +38,10 @@ private:
     OpenClQueue queue_;
     OpenClQueue allocationQueue_; ///< It holds no launches, so that allocating waits for none.
     bool buildsInParallel_;       ///< The standard promises it, but Oclgrind crashes.
+
+    /// PoCL packs a binary from the files of its own cache, and aborts on one that another process was
+    /// writing meanwhile. There the text stands for the binary, and that cache makes its second build quick.
+    bool sharesBinaries_;
     std::mutex buildMutex_;
 };
 
