@@ -20,6 +20,11 @@ gpuconv_add_test(backend.cache-off gpuconv-backend-tests "[cache-off]" GPUCONV_C
 gpuconv_add_test(backend.cache-moved gpuconv-backend-tests "[cache-moved]" GPUCONV_CACHE=elsewhere)
 gpuconv_add_test(backend.default gpuconv-backend-tests "[default]" GPUCONV_DEVICE=)
 
+if(CMAKE_SYSTEM_NAME STREQUAL "Linux")
+    target_sources(gpuconv-backend-tests PRIVATE pocl_test.cpp)
+    gpuconv_add_test(backend.pocl gpuconv-backend-tests "[pocl]" GPUCONV_DEVICE=opencl POCL_KERNEL_CACHE=0)
+endif()
+
 if(GPUCONV_HIP_PLATFORM STREQUAL "amd" AND GPUCONV_HIP_INCLUDE_DIR)
     target_sources(gpuconv-backend-tests PRIVATE hiprtc_test.cpp)
     foreach(tag hiprtc hiprtc-first listing opencl-first)

@@ -36,7 +36,7 @@ OpenClDevice::OpenClDevice(Owned<cl_context> context, cl_device_id device)
     : context_(std::move(context)), id_(device), limits_(describe(device).target.limits),
       queue_(context_.get(), device), allocationQueue_(context_.get(), device),
       buildsInParallel_(platformText(CL_PLATFORM_NAME) != "Oclgrind"),
-      sharesBinaries_(platformText(CL_PLATFORM_NAME) != "Portable Computing Language") {}
+      isPocl_(platformText(CL_PLATFORM_NAME) == "Portable Computing Language") {}
 
 std::unique_ptr<Memory> OpenClDevice::allocate(std::int64_t bytes) {
     const std::string action =
@@ -78,7 +78,7 @@ std::shared_ptr<std::byte> OpenClDevice::allocatePinned(std::int64_t bytes) {
 }
 
 std::string OpenClDevice::compilerIdentity() {
-    if (!sharesBinaries_) {
+    if (isPocl_) {
         return {};
     }
     return fmt::format("{}; {}; {}; {}; {}; {}", platformText(CL_PLATFORM_NAME),
@@ -93,13 +93,13 @@ Binary OpenClDevice::compile(const KernelSource& source) {
     const auto turn = takeTurnToBuild();
     const Owned<cl_program> program = programOfText(source.text);
     build(program.get(), source);
-    return sharesBinaries_ ? binaryOf(program.get()) : source.text;
+    return isPocl_ ? source.text : binaryOf(program.get());
 }
 
 std::unique_ptr<Kernel> OpenClDevice::load(const KernelSource& source, const Binary& binary) {
     const HostStateScope scope;
     const auto turn = takeTurnToBuild();
-    Owned<cl_program> program = sharesBinaries_ ? programOfBinary(binary) : programOfText(binary);
+    Owned<cl_program> program = isPocl_ ? programOfText(binary) : programOfBinary(binary);
     build(program.get(), source);
     return std::make_unique<OpenClKernel>(std::move(program), id_, source);
 }
@@ -126,8 +126,11 @@ std::unique_lock<std::mutex> OpenClDevice::takeTurnToBuild() {
 }
 
 void OpenClDevice::build(cl_program program, const KernelSource& source) const {
-    const cl_int status =
-        loader().buildProgram(program, 1, &id_, buildOptionsFor(id_, source).c_str(), nullptr, nullptr);
+    const std::string options = buildOptionsFor(id_, source);
+    cl_int status = CL_BUILD_PROGRAM_FAILURE;
+    for (int tries = isPocl_ ? 5 : 1; tries > 0 && status == CL_BUILD_PROGRAM_FAILURE; --tries) {
+        status = loader().buildProgram(program, 1, &id_, options.c_str(), nullptr, nullptr);
+    }
     if (status == CL_BUILD_PROGRAM_FAILURE) {
         failToCompile("the OpenCL compiler",
                       queryText(loader().getProgramBuildInfo, program, id_, CL_PROGRAM_BUILD_LOG));

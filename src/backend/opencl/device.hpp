@@ -39,9 +39,10 @@ private:
     OpenClQueue allocationQueue_; ///< It holds no launches, so that allocating waits for none.
     bool buildsInParallel_;       ///< The standard promises it, but Oclgrind crashes.
 
-    /// PoCL packs a binary from the files of its own cache, and aborts on one that another process was
-    /// writing meanwhile. There the text stands for the binary, and that cache makes its second build quick.
-    bool sharesBinaries_;
+    /// PoCL's cache has no lock between processes. A build fails if another process replaces its file, so it
+    /// is tried again. A binary packed from such files aborts the program that loads it, so the text stands
+    /// for the binary, and that cache makes its second build quick.
+    bool isPocl_;
     std::mutex buildMutex_;
 };
 
