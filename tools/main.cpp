@@ -96,10 +96,19 @@ void addFile(CLI::App& command, const std::string& name, std::filesystem::path& 
 void addConvolve(CLI::App& app, ConvolveOptions& options) {
     CLI::App& command =
         *app.add_subcommand("convolve", "Convolve an array, a sound or an image with a kernel");
-    addFile(command, "input", options.input, "A .npy, .wav, .flac, .png or .tif file");
+    addFile(command, "input", options.input,
+            "A .npy, .png or .tif file, a sound, or numbers as .txt or .csv");
     addFile(command, "kernel", options.kernel, "The taps, in any of those formats");
-    addFile(command, "-o,--output", options.output, "The result, in any of those formats");
+    addFile(command, "-o,--output", options.output, "The result: .npy, .wav, .flac, .png or .tif");
     addProblemOptions(command, options.problem);
+    command.add_flag_callback(
+        "--clip", [&] { options.excess = Excess::Clip; },
+        "Clip values that the output's integers cannot hold");
+    command
+        .add_flag_callback(
+            "--normalize", [&] { options.excess = Excess::Normalize; },
+            "Scale the result to fill the output's range")
+        ->excludes("--clip");
     command.add_flag("--describe", options.describe, "Print the plan");
     command.callback([&] { runConvolve(options); });
 }
@@ -111,7 +120,7 @@ void addSpectrogram(CLI::App& app, SpectrogramOptions& options) {
             ->check(CLI::Range(least, 1 << 24).description(""))
             ->type_name("N");
     };
-    addFile(command, "sound", options.sound, "A .wav or .flac file");
+    addFile(command, "sound", options.sound, "A sound in any format that libsndfile reads");
     addFile(command, "-o,--output", options.output, "A .png or .tif picture, or the powers as .npy");
     addCount("--segment", options.segment, 1, "The samples in each transform")->capture_default_str();
     addCount("--overlap", options.overlap, 0, "Those that it shares with the next; by default an eighth");

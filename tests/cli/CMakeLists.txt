@@ -1,13 +1,20 @@
 find_package(ZLIB REQUIRED)
 
 add_executable(gpuconv-cli-tests
+    checks.cpp
     convolve_test.cpp
     fixtures.cpp
     inspect_test.cpp
     long_sound_test.cpp
+    picture_test.cpp
+    range_test.cpp
     reading_test.cpp
+    replacing_test.cpp
     scratch.cpp
+    sound_test.cpp
     spectrogram_test.cpp
+    stack_test.cpp
+    table_test.cpp
     writing_test.cpp)
 target_link_libraries(gpuconv-cli-tests PRIVATE gpuconv-test-main gpuconv-files ZLIB::ZLIB)
 set_source_files_properties(scratch.cpp PROPERTIES COMPILE_DEFINITIONS GPUCONV_COMMAND="$<TARGET_FILE:gpuconv-cli>")

@@ -1,61 +1,10 @@
-#include "cli/fixtures.hpp"
-#include "cli/scratch.hpp"
-#include "files/formats.hpp"
-#include "support/catch.hpp"
+#include "cli/checks.hpp"
 
 #include <fmt/core.h>
 
 #include <cmath>
 
 namespace gpuconv::cli::test {
-namespace {
-
-void saveFloats(const std::string& name, const Shape& shape, const Numbers& numbers) {
-    save(name, npyFile("<f4", shape, bytesOf<float>(numbers)));
-}
-
-void saveSound(const std::string& name, int channels, const Numbers& samples, int rate = 8000) {
-    save(name,
-         wavFile({.channels = channels, .bits = 32, .rate = rate, .isFloat = true}, bytesOf<float>(samples)));
-}
-
-/// Runs `gpuconv convolve`, which must print `warning` if there is one, and otherwise nothing.
-Array convolve(std::string_view arguments, const std::string& output = "out.npy",
-               std::string_view warning = "") {
-    const Outcome outcome = run(fmt::format("convolve {} -o {}", arguments, output));
-    CAPTURE(arguments, outcome.err);
-    REQUIRE(outcome.succeeded);
-    CHECK(outcome.out.empty());
-    CHECK(std::ranges::count(outcome.err, '\n') == (warning.empty() ? 0 : 1));
-    CHECK(contains(outcome.err, warning));
-    return readArray(output);
-}
-
-void checkResult(const Array& result, const Shape& shape, const Numbers& expected, double tolerance = 2e-3) {
-    const Numbers numbers = numbersOf(result);
-    CAPTURE(numbers, expected);
-    CHECK(result.info.shape == shape);
-    CHECK(std::ranges::equal(numbers, expected,
-                             [&](double a, double b) { return std::abs(a - b) <= tolerance; }));
-}
-
-/// One line names the cause, and no file is made or changed.
-void checkRefused(std::string_view arguments, std::string_view cause, std::string_view prefix = "") {
-    const std::vector<std::string> names = listFiles();
-    std::vector<std::string> contents(names.size());
-    std::ranges::transform(names, contents.begin(), load);
-
-    const Outcome outcome = run(fmt::format("convolve {}", arguments), prefix);
-    CAPTURE(arguments, outcome.err);
-    CHECK(!outcome.succeeded);
-    CHECK(outcome.err.starts_with("gpuconv: error: "));
-    CHECK(contains(outcome.err, cause));
-    CHECK(std::ranges::count(outcome.err, '\n') == 1);
-    CHECK(listFiles() == names);
-    CHECK(std::ranges::equal(names, contents, {}, load));
-}
-
-} // namespace
 
 TEST_CASE_METHOD(Scratch, "convolve: the five modes", "[command]") {
     saveFloats("x.npy", {5}, {1, 2, 3, 4, 5});
@@ -180,7 +129,8 @@ TEST_CASE_METHOD(Scratch, "convolve: double in gives double, and complex in give
     save("complex.npy", npyFile("<c8", {2}, bytesOf<float>({0, 1, 2, 0})));
     saveFloats("float.npy", {2}, {1, 10});
 
-    CHECK(convolve("int.npy float.npy").info.encoding.bits == 32);
+    CHECK(convolve("int.npy float.npy").info.encoding.bits == 64);
+    CHECK(convolve("float.npy float.npy").info.encoding.bits == 32);
     checkResult(convolve("int.npy double.npy"), {2}, {16777217, 1}, 1e-7);
     checkResult(convolve("double.npy int.npy"), {2}, {16777217, 1}, 1e-7);
     checkResult(convolve("float.npy complex.npy"), {3}, {0, 1, 2, 10, 20, 0});
@@ -285,12 +235,8 @@ TEST_CASE_METHOD(Scratch, "convolve: warnings", "[command]") {
     save("x.png", pngFile({1, 3}, {10, 100, 200}));
     saveFloats("two.npy", {1}, {2});
     saveFloats("nan.npy", {2}, {1, std::nan("")});
-    saveSound("slow.wav", 1, {0.5}, 8000);
-    saveSound("fast.wav", 1, {0.5}, 44100);
 
     checkResult(convolve("x.png two.npy", "out.png", "clipped 1 of 3 samples"), {1, 3}, {20, 200, 255});
-    CHECK(convolve("slow.wav fast.wav", "out.flac", "8000 Hz and the kernel 44100 Hz").info.sampleRate ==
-          8000);
     CHECK(convolve("two.npy two.npy", "out.wav", "gets 48000 Hz").info.sampleRate == 48000);
     CHECK(std::isnan(numbersOf(convolve("nan.npy two.npy", "out.npy", "nan.npy has NaN"))[1]));
 }

@@ -30,21 +30,6 @@ std::string packBits(const Numbers& samples, int bits) {
     return packed;
 }
 
-std::string pngChunk(const std::string& name, const std::string& data) {
-    const std::string body = name + data;
-    const auto checksum = crc32(0, reinterpret_cast<const Bytef*>(body.data()), body.size());
-    return field<std::uint32_t>(data.size(), std::endian::big) + body +
-           field<std::uint32_t>(checksum, std::endian::big);
-}
-
-std::string deflated(const std::string& data) {
-    uLongf size = compressBound(data.size());
-    std::string result(size, '\0');
-    compress(reinterpret_cast<Bytef*>(result.data()), &size, reinterpret_cast<const Bytef*>(data.data()),
-             data.size());
-    return result.substr(0, size);
-}
-
 /// The unfiltered rows of each pass. Rows past the end of `samples` are left out.
 std::string pngRows(const PngFormat& format, const Numbers& samples) {
     struct Pass {
@@ -78,6 +63,9 @@ std::string tiffRow(const TiffFormat& format, const Numbers& samples) {
         return format.bits == 16 ? bytesOf<std::int16_t>(samples, order)
                                  : bytesOf<std::int32_t>(samples, order);
     }
+    if (format.bits == 32) {
+        return bytesOf<std::uint32_t>(samples, order);
+    }
     return format.bits == 16 ? bytesOf<std::uint16_t>(samples, order) : packBits(samples, format.bits);
 }
 
@@ -97,15 +85,22 @@ void setTiffTags(TIFF* tiff, const TiffFormat& format) {
     } else {
         TIFFSetField(tiff, TIFFTAG_ROWSPERSTRIP, tileSide);
     }
+    if (!format.extraSamples.empty()) {
+        TIFFSetField(tiff, TIFFTAG_EXTRASAMPLES, static_cast<int>(format.extraSamples.size()),
+                     format.extraSamples.data());
+    }
+    if (format.moreTags) {
+        format.moreTags(tiff);
+    }
     if (format.compression == COMPRESSION_JPEG) {
         TIFFSetField(tiff, TIFFTAG_JPEGCOLORMODE, JPEGCOLORMODE_RGB);
     }
     if (format.photometric == PHOTOMETRIC_PALETTE) {
         std::array<std::array<std::uint16_t, 256>, 3> palette{};
         for (int i = 0; i < 256; ++i) {
-            palette[0][i] = 257 * i;
-            palette[1][i] = 257 * (255 - i);
-            palette[2][i] = 257 * 7;
+            palette[0][i] = format.paletteScale * i;
+            palette[1][i] = format.paletteScale * (255 - i);
+            palette[2][i] = format.paletteScale * 7;
         }
         TIFFSetField(tiff, TIFFTAG_COLORMAP, palette[0].data(), palette[1].data(), palette[2].data());
     }
@@ -189,13 +184,28 @@ void saveWithSndfile(const std::string& path, int format, int channels, const Nu
     SndfileHandle(path, SFM_WRITE, format, channels, 22050).write(integers.data(), std::ssize(integers));
 }
 
+std::string pngChunk(const std::string& name, const std::string& data) {
+    const std::string body = name + data;
+    const auto checksum = crc32(0, reinterpret_cast<const Bytef*>(body.data()), body.size());
+    return field<std::uint32_t>(data.size(), std::endian::big) + body +
+           field<std::uint32_t>(checksum, std::endian::big);
+}
+
+std::string deflated(const std::string& data) {
+    uLongf size = compressBound(data.size());
+    std::string result(size, '\0');
+    compress(reinterpret_cast<Bytef*>(result.data()), &size, reinterpret_cast<const Bytef*>(data.data()),
+             data.size());
+    return result.substr(0, size);
+}
+
 std::string pngFile(const PngFormat& format, const Numbers& samples) {
     const std::string header =
         bytesOf<std::uint32_t>({1.0 * format.columns, 1.0 * format.rows}, std::endian::big) +
         bytesOf<std::uint8_t>(
             {1.0 * format.bits, 1.0 * format.colourType, 0, 0, format.interlaced ? 1.0 : 0.0});
 
-    std::string file = "\x89PNG\r\n\x1a\n" + pngChunk("IHDR", header);
+    std::string file = "\x89PNG\r\n\x1a\n" + pngChunk("IHDR", header) + format.chunks;
     if (!format.palette.empty()) {
         file += pngChunk("PLTE", format.palette);
     }
@@ -207,9 +217,43 @@ std::string pngFile(const PngFormat& format, const Numbers& samples) {
 
 void saveTiff(const std::string& path, const TiffFormat& format, const Numbers& samples) {
     const std::unique_ptr<TIFF, decltype(&TIFFClose)> tiff(TIFFOpen(path.c_str(), format.mode), TIFFClose);
+    if (format.parentType) {
+        const std::uint64_t offset = 0;
+        const double grey = 128;
+        TIFFSetField(tiff.get(), TIFFTAG_SUBIFD, 1, &offset);
+        writeTiffPage(tiff.get(), {.preview = format.parentType == FILETYPE_REDUCEDIMAGE}, &grey);
+    }
+    if (!format.description.empty()) {
+        TIFFSetField(tiff.get(), TIFFTAG_IMAGEDESCRIPTION, format.description.c_str());
+    }
     for (int page = 0; page < format.pages; ++page) {
         writeTiffPage(tiff.get(), format, &samples[page * samples.size() / format.pages]);
     }
+}
+
+void setPrivateTag(TIFF* tiff, std::uint32_t tag, const Numbers& numbers) {
+    static std::string name = "test";
+    const TIFFFieldInfo definition{tag, TIFF_VARIABLE2, TIFF_VARIABLE2, TIFF_DOUBLE, FIELD_CUSTOM, 1,
+                                   1,   name.data()};
+    TIFFMergeFieldInfo(tiff, &definition, 1);
+    TIFFSetField(tiff, tag, static_cast<std::uint32_t>(numbers.size()), numbers.data());
+}
+
+std::string tiffOfOneDirectory(int rows, int columns, const std::string& description, std::endian order) {
+    const auto word = [&](std::size_t value) { return field<std::uint16_t>(value, order); };
+    const auto dword = [&](std::size_t value) { return field<std::uint32_t>(value, order); };
+    const auto entry = [&](int tag, std::size_t value) {
+        return word(tag) + word(TIFF_LONG) + dword(1) + dword(value);
+    };
+    constexpr std::size_t entries = 7;
+    constexpr std::size_t textOffset = 8 + 2 + 12 * entries + 4;
+
+    return (order == std::endian::little ? "II" : "MM") + word(42) + dword(8) + word(entries) +
+           entry(TIFFTAG_IMAGEWIDTH, columns) + entry(TIFFTAG_IMAGELENGTH, rows) +
+           entry(TIFFTAG_BITSPERSAMPLE, 16) + entry(TIFFTAG_PHOTOMETRIC, PHOTOMETRIC_MINISBLACK) +
+           word(TIFFTAG_IMAGEDESCRIPTION) + word(TIFF_ASCII) + dword(description.size() + 1) +
+           dword(textOffset) + entry(TIFFTAG_STRIPOFFSETS, textOffset + description.size() + 1) +
+           entry(TIFFTAG_STRIPBYTECOUNTS, 2 * rows * columns) + dword(0) + description + '\0';
 }
 
 } // namespace gpuconv::cli::test

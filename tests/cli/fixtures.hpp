@@ -2,10 +2,11 @@
 
 #include "files/array.hpp"
 
-#include <tiff.h>
+#include <tiffio.h>
 
 #include <algorithm>
 #include <bit>
+#include <optional>
 #include <string>
 #include <string_view>
 #include <vector>
@@ -57,7 +58,11 @@ struct PngFormat {
     bool interlaced = false;
     std::string palette;
     std::string transparency;
+    std::string chunks; ///< Further ones, to go before the image.
 };
+
+std::string pngChunk(const std::string& name, const std::string& data);
+std::string deflated(const std::string& data);
 
 std::string pngFile(const PngFormat& format, const Numbers& samples);
 
@@ -74,8 +79,21 @@ struct TiffFormat {
     bool tiled = false;
     bool preview = false;
     const char* mode = "w"; ///< As for `TIFFOpen`.
+    int paletteScale = 257;
+    std::vector<std::uint16_t> extraSamples;
+    std::string description; ///< Of the first page.
+
+    /// If set, the file lists only a page of one pixel, with this subfile type. The image is its sub-image.
+    std::optional<int> parentType;
+    std::function<void(TIFF*)> moreTags;
 };
 
 void saveTiff(const std::string& path, const TiffFormat& format, const Numbers& samples);
+
+/// Sets a tag of doubles that libtiff does not know.
+void setPrivateTag(TIFF* tiff, std::uint32_t tag, const Numbers& numbers);
+
+/// All that comes before the 16-bit samples of a file with a single directory.
+std::string tiffOfOneDirectory(int rows, int columns, const std::string& description, std::endian order);
 
 } // namespace gpuconv::cli::test

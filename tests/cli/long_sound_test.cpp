@@ -1,8 +1,5 @@
-#include "cli/fixtures.hpp"
-#include "cli/scratch.hpp"
-#include "files/formats.hpp"
-#include "files/sound_blocks.hpp"
-#include "support/catch.hpp"
+#include "cli/checks.hpp"
+#include "files/sound/sound_blocks.hpp"
 
 #include <fmt/core.h>
 #include <sndfile.h>
@@ -82,9 +79,9 @@ TEST_CASE_METHOD(Scratch, "pieces make the same file as the whole", "[files]") {
             left.pop_back();
             return piece;
         };
-        const Clipping ofPieces = writePieces(info, pieces, "a" + extension);
+        const Clipping ofPieces = writePieces(info, [&] { return pieces; }, "a" + extension, Excess::Clip);
         const Clipping ofWhole =
-            writeArray({info, Values(Numbers{-2, 0.25, 1, -0.75, 0.5, 300})}, "b" + extension);
+            writeArray({info, Values(Numbers{-2, 0.25, 1, -0.75, 0.5, 300})}, "b" + extension, Excess::Clip);
         CHECK(load("a" + extension) == load("b" + extension));
         CHECK(ofPieces.count == ofWhole.count);
         CHECK(ofPieces.found.lowest == ofWhole.found.lowest);
@@ -128,6 +125,39 @@ TEST_CASE_METHOD(Scratch, "convolve: a long sound goes through in blocks", "[lon
         }
         CHECK(worst < 0.51 / 32768);
     }
+}
+
+TEST_CASE_METHOD(Scratch, "convolve: a long sound that is too loud only at its end", "[long]") {
+    Numbers samples(longFrames * channels, 4096);
+    samples.back() = 16384;
+    save("x.wav", wavFile({.channels = channels}, bytesOf<std::int16_t>(samples)));
+    saveFloats("h.npy", {1}, {4});
+
+    const Numbers loud = numbersOf(convolve("x.wav h.npy", "y.wav"));
+    CHECK(Numbers{loud.front(), loud.back()} == Numbers{0.5, 2});
+    const Numbers scaled = numbersOf(convolve("x.wav h.npy --normalize", "y.flac"));
+    CHECK(Numbers{scaled.front(), scaled.back()} == Numbers{0.25, 1 - 0x1p-15});
+    checkRefused("x.wav h.npy -o y.flac", "--normalize or --clip");
+}
+
+TEST_CASE_METHOD(Scratch, "convolve: a long sound through a response at another rate", "[long]") {
+    const auto tone = [](std::int64_t frame) { return 0.25 * std::sin(0.3 * static_cast<double>(frame)); };
+    Numbers samples(longFrames * channels);
+    for (std::int64_t i = 0; i < std::ssize(samples); ++i) {
+        samples[i] = tone(i / channels);
+    }
+    saveSound("x.wav", channels, samples, 8000);
+
+    // At the input's rate, that is a delay of two samples.
+    saveSound("h.wav", 1, {0, 0, 0, 0, 1, 0}, 16000);
+    const Array result = convolve("x.wav h.wav", "y.wav");
+    REQUIRE(result.info.shape == Shape{longFrames + 2, channels});
+    const Numbers found = numbersOf(result);
+    double worst = 0;
+    for (std::int64_t frame = 300; frame < longFrames - 300; ++frame) {
+        worst = std::max(worst, std::abs(found[frame * channels] - tone(frame - 2)));
+    }
+    CHECK(worst < 1e-5);
 }
 
 TEST_CASE_METHOD(Scratch, "convolve: a long sound that breaks off leaves the output alone", "[long]") {

@@ -1,7 +1,4 @@
-#include "cli/fixtures.hpp"
-#include "cli/scratch.hpp"
-#include "files/formats.hpp"
-#include "support/catch.hpp"
+#include "cli/checks.hpp"
 
 #include <fmt/core.h>
 #include <sndfile.h>
@@ -11,34 +8,6 @@
 
 namespace gpuconv::cli::test {
 namespace {
-
-Array read(const std::string& name, std::string_view contents) {
-    save(name, contents);
-    return readArray(name);
-}
-
-void checkArray(const Array& array, const Shape& shape, const Numbers& numbers) {
-    CHECK(array.info.shape == shape);
-    CHECK(numbersOf(array) == numbers);
-}
-
-/// Empty if the file is read.
-std::string refusalOf(const std::string& name, std::string_view contents) {
-    try {
-        read(name, contents);
-    } catch (const std::runtime_error& error) {
-        return error.what();
-    }
-    return "";
-}
-
-void checkUnreadable(const std::string& name, std::string_view contents, std::string_view cause) {
-    const std::string message = refusalOf(name, contents);
-    CAPTURE(message, cause);
-    CHECK(contains(message, name));
-    CHECK(contains(message, cause));
-    CHECK(!contains(message, "\n"));
-}
 
 template <class T>
 void checkNpyType(std::string_view code, const Numbers& numbers, std::int64_t parts = 1) {
@@ -102,6 +71,13 @@ TEST_CASE_METHOD(Scratch, "npy: versions, orders and spellings of the header", "
                {1, 2}, {97, 98});
     checkArray(read("a.npy", npyFile("{'descr': '|u1', 'fortran_order': False, 'shape': ()}", "a")), {1},
                {97});
+
+    // The last value of a key counts, as in NumPy.
+    checkArray(
+        read("a.npy",
+             npyFile("{'descr': '>U1', 'shape': (3,), 'fortran_order': False, 'descr': 'u1', 'shape': (2,)}",
+                     "abcdef")),
+        {2}, {97, 98});
 }
 
 TEST_CASE_METHOD(Scratch, "npy: what is not an array of numbers is refused", "[files]") {
@@ -117,7 +93,7 @@ TEST_CASE_METHOD(Scratch, "npy: what is not an array of numbers is refused", "[f
     checkUnreadable("a.npy", "PK\3\4 an archive", "not a NumPy");
     checkUnreadable("a.npy", npyFile("<f4", {3, 0}, ""), "empty");
     checkUnreadable("a.npy", "", "empty");
-    checkUnreadable("a.txt", "1 2 3", "unknown format");
+    checkUnreadable("a.dat", "neither a sound nor a picture", "unknown format");
 }
 
 TEST_CASE_METHOD(Scratch, "sound: frames by channels, with a full scale of 1", "[files]") {

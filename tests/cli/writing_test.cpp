@@ -10,8 +10,6 @@
 namespace gpuconv::cli::test {
 namespace {
 
-namespace fs = std::filesystem;
-
 constexpr Encoding uint8{NumberKind::Unsigned, 8};
 constexpr Encoding uint16{NumberKind::Unsigned, 16};
 constexpr Encoding int16{NumberKind::Signed, 16};
@@ -21,7 +19,7 @@ constexpr Encoding float32{NumberKind::Float, 32};
 constexpr Encoding float64{NumberKind::Float, 64};
 
 Clipping write(const std::string& name, const ArrayInfo& info, const Numbers& numbers) {
-    return writeArray({fitToFile(info, name), Values(numbers)}, name);
+    return writeArray({info, Values(numbers)}, name, Excess::Clip);
 }
 
 Array roundTrip(const std::string& name, const ArrayInfo& info, const Numbers& numbers) {
@@ -104,7 +102,8 @@ TEST_CASE_METHOD(Scratch, "integers are rounded and clipped, and clipping is cou
     for (const Encoding encoding : {int16, int32}) {
         const ArrayInfo info{.shape = {4}, .medium = Medium::Sound, .encoding = encoding, .sampleRate = 8000};
         const double top = 1 - std::ldexp(1.0, 1 - encoding.bits);
-        CHECK(writeArray({info, Values(std::vector<float>{1, -1, 1.5, -7})}, "a.wav").count == 2);
+        CHECK(writeArray({info, Values(std::vector<float>{1, -1, 1.5, -7})}, "a.wav", Excess::Clip).count ==
+              2);
         CHECK(numbersOf(readArray("a.wav")) == Numbers{top, -1, top, -1});
     }
 }
@@ -118,19 +117,6 @@ TEST_CASE_METHOD(Scratch, "a format that cannot hold the result is refused", "[f
     CHECK_THROWS(fitToFile({.shape = {2, 2000}}, "a.wav"));
     CHECK_THROWS(fitToFile({.shape = {4, 4, 5}}, "a.png"));
     CHECK_THROWS(fitToFile({.shape = {4, 4, 3}, .medium = Medium::Image}, "a.png"));
-}
-
-TEST_CASE_METHOD(Scratch, "replacing a file follows a link and keeps its permissions", "[files]") {
-    constexpr fs::perms ownerOnly = fs::perms::owner_read | fs::perms::owner_write;
-    save("real.npy", "old");
-    fs::permissions("real.npy", ownerOnly);
-    fs::create_symlink("real.npy", "link.npy");
-
-    write("link.npy", {.shape = {1}}, {5});
-    CHECK(fs::is_symlink("link.npy"));
-    CHECK(numbersOf(readArray("real.npy")) == Numbers{5});
-    CHECK(fs::status("real.npy").permissions() == ownerOnly);
-    CHECK(listFiles() == std::vector<std::string>{"link.npy", "real.npy"});
 }
 
 } // namespace gpuconv::cli::test

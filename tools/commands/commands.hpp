@@ -1,6 +1,7 @@
 #pragma once
 
 #include "commands/problem_options.hpp"
+#include "files/formats.hpp"
 
 #include <filesystem>
 #include <optional>
@@ -14,6 +15,7 @@ struct ConvolveOptions {
     std::filesystem::path kernel;
     std::filesystem::path output;
     ProblemOptions problem;
+    Excess excess = Excess::Keep;
     bool describe = false;
 };
 

@@ -1,179 +1,175 @@
 #include "commands/commands.hpp"
 
+#include "commands/alpha.hpp"
+#include "commands/job.hpp"
 #include "commands/open_device.hpp"
-#include "commands/pairing.hpp"
 #include "commands/views.hpp"
 #include "commands/warnings.hpp"
 #include "files/formats.hpp"
-#include "files/sound_blocks.hpp"
+#include "files/sound/sound_blocks.hpp"
 #include "support/print_lines.hpp"
 #include "support/progress_bar.hpp"
-#include "support/shapes.hpp"
-
-#include <gpuconv/convolution.hpp>
+#include "support/refuse.hpp"
 
 #include <algorithm>
 
 namespace gpuconv::cli {
 namespace {
 
-/// The result is the same kind of thing as the input.
-ArrayInfo resultInfo(const ArrayInfo& input, const ArrayInfo& kernel, const Pairing& pairing, Shape shape) {
-    const bool isMixedDown = pairing.matrixStrides && shape.back() == 1;
-    if (isMixedDown) {
-        shape.pop_back();
+/// Finite operands have given a result that is not finite.
+class Overflow : public std::exception {};
+
+/// The blocks whose valid parts make up the result. There are none if the input is no long sound, or if the
+/// convolution is not just along its time.
+std::optional<SoundBlocks::Layout> blocksOf(const Job& job) {
+    if (job.input.medium != Medium::Sound || !job.isAlongFirstAxis()) {
+        return std::nullopt;
     }
-    return {.shape = std::move(shape),
-            .medium = input.medium,
-            .hasChannels = pairing.hasChannels && !isMixedDown,
-            .isComplex = input.isComplex || kernel.isComplex,
-            .encoding = input.encoding,
-            .sampleRate = input.sampleRate != 0 ? input.sampleRate : kernel.sampleRate};
+    constexpr std::int64_t blockSamples = 1 << 20;
+    const std::int64_t overlap = job.tapsAlongFirstAxis() - 1;
+    const std::int64_t length =
+        std::max(blockSamples / std::max(job.input.channels(), job.numbersPerRow()), 4 * overlap + 1);
+    if (job.pairing.input.front() <= length) {
+        return std::nullopt;
+    }
+    const bool isCircular = job.problem.mode == Mode::Circular;
+    return SoundBlocks::Layout{.length = length,
+                               .overlap = overlap,
+                               .lead = overlap - job.originAlongFirstAxis(),
+                               .boundary = isCircular ? Boundary::Wrap
+                                                      : job.problem.boundary.value_or(Boundary::Zero)};
 }
 
-/// All about a convolution of two files but the input's values.
-struct Job {
-    Job(const ConvolveOptions& given, ArrayInfo inputInfo)
-        : options(given), input(std::move(inputInfo)), kernel(readArray(options.kernel)),
-          precision(std::max(precisionFor(input), precisionFor(kernel.info))),
-          pairing(pair(input, kernel.info, options.problem.axes, options.problem.matrix)),
-          result(fitToFile(
-              resultInfo(input, kernel.info, pairing, spec(options.problem, pairing.input).outputShape()),
-              options.output)) {
-        kernel.values.convertTo(precision);
-    }
-
-    ConvolutionSpec spec(const ProblemOptions& problem, const Shape& inputShape) const {
-        ConvolutionSpec spec = problem.specFor(elementType(input, precision), inputShape, pairing.kernel);
-        spec.kernelType(elementType(kernel.info, precision));
-        if (!pairing.axes.empty()) {
-            spec.axes(pairing.axes);
-        }
-        if (pairing.matrixStrides) {
-            spec.channelAxis(-1).kernelStrides(*pairing.matrixStrides);
-        }
-        return spec;
-    }
-
-    Convolution plan(const ConvolutionSpec& spec) const {
-        Convolution convolution(openDevice(options.problem.device), spec);
+/// One attempt at the command, in one precision. It throws `Overflow` if that is too narrow.
+struct Attempt {
+    Convolution plan(const Job& job, const ConvolutionSpec& spec) const {
+        Convolution convolution = job.plan(device, spec, precision);
         if (options.describe) {
             printLines(convolution.info().describe());
         }
-        convolution.setKernel(viewOf(kernel.values, kernel.info));
         return convolution;
     }
 
-    /// The numbers in a step along the result's first axis.
-    std::int64_t numbersPerRow() const {
-        return productOf(result.shape) / result.shape.front() * (result.isComplex ? 2 : 1);
+    Values apply(const Job& job, const Convolution& convolution, const Values& input,
+                 std::int64_t rows) const {
+        Values output(precision, rows * job.numbersPerRow());
+        convolution.apply(viewOf(input, job.input), viewOf(output, job.result));
+        if (output.countNonFinite() > 0 && input.countNonFinite() == 0 &&
+            job.kernel.values.countNonFinite() == 0) {
+            throw Overflow();
+        }
+        return output;
     }
 
-    void warn(std::int64_t nonFiniteInputs, const Clipping& clipping) const {
-        warnOfSampleRates(input, kernel.info, result);
-        if (!options.problem.matrix) {
-            warnOfAxesWithoutTaps(pairing);
+    Values applyToWhole(const Job& job, Values& input) const {
+        input.convertTo(precision);
+        return apply(job, plan(job, job.spec(precision)), input, job.result.shape.front());
+    }
+
+    void convolveWhole(const Job& job, Values& input, const std::optional<AlphaPlane>& alpha) const {
+        Array output{job.result, applyToWhole(job, input)};
+        if (alpha) {
+            std::optional<Values> opacities;
+            if (!alpha->isOpaque()) {
+                opacities = alpha->opacities();
+                opacities = applyToWhole(alpha->jobBeside(job), *opacities);
+            }
+            output.info = alpha->joined(job.result);
+            output.values = alpha->joined(output.info, output.values, opacities);
+        }
+        warn(job, input.countNonFinite(), writeArray(output, options.output, options.excess));
+    }
+
+    void convolveInBlocks(const Job& job, const SoundBlocks::Layout& layout) const {
+        const Convolution convolution = plan(job, job.specOfBlock(precision, layout.length));
+        const std::int64_t frames = job.result.shape.front();
+        const std::int64_t step = layout.length - layout.overlap;
+
+        ProgressBar bar(ProgressBar::OffTerminal::Nothing);
+        std::unique_ptr<SoundBlocks> blocks;
+        std::int64_t done = 0;
+        const auto nextPiece = [&]() -> std::optional<Values> {
+            if (done >= frames) {
+                bar.erase();
+                return std::nullopt;
+            }
+            bar.show(static_cast<double>(done) / static_cast<double>(frames),
+                     options.input.filename().string());
+            Values piece = apply(job, convolution, blocks->next(), step);
+            piece.resize(std::min(step, frames - done) * job.numbersPerRow());
+            done += step;
+            return piece;
+        };
+        const auto start = [&]() -> Pieces {
+            blocks = std::make_unique<SoundBlocks>(options.input, precision, layout);
+            done = 0;
+            return nextPiece;
+        };
+        const Clipping clipping = writePieces(job.result, start, options.output, options.excess);
+        warn(job, blocks->nonFinite(), clipping);
+    }
+
+    void warn(const Job& job, std::int64_t nonFiniteInputs, const Clipping& clipping) const {
+        warnOfMissingSampleRate(job.result, stored);
+        if (!job.problem.matrix) {
+            warnOfAxesWithoutTaps(job.pairing);
         }
         warnOfNonFinite(nonFiniteInputs, options.input);
-        warnOfNonFinite(kernel.values.countNonFinite(), options.kernel);
-        warnOfClipping(clipping, result);
+        warnOfNonFinite(job.kernel.values.countNonFinite(), options.kernel);
+        if (options.excess != Excess::Clip) {
+            warnOfClipping(clipping, stored);
+        }
     }
 
     const ConvolveOptions& options;
-    ArrayInfo input;
-    Array kernel;
+    ArrayInfo stored; ///< The result, as its file will hold it.
+    Device device;
     Precision precision;
-    Pairing pairing;
-    ArrayInfo result;
 };
-
-void convolveWhole(const Job& job, Values input) {
-    Convolution convolution = job.plan(job.spec(job.options.problem, job.pairing.input));
-    input.convertTo(job.precision);
-    Array output{job.result, Values(job.precision, job.result.shape.front() * job.numbersPerRow())};
-    convolution.apply(viewOf(input, job.input), viewOf(output.values, job.result));
-    job.warn(input.countNonFinite(), writeArray(std::move(output), job.options.output));
-}
-
-/// The blocks whose valid parts make up the result. There are none if the sound is short, or if the
-/// convolution is not just along its time.
-std::optional<SoundBlocks::Layout> blocksOf(const Job& job) {
-    const ProblemOptions& problem = job.options.problem;
-    const Pairing& pairing = job.pairing;
-    const auto rank = static_cast<int>(pairing.input.size());
-    const Shape full =
-        job.spec({.axes = problem.axes, .matrix = problem.matrix}, pairing.input).outputShape();
-    if (std::ssize(full) != rank || (pairing.axes != std::vector{0} && pairing.axes != std::vector{-rank})) {
-        return std::nullopt;
-    }
-
-    constexpr std::int64_t blockSamples = 1 << 20;
-    const std::int64_t frames = pairing.input.front();
-    const std::int64_t overlap = full.front() - frames;
-    const std::int64_t length =
-        std::max(blockSamples / std::max(job.input.channels(), job.numbersPerRow()), 4 * overlap + 1);
-    if (frames <= length) {
-        return std::nullopt;
-    }
-
-    const bool isCircular = problem.mode == Mode::Circular;
-    std::int64_t origin = problem.mode == Mode::Same ? overlap / 2 : 0;
-    if (problem.mode == Mode::Valid || (isCircular && problem.correlate)) {
-        origin = overlap;
-    }
-    return SoundBlocks::Layout{.length = length,
-                               .overlap = overlap,
-                               .lead = overlap - origin,
-                               .boundary =
-                                   isCircular ? Boundary::Wrap : problem.boundary.value_or(Boundary::Zero)};
-}
-
-void convolveInBlocks(const Job& job, const SoundBlocks::Layout& layout) {
-    ProblemOptions problem = job.options.problem;
-    problem.mode = Mode::Valid;
-    problem.boundary.reset();
-    Shape block = job.pairing.input;
-    block.front() = layout.length;
-    Convolution convolution = job.plan(job.spec(problem, block));
-
-    SoundBlocks blocks(job.options.input, job.precision, layout);
-    ProgressBar bar(ProgressBar::OffTerminal::Nothing);
-    const std::int64_t frames = job.result.shape.front();
-    const std::int64_t step = layout.length - layout.overlap;
-    std::int64_t done = 0;
-    const auto nextPiece = [&]() -> std::optional<Values> {
-        if (done >= frames) {
-            bar.erase();
-            return std::nullopt;
-        }
-        bar.show(static_cast<double>(done) / static_cast<double>(frames),
-                 job.options.input.filename().string());
-        Values piece(job.precision, step * job.numbersPerRow());
-        convolution.apply(viewOf(blocks.next(), job.input), viewOf(piece, job.result));
-        piece.resize(std::min(step, frames - done) * job.numbersPerRow());
-        done += step;
-        return piece;
-    };
-    const Clipping clipping = writePieces(job.result, nextPiece, job.options.output);
-    job.warn(blocks.nonFinite(), clipping);
-}
 
 } // namespace
 
-// A `Job` refuses all that can be refused before a device is opened.
 void runConvolve(const ConvolveOptions& options) {
-    if (!namesSound(options.input)) {
-        Array input = readArray(options.input);
-        convolveWhole(Job(options, input.info), std::move(input.values));
-        return;
+    // The samples of a sound are read later, as they may go through in blocks.
+    std::optional<SoundReader> sound;
+    Array input = namesSound(options.input)
+                      ? Array{sound.emplace(options.input).info(), Values(Precision::Single, 0)}
+                      : readArray(options.input);
+    Array kernel = readArray(options.kernel);
+    readListsAsMeant(input.info, kernel.info, options.problem);
+    if (!options.problem.matrix) {
+        weighByOwnAlpha(kernel);
+    }
+    const std::optional<AlphaPlane> alpha = AlphaPlane::takeFrom(input, kernel, options.problem);
+    const Job job(options.problem, input.info, std::move(kernel));
+    ArrayInfo stored = fitToFile(alpha ? alpha->joined(job.result) : job.result, options.output);
+
+    const std::optional<SoundBlocks::Layout> layout = blocksOf(job);
+    if (sound && !layout) {
+        input.values = sound->read(sound->frames());
     }
 
-    SoundReader sound(options.input);
-    const Job job(options, sound.info());
-    if (const std::optional<SoundBlocks::Layout> layout = blocksOf(job)) {
-        convolveInBlocks(job, *layout);
-    } else {
-        convolveWhole(job, sound.read(sound.frames()));
+    Attempt attempt{options, std::move(stored), openDevice(options.problem.device), job.neededPrecision()};
+    const bool hasDouble = attempt.device.info().limits.float64;
+    if (hasDouble && alpha && alpha->gainsFromDouble()) {
+        attempt.precision = Precision::Double;
+    }
+
+    // A spectrum is larger than its samples, so float may overflow on the way to a result that it could hold.
+    for (;; attempt.precision = Precision::Double) {
+        try {
+            if (layout) {
+                attempt.convolveInBlocks(job, *layout);
+            } else {
+                attempt.convolveWhole(job, input.values, alpha);
+            }
+            return;
+        } catch (const Overflow&) {
+            if (attempt.precision == Precision::Double || !hasDouble) {
+                refuse("the convolution overflows {}; scale the input or the kernel down",
+                       hasDouble ? "double" : "float, and the device has no double");
+            }
+        }
     }
 }
 

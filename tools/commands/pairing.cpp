@@ -14,16 +14,26 @@ namespace {
 /// A plain array does not say which axis is which. Beside a sound or an image it is read the same way: one
 /// axis more than the other has for time or space is its channels.
 ArrayInfo readLike(ArrayInfo array, const ArrayInfo& other) {
-    if (array.medium != other.medium && array.signalRank() == other.signalRank() + 1 && !array.hasChannels) {
+    if (array.medium != other.medium && array.signalRank() == spaceRankOf(other) + 1 && !array.hasChannels) {
         array.hasChannels = true;
     }
     return array;
 }
 
 /// The last `count` axes of the input's time or space, counted from the end so that the kernel may have more.
-std::vector<int> lastSignalAxes(int count) {
+/// The channels and times of a hyperstack are passed over.
+std::vector<int> lastSignalAxes(const ArrayInfo& input, int count) {
     std::vector<int> axes(count);
     std::iota(axes.begin(), axes.end(), -count);
+    if (input.image.stack.isHyperstack() && count > 2) {
+        if (count > 3) {
+            refuse("the kernel has {} axes of space, but the hyperstack ({}) has only depth, rows and "
+                   "columns; name "
+                   "the convolved axes with --axes",
+                   count, formatShape(input.shape));
+        }
+        axes.front() = static_cast<int>(input.image.stack.depthPlace) - input.signalRank();
+    }
     return axes;
 }
 
@@ -56,7 +66,7 @@ Pairing layAlong(const ArrayInfo& input, const ArrayInfo& kernel, std::vector<in
 Pairing pairByMeaning(ArrayInfo input, ArrayInfo kernel) {
     if (input.medium != Medium::Numbers) {
         kernel = readLike(kernel, input);
-        if (kernel.medium != input.medium && kernel.signalRank() > input.signalRank()) {
+        if (kernel.medium != input.medium && kernel.signalRank() > spaceRankOf(input)) {
             refuse(
                 "the kernel ({}) has too many axes for the input ({}); name the convolved ones with --axes",
                 formatShape(kernel.shape), formatShape(input.shape));
@@ -64,7 +74,29 @@ Pairing pairByMeaning(ArrayInfo input, ArrayInfo kernel) {
     } else if (kernel.hasChannels) {
         input.hasChannels = input.signalRank() > kernel.signalRank();
     }
-    return layAlong(input, kernel, lastSignalAxes(kernel.signalRank()));
+    return layAlong(input, kernel, lastSignalAxes(input, kernel.signalRank()));
+}
+
+/// Each channel or time of the input gets the kernel's of the same number, as with a point spread function
+/// for each dye.
+Pairing pairHyperstacks(const ArrayInfo& input, const ArrayInfo& kernel) {
+    const std::string inputAxes = input.image.stack.axes + "YX";
+    const std::string kernelAxes = kernel.image.stack.axes + "YX";
+    std::vector<int> axes;
+    std::size_t place = 0;
+    for (const char axis : kernelAxes) {
+        place = inputAxes.find(axis, place);
+        if (place == std::string::npos) {
+            refuse("the kernel is a hyperstack with the axes {}, which the input ({}) does not have in that "
+                   "order; "
+                   "name the convolved axes with --axes",
+                   kernelAxes, formatShape(input.shape));
+        }
+        axes.push_back(static_cast<int>(place++) - static_cast<int>(inputAxes.size()));
+    }
+    Pairing pairing = layAlong(input, kernel, axes);
+    pairing.axes = {pairing.axes[kernel.image.stack.depthPlace], pairing.axes.end()[-2], pairing.axes.back()};
+    return pairing;
 }
 
 /// The user's axes as `layAlong` takes them, if they are different axes of the input's time or space.
@@ -105,7 +137,7 @@ Pairing pairWithMatrix(ArrayInfo input, const ArrayInfo& kernel, const std::vect
     const ArrayInfo taps{.shape = matrix.taps.empty() ? Shape(std::max<std::size_t>(axes.size(), 1), 1)
                                                       : matrix.taps};
     const std::optional<std::vector<int>> along =
-        axes.empty() ? lastSignalAxes(taps.signalRank()) : signalAxes(input, axes);
+        axes.empty() ? lastSignalAxes(input, taps.signalRank()) : signalAxes(input, axes);
     if (!along || std::ssize(*along) != taps.signalRank()) {
         refuse("--axes must name {} of the input's ({}) axes of time or space, one for each axis of the "
                "matrix's taps ({})",
@@ -131,10 +163,43 @@ Pairing pairWithMatrix(ArrayInfo input, const ArrayInfo& kernel, const std::vect
 
 } // namespace
 
+int spaceRankOf(const ArrayInfo& array) {
+    return array.image.stack.isHyperstack() ? 3 : array.signalRank();
+}
+
+void readListsAsMeant(ArrayInfo& input, ArrayInfo& kernel, const ProblemOptions& problem) {
+    const auto flatten = [](ArrayInfo& table, bool alsoColumn) {
+        if (table.isTable && (table.shape[0] == 1 || (alsoColumn && table.shape[1] == 1))) {
+            table.shape = {productOf(table.shape)};
+        }
+    };
+    const bool kernelIsList =
+        kernel.signalRank() == 1 || (kernel.isTable && std::ranges::min(kernel.shape) == 1);
+    if (problem.matrix) {
+        if (problem.matrix == Matrix::Symmetric) {
+            flatten(kernel, true);
+        }
+        return;
+    }
+    if (kernelIsList) {
+        flatten(input, true);
+    }
+    if (problem.axes.size() < 2) {
+        flatten(kernel, input.signalRank() == 1 || problem.axes.size() == 1);
+    }
+}
+
 Pairing pair(const ArrayInfo& input, const ArrayInfo& kernel, const std::vector<int>& axes,
              std::optional<Matrix> matrix) {
     if (input.medium == Medium::Numbers && kernel.medium == Medium::Numbers) {
         return {input.shape, kernel.shape, axes};
+    }
+    if (matrix && (input.image.stack.axes + kernel.image.stack.axes).find('C') != std::string::npos) {
+        refuse(
+            "--matrix mixes the colours of a pixel, and not the channels of a hyperstack, which are pages");
+    }
+    if (!matrix && axes.empty() && kernel.image.stack.isHyperstack()) {
+        return pairHyperstacks(input, kernel);
     }
     if (matrix) {
         return pairWithMatrix(input, kernel, axes, *matrix);

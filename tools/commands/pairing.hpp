@@ -1,5 +1,6 @@
 #pragma once
 
+#include "commands/problem_options.hpp"
 #include "files/array.hpp"
 
 #include <gpuconv/convolution_spec.hpp>
@@ -20,8 +21,16 @@ struct Pairing {
     std::optional<Strides> matrixStrides = {};
 };
 
+/// The number of axes that a kernel may lie along by default. Those of a hyperstack are depth, rows and
+/// columns.
+int spaceRankOf(const ArrayInfo& array);
+
+/// A single row or column of text is a list of numbers, unless it stands for a matrix, or is a column that
+/// can run down the columns of the other array.
+void readListsAsMeant(ArrayInfo& input, ArrayInfo& kernel, const ProblemOptions& problem);
+
 /// Lines up time with time, rows with rows and channels with channels. Two plain arrays stay as they are.
-/// `axes` and `matrix` are the user's, if any.
+/// `axes` and `matrix` are the user's, if any. Without `axes`, a hyperstack must have an axis of depth.
 Pairing pair(const ArrayInfo& input, const ArrayInfo& kernel, const std::vector<int>& axes,
              std::optional<Matrix> matrix);
 

@@ -4,7 +4,7 @@
 #include "commands/open_device.hpp"
 #include "commands/views.hpp"
 #include "files/formats.hpp"
-#include "files/sound_blocks.hpp"
+#include "files/sound/sound_blocks.hpp"
 #include "support/progress_bar.hpp"
 #include "support/refuse.hpp"
 #include "support/warn.hpp"
@@ -19,6 +19,11 @@ namespace {
 
 constexpr std::int64_t mostPixels = 1 << 26;
 constexpr std::int64_t blockSamples = 1 << 20;
+
+/// Float is fine enough for the powers of any integers.
+Precision precisionFor(const ArrayInfo& sound) {
+    return sound.encoding.isInteger() ? Precision::Single : sound.encoding.exactPrecision();
+}
 
 /// How a sound is cut into segments, and how those become the columns of a picture.
 struct Columns {
@@ -83,7 +88,11 @@ std::vector<double> meanPowers(const SpectrogramOptions& options, const ArrayInf
     for (std::int64_t first = 0; first < columns.segments; first += perBlock) {
         bar.show(static_cast<double>(first) / static_cast<double>(columns.segments),
                  options.sound.filename().string());
-        plan.apply(viewOf(blocks.next(), sound), viewOf(powers, sound));
+        const Values& block = blocks.next();
+        plan.apply(viewOf(block, sound), viewOf(powers, sound));
+        if (powers.countNonFinite() > 0 && block.countNonFinite() == 0) {
+            refuse("the power of {} overflows; scale the sound down", options.sound.string());
+        }
         powers.visit([&](const auto& numbers) { addToColumns(means, numbers, columns, first, perBlock); });
     }
     bar.erase();
@@ -117,7 +126,7 @@ std::vector<float> paint(const std::vector<double>& powers, const Columns& colum
 
 void runSpectrogram(const SpectrogramOptions& options) {
     if (!namesSound(options.sound)) {
-        refuse("{} is not a sound; the name must end in .wav or .flac", options.sound.string());
+        refuse("{} is not a sound, by the ending of its name", options.sound.string());
     }
     const ArrayInfo sound = SoundReader(options.sound).info();
     const Columns columns(options, sound.shape.front());
@@ -134,7 +143,7 @@ void runSpectrogram(const SpectrogramOptions& options) {
         // A format for plain numbers gets the powers themselves.
         Array numbers{{.shape = {columns.bins(), columns.count}}, Values(std::move(powers))};
         numbers.values.convertTo(precisionFor(sound));
-        writeArray(std::move(numbers), options.output);
+        writeArray(numbers, options.output);
     }
     if (columns.segment < options.segment) {
         warn("the sound is shorter than a segment, which shrinks from {} to {} samples", options.segment,

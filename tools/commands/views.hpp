@@ -7,11 +7,6 @@
 /// The values of files as the library takes them.
 namespace gpuconv::cli {
 
-/// Double in gives double; all else is computed in float.
-inline Precision precisionFor(const ArrayInfo& array) {
-    return !array.encoding.isInteger() && array.encoding.bits > 32 ? Precision::Double : Precision::Single;
-}
-
 inline Type elementType(const ArrayInfo& array, Precision precision) {
     if (array.isComplex) {
         return precision == Precision::Single ? Type::ComplexFloat32 : Type::ComplexFloat64;

@@ -7,13 +7,9 @@
 
 namespace gpuconv::cli {
 
-void warnOfSampleRates(const ArrayInfo& input, const ArrayInfo& kernel, const ArrayInfo& output) {
-    if (input.sampleRate != 0 && kernel.sampleRate != 0 && input.sampleRate != kernel.sampleRate) {
-        warn("the sample rates differ: the input has {} Hz and the kernel {} Hz; nothing is resampled",
-             input.sampleRate, kernel.sampleRate);
-    }
-    if (input.sampleRate == 0 && kernel.sampleRate == 0 && output.sampleRate != 0) {
-        warn("neither the input nor the kernel has a sample rate; the output gets {} Hz", output.sampleRate);
+void warnOfMissingSampleRate(const ArrayInfo& result, const ArrayInfo& stored) {
+    if (result.sampleRate == 0 && stored.sampleRate != 0) {
+        warn("neither the input nor the kernel has a sample rate; the output gets {} Hz", stored.sampleRate);
     }
 }
 
@@ -38,8 +34,7 @@ void warnOfNonFinite(std::int64_t count, const std::filesystem::path& path) {
 void warnOfClipping(const Clipping& clipping, const ArrayInfo& output) {
     if (clipping.count > 0) {
         warn("clipped {} of {} samples to the {}-bit range of {} to {}: the result runs from {:.6g} to "
-             "{:.6g}; "
-             "scale the kernel, or write .npy",
+             "{:.6g}; scale the kernel, give --normalize, or write .npy",
              clipping.count, productOf(output.shape), output.encoding.bits, clipping.allowed.lowest,
              clipping.allowed.highest, clipping.found.lowest, clipping.found.highest);
     }

@@ -8,7 +8,7 @@
 /// What the user may not have meant. Each prints nothing if all is well.
 namespace gpuconv::cli {
 
-void warnOfSampleRates(const ArrayInfo& input, const ArrayInfo& kernel, const ArrayInfo& output);
+void warnOfMissingSampleRate(const ArrayInfo& result, const ArrayInfo& stored);
 
 /// With `--axes 0,1`, a 3 x 3 kernel fits a plain array of rows by columns by 3, but not as one might hope.
 void warnOfAxesWithoutTaps(const Pairing& pairing);

@@ -2,7 +2,7 @@
 // focus.
 
 #include "files/formats.hpp"
-#include "files/image_size.hpp"
+#include "files/image/image_size.hpp"
 
 #include <algorithm>
 #include <array>

@@ -1,6 +1,8 @@
 #pragma once
 
 #include "files/encoding.hpp"
+#include "files/image/traits.hpp"
+#include "files/sound/speakers.hpp"
 #include "files/values.hpp"
 
 #include <gpuconv/types.hpp>
@@ -25,6 +27,12 @@ struct ArrayInfo {
     bool isComplex = false;
     Encoding encoding;  ///< Of the file that the array comes from or goes to.
     int sampleRate = 0; ///< In hertz; 0 if there is none.
+
+    /// It is rows by columns of text, where a single row or column may stand for a list.
+    bool isTable = false;
+
+    ImageTraits image = {};
+    Speakers speakers = {};
 
     /// The number of axes that run through time or space.
     int signalRank() const { return static_cast<int>(shape.size()) - (hasChannels ? 1 : 0); }

@@ -1,5 +1,7 @@
 #include "files/encoding.hpp"
 
+#include "support/refuse.hpp"
+
 #include <algorithm>
 #include <bit>
 #include <cmath>
@@ -56,6 +58,21 @@ Values decodeEach(std::span<const std::uint8_t> bytes, const Convert& convert) {
     return Values(std::move(numbers));
 }
 
+template <class Stored>
+double toDouble(Stored stored) {
+    const auto number = static_cast<double>(stored);
+    if constexpr (std::is_integral_v<Stored> && sizeof(Stored) == 8) {
+        constexpr auto beyondRange = static_cast<double>(std::numeric_limits<Stored>::max());
+        if (number >= beyondRange || static_cast<Stored>(number) != stored) {
+            refuse("it holds the integer {}, which has more digits than a double; subtract an offset, or "
+                   "save it "
+                   "as float64 to round it",
+                   stored);
+        }
+    }
+    return number;
+}
+
 template <class Stored, class Real>
 Bytes encodeEach(const std::vector<Real>& numbers) {
     Bytes bytes(numbers.size() * sizeof(Stored));
@@ -78,6 +95,11 @@ Precision Encoding::exactPrecision() const {
     return bits <= widest ? Precision::Single : Precision::Double;
 }
 
+Range Encoding::integerRange() const {
+    const double limit = std::ldexp(1.0, kind == NumberKind::Signed ? bits - 1 : bits);
+    return {kind == NumberKind::Signed ? -limit : 0, std::floor(std::nextafter(limit, 0.0))};
+}
+
 Values decode(std::span<const std::uint8_t> bytes, Encoding encoding) {
     if (encoding == Encoding{NumberKind::Float, 16}) {
         return decodeEach<std::uint16_t>(bytes, halfToFloat);
@@ -86,7 +108,7 @@ Values decode(std::span<const std::uint8_t> bytes, Encoding encoding) {
         if (encoding.exactPrecision() == Precision::Single) {
             return decodeEach<Stored>(bytes, [](Stored stored) { return static_cast<float>(stored); });
         }
-        return decodeEach<Stored>(bytes, [](Stored stored) { return static_cast<double>(stored); });
+        return decodeEach<Stored>(bytes, toDouble<Stored>);
     });
 }
 

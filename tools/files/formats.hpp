@@ -8,6 +8,7 @@
 /// Arrays in files of any format, which the extension names. Every error names the file.
 namespace gpuconv::cli {
 
+/// A file of no known extension is given to libsndfile, which goes by its contents.
 Array readArray(const std::filesystem::path& path);
 
 /// Whether a `SoundReader` is the one to read the file.
@@ -17,10 +18,20 @@ bool namesSound(const std::filesystem::path& path);
 /// format that cannot hold it, and a place where no file can be put.
 ArrayInfo fitToFile(const ArrayInfo& result, const std::filesystem::path& path);
 
-/// Writes an array whose info came from `fitToFile`. If that fails, an existing file stays as it was.
-Clipping writeArray(Array array, const std::filesystem::path& path);
+/// What happens to values outside the range of a file's encoding.
+enum class Excess {
+    /// A picture stops at black and white. Any other file is written in float, or refused if it cannot be.
+    Keep,
+    Clip,
+    Normalize,
+};
 
-/// The same. Only the writers of images hold more than one piece in memory.
-Clipping writePieces(const ArrayInfo& info, const Pieces& pieces, const std::filesystem::path& path);
+/// Writes an array as `fitToFile` says. If that fails, an existing file stays as it was.
+Clipping writeArray(const Array& array, const std::filesystem::path& path, Excess excess = Excess::Keep);
+
+/// The same, for values that are never all in memory, unless the file is an image. `start` gives them from
+/// the beginning. It is called again to normalise them, or if they turn out to need a wider encoding.
+Clipping writePieces(const ArrayInfo& info, const std::function<Pieces()>& start,
+                     const std::filesystem::path& path, Excess excess = Excess::Keep);
 
 } // namespace gpuconv::cli

@@ -20,7 +20,7 @@ NpyHeader readHeader(InputFile& file) {
     if (version[0] < 1 || version[0] > 3) {
         refuse("it has format version {}.{}; versions 1 to 3 are supported", version[0], version[1]);
     }
-    const std::int64_t length = littleEndian(file.read(version[0] == 1 ? 2 : 4, "the format"));
+    const std::int64_t length = unsignedOf(file.read(version[0] == 1 ? 2 : 4, "the format"));
     return parseNpyHeader(textOf(file.read(length, "the header's length")));
 }
 
@@ -76,6 +76,9 @@ Array readNpy(const std::filesystem::path& path) {
 
     const auto elementBytes = static_cast<std::int64_t>(info.encoding.bytes()) * (info.isComplex ? 2 : 1);
     Bytes bytes = file.read(productOf({elements, elementBytes}), "the header");
+    if (file.remaining() > std::ssize(magic) && textOf(file.read(std::ssize(magic), "its size")) == magic) {
+        refuse("it holds several arrays, one after the other; save them as one");
+    }
     if (byteOrder != std::endian::native) {
         swapByteOrder(bytes, info.encoding.bytes());
     }
@@ -86,8 +89,8 @@ Array readNpy(const std::filesystem::path& path) {
 }
 
 ArrayInfo fitToNpy(ArrayInfo result) {
-    // Any float encoding says "do not round". The writer takes the width from the values.
-    result.encoding = {NumberKind::Float, 32};
+    // An encoding of doubles lets every value through. The writer takes the width from the values.
+    result.encoding = {NumberKind::Float, 64};
     return result;
 }
 

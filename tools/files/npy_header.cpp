@@ -117,9 +117,11 @@ void parseType(std::string_view type, NpyHeader& header) {
 
 } // namespace
 
+// As in any Python dictionary, the last value of a key is the one that counts.
 NpyHeader parseNpyHeader(std::string_view text) {
     NpyHeader header;
     std::set<std::string_view> keys;
+    std::string_view type;
     Scanner scanner(text);
     scanner.list("{", "}", [&] {
         const std::string_view key = scanner.string();
@@ -129,10 +131,11 @@ NpyHeader parseNpyHeader(std::string_view text) {
             if (scanner.accept("[")) {
                 refuse("it holds records with named fields; save one field as a plain array");
             }
-            parseType(scanner.string(), header);
+            type = scanner.string();
         } else if (key == "fortran_order") {
             header.fortranOrder = scanner.boolean();
         } else if (key == "shape") {
+            header.info.shape.clear();
             scanner.list("(", ")", [&] { header.info.shape.push_back(scanner.extent()); });
         } else {
             refuse("the header is damaged: it has the unknown key '{}'", key);
@@ -141,6 +144,7 @@ NpyHeader parseNpyHeader(std::string_view text) {
     if (keys.size() != 3) {
         refuse("the header is damaged: it needs 'descr', 'fortran_order' and 'shape'");
     }
+    parseType(type, header);
     return header;
 }
 

@@ -2,6 +2,7 @@
 
 #include <algorithm>
 #include <cmath>
+#include <limits>
 #include <span>
 
 namespace gpuconv::cli {
@@ -47,6 +48,15 @@ void Values::append(const Values& other, std::size_t first, std::size_t count) {
 
 std::size_t Values::size() const {
     return visit([](const auto& numbers) { return numbers.size(); });
+}
+
+bool Values::fitInFloat() const {
+    return visit([](const auto& numbers) {
+        return std::ranges::all_of(numbers, [](double number) {
+            return !std::isfinite(number) || (std::abs(number) <= std::numeric_limits<float>::max() &&
+                                              static_cast<float>(number) == number);
+        });
+    });
 }
 
 std::int64_t Values::countNonFinite() const {

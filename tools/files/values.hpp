@@ -29,6 +29,11 @@ public:
 
     std::size_t size() const;
 
+    Precision precision() const { return numbers_.index() == 0 ? Precision::Single : Precision::Double; }
+
+    /// Whether a float holds each of them exactly.
+    bool fitInFloat() const;
+
     /// NaN and infinite ones.
     std::int64_t countNonFinite() const;
 

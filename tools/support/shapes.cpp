@@ -1,6 +1,7 @@
 #include "support/shapes.hpp"
 
 #include "support/refuse.hpp"
+#include "support/text.hpp"
 
 #include <fmt/ranges.h>
 
@@ -15,18 +16,14 @@ namespace {
 template <class Integer>
 std::optional<std::vector<Integer>> parseIntegers(std::string_view text, std::string_view separators) {
     std::vector<Integer> integers;
-    while (true) {
-        const std::string_view item = text.substr(0, text.find_first_of(separators));
+    for (const std::string_view item : split(text, separators)) {
         const auto [end, error] =
             std::from_chars(item.data(), item.data() + item.size(), integers.emplace_back());
         if (error != std::errc() || end != item.data() + item.size()) {
             return std::nullopt;
         }
-        if (item.size() == text.size()) {
-            return integers;
-        }
-        text.remove_prefix(item.size() + 1);
     }
+    return integers;
 }
 
 } // namespace
