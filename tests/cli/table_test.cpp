@@ -17,13 +17,12 @@ TEST_CASE_METHOD(Scratch, "text: a table as people type or export it", "[files]"
              "\"0,25\",\"-1,5\",3\n4,\"0,125\",-6\n",
              "My kernel,,,\n,a,b,c\n,0.25,-1.5,3\n,4,0.125,-6\n",
              "# 2 x 3\n% taps\n2.5e-01 -1.5E+00 3 # top\n4 1.25e-1 -6 // bottom\n",
-             "1/4 \xe2\x88\x92"
-             "3/2\xc2\xa0"
-             "3\n4 1/8 -6\n",
+             "1/4 \342\210\2223/2\302\2403\n4 1/8 -6\n", // With a minus sign and a no-break space
              "[[ 0.25 -1.5 3. ]\n [ 4. 0.125 -6. ]]\n",
              "[\n  [0.25, -1.5, 3],\n  [4, 0.125, -6]\n]\n",
              "[0.25, -1.5, 3; 4, 0.125, -6]",
              "0.25 -1.5 3;\n4 0.125 -6;\n",
+             "```csv\n0.25,-1.5,3\n4,0.125,-6\n```\n",
          }) {
         CAPTURE(text);
         for (const std::string name : {"k.txt", "k.CSV"}) {
@@ -39,7 +38,7 @@ TEST_CASE_METHOD(Scratch, "text: what is ambiguous or no number is refused with 
     checkUnreadable("k.csv", "1\n0,5\n", "line 2: \"0,5\" may be");
     checkUnreadable("k.txt", "1,5\n2,5\n", "line 1: \"1,5\" may be");
     checkUnreadable("k.csv", "1;2\n1,250;3\n", "line 2: the comma in \"1,250\"");
-    checkUnreadable("k.csv", "0,5;2\n1.250;3\n", "line 1 has \"0,5\" and line 2 has \"1.250\"");
+    checkUnreadable("k.csv", "0,5;2\n1.250;3\n", R"(line 1 has "0,5" and line 2 has "1.250")");
     checkUnreadable("k.txt", "1 2\n3 4\n\n5 6\n7 8\n", "line 4 starts another block");
     checkUnreadable("k.txt", "1 2 3\n\n4 5\n", "line 3 has a row of 2");
     checkUnreadable("k.csv", "1,2,3\n4,,6\n", "line 2: column 2 is empty");

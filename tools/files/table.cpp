@@ -118,7 +118,7 @@ void requireClearCommas(const Lines& lines) {
         }
     }
     if (comma && point) {
-        refuse("line {} has \"{}\" and line {} has \"{}\"; write every number with a decimal point",
+        refuse(R"(line {} has "{}" and line {} has "{}"; write every number with a decimal point)",
                comma->first, excerptOf(comma->second), point->first, excerptOf(point->second));
     }
     if (comma && !isProven) {
