@@ -3,6 +3,8 @@
 #include "support/fail.hpp"
 #include "tuning/notation.hpp"
 
+#include <algorithm>
+#include <array>
 #include <cerrno>
 #include <fstream>
 
@@ -20,10 +22,10 @@ constexpr std::uintmax_t mostBytes = 16 << 20;
     fail(ErrorCode::FileFailed, "{} {}; it is left as it is", file.string(), cause);
 }
 
-/// Without what editors put around a line.
+/// Without what editors put around a line, or the zeros that a crash leaves after it.
 std::string_view trimmed(std::string_view line) {
     constexpr std::string_view byteOrderMark = "\xEF\xBB\xBF";
-    constexpr std::string_view blanks = " \t\r";
+    constexpr std::string_view blanks(" \t\r\0", 4);
     line.remove_prefix(line.starts_with(byteOrderMark) ? byteOrderMark.size() : 0);
     line.remove_prefix(std::min(line.find_first_not_of(blanks), line.size()));
     return line.substr(0, line.find_last_not_of(blanks) + 1);
@@ -42,6 +44,15 @@ bool addEntry(Entries& entries, std::string_view line) {
         entries[{std::string(line.substr(0, first)), std::string(problem)}] = *schedule;
     }
     return schedule.has_value();
+}
+
+/// Whether a line is what a write that failed half way leaves of an entry: its start, without its last word.
+bool isTornEntry(std::string_view line) {
+    constexpr std::array backends{"cuda", "hip", "opencl", "vulkan", "reference"};
+    const auto startsLike = [&](std::string_view backend) {
+        return line.starts_with(backend) || backend.starts_with(line);
+    };
+    return !line.ends_with(" end") && std::ranges::any_of(backends, startsLike);
 }
 
 } // namespace
@@ -70,14 +81,17 @@ Entries readEntries(const fs::path& file) {
     std::string text;
     for (int number = 1; std::getline(stream, text); ++number) {
         const std::string_view line = trimmed(text);
+        if (line.empty() || (entries.empty() && signature.starts_with(line))) {
+            continue; // The write of the signature may have been torn too.
+        }
         if (line.starts_with(signature) && line.substr(signature.size()) != version) {
             refuse(file, fmt::format("is a tuning file of version {:.20}, and this release reads version {}",
                                      line.substr(signature.size()), version));
         } else if (line.starts_with(signature)) {
             isSigned = true;
-        } else if (!line.empty() && !isSigned) {
+        } else if (!isSigned) {
             refuse(file, fmt::format("is not a tuning file, which starts with \"{}{}\"", signature, version));
-        } else if (!line.empty() && !addEntry(entries, line)) {
+        } else if (!addEntry(entries, line) && !isTornEntry(line)) {
             refuse(file, fmt::format("is damaged: line {} is not \"device | problem | schedule\"", number));
         }
     }
@@ -93,7 +107,7 @@ void addEntries(const fs::path& file, const Entries& entries) {
         }
     }
 
-    // An editor may have left the last line open.
+    // An editor, or a write that failed, may have left the last line open.
     char last = '\n';
     std::ifstream(file, std::ios::binary).seekg(-1, std::ios::end).get(last);
     text.insert(0, last == '\n' || text.empty() ? "" : "\n");

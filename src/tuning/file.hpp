@@ -19,7 +19,8 @@ struct Key {
 
 using Entries = std::map<Key, fusion::Schedule>;
 
-/// A file that is missing or empty has none. Throws `FileFailed` for one that cannot be read whole.
+/// A file that is missing or empty has none, and a line that a failed write left unfinished is passed over.
+/// Throws `FileFailed` for any other damage.
 Entries readEntries(const std::filesystem::path& file);
 
 /// Makes the file and its folder if need be. Throws `FileFailed`, also if the file is one that `readEntries`

@@ -145,6 +145,30 @@ TEST_CASE_METHOD(Tuning, "Plans go to another machine, however an editor has sav
     }
 }
 
+TEST_CASE_METHOD(Tuning, "A write that was torn at any byte loses only its own line", "[tuning]") {
+    measure();
+    const std::string good = contentsOf(file);
+    const std::string entry = good.substr(good.find('\n') + 1);
+    const fs::path other = folder.path() / "other.txt";
+    write(other, good);
+
+    for (std::size_t length = 1; length + 1 < entry.size(); ++length) {
+        CAPTURE(length);
+        write(file, good + entry.substr(0, length));
+        CHECK(importTuning(file) == 1);
+    }
+    CHECK(plan().isTuned());
+
+    for (std::size_t length = 1; length + 1 < good.size(); ++length) {
+        CAPTURE(length);
+        write(file, good.substr(0, length) + std::string(length % 2 * 9, '\0'));
+        CHECK(importTuning(other) == 1);
+        CHECK(importTuning(file) == 1);
+    }
+    CHECK(plan().isTuned());
+    measure(TuningOptions().again());
+}
+
 TEST_CASE_METHOD(Tuning, "A damaged or foreign file is reported and left as it is", "[tuning]") {
     measure();
     const std::string good = contentsOf(file);
@@ -153,7 +177,6 @@ TEST_CASE_METHOD(Tuning, "A damaged or foreign file is reported and left as it i
         {"name,value\n1,2\n", "is not a tuning file"},
         {std::string("\x89PNG\0\0", 6), "is not a tuning file"},
         {replaced(good, "tuning 1", "tuning 2"), "version 2"},
-        {good.substr(0, good.size() - 3), "line 2"},
         {replaced(good, "threads ", "threads 99999999999"), "line 2"},
         {good + "gpuconv\n", "line 3"}};
     for (const auto& [bad, cause] : cases) {
