@@ -10,6 +10,6 @@ function(gpuconv_add_mpi_test name ranks program arguments)
     set_tests_properties(${name} PROPERTIES
         ENVIRONMENT "GPUCONV_TUNING=off;${openMpi};${ARGN}"
         PROCESSORS ${ranks}
-        SKIP_REGULAR_EXPRESSION "Skipped, not available:"
+        SKIP_RETURN_CODE 77
         TIMEOUT 600)
 endfunction()

@@ -11,11 +11,16 @@ add_library(gpuconv-test-main STATIC support/main.cpp)
 target_include_directories(gpuconv-test-main PUBLIC ${CMAKE_CURRENT_SOURCE_DIR})
 target_link_libraries(gpuconv-test-main PUBLIC Catch2::Catch2)
 
-# gpuconv_add_test(name program filter [VARIABLE=value ...]). A test prints the line below if it cannot run here.
+# gpuconv_add_test(name program filter [VARIABLE=value ...]). A test that cannot run here exits with 77.
 function(gpuconv_add_test name program filter)
     add_test(NAME ${name} COMMAND ${program} ${filter})
-    set_tests_properties(${name} PROPERTIES SKIP_REGULAR_EXPRESSION "Skipped, not available:" ENVIRONMENT "GPUCONV_TUNING=off;${ARGN}")
+    set_tests_properties(${name} PROPERTIES SKIP_RETURN_CODE 77 ENVIRONMENT "GPUCONV_TUNING=off;${ARGN}")
 endfunction()
+
+add_executable(gpuconv-skip-tests support/skip_test.cpp)
+target_link_libraries(gpuconv-skip-tests PRIVATE gpuconv-test-main)
+add_test(NAME skips
+    COMMAND ${CMAKE_COMMAND} -DPROGRAM=$<TARGET_FILE:gpuconv-skip-tests> -P ${CMAKE_CURRENT_SOURCE_DIR}/support/skip_status.cmake)
 
 # Oclgrind is loaded as the only OpenCL driver. Without it the folder is empty, and its tests are skipped.
 find_file(GPUCONV_OCLGRIND_ICD liboclgrind-rt-icd.so PATH_SUFFIXES lib/oclgrind lib lib64)

@@ -1,9 +1,4 @@
-#if __has_include(<catch2/catch_session.hpp>)
-#include <catch2/catch_session.hpp>
-#else
-#define CATCH_CONFIG_RUNNER
-#include <catch2/catch.hpp>
-#endif
+#include "support/failure_listener.hpp"
 
 #include <mpi.h>
 
@@ -15,9 +10,10 @@ int main(int argc, char** argv) { // NOLINT(bugprone-exception-escape): Catch re
     // A rank that has failed is out of step, and the others would wait for it for ever.
     Catch::Session session;
     session.configData().abortAfter = 1;
-    if (const int status = session.run(argc, argv); status != 0) {
+    if (session.run(argc, argv) != 0) {
         std::cout.flush();
-        MPI_Abort(MPI_COMM_WORLD, status);
+        MPI_Abort(MPI_COMM_WORLD, 1);
     }
     MPI_Finalize();
+    return gpuconv::test::exitStatus();
 }

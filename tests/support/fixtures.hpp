@@ -1,6 +1,7 @@
 #pragma once
 
 #include "support/catch.hpp"
+#include "support/skip.hpp"
 
 #include <gpuconv/error.hpp>
 
@@ -35,13 +36,13 @@ inline void checkFails(const std::function<void()>& call, ErrorCode code, const 
     CHECK(message.find(words) != std::string::npos);
 }
 
-/// False if `probe` finds a driver or compiler missing; it then prints the line that ctest takes for a skip.
+/// False if `probe` finds a driver or compiler missing; it then reports a skip.
 inline bool isPresent(const std::function<void()>& probe) {
     const std::optional<Error> error = errorOf(probe);
     if (error) {
         INFO(error->what());
         REQUIRE(error->code() == ErrorCode::DeviceUnavailable);
-        fmt::print("Skipped, not available: {}\n", error->what());
+        reportSkip(error->what());
     }
     return !error;
 }

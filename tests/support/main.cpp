@@ -1,10 +1,5 @@
-#if __has_include(<catch2/catch_session.hpp>)
-#include <catch2/catch_session.hpp>
-#else
-#define CATCH_CONFIG_RUNNER
-#include <catch2/catch.hpp>
-#endif
+#include "support/failure_listener.hpp"
 
 int main(int argc, char** argv) { // NOLINT(bugprone-exception-escape): Catch reports what tests throw
-    return Catch::Session().run(argc, argv);
+    return Catch::Session().run(argc, argv) != 0 ? 1 : gpuconv::test::exitStatus();
 }

@@ -1,5 +1,7 @@
 #include "support/test_device.hpp"
 
+#include "support/skip.hpp"
+
 #include <gpuconv/error.hpp>
 
 #include <cstdlib>
@@ -8,8 +10,8 @@
 namespace gpuconv::test {
 
 void skipEverything(const char* why) {
-    std::cout << "Skipped, not available: " << why << '\n' << std::flush;
-    std::_Exit(77); // The usual status of a skipped test.
+    reportSkip(why);
+    std::_Exit(exitStatus());
 }
 
 const Device& testDevice() {

@@ -373,7 +373,7 @@ TEST_CASE("An array just within or beyond the device's own storage range is righ
     const std::int64_t stride = std::int64_t{properties.limits.maxStorageBufferRange} / 4 + GENERATE(-68, 5);
     const Device& device = testDevice();
     if (device.info().limits.allocationBytes < 4 * (stride + 4)) {
-        fmt::print("Skipped, not available: no buffer of this device reaches its storage range\n");
+        reportSkip("no buffer of this device reaches its storage range");
         return;
     }
 
