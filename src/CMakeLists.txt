@@ -18,6 +18,7 @@ add_library(gpuconv
     geometry.cpp
     lowered_limits.cpp
     multi_device.cpp
+    output_watch.cpp
     piece_array.cpp
     plan_info.cpp
     planning.cpp
@@ -88,6 +89,7 @@ add_library(gpuconv
     fusion/route.cpp
     fusion/shared_tile.cpp
     fusion/site.cpp
+    fusion/slicing.cpp
     fusion/spectral_steps.cpp
     fusion/spectrum_access.cpp
     fusion/speed/candidates.cpp
@@ -114,6 +116,7 @@ add_library(gpuconv
     operations/expr_functions.cpp
     operations/means.cpp
     operations/ops.cpp
+    operations/overflow.cpp
     operations/recording.cpp
     operations/reduction.cpp
     operations/sample.cpp

@@ -61,7 +61,7 @@ struct Access {
     static const FftState& state(const FftSpec& spec) { return *spec.state_; }
     static const ExprState& state(const Expr& expr) { return *expr.state_; }
     static Expr expr(std::shared_ptr<const ExprState> state) { return Expr(std::move(state)); }
-    static const SampleState& state(const Sample& sample) { return sample.state_; }
+    static SampleState& state(const Sample& sample) { return sample.state_; }
     static const ArrayState& state(const Array& array) { return *array.state_; }
     static const ArgmaxState* state(const ArgmaxOptions& options) { return options.state_.get(); }
     static const auto& arrays(const ApplyOptions& options) { return options.arrays_; }
@@ -125,6 +125,12 @@ struct Access {
         view.memory_ = std::make_shared<DeviceMemory>(DeviceMemory{device, std::move(allocation)});
         view.size_ = size;
         return view;
+    }
+
+    static bool isContainer(const ConstView& view) { return view.isContainer_; }
+
+    static void markAsCopy(View& copy, const ConstView& original) {
+        copy.isContainer_ = original.isContainer_;
     }
 
     /// Null for a view of host memory.

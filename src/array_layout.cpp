@@ -2,6 +2,7 @@
 
 #include "support/fail.hpp"
 #include "support/integers.hpp"
+#include "support/interval.hpp"
 
 #include <fmt/ranges.h>
 
@@ -22,14 +23,20 @@ public:
         }
     }
 
-    bool reaches(std::int64_t target) {
+    /// Whether it reaches any of the targets. There is no answer if the search takes too long.
+    std::optional<bool> reaches(Interval targets) {
         std::vector<Level> levels;
         Level below{};
         for (const auto& [step, most] : terms_) {
             levels.push_back({step, most, below.reach, below.divisor});
             below = {.reach = below.reach + step * most, .divisor = std::gcd(below.divisor, step)};
         }
-        return search(levels, levels.size(), target);
+        for (std::int64_t target = targets.low; target <= targets.high; ++target) {
+            if (search(levels, levels.size(), target)) {
+                return true;
+            }
+        }
+        return triesLeft_ < 0 ? std::nullopt : std::optional(false);
     }
 
 private:
@@ -60,7 +67,7 @@ private:
     }
 
     std::map<std::int64_t, std::int64_t> terms_;
-    int triesLeft_ = 20000;
+    int triesLeft_ = 200000;
 };
 
 void copyFrom(const ArrayLayout& layout, std::size_t axis, const std::byte* from, std::byte* to) {
@@ -100,6 +107,7 @@ ArrayLayout ArrayLayout::firstItems(std::int64_t items) const {
     ArrayLayout part = *this;
     if (hasFirstAxis && shape.front() > items) {
         part.shape.front() = items;
+        part.fillsView = false;
         part.offset = strides.front() < 0 ? span() - part.span() : 0;
     }
     return part;
@@ -168,7 +176,14 @@ bool overlapsItself(const ArrayLayout& layout) {
             sum.add(layout.strides[a], 2 * (layout.shape[a] - 1));
             target += std::abs(layout.strides[a]) * (layout.shape[a] - 1);
         }
-        if (sum.reaches(target)) {
+        const std::optional<bool> overlaps = sum.reaches({target, target});
+        if (!overlaps) {
+            fail(ErrorCode::LimitExceeded,
+                 "the {}'s strides {} are too tangled to tell whether several of its {} elements lie in one "
+                 "place; use strides that nest",
+                 layout.name, layout.strides, layout.shape);
+        }
+        if (*overlaps) {
             return true;
         }
     }
@@ -182,12 +197,20 @@ bool overlap(const ArrayLayout& first, const ArrayLayout& second, std::int64_t d
     // A byte of the first, counted from its start, meets a byte of the second, counted back from its end.
     BoundedSum sum;
     for (const ArrayLayout* layout : {&first, &second}) {
-        sum.add(1, sizeOf(layout->type) - 1);
         for (std::size_t a = 0; a < layout->shape.size(); ++a) {
             sum.add(layout->strides[a] * sizeOf(layout->type), layout->shape[a] - 1);
         }
     }
-    return sum.reaches(distance + second.spanBytes() - 1);
+    const std::int64_t bytes = distance + second.spanBytes() - 1;
+    const std::int64_t withinElements = sizeOf(first.type) + sizeOf(second.type) - 2;
+    const std::optional<bool> overlaps = sum.reaches({bytes - withinElements, bytes});
+    if (!overlaps) {
+        fail(ErrorCode::LimitExceeded,
+             "the {} and the {} lie in the same memory, and their strides {} and {} are too tangled to tell "
+             "whether they share elements; use separate memory",
+             first.name, second.name, first.strides, second.strides);
+    }
+    return *overlaps;
 }
 
 void copyElements(const ArrayLayout& layout, const std::byte* from, std::byte* to) {

@@ -20,6 +20,10 @@ struct ArrayLayout {
     std::int64_t parts = 1;
     std::vector<int> unread;   ///< Parts, in ascending order.
     bool hasFirstAxis = false; ///< Its own first axis is that of the broadcast shape.
+    bool isPlanar = false;     ///< Its parts are real and imaginary ones in turn.
+
+    /// It is a dense kernel. More elements than it has are then a mistake, and not room to spare.
+    bool fillsView = false;
 
     bool isRead(std::size_t part) const {
         return !std::ranges::binary_search(unread, static_cast<int>(part));
@@ -53,8 +57,8 @@ void checkWritable(const ArrayLayout& layout, std::string_view consequence = {})
 ArrayLayout withRank(ArrayLayout layout, std::size_t rank);
 
 /// Whether two indices name one element; or whether two arrays share a byte, if the second starts `distance`
-/// bytes after the first. The question is NP-hard: layouts too tangled to settle in a millisecond count as
-/// free of overlap.
+/// bytes after the first. The question is NP-hard, so these throw `LimitExceeded` for layouts too tangled to
+/// settle in a few milliseconds.
 bool overlapsItself(const ArrayLayout& layout);
 bool overlap(const ArrayLayout& first, const ArrayLayout& second, std::int64_t distance);
 

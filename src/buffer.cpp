@@ -44,6 +44,7 @@ Buffer::Buffer(const Device& device, Type type, std::int64_t size) : view_(alloc
 
 Buffer::Buffer(const Device& device, const ConstView& host) : Buffer(device, host.type(), host.size()) {
     write(host);
+    Access::markAsCopy(view_, host);
 }
 
 void Buffer::write(const ConstView& host) {

@@ -59,6 +59,7 @@ ArrayLayout placeArray(Problem& problem, fusion::Array array, const std::string&
     }
     ArrayLayout layout = checkedLayout(name, ownType, ofPart, given.strides);
     layout.parts = parts;
+    layout.isPlanar = given.isPlanar;
     layout.hasFirstAxis = places.front() == 0;
 
     for (std::size_t a = 0; a < places.size(); ++a) {
@@ -81,8 +82,8 @@ Shape shapeOf(const Problem& problem, fusion::Array array) {
 }
 
 void setArithmetic(Problem& problem, const Settings& settings) {
-    const bool isWide = isDouble(problem.input.type) || isDouble(problem.kernel.type) ||
-                        isDouble(settings.output.type.value_or(settings.type));
+    const bool isWide = needsDouble(problem.input.type) || needsDouble(problem.kernel.type) ||
+                        needsDouble(settings.output.type.value_or(settings.type));
     problem.type = isWide ? Type::ComplexFloat64 : Type::ComplexFloat32;
     problem.scale = settings.scale.value_or(problem.scale);
 
@@ -93,6 +94,11 @@ void setArithmetic(Problem& problem, const Settings& settings) {
         if (!(std::abs(value) <= largest)) {
             fail(invalid, "the {} is {}; it must be a number of magnitude at most {}", name, value, largest);
         }
+    }
+    if (const double least = isWide ? leastDoubleFactor : leastFloatFactor;
+        problem.scale != 0 && std::abs(problem.scale) < least) {
+        fail(invalid, "the scale is {}; it must be 0, or of magnitude at least {:.2} in {}", problem.scale,
+             least, nameOf(realOf(problem.type)));
     }
 }
 

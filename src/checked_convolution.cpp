@@ -39,10 +39,12 @@ void checkInPlace(const ArrayLayout& applied, const ArrayLayout& output) {
 /// Takes a spec through its checks, in the order of its stages.
 class Checker {
 public:
-    Checker(CheckedSpec& spec, const Settings& settings)
+    /// With `hasWholeSpectrum` the plan is complex, even if both operands are real.
+    Checker(CheckedSpec& spec, const Settings& settings, bool hasWholeSpectrum)
         : spec_(spec), problem_(spec.job.problem), settings_(settings), broadcast_(settings) {
         placeOperands();
         load();
+        problem_.isReal = problem_.isReal && !hasWholeSpectrum;
         if (settings.preparesInput) {
             exchangeOperands(problem_);
             std::swap(spec.applied, spec.prepared);
@@ -89,6 +91,7 @@ private:
             placeArray(problem_, fusion::inputArray, "input", settings_.input, settings_.type, broadcast_);
         spec_.prepared =
             placeArray(problem_, fusion::kernelArray, "kernel", settings_.kernel, settings_.type, broadcast_);
+        spec_.prepared.fillsView = !settings_.kernel.strides && !settings_.kernel.cut;
         broadcastBatches();
 
         problem_.mix = checkedMix(settings_, problem_.axes);
@@ -224,13 +227,40 @@ private:
     Broadcast broadcast_;
 };
 
+/// A filter may make a complex result of real data, and a complex output asks for that result. Half a
+/// spectrum would lose it.
+bool wantsWholeSpectrum(const Settings& settings) {
+    return !settings.onSpectrum.empty() &&
+           (settings.output.isPlanar || isComplex(settings.output.type.value_or(settings.type)));
+}
+
+/// Operations may still be written for real data: `onStore` builds the complex output from a real value, or
+/// an array has the shape of half a spectrum. Those are invalid in a complex plan, which tells them apart.
+void check(CheckedSpec& spec, const Settings& settings) {
+    const CheckedSpec blank = spec;
+    try {
+        const Checker checker(spec, settings, wantsWholeSpectrum(settings));
+    } catch (const std::exception&) {
+        if (!wantsWholeSpectrum(settings) || spec.job.problem.input.holdsComplex()) {
+            throw;
+        }
+        const std::exception_ptr ofComplexPlan = std::current_exception();
+        try {
+            spec = blank;
+            const Checker checker(spec, settings, false);
+        } catch (const std::exception&) {
+            std::rethrow_exception(ofComplexPlan);
+        }
+    }
+}
+
 } // namespace
 
 CheckedSpec::CheckedSpec(const ConvolutionSpec& spec) {
     const Settings& settings = detail::Access::state(spec);
     checkShape("input", settings.input.shape);
     checkShape("kernel", settings.kernel.shape);
-    const Checker checker(*this, settings);
+    check(*this, settings);
 
     withAllLags = job.problem;
     job.problem = fusion::withOwnLags(withAllLags);

@@ -40,6 +40,27 @@ int numberOf(Settings::Entry entry, const Mix& mix, std::string_view setting) {
     return mix.form == Matrix::Full ? row * mix.columns + column : r * (2 * mix.rows - 1 - r) / 2 + c;
 }
 
+/// For a triangle of the wrong size, whose entries are `back` axes from the end of its shape. Most such
+/// kernels are whole matrices. Their second axis is then taken for a convolved one, or their first for a
+/// batch.
+void refuseSquare(Shape shape, std::int64_t back, std::int64_t channels) {
+    const std::int64_t entries = std::ssize(shape) - back;
+    for (const std::int64_t rows : {entries, entries - 1}) {
+        if (rows >= 0 && rows + 2 < std::ssize(shape) && shape[rows] == shape[rows + 1] &&
+            (channels == 1 || channels == shape[rows])) {
+            const Shape given = shape;
+            const std::int64_t n = shape[rows];
+            shape.erase(shape.begin() + rows);
+            shape[rows] = n * (n + 1) / 2;
+            fail(invalid,
+                 "the kernel of shape {} looks like a whole {} by {} matrix, but a symmetric or Hermitian "
+                 "one is "
+                 "given as its upper triangle on one axis: the expected shape is {}; or use Matrix::Full",
+                 given, n, n, shape);
+        }
+    }
+}
+
 } // namespace
 
 Mix checkedMix(const Settings& settings, std::vector<Axis>& axes) {
@@ -59,6 +80,9 @@ Mix checkedMix(const Settings& settings, std::vector<Axis>& axes) {
 
     Mix mix{*settings.matrix, static_cast<int>(row->extent), static_cast<int>(column->extent)};
     if (row->kernel.count * column->kernel.count != mix.entries()) {
+        if (!isFull) {
+            refuseSquare(settings.kernel.shape, axes.end() - column, mix.columns);
+        }
         Shape expected = settings.kernel.shape;
         expected[std::ssize(expected) - (axes.end() - column)] = isFull ? mix.columns : mix.entries();
         fail(invalid,

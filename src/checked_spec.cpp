@@ -44,8 +44,8 @@ void requireFixedGrid(const Problem& problem, std::string_view use) {
          fusion::withOwnLags({.axes = problem.axes, .correlates = problem.correlates}).axes) {
         if (axis.isConvolved() && axis.grid == 0) {
             fail(invalid,
-                 "{0} needs a fixed grid, but axis {1} is not circular; set transformLength({1}, {2}) or "
-                 "longer",
+                 "{0} needs a fixed grid, but axis {1} is not circular; set mode(Mode::Circular) to treat "
+                 "the input as periodic, or set transformLength({1}, {2}) or longer to pad it",
                  use, axis.label,
                  std::max(fusion::shortestPaddedLength(problem, axis), axis.input.support.size()));
         }
@@ -95,7 +95,8 @@ void CheckedSpec::fitTo(const CheckedSpec& owner) {
         refuse(fmt::format("its convolved axes and any channel axis are {}, and the spec's are {}",
                            specialAxes(given), specialAxes(problem)));
     }
-    if (problem.type != given.type || (given.isReal && !problem.isReal)) {
+    if (problem.type != given.type || (given.isReal && !problem.isReal) ||
+        (problem.onSpectrum && given.isReal != problem.isReal)) {
         const auto typeOf = [](const Problem& of) { return nameOf(of.isReal ? realOf(of.type) : of.type); };
         refuse(fmt::format("it is for {} arithmetic, and the spec needs {}", typeOf(given), typeOf(problem)));
     }

@@ -119,27 +119,27 @@ Convolution::State& Convolution::state() const {
     return *state_;
 }
 
-Convolution& Convolution::setKernel(const ConstView& taps) {
+Convolution& Convolution::setKernel(const ConstView& taps) & {
     state().setTaps({&taps, 1}, std::nullopt);
     return *this;
 }
 
-Convolution& Convolution::setKernel(const ConstView& taps, const Stream& stream) {
+Convolution& Convolution::setKernel(const ConstView& taps, const Stream& stream) & {
     state().setTaps({&taps, 1}, stream);
     return *this;
 }
 
-Convolution& Convolution::setKernel(const std::vector<ConstView>& entries) {
+Convolution& Convolution::setKernel(const std::vector<ConstView>& entries) & {
     state().setTaps(entries, std::nullopt);
     return *this;
 }
 
-Convolution& Convolution::setKernel(const std::vector<ConstView>& entries, const Stream& stream) {
+Convolution& Convolution::setKernel(const std::vector<ConstView>& entries, const Stream& stream) & {
     state().setTaps(entries, stream);
     return *this;
 }
 
-Convolution& Convolution::setKernel(const PreparedKernel& kernel) {
+Convolution& Convolution::setKernel(const PreparedKernel& kernel) & {
     State& self = state();
     self.requireWhole("setKernel with a prepared kernel");
     const std::shared_ptr<KernelState>& other = Access::state(kernel);

@@ -28,6 +28,12 @@ public:
         placeOutput();
         placeInput();
         fixGrid();
+        fillGrid();
+    }
+
+    Boundary boundary() const {
+        return checkedEnum(own(settings_.boundary, "boundary").value_or(impliedBoundary()), Boundary::Mirror,
+                           "boundary");
     }
 
     /// Positive if the mode needs the input to be the larger operand, and negative if it needs the kernel to
@@ -96,10 +102,12 @@ private:
         axis_.output = Line::plain(window.count, 0, window.first);
     }
 
+    Boundary impliedBoundary() const { return mode_ == Mode::Circular ? Boundary::Wrap : Boundary::Zero; }
+
+    /// The boundary in its simplest form.
     Boundary checkedBoundary() const {
-        const Boundary implied = mode_ == Mode::Circular ? Boundary::Wrap : Boundary::Zero;
-        const Boundary boundary =
-            checkedEnum(own(settings_.boundary, "boundary").value_or(implied), Boundary::Mirror, "boundary");
+        const Boundary implied = impliedBoundary();
+        const Boundary boundary = this->boundary();
         if ((mode_ == Mode::Circular || mode_ == Mode::Valid) && boundary != implied) {
             constexpr std::array names{"zero", "constant", "wrap", "nearest", "reflect", "mirror"};
             fail(invalid, "axis {} has the boundary {}, but {} mode takes only {}", axis_.label,
@@ -163,6 +171,21 @@ private:
         (settings_.preparesInput ? axis_.input : axis_.kernel).period = *length;
     }
 
+    /// A filter that is given by its spectrum reaches all of a fixed grid, so the boundary fills that grid:
+    /// half on each side of the input, or as near to that as keeps every sample that the taps reach.
+    void fillGrid() {
+        const bool mayFilterAnywhere = !settings_.preparesInput || !settings_.onSpectrum.empty();
+        const Boundary boundary = checkedBoundary();
+        if (axis_.grid <= samples_ || boundary == Boundary::Zero || !mayFilterAnywhere) {
+            return;
+        }
+        Line& line = axis_.input;
+        const std::int64_t centred = -((axis_.grid - samples_) / 2);
+        const std::int64_t first = std::clamp(centred, line.support.high - axis_.grid + 1, line.support.low);
+        line.boundary = boundary;
+        line.support = {first, first + axis_.grid - 1};
+    }
+
     Axis& axis_;
     const Settings& settings_;
     const Broadcast& broadcast_;
@@ -186,9 +209,19 @@ Line reversed(Line line) {
 
 void setGeometry(std::vector<Axis>& axes, const Settings& settings, const Broadcast& broadcast) {
     Interval excesses;
+    bool usesConstant = false;
     for (Axis& axis : axes | std::views::filter(&Axis::isConvolved)) {
-        const std::int64_t excess = Geometry(axis, settings, broadcast).excess();
-        excesses = hull(excesses, {excess, excess});
+        const Geometry geometry(axis, settings, broadcast);
+        excesses = hull(excesses, {geometry.excess(), geometry.excess()});
+        usesConstant = usesConstant || geometry.boundary() == Boundary::Constant;
+    }
+    if (settings.constant != 0.0 && !usesConstant) {
+        fail(invalid,
+             "a constant of {} is set, but no axis has the constant boundary, so it would have no "
+             "effect; set that boundary too",
+             settings.constant.imag() == 0
+                 ? fmt::format("{}", settings.constant.real())
+                 : fmt::format("{}{:+}i", settings.constant.real(), settings.constant.imag()));
     }
     if (excesses.low < 0 && excesses.high > 0) {
         fail(invalid,

@@ -152,12 +152,12 @@ MultiDeviceConvolution::State& MultiDeviceConvolution::state() const {
     return *state_;
 }
 
-MultiDeviceConvolution& MultiDeviceConvolution::setKernel(const ConstView& taps) {
+MultiDeviceConvolution& MultiDeviceConvolution::setKernel(const ConstView& taps) & {
     state().setKernel({&taps, 1});
     return *this;
 }
 
-MultiDeviceConvolution& MultiDeviceConvolution::setKernel(const std::vector<ConstView>& entries) {
+MultiDeviceConvolution& MultiDeviceConvolution::setKernel(const std::vector<ConstView>& entries) & {
     state().setKernel(entries);
     return *this;
 }

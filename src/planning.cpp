@@ -105,8 +105,9 @@ const fusion::TapsPlan& tapsPlanOf(const PlanInfo& info) {
 PlanInfo makePlan(const fusion::Job& job, const Target& target, const fusion::Plan* owner,
                   Scheduler* scheduler) {
     if (usesDouble(job) && !target.limits.float64) {
-        fail(ErrorCode::Unsupported,
-             "the plan needs double arithmetic (fp64), which the device lacks; use float types");
+        fail(ErrorCode::Unsupported, "the plan needs double arithmetic (fp64), which the device lacks; use "
+                                     "float types, or integers of "
+                                     "at most 16 bits");
     }
     const fusion::Chooser choose = [&](const Problem& problem, const Target& within) {
         return scheduler != nullptr ? scheduler->choose(problem, within)

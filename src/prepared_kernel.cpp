@@ -97,27 +97,27 @@ PreparedKernel::PreparedKernel(std::shared_ptr<State> state) : state_(std::move(
 PreparedKernel::PreparedKernel(const Device& device, const ConvolutionSpec& spec)
     : PreparedKernel(Convolution(device, ConvolutionSpec(spec).callerWorkspace()).kernel()) {}
 
-PreparedKernel& PreparedKernel::setTaps(const ConstView& taps) {
+PreparedKernel& PreparedKernel::setTaps(const ConstView& taps) & {
     state_->setTaps({&taps, 1}, std::nullopt);
     return *this;
 }
 
-PreparedKernel& PreparedKernel::setTaps(const ConstView& taps, const Stream& stream) {
+PreparedKernel& PreparedKernel::setTaps(const ConstView& taps, const Stream& stream) & {
     state_->setTaps({&taps, 1}, stream);
     return *this;
 }
 
-PreparedKernel& PreparedKernel::setTaps(const std::vector<ConstView>& entries) {
+PreparedKernel& PreparedKernel::setTaps(const std::vector<ConstView>& entries) & {
     state_->setTaps(entries, std::nullopt);
     return *this;
 }
 
-PreparedKernel& PreparedKernel::setTaps(const std::vector<ConstView>& entries, const Stream& stream) {
+PreparedKernel& PreparedKernel::setTaps(const std::vector<ConstView>& entries, const Stream& stream) & {
     state_->setTaps(entries, stream);
     return *this;
 }
 
-PreparedKernel& PreparedKernel::setSpectrum(const ConstView& spectrum, const SpectrumOptions& options) {
+PreparedKernel& PreparedKernel::setSpectrum(const ConstView& spectrum, const SpectrumOptions& options) & {
     state_->transferSpectrum(spectrum, options, Direction::Import);
     return *this;
 }

@@ -1,5 +1,7 @@
 #include "staging.hpp"
 
+#include "output_watch.hpp"
+
 #include <algorithm>
 #include <utility>
 
@@ -49,6 +51,20 @@ void Staged::download(backend::Queue& queue) const {
 
 namespace {
 
+void applyWatched(const CompiledPlan& plan, backend::Queue& queue, const CheckedCall& call,
+                  const Operands& operands) {
+    const fusion::Problem& problem = Access::state(plan.info()).problem;
+    const bool isWatched = plan.device().info().kind == DeviceKind::Interpreter &&
+                           !(problem.output.function && problem.output.function->keepsOutput());
+    if (!isWatched) {
+        plan.apply(queue, operands);
+        return;
+    }
+    const OutputWatch watch(plan.device(), operands.outputs, call.outputLayout(), problem.inPlace);
+    plan.apply(queue, operands);
+    watch.check();
+}
+
 /// The usual call, which takes nothing from the heap.
 void applyOnDevice(const CompiledPlan& plan, backend::Queue& queue, const CheckedCall& call,
                    backend::Binding spectrum) {
@@ -58,8 +74,9 @@ void applyOnDevice(const CompiledPlan& plan, backend::Queue& queue, const Checke
         std::ranges::transform(views, free.begin(), Access::binding);
         return std::exchange(free, free.subspan(views.size())).first(views.size());
     };
-    plan.apply(queue, {bind(call.inputs), bind(call.outputs), spectrum, call.workspace, bind(call.arrays),
-                       call.numbers});
+    applyWatched(
+        plan, queue, call,
+        {bind(call.inputs), bind(call.outputs), spectrum, call.workspace, bind(call.arrays), call.numbers});
 }
 
 /// An in-place plan may have room for only one array.
@@ -110,7 +127,7 @@ void applyStaged(const CompiledPlan& plan, backend::Queue& queue, const CheckedC
         return;
     }
     const StagedCall staged(call, Access::state(plan.info()).problem, plan.device(), queue);
-    plan.apply(queue, staged.operands(spectrum));
+    applyWatched(plan, queue, call, staged.operands(spectrum));
     staged.download(queue);
 }
 

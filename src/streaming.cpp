@@ -1,5 +1,6 @@
 #include "streaming.hpp"
 
+#include "output_watch.hpp"
 #include "piece_array.hpp"
 #include "support/fail.hpp"
 
@@ -111,13 +112,17 @@ void Streaming::apply(backend::Queue& queue, const CheckedCall& call) {
     PieceArray taps(whole, piece_, fusion::kernelArray, device);
     PieceArray output(whole, piece_, fusion::outputArray, device);
     const backend::Binding spectrum = Access::binding(kernel_.spectrum);
+    const ArrayLayout pieceOfOutput{
+        "output's piece", piece_.output.type, {elementsOf(piece_, fusion::outputArray)}, {1}};
     Corner corner(whole.axes.size());
     do {
         if (taps.upload(queue, startsOf(taps_), corner)) {
             kernel_.prepare.run(queue, taps.bindings(), spectrum, plan_.workspace());
         }
         input.upload(queue, samples, corner);
+        const OutputWatch watch(device, output.bindings(), pieceOfOutput, false);
         plan_.apply(queue, {input.bindings(), output.bindings(), spectrum, call.workspace});
+        watch.check();
         output.download(queue, results, corner);
     } while (advance(corner, whole, piece_));
 }

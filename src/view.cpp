@@ -27,6 +27,7 @@ ConstView ConstView::subview(std::int64_t offset, std::int64_t size) const {
     ConstView part = *this;
     part.offset_ += offset;
     part.size_ = size;
+    part.isContainer_ = false;
     return part;
 }
 

@@ -40,10 +40,8 @@ std::optional<std::int64_t> sharing(const ConstView& first, const ArrayLayout& f
 
 std::int64_t checkedItems(const CheckedSpec& spec, std::optional<std::int64_t> items) {
     if (items && !spec.batch) {
-        fail(ErrorCode::InvalidArgument,
-             "a batch of {} was given, but axis 0 of the plan is convolved, summed or the channel axis, or "
-             "it has a reduction or a mean",
-             *items);
+        fail(ErrorCode::InvalidArgument, "a batch of {} was given, but {}", *items,
+             fusion::reasonForWholeBatch(spec.job));
     }
     if (items && (*items < 0 || *items > spec.batch)) {
         fail(ErrorCode::InvalidArgument, "a batch of {} was given; this plan takes from 0 to {}", *items,
@@ -97,9 +95,27 @@ void checkView(const ConstView& view, std::size_t part, const ArrayLayout& layou
         fail(ErrorCode::InvalidArgument, "the {} has {} elements, but shape {} with strides {} needs {}",
              name(), view.size(), layout.shape, layout.strides, layout.offset + layout.span());
     }
+    if (layout.fillsView && view.size() > layout.span() && Access::isContainer(view)) {
+        fail(ErrorCode::InvalidArgument,
+             "the {} has {} elements, but the spec's shape {} has {}; correct the shape, or pass a subview",
+             name(), view.size(), layout.shape, layout.span());
+    }
     if (const detail::DeviceMemory* memory = Access::memory(view)) {
         checkOwner(layout.name, memory->device, device);
     }
+}
+
+std::string_view reasonForParts(const ArrayLayout& layout) {
+    if (layout.parts == 0) {
+        return "it is generated or discarded";
+    }
+    if (layout.isPlanar) {
+        return layout.parts == 2
+                   ? "it is planar, so give the real parts and then the imaginary parts"
+                   : "it is planar and separate, so give the real and then the imaginary parts of "
+                     "each channel or entry";
+    }
+    return layout.parts == 1 ? "it is neither separate nor planar" : "one for each channel or entry";
 }
 
 } // namespace
@@ -113,10 +129,8 @@ void checkOwner(std::string_view name, const Device& owner, const Device& device
 
 void checkViews(std::span<const ConstView> views, const ArrayLayout& layout, const Device& device) {
     if (std::ssize(views) != layout.parts) {
-        fail(ErrorCode::InvalidArgument,
-             "the {} was given as {} view{}, but the spec says {}: one for each channel or entry that it "
-             "separates, or else one",
-             layout.name, views.size(), views.size() == 1 ? "" : "s", layout.parts);
+        fail(ErrorCode::InvalidArgument, "the {} was given as {} view{}, but the spec says {}: {}",
+             layout.name, views.size(), views.size() == 1 ? "" : "s", layout.parts, reasonForParts(layout));
     }
     for (std::size_t part = 0; part < views.size(); ++part) {
         if (layout.isRead(part)) {

@@ -9,6 +9,7 @@
 #include <map>
 #include <optional>
 #include <string>
+#include <utility>
 
 namespace gpuconv {
 
@@ -16,7 +17,7 @@ namespace gpuconv {
 class GPUCONV_API ApplyOptions {
 public:
     /// The default is the device's own stream.
-    ApplyOptions& stream(const Stream& stream) {
+    ApplyOptions& stream(const Stream& stream) & {
         stream_ = stream;
         return *this;
     }
@@ -24,26 +25,26 @@ public:
     /// Device memory for intermediate results, in place of the plan's own: of any type, at least
     /// `info().workspaceBytes()` long, and starting at a multiple of 16 bytes. Calls that may overlap in time
     /// need one each.
-    ApplyOptions& workspace(const View& workspace) {
+    ApplyOptions& workspace(const View& workspace) & {
         workspace_ = workspace;
         return *this;
     }
 
     /// Takes only the first `items` along axis 0 of the output, which must be a batch axis. The arrays
     /// lie as planned, but the views need only be long enough to hold those items.
-    ApplyOptions& batch(std::int64_t items) {
+    ApplyOptions& batch(std::int64_t items) & {
         batch_ = items;
         return *this;
     }
 
     /// Binds an `Array` of the plan's operations. One that they write needs a `View`. Each of their arrays
     /// and parameters must be given, and no others.
-    ApplyOptions& array(std::string name, const ConstView& view);
-    ApplyOptions& array(std::string name, const View& view);
+    ApplyOptions& array(std::string name, const ConstView& view) &;
+    ApplyOptions& array(std::string name, const View& view) &;
 
     template <class Memory>
         requires(!std::derived_from<std::remove_cvref_t<Memory>, ConstView>)
-    ApplyOptions& array(std::string name, Memory&& memory) {
+    ApplyOptions& array(std::string name, Memory&& memory) & {
         using Viewed = std::conditional_t<std::is_convertible_v<Memory&, View>, View, ConstView>;
         const Viewed view = memory;
         return array(std::move(name), view);
@@ -51,7 +52,27 @@ public:
 
     /// Sets a parameter, with no new compile. An integer parameter takes whole numbers of its type, below
     /// 2^53.
-    ApplyOptions& parameter(std::string name, std::complex<double> value);
+    ApplyOptions& parameter(std::string name, std::complex<double> value) &;
+
+    // On a temporary, each setter returns the object itself, so that a reference to the result stays valid.
+
+    ApplyOptions stream(const Stream& stream) && { return std::move(this->stream(stream)); }
+    ApplyOptions workspace(const View& workspace) && { return std::move(this->workspace(workspace)); }
+    ApplyOptions batch(std::int64_t items) && { return std::move(batch(items)); }
+    ApplyOptions array(std::string name, const ConstView& view) && {
+        return std::move(array(std::move(name), view));
+    }
+    ApplyOptions array(std::string name, const View& view) && {
+        return std::move(array(std::move(name), view));
+    }
+    template <class Memory>
+        requires(!std::derived_from<std::remove_cvref_t<Memory>, ConstView>)
+    ApplyOptions array(std::string name, Memory&& memory) && {
+        return std::move(array(std::move(name), std::forward<Memory>(memory)));
+    }
+    ApplyOptions parameter(std::string name, std::complex<double> value) && {
+        return std::move(parameter(std::move(name), value));
+    }
 
 private:
     friend struct detail::Access;

@@ -8,6 +8,7 @@
 #include <gpuconv/view.hpp>
 
 #include <memory>
+#include <utility>
 #include <vector>
 
 namespace gpuconv {
@@ -32,14 +33,14 @@ public:
 
     /// As `kernel().setTaps`: it transforms the taps and keeps their spectrum, but no reference to them. Not
     /// thread-safe.
-    Convolution& setKernel(const ConstView& taps);
-    Convolution& setKernel(const ConstView& taps, const Stream& stream);
-    Convolution& setKernel(const std::vector<ConstView>& entries);
-    Convolution& setKernel(const std::vector<ConstView>& entries, const Stream& stream);
+    Convolution& setKernel(const ConstView& taps) &;
+    Convolution& setKernel(const ConstView& taps, const Stream& stream) &;
+    Convolution& setKernel(const std::vector<ConstView>& entries) &;
+    Convolution& setKernel(const std::vector<ConstView>& entries, const Stream& stream) &;
 
     /// Uses another prepared kernel from now on, with no work on the device. It must come from a spec equal
     /// to that of the present one, on the same device.
-    Convolution& setKernel(const PreparedKernel& kernel);
+    Convolution& setKernel(const PreparedKernel& kernel) &;
 
     PreparedKernel kernel() const;
 
@@ -61,6 +62,18 @@ public:
     Convolution adjoint() const;
 
     PlanInfo info() const;
+
+    // On a temporary, each setter returns the object itself, so that a reference to the result stays valid.
+
+    Convolution setKernel(const ConstView& taps) && { return std::move(setKernel(taps)); }
+    Convolution setKernel(const ConstView& taps, const Stream& stream) && {
+        return std::move(setKernel(taps, stream));
+    }
+    Convolution setKernel(const std::vector<ConstView>& entries) && { return std::move(setKernel(entries)); }
+    Convolution setKernel(const std::vector<ConstView>& entries, const Stream& stream) && {
+        return std::move(setKernel(entries, stream));
+    }
+    Convolution setKernel(const PreparedKernel& kernel) && { return std::move(setKernel(kernel)); }
 
 private:
     struct State;

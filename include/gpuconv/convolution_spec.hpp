@@ -6,6 +6,7 @@
 
 #include <complex>
 #include <memory>
+#include <utility>
 #include <vector>
 
 namespace gpuconv {
@@ -73,128 +74,130 @@ public:
     // Geometry
 
     /// The convolved axes. The default is all of the kernel's, but for those of a matrix's entries.
-    ConvolutionSpec& axes(std::vector<int> axes);
+    ConvolutionSpec& axes(std::vector<int> axes) &;
 
     /// The default is `Mode::Full`.
-    ConvolutionSpec& mode(Mode mode);
-    ConvolutionSpec& mode(int axis, Mode mode);
+    ConvolutionSpec& mode(Mode mode) &;
+    ConvolutionSpec& mode(int axis, Mode mode) &;
 
     /// The default is `Boundary::Zero`. `Valid` takes no other, and `Circular` only `Wrap`. Beyond a corner,
     /// `Zero` on one axis wins over `Constant` on another.
-    ConvolutionSpec& boundary(Boundary boundary);
-    ConvolutionSpec& boundary(int axis, Boundary boundary);
+    ConvolutionSpec& boundary(Boundary boundary) &;
+    ConvolutionSpec& boundary(int axis, Boundary boundary) &;
 
-    /// The value of `Boundary::Constant`. The default is 0.
-    ConvolutionSpec& constant(std::complex<double> value);
+    /// The value of `Boundary::Constant`, which some axis must then have. The default is 0.
+    ConvolutionSpec& constant(std::complex<double> value) &;
 
     /// Sets s, which need not be among the taps. Only for `Lags::Ascending`.
-    ConvolutionSpec& origin(int axis, std::int64_t tap);
+    ConvolutionSpec& origin(int axis, std::int64_t tap) &;
 
     /// Keeps y[first], ..., y[first + count - 1], in place of the mode's outputs.
-    ConvolutionSpec& window(int axis, std::int64_t first, std::int64_t count);
+    ConvolutionSpec& window(int axis, std::int64_t first, std::int64_t count) &;
 
     /// The default is `Lags::Ascending`. With the others, `Same`, `Causal` and `Circular` take their origin
     /// at lag 0, and `Full` and `Valid` keep what they would of the same taps in ascending order.
-    ConvolutionSpec& lags(Lags lags);
-    ConvolutionSpec& lags(int axis, Lags lags);
+    ConvolutionSpec& lags(Lags lags) &;
+    ConvolutionSpec& lags(int axis, Lags lags) &;
 
     /// `y[i] = sum_j conj(h[j]) * x[i + j - s]`. The modes then give what convolving with the reversed,
     /// conjugated taps gives, except that `Circular` keeps s = 0.
-    ConvolutionSpec& correlate();
+    ConvolutionSpec& correlate() &;
 
-    /// Fixes the grid that spectra are given on. Along a circular axis that is N, and may only be N.
-    ConvolutionSpec& transformLength(int axis, std::int64_t length);
+    /// Fixes the grid that spectra are given on. Along a circular axis that is N, and may only be N. Along
+    /// any other, the boundary fills the grid, half on each side of the input.
+    ConvolutionSpec& transformLength(int axis, std::int64_t length) &;
 
     /// A factor on the result, at no cost. The default is 1.
-    ConvolutionSpec& scale(double factor);
+    ConvolutionSpec& scale(double factor) &;
 
     /// Adds up the results along batch axes, before the inverse transform. The output has an extent of 1
     /// there.
-    ConvolutionSpec& sumSpectra(std::vector<int> axes);
+    ConvolutionSpec& sumSpectra(std::vector<int> axes) &;
 
     // Operations. Each call adds one after the earlier ones of its stage.
 
     /// Maps the input's own samples. The boundary extends its result; zero and constant fill bypass it.
-    ConvolutionSpec& onLoad(Operation<Sample> operation);
+    ConvolutionSpec& onLoad(Operation<Sample> operation) &;
 
-    /// The plan is then `ifftn(op(fftn(x) * fftn(h)))`, or the same with `irfftn` and `rfftn` for real data.
-    /// Each convolved axis must be circular or have a `transformLength`.
-    ConvolutionSpec& onSpectrum(Operation<Bin> operation);
+    /// The plan is then `ifftn(op(fftn(x) * fftn(h)))`, or the same with `irfftn` and `rfftn` if the operands
+    /// and the output are real. Each convolved axis must be circular or have a `transformLength`.
+    ConvolutionSpec& onSpectrum(Operation<Bin> operation) &;
 
     /// Runs once on each kept element, after the scale.
-    ConvolutionSpec& onStore(Operation<Sample> operation);
+    ConvolutionSpec& onStore(Operation<Sample> operation) &;
 
     /// `onLoad` makes the samples, from the value 0, and `apply` takes no input view. The input's strides
     /// only say which samples are neighbours in what it gathers.
-    ConvolutionSpec& generateInput();
+    ConvolutionSpec& generateInput() &;
 
     /// The operations' own results are the only ones, and `apply` takes no output view.
-    ConvolutionSpec& discardOutput();
+    ConvolutionSpec& discardOutput() &;
 
     // Matrix kernels
 
     /// Along the channel axis the input has I elements and the output O. In its place the kernel has the axes
     /// that `form` says.
-    ConvolutionSpec& matrix(Matrix form);
+    ConvolutionSpec& matrix(Matrix form) &;
 
     /// The default is the axis just before the first convolved one. If those are the default too, it is the
     /// kernel's first. Without a matrix it names a batch axis, whose channels operations may read.
-    ConvolutionSpec& channelAxis(int axis);
+    ConvolutionSpec& channelAxis(int axis) &;
 
     /// The entry is zero. It keeps its place in the kernel, but is neither read nor stored. In a triangle, an
     /// entry and its transpose are one.
-    ConvolutionSpec& absent(int row, int column);
+    ConvolutionSpec& absent(int row, int column) &;
 
     /// Promises a symmetry about the origin along an axis, of all entries or of one. Where every entry has
     /// one, half of the spectrum is stored; a real kernel with one on every axis has a real spectrum.
-    ConvolutionSpec& parity(int axis, Parity parity);
-    ConvolutionSpec& parity(int row, int column, int axis, Parity parity);
+    ConvolutionSpec& parity(int axis, Parity parity) &;
+    ConvolutionSpec& parity(int row, int column, int axis, Parity parity) &;
 
     // Arrays
 
-    /// Arithmetic is in double if any of the three arrays is. The output is complex if either operand is.
-    ConvolutionSpec& inputType(Type type);
-    ConvolutionSpec& kernelType(Type type);
-    ConvolutionSpec& outputType(Type type);
+    /// Arithmetic is in double if any of the three arrays is, or has integers of 32 or 64 bits. The output is
+    /// complex if either operand is.
+    ConvolutionSpec& inputType(Type type) &;
+    ConvolutionSpec& kernelType(Type type) &;
+    ConvolutionSpec& outputType(Type type) &;
 
     /// One stride for each axis of that array's own shape; the default is dense and row-major. Strides may be
     /// negative. Those of input and kernel may be zero or overlap; no two outputs may share an element.
-    ConvolutionSpec& inputStrides(Strides strides);
-    ConvolutionSpec& kernelStrides(Strides strides);
-    ConvolutionSpec& outputStrides(Strides strides);
+    ConvolutionSpec& inputStrides(Strides strides) &;
+    ConvolutionSpec& kernelStrides(Strides strides) &;
+    ConvolutionSpec& outputStrides(Strides strides) &;
 
     /// Each channel, or each entry by rows, comes as a view of its own. The shape keeps those axes, but their
     /// strides are ignored, and the default strides are dense without them.
-    ConvolutionSpec& separateInputs();
-    ConvolutionSpec& separateEntries();
-    ConvolutionSpec& separateOutputs();
+    ConvolutionSpec& separateInputs() &;
+    ConvolutionSpec& separateEntries() &;
+    ConvolutionSpec& separateOutputs() &;
 
     /// The array is complex, and comes as two views of a real type: the real parts, then the imaginary parts.
-    ConvolutionSpec& planarInput();
-    ConvolutionSpec& planarKernel();
-    ConvolutionSpec& planarOutput();
+    ConvolutionSpec& planarInput() &;
+    ConvolutionSpec& planarKernel() &;
+    ConvolutionSpec& planarOutput() &;
 
     /// Lets `apply` take one view as both input and output. They need the same type, shape and strides; the
     /// output's strides then default to the input's.
-    ConvolutionSpec& inPlace();
+    ConvolutionSpec& inPlace() &;
 
     // Planning
 
     /// The input is the operand that stays: `setKernel` takes the input, and `apply` takes the kernel.
-    ConvolutionSpec& prepareInput();
+    ConvolutionSpec& prepareInput() &;
 
     /// The default is the method that is estimated to be fastest. `transformLength` allows only `Fft`.
-    ConvolutionSpec& method(Method method);
+    ConvolutionSpec& method(Method method) &;
 
     /// The default is `Effort::Estimate`. A plan that shares a prepared kernel is always estimated.
-    ConvolutionSpec& effort(Effort effort, TuningOptions options = {});
+    ConvolutionSpec& effort(Effort effort, TuningOptions options = {}) &;
 
     /// If `apply` would need more workspace, it takes the batch along axis 0 in slices. A plan that needs
     /// more even then is refused.
-    ConvolutionSpec& workspaceLimit(std::int64_t bytes);
+    ConvolutionSpec& workspaceLimit(std::int64_t bytes) &;
 
     /// The plan allocates no workspace: each `apply` that needs one is given it.
-    ConvolutionSpec& callerWorkspace();
+    ConvolutionSpec& callerWorkspace() &;
 
     // These check the spec, and throw `Error` if it is invalid.
 
@@ -204,6 +207,65 @@ public:
     /// That of the prepared operand, with the grid's length on each convolved axis; if both operands are
     /// real, with length / 2 + 1 on the last. Each such axis must be circular or have a `transformLength`.
     Shape spectrumShape() const;
+
+    // On a temporary, each setter returns the object itself, so that a reference to the result stays valid.
+
+    ConvolutionSpec axes(std::vector<int> axes) && { return std::move(this->axes(std::move(axes))); }
+    ConvolutionSpec mode(Mode mode) && { return std::move(this->mode(mode)); }
+    ConvolutionSpec mode(int axis, Mode mode) && { return std::move(this->mode(axis, mode)); }
+    ConvolutionSpec boundary(Boundary boundary) && { return std::move(this->boundary(boundary)); }
+    ConvolutionSpec boundary(int axis, Boundary boundary) && {
+        return std::move(this->boundary(axis, boundary));
+    }
+    ConvolutionSpec constant(std::complex<double> value) && { return std::move(constant(value)); }
+    ConvolutionSpec origin(int axis, std::int64_t tap) && { return std::move(origin(axis, tap)); }
+    ConvolutionSpec window(int axis, std::int64_t first, std::int64_t count) && {
+        return std::move(window(axis, first, count));
+    }
+    ConvolutionSpec lags(Lags lags) && { return std::move(this->lags(lags)); }
+    ConvolutionSpec lags(int axis, Lags lags) && { return std::move(this->lags(axis, lags)); }
+    ConvolutionSpec correlate() && { return std::move(correlate()); }
+    ConvolutionSpec transformLength(int axis, std::int64_t length) && {
+        return std::move(transformLength(axis, length));
+    }
+    ConvolutionSpec scale(double factor) && { return std::move(scale(factor)); }
+    ConvolutionSpec sumSpectra(std::vector<int> axes) && { return std::move(sumSpectra(std::move(axes))); }
+    ConvolutionSpec onLoad(Operation<Sample> operation) && { return std::move(onLoad(std::move(operation))); }
+    ConvolutionSpec onSpectrum(Operation<Bin> operation) && {
+        return std::move(onSpectrum(std::move(operation)));
+    }
+    ConvolutionSpec onStore(Operation<Sample> operation) && {
+        return std::move(onStore(std::move(operation)));
+    }
+    ConvolutionSpec generateInput() && { return std::move(generateInput()); }
+    ConvolutionSpec discardOutput() && { return std::move(discardOutput()); }
+    ConvolutionSpec matrix(Matrix form) && { return std::move(matrix(form)); }
+    ConvolutionSpec channelAxis(int axis) && { return std::move(channelAxis(axis)); }
+    ConvolutionSpec absent(int row, int column) && { return std::move(absent(row, column)); }
+    ConvolutionSpec parity(int axis, Parity parity) && { return std::move(this->parity(axis, parity)); }
+    ConvolutionSpec parity(int row, int column, int axis, Parity parity) && {
+        return std::move(this->parity(row, column, axis, parity));
+    }
+    ConvolutionSpec inputType(Type type) && { return std::move(inputType(type)); }
+    ConvolutionSpec kernelType(Type type) && { return std::move(kernelType(type)); }
+    ConvolutionSpec outputType(Type type) && { return std::move(outputType(type)); }
+    ConvolutionSpec inputStrides(Strides strides) && { return std::move(inputStrides(std::move(strides))); }
+    ConvolutionSpec kernelStrides(Strides strides) && { return std::move(kernelStrides(std::move(strides))); }
+    ConvolutionSpec outputStrides(Strides strides) && { return std::move(outputStrides(std::move(strides))); }
+    ConvolutionSpec separateInputs() && { return std::move(separateInputs()); }
+    ConvolutionSpec separateEntries() && { return std::move(separateEntries()); }
+    ConvolutionSpec separateOutputs() && { return std::move(separateOutputs()); }
+    ConvolutionSpec planarInput() && { return std::move(planarInput()); }
+    ConvolutionSpec planarKernel() && { return std::move(planarKernel()); }
+    ConvolutionSpec planarOutput() && { return std::move(planarOutput()); }
+    ConvolutionSpec inPlace() && { return std::move(inPlace()); }
+    ConvolutionSpec prepareInput() && { return std::move(prepareInput()); }
+    ConvolutionSpec method(Method method) && { return std::move(this->method(method)); }
+    ConvolutionSpec effort(Effort effort, TuningOptions options = {}) && {
+        return std::move(this->effort(effort, std::move(options)));
+    }
+    ConvolutionSpec workspaceLimit(std::int64_t bytes) && { return std::move(workspaceLimit(bytes)); }
+    ConvolutionSpec callerWorkspace() && { return std::move(callerWorkspace()); }
 
 private:
     friend struct detail::Access;

@@ -5,6 +5,7 @@
 #include <cstdint>
 #include <optional>
 #include <string>
+#include <utility>
 
 namespace gpuconv {
 
@@ -28,31 +29,39 @@ public:
     /// How thick this rank's slab is. Slabs follow each other in the order of the ranks, so either all ranks
     /// set one, or none. The input is cut evenly by default. So are the other two, unless their extent is
     /// the input's: then they are cut as that is.
-    DistributionOptions& inputCount(std::int64_t count) {
+    DistributionOptions& inputCount(std::int64_t count) & {
         input_ = count;
         return *this;
     }
-    DistributionOptions& kernelCount(std::int64_t count) {
+    DistributionOptions& kernelCount(std::int64_t count) & {
         kernel_ = count;
         return *this;
     }
-    DistributionOptions& outputCount(std::int64_t count) {
+    DistributionOptions& outputCount(std::int64_t count) & {
         output_ = count;
         return *this;
     }
 
     /// About how many pieces an all-to-all is cut into, from 1 to 1024. One is computed while its neighbours
     /// travel. The default is 16, or fewer where messages would be small.
-    DistributionOptions& pieces(int pieces) {
+    DistributionOptions& pieces(int pieces) & {
         pieces_ = pieces;
         return *this;
     }
 
     /// The default is `Direct` if MPI says that it knows the device's memory. Ranks may differ in this.
-    DistributionOptions& transfer(Transfer transfer) {
+    DistributionOptions& transfer(Transfer transfer) & {
         transfer_ = transfer;
         return *this;
     }
+
+    // On a temporary, each setter returns the object itself, so that a reference to the result stays valid.
+
+    DistributionOptions inputCount(std::int64_t count) && { return std::move(inputCount(count)); }
+    DistributionOptions kernelCount(std::int64_t count) && { return std::move(kernelCount(count)); }
+    DistributionOptions outputCount(std::int64_t count) && { return std::move(outputCount(count)); }
+    DistributionOptions pieces(int pieces) && { return std::move(this->pieces(pieces)); }
+    DistributionOptions transfer(Transfer transfer) && { return std::move(this->transfer(transfer)); }
 
 private:
     friend struct detail::Access;

@@ -6,24 +6,39 @@
 #include <concepts>
 #include <cstdint>
 #include <memory>
+#include <type_traits>
 
 namespace gpuconv {
+
+// An operation that computes a value and forgets to return it gets a compiler's warning.
+#ifdef __GNUC__
+class [[nodiscard, gnu::warn_unused]] Expr;
+#else
+class [[nodiscard]] Expr;
+#endif
 
 /// A value in an operation: a truth value, an integer, or a real or complex number in float or double. It is
 /// a formula, which the plan compiles into its kernels.
 ///
 /// A literal takes the precision of the other operand. An integer becomes a real where one is needed, in the
-/// other operand's precision or else the plan's. Float and double do not mix without a `cast`. A misuse
-/// throws `InvalidArgument`.
+/// other operand's precision or else the plan's. Float and double do not mix without a `cast`. Integers
+/// never wrap. A misuse, or a literal that a float operand's type cannot hold, throws `InvalidArgument`.
 class GPUCONV_API Expr {
 public:
     template <std::integral Integer>
-    Expr(Integer value)
-        : Expr(std::same_as<Integer, bool> ? truth(value != 0) : integer(static_cast<std::int64_t>(value))) {}
+    Expr(Integer value) : Expr(std::same_as<Integer, bool> ? truth(value != 0) : whole(value)) {}
 
     Expr(double value);
     Expr(std::complex<double> value);
     Expr(std::complex<float> value) : Expr(std::complex<double>(value)) {}
+
+    Expr(const Expr&) = default;
+    Expr(Expr&&) noexcept = default;
+    ~Expr() = default;
+
+    /// Only a variable can be assigned to. `s.value() = ...` would change nothing; return the new value.
+    Expr& operator=(const Expr&) & = default;
+    Expr& operator=(Expr&&) & noexcept = default;
 
 private:
     friend struct detail::Access;
@@ -32,6 +47,13 @@ private:
     explicit Expr(std::shared_ptr<const State> state);
     static Expr truth(bool value);
     static Expr integer(std::int64_t value);
+
+    /// An unsigned number from 2^63 on is a real.
+    template <class Integer>
+    static Expr whole(Integer value) {
+        const auto held = static_cast<std::int64_t>(value);
+        return std::is_unsigned_v<Integer> && held < 0 ? Expr(static_cast<double>(value)) : integer(held);
+    }
 
     std::shared_ptr<const State> state_;
 };

@@ -7,6 +7,7 @@
 #include <gpuconv/view.hpp>
 
 #include <memory>
+#include <utility>
 #include <vector>
 
 namespace gpuconv {
@@ -25,55 +26,84 @@ public:
 
     /// From the spectrum to the samples. For real ones it equals `irfftn`, also if the spectrum is not
     /// Hermitian.
-    FftSpec& inverse();
+    FftSpec& inverse() &;
 
     /// The transformed axes; negative ones count from the end. The default is all.
-    FftSpec& axes(std::vector<int> axes);
+    FftSpec& axes(std::vector<int> axes) &;
 
     /// The default is `Basis::Fourier`. The others mix with each other, but not with that. They take real
     /// samples to as many real bins.
-    FftSpec& basis(Basis basis);
-    FftSpec& basis(int axis, Basis basis);
+    FftSpec& basis(Basis basis) &;
+    FftSpec& basis(int axis, Basis basis) &;
 
     /// At least the samples' extent. A forward transform pads them with zeros, and an inverse one keeps the
     /// first.
-    FftSpec& transformLength(int axis, std::int64_t length);
+    FftSpec& transformLength(int axis, std::int64_t length) &;
 
     /// The factor on the plain sum, at no cost. The default is 1 forward, and inverse what undoes that.
-    FftSpec& scale(double factor);
+    FftSpec& scale(double factor) &;
 
     /// As SciPy's `norm="ortho"`. It sets the default scale, and the weights at the ends of a cosine or a
     /// sine.
-    FftSpec& orthonormal();
+    FftSpec& orthonormal() &;
 
     /// Forward, the order is load, transform, scale, spectrum, store. Inverse, it is load, spectrum,
     /// transform, scale, store. Each call adds an operation after the earlier ones of its stage.
-    FftSpec& onLoad(Operation<Sample> operation);
-    FftSpec& onSpectrum(Operation<Bin> operation);
-    FftSpec& onStore(Operation<Sample> operation);
+    FftSpec& onLoad(Operation<Sample> operation) &;
+    FftSpec& onSpectrum(Operation<Bin> operation) &;
+    FftSpec& onStore(Operation<Sample> operation) &;
 
     /// As in `ConvolutionSpec`. The spectrum's default type has the precision of the samples.
-    FftSpec& inputType(Type type);
-    FftSpec& outputType(Type type);
-    FftSpec& inputStrides(Strides strides);
-    FftSpec& outputStrides(Strides strides);
-    FftSpec& planarInput();
-    FftSpec& planarOutput();
-    FftSpec& generateInput();
-    FftSpec& discardOutput();
-    FftSpec& effort(Effort effort, TuningOptions options = {});
-    FftSpec& workspaceLimit(std::int64_t bytes);
-    FftSpec& callerWorkspace();
+    FftSpec& inputType(Type type) &;
+    FftSpec& outputType(Type type) &;
+    FftSpec& inputStrides(Strides strides) &;
+    FftSpec& outputStrides(Strides strides) &;
+    FftSpec& planarInput() &;
+    FftSpec& planarOutput() &;
+    FftSpec& generateInput() &;
+    FftSpec& discardOutput() &;
+    FftSpec& effort(Effort effort, TuningOptions options = {}) &;
+    FftSpec& workspaceLimit(std::int64_t bytes) &;
+    FftSpec& callerWorkspace() &;
 
     /// Lets input and output start at one address, as two types if need be (`View::as`). Their layouts may
     /// differ.
-    FftSpec& inPlace();
+    FftSpec& inPlace() &;
 
     // These check the spec, and throw `Error` if it is invalid.
 
     Shape inputShape() const;
     Shape outputShape() const;
     Type outputType() const;
+
+    // On a temporary, each setter returns the object itself, so that a reference to the result stays valid.
+
+    FftSpec inverse() && { return std::move(inverse()); }
+    FftSpec axes(std::vector<int> axes) && { return std::move(this->axes(std::move(axes))); }
+    FftSpec basis(Basis basis) && { return std::move(this->basis(basis)); }
+    FftSpec basis(int axis, Basis basis) && { return std::move(this->basis(axis, basis)); }
+    FftSpec transformLength(int axis, std::int64_t length) && {
+        return std::move(transformLength(axis, length));
+    }
+    FftSpec scale(double factor) && { return std::move(scale(factor)); }
+    FftSpec orthonormal() && { return std::move(orthonormal()); }
+    FftSpec onLoad(Operation<Sample> operation) && { return std::move(onLoad(std::move(operation))); }
+    FftSpec onSpectrum(Operation<Bin> operation) && { return std::move(onSpectrum(std::move(operation))); }
+    FftSpec onStore(Operation<Sample> operation) && { return std::move(onStore(std::move(operation))); }
+    FftSpec inputType(Type type) && { return std::move(inputType(type)); }
+    FftSpec outputType(Type type) && { return std::move(outputType(type)); }
+    FftSpec inputStrides(Strides strides) && { return std::move(inputStrides(std::move(strides))); }
+    FftSpec outputStrides(Strides strides) && { return std::move(outputStrides(std::move(strides))); }
+    FftSpec planarInput() && { return std::move(planarInput()); }
+    FftSpec planarOutput() && { return std::move(planarOutput()); }
+    FftSpec generateInput() && { return std::move(generateInput()); }
+    FftSpec discardOutput() && { return std::move(discardOutput()); }
+    FftSpec effort(Effort effort, TuningOptions options = {}) && {
+        return std::move(this->effort(effort, std::move(options)));
+    }
+    FftSpec workspaceLimit(std::int64_t bytes) && { return std::move(workspaceLimit(bytes)); }
+    FftSpec callerWorkspace() && { return std::move(callerWorkspace()); }
+    FftSpec inPlace() && { return std::move(inPlace()); }
 
 private:
     friend struct detail::Access;

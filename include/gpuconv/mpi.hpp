@@ -10,6 +10,7 @@
 #include <mpi.h>
 
 #include <memory>
+#include <utility>
 #include <vector>
 
 /// Plans whose arrays are spread over MPI ranks. Link to `gpuconv::mpi`.
@@ -36,10 +37,10 @@ public:
     ~DistributedConvolution();
 
     /// As in `Convolution`, with this rank's slab of the taps.
-    DistributedConvolution& setKernel(const ConstView& taps);
-    DistributedConvolution& setKernel(const ConstView& taps, const Stream& stream);
-    DistributedConvolution& setKernel(const std::vector<ConstView>& entries);
-    DistributedConvolution& setKernel(const std::vector<ConstView>& entries, const Stream& stream);
+    DistributedConvolution& setKernel(const ConstView& taps) &;
+    DistributedConvolution& setKernel(const ConstView& taps, const Stream& stream) &;
+    DistributedConvolution& setKernel(const std::vector<ConstView>& entries) &;
+    DistributedConvolution& setKernel(const std::vector<ConstView>& entries, const Stream& stream) &;
 
     /// As in `Convolution`, but the options have no batch and no workspace.
     void apply(const ConstView& input, const View& output, const ApplyOptions& options = {});
@@ -47,6 +48,19 @@ public:
                const ApplyOptions& options = {});
 
     const DistributionInfo& info() const;
+
+    // On a temporary, each setter returns the object itself, so that a reference to the result stays valid.
+
+    DistributedConvolution setKernel(const ConstView& taps) && { return std::move(setKernel(taps)); }
+    DistributedConvolution setKernel(const ConstView& taps, const Stream& stream) && {
+        return std::move(setKernel(taps, stream));
+    }
+    DistributedConvolution setKernel(const std::vector<ConstView>& entries) && {
+        return std::move(setKernel(entries));
+    }
+    DistributedConvolution setKernel(const std::vector<ConstView>& entries, const Stream& stream) && {
+        return std::move(setKernel(entries, stream));
+    }
 
 private:
     struct State;

@@ -4,6 +4,7 @@
 #include <gpuconv/distribution.hpp>
 
 #include <memory>
+#include <utility>
 #include <vector>
 
 namespace gpuconv {
@@ -20,8 +21,8 @@ public:
 
     /// As in `Convolution`, with the whole arrays in host memory. The devices work at once, and the call
     /// returns when all are done. The options have only arrays and parameters.
-    MultiDeviceConvolution& setKernel(const ConstView& taps);
-    MultiDeviceConvolution& setKernel(const std::vector<ConstView>& entries);
+    MultiDeviceConvolution& setKernel(const ConstView& taps) &;
+    MultiDeviceConvolution& setKernel(const std::vector<ConstView>& entries) &;
     void apply(const ConstView& input, const View& output, const ApplyOptions& options = {}) const;
     void apply(const std::vector<ConstView>& inputs, const std::vector<View>& outputs,
                const ApplyOptions& options = {}) const;
@@ -31,6 +32,13 @@ public:
 
     /// Its plan for those, for arrays that stay on the devices. A device without items has none.
     Convolution& part(int device);
+
+    // On a temporary, each setter returns the object itself, so that a reference to the result stays valid.
+
+    MultiDeviceConvolution setKernel(const ConstView& taps) && { return std::move(setKernel(taps)); }
+    MultiDeviceConvolution setKernel(const std::vector<ConstView>& entries) && {
+        return std::move(setKernel(entries));
+    }
 
 private:
     struct State;

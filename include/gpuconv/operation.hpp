@@ -6,6 +6,7 @@
 #include <memory>
 #include <string>
 #include <type_traits>
+#include <utility>
 #include <variant>
 #include <vector>
 
@@ -18,11 +19,16 @@ public:
     Array(std::string name, Type type, Shape shape);
 
     /// The default is dense and row-major.
-    Array& strides(Strides strides);
+    Array& strides(Strides strides) &;
 
     /// Its view may end early, after one element at least. The elements beyond then count as outside it. It
     /// is only for `gather` and `scatter`.
-    Array& openEnded();
+    Array& openEnded() &;
+
+    // On a temporary, each setter returns the object itself, so that a reference to the result stays valid.
+
+    Array strides(Strides strides) && { return std::move(this->strides(std::move(strides))); }
+    Array openEnded() && { return std::move(openEnded()); }
 
 private:
     friend struct detail::Access;
@@ -36,14 +42,20 @@ private:
 class GPUCONV_API ArgmaxOptions {
 public:
     /// Finds a peak in each run of `length` along an axis. The last run may be shorter.
-    ArgmaxOptions& window(int axis, std::int64_t length);
+    ArgmaxOptions& window(int axis, std::int64_t length) &;
 
     /// The integer that tells where a value is. The default is its row-major index over the axes that are
     /// reduced or cut into windows.
-    ArgmaxOptions& label(const Expr& label);
+    ArgmaxOptions& label(const Expr& label) &;
 
     /// Replaces the peaks and labels that the arrays hold only with higher peaks.
-    ArgmaxOptions& running();
+    ArgmaxOptions& running() &;
+
+    // On a temporary, each setter returns the object itself, so that a reference to the result stays valid.
+
+    ArgmaxOptions window(int axis, std::int64_t length) && { return std::move(window(axis, length)); }
+    ArgmaxOptions label(const Expr& label) && { return std::move(this->label(label)); }
+    ArgmaxOptions running() && { return std::move(running()); }
 
 private:
     friend struct detail::Access;

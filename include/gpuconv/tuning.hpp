@@ -6,6 +6,7 @@
 #include <filesystem>
 #include <functional>
 #include <optional>
+#include <utility>
 
 namespace gpuconv {
 
@@ -27,28 +28,37 @@ struct TuningProgress {
 class TuningOptions {
 public:
     /// No candidates are started after this; those that are compiling are finished. The default is 10.
-    TuningOptions& seconds(double budget) {
+    TuningOptions& seconds(double budget) & {
         seconds_ = budget;
         return *this;
     }
 
     /// The most device memory for the arrays that it times on, which are its own. It times a part of the
     /// batch if all does not fit. The default is half of the device's memory.
-    TuningOptions& memoryBytes(std::int64_t bytes) {
+    TuningOptions& memoryBytes(std::int64_t bytes) & {
         memoryBytes_ = bytes;
         return *this;
     }
 
     /// Measures even if the tuning file has a plan, and replaces that.
-    TuningOptions& again() {
+    TuningOptions& again() & {
         again_ = true;
         return *this;
     }
 
     /// Called on the planning thread after each candidate. If it throws, so does planning.
-    TuningOptions& onProgress(std::function<void(const TuningProgress&)> report) {
+    TuningOptions& onProgress(std::function<void(const TuningProgress&)> report) & {
         report_ = std::move(report);
         return *this;
+    }
+
+    // On a temporary, each setter returns the object itself, so that a reference to the result stays valid.
+
+    TuningOptions seconds(double budget) && { return std::move(seconds(budget)); }
+    TuningOptions memoryBytes(std::int64_t bytes) && { return std::move(memoryBytes(bytes)); }
+    TuningOptions again() && { return std::move(again()); }
+    TuningOptions onProgress(std::function<void(const TuningProgress&)> report) && {
+        return std::move(onProgress(std::move(report)));
     }
 
 private:

@@ -6,7 +6,7 @@
 
 namespace gpuconv {
 
-/// That of the library that is running, as "1.0.0". A program keeps working with every later one.
+/// That of the library that is running, as "1.0.0". CHANGELOG.md says what each release changes.
 GPUCONV_API std::string_view version();
 
 } // namespace gpuconv

@@ -27,7 +27,9 @@ concept WritableHostRange = HostRange<R> && std::ranges::borrowed_range<R> &&
 /// `std::array` all convert to one. A view of a `Buffer` keeps its memory alive; any other view does not.
 ///
 /// A view has no shape: the spec gives that. The array's element of lowest address is the view's first
-/// element, also when strides are negative. The view may be longer than the array.
+/// element, also when strides are negative. The view may be longer than the array. But a container, or a
+/// `Buffer` made from one, is refused if it has more taps than a kernel without strides; pass a `subview` of
+/// it.
 class GPUCONV_API ConstView {
 public:
     /// `size` elements of host memory.
@@ -36,7 +38,9 @@ public:
     template <detail::HostRange R>
     ConstView(const R& range)
         : ConstView(std::ranges::data(range), typeOf<std::ranges::range_value_t<R>>,
-                    std::ranges::ssize(range)) {}
+                    std::ranges::ssize(range)) {
+        isContainer_ = true;
+    }
 
     Type type() const { return type_; }
 
@@ -60,6 +64,7 @@ private:
     std::int64_t offset_ = 0;
     std::int64_t size_ = 0;
     Type type_;
+    bool isContainer_ = false; ///< It is all of a container, or of a copy of one.
 };
 
 /// A run of elements to write. See `ConstView`.

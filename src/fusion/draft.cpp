@@ -50,6 +50,7 @@ Draft::Draft(std::span<const Pass> passes, std::string name, std::int64_t groups
     declareArrays();
     declareTile();
     declareItems();
+    parameterWords_[firstItemNumber] = firstItem_;
     for (const Pass& pass : passes) {
         declareParameters(pass);
     }
@@ -91,7 +92,9 @@ int Draft::table() {
 }
 
 int Draft::counters(std::int64_t count) {
-    return addBuffer({Slot::Counters}, countersBuffer(count));
+    ir::Buffer buffer = countersBuffer(count);
+    buffer.aliased = true;
+    return addBuffer({Slot::Counters}, std::move(buffer));
 }
 
 ir::Value Draft::parameter(const Node& node) const {
@@ -143,12 +146,20 @@ void Draft::declareArrays() {
     const bool isInPlace =
         passes_.front().mayBeInPlace && countOf(Slot::Input) > 0 && countOf(Slot::Output) > 0;
 
+    // In a relay, other work-groups write what the later passes read, which `restrict` would rule out.
+    const auto isRelayed = [&](Slot slot) {
+        return std::ranges::any_of(passes_.subspan(1),
+                                   [&](const Pass& pass) { return pass.source.slot == slot; });
+    };
+
     for (const auto& [argument, type, spanBytes] : arrays) {
         const Slot slot = argument.slot;
         const std::string number = countOf(slot) > 1 ? std::to_string(arguments_.size()) : "";
         ir::Buffer buffer = bufferOf(std::string(nameOf(slot)) + number, type, spanBytes);
-        buffer.aliased = slot == Slot::Spectrum ? permutesInPlace
-                                                : isInPlace && (slot == Slot::Input || slot == Slot::Output);
+        buffer.aliased =
+            slot == Slot::Spectrum
+                ? permutesInPlace
+                : isRelayed(slot) || (isInPlace && (slot == Slot::Input || slot == Slot::Output));
         addBuffer(argument, std::move(buffer));
     }
     if (keeper != passes_.end()) {

@@ -37,8 +37,8 @@ ir::Value quotientOf(ir::Value a, std::int64_t divisor) {
         return (a + lift * divisor) / divisor + -lift;
     }
     const ir::Value isNegative = a < 0;
-    const ir::Value magnitude = select(isNegative, -a + (divisor - 1), a) / divisor;
-    return select(isNegative, -magnitude, magnitude);
+    const ir::Value quotient = select(isNegative, -a + -1, a) / divisor;
+    return select(isNegative, -quotient + -1, quotient);
 }
 
 ir::Value computed(const Node& node, const std::vector<ir::Value>& operands) {
@@ -50,6 +50,7 @@ ir::Value computed(const Node& node, const std::vector<ir::Value>& operands) {
         case Op::Multiply: return product(a, b);
         case Op::Divide: return a / b;
         case Op::Quotient: return quotientOf(a, node.integer);
+        case Op::Remainder: return a - quotientOf(a, node.integer) * node.integer;
         case Op::Less: return a < b;
         case Op::LessOrEqual: return a <= b;
         case Op::Equal: return equal(a, b);
@@ -98,7 +99,7 @@ public:
         }
         std::vector<ir::Value> operands(node.operands.size());
         std::ranges::transform(node.operands, operands.begin(),
-                               [&](const Formula& operand) { return of(operand); });
+                               [&](const Formula& operand) { return operandOf(node, operand); });
         known_[&node] = operands.empty()      ? leaf(node)
                         : node.op == Op::Read ? load(node, operands[0], operands[1])
                                               : computed(node, operands);
@@ -111,6 +112,16 @@ public:
     }
 
 private:
+    /// The builder has only one constant 0, but a quotient and an angle depend on its sign.
+    ir::Value operandOf(const Node& node, const Formula& operand) const {
+        const bool isMinusZero = operand->isConstant() && operand->real == 0 && std::signbit(operand->real);
+        if (!isMinusZero || (node.op != Op::Divide && node.op != Op::ArcTangent)) {
+            return of(operand);
+        }
+        ir::Builder& builder = frame_.builder;
+        return fromBits(shiftedLeft(builder.integer(1), 31), builder.integer(0), realScalar(*operand));
+    }
+
     ir::Value leaf(const Node& node) const {
         ir::Builder& builder = frame_.builder;
         if (node.isOfChannel()) {

@@ -38,7 +38,7 @@ std::optional<double> foldedReal(Op op, double a, double b) {
     }
 }
 
-/// It wraps, as the device does.
+/// It wraps, as the device does. `make` leaves a constant that would wrap unfolded.
 std::optional<std::int64_t> foldedInteger(const Node& node, std::int64_t a, std::int64_t b) {
     const auto x = static_cast<std::uint64_t>(a);
     const auto y = static_cast<std::uint64_t>(b);
@@ -47,6 +47,7 @@ std::optional<std::int64_t> foldedInteger(const Node& node, std::int64_t a, std:
         case Op::Add: return x + y;
         case Op::Multiply: return x * y;
         case Op::Quotient: return a / node.integer - (a % node.integer < 0 ? 1 : 0);
+        case Op::Remainder: return a % node.integer + (a % node.integer < 0 ? node.integer : 0);
         case Op::Less: return a < b;
         case Op::LessOrEqual: return a <= b;
         case Op::Equal: return a == b;
@@ -73,6 +74,50 @@ std::optional<Number> folded(const Node& node, Number a, Number b) {
     return node.isReal() ? Number{.real = *value} : Number{.integer = *value != 0 ? 1 : 0};
 }
 
+Bounds boundsOf(Type integers) {
+    return {static_cast<double>(valuesOf(integers).low), static_cast<double>(valuesOf(integers).high)};
+}
+
+Bounds boundsOf(const Node& integer) {
+    const std::vector<Formula>& operands = integer.operands;
+    const Bounds a = operands.empty() ? Bounds() : operands[integer.op == Op::Select ? 1 : 0]->bounds;
+    const Bounds b = operands.empty() ? Bounds() : operands.back()->bounds;
+    const auto own = static_cast<double>(integer.integer);
+    switch (integer.op) {
+        case Op::Constant: return {own, own};
+        case Op::Parameter: {
+            const Bounds ofType = boundsOf(integer.memory.type);
+            return integer.real > 0 ? Bounds{0, integer.real - 1}
+                                    : Bounds{std::max(ofType.low, -0x1p53), std::min(ofType.high, 0x1p53)};
+        }
+        case Op::Read:
+        case Op::Store: return boundsOf(integer.memory.type);
+        case Op::Negate: return {-a.high, -a.low};
+        case Op::Add: return {a.low + b.low, a.high + b.high};
+        case Op::Multiply: {
+            const auto [low, high] =
+                std::minmax({a.low * b.low, a.low * b.high, a.high * b.low, a.high * b.high});
+            constexpr double vast = 0x1p500; // Products of two such bounds are still finite.
+            return {std::clamp(low, -vast, vast), std::clamp(high, -vast, vast)};
+        }
+        case Op::Quotient: return {std::floor(a.low / own), std::floor(a.high / own)};
+        case Op::Remainder: return {0, a.low >= 0 ? std::min(a.high, own - 1) : own - 1};
+        case Op::Select: return {std::min(a.low, b.low), std::max(a.high, b.high)};
+        case Op::Absolute: return {std::max({0.0, a.low, -a.high}), std::max(-a.low, a.high)};
+        default: return integer.bounds;
+    }
+}
+
+void findBounds(Node& integer) {
+    constexpr double nearlyAll = 0x1p63 - 0x1p24; // Bounds are rounded.
+    integer.bounds = boundsOf(integer);
+    const bool mayGrow = integer.op == Op::Negate || integer.op == Op::Add || integer.op == Op::Multiply ||
+                         integer.op == Op::Absolute;
+    const bool startsAnew = integer.op == Op::Read || integer.op == Op::Store;
+    integer.mayWrap = (mayGrow && std::max(-integer.bounds.low, integer.bounds.high) > nearlyAll) ||
+                      (!startsAnew && std::ranges::any_of(integer.operands, &Node::mayWrap));
+}
+
 template <class AnyFunction, class Visit>
 void forEachRoot(AnyFunction& function, const Visit& visit) {
     const auto visitAll = [&](auto&... roots) { ((roots ? visit(roots) : void()), ...); };
@@ -91,9 +136,15 @@ Formula make(Node node) {
     if (!node.operands.empty() && std::ranges::all_of(node.operands, &Node::isConstant)) {
         const Node& a = *node.operands.front();
         const Node& b = *node.operands.back();
-        if (const std::optional<Number> value = folded(node, {a.real, a.integer}, {b.real, b.integer})) {
+        const std::optional<Number> value = folded(node, {a.real, a.integer}, {b.real, b.integer});
+        const bool hasWrapped = value && node.kind == Kind::Integer && node.op != Op::Remainder &&
+                                std::abs(static_cast<double>(value->integer) - boundsOf(node).low) > 0x1p62;
+        if (value && !hasWrapped) {
             node = {.kind = node.kind, .integer = value->integer, .real = value->real};
         }
+    }
+    if (node.kind == Kind::Integer) {
+        findBounds(node);
     }
     node.depth = 0;
     for (const Formula& operand : node.operands) {
@@ -116,9 +167,10 @@ Formula truthFormula(bool value) {
     return make({.kind = Kind::Truth, .integer = value ? 1 : 0});
 }
 
-Formula coordinate(Steps steps) {
+Formula coordinate(Steps steps, Bounds bounds) {
     const bool isZero = std::ranges::count(steps, 0) == std::ssize(steps);
-    return isZero ? integerFormula(0) : make({.op = Op::Coordinate, .steps = std::move(steps)});
+    return isZero ? integerFormula(0)
+                  : make({.op = Op::Coordinate, .steps = std::move(steps), .bounds = bounds});
 }
 
 Formula coordinateAt(Steps steps, int label, std::int64_t index) {

@@ -25,6 +25,12 @@ using Steps = std::vector<std::int64_t>;
 struct Node;
 using Formula = std::shared_ptr<const Node>;
 
+/// The least and the greatest value that an integer may have, to within the rounding of a double.
+struct Bounds {
+    double low = 0;
+    double high = 0;
+};
+
 struct Node {
     enum class Kind { Truth, Integer, Float, Double };
 
@@ -45,7 +51,8 @@ struct Node {
         Add,
         Multiply,
         Divide,
-        Quotient, ///< By `integer`, rounded down.
+        Quotient,  ///< By `integer`, rounded down.
+        Remainder, ///< What that quotient leaves.
         Less,
         LessOrEqual,
         Equal,
@@ -75,6 +82,10 @@ struct Node {
     Memory memory; ///< Of a parameter or a store, only the type.
     int depth = 0;
 
+    // Of an integer. `make` finds these, but a coordinate brings its own bounds.
+    Bounds bounds;
+    bool mayWrap = false; ///< It, or an integer that it is computed from, may not fit in 64 bits.
+
     bool isConstant() const { return op == Op::Constant; }
     bool isReal() const { return kind >= Kind::Float; }
     bool isOfChannel() const { return op >= Op::Value && op <= Op::PreparedFactor; }
@@ -91,7 +102,9 @@ Formula make(Node node);
 
 Formula integerFormula(std::int64_t value);
 Formula truthFormula(bool value);
-Formula coordinate(Steps steps);
+
+/// The default bounds hold for the offsets in any array.
+Formula coordinate(Steps steps, Bounds bounds = {-0x1p45, 0x1p45});
 
 /// A coordinate at a fixed index along one axis.
 Formula coordinateAt(Steps steps, int label, std::int64_t index);

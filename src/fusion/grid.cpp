@@ -194,6 +194,7 @@ ArrayView Grid::viewOf(const Problem& problem, Array array, Slot slot) const {
     const Operand& operand = problem.*array.operand;
     ArrayView view{operand.inWorkspace ? Slot::Workspace : slot, operand, originOf(problem, array),
                    std::vector<AxisMap>(axes.size()), operand.inWorkspace.value_or(0)};
+    view.isSliced = operand.isSliced;
     for (std::size_t g = 0; g < axes.size(); ++g) {
         const Axis& axis = problem.axes[axes[g].axis];
         const Line& line = axis.*array.line;
@@ -268,10 +269,12 @@ bool Grid::holdsTotals() const {
     std::int64_t samples = 1;
     for (const AxisMap& map : input.axes) {
         const Interval taken{map.shift - map.behind, map.shift + map.ahead - 1};
-        if (map.isTransformed && map.link < 0 && map.line.isLinear() &&
-            map.line.support == map.line.stored() && taken.contains(map.line.support)) {
-            samples *= map.line.count;
+        const bool takesEachOnce = map.link < 0 && map.line.isLinear() &&
+                                   map.line.support == map.line.stored() && taken.contains(map.line.support);
+        if (map.isTransformed && !takesEachOnce) {
+            return false;
         }
+        samples *= map.isTransformed ? map.line.count : 1;
     }
     return !input.isSpectral && samples == totals.front()->integer;
 }

@@ -317,9 +317,13 @@ private:
         }
     }
 
+    /// A tiny scale over the number of bins may be less than a float can hold. It then goes in two steps.
     void scale(Values& bins) {
+        const bool isTiny =
+            !isDouble(pass_.type) && std::abs(pass_.scale) < std::numeric_limits<float>::min();
+        const double secondStep = isTiny ? 0x1p-60 : 1;
         for (fft::Complex& bin : bins) {
-            bin = bin * frame_.constant(pass_.scale).re;
+            bin = bin * frame_.constant(pass_.scale / secondStep).re * frame_.constant(secondStep).re;
         }
     }
 

@@ -4,8 +4,8 @@
 #include "fusion/launch.hpp"
 #include "fusion/relay.hpp"
 #include "fusion/reordering.hpp"
+#include "fusion/slicing.hpp"
 #include "fusion/speed/lengths.hpp"
-#include "support/fail.hpp"
 
 #include <algorithm>
 
@@ -36,7 +36,7 @@ bool canFuseSpectrum(const Problem& problem, int largestPrime, const Plan* owner
            });
 }
 
-Stages stagesOf(const Job& job, bool isFused, int largestPrime, Arena& staged) {
+Stages stagesOf(const Job& job, bool isFused, int largestPrime, Staging& staged) {
     Stages stages;
     if (job.problem.isTransform()) {
         for (const Problem& part : job.parts.empty() ? Stages{job.problem} : job.parts) {
@@ -67,37 +67,67 @@ void Job::takeTotalsApart() {
     }
 }
 
+std::string_view reasonForWholeBatch(const Job& job) {
+    const Axis& first = job.problem.axes.front();
+    if (first.isConvolved()) {
+        return job.problem.isTransform() ? "axis 0 of the plan is transformed"
+                                         : "axis 0 of the plan is convolved";
+    }
+    if (first.channel != Channel::None) {
+        return "axis 0 of the plan is the channel axis";
+    }
+    if (first.kind == Axis::Kind::Summed) {
+        return "axis 0 of the plan is summed over";
+    }
+    return job.reductions.empty() ? "a plan with a mean takes its whole batch at once"
+                                  : "a plan with a sum or an argmax takes its whole batch at once";
+}
+
 Pipeline::Pipeline(Job job, const Target& target, const Chooser& choose, const Plan* owner) {
     const int largestPrime = largestPrimeRadix(job.problem.type, target);
-    isFused = !job.problem.onSpectrum || canFuseSpectrum(job.problem, largestPrime, owner);
-    Arena staged = job.staged;
-    Stages stages = stagesOf(job, isFused, largestPrime, staged);
-    if (job.totalsApart && (owner != nullptr || !canFuseTotals(stages, target))) {
+    const bool fusesSpectrum = !job.problem.onSpectrum || canFuseSpectrum(job.problem, largestPrime, owner);
+    if (Staging unused;
+        job.totalsApart &&
+        (owner != nullptr || !canFuseTotals(stagesOf(job, fusesSpectrum, largestPrime, unused), target))) {
         job.takeTotalsApart();
-        staged = job.staged;
-        stages = stagesOf(job, isFused, largestPrime, staged);
     }
-    const std::size_t count = stages.size();
-    separateStore(stages, staged);
-    isFused = isFused && stages.size() == count && job.preceding.empty();
+    const auto allStages = [&](Staging& staging) {
+        Stages stages = stagesOf(job, fusesSpectrum, largestPrime, staging);
+        const std::size_t count = stages.size();
+        separateStore(stages, staging);
+        isFused = fusesSpectrum && stages.size() == count && job.preceding.empty();
+        stages.insert(stages.begin(), job.preceding.begin(), job.preceding.end());
+        stages.insert(stages.end(), job.reductions.begin(), job.reductions.end());
+        return stages;
+    };
+    Staging staging{job.staged};
+    const Stages stages = allStages(staging);
     mainPlan_ = job.preceding.size();
-    stages.insert(stages.begin(), job.preceding.begin(), job.preceding.end());
-    stages.insert(stages.end(), job.reductions.begin(), job.reductions.end());
 
+    std::vector<const Plan*> owners;
     plans.reserve(stages.size()); // The first may become the owner.
     for (const Problem& stage : stages) {
-        if (hasOwnKernel(stage) && owner != nullptr) {
+        owners.push_back(hasOwnKernel(stage) ? owner : nullptr);
+        if (owners.back() != nullptr) {
             const auto [problem, schedule] = Adoption(stage, *owner);
-            plans.emplace_back(problem, retiled(problem, schedule, target), target, staged);
+            plans.emplace_back(problem, retiled(problem, schedule, target), target, staging.arena);
         } else {
             const Problem problem = simplified(stage);
-            plans.emplace_back(problem, choose(problem, target), target, staged);
+            plans.emplace_back(problem, choose(problem, target), target, staging.arena);
         }
         owner = owner == nullptr && hasOwnKernel(stage) ? &plans.back() : owner;
     }
     sizeWorkspace();
+
     if (job.workspaceLimit && workspaceBytes > *job.workspaceLimit) {
-        limitWorkspace(*job.workspaceLimit, staged, target);
+        takeInSlices(*this, job, target, [&](Staging& sliced) {
+            Stages problems = allStages(sliced);
+            for (std::size_t p = 0; p < problems.size(); ++p) {
+                problems[p] = owners[p] != nullptr ? Adoption(problems[p], *owners[p]).problem
+                                                   : simplified(problems[p]);
+            }
+            return problems;
+        });
     }
 
     for (std::size_t p = 0; p < plans.size(); ++p) {
@@ -120,37 +150,6 @@ void Pipeline::sizeWorkspace() {
         workspace.add(counterBytes);
     }
     workspaceBytes = workspace.bytes;
-}
-
-/// Takes the longest slices that fit, evened out. If none does, it gives up relays for their counters.
-void Pipeline::limitWorkspace(std::int64_t limit, Arena staged, const Target& target) {
-    const auto fitsInSlices = [&](std::int64_t sliceItems) {
-        for (Plan& plan : plans) {
-            plan = Plan(plan.problem, plan.schedule, target, staged, sliceItems);
-        }
-        sizeWorkspace();
-        return workspaceBytes <= limit;
-    };
-    if (!fitsInSlices(1)) {
-        for (Plan& plan : plans) {
-            plan.schedule.relayLead.reset();
-        }
-        if (!fitsInSlices(1)) {
-            fail(ErrorCode::LimitExceeded,
-                 "the workspaceLimit is {} bytes, but the plan needs {} even if it takes one item at a time",
-                 limit, workspaceBytes);
-        }
-    }
-
-    const std::int64_t items = itemsOf(main().problem);
-    std::int64_t fitting = 1;
-    for (std::int64_t tooMany = items + 1; tooMany - fitting > 1;) {
-        const std::int64_t middle = (fitting + tooMany) / 2;
-        (fitsInSlices(middle) ? fitting : tooMany) = middle;
-    }
-    if (!fitsInSlices(ceilDivide(items, ceilDivide(items, fitting)))) {
-        fitsInSlices(fitting);
-    }
 }
 
 std::int64_t Pipeline::launches() const {

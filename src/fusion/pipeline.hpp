@@ -25,10 +25,17 @@ struct Job {
     std::optional<TotalsApart> totalsApart; ///< For when the problem's totals cannot be fused.
     std::optional<std::int64_t> workspaceLimit;
 
+    /// If positive, `staged` ends with an array of so many bytes an item, which its functions address from
+    /// the first item of the current slice.
+    std::int64_t slicedItemBytes = 0;
+
     void takeTotalsApart();
 
     bool operator==(const Job&) const = default;
 };
+
+/// Why a call cannot take only some items along axis 0, for a job whose first axis has no `perItem`.
+std::string_view reasonForWholeBatch(const Job& job);
 
 /// The plans of a job, which run in turn. Most jobs have one.
 struct Pipeline {
@@ -43,6 +50,9 @@ struct Pipeline {
 
     /// Of the job's own kernel, if it has one.
     std::int64_t kernelBytes() const;
+
+    /// Sets `workspaceBytes` and `counterBytes` to what the plans need.
+    void sizeWorkspace();
 
     /// A stage whose kernel is a formula, which is prepared once.
     struct Chirps {
@@ -59,9 +69,6 @@ struct Pipeline {
     bool isFused = true;
 
 private:
-    void sizeWorkspace();
-    void limitWorkspace(std::int64_t limit, Arena staged, const Target& target);
-
     std::size_t mainPlan_ = 0;
 };
 

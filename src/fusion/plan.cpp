@@ -13,9 +13,10 @@
 namespace gpuconv::fusion {
 namespace {
 
-bool folds(const Problem& problem) {
-    return std::ranges::any_of(problem.axes,
-                               [](const Axis& axis) { return axis.output.boundary != Boundary::Zero; });
+/// Whether the results along an axis are not simply its elements. So it is in an adjoint whose output has a
+/// boundary to fold back, or has elements that reach no result of the forward plan, and so must be set to 0.
+bool needsCopy(const Line& output) {
+    return output.boundary != Boundary::Zero || !output.support.contains(output.stored());
 }
 
 /// With a dense output, for the workspace.
@@ -34,7 +35,7 @@ Problem staged(Problem problem) {
 }
 
 /// From the staged output to the real one. What lies beyond a boundary is added to the element that it
-/// repeats.
+/// repeats, and the elements outside the output's support get zeros.
 Problem copyOf(Problem problem) {
     const Problem from = staged(problem);
     for (std::size_t a = 0; a < problem.axes.size(); ++a) {
@@ -50,6 +51,8 @@ Problem copyOf(Problem problem) {
             axis.input.period = axis.output.count;
             axis.input.folding = axis.output.boundary;
             axis.output = Line::plain(axis.output.count, axis.output.stride);
+        } else {
+            axis.input.support = std::exchange(axis.output.support, axis.output.stored());
         }
     }
     return {.axes = problem.axes,
@@ -102,6 +105,7 @@ ArrayView roomFor(const Route& route, const std::vector<std::int64_t>& extents, 
     ArrayView output = route.sink;
     const std::shared_ptr<const Function> function = std::exchange(output.operand.function, nullptr);
     output.operand.inWorkspace.reset();
+    output.operand.isSliced = false;
 
     const bool serves = mayOverwrite && output.operand == Operand{route.type} &&
                         route.grid.firstKind == fft::Butterfly::Kind::Complex && !output.isSpectral &&
@@ -185,8 +189,10 @@ Pass copyPass(const Problem& problem, const Route& staging, const Target& target
 
 Problem unfolded(Problem problem) {
     for (Axis& axis : problem.axes) {
-        if (const Line& line = axis.output; line.boundary != Boundary::Zero) {
-            axis.output = Line::plain(line.support.size(), line.stride, line.support.low);
+        if (const Line& line = axis.output; needsCopy(line)) {
+            axis.output = line.support.isEmpty()
+                              ? Line::plain(1, 0, line.first)
+                              : Line::plain(line.support.size(), line.stride, line.support.low);
         }
     }
     return problem;
@@ -203,7 +209,8 @@ Plan::Plan(Problem problemToPlan, Schedule scheduleToFollow, const Target& targe
       grid(unfolded(problem), schedule.lengths, schedule.firstKind()) {
     const std::size_t last = schedule.passes.size() - 1;
     const Tiling& tiling = schedule.passes.back().tiling;
-    const bool copies = folds(problem) || (last == 0 && overwritesInput(problem, grid, tiling));
+    const bool copies = std::ranges::any_of(problem.axes, needsCopy, &Axis::output) ||
+                        (last == 0 && overwritesInput(problem, grid, tiling));
     const bool isSliced = sliceItems < itemsOf(problem) && !overwritesOtherItems(problem, grid);
 
     if (copies) {

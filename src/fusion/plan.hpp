@@ -33,7 +33,8 @@ std::int64_t itemsOf(const Problem& problem);
 /// That of the last factors.
 Role lastRoleOf(const Problem& problem);
 
-/// The problem that the transform's passes solve. An output with a boundary gets room for all of its support.
+/// The problem that the transform's passes solve. Its output is just the support of the real one, which in
+/// an adjoint may be longer or shorter than the array.
 Problem unfolded(Problem problem);
 
 /// Whether a plan of one pass would overwrite samples that other work-groups have yet to read.

@@ -64,6 +64,7 @@ struct Operand {
     bool dropsImaginary = false;   ///< From what is stored.
     std::complex<double> constant; ///< Of `Boundary::Constant`.
     std::optional<std::int64_t> inWorkspace; ///< Its start there, if it lies between two plans.
+    bool isSliced = false;                   ///< The workspace has room only for one slice of its batch.
 
     /// Applied to each element after its load, or before its store.
     std::shared_ptr<const Function> function;
@@ -169,7 +170,8 @@ std::int64_t shortestPaddedLength(const Problem& problem, const Axis& axis);
 /// are given, come in that order.
 Problem simplified(Problem problem, std::span<const int> order = {});
 
-/// The conjugate transpose, on the same prepared kernel. Its output keeps the boundary of the input.
+/// The conjugate transpose, on the same prepared kernel. Its output keeps the boundary and the support of the
+/// input.
 Problem adjointOf(Problem problem);
 
 } // namespace gpuconv::fusion

@@ -1,6 +1,7 @@
 #include "fusion/stages.hpp"
 
 #include "fft/factoring.hpp"
+#include "fusion/launch.hpp"
 #include "support/integers.hpp"
 
 #include <algorithm>
@@ -11,11 +12,17 @@ namespace gpuconv::fusion {
 namespace {
 
 /// Sends the output to a dense array, with no function.
-void stage(Problem& problem, Type type, Arena& workspace) {
+void stage(Problem& problem, Type type, Staging& workspace) {
     problem.output = {type};
     problem.inPlace = false;
     makeDense(problem, outputArray);
-    problem.output.inWorkspace = workspace.add(elementsOf(problem, outputArray) * sizeOf(type));
+
+    const Axis& items = problem.axes.front();
+    problem.output.isSliced =
+        workspace.sliceItems > 0 && items.perItem > 0 && items.output.count > workspace.sliceItems;
+    const std::int64_t elements = problem.output.isSliced ? items.output.stride * workspace.sliceItems
+                                                          : elementsOf(problem, outputArray);
+    problem.output.inWorkspace = workspace.arena.add(elements * sizeOf(type));
 }
 
 Type samplesOf(const Problem& problem) {
@@ -70,8 +77,10 @@ Formula readStaged(const Problem& problem, const Node& leaf) {
     const Memory memory{{Slot::Workspace, 0, problem.output.inWorkspace.value_or(0)},
                         problem.output.type,
                         elementsOf(problem, outputArray) * sizeOf(problem.output.type)};
-    return read(memory,
-                leaf.integer < 0 ? coordinate(steps) : coordinateAt(steps, channelLabel, leaf.integer),
+    const Formula offset =
+        leaf.integer < 0 ? coordinate(steps) : coordinateAt(steps, channelLabel, leaf.integer);
+    const Line& items = problem.axes.front().output;
+    return read(memory, problem.output.isSliced ? offsetInSlice(offset, items.count, items.stride) : offset,
                 leaf.lane);
 }
 
@@ -99,7 +108,7 @@ bool races(const Node& node, const Problem& problem) {
 
 /// Copies what such a node reads to the workspace, by a write of `copies`, and gives the node that reads it
 /// there. All copies of one type share a buffer, since a launch has only so many.
-Formula readCopy(const Node& node, Problem dense, Function& copies, Arena& workspace) {
+Formula readCopy(const Node& node, Problem dense, Function& copies, Staging& workspace) {
     stage(dense, isComplex(node.memory.type) ? realOf(node.memory.type) : node.memory.type, workspace);
     const Formula own = readStaged(dense, {.integer = -1});
     Memory memory = own->memory;
@@ -180,7 +189,7 @@ void transformAlong(Problem& stage, int a, const Problem& transform, bool isSmoo
 
 /// The natural spectrum of an array of a problem, in the workspace. Gives the stage that writes it.
 Problem addSpectrumOf(Stages& stages, const Problem& problem, Array array, int largestPrime,
-                      Arena& workspace) {
+                      Staging& workspace) {
     Problem transform = following(problem, array);
     transform.isReal = problem.isReal;
     for (int a = 0; a < std::ssize(transform.axes); ++a) {
@@ -239,6 +248,16 @@ Problem summed(const Problem& spectra, const Problem& problem) {
 
 } // namespace
 
+Formula offsetInSlice(const Formula& offset, std::int64_t items, std::int64_t stride) {
+    const Formula firstItem = make({.op = Node::Op::Parameter,
+                                    .integer = firstItemNumber,
+                                    .real = static_cast<double>(items),
+                                    .memory = {.type = Type::Int64}});
+    const Formula skipped =
+        make({.op = Node::Op::Multiply, .operands = {firstItem, integerFormula(-stride)}});
+    return make({.op = Node::Op::Add, .operands = {offset, skipped}});
+}
+
 Problem pointwiseProblem(const Shape& shape, Type type, Function function) {
     Problem like{.output = {.type = type, .hasMemory = false}, .type = type};
     for (const std::int64_t extent : shape) {
@@ -248,7 +267,7 @@ Problem pointwiseProblem(const Shape& shape, Type type, Function function) {
     return pointwiseLike(like, std::move(function));
 }
 
-void addTransform(Stages& stages, const Problem& transform, int largestPrime, Arena& workspace) {
+void addTransform(Stages& stages, const Problem& transform, int largestPrime, Staging& workspace) {
     const std::vector<std::vector<int>> groups = groupsOf(transform, largestPrime);
     if (groups.empty()) {
         stages.push_back(transform);
@@ -286,7 +305,7 @@ void addTransform(Stages& stages, const Problem& transform, int largestPrime, Ar
     }
 }
 
-void addUnfusedFilter(Stages& stages, const Problem& problem, int largestPrime, Arena& workspace) {
+void addUnfusedFilter(Stages& stages, const Problem& problem, int largestPrime, Staging& workspace) {
     const auto spectrumOfProduct = [&](Problem product) {
         stage(product, samplesOf(product), workspace);
         stages.push_back(product);
@@ -341,7 +360,7 @@ void addUnfusedFilter(Stages& stages, const Problem& problem, int largestPrime, 
     addTransform(stages, inverse, largestPrime, workspace);
 }
 
-void separateStore(Stages& stages, Arena& workspace) {
+void separateStore(Stages& stages, Staging& workspace) {
     const Problem whole = stages.back();
     if (!whole.output.function || !whole.output.function->readsChannels) {
         return;

@@ -28,6 +28,15 @@ Value integerOp(Op op, Value a, Value b, Range range) {
     return a.builder->pure(op, type, {widened(a), widened(b)}, range);
 }
 
+/// Constants fold as the device would compute them, modulo 2^64.
+std::int64_t wrappedSum(std::int64_t a, std::int64_t b) {
+    return static_cast<std::int64_t>(static_cast<std::uint64_t>(a) + static_cast<std::uint64_t>(b));
+}
+
+std::int64_t wrappedProduct(std::int64_t a, std::int64_t b) {
+    return static_cast<std::int64_t>(static_cast<std::uint64_t>(a) * static_cast<std::uint64_t>(b));
+}
+
 /// An integer as `variable + constant`.
 struct Affine {
     Value variable;
@@ -104,7 +113,7 @@ Value operator+(Value a, Value b) {
     const Affine left = split(a);
     const Affine right = split(b);
     const Value variable = plainSum(left.variable, right.variable);
-    return plainSum(variable, a.builder->integer(left.constant + right.constant));
+    return plainSum(variable, a.builder->integer(wrappedSum(left.constant, right.constant)));
 }
 
 Value operator-(Value a, Value b) {
@@ -153,7 +162,7 @@ Value operator+(Value a, std::int64_t b) {
 Value operator*(Value a, std::int64_t b) {
     const auto [variable, constant] = split(a);
     if (b == 0 || variable.is(0)) {
-        return a.builder->integer(constant * b);
+        return a.builder->integer(wrappedProduct(constant, b));
     }
     if (b == 1) {
         return a;
@@ -161,7 +170,7 @@ Value operator*(Value a, std::int64_t b) {
     const double first = rangeOf(variable).low * static_cast<double>(b);
     const double last = rangeOf(variable).high * static_cast<double>(b);
     const Range range{std::min(first, last), std::max(first, last)};
-    return integerOp(Op::Multiply, variable, a.builder->integer(b), range) + constant * b;
+    return integerOp(Op::Multiply, variable, a.builder->integer(b), range) + wrappedProduct(constant, b);
 }
 
 Value operator/(Value a, std::int64_t b) {

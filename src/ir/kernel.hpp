@@ -108,7 +108,7 @@ struct Buffer {
     int width = 1;
     Packing packing = Packing::None;
     bool written = false;
-    bool aliased = false;          ///< Another argument may reach the same memory.
+    bool aliased = false;          ///< Another argument or work-group may reach the same memory.
     std::int64_t sharedLength = 0; ///< Positive for the one array in shared memory; all others are arguments.
     std::int64_t spanBytes = 0;    ///< How far into an argument the kernel may reach; 0 for a small table.
 

@@ -40,23 +40,23 @@ DistributedConvolution::State& DistributedConvolution::state() const {
     return unlessMoved(state_, "DistributedConvolution");
 }
 
-DistributedConvolution& DistributedConvolution::setKernel(const ConstView& taps) {
+DistributedConvolution& DistributedConvolution::setKernel(const ConstView& taps) & {
     state().setKernel({&taps, 1}, std::nullopt);
     return *this;
 }
 
-DistributedConvolution& DistributedConvolution::setKernel(const ConstView& taps, const Stream& stream) {
+DistributedConvolution& DistributedConvolution::setKernel(const ConstView& taps, const Stream& stream) & {
     state().setKernel({&taps, 1}, stream);
     return *this;
 }
 
-DistributedConvolution& DistributedConvolution::setKernel(const std::vector<ConstView>& entries) {
+DistributedConvolution& DistributedConvolution::setKernel(const std::vector<ConstView>& entries) & {
     state().setKernel(entries, std::nullopt);
     return *this;
 }
 
 DistributedConvolution& DistributedConvolution::setKernel(const std::vector<ConstView>& entries,
-                                                          const Stream& stream) {
+                                                          const Stream& stream) & {
     state().setKernel(entries, stream);
     return *this;
 }

@@ -1,5 +1,6 @@
 #include "operations/expr_state.hpp"
 
+#include "operations/overflow.hpp"
 #include "support/element_type.hpp"
 #include "support/fail.hpp"
 
@@ -34,6 +35,13 @@ void requireKind(const Expr& a, Kind kind, std::string_view use) {
     }
 }
 
+void checkDivision(const Expr& a, std::int64_t divisor) {
+    requireKind(a, Kind::Integer, "a quotient or a remainder");
+    if (divisor < 1) {
+        fail(invalid, "the divisor of a quotient or a remainder is {}; it must be positive", divisor);
+    }
+}
+
 /// Both as integers, or as reals of one kind.
 std::pair<Expr, Expr> alike(const Expr& a, const Expr& b, std::string_view use) {
     return kindOf(a) == Kind::Integer && kindOf(b) == Kind::Integer ? std::pair(a, b) : asReals(a, b, use);
@@ -43,11 +51,52 @@ Expr scalar(Op op, const Expr& a, const Expr& b) {
     return scalarOperation(op, kindOf(a), {a, b});
 }
 
+bool mayWrap(const Expr& a) {
+    return stateOf(a).parts.re->mayWrap;
+}
+
+/// The larger of the magnitudes of a literal's parts; or 0 for anything but a real or complex literal.
+double sizeOfLiteral(const Expr& a) {
+    const auto& [re, im] = stateOf(a).parts;
+    return stateOf(a).isLiteral ? std::max(std::abs(re->real), im ? std::abs(im->real) : 0) : 0;
+}
+
+[[noreturn]] void refuseLiteral(const Expr& a, std::string_view cause) {
+    const auto& [re, im] = stateOf(a).parts;
+    fail(invalid, "the literal {}{} is {}; combine it with the other constants first, or compute in double",
+         re->real, im ? fmt::format("{:+}i", im->real) : "", cause);
+}
+
+/// As `converted`, but a literal that is beyond the kind's range becomes 0 or infinite.
+Expr rounded(const Expr& a, Kind kind, std::string_view use) {
+    requireNumber(a, use);
+    ExprState state = stateOf(a);
+    for (fusion::Formula* part : {&state.parts.re, &state.parts.im}) {
+        if (*part && (*part)->kind != kind) {
+            *part = (*part)->mayWrap ? Unwrapped(*part, kind).asReal()
+                                     : fusion::make({Op::Convert, kind, {*part}});
+        }
+    }
+    state.isLiteral = state.isLiteral && kind == Kind::Double;
+    return exprOf(state);
+}
+
 Expr comparison(Op op, const Expr& first, const Expr& second, std::string_view use) {
     requireNotComplex(first, use);
     requireNotComplex(second, use);
     const auto [a, b] = alike(first, second, use);
-    return scalarOperation(op, Kind::Truth, {a, b});
+    if (!mayWrap(a) && !mayWrap(b)) {
+        return scalarOperation(op, Kind::Truth, {a, b});
+    }
+    ExprState state = stateOf(scalarOperation(op, Kind::Truth, {a, b}));
+    const Unwrapped x(stateOf(a).parts.re, state.precision.value_or(Kind::Float));
+    const Unwrapped y(stateOf(b).parts.re, state.precision.value_or(Kind::Float));
+    state.parts.re =
+        fusion::make({Op::Select,
+                      Kind::Truth,
+                      {fusion::make({Op::And, Kind::Truth, {x.isExact, y.isExact}}), state.parts.re,
+                       fusion::make({op, Kind::Truth, {x.asReal(), y.asReal()}})}});
+    return exprOf(state);
 }
 
 Expr logic(Op op, const Expr& a, const Expr& b, std::string_view use) {
@@ -57,7 +106,7 @@ Expr logic(Op op, const Expr& a, const Expr& b, std::string_view use) {
 }
 
 Expr storedAs(const Expr& a, Type type) {
-    ExprState state = stateOf(a);
+    ExprState state = stateOf(storable(a, type));
     if (const Node& constant = *state.parts.re; constant.isConstant() && isInteger(type)) {
         const Interval values = valuesOf(type);
         const double whole =
@@ -110,13 +159,31 @@ Expr scalarOperation(Op op, Kind kind, std::initializer_list<Expr> operands) {
 }
 
 Expr converted(const Expr& a, Kind kind, std::string_view use) {
-    requireNumber(a, use);
-    ExprState state = stateOf(a);
-    for (fusion::Formula* part : {&state.parts.re, &state.parts.im}) {
-        *part = *part && (*part)->kind != kind ? fusion::make({Op::Convert, kind, {*part}}) : *part;
+    if (const double size = sizeOfLiteral(a); kind == Kind::Float && isBeyondFloat(size)) {
+        refuseLiteral(a, size < 1 ? "too small for a float, which would hold 0" : "too large for a float");
     }
-    state.isLiteral = state.isLiteral && kind == Kind::Double;
+    return rounded(a, kind, use);
+}
+
+Expr storable(const Expr& a, Type type) {
+    if (!mayWrap(a)) {
+        return a;
+    }
+    ExprState state = stateOf(a);
+    const Unwrapped value(state.parts.re,
+                          isDouble(type) ? Kind::Double : state.precision.value_or(Kind::Float));
+    state.parts.re = isInteger(type) ? value.saturated() : value.asReal();
+    state.isLiteral = false;
     return exprOf(state);
+}
+
+void requirePreciseFactors(const Expr& a, const Expr& b, Kind kind) {
+    for (const Expr* factor : {&a, &b}) {
+        if (const double size = sizeOfLiteral(*factor);
+            kind == Kind::Float && size > 0 && size < leastFloatFactor) {
+            refuseLiteral(*factor, "too small a factor for a float, which would hold only its first digits");
+        }
+    }
 }
 
 std::pair<Expr, Expr> asReals(const Expr& a, const Expr& b, std::string_view use) {
@@ -184,6 +251,7 @@ Expr operator-(const Expr& a, const Expr& b) {
 
 Expr operator*(const Expr& a, const Expr& b) {
     const auto [x, y] = alike(a, b, "*");
+    requirePreciseFactors(a, b, kindOf(x));
     if (holdsComplex(x) && holdsComplex(y)) {
         return complex(real(x) * real(y) - imag(x) * imag(y), real(x) * imag(y) + imag(x) * real(y));
     }
@@ -194,17 +262,17 @@ Expr operator*(const Expr& a, const Expr& b) {
 }
 
 Expr quotient(const Expr& a, std::int64_t divisor) {
-    requireKind(a, Kind::Integer, "a quotient or a remainder");
-    if (divisor < 1) {
-        fail(invalid, "the divisor of a quotient or a remainder is {}; it must be positive", divisor);
-    }
+    checkDivision(a, divisor);
     ExprState state = stateOf(a);
     state.parts.re = fusion::make({Op::Quotient, Kind::Integer, {state.parts.re}, divisor});
     return exprOf(state);
 }
 
 Expr operator%(const Expr& a, std::int64_t divisor) {
-    return a - quotient(a, divisor) * divisor;
+    checkDivision(a, divisor);
+    ExprState state = stateOf(a);
+    state.parts.re = remainderOf(state.parts.re, divisor);
+    return exprOf(state);
 }
 
 Expr operator==(const Expr& a, const Expr& b) {
@@ -281,10 +349,9 @@ Expr cast(const Expr& a, Type type) {
     }
     if (isStorage(type)) {
         requireNotComplex(a, fmt::format("a cast to {}", nameOf(type)));
-        return storedAs(stateOf(a).isLiteral && !isInteger(type) ? converted(a, Kind::Float, "cast") : a,
-                        type);
+        return storedAs(stateOf(a).isLiteral && !isInteger(type) ? rounded(a, Kind::Float, "cast") : a, type);
     }
-    ExprState state = stateOf(converted(a, fusion::kindOf(type), "cast"));
+    ExprState state = stateOf(rounded(a, fusion::kindOf(type), "cast"));
     state.parts.im = isComplex(type) && !state.parts.im ? realFormula(0, state.kind()) : state.parts.im;
     state.isLiteral = false;
     return exprOf(state);

@@ -14,6 +14,11 @@ Expr realFunction(Op op, const Expr& a, std::string_view name) {
     return scalarOperation(op, stateOf(x).kind(), {x});
 }
 
+/// Whether a real is negative or -0.
+Expr hasMinusSign(const Expr& x) {
+    return x < 0 || 1 / x < 0;
+}
+
 /// A real 1 in the precision of a number.
 Expr oneLike(const Expr& z) {
     return stateOf(z).isLiteral
@@ -28,6 +33,24 @@ Expr safeScale(const Expr& z) {
     const Expr size = abs(real(z)) + abs(imag(z));
     return select(size > std::ldexp(1, bound), std::ldexp(1, -exponent),
                   select(size < std::ldexp(1, -bound), std::ldexp(1, exponent), oneLike(z)));
+}
+
+/// It is x times the reciprocal of y. At either end of the range, that reciprocal would overflow or lose
+/// digits, so a power of 2 moves from it to x. No step then overflows or underflows unless the quotient does.
+Expr complexQuotient(const Expr& x, const Expr& y) {
+    const double extreme = std::ldexp(1, stateOf(y).kind() == Kind::Double ? 960 : 100);
+    const double step = std::ldexp(1, stateOf(y).kind() == Kind::Double ? 56 : 26);
+    const Expr size = abs(real(y)) + abs(imag(y));
+    const auto towardsOne = [&](double ofLarge) {
+        return select(size > extreme, ofLarge, select(size < 1 / extreme, 1 / ofLarge, oneLike(y)));
+    };
+
+    const Expr scale = safeScale(y);
+    const Expr divisor = y * scale;
+    const Expr square = norm(divisor);
+    const Expr reciprocal = conj(divisor) / square * (scale * towardsOne(step));
+    const Expr isInfinite = square == std::numeric_limits<double>::infinity();
+    return x * towardsOne(1 / step) * select(isInfinite, 0, reciprocal);
 }
 
 /// The hyperbolic sine and cosine. Near 0 the difference of two exponentials would cancel.
@@ -54,10 +77,9 @@ Expr wholePower(const Expr& base, std::int64_t exponent) {
 
 Expr operator/(const Expr& a, const Expr& b) {
     const auto [x, y] = asReals(a, b, "/");
+    requirePreciseFactors(a, b, stateOf(x).kind());
     if (holdsComplex(y)) {
-        const Expr scale = safeScale(y);
-        const Expr divisor = y * scale;
-        return x * (conj(divisor) / norm(divisor)) * scale;
+        return complexQuotient(x, y);
     }
     return holdsComplex(x) ? complex(real(x) / y, imag(x) / y)
                            : scalarOperation(Op::Divide, stateOf(x).kind(), {x, y});
@@ -109,13 +131,13 @@ Expr pow(const Expr& base, const Expr& exponent) {
         return wholePower(x, static_cast<std::int64_t>(n.real));
     }
     if (holdsComplex(x) || holdsComplex(y)) {
-        return select(y == 0, 1, select(x == 0, x, exp(y * log(complex(real(x), imag(x))))));
+        return select(y == 0, 1, select(x == 0 && real(y) > 0, 0, exp(y * log(complex(real(x), imag(x))))));
     }
     const Expr size = select(y == 0 || abs(x) == 1, 1, exp(y * log(abs(x))));
     const Expr ofNegative = select(floor(y) == y, select(floor(y / 2) == y / 2, size, -size),
-                                   select(x == -std::numeric_limits<double>::infinity(), size,
+                                   select(x == 0 || x == -std::numeric_limits<double>::infinity(), size,
                                           std::numeric_limits<double>::quiet_NaN()));
-    return select(x < 0, ofNegative, size);
+    return select(hasMinusSign(x), ofNegative, size);
 }
 
 Expr sin(const Expr& a) {

@@ -34,8 +34,16 @@ inline Expr exprOf(ExprState state) {
     return detail::Access::expr(std::make_shared<const ExprState>(std::move(state)));
 }
 
-/// A number as one of a real kind. `use` is for the message if it is a truth value.
+/// A number as one of a real kind. `use` is for the message if it is a truth value. A literal that a float
+/// cannot hold is refused.
 Expr converted(const Expr& a, fusion::Node::Kind kind, std::string_view use);
+
+/// An integer that may have wrapped is made fit for an array of this type: saturated, or a real. Any other
+/// value stays as it is.
+Expr storable(const Expr& a, Type type);
+
+/// Refuses a literal whose rounding to `kind` would spoil a product or a quotient.
+void requirePreciseFactors(const Expr& a, const Expr& b, fusion::Node::Kind kind);
 
 /// The same, but an integer or a literal becomes a real of the plan's precision, and any other keeps its own.
 Expr asReal(const Expr& a, std::string_view use);

@@ -21,9 +21,14 @@ Expr squaredFrequency(const Bin& bin) {
     return sum;
 }
 
+/// For a constant that may as well round to 0 or to infinity.
+Expr inPrecisionOf(const Sample& sample, const Expr& value) {
+    return cast(value, realOf(detail::Access::state(sample).job.problem.type));
+}
+
 /// A bin that lies on the cutoff counts as within it, whichever way it was rounded.
-Expr signedSquare(const Expr& cutoff, double margin) {
-    return cutoff * abs(cutoff) * (1 + margin * 1e-6);
+Expr signedSquare(const Bin& bin, const Number& cutoff, double margin) {
+    return inPrecisionOf(bin, cutoff.in(bin)*abs(cutoff.in(bin)) * (1 + margin * 1e-6));
 }
 
 } // namespace
@@ -60,22 +65,19 @@ Operation<Sample> accumulate() {
 }
 
 Operation<Bin> lowPass(const Number& cutoff) {
-    return [=](const Bin& b) {
-        return select(squaredFrequency(b) <= signedSquare(cutoff.in(b), 1), b.value(), 0);
-    };
+    return
+        [=](const Bin& b) { return select(squaredFrequency(b) <= signedSquare(b, cutoff, 1), b.value(), 0); };
 }
 
 Operation<Bin> highPass(const Number& cutoff) {
-    return [=](const Bin& b) {
-        return select(squaredFrequency(b) <= signedSquare(cutoff.in(b), 1), 0, b.value());
-    };
+    return
+        [=](const Bin& b) { return select(squaredFrequency(b) <= signedSquare(b, cutoff, 1), 0, b.value()); };
 }
 
 Operation<Bin> bandPass(const Number& low, const Number& high) {
     return [=](const Bin& b) {
         const Expr square = squaredFrequency(b);
-        return select(square >= signedSquare(low.in(b), -1) && square <= signedSquare(high.in(b), 1),
-                      b.value(), 0);
+        return select(square >= signedSquare(b, low, -1) && square <= signedSquare(b, high, 1), b.value(), 0);
     };
 }
 
@@ -85,8 +87,10 @@ Operation<Bin> gaussian(const Number& sigma) {
         const Shape& lengths = detail::Access::state(b).lengths;
         Expr gain = 1.0;
         for (int axis = 0; axis < std::ssize(lengths); ++axis) {
-            gain = lengths[axis] > 0 ? gain * exp(-0.5 * norm(twoPi * sigma.in(b)) * norm(b.frequency(axis)))
-                                     : gain;
+            gain =
+                lengths[axis] > 0
+                    ? gain * exp(inPrecisionOf(b, -0.5 * norm(twoPi * sigma.in(b))) * norm(b.frequency(axis)))
+                    : gain;
         }
         return b.value() * gain;
     };
@@ -108,7 +112,7 @@ Operation<Bin> shift(int axis, const Number& samples) {
         // The whole samples turn the phase by a multiple of 1 / length, which integers give exactly.
         const std::int64_t n = b.length(axis);
         const Expr delay = samples.in(b);
-        const Expr whole = cast(floor(delay), Type::Int32) % n;
+        const Expr whole = cast(floor(delay), Type::Int64) % n;
         const Expr turns = b.index(axis) * whole % n / n + b.frequency(axis) * (delay - floor(delay));
         const Expr factor = polar(1, -twoPi * turns);
         return b.value() * select(b.isNyquist(axis), real(factor), factor);

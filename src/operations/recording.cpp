@@ -71,7 +71,12 @@ Expr Sample::State::leaf(const Source& source) const {
 }
 
 Expr Sample::State::coordinate(const Strides& steps, std::int64_t origin) const {
-    return exprOf({{fusion::coordinate(steps)}, precision()}) + origin;
+    fusion::Bounds bounds;
+    for (std::size_t a = 0; a < shape.size(); ++a) {
+        const double reach = static_cast<double>(steps[a]) * static_cast<double>(shape[a] - 1);
+        (reach < 0 ? bounds.low : bounds.high) += reach;
+    }
+    return exprOf({{fusion::coordinate(steps, bounds)}, precision()}) + origin;
 }
 
 Expr Sample::State::indexAlong(int axis) const {
@@ -165,7 +170,7 @@ fusion::Write Sample::State::writeOf(const fusion::Memory& memory, const Expr& o
             ? converted(value,
                         fusion::kindOf(memory.type) == Node::Kind::Double ? Node::Kind::Double : precision(),
                         "")
-            : value;
+            : storable(value, memory.type);
     if (stateOf(conj(number)).parts.im && !isComplex(memory.type)) {
         fail(invalid, "a complex value cannot be stored to an array of {}; use real, abs or norm",
              nameOf(memory.type));
@@ -243,7 +248,8 @@ std::shared_ptr<const fusion::Function> Sample::State::finish() const {
         return nullptr;
     }
     return std::make_shared<const fusion::Function>(
-        fusion::Function{stateOf(current).parts, stateOf(condition).parts.re, writes, readsChannels, runs});
+        fusion::Function{stateOf(storable(current, job.problem.output.type)).parts,
+                         stateOf(condition).parts.re, writes, readsChannels, runs});
 }
 
 ArrayLayout layoutOf(const Array& array) {

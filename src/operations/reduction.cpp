@@ -1,6 +1,7 @@
 #include "operations/reduction.hpp"
 
 #include "fusion/speed/occupancy.hpp"
+#include "support/copy_on_write.hpp"
 #include "support/fail.hpp"
 #include "support/integers.hpp"
 
@@ -186,7 +187,7 @@ Expr inPlanPrecision(const Recording& recording, const Expr& value, std::string_
 } // namespace
 
 void addSum(Recording& recording, const Shape& windows, const Expr& term, const fusion::Memory& totals,
-            const Expr& offset) {
+            const Expr& offset, double factor) {
     Reduction reduction(recording, windows,
                         {stateOf(term).parts.re->isReal() ? stagedType(term) : Type::Int64});
     if (!reduction.stageRuns(term)) {
@@ -194,38 +195,43 @@ void addSum(Recording& recording, const Shape& windows, const Expr& term, const 
     }
     reduction.reduce(
         {0}, [](const Term& a, const Term& b) { return Term{a[0] + b[0]}; },
-        [&](const Term& total) { return std::vector{recording.writeOf(totals, offset, total[0])}; });
+        [&](const Term& total) {
+            return std::vector{recording.writeOf(totals, offset, factor == 1 ? total[0] : total[0] * factor)};
+        });
+}
+
+void scaledSum(const Sample& sample, const Array& totals, const Expr& value, double factor) {
+    Recording& recording = Access::state(sample);
+    const Shape windows = windowsOf(recording, totals);
+    const Results results(recording, totals, windows);
+    const bool counts =
+        stateOf(value).kind() == fusion::Node::Kind::Integer && isInteger(results.memory.type);
+    const Expr term = counts ? value : inPlanPrecision(recording, value, "sum");
+
+    addSum(recording, windows, term, results.memory, results.offset, factor);
 }
 
 ArgmaxOptions::State& ArgmaxOptions::edit() {
-    const auto fresh = std::make_shared<State>(state_ ? *state_ : State());
-    state_ = fresh;
-    return *fresh;
+    return ownedState(state_);
 }
 
-ArgmaxOptions& ArgmaxOptions::window(int axis, std::int64_t length) {
+ArgmaxOptions& ArgmaxOptions::window(int axis, std::int64_t length) & {
     edit().windows.emplace_back(axis, length);
     return *this;
 }
 
-ArgmaxOptions& ArgmaxOptions::label(const Expr& label) {
+ArgmaxOptions& ArgmaxOptions::label(const Expr& label) & {
     edit().label = label;
     return *this;
 }
 
-ArgmaxOptions& ArgmaxOptions::running() {
+ArgmaxOptions& ArgmaxOptions::running() & {
     edit().isRunning = true;
     return *this;
 }
 
 void Sample::sum(const Array& totals, const Expr& value) const {
-    const Shape windows = windowsOf(state_, totals);
-    const Results results(state_, totals, windows);
-    const bool counts =
-        stateOf(value).kind() == fusion::Node::Kind::Integer && isInteger(results.memory.type);
-    const Expr term = counts ? value : inPlanPrecision(state_, value, "sum");
-
-    addSum(state_, windows, term, results.memory, results.offset);
+    scaledSum(*this, totals, value, 1);
 }
 
 void Sample::argmax(const Array& peaks, const Array& labels, const Expr& value,

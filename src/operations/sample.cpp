@@ -1,5 +1,6 @@
 #include "operations/recording.hpp"
 
+#include "support/copy_on_write.hpp"
 #include "support/fail.hpp"
 #include "support/integers.hpp"
 
@@ -53,8 +54,9 @@ struct Place {
                  layout.shape.size());
         }
         for (std::size_t a = 0; a < index.size(); ++a) {
-            offset = offset + index[a] * layout.strides[a];
-            isInside = isInside && index[a] > -1 && index[a] < layout.shape[a];
+            const Expr along = storable(index[a], Type::Int64);
+            offset = offset + along * layout.strides[a];
+            isInside = isInside && along > -1 && along < layout.shape[a];
         }
         if (declared.lengthNumber > 0) {
             isInside = isInside && offset < exprOf({{declared.length()}, recording.precision()});
@@ -73,17 +75,15 @@ Array::Array(std::string name, Type type, Shape shape)
     : state_(std::make_shared<State>(State{std::move(name), type, std::move(shape)})) {}
 
 Array::State& Array::edit() {
-    const auto fresh = std::make_shared<State>(*state_);
-    state_ = fresh;
-    return *fresh;
+    return ownedState(state_);
 }
 
-Array& Array::strides(Strides strides) {
+Array& Array::strides(Strides strides) & {
     edit().strides = std::move(strides);
     return *this;
 }
 
-Array& Array::openEnded() {
+Array& Array::openEnded() & {
     edit().isOpenEnded = true;
     return *this;
 }

@@ -147,6 +147,8 @@ void Signature::putNumbers(const ApplyOptions& options, std::span<std::int64_t> 
         const bool isWhole = re == std::floor(re) && std::abs(re) <= 0x1p53;
         const auto whole = isWhole ? static_cast<std::int64_t>(re) : 0;
         if ((value.imag() != 0 && !isComplex(type)) ||
+            (realOf(type) == Type::Float32 && !isInteger(type) &&
+             isBeyondFloat(std::max(std::abs(re), std::abs(value.imag())))) ||
             (isInteger(type) && (!isWhole || !valuesOf(type).contains({whole, whole})))) {
             fail(invalid, "the parameter '{}' of {} is {}{}, which {} cannot hold", name, stage, re,
                  value.imag() != 0 ? fmt::format("{:+}i", value.imag()) : "", nameOf(type));
@@ -165,17 +167,17 @@ void Signature::putNumbers(const ApplyOptions& options, std::span<std::int64_t> 
     }
 }
 
-ApplyOptions& ApplyOptions::array(std::string name, const ConstView& view) {
+ApplyOptions& ApplyOptions::array(std::string name, const ConstView& view) & {
     arrays_.insert_or_assign(std::move(name), BoundArray{view, false});
     return *this;
 }
 
-ApplyOptions& ApplyOptions::array(std::string name, const View& view) {
+ApplyOptions& ApplyOptions::array(std::string name, const View& view) & {
     arrays_.insert_or_assign(std::move(name), BoundArray{view, true});
     return *this;
 }
 
-ApplyOptions& ApplyOptions::parameter(std::string name, std::complex<double> value) {
+ApplyOptions& ApplyOptions::parameter(std::string name, std::complex<double> value) & {
     parameters_.insert_or_assign(std::move(name), value);
     return *this;
 }

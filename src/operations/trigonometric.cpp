@@ -29,6 +29,7 @@ struct End {
     Strides strides;
     std::int64_t origin = 0;
     std::shared_ptr<const Function> function;
+    bool isSliced = false; ///< It holds only the current slice of the batch.
 };
 
 End endOf(const ArrayLayout& layout, fusion::Slot slot, const fusion::Operand& operand) {
@@ -80,7 +81,13 @@ private:
         return recording_.coordinate(steps) + index * step;
     }
 
-    Expr offsetAt(const Expr& index) const { return coordinateAt(end_.strides, index) + end_.origin; }
+    Expr offsetAt(const Expr& index) const {
+        ExprState offset = stateOf(coordinateAt(end_.strides, index) + end_.origin);
+        if (end_.isSliced) {
+            offset.parts.re = fusion::offsetInSlice(offset.parts.re, recording_.shape[0], end_.strides[0]);
+        }
+        return exprOf(offset);
+    }
 
     /// The job's function at an element. Its writes join those of the part.
     Function mapped(const Expr& index, const Expr& value) {
@@ -181,7 +188,12 @@ End roomBetween(fusion::Job& job, const ArrayLayout& input, const ArrayLayout& o
     }
     const ArrayLayout dense = checkedLayout("workspace", realOf(problem.type), shape, std::nullopt);
     const fusion::Argument place{fusion::Slot::Workspace, 0, job.staged.add(dense.spanBytes())};
-    return {fusion::Memory{place, dense.type, dense.spanBytes()}, dense.strides};
+    if (job.workspaceLimit && problem.axes.front().perItem > 0) {
+        job.slicedItemBytes = dense.strides[0] * sizeOf(dense.type);
+    }
+    return {.memory = fusion::Memory{place, dense.type, dense.spanBytes()},
+            .strides = dense.strides,
+            .isSliced = job.slicedItemBytes > 0};
 }
 
 } // namespace

@@ -54,7 +54,9 @@ void Executable::forEachLaunch(const Bindings& bound, std::int64_t items, const 
     for (auto opening = steps_.begin(); opening != steps_.end();) {
         const auto end =
             std::find_if(opening + 1, steps_.end(), [](const Step& step) { return step.launch.opensSlice; });
-        const std::int64_t slice = opening->launch.sliceItems > 0 ? opening->launch.sliceItems : items;
+        const auto sliced =
+            std::find_if(opening, end, [](const Step& step) { return step.launch.sliceItems > 0; });
+        const std::int64_t slice = sliced != end ? sliced->launch.sliceItems : items;
         std::int64_t first = 0;
         do {
             for (const Step& step : std::ranges::subrange(opening, end)) {

@@ -30,8 +30,8 @@ Logarithm checkedLogarithm(std::string_view name, std::complex<double> point) {
 /// Bluestein: n k = (n^2 + k^2 - (k - n)^2) / 2 makes the sum a convolution.
 PlanState planOf(const Device& device, const Lines& lines, std::int64_t points, Logarithm start,
                  Logarithm ratio) {
-    const Type type = complexOf(lines.type());
-    const Lines results = lines.with(type, points);
+    const Type type = complexOf(arithmeticOf(lines.type()));
+    const Lines results = lines.with(complexOf(lines.type()), points);
     const std::int64_t lags = lines.length + points - 1;
     checkTable(device, "chirp", type, lags);
 
@@ -61,6 +61,7 @@ PlanState planOf(const Device& device, const Lines& lines, std::int64_t points, 
                                         .onStore([&](const Sample& s) {
                                             return s.value() * s.read(Array("after", type, {points}));
                                         })
+                                        .outputType(results.type())
                                         .outputStrides(results.strides()));
     convolution.setKernel(powers(lags, [&](std::int64_t i) { return -chirp(i - (lines.length - 1)); }));
     device.synchronize();

@@ -17,7 +17,9 @@ Type productType(Type samples, Type taps) {
 
 FirShape::FirShape(Type ofSamples, const ConstView& allTaps, const FirOptions& options)
     : FirOptions(options), sampleType(ofSamples), tapType(allTaps.type()),
-      outputType(productType(ofSamples, tapType)), taps(checkedLength("number of taps", allTaps.size())) {
+      outputType(productType(ofSamples, tapType)),
+      sumType(productType(arithmeticOf(ofSamples), arithmeticOf(tapType))),
+      taps(checkedLength("number of taps", allTaps.size())) {
     checkedLength("number of channels", channels);
     checkedLength("decimation", decimation);
     checkedLength("number of samples in a chunk", cappedProduct(checkedLength("chunk", chunk), channels));
@@ -33,7 +35,7 @@ ConvolutionSpec FirShape::convolution(const Shape& input, std::int64_t count) co
         .axes({-1})
         .mode(Mode::Valid)
         .generateInput()
-        .inputType(isComplex(sampleType) ? outputType : realOf(outputType))
+        .inputType(isComplex(sampleType) ? sumType : realOf(sumType))
         .kernelType(tapType)
         .kernelStrides({taps, 1})
         .discardOutput();

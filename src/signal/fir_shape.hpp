@@ -22,6 +22,7 @@ struct FirShape : FirOptions {
     Type sampleType;
     Type tapType;
     Type outputType;
+    Type sumType;      ///< That of arithmetic, which is double for wide integers too.
     std::int64_t taps; ///< Of one channel.
 };
 

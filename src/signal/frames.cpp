@@ -85,7 +85,8 @@ Expr Frames::sample(const Sample& s, const std::string& name, const Expr& frame,
                     const Expr& condition) const {
     const Expr time = frame * hop + s.index(-1) - margin;
     const auto at = [&](const Expr& index, const Expr& isWanted) {
-        return cast(s.gather(lines.array(name), inLine(s, index), condition && isWanted), lines.valueType());
+        return cast(s.gather(lines.array(name), inLine(s, index), condition && isWanted),
+                    arithmeticOf(lines.type()));
     };
     if (extension <= Extension::Zeros) {
         return at(time, true);

@@ -27,6 +27,11 @@ struct Frames {
     /// That of the samples in the transforms, which is complex if the spectra are two-sided.
     Type type() const { return isOneSided ? realOf(lines.type()) : complexOf(lines.type()); }
 
+    /// The same, but in double for wide integers.
+    Type arithmeticType() const {
+        return isOneSided ? arithmeticOf(lines.type()) : complexOf(arithmeticOf(lines.type()));
+    }
+
     std::int64_t bins() const { return isOneSided ? transformLength / 2 + 1 : transformLength; }
 
     /// Of so many frames, as they lie in the signals.

@@ -28,6 +28,7 @@ Plan hilbert(const Device& device, Type type, const Shape& shape, const HilbertO
                                 .axes({-1})
                                 .mode(Mode::Circular)
                                 .generateInput()
+                                .inputType(arithmeticOf(type))
                                 .inputStrides(lines.strides())
                                 .onLoad(sample)
                                 .onSpectrum(quarterTurn)

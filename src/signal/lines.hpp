@@ -25,7 +25,7 @@ struct Lines {
 
     Type type() const { return signals.type; }
 
-    /// That of arithmetic, which is complex if the samples are.
+    /// That of results, which is complex if the samples are.
     Type valueType() const { return isComplex(type()) ? type() : realOf(type()); }
 
     Shape shape() const { return {outer, inner, length}; }

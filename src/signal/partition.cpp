@@ -17,8 +17,8 @@ Partition::Partition(const Device& device, const FirShape& filter, const History
     : filter_(filter), period_(period),
       perTurn_(ceilDivide(filter.channels, std::min(period / filter.chunk, mostTurns))),
       turns_(ceilDivide(filter.channels, perTurn_)), name_("ahead" + std::to_string(period)),
-      array_(name_, filter.outputType, {filter.channels, period}),
-      ring_(Buffer(device, filter.outputType, cappedProduct(filter.channels, period))),
+      array_(name_, filter.sumType, {filter.channels, period}),
+      ring_(Buffer(device, filter.sumType, cappedProduct(filter.channels, period))),
       convolution_(device, specOf(history)), kernels_{convolution_.kernel()} {
     const ConvolutionSpec spec = specOf(history);
     while (filter.tapsPerChannel && std::ssize(kernels_) < turns_) {

@@ -32,6 +32,7 @@ struct Resampling {
                         .mode(Mode::Circular)
                         .scale(static_cast<double>(up))
                         .generateInput()
+                        .inputType(arithmeticOf(from.type()))
                         .inputStrides(grid.strides())
                         .onLoad([&](const Sample& s) {
                             return s.gather(from.array("input"), inLine(s, quotient(s.index(-1), up)),

@@ -28,6 +28,7 @@ Plan spectraOf(const Device& device, const Frames& frames, const SpectrogramOpti
                                             .axes({-1})
                                             .transformLength(-1, frames.transformLength)
                                             .generateInput()
+                                            .inputType(frames.arithmeticType())
                                             .inputStrides(frames.strides())
                                             .onLoad([&](const Sample& s) {
                                                 return frames.sample(s, "input", s.index(Frames::frameAxis));

@@ -1,3 +1,4 @@
+#include "operations/reduction.hpp"
 #include "signal/device_memory.hpp"
 #include "signal/frames.hpp"
 #include "support/integers.hpp"
@@ -54,8 +55,8 @@ public:
     Fft ofSlices(const Device& device) const {
         const std::int64_t size = results_.signals.size();
         const auto addUp = [&](const Sample& s) {
-            s.sum(Array("output", results_.type(), {size, 1}),
-                  isComplex(results_.type()) ? s.value() : real(s.value()));
+            scaledSum(s, Array("output", results_.type(), {size, 1}),
+                      isComplex(results_.type()) ? s.value() : real(s.value()), perFrame());
         };
         return {device,
                 FftSpec(results_.type(), {slices(), size, 1}).axes({-1}).onStore(addUp).discardOutput()};
@@ -76,15 +77,18 @@ private:
         Strides strides = results_.strides();
         shape.insert(shape.begin() + Frames::frameAxis, axes, 1);
         strides.insert(strides.begin() + Frames::frameAxis, axes, 1);
-        bin.sum(Array("output", results_.type(), shape).strides(strides),
-                product * (frames_.multiplicity(bin) / static_cast<double>(frames_.count)));
+        scaledSum(bin, Array("output", results_.type(), shape).strides(strides),
+                  product * frames_.multiplicity(bin), slices() == 1 ? perFrame() : 1);
     }
+
+    double perFrame() const { return 1 / static_cast<double>(frames_.count); }
 
     template <class Spec>
     Spec finished(Spec spec) const {
         spec.axes({-1})
             .transformLength(-1, frames_.transformLength)
             .generateInput()
+            .inputType(frames_.arithmeticType())
             .onLoad(frames_.taper())
             .discardOutput();
         return perSlice_ > 1 ? spec.workspaceLimit(ampleWorkspaceBytes) : spec;

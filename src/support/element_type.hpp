@@ -4,6 +4,8 @@
 
 #include <gpuconv/types.hpp>
 
+#include <limits>
+
 namespace gpuconv {
 
 constexpr bool isComplex(Type type) {
@@ -16,6 +18,27 @@ constexpr bool isDouble(Type type) {
 
 constexpr bool isInteger(Type type) {
     return type >= Type::Int8;
+}
+
+/// Whether a float cannot hold every value of this type, so that a plan with such an array computes in
+/// double.
+constexpr bool needsDouble(Type type) {
+    return isDouble(type) || type == Type::Int32 || type == Type::UInt32 || type == Type::Int64;
+}
+
+/// The type that values of this type are computed in. It is complex if they are.
+constexpr Type arithmeticOf(Type type) {
+    return isComplex(type) ? type : needsDouble(type) ? Type::Float64 : Type::Float32;
+}
+
+/// Below this magnitude a float has fewer than 20 bits, and a double fewer than 49: too few for a factor.
+inline constexpr double leastFloatFactor = 0x1p-130;
+inline constexpr double leastDoubleFactor = 0x1p-1026;
+
+/// Whether a float would hold this finite number as infinite, or would hold it as 0 though it is not.
+constexpr bool isBeyondFloat(double magnitude) {
+    return magnitude > 0 && magnitude <= std::numeric_limits<double>::max() &&
+           (magnitude <= 0x1p-150 || magnitude >= 0x1.ffffffp127);
 }
 
 /// Of an integer type.

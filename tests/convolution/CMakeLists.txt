@@ -1,6 +1,7 @@
 # Through the public API, but for the choice of schedules, on whichever device GPUCONV_DEVICE names.
 add_executable(gpuconv-tests
     answers_test.cpp
+    corners_test.cpp
     errors_test.cpp
     fft_test.cpp
     functions_test.cpp
@@ -12,6 +13,7 @@ add_executable(gpuconv-tests
     operations_test.cpp
     prepared_test.cpp
     promises_test.cpp
+    ranges_test.cpp
     ready_made_test.cpp
     reductions_test.cpp
     relay_test.cpp
@@ -37,8 +39,8 @@ target_link_libraries(gpuconv-tests
     PRIVATE gpuconv-trials gpuconv-internal gpuconv-test-main Threads::Threads ${GPUCONV_FFTW_LONG_DOUBLE})
 
 # The interpreter takes every trial. The back ends that compile take a part.
-foreach(tag answers devices errors fft functions gathering operations prepared promises ready-made reductions schedules sizes
-        soak storage streams sweep tuning)
+foreach(tag answers corners devices errors fft functions gathering operations prepared promises ranges ready-made reductions
+        schedules sizes soak storage streams sweep tuning)
     gpuconv_add_test(reference.${tag} gpuconv-tests "[${tag}]" GPUCONV_DEVICE=reference)
 endforeach()
 foreach(device cuda hip)
@@ -46,7 +48,7 @@ foreach(device cuda hip)
     gpuconv_add_test(${device}.huge gpuconv-tests "[huge]" GPUCONV_DEVICE=${device})
 endforeach()
 gpuconv_add_test(opencl.trials gpuconv-tests "[sizes],[sweep]" GPUCONV_DEVICE=opencl GPUCONV_TEST_PARTS=400)
-gpuconv_add_test(opencl.calls gpuconv-tests "[answers],[errors],[prepared],[promises],[soak],[streams]" GPUCONV_DEVICE=opencl)
+gpuconv_add_test(opencl.calls gpuconv-tests "[answers],[corners],[errors],[prepared],[promises],[ranges],[soak],[streams]" GPUCONV_DEVICE=opencl)
 gpuconv_add_test(opencl.operations gpuconv-tests "[functions],[operations]" GPUCONV_DEVICE=opencl GPUCONV_TEST_PARTS=1200)
 gpuconv_add_oclgrind_test(oclgrind.sweep gpuconv-tests "[sweep]" GPUCONV_DEVICE=opencl GPUCONV_TEST_PARTS=300)
 

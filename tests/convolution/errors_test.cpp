@@ -81,7 +81,7 @@ TEST_CASE("A call with the wrong views launches nothing", "[errors]") {
     std::vector<float> host = before;
     checkFails([&] { convolution.apply(host, View(host).subview(7)); }, invalid, "share elements");
     Convolution inPlace(device, floats({8}, {3}).mode(Mode::Same).inPlace());
-    checkFails([&] { inPlace.setKernel(before).apply(host, View(host).subview(1)); }, invalid,
+    checkFails([&] { inPlace.setKernel(randomFloats(3, 2)).apply(host, View(host).subview(1)); }, invalid,
                "share elements");
     CHECK(host == before);
 

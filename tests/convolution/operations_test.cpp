@@ -21,11 +21,13 @@ TEST_CASE("Random operations are right in small random specs under tiny limits, 
     constexpr std::size_t count = 1200;
     const std::vector<trials::Outcome> outcomes = checkOperations(1, count, {.mostElements = 150});
     if (outcomes.size() == count) {
-        checkCoverage(outcomes,
-                      {"launches: 3", "launches: 5", "channel(", "vector{", "input()", "oldOutput()",
-                       "storeIf", "onSpectrum(write", "onStore(write", "inputSpectrum()", "kernelSpectrum()",
-                       "isNyquist", "sumSpectra", "planarKernel", "prepareInput", "inPlace", "OverlapSave",
-                       "Direct", "items"});
+        checkCoverage(
+            outcomes,
+            {"launches: 3",      "launches: 5", "channel(",         "vector{",       "input()",
+             "oldOutput()",      "storeIf",     "onSpectrum(write", "onStore(write", "inputSpectrum()",
+             "kernelSpectrum()", "isNyquist",   "sumSpectra",       "planarKernel",  "prepareInput",
+             "inPlace",          "OverlapSave", "Direct",           "items",         "mean(",
+             "for each slice"});
     }
 }
 

@@ -68,8 +68,9 @@ TEST_CASE_METHOD(Filter, "A swap of kernels changes one plan, and neither kernel
     CHECK(applied(swapped.setKernel(b.setTaps(second)), input) == alone(spec, second));
     CHECK(applied(kept, input) == alone(spec, first));
 
-    b.setTaps(input);
-    CHECK(applied(swapped, input) == alone(spec, input));
+    const std::vector<float> third = randomFloats(first.size(), 9);
+    b.setTaps(third);
+    CHECK(applied(swapped, input) == alone(spec, third));
     CHECK(applied(swapped.setKernel(a), input) == alone(spec, first));
 }
 

@@ -57,4 +57,17 @@ TEST_CASE("A relay that fills the GPU repeats exactly, on two streams and with a
     CHECK((resultOf(other) == expected));
 }
 
+TEST_CASE("What the work-groups of a relay pass to each other is not declared restrict", "[corners]") {
+    for (const Type type : {Type::Float32, Type::ComplexFloat32}) {
+        const PlanInfo info =
+            planFor("sm_90", ConvolutionSpec(type, {300, 1 << 18}, {1 << 18}).mode(Mode::Circular));
+        REQUIRE(info.describe().find("relay") != std::string::npos);
+        const std::string source = info.source();
+        CHECK(source.find("__restrict__ input") != std::string::npos);
+        CHECK(source.find("__restrict__ counters,") == std::string::npos);
+        CHECK(source.find(type == Type::ComplexFloat32 ? "__restrict__ output" : "__restrict__ workspace") ==
+              std::string::npos);
+    }
+}
+
 } // namespace gpuconv::test

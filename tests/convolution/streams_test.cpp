@@ -132,8 +132,8 @@ TEST_CASE_METHOD(Rows, "A wrong workspace, stream or batch is refused", "[stream
     CHECK(output.read<float>() == Floats(size, 7));
 
     Convolution unbatched(device, ConvolutionSpec(Type::Float32, {300}, {41}));
-    checkFails([&] { unbatched.setKernel(input).apply(input, output, ApplyOptions().batch(1)); }, invalid,
-               "axis 0 of the plan is convolved");
+    checkFails([&] { unbatched.setKernel(input.subview(0)).apply(input, output, ApplyOptions().batch(1)); },
+               invalid, "axis 0 of the plan is convolved");
 }
 
 TEST_CASE("Host arrays larger than the device go through it in pieces", "[streams]") {

@@ -1,6 +1,7 @@
 #include "support/catch.hpp"
 #include "support/check_trials.hpp"
 #include "support/trial_options.hpp"
+#include "trials/problem.hpp"
 #include "trials/random_trial.hpp"
 
 namespace gpuconv::test {
@@ -68,6 +69,17 @@ TEST_CASE("Small random specs are right under tiny limits", "[sweep]") {
 
     checkCoverage(outcomes, {"kernels in a loop", "terms in a loop", "launches: 3", "launches: 5",
                              "for one part of them", "for each slice"});
+}
+
+TEST_CASE("Adjoints write zeros for the taps that a short grid leaves out", "[sweep]") {
+    std::vector<Trial> trials;
+    for (unsigned seed = 300000; trials.size() < 60; ++seed) {
+        Trial trial = trials::randomTrial(seed, {.mostElements = 60, .mostAxes = 3});
+        if (trial.adjoint && trial.prepareInput && trials::Problem(trial).dropsTaps()) {
+            trials.push_back(std::move(trial));
+        }
+    }
+    checkTrials(trials);
 }
 
 TEST_CASE("Larger random specs are right under tiny limits", "[sweep]") {

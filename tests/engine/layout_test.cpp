@@ -1,5 +1,5 @@
 #include "array_layout.hpp"
-#include "support/catch.hpp"
+#include "support/fixtures.hpp"
 
 #include <algorithm>
 #include <random>
@@ -54,6 +54,21 @@ TEST_CASE("Overlap of huge interleaved arrays is decided exactly", "[layout]") {
     CHECK_FALSE(overlapsItself(colour));
     CHECK_FALSE(overlap(colour, colour, 4));
     CHECK(overlap(colour, colour, 4 * (300001 * std::int64_t{77777} + 3 * 5555)));
+}
+
+TEST_CASE("Interleaved arrays with unlike rows are told apart, and tangled ones refused", "[layout]") {
+    const ArrayLayout even{.shape = {1000000, 1000}, .strides = {2000, 2}};
+    const ArrayLayout odd{.shape = {1000000, 1000}, .strides = {2002, 2}};
+    CHECK_FALSE(overlap(even, odd, 4));
+
+    // No sum of few of these strides is another such sum, but only a long search could show that.
+    const ArrayLayout tangled{.name = "output",
+                              .shape = Shape(8, 9),
+                              .strides = {90000000019, 83100700471, 77702030603, 71130500909, 67007770051,
+                                          61234500677, 59990100313, 53570090237}};
+    checkFails([&] { overlapsItself(tangled); }, ErrorCode::LimitExceeded, "too tangled");
+    checkFails([&] { overlap(tangled, tangled, 4 * std::int64_t{12345677}); }, ErrorCode::LimitExceeded,
+               "too tangled");
 }
 
 } // namespace gpuconv::test

@@ -22,7 +22,8 @@ Trial distributableTrial(unsigned seed) {
         const trials::Axis& cut = *std::ranges::find_if(problem.axes, &trials::Axis::convolved);
         const bool repeatsOften = problem.reach(cut).count + cut.lags.count >
                                   20 * std::min(cut.samples, cut.grid > 0 ? cut.grid : cut.samples);
-        if (!trial.prepareInput && !repeatsOften && (seed % 3 == 0 || cut.samples >= 6)) {
+        if (!trial.prepareInput && !trials::isWideInteger(trial.typeOfInput()) && !repeatsOften &&
+            (seed % 3 == 0 || cut.samples >= 6)) {
             trial.callerWorkspace = false;
             trial.planarInput = trials::isComplex(trial.typeOfInput()) && dice.oneIn(5);
             trial.planarKernel = trials::isComplex(trial.typeOfKernel()) && dice.oneIn(5);

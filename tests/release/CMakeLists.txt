@@ -1,10 +1,18 @@
-# Programs and files from release 1.0, which every later release must take as they are. Never edit them: a release
-# that adds to the API adds a folder.
+# Programs and stored files from each release, a folder for each.
+#
+# A program that follows a release's manual keeps working. Change one here only for a break that users gain from, and
+# only by the upgrade step that CHANGELOG.md gives; never keep code in the library just so that it runs.
+# Never change a stored file: every later release opens it whole, as it is or through a tested migration.
 add_executable(gpuconv-release-cpp 1.0/program.cpp)
 add_executable(gpuconv-release-c 1.0/program.c)
 foreach(language cpp c)
     target_link_libraries(gpuconv-release-${language} PRIVATE gpuconv::gpuconv)
 endforeach()
+
+# It calls each function of an operation just to see that it compiles.
+if(NOT MSVC)
+    target_compile_options(gpuconv-release-cpp PRIVATE -Wno-unused-result)
+endif()
 
 if(TARGET gpuconv::mpi)
     add_executable(gpuconv-release-mpi 1.0/program_mpi.cpp)

@@ -41,6 +41,7 @@ void addAxis(Options& options, const Problem& problem, const AxisOptions& along)
     const trials::Range full{problem.delays(axis).first, axis.samples + problem.delays(axis).count - 1};
     add(options, "mode of one axis", along.mode.has_value());
     add(options, "long kernel", axis.lags.count > axis.samples);
+    add(options, "one sample", axis.samples == 1);
     add(options, "origin", along.origin.has_value());
     add(options, "origin outside the taps", !axis.lags.contains(0));
     add(options, "window", along.window.has_value());
@@ -71,6 +72,9 @@ void addKernel(Options& options, const Problem& problem, const Trial& trial) {
 
 void addCall(Options& options, const Trial& trial) {
     addEach<Type>(options, {"float", "double", "complex float", "complex double"}, trial.typeOfInput());
+    add(options, "wide integers", trials::isWideInteger(trial.typeOfInput()));
+    add(options, "sumSpectra", !trial.summedAxes.empty());
+    add(options, "planar", trial.planarInput || trial.planarKernel || trial.planarOutput);
     add(options, "mixed types", trial.typeOfKernel() != trial.typeOfInput());
     add(options, "inputStrides", !trial.inputStrides.empty());
     add(options, "kernelStrides", !trial.kernelStrides.empty());
@@ -112,11 +116,13 @@ bool excludes(std::string_view a, std::string_view b) {
     const auto across = [&](Names these, Names those) { return among(a, these) && among(b, those); };
     const auto within = [&](Names names) { return a != b && across(names, names); };
 
-    return within({"float", "double", "complex float", "complex double"}) ||
+    return within({"float", "double", "complex float", "complex double", "wide integers"}) ||
            within({"full matrix", "symmetric matrix", "Hermitian matrix"}) ||
            within({"Fft", "OverlapSave", "Direct"}) ||
            across({"OverlapSave", "Direct"}, {"transformLength", "awkward transformLength"}) ||
-           across({"inPlace"}, {"bank", "outputStrides", "prepareInput"}) ||
+           across({"inPlace"}, {"bank", "outputStrides", "prepareInput", "sumSpectra"}) ||
+           across({"planar"},
+                  {"wide integers", "pieces", "separateInputs", "separateEntries", "separateOutputs"}) ||
            across({"pieces"}, {"adjoint", "second plan", "getSpectrum", "setSpectrum"}) ||
            across({"adjoint"}, {"Constant"});
 }

@@ -17,8 +17,9 @@ void Caller::setKernel(Convolution& plan, StridedArray& operand, const std::vect
             return;
         }
         std::vector<ConstView> parts(views.begin(), views.end());
-        for (std::size_t part = 0; part < unread.size(); ++part) {
-            parts[part] = unread[part] ? ConstView(nullptr, operand.type(), 0) : parts[part];
+        for (std::size_t part = 0; part < parts.size() && trial_.separateEntries && !unread.empty(); ++part) {
+            const std::size_t entry = part * unread.size() / parts.size();
+            parts[part] = unread[entry] ? ConstView(nullptr, parts[part].type(), 0) : parts[part];
         }
         stream_ ? plan.setKernel(parts, *stream_) : plan.setKernel(parts);
     });

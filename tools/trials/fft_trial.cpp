@@ -144,14 +144,14 @@ public:
     }
 
 private:
-    void setFlag(const char* name, FftSpec& (FftSpec::*setter)(), bool flag) {
+    void setFlag(const char* name, FftSpec& (FftSpec::*setter)() &, bool flag) {
         if (flag) {
             (spec_.*setter)();
             setters_ += fmt::format(".{}()", name);
         }
     }
 
-    void setType(const char* name, FftSpec& (FftSpec::*setter)(Type), std::optional<Type> type) {
+    void setType(const char* name, FftSpec& (FftSpec::*setter)(Type) &, std::optional<Type> type) {
         if (type) {
             (spec_.*setter)(*type);
             setters_ += fmt::format(".{}({})", name, nameOf(*type));
@@ -159,7 +159,7 @@ private:
     }
 
     template <class List>
-    void setList(const char* name, FftSpec& (FftSpec::*setter)(List), const List& list) {
+    void setList(const char* name, FftSpec& (FftSpec::*setter)(List) &, const List& list) {
         if (!list.empty()) {
             (spec_.*setter)(list);
             setters_ += fmt::format(".{}({{{}}})", name, fmt::join(list, ", "));
@@ -204,10 +204,15 @@ private:
         });
     }
 
+    Scene loadScene(const Field& input) const {
+        return {.value = input, .meanAxes = trial_.call.items ? std::vector<bool>() : geometry_.transformed};
+    }
+
     Field forward(const Field& input) {
         const Field samples =
-            trial_.loads ? operations_.drawLoad({input}, geometry_.halvedAxis ? Ending::Real : Ending::Any)
-                         : input;
+            trial_.loads
+                ? operations_.drawLoad(loadScene(input), geometry_.halvedAxis ? Ending::Real : Ending::Any)
+                : input;
         ExactArray whole = resized(samples.exact(), geometry_.grid);
         transform_(whole, geometry_.transformed, -1);
 
@@ -217,7 +222,8 @@ private:
     }
 
     Field inverse(const Field& input) {
-        const Field bins = filtered(trial_.loads ? operations_.drawLoad({input}, Ending::Complex) : input);
+        const Field bins =
+            filtered(trial_.loads ? operations_.drawLoad(loadScene(input), Ending::Complex) : input);
         const ExactArray whole = inverseTransform(resized(bins.exact(), geometry_.grid),
                                                   geometry_.transformed, geometry_.halvedAxis, transform_);
         return scaled(resized(whole, trial_.samples), inverseDoubt(bins, geometry_.lengths),
@@ -262,7 +268,7 @@ private:
                   info.workspaceBytes(), [&](const auto&... arguments) { plan.apply(arguments...); });
 
         require(info.launches() <= trial_.mostLaunches.value_or(info.launches()), "too many launches");
-        if (hasButterflies(geometry_.lengths, trial_.type, trial_.limits)) {
+        if (hasButterflies(geometry_.lengths, trial_.type, trial_.limits) && !operations_.takesMean()) {
             require(takesLaunches(info, info.passes(), trial_.call.inPlace ? 1 : 0),
                     "launches do not match passes");
         }

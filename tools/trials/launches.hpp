@@ -6,11 +6,11 @@
 
 namespace gpuconv::trials {
 
-/// For one seed in three, it is limited to two thirds of the workspace that it would take, if it can be.
+/// For one seed in two, it is limited to two thirds of the workspace that it would take, if it can be.
 template <class Plan, class Spec>
 Plan planned(const Device& device, Spec spec, unsigned seed) {
     Plan plan(device, spec);
-    if (const std::int64_t limit = plan.info().workspaceBytes() * 2 / 3; limit > 0 && seed % 3 == 0) {
+    if (const std::int64_t limit = plan.info().workspaceBytes() * 2 / 3; limit > 0 && seed % 2 == 0) {
         try {
             plan = Plan(device, spec.workspaceLimit(limit));
         } catch (const Error& error) {

@@ -19,7 +19,7 @@ constexpr std::int64_t mostSeparateChannels = 4;
 
 /// With a parity, the spectrum may lack the taps that reach no output.
 bool hasKnownSpectrum(const Problem& problem) {
-    return (!problem.hasPromises() || problem.usesEveryTap()) &&
+    return (!problem.hasPromises() || problem.usesEveryTap()) && !problem.dropsTaps() &&
            std::ranges::all_of(problem.axes, [](const Axis& axis) {
                return !axis.convolved || (axis.grid > 0 && axis.grid <= longestGrid);
            });
@@ -69,12 +69,13 @@ public:
 
 private:
     Trial drawTrial(const Population& population) {
-        const bool tapless = filters_ && dice_.oneIn(5);
+        const bool tapless = filters_ && dice_.oneIn(4);
         for (;;) {
             Trial trial = randomTrial(dice_.between(0, 999999999), population);
-            if (tapless && !dropTaps(trial)) {
+            if (isWideInteger(trial.typeOfInput()) || (tapless && !dropTaps(trial))) {
                 continue;
             }
+            trial.filters = filters_;
             if (filters_ && (!hasKnownSpectrum(Problem(trial)) || !fillsGrid(Problem(trial)))) {
                 continue;
             }
@@ -100,17 +101,25 @@ private:
         Trial plain{trial.typeOfInput(),
                     trial.input,
                     {1},
-                    dice_.oneIn(2) ? Mode::Circular : Mode::Same,
+                    dice_.oneIn(3) ? Mode::Circular : Mode::Same,
                     trial.limits};
         for (int a = 0; a < std::ssize(problem.axes); ++a) {
             if (problem.axes[a].convolved) {
                 plain.axes.push_back(a);
             }
             if (problem.axes[a].convolved && plain.mode != Mode::Circular) {
-                plain.along.push_back({.axis = a, .transformLength = trial.input[a] + dice_.between(0, 5)});
+                const Boundary boundary = dice_.pick(allBoundaries);
+                plain.along.push_back({.axis = a,
+                                       .boundary = boundary,
+                                       .transformLength = trial.input[a] + dice_.between(0, 9)});
+                plain.constant = boundary == Boundary::Constant ? 0.75 : plain.constant;
             }
         }
+        if (!trial.inPlace && dice_.oneIn(4)) {
+            plain.outputType = complexTypeOf(plain.type);
+        }
         plain.tapless = true;
+        plain.summedAxes = trial.summedAxes;
         plain.inputStrides = trial.inputStrides;
         plain.inPlace = trial.inPlace;
         plain.scale = trial.scale;
@@ -119,19 +128,16 @@ private:
         return true;
     }
 
-    /// A batch axis may hold channels, or be summed over.
+    /// A batch axis that is not summed over may hold channels.
     void drawBatchRoles(Trial& trial) {
         const Problem problem(trial);
         const Shape shape = problem.publicOutputShape();
         for (int a = trial.items ? 1 : 0; a < std::ssize(shape); ++a) {
-            if (problem.axisNumbered(a).convolved || (trial.matrix && a == problem.rowAxis)) {
+            if (problem.axisNumbered(a).convolved || std::ranges::count(trial.summedAxes, a) > 0) {
                 continue;
             }
             if (!trial.matrix && !trial.channelAxis && shape[a] <= 8 && dice_.oneIn(2)) {
                 trial.channelAxis = a;
-            } else if (!trial.inPlace && dice_.oneIn(6)) {
-                trial.summedAxes.push_back(a);
-                trial.outputStrides.clear();
             }
         }
     }
@@ -178,8 +184,12 @@ private:
         if (widens) {
             trial_.outputType = complexTypeOf(trial_.typeOfOutput());
         }
-        return operations_.drawLoad({input, channelAxis()},
-                                    input.isComplex() || widens ? Ending::Complex : Ending::Real);
+        Scene scene{input, channelAxis()};
+        const Problem problem(trial_);
+        for (int a = 0; a < std::ssize(input.shape) && !trial_.items; ++a) {
+            scene.meanAxes.push_back(problem.axisNumbered(a).convolved);
+        }
+        return operations_.drawLoad(scene, input.isComplex() || widens ? Ending::Complex : Ending::Real);
     }
 
     Field convolved(const Field& input, const ExactArray& kernel) {
@@ -273,7 +283,7 @@ private:
     }
 
     void checkLaunches(const PlanInfo& info) const {
-        if (isFusable_ && !operations_.storeReadsChannels()) {
+        if (isFusable_ && !operations_.storeReadsChannels() && !operations_.takesMean()) {
             require(info.isFused(), "the plan is not fused");
             require(takesLaunches(info, 2 * info.passes() - 1, trial_.inPlace ? 1 : 0),
                     "launches do not match passes");

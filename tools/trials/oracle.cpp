@@ -108,6 +108,10 @@ ExactArray extended(const Problem& problem, const ExactArray& input, const std::
     return gathered(input, sampleMaps(problem, positions), problem.constant);
 }
 
+ExactArray foldedBack(const Problem& problem, const ExactArray& values, const std::vector<Range>& positions) {
+    return scattered(values, sampleMaps(problem, positions), problem.inputShape());
+}
+
 Expected expectedResult(const Problem& problem, const ExactArray& input, const ExactArray& kernel,
                         Transform transform) {
     const Sum sum(problem);
@@ -123,8 +127,7 @@ Expected expectedInputAdjoint(const Problem& problem, const ExactArray& output, 
     const ExactArray h = flipped(problem, delayedMatrix(problem, kernel));
     const ExactArray x =
         exactSum(output, h, problem.convolved(), sum.transposedStart(h), sum.extents, transform);
-    return withRms(problem, output, h,
-                   scattered(x, sampleMaps(problem, sum.positions), problem.inputShape()));
+    return withRms(problem, output, h, foldedBack(problem, x, sum.positions));
 }
 
 Expected expectedKernelAdjoint(const Problem& problem, const ExactArray& output, const ExactArray& input,

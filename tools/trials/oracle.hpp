@@ -15,6 +15,9 @@ struct Expected {
 /// The input at these positions along the convolved axes, inside it or not.
 ExactArray extended(const Problem& problem, const ExactArray& input, const std::vector<Range>& positions);
 
+/// The transpose of `extended`: each value is added to the sample that its position repeats.
+ExactArray foldedBack(const Problem& problem, const ExactArray& values, const std::vector<Range>& positions);
+
 /// The whole matrix, with a tap for each of the problem's `delays`.
 ExactArray delayedMatrix(const Problem& problem, const ExactArray& kernel);
 

@@ -80,7 +80,9 @@ std::int64_t Axis::elementOf(std::int64_t lag) const {
 
 Problem::Problem(const Trial& trial)
     : matrix(trial.matrix), correlate(trial.correlate), constant(trial.constant),
-      real(!isComplex(trial.typeOfInput()) && !isComplex(trial.typeOfKernel())) {
+      real(!isComplex(trial.typeOfInput()) && !isComplex(trial.typeOfKernel()) &&
+           !(trial.filters && isComplex(trial.typeOfOutput()))),
+      fillsGrid(trial.filters || !trial.prepareInput) {
     addAxes(trial);
 
     std::vector<AxisOptions> options(axes.size());
@@ -212,9 +214,32 @@ Range Problem::reach(const Axis& axis) const {
     return {axis.window.first - t.last(), axis.window.count + t.count - 1};
 }
 
-Range Problem::held(const Axis& axis) const {
+Range Problem::needed(const Axis& axis) const {
     const Range input{0, axis.samples};
     return axis.boundary == Boundary::Zero || axis.mode == Mode::Circular ? input : hull(input, reach(axis));
+}
+
+Range Problem::held(const Axis& axis) const {
+    const Range least = needed(axis);
+    if (!axis.convolved || axis.boundary == Boundary::Zero || !fillsGrid) {
+        return least;
+    }
+    Range grid{-((axis.grid - axis.samples) / 2), axis.grid};
+    grid.first += std::max<std::int64_t>(least.last() - grid.last(), 0);
+    grid.first -= std::max<std::int64_t>(grid.first - least.first, 0);
+    return grid;
+}
+
+std::int64_t Problem::shortestGrid(const Axis& axis, Range delays) const {
+    const Range there = needed(axis);
+    const Range taken{axis.window.first - delays.last(), axis.window.count + delays.count - 1};
+    return std::max({there.count, taken.last() - there.first + 1, there.last() - taken.first + 1});
+}
+
+bool Problem::dropsTaps() const {
+    return std::ranges::any_of(axes, [&](const Axis& axis) {
+        return axis.grid > 0 && axis.mode != Mode::Circular && axis.grid < shortestGrid(axis, delays(axis));
+    });
 }
 
 bool Problem::usesEveryTap() const {

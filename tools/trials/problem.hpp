@@ -69,8 +69,17 @@ struct Problem {
     /// The positions that the sum reads.
     Range reach(const Axis& axis) const;
 
+    /// The positions of the input, and of as much of its boundary as the sum reads.
+    Range needed(const Axis& axis) const;
+
     /// The positions that a fixed grid holds.
     Range held(const Axis& axis) const;
+
+    /// The shortest grid on which these delays alias no sample into the window.
+    std::int64_t shortestGrid(const Axis& axis, Range delays) const;
+
+    /// Whether some fixed grid is so short that it leaves out taps, which reach no output.
+    bool dropsTaps() const;
 
     /// Whether every tap along every axis meets a sample on its way to the window.
     bool usesEveryTap() const;
@@ -81,7 +90,8 @@ struct Problem {
     std::vector<bool> absent;
     bool correlate;
     Exact constant;
-    bool real; ///< Whether both operands are.
+    bool real;      ///< Whether the spectrum is half of one, as of real operands.
+    bool fillsGrid; ///< Whether a boundary fills a fixed grid.
 
 private:
     int positionOf(int number) const;

@@ -12,6 +12,9 @@ struct Scene {
     Field value;
     std::optional<int> channelAxis;
 
+    /// At the load, the axes that a mean runs over; or empty if the plan may take none.
+    std::vector<bool> meanAxes;
+
     /// In the spectrum, the transform's length along each axis, or 0 along a batch axis.
     Shape lengths;
     std::optional<Field> inputSpectrum;

@@ -16,6 +16,9 @@ Field RandomOperations::drawLoad(Scene scene, Ending ending) {
     if (dice_.oneIn(3)) {
         loads_.push_back(drawMap("onLoad", scene, shape, Ending::Any));
     }
+    if (!scene.meanAxes.empty() && dice_.oneIn(3)) {
+        loads_.push_back(lessMean(scene));
+    }
     loads_.push_back(drawMap("onLoad", scene, shape, ending));
     return scene.value;
 }
@@ -60,6 +63,27 @@ Field RandomOperations::drawStore(Scene scene, Ending ending) {
     return Field::of(shape, [&](const Index& i) {
         return test.field[i].value == 0.0L ? (*scene.oldOutput)[i] : scene.value[i];
     });
+}
+
+/// Only half of the mean goes, or nothing would be left of a single sample.
+Operation<Sample> RandomOperations::lessMean(Scene& scene) {
+    const Field values = scene.value;
+    Shape kept = values.shape;
+    for (std::size_t a = 0; a < kept.size(); ++a) {
+        kept[a] = scene.meanAxes[a] ? 1 : kept[a];
+    }
+    const auto share =
+        static_cast<long double>(elementsOf(kept)) / static_cast<long double>(values.values.size());
+
+    Field means = Field::of(kept, [](const Index&) { return Estimate(); });
+    forEachIndex(values.shape, [&](const Index& i) {
+        const Estimate term = values[i] * 1.0; // It gains the doubt of one rounding.
+        Estimate& mean = means.values[&means[i] - means.values.data()];
+        mean = {mean.value + term.value * share, mean.doubt + term.doubt * share, term.isComplex};
+    });
+    scene.value = Field::of(values.shape, [&](const Index& i) { return values[i] - means[i] * 0.5; });
+    text_ += "\n  .onLoad(value() - mean(value()) * 0.5)";
+    return [](const Sample& s) { return s.value() - s.mean(s.value()) * 0.5; };
 }
 
 Formula RandomOperations::drawFormula(FormulaMaker& maker, Ending ending) {

@@ -39,11 +39,13 @@ public:
     const Bindings& bindings() const { return bindings_; }
     const std::string& text() const { return text_; }
     bool storeReadsChannels() const { return storeReadsChannels_; }
+    bool takesMean() const { return text_.find("mean(") != std::string::npos; }
 
 private:
     /// One operation, which turns the scene's value into one of this shape.
     Operation<Sample> drawMap(const char* stage, Scene& scene, const Shape& shape, Ending ending);
     Operation<Sample> drawWrite(const char* stage, const Scene& scene);
+    Operation<Sample> lessMean(Scene& scene);
     Formula drawFormula(FormulaMaker& maker, Ending ending);
 
     Dice& dice_;

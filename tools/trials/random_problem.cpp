@@ -11,10 +11,19 @@ enum class Role { Batch, Channel, Convolved };
 
 /// A grid that holds the input, the taps and the window, and on which nothing aliases.
 std::int64_t safeLength(const Problem& problem, const Axis& axis) {
-    const Range held = problem.held(axis);
-    const Range reach = problem.reach(axis);
-    return std::max({held.count, problem.delays(axis).count, axis.window.count, reach.last() - held.first + 1,
-                     held.last() - reach.first + 1});
+    const Range delays = problem.delays(axis);
+    return std::max({problem.shortestGrid(axis, delays), delays.count, axis.window.count});
+}
+
+/// The shortest grid that a spec takes. It has no room for the taps that reach no output.
+std::int64_t tightLength(const Problem& problem, const Axis& axis) {
+    const Range all = problem.delays(axis);
+    if (axis.boundary != Boundary::Zero || problem.matrix == Matrix::Hermitian) {
+        return problem.shortestGrid(axis, all);
+    }
+    const std::int64_t first = std::max(all.first, axis.window.first - (axis.samples - 1));
+    const std::int64_t last = std::min(all.last(), axis.window.last());
+    return first > last ? axis.samples : problem.shortestGrid(axis, {first, last - first + 1});
 }
 
 /// About the number of values in the largest array that a plan or the oracle works on.
@@ -168,8 +177,9 @@ private:
 
         int n = dice_.between(1, longest_);
         int k = dice_.oneIn(3) ? n : dice_.between(1, dice_.oneIn(2) ? longest_ : std::min(longest_, 5));
-        if (dice_.oneIn(6)) {
-            n = dice_.between(1, std::min(n, 4)); // The boundary then repeats many times.
+        if (dice_.oneIn(5)) {
+            n = dice_.oneIn(3) ? 1
+                               : dice_.between(1, std::min(n, 4)); // The boundary then repeats many times.
         }
 
         // A promise leaves only the taps that have a mirror image, so most origins are central.
@@ -258,7 +268,8 @@ private:
         } else if (needs_.fixedGrid || !dice_.oneIn(3)) {
             const std::int64_t least = safeLength(problem, axis);
             const std::int64_t roomy = dice_.between(least, least + least / 2);
-            along.transformLength = dice_.pick<std::int64_t>({least, roomy, (least + 36) / 37 * 37});
+            along.transformLength =
+                dice_.pick<std::int64_t>({least, roomy, (least + 36) / 37 * 37, tightLength(problem, axis)});
         }
     }
 

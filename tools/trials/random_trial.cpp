@@ -51,6 +51,7 @@ public:
         trial.prepareInput = !trial.inPlace && dice_.oneIn(5);
 
         drawTypes(trial);
+        drawSums(trial);
         drawConstant(trial);
         drawPlanning(trial);
         drawKernelLayout(trial);
@@ -58,11 +59,13 @@ public:
         drawOutputLayout(trial);
         drawCall(trial);
 
-        if (dice_.oneIn(7)) {
+        const bool mayGoInPieces = !isWideInteger(trial.typeOfInput()) || trial.constant == 0.0;
+        if (dice_.oneIn(7) && mayGoInPieces) {
             trial.onHost = true;
             trial.memory = elementsOf(Problem(trial).outputShape()) * dice_.between(1, 4);
             return trial;
         }
+        drawPlanes(trial);
         drawAdjoint(trial);
         if (dice_.oneIn(5)) {
             trial.sharer = std::make_shared<Trial>(sharerOf(trial));
@@ -87,9 +90,36 @@ private:
             trial.outputType =
                 population_.float64 && dice_.oneIn(2) ? Type::ComplexFloat64 : Type::ComplexFloat32;
         }
+        if (population_.float64 && dice_.oneIn(12)) {
+            trial.type = Type::Float32;
+            trial.inputType = dice_.pick<Type>({Type::Int32, Type::UInt32, Type::Int64, Type::Int64});
+            trial.kernelType.reset();
+            trial.outputType = Type::Int64;
+        }
         if (trial.inPlace && trial.typeOfOutput() != trial.typeOfInput()) {
             trial.inputType = trial.outputType = trial.typeOfOutput();
         }
+    }
+
+    void drawSums(Trial& trial) {
+        const Problem problem(trial);
+        for (int a = 0; a < std::ssize(problem.publicOutputShape()) && !trial.inPlace; ++a) {
+            const bool isChannel = trial.matrix && a == problem.rowAxis;
+            if (!problem.axisNumbered(a).convolved && !isChannel && dice_.oneIn(6)) {
+                trial.summedAxes.push_back(a);
+            }
+        }
+    }
+
+    /// Beside separate channels, planar arrays could take too many views.
+    void drawPlanes(Trial& trial) {
+        if (trial.separateInputs || trial.separateEntries || trial.separateOutputs) {
+            return;
+        }
+        trial.planarInput = isComplex(trial.typeOfInput()) && dice_.oneIn(6);
+        trial.planarKernel = isComplex(trial.typeOfKernel()) && dice_.oneIn(6);
+        trial.planarOutput =
+            trial.inPlace ? trial.planarInput : isComplex(trial.typeOfOutput()) && dice_.oneIn(6);
     }
 
     void drawConstant(Trial& trial) {
@@ -123,7 +153,8 @@ private:
 
     /// Whether an array of so many channels comes as separate views, beside others that may take 13.
     bool separates(const Trial& trial, std::int64_t views) {
-        return trial.matrix && views <= mostViews - 13 && dice_.oneIn(3);
+        const bool hasPlanes = trial.planarInput || trial.planarKernel || trial.planarOutput;
+        return trial.matrix && !hasPlanes && views <= mostViews - 13 && dice_.oneIn(3);
     }
 
     void drawKernelLayout(Trial& trial) {
@@ -152,7 +183,8 @@ private:
         trial.callerWorkspace = dice_.oneIn(4);
 
         const Problem problem(trial);
-        const bool batched = !problem.axes[0].convolved && (!trial.matrix || problem.rowAxis > 0);
+        const bool batched = !problem.axes[0].convolved && (!trial.matrix || problem.rowAxis > 0) &&
+                             std::ranges::count(trial.summedAxes, 0) == 0;
         if (batched && dice_.oneIn(2)) {
             trial.items = dice_.between(dice_.oneIn(8) ? 0 : 1, problem.axes[0].window.count);
         }
@@ -164,7 +196,8 @@ private:
         const bool hasGradient =
             !problem.isTriangle() && trial.absent.empty() &&
             !anyConvolved(problem, [](const Axis& axis) { return axis.order == Lags::NonNegative; });
-        trial.adjoint = trial.constant == 0.0 && std::ranges::count(written, 0) == 0 &&
+        const bool maySaturate = trial.typeOfInput() == Type::Int32 || trial.typeOfInput() == Type::UInt32;
+        trial.adjoint = trial.constant == 0.0 && std::ranges::count(written, 0) == 0 && !maySaturate &&
                         (!trial.prepareInput || hasGradient) && dice_.oneIn(3);
     }
 
@@ -182,6 +215,7 @@ private:
             drawInputLayout(second);
         }
         drawOutputLayout(second);
+        drawAdjoint(second);
         return second;
     }
 
@@ -197,7 +231,8 @@ private:
         }
     }
 
-    Trial withOtherGeometry(Trial trial) {
+    Trial withOtherGeometry(const Trial& given) {
+        Trial trial = given;
         trial.correlate = dice_.oneIn(2);
         for (AxisOptions& along : trial.along) {
             if (dice_.oneIn(2)) {
@@ -205,13 +240,15 @@ private:
                 along.boundary = dice_.pick(allBoundaries);
             }
         }
-        return trial;
+        const auto isConstant = [](const Axis& axis) { return axis.boundary == Boundary::Constant; };
+        return trial.constant == 0.0 || anyConvolved(Problem(trial), isConstant) ? trial : given;
     }
 
     void drawSpectra(Trial& trial) {
         const Problem problem(trial);
-        if (anyConvolved(problem,
-                         [](const Axis& axis) { return axis.grid == 0 || axis.grid > longestCheckedGrid; })) {
+        if (problem.dropsTaps() || anyConvolved(problem, [](const Axis& axis) {
+                return axis.grid == 0 || axis.grid > longestCheckedGrid;
+            })) {
             return;
         }
 

@@ -25,9 +25,11 @@ void requireNear(const StridedArray& result, const Expected& expected, long doub
         squares += std::norm(isComplex(result.type()) ? difference : difference.real());
     }
     const long double error = std::sqrt(squares / static_cast<long double>(actual.values.size()));
-    require(error <= boundOf(result.type()) * expected.rms,
-            fmt::format("the error is {:.3}, against an RMS of {:.3}", static_cast<double>(error),
-                        static_cast<double>(expected.rms)));
+    const long double bound = isWideInteger(result.type())
+                                  ? boundOf(Type::Float64) * expected.rms + 0.5L / std::abs(scale)
+                                  : boundOf(result.type()) * expected.rms;
+    require(error <= bound, fmt::format("the error is {:.3}, against an RMS of {:.3}",
+                                        static_cast<double>(error), static_cast<double>(expected.rms)));
 }
 
 /// Whether an adjoint must add the boundary's share to the samples that it came from.
@@ -80,11 +82,16 @@ private:
 
         if (trial_.adjoint) {
             step_ = "the adjoint";
-            checkAdjoint(plan.adjoint());
+            checkAdjoint(plan, trial_);
         }
         if (trial_.sharer) {
             step_ = "the second plan";
-            checkResult(Convolution(plan.kernel(), trial_.sharer->spec()), *trial_.sharer);
+            const Convolution second(plan.kernel(), trial_.sharer->spec());
+            checkResult(second, *trial_.sharer);
+            if (trial_.sharer->adjoint) {
+                step_ = "the second plan's adjoint";
+                checkAdjoint(second, *trial_.sharer);
+            }
         }
         if (trial_.getSpectrum) {
             step_ = "getSpectrum";
@@ -158,7 +165,9 @@ private:
         const Problem problem(trial);
         checkLaunches(plan.info(), trial.inPlace ? 1 : 0);
         require(trial.spec().outputShape() == problem.publicOutputShape(), "the output has another shape");
-        require(trial.spec().outputType() == trial.typeOfOutput(), "the output has another type");
+        require(trial.spec().outputType() ==
+                    (trial.planarOutput ? realTypeOf(trial.typeOfOutput()) : trial.typeOfOutput()),
+                "the output has another type");
 
         return checkOperand(plan, trial, [&](const ExactArray& applied) {
             return trial.prepareInput ? expectedResult(problem, prepared_, applied, transform_)
@@ -166,14 +175,36 @@ private:
         });
     }
 
-    void checkAdjoint(const Convolution& adjoint) {
-        checkLaunches(adjoint.info(), trial_.inPlace || std::ranges::any_of(problem_.axes, folds) ? 1 : 0);
+    /// Runs a plan's adjoint on a random output, of which `oracle` gives the result.
+    void checkTransposed(const Convolution& adjoint, const Trial& trial,
+                         const std::function<Expected(const ExactArray&)>& oracle) {
+        const Problem problem(trial);
+        Arrays arrays(trial, problem);
+        const ExactArray output = stored(arrays.output, noise(dice_, problem.outputShape()));
+        const Expected expected = oracle(output);
+        const bool keepsItems = expected.output.shape.front() == output.shape.front();
+        checkCall(adjoint, trial, arrays.output, trial.prepareInput ? arrays.kernel : arrays.input, expected,
+                  keepsItems ? trial.items : std::nullopt);
+    }
 
-        Arrays arrays(trial_, problem_);
-        const ExactArray output = stored(arrays.output, noise(dice_, problem_.outputShape()));
-        const auto oracle = trial_.prepareInput ? expectedKernelAdjoint : expectedInputAdjoint;
-        checkCall(adjoint, trial_, arrays.output, trial_.prepareInput ? arrays.kernel : arrays.input,
-                  oracle(problem_, output, prepared_, transform_), std::nullopt);
+    void checkAdjoint(const Convolution& plan, const Trial& trial) {
+        const Problem problem(trial);
+        const Convolution adjoint = plan.adjoint();
+        const bool mayCopy = trial.inPlace || std::ranges::any_of(problem.axes, folds) ||
+                             (trial.prepareInput && problem.dropsTaps());
+        checkLaunches(adjoint.info(), mayCopy ? 1 : 0);
+        checkTransposed(adjoint, trial, [&](const ExactArray& output) {
+            const auto oracle = trial.prepareInput ? expectedKernelAdjoint : expectedInputAdjoint;
+            return oracle(problem, output, prepared_, transform_);
+        });
+
+        // The adjoint's adjoint is the plan again.
+        if (dice_.oneIn(3)) {
+            step_ = "the adjoint's adjoint";
+            Trial whole = trial;
+            whole.items.reset();
+            checkResult(adjoint.adjoint(), whole);
+        }
     }
 
     StridedArray blankSpectrum(const Grid& grid, const SpectrumCheck& check) const {
@@ -211,6 +242,12 @@ private:
 
         checkOperand(plan, trial_,
                      [&](const ExactArray& applied) { return grid.expectedResult(applied, bins, check); });
+        if (trial_.adjoint && !trial_.prepareInput) {
+            step_ = "the adjoint of a spectrum";
+            checkTransposed(plan.adjoint(), trial_, [&](const ExactArray& output) {
+                return grid.expectedAdjoint(output, bins, check);
+            });
+        }
     }
 
     const Trial& trial_;

@@ -194,4 +194,22 @@ Expected Grid::expectedResult(const ExactArray& applied, const ExactArray& spect
                     : trials::expectedResult(periodic_, inputOnGrid(applied), prepared, transform_);
 }
 
+Expected Grid::expectedAdjoint(const ExactArray& output, const ExactArray& spectrum,
+                               const SpectrumCheck& check) const {
+    const Expected onGrid = expectedInputAdjoint(periodic_, output, inverse(spectrum, check), transform_);
+
+    std::vector<Range> positions;
+    std::vector<IndexMap> places;
+    long double repeats = 1;
+    for (std::size_t a = 0; a < problem_.axes.size(); ++a) {
+        const Range held = positions.emplace_back(problem_.held(problem_.axes[a]));
+        places.push_back(tabulated(
+            held.count, [&](std::int64_t p) { return modulo(held.first + p, onGrid.output.shape[a]); }));
+        repeats *= static_cast<long double>(onGrid.output.shape[a]) /
+                   static_cast<long double>(problem_.axes[a].samples);
+    }
+    return {foldedBack(problem_, gathered(onGrid.output, places), positions),
+            onGrid.rms * std::sqrt(repeats)};
+}
+
 } // namespace gpuconv::trials

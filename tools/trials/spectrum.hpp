@@ -34,6 +34,10 @@ public:
     Expected expectedResult(const ExactArray& applied, const ExactArray& spectrum,
                             const SpectrumCheck& check) const;
 
+    /// The adjoint's result once the kernel is set from `spectrum`.
+    Expected expectedAdjoint(const ExactArray& output, const ExactArray& spectrum,
+                             const SpectrumCheck& check) const;
+
     // The steps of a plan with an operation on its spectrum.
 
     /// The two factors, in natural order. The second is a whole matrix.

@@ -11,7 +11,29 @@ constexpr unsigned char nanByte = 0xFF;
 
 template <class Function>
 void withScalarOf(Type type, Function function) {
-    isDouble(type) ? function(0.0) : function(0.0F);
+    switch (type) {
+        case Type::Int32: return function(std::int32_t{0});
+        case Type::UInt32: return function(std::uint32_t{0});
+        case Type::Int64: return function(std::int64_t{0});
+        case Type::Float64:
+        case Type::ComplexFloat64: return function(0.0);
+        default: return function(0.0F);
+    }
+}
+
+/// An integer spreads the values from -1 to 1 over more bits than a float has.
+template <class Scalar>
+Scalar asScalar(long double value) {
+    if constexpr (std::is_integral_v<Scalar>) {
+        return static_cast<Scalar>(
+            std::llround((std::is_signed_v<Scalar> ? value : std::abs(value)) * 0x1p30L));
+    } else {
+        return static_cast<Scalar>(value);
+    }
+}
+
+std::int64_t scalarSizeOf(Type type) {
+    return sizeOf(type) / (isComplex(type) ? 2 : 1);
 }
 
 } // namespace
@@ -45,7 +67,7 @@ StridedArray::StridedArray(Layout layout)
 template <class Visit>
 void StridedArray::forEachScalar(const Visit& visit) const {
     const std::int64_t size = sizeOf(storedType());
-    const std::int64_t scalarSize = sizeOf(realTypeOf(type()));
+    const std::int64_t scalarSize = scalarSizeOf(type());
     std::int64_t element = 0;
     forEachIndex(layout_.shape, [&](const Index& i) {
         const std::int64_t part =
@@ -64,7 +86,7 @@ void StridedArray::assign(const ExactArray& array) {
     withScalarOf(type(), [&]<class Scalar>(Scalar) {
         forEachScalar([&](std::int64_t element, int half, std::int64_t part, std::int64_t at) {
             const Exact& value = array.values[element];
-            const auto scalar = static_cast<Scalar>(half == 0 ? value.real() : value.imag());
+            const auto scalar = asScalar<Scalar>(half == 0 ? value.real() : value.imag());
             std::memcpy(&parts_[part][at], &scalar, sizeof scalar);
         });
     });
@@ -75,14 +97,15 @@ ExactArray StridedArray::values(const Shape& shape) const {
     withScalarOf(type(), [&]<class Scalar>(Scalar scalar) {
         forEachScalar([&](std::int64_t element, int half, std::int64_t part, std::int64_t at) {
             std::memcpy(&scalar, &parts_[part][at], sizeof scalar);
-            half == 0 ? array.values[element].real(scalar) : array.values[element].imag(scalar);
+            const auto number = static_cast<long double>(scalar);
+            array.values[element] = half == 0 ? Exact(number) : Exact(array.values[element].real(), number);
         });
     });
     return array;
 }
 
 bool StridedArray::differsOnlyIn(std::int64_t count, const StridedArray& before) const {
-    const std::int64_t scalarSize = sizeOf(realTypeOf(type()));
+    const std::int64_t scalarSize = scalarSizeOf(type());
     auto restored = parts_;
     forEachScalar([&](std::int64_t element, int, std::int64_t part, std::int64_t at) {
         if (element < count) {

@@ -27,7 +27,8 @@ public:
 
     Type type() const { return layout_.type; }
 
-    /// Takes the elements in row-major order. A real array takes their real parts.
+    /// Takes the elements in row-major order. A real array takes their real parts, and an integer one 2^30
+    /// times those.
     void assign(const ExactArray& array);
 
     /// The elements in row-major order, under another shape of the same size.

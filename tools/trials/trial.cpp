@@ -2,6 +2,9 @@
 
 #include <fmt/format.h>
 
+#include <algorithm>
+#include <array>
+
 namespace gpuconv::trials {
 namespace {
 
@@ -58,7 +61,7 @@ std::string textOf(const SpectrumCheck& check) {
 /// A spec, and the calls that made it.
 struct Recipe {
     template <class... Arguments>
-    using Setter = ConvolutionSpec& (ConvolutionSpec::*)(Arguments...);
+    using Setter = ConvolutionSpec& (ConvolutionSpec::*)(Arguments...) &;
 
     template <class... Arguments>
     void call(const char* name, std::type_identity_t<Setter<Arguments...>> setter,
@@ -187,7 +190,8 @@ Type Trial::typeOfOutput() const {
 }
 
 Type Trial::precision() const {
-    const bool wide = isDouble(typeOfInput()) || isDouble(typeOfKernel()) || isDouble(typeOfOutput());
+    const bool wide = std::ranges::any_of(std::array{typeOfInput(), typeOfKernel(), typeOfOutput()},
+                                          [](Type each) { return isDouble(each) || isWideInteger(each); });
     return wide ? Type::Float64 : Type::Float32;
 }
 

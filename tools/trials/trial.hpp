@@ -85,6 +85,7 @@ struct Trial {
     bool prepareInput = false;
     std::optional<Method> method;
     bool tapless = false; ///< The spec has no kernel, which is as a single tap of 1.
+    bool filters = false; ///< The spec gets an `onSpectrum` besides.
     std::vector<int> summedAxes;
 
     bool onHost = false;
@@ -99,7 +100,7 @@ struct Trial {
     // What is checked besides the result.
 
     std::optional<int> mostLaunches;
-    bool adjoint = false;
+    bool adjoint = false; ///< Of the plan, of that adjoint, of the sharer, and once a spectrum is set.
     std::shared_ptr<const Trial> sharer; ///< A second plan, made from this one's prepared kernel.
     std::optional<SpectrumCheck> getSpectrum;
     std::optional<SpectrumCheck> setSpectrum;
@@ -123,6 +124,11 @@ inline bool isComplex(Type type) {
 
 inline bool isDouble(Type type) {
     return type == Type::Float64 || type == Type::ComplexFloat64;
+}
+
+/// The only integers that trials store are those too wide for a float.
+inline bool isWideInteger(Type type) {
+    return type == Type::Int32 || type == Type::UInt32 || type == Type::Int64;
 }
 
 inline Type realTypeOf(Type type) {

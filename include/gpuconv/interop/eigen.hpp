@@ -162,10 +162,15 @@ public:
           plan_(device, detail::specOf(input_, kernel_, output_, options)) {}
 
     template <Operand Kernel>
-    Convolution& setKernel(const Kernel& kernel) {
+    Convolution& setKernel(const Kernel& kernel) & {
         require("kernel", layoutOf(kernel), kernel_);
         plan_.setKernel(view(kernel));
         return *this;
+    }
+
+    template <Operand Kernel>
+    Convolution setKernel(const Kernel& kernel) && {
+        return std::move(setKernel(kernel));
     }
 
     template <Operand Input, class Output>

@@ -15,7 +15,8 @@ namespace gpuconv::signal {
 struct PlanState;
 
 /// A tool planned and compiled for one device, and for signals of one type and shape. Arrays are dense and
-/// row-major. Arithmetic is in double if the signals are, and else in float.
+/// row-major. Results are double if the signals are, and else float. Integers of 32 or 64 bits are not
+/// rounded to float on the way.
 ///
 /// Copies share the plan and its device memory, so their calls must not overlap in time.
 class GPUCONV_API Plan {

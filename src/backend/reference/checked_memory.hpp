@@ -7,10 +7,11 @@
 
 namespace gpuconv::backend::reference {
 
-/// Host memory that knows which of its bytes have been written.
+/// Host memory that knows which of its bytes have been written. The others are poisoned: they read as NaN, or
+/// as -1 in a signed integer.
 class CheckedMemory : public Memory {
 public:
-    explicit CheckedMemory(std::int64_t bytes) : bytes_(bytes), written_(bytes) {}
+    explicit CheckedMemory(std::int64_t bytes) : bytes_(bytes, poison), written_(bytes) {}
 
     bool contains(std::int64_t offset, std::int64_t size) const {
         return offset >= 0 && offset + size <= std::ssize(bytes_);
@@ -29,7 +30,15 @@ public:
         return bytes_.data() + offset;
     }
 
+    /// Makes these bytes as they were when the memory was new.
+    void forget(std::int64_t offset, std::int64_t size) const {
+        std::fill_n(written_.begin() + offset, size, 0);
+        std::fill_n(bytes_.begin() + offset, size, poison);
+    }
+
 private:
+    static constexpr std::byte poison{0xFF};
+
     mutable std::vector<std::byte> bytes_;
     mutable std::vector<std::uint8_t> written_;
 };
