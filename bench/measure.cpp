@@ -6,7 +6,7 @@
 #include <gpuconv/gpuconv.hpp>
 #include <gpuconv/interop/cuda.hpp>
 
-#include <fmt/core.h>
+#include <fmt/format.h>
 
 #include <limits>
 

@@ -8,7 +8,7 @@
 #include <gpuconv/buffer.hpp>
 
 #include <CLI/CLI.hpp>
-#include <fmt/core.h>
+#include <fmt/format.h>
 
 #include <numeric>
 

@@ -2,7 +2,7 @@
 
 #include "cell.hpp"
 
-#include <fmt/core.h>
+#include <fmt/format.h>
 
 #include <cmath>
 #include <map>

@@ -5,7 +5,7 @@
 #include "support/fail.hpp"
 #include "support/system.hpp"
 
-#include <fmt/format.h>
+#include <fmt/ranges.h>
 
 #include <algorithm>
 #include <map>

@@ -8,7 +8,7 @@
 #include "planning.hpp"
 #include "support/named_targets.hpp"
 
-#include <fmt/core.h>
+#include <fmt/format.h>
 
 namespace gpuconv {
 namespace {

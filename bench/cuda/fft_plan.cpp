@@ -1,6 +1,6 @@
 #include "cuda/fft_plan.hpp"
 
-#include <fmt/core.h>
+#include <fmt/format.h>
 
 #include <stdexcept>
 #include <vector>

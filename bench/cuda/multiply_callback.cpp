@@ -2,7 +2,7 @@
 
 #include "cuda/storage.hpp"
 
-#include <fmt/core.h>
+#include <fmt/format.h>
 #include <nvrtc.h>
 
 #include <array>

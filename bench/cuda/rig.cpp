@@ -6,7 +6,7 @@
 #include "cuda/transform_peer.hpp"
 
 #include <cuda.h>
-#include <fmt/core.h>
+#include <fmt/format.h>
 
 #include <map>
 

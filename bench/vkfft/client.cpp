@@ -4,7 +4,7 @@
 #include "vkfft.hpp"
 #include "vkfft/process.hpp"
 
-#include <fmt/core.h>
+#include <fmt/format.h>
 
 #include <filesystem>
 #include <map>

@@ -1,6 +1,6 @@
 #include "vkfft/multiply_source.hpp"
 
-#include <fmt/core.h>
+#include <fmt/format.h>
 
 namespace gpuconv::bench::vkfft {
 

@@ -1,7 +1,7 @@
 #include "vkfft/gpu.hpp"
 #include "vkfft/multiply_source.hpp"
 
-#include <fmt/core.h>
+#include <fmt/format.h>
 
 #include <array>
 

@@ -1,6 +1,6 @@
 #include "vkfft/process.hpp"
 
-#include <fmt/core.h>
+#include <fmt/format.h>
 
 #include <fcntl.h>
 #include <spawn.h>

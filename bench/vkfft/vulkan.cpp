@@ -1,7 +1,7 @@
 #include "vkfft/multiply_source.hpp"
 #include "vkfft/vulkan_device.hpp"
 
-#include <fmt/core.h>
+#include <fmt/format.h>
 #include <glslang/Public/resource_limits_c.h>
 
 #include <array>

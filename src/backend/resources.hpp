@@ -2,7 +2,7 @@
 
 #include "backend/backend.hpp"
 
-#include <fmt/core.h>
+#include <fmt/format.h>
 
 namespace gpuconv::backend {
 

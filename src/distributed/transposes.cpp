@@ -4,7 +4,7 @@
 #include "fft/factoring.hpp"
 #include "fusion/lags.hpp"
 
-#include <fmt/core.h>
+#include <fmt/format.h>
 
 #include <map>
 

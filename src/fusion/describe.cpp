@@ -2,7 +2,7 @@
 
 #include "fusion/relay.hpp"
 
-#include <fmt/format.h>
+#include <fmt/ranges.h>
 
 #include <algorithm>
 #include <array>

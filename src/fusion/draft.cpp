@@ -5,7 +5,7 @@
 #include "ir/reals.hpp"
 #include "support/fail.hpp"
 
-#include <fmt/core.h>
+#include <fmt/format.h>
 
 #include <algorithm>
 

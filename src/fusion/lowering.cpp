@@ -5,7 +5,7 @@
 #include "fusion/relay_lowering.hpp"
 #include "ir/arithmetic.hpp"
 
-#include <fmt/core.h>
+#include <fmt/format.h>
 
 namespace gpuconv::fusion {
 namespace {

@@ -6,7 +6,7 @@
 #include "fusion/spectral_steps.hpp"
 #include "fusion/totals.hpp"
 
-#include <fmt/core.h>
+#include <fmt/format.h>
 
 #include <algorithm>
 

@@ -3,7 +3,7 @@
 #include "fusion/pass_lowering.hpp"
 #include "fusion/relay.hpp"
 
-#include <fmt/core.h>
+#include <fmt/format.h>
 
 namespace gpuconv::fusion {
 namespace {

@@ -2,7 +2,7 @@
 
 #include "ir/spelling.hpp"
 
-#include <fmt/format.h>
+#include <fmt/ranges.h>
 
 #include <algorithm>
 #include <optional>

@@ -3,7 +3,7 @@
 #include "ir/spelling.hpp"
 #include "support/integers.hpp"
 
-#include <fmt/core.h>
+#include <fmt/format.h>
 
 #include <algorithm>
 

@@ -2,7 +2,7 @@
 
 #include <gpuconv/error.hpp>
 
-#include <fmt/core.h>
+#include <fmt/format.h>
 
 namespace gpuconv::runtime {
 

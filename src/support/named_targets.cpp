@@ -2,7 +2,7 @@
 
 #include "support/fail.hpp"
 
-#include <fmt/format.h>
+#include <fmt/ranges.h>
 
 #include <array>
 

@@ -1,6 +1,6 @@
 #include "tuning/notation.hpp"
 
-#include <fmt/format.h>
+#include <fmt/ranges.h>
 
 #include <array>
 #include <bit>

@@ -5,7 +5,7 @@
 #include "files/formats.hpp"
 #include "support/catch.hpp"
 
-#include <fmt/core.h>
+#include <fmt/format.h>
 
 /// What the tests of the command and of its files share.
 namespace gpuconv::cli::test {

@@ -1,6 +1,6 @@
 #include "cli/fixtures.hpp"
 
-#include <fmt/core.h>
+#include <fmt/format.h>
 #include <fmt/ranges.h>
 #include <sndfile.hh>
 #include <tiffio.h>

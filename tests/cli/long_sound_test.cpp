@@ -1,7 +1,7 @@
 #include "cli/checks.hpp"
 #include "files/sound/sound_blocks.hpp"
 
-#include <fmt/core.h>
+#include <fmt/format.h>
 #include <sndfile.h>
 
 #include <cmath>

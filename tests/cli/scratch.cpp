@@ -1,6 +1,6 @@
 #include "cli/scratch.hpp"
 
-#include <fmt/core.h>
+#include <fmt/format.h>
 
 #include <algorithm>
 #include <cstdlib>

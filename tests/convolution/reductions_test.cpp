@@ -6,7 +6,7 @@
 
 #include <gpuconv/gpuconv.hpp>
 
-#include <fmt/format.h>
+#include <fmt/ranges.h>
 
 namespace gpuconv::test {
 namespace {

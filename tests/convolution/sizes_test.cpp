@@ -3,7 +3,7 @@
 
 #include <gpuconv/plan_info.hpp>
 
-#include <fmt/core.h>
+#include <fmt/format.h>
 
 namespace gpuconv::test {
 namespace {

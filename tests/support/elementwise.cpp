@@ -5,7 +5,7 @@
 
 #include <gpuconv/gpuconv.hpp>
 
-#include <fmt/core.h>
+#include <fmt/format.h>
 
 namespace gpuconv::test {
 namespace {

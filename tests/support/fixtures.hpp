@@ -5,7 +5,7 @@
 
 #include <gpuconv/error.hpp>
 
-#include <fmt/core.h>
+#include <fmt/format.h>
 
 #include <filesystem>
 #include <functional>

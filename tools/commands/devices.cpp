@@ -2,7 +2,7 @@
 
 #include <gpuconv/device.hpp>
 
-#include <fmt/core.h>
+#include <fmt/format.h>
 
 #include <array>
 

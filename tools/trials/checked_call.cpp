@@ -4,7 +4,7 @@
 
 #include <gpuconv/buffer.hpp>
 
-#include <fmt/core.h>
+#include <fmt/format.h>
 
 namespace gpuconv::trials {
 namespace {

@@ -8,7 +8,7 @@
 
 #include <gpuconv/fft.hpp>
 
-#include <fmt/format.h>
+#include <fmt/ranges.h>
 
 #include <algorithm>
 

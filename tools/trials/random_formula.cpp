@@ -3,7 +3,7 @@
 #include "trials/arrays.hpp"
 #include "trials/random_trial.hpp"
 
-#include <fmt/format.h>
+#include <fmt/ranges.h>
 
 #include <algorithm>
 

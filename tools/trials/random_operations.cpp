@@ -1,6 +1,6 @@
 #include "trials/random_operations.hpp"
 
-#include <fmt/core.h>
+#include <fmt/format.h>
 
 namespace gpuconv::trials {
 namespace {

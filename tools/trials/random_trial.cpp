@@ -3,7 +3,7 @@
 #include "trials/problem.hpp"
 #include "trials/random_problem.hpp"
 
-#include <fmt/core.h>
+#include <fmt/format.h>
 
 #include <algorithm>
 

@@ -1,6 +1,6 @@
 #include "trials/trial.hpp"
 
-#include <fmt/format.h>
+#include <fmt/ranges.h>
 
 #include <algorithm>
 #include <array>

@@ -2,7 +2,7 @@
 
 #include "backend/hip/status.hpp"
 
-#include <fmt/core.h>
+#include <fmt/format.h>
 
 #include <bit>
 

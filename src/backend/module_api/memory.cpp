@@ -1,6 +1,6 @@
 #include "backend/module_api/memory.hpp"
 
-#include <fmt/core.h>
+#include <fmt/format.h>
 
 namespace gpuconv::backend::module_api {
 
