@@ -126,6 +126,7 @@ add_library(gpuconv
     runtime/disk_cache.cpp
     runtime/executable.cpp
     runtime/kernel_cache.cpp
+    runtime/stream_order.cpp
     signal/chirp_z.cpp
     signal/device_memory.cpp
     signal/fir.cpp

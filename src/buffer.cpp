@@ -43,7 +43,9 @@ backend::Queue& queueOf(const ConstView& buffer) {
 Buffer::Buffer(const Device& device, Type type, std::int64_t size) : view_(allocate(device, type, size)) {}
 
 Buffer::Buffer(const Device& device, const ConstView& host) : Buffer(device, host.type(), host.size()) {
-    write(host);
+    if (const std::size_t bytes = checkedBytes(view_, host); bytes > 0) {
+        Access::backend(device).setupQueue().upload({Access::host(host), bytes}, Access::binding(view_));
+    }
     Access::markAsCopy(view_, host);
 }
 

@@ -42,7 +42,7 @@ void CompiledPlan::prepareChirps() {
         return;
     }
     const View chirps = allocate(device_, state.pipeline.chirpMemory.bytes);
-    backend::Queue& queue = Access::backend(device_).queue();
+    backend::Queue& queue = Access::backend(device_).setupQueue();
     for (const auto& [problem, plan, byteOffset] : state.pipeline.chirps) {
         CompiledTaps(device_, {problem, state.pipeline.plans[plan], fusion::TapsPlan::Direction::Prepare,
                                state.target})
@@ -62,7 +62,7 @@ void CompiledPlan::allocateWorkspace() {
     }
     const View whole = allocate(device_, info_.workspaceBytes());
     if (const std::vector<std::byte> zeros(info_.workspaceBytes() - countersOffset()); !zeros.empty()) {
-        Access::backend(device_).queue().upload(zeros, Access::binding(whole).movedBy(countersOffset()));
+        Access::backend(device_).setupQueue().upload(zeros, Access::binding(whole).movedBy(countersOffset()));
     }
     workspace_ = whole.subview(0, countersOffset() / sizeOf(whole.type()));
 }
@@ -83,6 +83,11 @@ void CompiledPlan::apply(backend::Queue& queue, const Operands& operands) const 
     bound[Slot::Workspace] = {&workspace, 1};
     bound[Slot::Counters] = {&counters, 1};
     bound.areCountersClear = !operands.workspace;
+
+    std::optional<runtime::StreamOrder::Turn> turn;
+    if (!operands.workspace && workspace_) {
+        turn.emplace(*workspaceOrder_, queue, runtime::StreamOrder::Use::Write);
+    }
     executable_.enqueue(queue, bound, operands.numbers);
 }
 

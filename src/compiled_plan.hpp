@@ -2,6 +2,7 @@
 
 #include "planning.hpp"
 #include "runtime/executable.hpp"
+#include "runtime/stream_order.hpp"
 
 #include <gpuconv/buffer.hpp>
 
@@ -34,9 +35,12 @@ public:
     /// The part of its own workspace that holds nothing between calls.
     const std::optional<View>& workspace() const { return workspace_; }
 
+    /// Whoever borrows that workspace takes a turn here.
+    runtime::StreamOrder& workspaceOrder() const { return *workspaceOrder_; }
+
     void allocateWorkspace();
 
-    /// Only enqueues.
+    /// Only enqueues. Calls that use its own workspace run one after the other, on any streams.
     void apply(backend::Queue& queue, const Operands& operands) const;
 
 private:
@@ -47,6 +51,7 @@ private:
     PlanInfo info_;
     runtime::Executable executable_;
     std::optional<View> workspace_;
+    std::unique_ptr<runtime::StreamOrder> workspaceOrder_ = std::make_unique<runtime::StreamOrder>();
     std::optional<View> chirps_;
 };
 

@@ -13,10 +13,23 @@ CompiledTaps::CompiledTaps(const Device& device, TapsPlan plan)
       executable_(Access::state(device).open, fusion::lower(plan_.passes, "taps"),
                   Access::state(device).target.dialect) {}
 
+bool CompiledTaps::fitsIn(const std::optional<View>& lent) const {
+    return plan_.workspaceBytes > 0 && lent && lent->size() * sizeOf(lent->type()) >= plan_.workspaceBytes;
+}
+
+void CompiledTaps::run(backend::Queue& queue, std::span<const backend::Binding> taps,
+                       backend::Binding spectrum, const CompiledPlan& lender) {
+    std::optional<runtime::StreamOrder::Turn> turn;
+    if (fitsIn(lender.workspace())) {
+        turn.emplace(lender.workspaceOrder(), queue, runtime::StreamOrder::Use::Write);
+    }
+    run(queue, taps, spectrum, lender.workspace());
+}
+
 void CompiledTaps::run(backend::Queue& queue, std::span<const backend::Binding> taps,
                        backend::Binding spectrum, const std::optional<View>& lent) {
     backend::Binding workspace;
-    if (lent && lent->size() * sizeOf(lent->type()) >= plan_.workspaceBytes) {
+    if (lent && fitsIn(lent)) {
         workspace = Access::binding(*lent);
     } else if (plan_.workspaceBytes > 0) {
         workspace_ = workspace_ ? *workspace_ : allocate(device_, plan_.workspaceBytes);

@@ -12,11 +12,18 @@ class CompiledTaps {
 public:
     CompiledTaps(const Device& device, fusion::TapsPlan plan);
 
-    /// Enqueues them. If they need more workspace than is `lent`, the first call allocates it.
+    /// Enqueues them. If they need more workspace than is `lent`, the first call allocates it. The caller
+    /// orders its calls with one another, and with the other uses of what it lends.
     void run(backend::Queue& queue, std::span<const backend::Binding> taps, backend::Binding spectrum,
              const std::optional<View>& lent = std::nullopt);
 
+    /// The same in the workspace of a plan, in turn with that plan's calls.
+    void run(backend::Queue& queue, std::span<const backend::Binding> taps, backend::Binding spectrum,
+             const CompiledPlan& lender);
+
 private:
+    bool fitsIn(const std::optional<View>& lent) const;
+
     Device device_;
     fusion::TapsPlan plan_;
     runtime::Executable executable_;

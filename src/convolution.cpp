@@ -69,15 +69,21 @@ struct GPUCONV_HIDDEN Convolution::State {
 
     void setTaps(std::span<const ConstView> parts, const std::optional<Stream>& stream) {
         requireKernel("setKernel");
-        streaming ? streaming->setTaps(parts, stream) : kernel->setTaps(parts, stream, plan.workspace());
+        if (streaming) {
+            streaming->setTaps(parts, stream);
+        } else {
+            kernel->setTaps(parts, stream, &plan);
+        }
     }
 
     void apply(std::span<const ConstView> inputs, std::span<const ConstView> outputs,
                const ApplyOptions& options) {
+        backend::Queue& queue = queueFor(Access::stream(options), plan.device());
+        std::optional<runtime::StreamOrder::Turn> turn;
         if (kernel) {
+            turn.emplace(kernel->order, queue, runtime::StreamOrder::Use::Read);
             kernel->requireSet("apply");
         }
-        backend::Queue& queue = queueFor(Access::stream(options), plan.device());
         const CheckedCall call(spec, plan.device(), plan.info().workspaceBytes(), inputs, outputs, options);
         if (call.items > 0) {
             streaming ? streaming->apply(queue, call)

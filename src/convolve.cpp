@@ -55,22 +55,28 @@ public:
     }
 
     void giveBack(Plans taken) {
+        // Destroying a plan waits for the device, so those that go die after the lock is released.
+        Plans dropped;
         const std::scoped_lock lock(mutex_);
         plans_.splice(plans_.begin(), taken);
 
         std::size_t kept = 0;
         double share = 0;
-        plans_.remove_if([&](const CachedPlan& plan) {
-            const bool fits = kept < mostPlans && (share + plan.share()) * memoryShare <= 1;
-            kept += fits ? 1 : 0;
-            share += fits ? plan.share() : 0;
-            return !fits;
-        });
+        for (auto plan = plans_.begin(); plan != plans_.end();) {
+            if (kept < mostPlans && (share + plan->share()) * memoryShare <= 1) {
+                ++kept;
+                share += plan->share();
+                ++plan;
+            } else {
+                dropped.splice(dropped.end(), plans_, plan++);
+            }
+        }
     }
 
     void clear() {
+        Plans dropped;
         const std::scoped_lock lock(mutex_);
-        plans_.clear();
+        dropped.swap(plans_);
     }
 
 private:
@@ -97,12 +103,23 @@ void convolve(const Device& device, const ConstView& input, const ConstView& ker
     checkViews({&prepared, 1}, checked.prepared, device);
     checkViews({&result, 1}, checked.output, device);
 
-    PlanCache::Plans taken = planCache().take(device, checked);
-    if (taken.empty()) {
-        taken.push_back({device, checked, Convolution(device, spec)});
+    const auto attempt = [&] {
+        PlanCache::Plans taken = planCache().take(device, checked);
+        if (taken.empty()) {
+            taken.push_back({device, checked, Convolution(device, spec)});
+        }
+        taken.front().plan.setKernel(prepared).apply(applied, output);
+        planCache().giveBack(std::move(taken));
+    };
+    try {
+        attempt();
+    } catch (const Error& error) {
+        if (error.code() != ErrorCode::OutOfMemory) {
+            throw;
+        }
+        releaseCachedPlans();
+        attempt();
     }
-    taken.front().plan.setKernel(prepared).apply(applied, output);
-    planCache().giveBack(std::move(taken));
 }
 
 void convolve(const ConstView& input, const ConstView& kernel, const View& output,

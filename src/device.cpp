@@ -1,6 +1,7 @@
 #include <gpuconv/device.hpp>
 
 #include "access.hpp"
+#include "backend/fork.hpp"
 #include "lowered_limits.hpp"
 #include "support/fail.hpp"
 #include "support/system.hpp"
@@ -40,11 +41,19 @@ struct Listing {
 };
 
 Listing list(const backend::Backend& backend) {
+    const bool hasDriver = backend.list != backend::referenceBackend().list;
+    if (hasDriver) {
+        backend::refuseInheritedDrivers();
+    }
     std::vector<backend::Description> descriptions;
     try {
         descriptions = backend.list();
     } catch (const Error& error) {
         return {{}, error.what()};
+    }
+
+    if (hasDriver) {
+        backend::watchForFork();
     }
 
     Listing listing;
@@ -98,25 +107,40 @@ std::shared_ptr<runtime::OpenDevice> openOnce(const Found& found) {
     return device;
 }
 
+Device asFallback(const Device& device, const std::vector<std::string>& causes) {
+    auto state = detail::Access::state(device);
+    state.info.whyFallback = fmt::format("{}", fmt::join(causes, "\n"));
+    return detail::Access::device(std::move(state));
+}
+
 /// The first of the best kind that opens: a CUDA driver may be there without its compiler. Back ends after
 /// the first with a usable GPU are not even loaded.
 Device openBest() {
+    std::vector<std::string> notOpened;
+    std::vector<std::string> missing;
     for (const DeviceKind kind : {DeviceKind::Gpu, DeviceKind::Cpu}) {
         for (const backend::Backend& backend : kind == DeviceKind::Gpu ? allBackends() : cpuBackends()) {
-            for (const Found& found : list(backend).devices) {
+            const Listing listing = list(backend);
+            if (kind == DeviceKind::Gpu && listing.devices.empty()) {
+                missing.push_back(fmt::format("{}: {}", backend.name, listing.whyMissing));
+            }
+            for (const Found& found : listing.devices) {
                 try {
                     if (found.info.kind == kind) {
-                        return Device::open(found.info.id);
+                        return asFallback(Device::open(found.info.id), notOpened);
                     }
                 } catch (const Error& error) {
                     if (error.code() != ErrorCode::DeviceUnavailable) {
                         throw;
                     }
+                    notOpened.push_back(
+                        fmt::format("{} ({}): {}", found.info.id, found.info.name, error.what()));
                 }
             }
         }
     }
-    return Device::open("reference");
+    notOpened.insert(notOpened.end(), missing.begin(), missing.end());
+    return asFallback(Device::open("reference"), notOpened);
 }
 
 } // namespace
@@ -133,6 +157,7 @@ std::vector<BackendInfo> listBackends() {
 
 Device detail::Access::borrowedDevice(std::string_view backendName, const backend::Description& description,
                                       std::unique_ptr<backend::Device> opened) {
+    backend::watchForFork();
     auto [name, kind, target] = description;
     target.limits = loweredByEnvironment(target.limits);
     const DeviceInfo info{fmt::format("{}:borrowed", backendName), name, kind, target.limits};

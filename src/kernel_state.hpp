@@ -5,8 +5,8 @@
 
 #include <gpuconv/prepared_kernel.hpp>
 
+#include <atomic>
 #include <map>
-#include <mutex>
 
 namespace gpuconv {
 
@@ -14,9 +14,9 @@ struct GPUCONV_HIDDEN PreparedKernel::State {
     /// `plan` is that of `checked`, or of a piece of it.
     State(CheckedSpec checked, const CompiledPlan& plan, CompiledTaps compiled);
 
-    /// It may use the workspace of a plan that cannot run meanwhile.
+    /// It may borrow the workspace of `lender`.
     void setTaps(std::span<const ConstView> parts, const std::optional<Stream>& stream,
-                 const std::optional<View>& lent = std::nullopt);
+                 const CompiledPlan* lender = nullptr);
 
     void transferSpectrum(const ConstView& natural, const SpectrumOptions& options,
                           SpectrumTransfer::Direction direction);
@@ -28,10 +28,10 @@ struct GPUCONV_HIDDEN PreparedKernel::State {
     PlanInfo owner; ///< The plan that chose its layout.
     CompiledTaps prepare;
     View spectrum;
-    bool isSet = false;
+    runtime::StreamOrder order; ///< Of the spectrum, and of the memory that it is prepared in.
+    std::atomic<bool> isSet = false;
 
 private:
-    std::mutex mutex_;
     std::map<std::tuple<SpectrumTransfer::Direction, bool, Type>, SpectrumTransfer> transfers_;
 };
 

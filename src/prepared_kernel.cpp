@@ -49,15 +49,20 @@ void PreparedKernel::State::requireSet(std::string_view call) const {
 }
 
 void PreparedKernel::State::setTaps(std::span<const ConstView> parts, const std::optional<Stream>& stream,
-                                    const std::optional<View>& lent) {
+                                    const CompiledPlan* lender) {
     checkViews(parts, spec.prepared, device);
     backend::Queue& queue = queueFor(stream, device);
 
     const Staged taps(parts, spec.prepared, device, queue);
+    auto turn = order.write(queue);
     isSet = false;
-    prepare.run(queue, taps.bindings(), Access::binding(spectrum), lent);
+    if (lender != nullptr) {
+        prepare.run(queue, taps.bindings(), Access::binding(spectrum), *lender);
+    } else {
+        prepare.run(queue, taps.bindings(), Access::binding(spectrum));
+    }
     if (taps.hasCopies()) {
-        queue.wait();
+        turn.wait();
     }
     isSet = true;
 }
@@ -67,18 +72,18 @@ void PreparedKernel::State::transferSpectrum(const ConstView& natural, const Spe
     const ArrayLayout layout = checkedSpectrum(natural, spec, direction);
     checkViews({&natural, 1}, layout, device);
     backend::Queue& queue = queueFor(Access::stream(options), device);
+    auto turn = order.write(queue); // An export writes too: to the memory of its transfer.
     if (direction == Direction::Export) {
         requireSet("getSpectrum");
     }
 
     using Order = fusion::NaturalSpectrum::Order;
     const bool isCentred = Access::isCentred(options);
-    const fusion::NaturalSpectrum order(spec.job.problem, isCentred ? Order::Centred : Order::Natural,
-                                        natural.type());
-    const std::scoped_lock lock(mutex_);
+    const fusion::NaturalSpectrum bins(spec.job.problem, isCentred ? Order::Centred : Order::Natural,
+                                       natural.type());
     SpectrumTransfer& transfer = transfers_
                                      .try_emplace({direction, isCentred, natural.type()}, device,
-                                                  spec.job.problem, owner, order, direction)
+                                                  spec.job.problem, owner, bins, direction)
                                      .first->second;
 
     const Staged staged = direction == Direction::Import ? Staged({&natural, 1}, layout, device, queue)
@@ -87,7 +92,7 @@ void PreparedKernel::State::transferSpectrum(const ConstView& natural, const Spe
     if (direction == Direction::Export) {
         staged.download(queue);
     } else if (staged.hasCopies()) {
-        queue.wait();
+        turn.wait();
     }
     isSet = true;
 }

@@ -13,4 +13,12 @@ void Stream::synchronize() const {
     state_->queue->wait();
 }
 
+std::uint64_t Stream::recordingId() const {
+    return state_->queue->lane().recording;
+}
+
+void Stream::shareWithGraph(const std::shared_ptr<const void>& owner) const {
+    state_->queue->shareWithGraph(owner);
+}
+
 } // namespace gpuconv

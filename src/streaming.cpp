@@ -79,7 +79,9 @@ std::vector<std::vector<std::byte>> copiesOnHost(std::span<const ConstView> view
 
 void Streaming::setTaps(std::span<const ConstView> parts, const std::optional<Stream>& stream) {
     checkViews(parts, kernel_.spec.prepared, plan_.device());
-    taps_ = copiesOnHost(parts, kernel_.spec.prepared, queueFor(stream, plan_.device()));
+    auto copies = copiesOnHost(parts, kernel_.spec.prepared, queueFor(stream, plan_.device()));
+    const std::scoped_lock lock(mutex_);
+    taps_ = std::move(copies);
     kernel_.isSet = true;
 }
 
@@ -117,7 +119,7 @@ void Streaming::apply(backend::Queue& queue, const CheckedCall& call) {
     Corner corner(whole.axes.size());
     do {
         if (taps.upload(queue, startsOf(taps_), corner)) {
-            kernel_.prepare.run(queue, taps.bindings(), spectrum, plan_.workspace());
+            kernel_.prepare.run(queue, taps.bindings(), spectrum, plan_);
         }
         input.upload(queue, samples, corner);
         const OutputWatch watch(device, output.bindings(), pieceOfOutput, false);

@@ -23,8 +23,8 @@ public:
     }
 
     /// Device memory for intermediate results, in place of the plan's own: of any type, at least
-    /// `info().workspaceBytes()` long, and starting at a multiple of 16 bytes. Calls that may overlap in time
-    /// need one each.
+    /// `info().workspaceBytes()` long, and starting at a multiple of 16 bytes. Calls that share the plan's
+    /// own run one after the other; with one of these each, they may overlap in time.
     ApplyOptions& workspace(const View& workspace) & {
         workspace_ = workspace;
         return *this;

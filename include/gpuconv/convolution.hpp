@@ -16,7 +16,9 @@ namespace gpuconv {
 /// A convolution planned and compiled for one device: `conv.setKernel(k).apply(in, out)`.
 ///
 /// A call that throws for its arguments has launched nothing. A plan may be destroyed while work that it
-/// submitted is in flight, but must outlive work that the caller captured or recorded.
+/// submitted is in flight, or while a graph or a recording holds its calls.
+///
+/// Any threads may call `apply` and set taps, on any streams. The work runs as if in the order of the calls.
 class GPUCONV_API Convolution {
 public:
     /// Checks the spec, then plans, compiles and allocates all that `apply` needs.
@@ -31,15 +33,14 @@ public:
     Convolution& operator=(Convolution&& other) noexcept;
     ~Convolution();
 
-    /// As `kernel().setTaps`: it transforms the taps and keeps their spectrum, but no reference to them. Not
-    /// thread-safe.
+    /// As `kernel().setTaps`: it transforms the taps and keeps their spectrum, but no reference to them.
     Convolution& setKernel(const ConstView& taps) &;
     Convolution& setKernel(const ConstView& taps, const Stream& stream) &;
     Convolution& setKernel(const std::vector<ConstView>& entries) &;
     Convolution& setKernel(const std::vector<ConstView>& entries, const Stream& stream) &;
 
     /// Uses another prepared kernel from now on, with no work on the device. It must come from a spec equal
-    /// to that of the present one, on the same device.
+    /// to that of the present one, on the same device. Like an assignment, it is not thread-safe.
     Convolution& setKernel(const PreparedKernel& kernel) &;
 
     PreparedKernel kernel() const;

@@ -11,7 +11,8 @@ namespace gpuconv {
 /// Convolves in one call, on the device that holds the views, or on `Device::open()` if all are host memory.
 ///
 /// The 16 most recent plans are kept, within an eighth of their device's memory. The kernel is transformed
-/// anew on each call; a `Convolution` avoids that. Safe to call from many threads.
+/// anew on each call; a `Convolution` avoids that. If the device's memory runs out, it drops them and
+/// tries once more. Safe to call from many threads.
 GPUCONV_API void convolve(const ConstView& input, const ConstView& kernel, const View& output,
                           const ConvolutionSpec& spec);
 

@@ -34,6 +34,10 @@ struct DeviceInfo {
     std::string name; ///< The vendor's name for it.
     DeviceKind kind = DeviceKind::Gpu;
     DeviceLimits limits;
+
+    /// Empty, unless `Device::open()` took this device although a GPU was listed before it and did not open,
+    /// or took the interpreter for want of any driver. It then gives each cause.
+    std::string whyFallback;
 };
 
 /// A back end and what it found. Later releases may append fields.
@@ -48,6 +52,9 @@ GPUCONV_API std::vector<BackendInfo> listBackends();
 
 /// A handle to a device. Copies are cheap, and every handle to one device shares its memory, its stream and
 /// its compiled kernels. Safe to use from many threads.
+///
+/// Drivers do not survive `fork`. If the parent had listed or opened any device but `reference`, the child's
+/// calls on such devices throw `InvalidState`. It may still destroy what it inherited, and exit.
 class GPUCONV_API Device {
 public:
     /// The device that `GPUCONV_DEVICE` names; else the first GPU; else a CPU device, OpenCL's before

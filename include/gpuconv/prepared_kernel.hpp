@@ -41,8 +41,8 @@ private:
 };
 
 /// A kernel as plans use it: transformed, in device memory, in a private order. It is a handle: copies, and
-/// the plans that use it, all see each change. Changes are not thread-safe, and keep no reference to their
-/// argument.
+/// the plans that use it, all see each change. A change keeps no reference to its argument. It runs after
+/// the earlier calls of those plans and before the later ones, on any threads and streams.
 class GPUCONV_API PreparedKernel {
 public:
     /// Has room for the kernel of `spec`, laid out as suits that problem.

@@ -46,7 +46,8 @@ public:
         return *this;
     }
 
-    /// Called on the planning thread after each candidate. If it throws, so does planning.
+    /// Called on the planning thread after each candidate, and between the runs of a slow one. If it throws,
+    /// so does planning. The times are 0 until a candidate has been timed.
     TuningOptions& onProgress(std::function<void(const TuningProgress&)> report) & {
         report_ = std::move(report);
         return *this;

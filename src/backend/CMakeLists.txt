@@ -5,7 +5,9 @@ target_sources(gpuconv PRIVATE
     cuda/context.cpp
     cuda/description.cpp
     cuda/driver.cpp
+    fork.cpp
     module_api/context.cpp
+    module_api/graph_shares.cpp
     module_api/kernel.cpp
     module_api/memory.cpp
     module_api/queue.cpp

@@ -74,6 +74,28 @@ struct Launch {
     std::span<const std::int64_t> scalars; ///< At most `maxScalars`.
 };
 
+/// Where a queue's work goes. The work of queues with equal lanes runs in the order of the calls.
+struct Lane {
+    std::uint64_t stream = 0;
+
+    /// 0 if the work is submitted. Else the number of the graph or command buffer that it is recorded in,
+    /// which the caller runs later, any number of times.
+    std::uint64_t recording = 0;
+
+    bool operator==(const Lane&) const = default;
+};
+
+/// A point in a queue's work, which other queues of the device can wait for. It may outlive the queue.
+class Mark {
+public:
+    enum class Kind {
+        Exact, ///< A queue that follows it waits on the device.
+        Free,  ///< It takes no call of the driver, but following it may make the host wait for the device.
+    };
+
+    virtual ~Mark() = default;
+};
+
 /// An in-order queue. The same lifetime rules hold as for `Memory`.
 class Queue {
 public:
@@ -95,6 +117,20 @@ public:
     virtual void enqueue(std::span<const Launch> launches) = 0;
 
     virtual void wait() = 0;
+
+    // The defaults of these three suit a back end whose work is done when `enqueue` returns.
+
+    virtual Lane lane() { return {}; }
+
+    /// Moves a mark, or makes one, behind the work enqueued so far. Nearly every call does this, so whatever
+    /// is costly is left to `follow`.
+    virtual void mark(std::unique_ptr<Mark>& /*mark*/, Mark::Kind /*kind*/) {}
+
+    /// Later work runs after the work before a mark. Calls with one mark do not overlap.
+    virtual void follow(Mark& /*mark*/) {}
+
+    /// While the queue is captured in a graph, that graph takes a share in `owner`.
+    virtual void shareWithGraph(const std::shared_ptr<const void>& /*owner*/) {}
 };
 
 /// The driver will not give a kernel the registers, threads or shared memory that it needs.
@@ -123,6 +159,9 @@ public:
     /// The device's own queue, and a further one.
     virtual Queue& queue() = 0;
     virtual std::unique_ptr<Queue> createQueue() = 0;
+
+    /// For work on new memory, which need not wait for any other. It is usable during a graph's capture.
+    virtual Queue& setupQueue() { return queue(); }
 
     /// All that a binary depends on besides its source: compiler, version, options and architecture. Empty if
     /// binaries are not worth storing.

@@ -103,6 +103,7 @@ struct GPUCONV_HIDDEN Plan::State {
     std::unique_ptr<Performer> performer;
     DistributionInfo info;
     bool isReady = false; ///< It has its kernel, or needs none.
+    std::unique_ptr<runtime::StreamOrder> order = std::make_unique<runtime::StreamOrder>();
 };
 
 Plan::Plan(std::unique_ptr<Network> network, const Device& device, const AnySpec& spec,
@@ -138,6 +139,7 @@ void Plan::setKernel(std::span<const ConstView> taps, const std::optional<Stream
         staged = std::make_unique<Staged>(views, self.spec.prepared, self.device, *queue);
     });
 
+    const auto turn = self.order->write(*queue);
     self.isReady = false;
     const std::vector<backend::Binding> noArrays(self.spec.signature.arrays.size());
     self.performer->perform(script, *queue, {.inputs = staged->bindings(), .arrays = noArrays}, team);
@@ -165,6 +167,7 @@ void Plan::apply(std::span<const ConstView> inputs, std::span<const ConstView> o
         staged = std::make_unique<StagedCall>(*call, self.spec.job.problem, self.device, *queue);
     });
 
+    const auto turn = self.order->write(*queue);
     self.performer->perform(self.performer->blueprint().apply, *queue, staged->operands(), team);
     team.together([&] {
         staged->download(*queue);

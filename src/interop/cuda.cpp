@@ -26,11 +26,13 @@ Device device(NativeContext context) {
 Stream stream(const Device& device, NativeStream stream) {
     const auto& context = interop::deviceOf<ModuleDevice>(device, backendName).context();
     const auto handle = reinterpret_cast<StreamHandle>(stream);
-    if (!backend::cuda::isStreamOf(*context, handle)) {
-        fail(ErrorCode::InvalidArgument, "the stream {} is in another context than that of {}",
+    const auto home = backend::cuda::homeOf(*context, handle, device.info().id != "cuda:borrowed");
+    if (!home) {
+        fail(ErrorCode::InvalidArgument,
+             "the stream {} is in another context than that of {}; borrow its context with cuda::device",
              static_cast<void*>(stream), device.info().id);
     }
-    return Access::stream(device, std::make_unique<StreamQueue>(context, handle));
+    return Access::stream(device, std::make_unique<StreamQueue>(context, handle, *home));
 }
 
 View view(const Device& device, void* pointer, Type type, std::int64_t size) {

@@ -53,6 +53,7 @@ backend::vulkan::Features checkedFeatures(const std::vector<Feature>& features,
 } // namespace
 
 Device device(const DeviceHandles& handles) {
+    backend::refuseInheritedDrivers();
     requireHandle(handles.instance, "instance");
     requireHandle(handles.physicalDevice, "physical device");
     requireHandle(handles.device, "device");

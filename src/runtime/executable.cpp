@@ -42,7 +42,7 @@ void Executable::uploadTwiddles(const fft::TwiddleTable& table, Type type) {
     const auto bytes = isDouble(type) ? std::as_bytes(std::span(wide)) : std::as_bytes(std::span(narrow));
     if (!bytes.empty()) {
         twiddles_ = device_->backend->allocate(std::ssize(bytes));
-        device_->backend->queue().upload(bytes, {twiddles_.get()});
+        device_->backend->setupQueue().upload(bytes, {twiddles_.get()});
     }
 }
 

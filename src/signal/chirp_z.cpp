@@ -63,8 +63,10 @@ PlanState planOf(const Device& device, const Lines& lines, std::int64_t points, 
                                         })
                                         .outputType(results.type())
                                         .outputStrides(results.strides()));
-    convolution.setKernel(powers(lags, [&](std::int64_t i) { return -chirp(i - (lines.length - 1)); }));
-    device.synchronize();
+    const Stream setup(device); // The device's own stream is not usable while a graph is captured.
+    convolution.setKernel(powers(lags, [&](std::int64_t i) { return -chirp(i - (lines.length - 1)); }),
+                          setup);
+    setup.synchronize();
 
     const auto sum = shared(std::move(convolution));
     const auto run =

@@ -2,6 +2,9 @@
 
 #include "support/element_type.hpp"
 #include "support/fail.hpp"
+#include "view_checks.hpp"
+
+#include <algorithm>
 
 namespace gpuconv::signal {
 namespace {
@@ -60,23 +63,25 @@ Buffer& Stager::roomFor(const ConstView& host, std::size_t slot) {
 
 void Stager::run(std::vector<ConstView> inputs, const View& output, const std::optional<Stream>& stream,
                  const Work& work) {
-    bool stagesInput = false;
+    const bool stages = output.isOnHost() || std::ranges::any_of(inputs, &ConstView::isOnHost);
+
+    // Earlier work on the stream may write the host's memory. And a stream that is recorded, and so cannot
+    // wait, is refused here, before any work that refers to the buffers.
+    if (stages && stream) {
+        stream->synchronize();
+    }
     for (std::size_t i = 0; i < inputs.size(); ++i) {
         if (inputs[i].isOnHost()) {
             Buffer& room = roomFor(inputs[i], i + 1);
             room.write(inputs[i]);
             inputs[i] = room;
-            stagesInput = true;
         }
-    }
-    if (stagesInput && stream) {
-        device_.synchronize();
     }
 
     Buffer* const results = output.isOnHost() ? &roomFor(output, 0) : nullptr;
     work(inputs, results != nullptr ? View(*results) : output);
-    if (stagesInput || results != nullptr) {
-        stream ? stream->synchronize() : device_.synchronize();
+    if (stages) {
+        queueFor(stream, device_).wait();
     }
     if (results != nullptr) {
         results->read(output);

@@ -1,11 +1,13 @@
 #include <gpuconv/signal/fir.hpp>
 
+#include "runtime/stream_order.hpp"
 #include "signal/device_memory.hpp"
 #include "signal/partition.hpp"
 #include "support/element_type.hpp"
 #include "support/fail.hpp"
 #include "support/hidden.hpp"
 #include "support/integers.hpp"
+#include "view_checks.hpp"
 
 #include <algorithm>
 #include <bit>
@@ -108,7 +110,18 @@ struct GPUCONV_HIDDEN Fir::State {
         return call;
     }
 
+    /// The place in the history is kept on the host, so a replay would filter a chunk with the wrong past.
+    runtime::StreamOrder::Turn takeTurn(const std::optional<Stream>& stream) {
+        if (stream && stream->recordingId() != 0) {
+            fail(ErrorCode::InvalidState,
+                 "a filter's calls cannot be captured in a graph or recorded, since each differs from the "
+                 "one before; use a stream that runs them");
+        }
+        return order.write(queueFor(stream, device));
+    }
+
     void process(const ConstView& input, const View& output, const std::optional<Stream>& stream) {
+        const auto turn = takeTurn(stream);
         const std::int64_t samples = input.size() / filter.channels;
         const std::int64_t outputs = outputLength(samples);
         const std::int64_t step = hasRows() ? 1 : filter.channels;
@@ -140,7 +153,12 @@ struct GPUCONV_HIDDEN Fir::State {
     }
 
     void setTaps(const ConstView& taps, const std::optional<Stream>& stream) {
-        stream ? first.setKernel(taps, *stream) : first.setKernel(taps);
+        const auto turn = takeTurn(stream);
+        if (stream) {
+            first.setKernel(taps, *stream);
+        } else {
+            first.setKernel(taps);
+        }
         for (Partition& partition : partitions) {
             partition.setTaps(taps, stream);
             partition.computeAll(time, withHistory(stream));
@@ -155,8 +173,9 @@ struct GPUCONV_HIDDEN Fir::State {
     History history;
     std::vector<Partition> partitions;
     Convolution first;
-    Buffer nowhere;        ///< The output of a piece that decimation leaves none of.
-    std::int64_t time = 0; ///< The samples of a channel so far.
+    runtime::StreamOrder order; ///< Of the history, and of the partitions' results.
+    Buffer nowhere;             ///< The output of a piece that decimation leaves none of.
+    std::int64_t time = 0;      ///< The samples of a channel so far.
 };
 
 Fir::Fir(const Device& device, Type type, const ConstView& taps, const FirOptions& options)

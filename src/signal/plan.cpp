@@ -2,6 +2,7 @@
 
 #include "signal/device_memory.hpp"
 #include "support/fail.hpp"
+#include "view_checks.hpp"
 
 namespace gpuconv::signal {
 namespace {
@@ -18,6 +19,10 @@ void run(const PlanState& plan, std::vector<ConstView> inputs, const View& outpu
     }
 
     Stager(plan.device).run(inputs, results, stream, [&](const std::vector<ConstView>& from, const View& to) {
+        std::optional<runtime::StreamOrder::Turn> turn;
+        if (plan.parts.size() > 1) {
+            turn.emplace(*plan.order, queueFor(stream, plan.device), runtime::StreamOrder::Use::Write);
+        }
         plan.run(from, to, optionsOn(stream));
     });
 }

@@ -1,5 +1,6 @@
 #pragma once
 
+#include "runtime/stream_order.hpp"
 #include "signal/lines.hpp"
 
 #include <gpuconv/apply_options.hpp>
@@ -32,6 +33,9 @@ struct PlanState {
     std::size_t inputs = 1;
     Ticks frequencies;
     Ticks times;
+
+    /// Of the buffers that `run` passes from one part to the next. The parts order their own workspaces.
+    std::shared_ptr<runtime::StreamOrder> order = std::make_shared<runtime::StreamOrder>();
 };
 
 /// Moves a plan to where a `Run`, which must be copyable, can hold it.

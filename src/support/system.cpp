@@ -11,6 +11,7 @@
 #include <windows.h>
 #else
 #include <dlfcn.h>
+#include <pthread.h>
 #endif
 
 namespace gpuconv {
@@ -116,6 +117,12 @@ std::optional<fs::path> userCacheFolder() {
 
 std::optional<fs::path> userDataFolder() {
     return userFolder("Library/Application Support", "XDG_DATA_HOME", ".local/share");
+}
+
+void callInForkedChild([[maybe_unused]] void (*function)()) {
+#ifndef _WIN32
+    pthread_atfork(nullptr, nullptr, function);
+#endif
 }
 
 SharedLibrary::SharedLibrary(const std::string& what, std::span<const fs::path> candidates) : what_(what) {

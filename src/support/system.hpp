@@ -22,6 +22,9 @@ std::optional<std::filesystem::path> userCacheFolder();
 /// Where they keep what they cannot.
 std::optional<std::filesystem::path> userDataFolder();
 
+/// Has a function called in the child after each `fork`, on a system that has that call.
+void callInForkedChild(void (*function)());
+
 /// A library loaded at run time. It is never unloaded: drivers leave threads and exit handlers behind.
 class SharedLibrary {
 public:

@@ -133,7 +133,8 @@ void Rehearsal::provide(const Needs& needs) {
     }
 }
 
-double Rehearsal::seconds(const Candidate& candidate, double toBeat) {
+double Rehearsal::seconds(const Candidate& candidate, double toBeat,
+                          const std::function<void()>& betweenRuns) {
     provide(candidate.needs);
     std::array<std::array<backend::Binding, backend::maxBindings>, fusion::slotCount> bindings{};
     runtime::Bindings bound{.areCountersClear = false};
@@ -145,6 +146,7 @@ double Rehearsal::seconds(const Candidate& candidate, double toBeat) {
 
     const std::array<std::int64_t, fusion::mostNumbers> numbers{itemsOf(problem_)};
     const auto timed = [&](int runs) {
+        betweenRuns();
         const auto start = std::chrono::steady_clock::now();
         for (int run = 0; run < runs; ++run) {
             candidate.executable.enqueue(*queue_, bound, numbers);

@@ -4,6 +4,7 @@
 #include "runtime/executable.hpp"
 
 #include <chrono>
+#include <functional>
 #include <map>
 
 namespace gpuconv::tuning {
@@ -26,8 +27,9 @@ public:
     /// Null if it needs too much memory, or more than the driver gives a kernel. Safe on many threads.
     std::unique_ptr<Candidate> compile(const fusion::Schedule& schedule) const;
 
-    /// Of one run. It gives up early on one that takes much longer than `toBeat`.
-    double seconds(const Candidate& candidate, double toBeat);
+    /// Of one run. It gives up early on one that takes much longer than `toBeat`. It calls
+    /// `betweenRuns` whenever the device is idle.
+    double seconds(const Candidate& candidate, double toBeat, const std::function<void()>& betweenRuns);
 
 private:
     struct Held {

@@ -18,6 +18,9 @@ constexpr std::size_t variationCount = 10;
 /// The variations of so many of the fastest are tried.
 constexpr std::size_t finalists = 2;
 
+/// A report is the caller's chance to stop, so a slow candidate gives one between its runs.
+constexpr std::chrono::milliseconds longestSilence{200};
+
 constexpr double never = std::numeric_limits<double>::infinity();
 
 struct Timed {
@@ -58,6 +61,13 @@ private:
         if (budget_.report) {
             budget_.report(progress_);
         }
+        lastReport_ = Clock::now();
+    }
+
+    void reportIfDue() {
+        if (Clock::now() - lastReport_ > longestSilence) {
+            report(budget_.spent());
+        }
     }
 
     /// As many at a time as there are cores. Nothing is timed while they compile.
@@ -91,8 +101,8 @@ private:
         for (std::size_t i = 0; i < batch.size(); ++i) {
             Timed next{batch[i]};
             if (const std::unique_ptr<Rehearsal::Candidate> candidate = compiles[i].get()) {
-                next.seconds =
-                    rehearsal_.seconds(*candidate, timed_.empty() ? never : timed_.front().seconds);
+                next.seconds = rehearsal_.seconds(*candidate, timed_.empty() ? never : timed_.front().seconds,
+                                                  [this] { reportIfDue(); });
                 ++progress_.candidates;
             }
             progress_.estimatedSeconds =
@@ -111,6 +121,7 @@ private:
     bool isParallel_;
     std::vector<Timed> timed_; ///< The fastest first.
     TuningProgress progress_;
+    Clock::time_point lastReport_ = Clock::now();
 };
 
 } // namespace

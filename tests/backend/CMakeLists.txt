@@ -4,10 +4,11 @@ add_executable(gpuconv-backend-tests
     device_test.cpp
     disk_cache_test.cpp
     kernel_cache_test.cpp
+    stream_order_test.cpp
     ../support/test_device.cpp)
 target_link_libraries(gpuconv-backend-tests PRIVATE gpuconv-test-main gpuconv-internal)
 
-foreach(tag cache nvrtc)
+foreach(tag cache nvrtc order)
     gpuconv_add_test(backend.${tag} gpuconv-backend-tests "[${tag}]")
 endforeach()
 foreach(device cuda hip opencl reference vulkan)
@@ -23,6 +24,14 @@ gpuconv_add_test(backend.default gpuconv-backend-tests "[default]" GPUCONV_DEVIC
 if(CMAKE_SYSTEM_NAME STREQUAL "Linux")
     target_sources(gpuconv-backend-tests PRIVATE pocl_test.cpp)
     gpuconv_add_test(backend.pocl gpuconv-backend-tests "[pocl]" GPUCONV_DEVICE=opencl POCL_KERNEL_CACHE=0)
+
+    # Without their caches, CPU drivers are still compiling when the program ends.
+    target_sources(gpuconv-backend-tests PRIVATE process_test.cpp)
+    foreach(device cuda hip opencl vulkan)
+        gpuconv_add_test(backend.${device}.exit gpuconv-backend-tests "[exit]" GPUCONV_DEVICE=${device}
+            MESA_SHADER_CACHE_DISABLE=true POCL_KERNEL_CACHE=0)
+        gpuconv_add_test(backend.${device}.fork gpuconv-backend-tests "[fork]" GPUCONV_DEVICE=${device})
+    endforeach()
 endif()
 
 if(GPUCONV_HIP_PLATFORM STREQUAL "amd" AND GPUCONV_HIP_INCLUDE_DIR)

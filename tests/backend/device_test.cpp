@@ -167,6 +167,24 @@ TEST_CASE_METHOD(Bench, "Each queue runs its launches in order", "[contract]") {
     CHECK(mine.result(*other) == reversedRamp(100, 3 * 7));
 }
 
+TEST_CASE_METHOD(Bench, "A queue that follows a mark runs after the work before it", "[contract][threads]") {
+    const auto kernel = build(small);
+    for (const auto kind : {backend::Mark::Kind::Exact, backend::Mark::Kind::Free}) {
+        const PingPong arrays(*device);
+        std::unique_ptr<backend::Mark> mark;
+        const auto earlier = device->createQueue();
+        earlier->enqueue(arrays.launches(*kernel, 100));
+        earlier->mark(mark, kind);
+
+        const auto later = device->createQueue();
+        if (mark) {
+            later->follow(*mark);
+        }
+        later->enqueue(arrays.launches(*kernel, 1));
+        CHECK(arrays.result(*later) == reversedRamp(100, 101 * 7));
+    }
+}
+
 TEST_CASE_METHOD(Bench, "An upload follows its queue's work, and is complete for every queue", "[contract]") {
     const auto kernel = build(small);
     const auto other = device->createQueue();

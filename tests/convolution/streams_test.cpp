@@ -36,6 +36,45 @@ struct Rows {
                                         .callerWorkspace()};
 };
 
+/// Calls that share memory of the library's go to two streams in turn, with no wait between them. On a GPU
+/// they are long enough to overlap.
+struct TwoStreams {
+    static constexpr int calls = 8;
+
+    ConvolutionSpec spec() const {
+        return ConvolutionSpec(Type::Float32, {rows, length}, {41}).mode(Mode::Same).method(Method::Fft);
+    }
+
+    ConstView input(int call) const { return inputs.subview(call * 3, size); }
+    ConstView kernel(int call) const { return inputs.subview(call, 41); }
+
+    /// `enqueue(call, output, stream)` must give what it gives when each call is waited for.
+    void checkAsIfAlone(const std::function<void(int, const View&, const Stream&)>& enqueue) const {
+        const auto run = [&](bool waits) {
+            Buffer outputs(device, Floats(calls * size));
+            for (int call = 0; call < calls; ++call) {
+                enqueue(call, outputs.subview(call * size, size), streams[call % 2]);
+                if (waits) {
+                    std::ranges::for_each(streams, &Stream::synchronize);
+                }
+            }
+            std::ranges::for_each(streams, &Stream::synchronize);
+            return outputs.read<float>();
+        };
+        const Floats expected = run(true);
+        const bool isSame = run(false) == expected;
+        CHECK(isSame);
+    }
+
+    bool isGpu = testDevice().info().kind == DeviceKind::Gpu;
+    Device device = isGpu ? testDevice() : testDevice().withLimits("shared=512");
+    std::int64_t rows = isGpu ? 1 : 6;
+    std::int64_t length = isGpu ? 1 << 21 : 300;
+    std::int64_t size = rows * length;
+    std::array<Stream, 2> streams{Stream(device), Stream(device)};
+    Buffer inputs{device, randomFloats(size + 3 * calls, 2)};
+};
+
 /// In pages, or 0 where the system does not tell.
 std::int64_t residentMemory() {
     std::int64_t total = 0;
@@ -77,6 +116,67 @@ TEST_CASE_METHOD(Rows, "Many threads share a plan, with a stream and a workspace
     });
     for (int thread = 0; thread < 8; ++thread) {
         CHECK(results[thread] == alone(randomFloats(size, thread)));
+    }
+}
+
+TEST_CASE_METHOD(TwoStreams, "Streams take turns at a plan's own workspace", "[streams]") {
+    Convolution plan(device, spec());
+    REQUIRE(plan.info().workspaceBytes() > 0);
+    plan.setKernel(kernel(0));
+    checkAsIfAlone([&](int call, const View& output, const Stream& stream) {
+        plan.apply(input(call), output, ApplyOptions().stream(stream));
+    });
+
+    // Preparing a kernel borrows that workspace.
+    checkAsIfAlone([&](int call, const View& output, const Stream& stream) {
+        plan.setKernel(kernel(call), streams[0]).apply(input(call), output, ApplyOptions().stream(stream));
+    });
+}
+
+TEST_CASE_METHOD(TwoStreams, "A kernel is ordered with the plans that share it, on any stream", "[streams]") {
+    PreparedKernel prepared(device, spec());
+    const std::array plans{Convolution(prepared, spec()), Convolution(prepared, spec())};
+    checkAsIfAlone([&](int call, const View& output, const Stream& stream) {
+        prepared.setTaps(kernel(call), streams[call / 2 % 2]);
+        plans[call % 2].apply(input(call), output, ApplyOptions().stream(stream));
+    });
+}
+
+TEST_CASE_METHOD(TwoStreams, "Copies of a signal tool take turns at its buffers", "[streams]") {
+    const signal::Plan tool = signal::resample(device, Type::Float32, {rows, length}, length / 4 * 3);
+    REQUIRE(tool.parts().size() == 2);
+    const std::array copies{tool, tool};
+    checkAsIfAlone([&](int call, const View& output, const Stream& stream) {
+        copies[call % 2].apply(input(call), output, stream);
+    });
+}
+
+TEST_CASE_METHOD(TwoStreams, "A filter's chunks may come on any streams", "[streams]") {
+    signal::Fir fir(device, Type::Float32, kernel(0), {.chunk = size});
+    checkAsIfAlone([&](int call, const View& output, const Stream& stream) {
+        if (call == 0) {
+            fir.reset();
+        }
+        fir.process(input(call), output, stream);
+    });
+}
+
+TEST_CASE_METHOD(TwoStreams, "Many threads share a plan's own workspace, and set its kernel",
+                 "[streams][threads]") {
+    Convolution plan(device, spec());
+    const auto convolved = [&](int thread, const ApplyOptions& options) {
+        Floats output(size);
+        plan.apply(input(thread), output, options);
+        return output;
+    };
+    const std::vector<Floats> results = onThreads(6, [&](int thread) {
+        const Stream stream(device);
+        plan.setKernel(kernel(0), stream);
+        return convolved(thread, thread % 3 == 0 ? ApplyOptions() : ApplyOptions().stream(stream));
+    });
+    for (int thread = 0; thread < 6; ++thread) {
+        const bool isSame = results[thread] == convolved(thread, {});
+        CHECK(isSame);
     }
 }
 

@@ -58,7 +58,6 @@ struct Rows {
     explicit Rows(const Device& device) : plan(device.withLimits("shared=256"), spec().callerWorkspace()) {
         REQUIRE(workspaceSize > 0);
         plan.setKernel(taps);
-        device.synchronize(); // Other streams do not wait for the device's own.
     }
 
     void check(const Floats& output, const Floats& input) const {

@@ -148,6 +148,83 @@ TEST_CASE_METHOD(Call, "Another plan may come and go during a capture", "[graph]
     rows.check(read(output), samples);
 }
 
+TEST_CASE_METHOD(Call, "A graph keeps the plan and the buffers that it uses", "[graph]") {
+    std::optional<Graph> graph;
+    {
+        const Device limited = device.withLimits("shared=256");
+        Convolution plan(limited, Rows::spec());
+        const Buffer source(limited, samples);
+        plan.setKernel(Buffer(limited, rows.taps));
+        graph.emplace(stream,
+                      [&] { plan.apply(source, view(output), ApplyOptions().stream(borrow(stream))); });
+    }
+
+    // These would take the place of whatever had been freed.
+    std::vector<Buffer> others;
+    others.reserve(200);
+    for (int other = 0; other < 200; ++other) {
+        others.emplace_back(device, Floats(128 << other % 5, 7));
+    }
+    graph->replay();
+    rows.check(read(output), samples);
+    CHECK(std::ranges::all_of(
+        others, [](const Buffer& other) { return other.read<float>() == Floats(other.size(), 7); }));
+}
+
+TEST_CASE_METHOD(Call, "Two streams of one capture take turns at a plan's own workspace", "[graph]") {
+    const auto spec =
+        ConvolutionSpec(Type::Float32, {1 << 21}, {Rows::tapCount}).mode(Mode::Same).method(Method::Fft);
+    Convolution plan(device, spec);
+    plan.setKernel(rows.taps);
+    const std::array values{randomFloats(1 << 21, 3), randomFloats(1 << 21, 4)};
+    const std::array inputs{array(values[0]), array(values[1])};
+    const std::array outputs{array(values[0]), array(values[1])};
+    const Queue side = queue();
+
+    GPU(Event_t) event = nullptr;
+    succeed(GPU(EventCreateWithFlags)(&event, GPU(EventDisableTiming)));
+    const auto held = owned(event, GPU(EventDestroy));
+    const auto join = [&](const Queue& from, const Queue& to) {
+        succeed(GPU(EventRecord)(event, from.get()));
+        succeed(GPU(StreamWaitEvent)(to.get(), event, 0));
+    };
+    const Graph graph(stream, [&] {
+        join(stream, side);
+        plan.apply(view(inputs[0]), view(outputs[0]), ApplyOptions().stream(borrow(stream)));
+        plan.apply(view(inputs[1]), view(outputs[1]), ApplyOptions().stream(borrow(side)));
+        join(side, stream);
+    });
+    graph.replay();
+
+    for (int call = 0; call < 2; ++call) {
+        Floats expected(1 << 21);
+        plan.apply(values[call], expected);
+        CHECK(relativeDistance(read(outputs[call]), expected) == 0);
+    }
+}
+
+TEST_CASE_METHOD(Call, "A filter refuses to be captured", "[graph]") {
+    signal::Fir fir(device, Type::Float32, rows.taps);
+    const Graph graph(stream, [&] {
+        checkFails([&] { fir.process(view(input), view(output), borrow(stream)); }, ErrorCode::InvalidState,
+                   "cannot be captured");
+        apply();
+    });
+    CHECK(graph.nodes() == rows.launches());
+}
+
+TEST_CASE_METHOD(Call, "A stream may be destroyed between two calls of a plan", "[borrowing]") {
+    Convolution plan(device.withLimits("shared=256"), Rows::spec());
+    const Array taps = array(rows.taps);
+    for (int call = 0; call < 3; ++call) {
+        const Queue brief = queue();
+        plan.setKernel(view(taps), borrow(brief))
+            .apply(view(input), view(output), ApplyOptions().stream(borrow(brief)));
+    }
+    plan.apply(view(input), view(output));
+    rows.check(read(output), samples);
+}
+
 TEST_CASE("A thread with no current context is left with none", "[context]") {
     openOrSkip(backendName);
 
@@ -188,6 +265,7 @@ TEST_CASE_METHOD(Call, "gpuconv works in the caller's own context, current or no
 
     // The fixture's are in the primary context.
     checkFails([&] { caller.borrow(stream); }, invalid, "another context");
+    checkFails([&] { cuda::stream(device, nullptr); }, invalid, "another context");
     checkFails([&] { rows.plan.setKernel(Buffer(caller.device, rows.taps)); }, invalid, "cuda:borrowed");
     checkFails([] { cuda::device(nullptr); }, invalid, "null");
 

@@ -154,6 +154,10 @@ TEST_CASE_METHOD(Guest, "A recording can neither copy nor wait", "[interop]") {
     checkFails([&] { plan->apply(onDevice, onHost, options); }, ErrorCode::InvalidArgument, "host memory");
     checkFails([&] { recording.stream().synchronize(); }, ErrorCode::InvalidState,
                "submit its command buffer");
+
+    signal::Fir fir(device, Type::Float32, taps, {.chunk = n});
+    checkFails([&] { fir.process(onDevice, randomArray().view(device), recording.stream()); },
+               ErrorCode::InvalidState, "recorded");
 }
 
 TEST_CASE("The C API borrows a device and buffers, and records", "[interop]") {

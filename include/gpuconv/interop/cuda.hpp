@@ -24,7 +24,9 @@ using NativeStream = CUstream_st*; ///< `CUstream` and `cudaStream_t`
 /// A device that works in the caller's context. Each call makes a separate one, with its own kernels.
 GPUCONV_API Device device(NativeContext context);
 
-/// The caller's stream, which is in the device's context. Null is the legacy default stream.
+/// The caller's stream, which is in the device's context or, for a "cuda:N" device, in a green context of
+/// that GPU. Null is the legacy default stream; for such a device, that of the current context if it is on
+/// the GPU.
 GPUCONV_API Stream stream(const Device& device, NativeStream stream);
 
 /// `size` elements of the caller's device memory. `pointer` must be a multiple of the element's size.

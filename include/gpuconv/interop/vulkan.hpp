@@ -53,7 +53,8 @@ struct NativeMemory {
 /// Each call makes a separate `Device`, with its own kernels. The functions below take only such a device.
 GPUCONV_API Device device(const DeviceHandles& handles);
 
-/// A stream that submits to another queue of the same family.
+/// A stream that submits to another queue of the same family. A later call of a plan that ran there may
+/// submit to it too, to signal a semaphore, so the rule for `DeviceHandles::queue` holds for it as well.
 GPUCONV_API Stream stream(const Device& device, VkQueue queue);
 
 /// `size` elements of a storage buffer. For an array beyond `maxStorageBufferRange`, the buffer must also

@@ -34,8 +34,8 @@ struct FirOptions {
 /// A filter on a stream: `y[i] = sum_j h[j] * x[i - j]`, with zeros before the start. Chunks of any lengths
 /// give the result of one call, to rounding.
 ///
-/// Its calls must run in order on the device, so the caller orders those on different streams. One that
-/// throws for its arguments changes nothing. Not thread-safe.
+/// Its calls run in order, on any streams, and cannot be captured in a graph or recorded. One that throws
+/// for its arguments changes nothing. Not thread-safe.
 class GPUCONV_API Fir {
 public:
     /// `type` is that of the samples. It and that of the taps may each be real or complex.

@@ -18,7 +18,7 @@ struct PlanState;
 /// row-major. Results are double if the signals are, and else float. Integers of 32 or 64 bits are not
 /// rounded to float on the way.
 ///
-/// Copies share the plan and its device memory, so their calls must not overlap in time.
+/// Copies share the plan and its device memory, and take turns at that, on any threads and streams.
 class GPUCONV_API Plan {
 public:
     /// With all views in device memory it only enqueues; by default on the device's own stream. Host memory

@@ -2,10 +2,13 @@
 
 #include "backend/cuda/compiler.hpp"
 #include "backend/cuda/description.hpp"
+#include "backend/fork.hpp"
 #include "backend/resources.hpp"
 #include "support/fail.hpp"
 
 #include <bit>
+#include <map>
+#include <mutex>
 
 namespace gpuconv::backend::cuda {
 
@@ -69,11 +72,49 @@ public:
 
     Status destroyStream(StreamHandle stream) const override { return api_.streamDestroy(stream); }
 
-    Status isCapturing(StreamHandle stream, bool& capturing) const override {
-        CaptureStatus capture = CaptureStatus::None;
-        const Status status = api_.streamIsCapturing(stream, &capture);
-        capturing = capture != CaptureStatus::None;
+    Status findCapture(StreamHandle stream, std::uint64_t& capture) const override {
+        CaptureStatus state = CaptureStatus::None;
+        std::uint64_t id = 0;
+        const Status status = api_.streamGetCaptureInfo(stream, &state, &id);
+        capture = state == CaptureStatus::None ? 0 : id + 1;
         return status;
+    }
+
+    std::optional<std::uint64_t> uniqueId(StreamHandle stream) const override {
+        unsigned long long id = 0;
+        if (api_.streamGetId == nullptr || api_.streamGetId(stream, &id) != Status::Success) {
+            return std::nullopt;
+        }
+        return id;
+    }
+
+    Status callAfterGraph(StreamHandle stream, void (*release)(void*), void* data) const override {
+        if (api_.graphRetainUserObject == nullptr) {
+            return Status::Success;
+        }
+        CaptureStatus state = CaptureStatus::None;
+        GraphHandle graph = nullptr;
+        UserObjectHandle object = nullptr;
+        Status status = api_.streamGetCapturedGraph(stream, &state, nullptr, &graph, nullptr, nullptr);
+        if (status != Status::Success || state != CaptureStatus::Active) {
+            release(data); // The capture has failed, and gives no graph.
+            return status;
+        }
+        status = api_.userObjectCreate(&object, data, release, 1, noDestructorSync);
+        return status == Status::Success ? api_.graphRetainUserObject(graph, object, 1, moveUserObject)
+                                         : status;
+    }
+
+    Status createEvent(EventHandle& event) const override { return api_.eventCreate(&event, untimedEvent); }
+    Status destroyEvent(EventHandle event) const override { return api_.eventDestroy(event); }
+    Status waitForEvent(EventHandle event) const override { return api_.eventSynchronize(event); }
+
+    Status recordEvent(EventHandle event, StreamHandle stream) const override {
+        return api_.eventRecord(event, stream);
+    }
+
+    Status followEvent(EventHandle event, StreamHandle stream) const override {
+        return api_.streamWaitEvent(stream, event, 0);
     }
 
     Status synchronize(StreamHandle stream) const override { return api_.streamSynchronize(stream); }
@@ -145,10 +186,24 @@ private:
 } // namespace
 
 std::shared_ptr<const module_api::Context> primaryContext(DeviceHandle device) {
+    // What a graph keeps may outlive the device, and is dropped by a later call in the same `Context`.
+    static std::mutex mutex;
+    static std::map<DeviceHandle, std::weak_ptr<const module_api::Context>> opened;
+    const std::scoped_lock lock(mutex);
+    if (auto known = opened[device].lock()) {
+        return known;
+    }
+
     ContextHandle context = nullptr;
     check(driver().devicePrimaryCtxRetain(&context, device), "open the device's primary context");
-    const auto release = [device](ContextHandle) { driver().devicePrimaryCtxRelease(device); };
-    return std::make_shared<CudaContext>(std::shared_ptr<OpaqueContext>(context, release), device);
+    const auto release = [device](ContextHandle) {
+        if (!hasInheritedDrivers()) {
+            driver().devicePrimaryCtxRelease(device);
+        }
+    };
+    auto made = std::make_shared<CudaContext>(std::shared_ptr<OpaqueContext>(context, release), device);
+    opened[device] = made;
+    return made;
 }
 
 std::shared_ptr<const module_api::Context> borrowedContext(ContextHandle context) {
@@ -165,11 +220,39 @@ DeviceHandle deviceOf(ContextHandle context) {
     return device;
 }
 
-bool isStreamOf(const module_api::Context& context, StreamHandle stream) {
-    const module_api::BlockingScope scope(context);
-    ContextHandle owner = nullptr;
-    check(driver().streamGetCtx(stream, &owner), "find the given stream's context");
-    return std::bit_cast<module_api::Context::Id>(owner) == context.id();
+std::optional<module_api::Context::Id> homeOf(const module_api::Context& context, StreamHandle stream,
+                                              bool isPrimary) {
+    using Id = module_api::Context::Id;
+    constexpr std::uintptr_t lastDefaultStream = 2; // Null, `CU_STREAM_LEGACY` and `CU_STREAM_PER_THREAD`.
+    const auto isOnThisGpu = [&](Id other) {
+        return deviceOf(std::bit_cast<ContextHandle>(other)) ==
+               deviceOf(std::bit_cast<ContextHandle>(context.id()));
+    };
+
+    Id home = 0;
+    if (reinterpret_cast<std::uintptr_t>(stream) > lastDefaultStream) {
+        const module_api::BlockingScope scope(context);
+        ContextHandle owner = nullptr;
+        check(driver().streamGetCtx(stream, &owner), "find the given stream's context");
+        home = std::bit_cast<Id>(owner);
+    } else {
+        refuseInheritedDrivers();
+        check(context.getCurrent(home), "read the current context");
+        if (!isPrimary || home == 0 || home == context.id() || !isOnThisGpu(home)) {
+            return context.id();
+        }
+    }
+    if (home == context.id()) {
+        return home;
+    }
+    if (!isPrimary || driver().streamGetGreenCtx == nullptr || !isOnThisGpu(home)) {
+        return std::nullopt;
+    }
+
+    const module_api::BlockingScope scope(context, home);
+    GreenContextHandle green = nullptr;
+    check(driver().streamGetGreenCtx(stream, &green), "find the given stream's green context");
+    return green != nullptr ? std::optional(home) : std::nullopt;
 }
 
 } // namespace gpuconv::backend::cuda

@@ -13,7 +13,12 @@ std::shared_ptr<const module_api::Context> borrowedContext(ContextHandle context
 
 DeviceHandle deviceOf(ContextHandle context);
 
-/// Whether a stream is one of that context's. The default streams are in every context.
-bool isStreamOf(const module_api::Context& context, StreamHandle stream);
+/// The context that a stream is in, if the memory and the kernels of `context` serve there: that one itself,
+/// or a green context, which is a part of the primary one.
+///
+/// To the caller, the handle of a default stream means that of the current context. A primary context takes
+/// it so too, if the current one is on its GPU.
+std::optional<module_api::Context::Id> homeOf(const module_api::Context& context, StreamHandle stream,
+                                              bool isPrimary);
 
 } // namespace gpuconv::backend::cuda

@@ -1,5 +1,6 @@
 #include "backend/cuda/driver.hpp"
 
+#include "backend/fork.hpp"
 #include "support/fail.hpp"
 #include "support/system.hpp"
 
@@ -60,11 +61,34 @@ Driver loadDriver() {
     library.bind(api.streamCreate, "cuStreamCreate");
     library.bind(api.streamDestroy, "cuStreamDestroy_v2");
     library.bind(api.streamGetCtx, "cuStreamGetCtx");
-    library.bind(api.streamIsCapturing, "cuStreamIsCapturing");
+    library.bind(api.streamGetCaptureInfo, "cuStreamGetCaptureInfo");
     library.bind(api.streamSynchronize, "cuStreamSynchronize");
     library.bind(api.threadExchangeStreamCaptureMode, "cuThreadExchangeStreamCaptureMode");
+    library.bind(api.eventCreate, "cuEventCreate");
+    library.bind(api.eventDestroy, "cuEventDestroy_v2");
+    library.bind(api.eventRecord, "cuEventRecord");
+    library.bind(api.eventSynchronize, "cuEventSynchronize");
+    library.bind(api.streamWaitEvent, "cuStreamWaitEvent");
 
-    if (const Status status = api.init(0); status != Status::Success) {
+    const auto bindIfPresent = [&](auto*& function, const char* name) {
+        if (library.has(name)) {
+            library.bind(function, name);
+        }
+    };
+    bindIfPresent(api.streamGetCapturedGraph, "cuStreamGetCaptureInfo_v2");
+    bindIfPresent(api.userObjectCreate, "cuUserObjectCreate");
+    bindIfPresent(api.graphRetainUserObject, "cuGraphRetainUserObject");
+    bindIfPresent(api.streamGetId, "cuStreamGetId");
+    bindIfPresent(api.streamGetGreenCtx, "cuStreamGetGreenCtx");
+
+    const Status status = api.init(0);
+    if (status == Status::NotInitialized) {
+        fail(ErrorCode::DeviceUnavailable,
+             "the NVIDIA driver did not start: {}; if this process was forked from one that had used CUDA, "
+             "start it with spawn instead",
+             explainWith(api, status));
+    }
+    if (status != Status::Success) {
         fail(ErrorCode::DeviceUnavailable, "the NVIDIA driver did not start: {}", explainWith(api, status));
     }
     return api;
@@ -73,6 +97,7 @@ Driver loadDriver() {
 } // namespace
 
 const Driver& driver() {
+    refuseInheritedDrivers();
     static const Driver api = loadDriver();
     return api;
 }

@@ -13,6 +13,7 @@ namespace gpuconv::backend::cuda {
 
 using module_api::Address;
 using module_api::CaptureMode;
+using module_api::EventHandle;
 using module_api::FunctionHandle;
 using module_api::ModuleHandle;
 using module_api::Status;
@@ -20,9 +21,19 @@ using module_api::StreamHandle;
 
 using DeviceHandle = int;
 using ContextHandle = struct OpaqueContext*;
+using GreenContextHandle = struct OpaqueGreenContext*;
+using GraphHandle = struct OpaqueGraph*;
+using UserObjectHandle = struct OpaqueUserObject*;
 
 /// `CU_STREAM_NON_BLOCKING`.
 inline constexpr unsigned nonBlockingStream = 1;
+
+/// `CU_EVENT_DISABLE_TIMING`.
+inline constexpr unsigned untimedEvent = 2;
+
+/// `CU_USER_OBJECT_NO_DESTRUCTOR_SYNC` and `CU_GRAPH_USER_OBJECT_MOVE`.
+inline constexpr unsigned noDestructorSync = 1;
+inline constexpr unsigned moveUserObject = 1;
 
 /// `CUstreamCaptureStatus`.
 enum class CaptureStatus : int { None = 0, Active = 1, Invalidated = 2 };
@@ -96,12 +107,30 @@ struct Driver {
     Status (*streamCreate)(StreamHandle* stream, unsigned flags);
     Status (*streamDestroy)(StreamHandle stream);
     Status (*streamGetCtx)(StreamHandle stream, ContextHandle* context);
-    Status (*streamIsCapturing)(StreamHandle stream, CaptureStatus* status);
+    Status (*streamGetCaptureInfo)(StreamHandle stream, CaptureStatus* status, std::uint64_t* id);
     Status (*streamSynchronize)(StreamHandle stream);
     Status (*threadExchangeStreamCaptureMode)(CaptureMode* mode);
+
+    Status (*eventCreate)(EventHandle* event, unsigned flags);
+    Status (*eventDestroy)(EventHandle event);
+    Status (*eventRecord)(EventHandle event, StreamHandle stream);
+    Status (*eventSynchronize)(EventHandle event);
+    Status (*streamWaitEvent)(StreamHandle stream, EventHandle event, unsigned flags);
+
+    // These three are null before CUDA 11.3.
+    Status (*streamGetCapturedGraph)(StreamHandle stream, CaptureStatus* status, std::uint64_t* id,
+                                     GraphHandle* graph, const void** dependencies, std::size_t* count);
+    Status (*userObjectCreate)(UserObjectHandle* object, void* data, void (*destroy)(void*),
+                               unsigned references, unsigned flags);
+    Status (*graphRetainUserObject)(GraphHandle graph, UserObjectHandle object, unsigned references,
+                                    unsigned flags);
+
+    Status (*streamGetId)(StreamHandle stream, unsigned long long* id);            ///< Null before CUDA 12.0.
+    Status (*streamGetGreenCtx)(StreamHandle stream, GreenContextHandle* context); ///< Null before CUDA 12.4.
 };
 
-/// Loads and starts the driver on the first call, or throws `DeviceUnavailable`.
+/// Loads and starts the driver on the first call, or throws `DeviceUnavailable`. In a forked child it
+/// throws `InvalidState`.
 const Driver& driver();
 
 /// The driver's words for a status, and its name.

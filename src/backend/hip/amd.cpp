@@ -85,9 +85,14 @@ AmdRuntime loadRuntime() {
     library.bind(api.memcpyAsync, "hipMemcpyAsync");
     library.bind(api.streamCreateWithFlags, "hipStreamCreateWithFlags");
     library.bind(api.streamDestroy, "hipStreamDestroy");
-    library.bind(api.streamIsCapturing, "hipStreamIsCapturing");
+    library.bind(api.streamGetCaptureInfo, "hipStreamGetCaptureInfo");
     library.bind(api.streamSynchronize, "hipStreamSynchronize");
     library.bind(api.threadExchangeStreamCaptureMode, "hipThreadExchangeStreamCaptureMode");
+    library.bind(api.eventCreateWithFlags, "hipEventCreateWithFlags");
+    library.bind(api.eventDestroy, "hipEventDestroy");
+    library.bind(api.eventRecord, "hipEventRecord");
+    library.bind(api.eventSynchronize, "hipEventSynchronize");
+    library.bind(api.streamWaitEvent, "hipStreamWaitEvent");
     library.bind(api.moduleLoadData, "hipModuleLoadData");
     library.bind(api.moduleUnload, "hipModuleUnload");
     library.bind(api.moduleGetFunction, "hipModuleGetFunction");

@@ -25,6 +25,12 @@ hipModule_t native(ModuleHandle module) {
     return reinterpret_cast<hipModule_t>(module);
 }
 
+hipEvent_t native(EventHandle event) {
+    return reinterpret_cast<hipEvent_t>(event);
+}
+
+/// It leaves `callAfterGraph` as it is, so what a graph uses stays until the process ends. ROCm 5.2 has no
+/// user objects, which would tell of a graph's end.
 class HipContext final : public Context {
 public:
     HipContext(int device, const DeviceLimits& limits)
@@ -88,13 +94,37 @@ public:
         return statusOf(api_.streamDestroy(native(stream)));
     }
 
-    Status isCapturing(StreamHandle stream, bool& capturing) const override {
+    Status findCapture(StreamHandle stream, std::uint64_t& capture) const override {
         // The default stream cannot be captured.
-        hipStreamCaptureStatus capture = hipStreamCaptureStatusNone;
+        hipStreamCaptureStatus state = hipStreamCaptureStatusNone;
+        unsigned long long id = 0;
         const hipError_t error =
-            stream == nullptr ? hipSuccess : api_.streamIsCapturing(native(stream), &capture);
-        capturing = capture != hipStreamCaptureStatusNone;
+            stream == nullptr ? hipSuccess : api_.streamGetCaptureInfo(native(stream), &state, &id);
+        capture = state == hipStreamCaptureStatusNone ? 0 : id + 1;
         return statusOf(error);
+    }
+
+    Status createEvent(EventHandle& event) const override {
+        hipEvent_t created = nullptr;
+        const Status status = statusOf(api_.eventCreateWithFlags(&created, hipEventDisableTiming));
+        event = reinterpret_cast<EventHandle>(created);
+        return status;
+    }
+
+    Status destroyEvent(EventHandle event) const override {
+        return statusOf(api_.eventDestroy(native(event)));
+    }
+
+    Status recordEvent(EventHandle event, StreamHandle stream) const override {
+        return statusOf(api_.eventRecord(native(event), native(stream)));
+    }
+
+    Status followEvent(EventHandle event, StreamHandle stream) const override {
+        return statusOf(api_.streamWaitEvent(native(stream), native(event), 0));
+    }
+
+    Status waitForEvent(EventHandle event) const override {
+        return statusOf(api_.eventSynchronize(native(event)));
     }
 
     Status synchronize(StreamHandle stream) const override {

@@ -12,8 +12,8 @@ namespace {
 
 // HIP 5 wraps the first of these only for nvcc, and the second not at all.
 
-hipError_t isCapturing(hipStream_t stream, hipStreamCaptureStatus* status) {
-    return hipCUDAErrorTohipError(cudaStreamIsCapturing(stream, status));
+hipError_t captureInfo(hipStream_t stream, hipStreamCaptureStatus* status, unsigned long long* id) {
+    return hipCUDAErrorTohipError(cudaStreamGetCaptureInfo(stream, status, id));
 }
 
 hipError_t exchangeCaptureMode(hipStreamCaptureMode* mode) {
@@ -40,9 +40,14 @@ const Runtime& runtime() {
         .memcpyAsync = hipMemcpyAsync,
         .streamCreateWithFlags = hipStreamCreateWithFlags,
         .streamDestroy = hipStreamDestroy,
-        .streamIsCapturing = isCapturing,
+        .streamGetCaptureInfo = captureInfo,
         .streamSynchronize = hipStreamSynchronize,
         .threadExchangeStreamCaptureMode = exchangeCaptureMode,
+        .eventCreateWithFlags = hipEventCreateWithFlags,
+        .eventDestroy = hipEventDestroy,
+        .eventRecord = hipEventRecord,
+        .eventSynchronize = hipEventSynchronize,
+        .streamWaitEvent = hipStreamWaitEvent,
         .moduleLoadData = hipModuleLoadData,
         .moduleUnload = hipModuleUnload,
         .moduleGetFunction = hipModuleGetFunction,

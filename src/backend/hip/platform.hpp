@@ -31,9 +31,16 @@ struct Runtime {
 
     decltype(&hipStreamCreateWithFlags) streamCreateWithFlags;
     decltype(&hipStreamDestroy) streamDestroy;
-    hipError_t (*streamIsCapturing)(hipStream_t stream, hipStreamCaptureStatus* status);
+    hipError_t (*streamGetCaptureInfo)(hipStream_t stream, hipStreamCaptureStatus* status,
+                                       unsigned long long* id);
     decltype(&hipStreamSynchronize) streamSynchronize;
     hipError_t (*threadExchangeStreamCaptureMode)(hipStreamCaptureMode* mode);
+
+    decltype(&hipEventCreateWithFlags) eventCreateWithFlags;
+    decltype(&hipEventDestroy) eventDestroy;
+    decltype(&hipEventRecord) eventRecord;
+    decltype(&hipEventSynchronize) eventSynchronize;
+    decltype(&hipStreamWaitEvent) streamWaitEvent;
 
     decltype(&hipModuleLoadData) moduleLoadData;
     decltype(&hipModuleUnload) moduleUnload;

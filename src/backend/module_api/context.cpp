@@ -1,5 +1,6 @@
 #include "backend/module_api/context.hpp"
 
+#include "backend/fork.hpp"
 #include "support/fail.hpp"
 
 namespace gpuconv::backend::module_api {
@@ -26,20 +27,22 @@ void failWith(Status status, std::string_view vendor, std::string_view action, s
          isFatal(status) ? "; the device is lost until the process restarts" : "");
 }
 
-ContextScope::ContextScope(const Context& context) : context_(context) {
+ContextScope::ContextScope(const Context& context, Context::Id id) : context_(context), id_(id) {
+    refuseInheritedDrivers();
     context.check(context.getCurrent(previous_), "read the current context");
-    if (previous_ != context.id()) {
-        context.check(context.setCurrent(context.id()), "make the device's context current");
+    if (previous_ != id) {
+        context.check(context.setCurrent(id), "make the device's context current");
     }
 }
 
 ContextScope::~ContextScope() {
-    if (previous_ != context_.id()) {
+    if (previous_ != id_) {
         context_.setCurrent(previous_);
     }
 }
 
-BlockingScope::BlockingScope(const Context& context) : context_(context), current_(context) {
+BlockingScope::BlockingScope(const Context& context, Context::Id id)
+    : context_(context), current_(context, id) {
     context.check(context.exchangeCaptureMode(mode_), "relax the thread's capture mode");
 }
 

@@ -4,6 +4,7 @@
 
 #include <cstdint>
 #include <limits>
+#include <optional>
 #include <string>
 #include <string_view>
 
@@ -15,12 +16,14 @@ using Address = std::uint64_t;
 using StreamHandle = struct OpaqueStream*;
 using ModuleHandle = struct OpaqueModule*;
 using FunctionHandle = struct OpaqueFunction*;
+using EventHandle = struct OpaqueEvent*;
 
 /// `CUresult` and `hipError_t`, which agree on these numbers. Other values occur.
 enum class Status : int {
     Success = 0,
     InvalidValue = 1,
     OutOfMemory = 2,
+    NotInitialized = 3,
     EccUncorrectable = 214,
     IllegalAddress = 700,
     LaunchTimeout = 702,
@@ -82,8 +85,27 @@ public:
     /// A stream that does not wait for the default one.
     virtual Status createStream(StreamHandle& stream) const = 0;
     virtual Status destroyStream(StreamHandle stream) const = 0;
-    virtual Status isCapturing(StreamHandle stream, bool& capturing) const = 0;
     virtual Status synchronize(StreamHandle stream) const = 0;
+
+    /// The number of the capture that a stream is in, or 0.
+    virtual Status findCapture(StreamHandle stream, std::uint64_t& capture) const = 0;
+
+    /// A number that no other stream ever has, if the driver gives one. The stream is not being captured.
+    virtual std::optional<std::uint64_t> uniqueId(StreamHandle /*stream*/) const { return std::nullopt; }
+
+    /// Has `release(data)` called, on a thread that may not call the driver, once the graph that the stream
+    /// is captured in and all its instances are gone. A driver that cannot tell never calls it.
+    virtual Status callAfterGraph(StreamHandle /*stream*/, void (* /*release*/)(void*),
+                                  void* /*data*/) const {
+        return Status::Success;
+    }
+
+    /// An event that takes no time stamps.
+    virtual Status createEvent(EventHandle& event) const = 0;
+    virtual Status destroyEvent(EventHandle event) const = 0;
+    virtual Status recordEvent(EventHandle event, StreamHandle stream) const = 0;
+    virtual Status followEvent(EventHandle event, StreamHandle stream) const = 0;
+    virtual Status waitForEvent(EventHandle event) const = 0;
 
     virtual Status startUpload(std::span<const std::byte> from, Address to, StreamHandle stream) const = 0;
     virtual Status startDownload(Address from, std::span<std::byte> to, StreamHandle stream) const = 0;
@@ -105,10 +127,14 @@ public:
 /// Whether a kernel has faulted, after which every call in its context fails.
 bool isFatal(Status status);
 
-/// Makes a context current on this thread for a scope, and leaves the caller's as it was.
+/// Makes a context current on this thread for a scope, and leaves the caller's as it was. In a forked child
+/// it throws `InvalidState`.
 class ContextScope {
 public:
-    explicit ContextScope(const Context& context);
+    explicit ContextScope(const Context& context) : ContextScope(context, context.id()) {}
+
+    /// `id` is that of a context which shares the memory and the kernels of `context`.
+    ContextScope(const Context& context, Context::Id id);
 
     ContextScope(const ContextScope&) = delete;
     ContextScope& operator=(const ContextScope&) = delete;
@@ -116,6 +142,7 @@ public:
 
 private:
     const Context& context_;
+    Context::Id id_;
     Context::Id previous_ = 0;
 };
 
@@ -123,7 +150,8 @@ private:
 /// would otherwise refuse them, and spoil the capture.
 class BlockingScope {
 public:
-    explicit BlockingScope(const Context& context);
+    explicit BlockingScope(const Context& context) : BlockingScope(context, context.id()) {}
+    BlockingScope(const Context& context, Context::Id id);
 
     BlockingScope(const BlockingScope&) = delete;
     BlockingScope& operator=(const BlockingScope&) = delete;
@@ -136,7 +164,8 @@ private:
 };
 
 /// For destructors: calls `release` in a `BlockingScope`. Failures are dropped. They mean that the device is
-/// lost or the driver has shut down, and either way the resource goes with it.
+/// lost or the driver has shut down, and either way the resource goes with it; or that it is a parent
+/// process's.
 template <class Release>
 void releaseIn(const Context& context, const Release& release) noexcept {
     try {

@@ -1,5 +1,6 @@
 #pragma once
 
+#include "backend/fork.hpp"
 #include "backend/module_api/kernel.hpp"
 #include "backend/module_api/queue.hpp"
 
@@ -9,10 +10,10 @@ namespace gpuconv::backend::module_api {
 class ModuleDevice final : public Device {
 public:
     explicit ModuleDevice(std::shared_ptr<const Context> context)
-        : context_(std::move(context)), queue_(context_, nullptr) {}
+        : context_(std::move(context)), queue_(context_, nullptr), setupQueue_(context_) {}
 
     std::unique_ptr<Memory> allocate(std::int64_t bytes) override {
-        return std::make_unique<Allocation>(context_, bytes);
+        return std::make_unique<Pointer>(std::make_shared<Allocation>(context_, bytes));
     }
 
     std::shared_ptr<std::byte> allocatePinned(std::int64_t bytes) override {
@@ -22,9 +23,14 @@ public:
 
     Queue& queue() override { return queue_; }
     std::unique_ptr<Queue> createQueue() override { return std::make_unique<OwnedQueue>(context_); }
+    Queue& setupQueue() override { return setupQueue_; }
 
     std::string compilerIdentity() override { return context_->compilerIdentity(); }
-    Binary compile(const KernelSource& source) override { return context_->compile(source); }
+
+    Binary compile(const KernelSource& source) override {
+        refuseInheritedDrivers();
+        return context_->compile(source);
+    }
 
     std::unique_ptr<Kernel> load(const KernelSource& source, const Binary& binary) override {
         return std::make_unique<ModuleKernel>(context_, source, binary);
@@ -35,6 +41,7 @@ public:
 private:
     std::shared_ptr<const Context> context_;
     StreamQueue queue_;
+    OwnedQueue setupQueue_;
 };
 
 } // namespace gpuconv::backend::module_api

@@ -24,8 +24,8 @@ FunctionHandle Module::function(const KernelSource& source) const {
 
 ModuleKernel::ModuleKernel(std::shared_ptr<const Context> context, const KernelSource& source,
                            const Binary& binary)
-    : module_(std::move(context), binary), function_(module_.function(source)), threads_(source.threads),
-      sharedBytes_(static_cast<unsigned>(source.sharedBytes)) {}
+    : module_(std::make_shared<Module>(std::move(context), binary)), function_(module_->function(source)),
+      threads_(source.threads), sharedBytes_(static_cast<unsigned>(source.sharedBytes)) {}
 
 void ModuleKernel::checkGrid(const Context& context, const Launch& launch) const {
     if (launch.groups * threads_ > context.threadsPerLaunch()) {

@@ -37,8 +37,11 @@ public:
     /// `context` is the kernel's own, and current.
     void launch(const Context& context, const Launch& launch, StreamHandle stream) const;
 
+    /// Graphs that launch the kernel share it.
+    const std::shared_ptr<const Module>& owner() const { return module_; }
+
 private:
-    Module module_;
+    std::shared_ptr<const Module> module_;
     FunctionHandle function_;
     unsigned threads_;
     unsigned sharedBytes_;

@@ -1,5 +1,7 @@
 #include "backend/module_api/memory.hpp"
 
+#include "backend/module_api/graph_shares.hpp"
+
 #include <fmt/format.h>
 
 namespace gpuconv::backend::module_api {
@@ -8,6 +10,7 @@ namespace {
 
 Address allocate(const Context& context, std::int64_t bytes) {
     const BlockingScope scope(context);
+    dropSharesOfDeadGraphs(context);
     Address address = 0;
     const Status status = context.allocate(address, static_cast<std::size_t>(bytes));
     if (status == Status::OutOfMemory) {
@@ -23,10 +26,13 @@ Address allocate(const Context& context, std::int64_t bytes) {
 } // namespace
 
 Allocation::Allocation(std::shared_ptr<const Context> context, std::int64_t bytes)
-    : Pointer(allocate(*context, bytes)), context_(std::move(context)) {}
+    : context_(std::move(context)), address_(allocate(*context_, bytes)) {}
 
 Allocation::~Allocation() {
-    releaseIn(*context_, [this] { context_->free(address()); });
+    releaseIn(*context_, [this] {
+        context_->free(address_);
+        dropSharesOfDeadGraphs(*context_);
+    });
 }
 
 std::shared_ptr<std::byte> pinnedMemory(const std::shared_ptr<const Context>& context, std::int64_t bytes) {

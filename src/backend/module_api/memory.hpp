@@ -4,29 +4,38 @@
 
 namespace gpuconv::backend::module_api {
 
-/// Device memory from an address on. It frees nothing, so it also stands for the caller's.
-class Pointer : public Memory {
-public:
-    explicit Pointer(Address address) : address_(address) {}
-
-    std::uint64_t space() const final { return 1; }
-    std::uint64_t address() const final { return address_; }
-
-private:
-    Address address_;
-};
-
 /// Its destructor waits for the work on all streams, the caller's too.
-class Allocation final : public Pointer {
+class Allocation {
 public:
     Allocation(std::shared_ptr<const Context> context, std::int64_t bytes);
 
     Allocation(const Allocation&) = delete;
     Allocation& operator=(const Allocation&) = delete;
-    ~Allocation() override;
+    ~Allocation();
+
+    Address address() const { return address_; }
 
 private:
     std::shared_ptr<const Context> context_;
+    Address address_;
+};
+
+/// Device memory from an address on: the caller's, or an allocation that graphs may share.
+class Pointer final : public Memory {
+public:
+    explicit Pointer(Address address) : address_(address) {}
+    explicit Pointer(std::shared_ptr<const Allocation> owner)
+        : address_(owner->address()), owner_(std::move(owner)) {}
+
+    /// Null for the caller's memory.
+    const std::shared_ptr<const Allocation>& owner() const { return owner_; }
+
+    std::uint64_t space() const override { return 1; }
+    std::uint64_t address() const override { return address_; }
+
+private:
+    Address address_;
+    std::shared_ptr<const Allocation> owner_;
 };
 
 std::shared_ptr<std::byte> pinnedMemory(const std::shared_ptr<const Context>& context, std::int64_t bytes);

@@ -72,6 +72,9 @@ std::shared_ptr<std::byte> OpenClDevice::allocatePinned(std::int64_t bytes) {
                                   nullptr, nullptr, &status);
     check(status, action);
     return {static_cast<std::byte*>(mapped), [buffer, queue](void* pinned) {
+                if (hasInheritedDrivers()) {
+                    return;
+                }
                 loader().enqueueUnmapMemObject(queue.get(), buffer.get(), pinned, 0, nullptr, nullptr);
                 loader().finish(queue.get());
             }};

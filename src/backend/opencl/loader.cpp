@@ -57,6 +57,9 @@ Loader load() {
     library.bind(api.setKernelArg, "clSetKernelArg");
     library.bind(api.releaseKernel, "clReleaseKernel");
     library.bind(api.enqueueNdRangeKernel, "clEnqueueNDRangeKernel");
+    library.bind(api.enqueueMarkerWithWaitList, "clEnqueueMarkerWithWaitList");
+    library.bind(api.enqueueBarrierWithWaitList, "clEnqueueBarrierWithWaitList");
+    library.bind(api.releaseEvent, "clReleaseEvent");
     library.bind(api.flush, "clFlush");
     library.bind(api.finish, "clFinish");
     return api;
@@ -86,6 +89,7 @@ std::string_view explain(cl_int status) {
 } // namespace
 
 const Loader& loader() {
+    refuseInheritedDrivers();
     static const Loader api = load();
     return api;
 }

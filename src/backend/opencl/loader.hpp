@@ -1,5 +1,7 @@
 #pragma once
 
+#include "backend/fork.hpp"
+
 #define CL_TARGET_OPENCL_VERSION 120
 #include <CL/cl.h>
 
@@ -52,11 +54,14 @@ struct Loader {
     decltype(&clReleaseKernel) releaseKernel;
 
     decltype(&clEnqueueNDRangeKernel) enqueueNdRangeKernel;
+    decltype(&clEnqueueMarkerWithWaitList) enqueueMarkerWithWaitList;
+    decltype(&clEnqueueBarrierWithWaitList) enqueueBarrierWithWaitList;
+    decltype(&clReleaseEvent) releaseEvent;
     decltype(&clFlush) flush;
     decltype(&clFinish) finish;
 };
 
-/// Loads it on the first call, or throws `DeviceUnavailable`.
+/// Loads it on the first call, or throws `DeviceUnavailable`. In a forked child it throws `InvalidState`.
 const Loader& loader();
 
 /// Throws unless `status` is success. `action` completes "OpenCL could not ...".
@@ -64,11 +69,20 @@ void check(cl_int status, std::string_view action);
 
 /// OpenCL itself keeps an object alive while enqueued work or another object needs it.
 struct Release {
-    void operator()(cl_context context) const { loader().releaseContext(context); }
-    void operator()(cl_command_queue queue) const { loader().releaseCommandQueue(queue); }
-    void operator()(cl_mem memory) const { loader().releaseMemObject(memory); }
-    void operator()(cl_program program) const { loader().releaseProgram(program); }
-    void operator()(cl_kernel kernel) const { loader().releaseKernel(kernel); }
+    void operator()(cl_context context) const { call(&Loader::releaseContext, context); }
+    void operator()(cl_command_queue queue) const { call(&Loader::releaseCommandQueue, queue); }
+    void operator()(cl_mem memory) const { call(&Loader::releaseMemObject, memory); }
+    void operator()(cl_program program) const { call(&Loader::releaseProgram, program); }
+    void operator()(cl_kernel kernel) const { call(&Loader::releaseKernel, kernel); }
+    void operator()(cl_event event) const { call(&Loader::releaseEvent, event); }
+
+private:
+    template <class Function, class Handle>
+    static void call(Function Loader::* release, Handle handle) {
+        if (!hasInheritedDrivers()) {
+            (loader().*release)(handle);
+        }
+    }
 };
 
 template <class Handle>

@@ -11,6 +11,13 @@ const OpenClKernel& kernelOf(const Launch& launch) {
     return static_cast<const OpenClKernel&>(*launch.kernel);
 }
 
+/// It keeps its queue alive, so the event can be left until another queue follows it. The event then covers
+/// any later work on the queue too.
+struct QueueMark final : Mark {
+    Owned<cl_command_queue> queue;
+    Owned<cl_event> event;
+};
+
 } // namespace
 
 OpenClQueue::OpenClQueue(cl_context context, cl_device_id device)
@@ -18,7 +25,7 @@ OpenClQueue::OpenClQueue(cl_context context, cl_device_id device)
       guardsExit_(isCpu(device)) {}
 
 OpenClQueue::~OpenClQueue() { // NOLINT(bugprone-exception-escape): the constructor has loaded it
-    if (guardsExit_) {
+    if (guardsExit_ && !hasInheritedDrivers()) {
         loader().finish(handle());
     }
 }
@@ -49,6 +56,7 @@ void OpenClQueue::copy(Binding from, Binding to, std::int64_t bytes) {
 }
 
 void OpenClQueue::enqueue(std::span<const Launch> launches) {
+    refuseInheritedDrivers();
     bool hasFirstLaunch = false;
     for (const Launch& launch : launches) {
         kernelOf(launch).checkAccess(launch);
@@ -69,6 +77,34 @@ void OpenClQueue::enqueue(std::span<const Launch> launches) {
 
 void OpenClQueue::wait() {
     check(loader().finish(handle()), "finish the enqueued work");
+}
+
+Lane OpenClQueue::lane() {
+    refuseInheritedDrivers();
+    return {reinterpret_cast<std::uintptr_t>(handle())};
+}
+
+void OpenClQueue::mark(std::unique_ptr<Mark>& mark, Mark::Kind /*kind*/) {
+    if (!mark) {
+        mark = std::make_unique<QueueMark>();
+    }
+    auto& own = static_cast<QueueMark&>(*mark);
+    own.event.reset();
+    if (own.queue.get() != handle()) {
+        own.queue = retain(loader().retainCommandQueue, handle());
+    }
+}
+
+void OpenClQueue::follow(Mark& mark) {
+    constexpr std::string_view action = "order two queues";
+    auto& earlier = static_cast<QueueMark&>(mark);
+    cl_event event = earlier.event.get();
+    if (event == nullptr) {
+        check(loader().enqueueMarkerWithWaitList(earlier.queue.get(), 0, nullptr, &event), action);
+        earlier.event.reset(event);
+        check(loader().flush(earlier.queue.get()), action);
+    }
+    check(loader().enqueueBarrierWithWaitList(handle(), 1, &event, nullptr), action);
 }
 
 } // namespace gpuconv::backend::opencl

@@ -23,6 +23,10 @@ public:
     void enqueue(std::span<const Launch> launches) override;
     void wait() override;
 
+    Lane lane() override;
+    void mark(std::unique_ptr<Mark>& mark, Mark::Kind kind) override;
+    void follow(Mark& mark) override;
+
     cl_command_queue handle() const { return queue_.get(); }
 
 private:

@@ -89,6 +89,8 @@ DeviceApi::DeviceApi(const Instance& instance, VkDevice device) {
     bind(resetFences, "vkResetFences");
     bind(getFenceStatus, "vkGetFenceStatus");
     bind(waitForFences, "vkWaitForFences");
+    bind(createSemaphore, "vkCreateSemaphore");
+    bind(destroySemaphore, "vkDestroySemaphore");
 
     bind(createBuffer, "vkCreateBuffer");
     bind(destroyBuffer, "vkDestroyBuffer");

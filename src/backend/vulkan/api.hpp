@@ -43,6 +43,8 @@ struct DeviceApi {
     PFN_vkResetFences resetFences;
     PFN_vkGetFenceStatus getFenceStatus;
     PFN_vkWaitForFences waitForFences;
+    PFN_vkCreateSemaphore createSemaphore;
+    PFN_vkDestroySemaphore destroySemaphore;
 
     PFN_vkCreateBuffer createBuffer;
     PFN_vkDestroyBuffer destroyBuffer;

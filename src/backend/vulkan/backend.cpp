@@ -162,7 +162,11 @@ Context::Handle createDevice(const PhysicalDevice& physical, const Features& fea
              physical.properties.deviceName);
     }
     check(result, "open the device");
-    return {device, [destroy = physical.instance.destroyDevice](VkDevice done) { destroy(done, nullptr); }};
+    return {device, [destroy = physical.instance.destroyDevice](VkDevice done) {
+                if (!hasInheritedDrivers()) {
+                    destroy(done, nullptr);
+                }
+            }};
 }
 
 std::vector<Description> list() {
@@ -190,6 +194,7 @@ std::unique_ptr<Device> open(int index) {
     features.storage8 &= physical.extensions.has(VK_KHR_8BIT_STORAGE_EXTENSION_NAME);
     const auto context = std::make_shared<Context>(
         physical, createDevice(physical, features, family, queueCount), features, family);
+    context->waitsForFirstLaunches = physical.properties.deviceType == VK_PHYSICAL_DEVICE_TYPE_CPU;
 
     std::vector<VkQueue> queues(queueCount);
     for (std::uint32_t i = 0; i < queueCount; ++i) {

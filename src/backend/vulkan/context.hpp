@@ -1,5 +1,6 @@
 #pragma once
 
+#include "backend/fork.hpp"
 #include "backend/vulkan/physical_device.hpp"
 
 #include <memory>
@@ -17,13 +18,22 @@ struct Context {
         : physical(std::move(gpu)), handle(std::move(logical)), api(physical.instance, handle.get()),
           enabled(features), queueFamily(family) {}
 
-    VkDevice device() const { return handle.get(); }
+    /// Nearly every call of the driver takes this, so it is where a forked child is refused.
+    VkDevice device() const {
+        refuseInheritedDrivers();
+        return handle.get();
+    }
 
     PhysicalDevice physical;
     Handle handle;
     DeviceApi api;
     Features enabled;
     std::uint32_t queueFamily;
+
+    /// A CPU driver compiles once more at a kernel's first launch, on a thread of its own, which crashes or
+    /// hangs if the process exits meanwhile. So that launch is waited for. The caller looks after this on its
+    /// own device, whose queues may be held up by semaphores that it has yet to signal.
+    bool waitsForFirstLaunches = false;
 };
 
 using SharedContext = std::shared_ptr<const Context>;
@@ -55,7 +65,7 @@ public:
     }
 
     ~Owned() {
-        if (handle_ != VK_NULL_HANDLE) {
+        if (handle_ != VK_NULL_HANDLE && !hasInheritedDrivers()) {
             destroy_(device_, handle_, nullptr);
         }
     }

@@ -20,6 +20,9 @@ public:
     void download(Binding from, std::span<std::byte> to) override { queue_->download(from, to); }
     void enqueue(std::span<const Launch> launches) override { queue_->enqueue(launches); }
     void wait() override { queue_->wait(); }
+    Lane lane() override { return queue_->lane(); }
+    void mark(std::unique_ptr<Mark>& mark, Mark::Kind kind) override { queue_->mark(mark, kind); }
+    void follow(Mark& mark) override { queue_->follow(mark); }
 
 private:
     std::shared_ptr<Queue> queue_;
@@ -37,6 +40,7 @@ VulkanDevice::VulkanDevice(SharedContext context, std::span<const VkQueue> queue
 
 /// Memory that was freed while in use comes back only when its work is seen to be done.
 std::unique_ptr<Memory> VulkanDevice::allocate(std::int64_t bytes) {
+    refuseInheritedDrivers();
     const auto attempt = [&] {
         return std::make_unique<BufferMemory>(
             std::make_shared<Allocation>(context_, bytes, Allocation::Use::Storage));
@@ -93,6 +97,7 @@ std::string VulkanDevice::compilerIdentity() {
 }
 
 Binary VulkanDevice::compile(const KernelSource& source) {
+    refuseInheritedDrivers();
     const HostStateScope scope;
     return compileFor(*context_, source);
 }

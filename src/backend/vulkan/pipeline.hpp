@@ -3,6 +3,8 @@
 #include "backend/vulkan/context.hpp"
 #include "ir/shader_interface.hpp"
 
+#include <atomic>
+
 namespace gpuconv::backend::vulkan {
 
 /// Checks that the device can run a kernel, and compiles it to SPIR-V.
@@ -29,6 +31,7 @@ struct PipelineKernel final : Kernel {
     explicit PipelineKernel(std::shared_ptr<const Pipeline> loaded) : pipeline(std::move(loaded)) {}
 
     std::shared_ptr<const Pipeline> pipeline; ///< Work in flight shares it.
+    mutable std::atomic<bool> hasRun = false; ///< Set only where first launches are waited for.
 };
 
 } // namespace gpuconv::backend::vulkan

@@ -2,9 +2,11 @@
 
 #include "backend/vulkan/encoder.hpp"
 #include "backend/vulkan/memory.hpp"
+#include "backend/vulkan/pipeline.hpp"
 #include "support/fail.hpp"
 
 #include <algorithm>
+#include <atomic>
 #include <cstring>
 #include <limits>
 
@@ -36,7 +38,11 @@ public:
     CommandBuffer(const CommandBuffer&) = delete;
     CommandBuffer& operator=(const CommandBuffer&) = delete;
 
-    ~CommandBuffer() { context_.api.freeCommandBuffers(context_.device(), pool_, 1, &handle_); }
+    ~CommandBuffer() {
+        if (!hasInheritedDrivers()) {
+            context_.api.freeCommandBuffers(context_.handle.get(), pool_, 1, &handle_);
+        }
+    }
 
     const VkCommandBuffer& get() const { return handle_; }
 
@@ -48,6 +54,13 @@ private:
 
 namespace {
 
+/// The driver's queue lives as long as the device, so the semaphore is left until another queue follows. It
+/// then covers any later work on the queue too.
+struct SubmissionMark final : Mark {
+    std::shared_ptr<DriverQueue> queue;
+};
+
+/// Whoever submits the command buffer orders it, so this makes no marks and follows none.
 class RecordingQueue final : public Queue {
 public:
     RecordingQueue(SharedContext context, VkCommandBuffer commands)
@@ -57,6 +70,7 @@ public:
     void download(Binding /*from*/, std::span<std::byte> /*to*/) override { refuseCopy(); }
 
     void enqueue(std::span<const Launch> launches) override {
+        refuseInheritedDrivers();
         const std::scoped_lock lock(mutex_);
         encoder_.launch(launches);
     }
@@ -65,6 +79,8 @@ public:
         fail(ErrorCode::InvalidState,
              "a recording's stream cannot be waited for; submit its command buffer, and wait for that");
     }
+
+    Lane lane() override { return {.recording = number_}; }
 
 private:
     [[noreturn]] static void refuseCopy() {
@@ -75,6 +91,9 @@ private:
     SharedContext context_;
     std::mutex mutex_;
     Encoder encoder_;
+
+    static inline std::atomic<std::uint64_t> made = 0;
+    std::uint64_t number_ = ++made;
 };
 
 } // namespace
@@ -88,7 +107,8 @@ struct SubmittingQueue::Submission {
     Owned<VkFence> fence;
     CommandBuffer commands;
     Encoder encoder;
-    int waiters = 0; ///< The fence may not be reset under them.
+    Owned<VkSemaphore> semaphore; ///< Made when the submission first waits for another queue.
+    int waiters = 0;              ///< The fence may not be reset under them.
 };
 
 SubmittingQueue::SubmittingQueue(SharedContext context, std::shared_ptr<DriverQueue> target)
@@ -103,13 +123,15 @@ SubmittingQueue::SubmittingQueue(SharedContext context, std::shared_ptr<DriverQu
 
 SubmittingQueue::~SubmittingQueue() {
     // The result does not matter: the work of a lost device counts as done.
-    if (!inFlight_.empty()) {
-        context_->api.waitForFences(context_->device(), 1, &inFlight_.back().fence.get(), VK_TRUE, forever);
+    if (!inFlight_.empty() && !hasInheritedDrivers()) {
+        context_->api.waitForFences(context_->handle.get(), 1, &inFlight_.back().fence.get(), VK_TRUE,
+                                    forever);
     }
 }
 
 template <class Encode>
-void SubmittingQueue::submit(const Encode& encode) {
+void SubmittingQueue::submit(const Encode& encode, DriverQueue* earlier) {
+    refuseInheritedDrivers();
     const DeviceApi& api = context_->api;
     const std::scoped_lock lock(mutex_);
     retireFinished();
@@ -129,7 +151,24 @@ void SubmittingQueue::submit(const Encode& encode) {
     encode(next.encoder);
     check(api.endCommandBuffer(next.commands.get()), "end a command buffer");
 
+    if (earlier != nullptr) {
+        if (next.semaphore.get() == VK_NULL_HANDLE) {
+            next.semaphore = {*context_, "make a semaphore",
+                              VkSemaphoreCreateInfo{VK_STRUCTURE_TYPE_SEMAPHORE_CREATE_INFO},
+                              api.createSemaphore, api.destroySemaphore};
+        }
+        const VkSubmitInfo signal{.sType = VK_STRUCTURE_TYPE_SUBMIT_INFO,
+                                  .signalSemaphoreCount = 1,
+                                  .pSignalSemaphores = &next.semaphore.get()};
+        const std::scoped_lock turn(earlier->mutex);
+        check(api.queueSubmit(earlier->handle, 1, &signal, VK_NULL_HANDLE), "order two queues");
+    }
+
+    const VkPipelineStageFlags waitingStages = VK_PIPELINE_STAGE_ALL_COMMANDS_BIT;
     const VkSubmitInfo info{.sType = VK_STRUCTURE_TYPE_SUBMIT_INFO,
+                            .waitSemaphoreCount = earlier != nullptr ? 1U : 0U,
+                            .pWaitSemaphores = &next.semaphore.get(),
+                            .pWaitDstStageMask = &waitingStages,
                             .commandBufferCount = 1,
                             .pCommandBuffers = &next.commands.get()};
     const std::scoped_lock turn(target_->mutex);
@@ -166,6 +205,7 @@ const Allocation& SubmittingQueue::stagingFor(std::size_t bytes) {
 }
 
 void SubmittingQueue::upload(std::span<const std::byte> from, Binding to) {
+    refuseInheritedDrivers();
     const std::scoped_lock lock(copyMutex_);
     while (!from.empty()) {
         const Allocation& staging = stagingFor(from.size());
@@ -179,6 +219,7 @@ void SubmittingQueue::upload(std::span<const std::byte> from, Binding to) {
 }
 
 void SubmittingQueue::download(Binding from, std::span<std::byte> to) {
+    refuseInheritedDrivers();
     const std::scoped_lock lock(copyMutex_);
     while (!to.empty()) {
         const Allocation& staging = stagingFor(to.size());
@@ -193,10 +234,21 @@ void SubmittingQueue::download(Binding from, std::span<std::byte> to) {
 
 void SubmittingQueue::enqueue(std::span<const Launch> launches) {
     submit([&](Encoder& encoder) { encoder.launch(launches); });
+
+    const auto hasRun = [](const Launch& launch) -> std::atomic<bool>& {
+        return static_cast<const PipelineKernel*>(launch.kernel)->hasRun;
+    };
+    if (context_->waitsForFirstLaunches && !std::ranges::all_of(launches, hasRun)) {
+        wait();
+        for (const Launch& launch : launches) {
+            hasRun(launch) = true;
+        }
+    }
 }
 
 /// A fence covers all earlier submissions to its queue. Other threads go on enqueueing meanwhile.
 void SubmittingQueue::wait() {
+    refuseInheritedDrivers();
     std::unique_lock lock(mutex_);
     if (inFlight_.empty()) {
         return;
@@ -211,6 +263,23 @@ void SubmittingQueue::wait() {
 
     check(result, "finish the enqueued work");
     retireFinished();
+}
+
+Lane SubmittingQueue::lane() {
+    refuseInheritedDrivers();
+    return {reinterpret_cast<std::uintptr_t>(target_->handle)};
+}
+
+void SubmittingQueue::mark(std::unique_ptr<Mark>& mark, Mark::Kind /*kind*/) {
+    if (!mark) {
+        mark = std::make_unique<SubmissionMark>();
+    }
+    static_cast<SubmissionMark&>(*mark).queue = target_;
+}
+
+/// The barrier at the start of each later call extends the wait to that call.
+void SubmittingQueue::follow(Mark& mark) {
+    submit([](Encoder&) {}, static_cast<SubmissionMark&>(mark).queue.get());
 }
 
 void SubmittingQueue::collect() {

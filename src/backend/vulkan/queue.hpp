@@ -30,14 +30,19 @@ public:
     void enqueue(std::span<const Launch> launches) override;
     void wait() override;
 
+    Lane lane() override;
+    void mark(std::unique_ptr<Mark>& mark, Mark::Kind kind) override;
+    void follow(Mark& mark) override;
+
     /// Lets go of the memory and kernels of finished work.
     void collect();
 
 private:
     struct Submission;
 
+    /// With `earlier`, the commands also wait for all that has been submitted to that queue.
     template <class Encode>
-    void submit(const Encode& encode);
+    void submit(const Encode& encode, DriverQueue* earlier = nullptr);
 
     /// `mutex_` must be held.
     void retireFinished();
