@@ -6,10 +6,10 @@
 from . import _core, expr, fft, signal
 from ._cache import release_cached_plans
 from ._convolution import Convolution
+from ._devices import default_device, devices
 from ._errors import Error
 from ._fft import Fft
 from ._operations import Array, Bin, Sample
-from ._places import default_device, devices
 
 __all__ = [
     "Array",

@@ -1,7 +1,9 @@
-from collections.abc import Iterable, Mapping
+import threading
+from collections.abc import Hashable, Iterable, Mapping
 from typing import Self
 
 from . import _core
+from ._entry import entry_point
 from ._operations import Bin, Operation, Sample
 from ._places import place_of
 from ._plan import Plan, checked_operand, set_choices
@@ -18,8 +20,15 @@ from ._types import (
     Parity,
     choice,
     integers,
+    is_whole,
     type_name,
 )
+
+
+def _default_taps(dtype: str) -> str:
+    if not is_whole(dtype):
+        return dtype
+    return "float32" if dtype in ("int8", "uint8", "int16", "uint16") else "float64"
 
 
 class Convolution(Plan):
@@ -29,11 +38,15 @@ class Convolution(Plan):
     takes (first, count), and a key of `parity` is an axis or (row, column, axis). With no `kernel_shape`,
     `on_spectrum` is the filter. `device` is an id such as "cuda:1". Many threads and streams may call `apply`
     at once.
+
+    The taps of a plan of integers are floats, unless `kernel_dtype` says otherwise: float32 for integers of
+    up to 16 bits, and float64 for wider ones.
     """
 
     kernel_shape: tuple[int, ...] | None
     kernel_dtype: str
 
+    @entry_point
     def __init__(
         self,
         shape: Integers,
@@ -68,12 +81,15 @@ class Convolution(Plan):
         self.input_shape = integers(shape)
         self.input_dtype = type_name(dtype)
         self.kernel_shape = None if kernel_shape is None else integers(kernel_shape)
-        self.kernel_dtype = type_name(dtype if kernel_dtype is None else kernel_dtype)
+        self.kernel_dtype = (
+            _default_taps(self.input_dtype) if kernel_dtype is None else type_name(kernel_dtype)
+        )
+        self._converts_taps = kernel_dtype is None and is_whole(self.input_dtype)
         if self.kernel_shape is None:
             spec = _core.ConvolutionSpec.without_taps(self.input_dtype, self.input_shape)
         else:
             spec = _core.ConvolutionSpec.with_taps(self.input_dtype, self.input_shape, self.kernel_shape)
-        if kernel_dtype is not None:
+        if kernel_dtype is not None or (self._converts_taps and self.kernel_shape is not None):
             spec.kernel_type(self.kernel_dtype)
 
         set_choices(spec.mode, "mode", {} if mode is None else mode, Mode)
@@ -118,14 +134,44 @@ class Convolution(Plan):
             device=device,
         )
 
+        # A plan in pieces cannot share its kernel, so the taps are kept for its plans of other layouts.
+        self._taps: _core.Memory | None = None
+        self._taps_lock = threading.Lock()
+
+    @entry_point
     def set_kernel(self, taps: AnyArray) -> Self:
-        """Transforms the taps, on their current stream, and keeps no reference to them. Not thread-safe."""
+        """Transforms the taps, on their current stream, and keeps no reference to them.
+
+        Earlier calls of `apply` use the old taps and later ones the new, on whichever stream.
+        """
         if self.kernel_shape is None:
             raise ValueError("the plan has no kernel_shape, so it takes no taps")
         place = place_of(taps)
+        if self._converts_taps and hasattr(taps, "dtype"):
+            taps = place.array(taps)
+            if type_name(taps.dtype) == self.input_dtype:
+                taps = place.astype(taps, self.kernel_dtype)
         array = checked_operand(place, "the kernel", taps, self.kernel_shape, self.kernel_dtype)
-        self._dense.set_kernel(place.memory(place.dense(array)), place.stream)
+
+        if self._dense.pieces == 1:
+            self._dense.set_kernel(place.memory(place.dense(array)), place.stream)
+            return self
+        with self._taps_lock:
+            self._taps = place.copy_on_host(array)
+            for plan in (self._dense, *self._variants.values()):
+                plan.set_kernel(self._taps, None)
         return self
 
-    def _plan_again(self, spec: "_core._Spec") -> _core.Plan:
-        return super()._plan_again(spec) if self.kernel_shape is None else self._dense.sharing_kernel(spec)
+    def _add_variant(self, key: Hashable, spec: "_core._Spec") -> _core.Plan:
+        if self.kernel_shape is None:
+            return super()._add_variant(key, spec)
+        if self._dense.pieces == 1:
+            return self._variants.setdefault(key, self._dense.sharing_kernel(spec))
+
+        with self._taps_lock:
+            self._variants.clear()  # Each holds a spectrum of its own, and the device has little room.
+            plan = _core.Plan.of(self._device, spec)
+            if self._taps is not None:
+                plan.set_kernel(self._taps, None)
+            self._variants[key] = plan
+            return plan

@@ -1,3 +1,7 @@
+import inspect
+import warnings
+
+
 class Error(Exception):
     """What the library refuses or fails at. It is also the built-in exception that suits its `code`."""
 
@@ -38,3 +42,13 @@ def error_of(number: int, message: bytes) -> Error:
     error = kind(message.decode(errors="replace"))
     error.code = code
     return error
+
+
+def warn(message: str, category: type[Warning] = UserWarning) -> None:
+    """Warns at the line that called the package."""
+    outermost, level, frame = 1, 1, inspect.currentframe()
+    while frame is not None:
+        if frame.f_globals.get("__name__", "").partition(".")[0] == __package__:
+            outermost = level
+        level, frame = level + 1, frame.f_back
+    warnings.warn(message, category, stacklevel=outermost + 1)

@@ -1,13 +1,14 @@
 from collections.abc import Mapping
 
 from . import _core
+from ._entry import entry_point
 from ._operations import Bin, Operation, Sample
 from ._plan import Plan, set_choices
 from ._types import Basis, DType, Effort, Integers, integers, type_name
 
 
 def _spectrum_type(samples: str, is_fourier: bool) -> str:
-    is_double = samples in ("float64", "complex128")
+    is_double = samples in ("float64", "complex128", "int32", "uint32", "int64")
     if is_fourier:
         return "complex128" if is_double else "complex64"
     return "float64" if is_double else "float32"
@@ -20,6 +21,7 @@ class Fft(Plan):
     options are those of the C++ `FftSpec`.
     """
 
+    @entry_point
     def __init__(
         self,
         shape: Integers,

@@ -1,32 +1,25 @@
 """Where a call's arrays are: their library, their device and its current stream."""
 
-import functools
 import sys
 import threading
 from collections.abc import Hashable, Sequence
+from numbers import Number
 from typing import Any
 
 import numpy as np
 
 from . import _core
+from ._devices import open_device
+from ._refusals import (
+    name_of,
+    require_no_derivative,
+    require_no_tracing,
+    require_own_memory,
+    require_plain_host_data,
+)
 from ._types import STORED, AnyArray, inexact, type_name
 
 _PER_THREAD_STREAM = 2
-
-
-@functools.cache
-def open_device(device_id: str | None) -> _core.Device:
-    return _core.Device.open(device_id)
-
-
-def devices() -> dict[str, str]:
-    """The name of each device, by its id."""
-    return _core.devices()
-
-
-def default_device() -> str:
-    """The id of the device for arrays in host memory: that of `GPUCONV_DEVICE`, or else the best one."""
-    return open_device(None).id
 
 
 class Place:
@@ -46,9 +39,21 @@ class Place:
         thread = threading.get_ident() if self.stream == _PER_THREAD_STREAM else None
         return self.device_id, self.stream, thread
 
+    @property
+    def capture(self) -> int:
+        """The number of the graph that the stream is being captured in, or 0."""
+        return 0 if self.stream is None else _core.capture_of(self.device, self.stream)
+
     def array(self, data: AnyArray) -> AnyArray:
         """The array itself, if it is here and DLPack can describe it."""
+        require_plain_host_data(data)
         array = np.asarray(data)
+        if array.dtype == object and array.ndim == 0 and not isinstance(data, np.ndarray | Number):
+            if not hasattr(data, "__dlpack__"):
+                raise TypeError(
+                    f"a {name_of(data)} is no array; give one of NumPy, CuPy or PyTorch, or a list"
+                )
+            array = np.from_dlpack(data)
         if array.dtype.isnative and not any(stride % array.itemsize for stride in array.strides if stride):
             return array
         return array.astype(array.dtype.newbyteorder("="))
@@ -68,11 +73,22 @@ class Place:
     def median(self, array: AnyArray, axis: int) -> AnyArray:
         return self.xp.median(array, axis)
 
+    def flipped(self, array: AnyArray) -> AnyArray:
+        """Reversed along every axis."""
+        return self.xp.flip(array)
+
     def to_numpy(self, array: AnyArray) -> AnyArray:
         return np.asarray(array)
 
-    def is_writable(self, array: AnyArray) -> bool:
-        return bool(array.flags.writeable)
+    def copy_on_host(self, array: AnyArray) -> _core.Memory:
+        return _core.Memory(np.array(self.to_numpy(array), order="C"))
+
+    def writes_through(self, array: AnyArray, data: AnyArray) -> bool:
+        """Whether `array`, which `self.array(data)` gave, can be written, and is the memory of `data`."""
+        return isinstance(data, np.ndarray) and array.flags.writeable and np.may_share_memory(array, data)
+
+    def note_write(self, array: AnyArray) -> None:
+        """Tells the array's library that a call writes it."""
 
     def memory(self, array: AnyArray) -> _core.Memory:
         return _core.Memory(array)
@@ -124,8 +140,8 @@ class CupyPlace(Place):
     def to_numpy(self, array: AnyArray) -> AnyArray:
         return array.get()
 
-    def is_writable(self, array: AnyArray) -> bool:
-        return True
+    def writes_through(self, array: AnyArray, data: AnyArray) -> bool:
+        return array is data
 
     def memory(self, array: AnyArray) -> _core.Memory:
         return _core.Memory(array.__dlpack__(stream=-1))  # The work goes on its stream, so none need wait.
@@ -134,6 +150,7 @@ class CupyPlace(Place):
 class TorchPlace(Place):
     def __init__(self, like: AnyArray) -> None:
         self.xp = torch = sys.modules["torch"]
+        require_no_tracing(torch)
         self._device = like.device
         if like.is_cuda:
             self.device_id = f"{'hip' if torch.version.hip else 'cuda'}:{like.device.index}"
@@ -144,12 +161,17 @@ class TorchPlace(Place):
     def array(self, data: AnyArray) -> AnyArray:
         if not isinstance(data, self.xp.Tensor):
             data = self.xp.from_dlpack(np.array(super().array(data), order="C"))
-        if data.requires_grad and self.xp.is_grad_enabled():
-            raise TypeError("the tensor's gradient would be lost; detach it, or use gpuconv.torch.convolve")
+        require_own_memory(self.xp, data)
+        require_no_derivative(self.xp, data)
+        if data._is_zerotensor():  # Autograd's stand-in for zeros has no memory.
+            return self.zeros(data.shape, type_name(data.dtype))
         return data.to(self._device).resolve_conj().resolve_neg()
 
     def empty(self, shape: Sequence[int], dtype: str) -> AnyArray:
-        return self.xp.empty(shape, dtype=getattr(self.xp, dtype), device=self._device)
+        tensor = self.xp.empty(shape, dtype=getattr(self.xp, dtype), device=self._device)
+        if type(tensor) is not self.xp.Tensor:  # A mode such as FakeTensorMode is on.
+            require_own_memory(self.xp, tensor)
+        return tensor
 
     def arange(self, count: int) -> AnyArray:
         return self.xp.arange(count, dtype=self.xp.float64, device=self._device)
@@ -164,11 +186,24 @@ class TorchPlace(Place):
         # PyTorch's is the lower of the two middle values.
         return (array.median(axis).values - (-array).median(axis).values) / 2
 
+    def flipped(self, array: AnyArray) -> AnyArray:
+        return array.flip(tuple(range(array.ndim)))
+
     def to_numpy(self, array: AnyArray) -> AnyArray:
         return np.from_dlpack(array.detach().cpu())
 
-    def is_writable(self, array: AnyArray) -> bool:
-        return True
+    def copy_on_host(self, array: AnyArray) -> _core.Memory:
+        return self.memory(array.to("cpu", copy=True).contiguous())
+
+    def writes_through(self, array: AnyArray, data: AnyArray) -> bool:
+        return array is data
+
+    def note_write(self, array: AnyArray) -> None:
+        """Autograd then refuses a backward pass that needs the old values."""
+        if hasattr(self.xp.autograd.graph, "increment_version"):
+            self.xp.autograd.graph.increment_version(array)
+        else:  # Before PyTorch 2.1. A write of no elements counts too.
+            array.detach()[None][:0].zero_()
 
     def memory(self, array: AnyArray) -> _core.Memory:
         return _core.Memory(self.xp.utils.dlpack.to_dlpack(array))

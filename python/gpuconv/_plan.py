@@ -1,11 +1,16 @@
 """What `Convolution` and `Fft` have in common."""
 
 from collections.abc import Callable, Hashable, Mapping, Sequence
+from concurrent.futures import ThreadPoolExecutor
+
+import numpy as np
 
 from . import _core
+from ._devices import open_device
+from ._entry import entry_point
 from ._operations import Bin, Needs, Operation, Recorder, Sample
-from ._places import Place, open_device, place_of
-from ._types import AnyArray, DType, Effort, Integers, choice, integers, type_name
+from ._places import Place, place_of
+from ._types import AnyArray, DType, Effort, Integers, choice, integers, is_complex, is_whole, type_name
 
 
 def set_choices(
@@ -19,13 +24,25 @@ def set_choices(
         setter(choice(name, values, choices))
 
 
+def _converted(place: Place, name: str, data: object, dtype: str) -> AnyArray:
+    """A list or a number in the planned type, which may round it to a float but not change it otherwise."""
+    values = place_of().array(data)
+    if values.dtype.kind not in "biufc" or is_complex(values.dtype.name) > is_complex(dtype):
+        return values
+    if dtype == "bfloat16":  # NumPy has no such type.
+        return place.astype(place.array(values), dtype)
+
+    with np.errstate(all="ignore"):
+        converted = values.astype(dtype)
+    is_changed = converted != values if is_whole(dtype) else np.isfinite(converted) != np.isfinite(values)
+    if is_changed.any():
+        raise ValueError(f"{name} holds {values[is_changed][0]}, but the plan takes {dtype}, which cannot")
+    return converted
+
+
 def checked_operand(place: Place, name: str, data: AnyArray, shape: Sequence[int], dtype: str) -> AnyArray:
     """A list takes the planned type. An array must have it, since converting would hide a copy."""
-    array = place.array(data)
-    if not hasattr(data, "dtype") and not (
-        type_name(array.dtype).startswith("complex") > dtype.startswith("complex")
-    ):
-        array = place.astype(array, dtype)
+    array = place.array(data if hasattr(data, "dtype") else _converted(place, name, data, dtype))
     if type_name(array.dtype) != dtype:
         raise TypeError(f"{name} is {type_name(array.dtype)}, but the plan takes {dtype}")
     if tuple(array.shape) != shape:
@@ -33,12 +50,23 @@ def checked_operand(place: Place, name: str, data: AnyArray, shape: Sequence[int
     return array
 
 
-def checked_result(
-    place: Place, name: str, array: AnyArray, shape: Sequence[int], dtype: str
-) -> _core.Memory:
-    if checked_operand(place, name, array, shape, dtype) is not array or not place.is_writable(array):
+def checked_result(place: Place, name: str, data: AnyArray, shape: Sequence[int], dtype: str) -> _core.Memory:
+    array = checked_operand(place, name, data, shape, dtype)
+    if not place.writes_through(array, data):
         raise ValueError(f"{name} must be a writable array, of the input's library and on its device")
     return place.memory(array)
+
+
+def _measured(device: _core.Device, spec: "_core._Spec") -> _core.Plan:
+    """Measures on another thread, so that this one can take Ctrl-C at once."""
+    interrupt = _core.Interrupt()
+    spec.measure(interrupt)
+    thread = ThreadPoolExecutor(1)
+    try:
+        return thread.submit(_core.Plan.of, device, spec).result()
+    finally:
+        interrupt.set()
+        thread.shutdown(wait=False)
 
 
 class Plan:
@@ -77,14 +105,14 @@ class Plan:
         if workspace_limit is not None:
             spec.workspace_limit(workspace_limit)
 
-        self._spec = spec.copy()
-        if choice("effort", effort, Effort):
-            spec.measure()
-        self._device = open_device(None if device is None else str(device))
-        self._dense = _core.Plan.of(self._device, spec)
-        self._variants: dict[Hashable, _core.Plan] = {(None, None, False): self._dense}
-        self.output_shape = tuple(spec.result_shape())
+        self._spec = spec
+        self.output_shape = tuple(spec.result_shape())  # The operations run here, on the caller's thread.
         self.output_dtype = spec.result_type()
+
+        make = _measured if choice("effort", effort, Effort) else _core.Plan.of
+        self._device = open_device(None if device is None else str(device))
+        self._dense = make(self._device, spec.copy())
+        self._variants: dict[Hashable, _core.Plan] = {}  # For arrays that are not dense, or not separate.
 
     @property
     def device(self) -> str:
@@ -98,6 +126,7 @@ class Plan:
         """A summary, then each launch."""
         return self._dense.describe()
 
+    @entry_point
     def apply(
         self,
         x: AnyArray,
@@ -116,6 +145,7 @@ class Plan:
         source = place.memory(checked_operand(place, "the input", x, self.input_shape, self.input_dtype))
         if out is not None:
             target = checked_result(place, "out", out, self.output_shape, self.output_dtype)
+            place.note_write(out)
         elif self._needs.old_output:
             raise ValueError("the operations use what the output held, so the call needs out")
         else:
@@ -123,7 +153,10 @@ class Plan:
             target = place.memory(out)
 
         bound = {name: self._bind(place, name, array) for name, array in arrays.items()}
-        plan = self._variant(source, target, out is x)
+        for value in (parameters or {}).values():
+            if hasattr(value, "dtype"):
+                place_of(value).array(value)  # Refuses a gradient or a mask, which the number would lose.
+        plan = self._variant(source, target)
         plan.apply(source, target, place.stream, place.workspace(plan), bound, parameters or {})
         return out
 
@@ -139,11 +172,14 @@ class Plan:
         memory = checked_result(place, label, array, declared.shape, declared.dtype)
         if memory.strides is not None:
             raise ValueError(f"{label} is written, so it must be dense and row-major")
+        place.note_write(array)
         return memory
 
-    def _variant(self, source: _core.Memory, target: _core.Memory, in_place: bool) -> _core.Plan:
+    def _variant(self, source: _core.Memory, target: _core.Memory) -> _core.Plan:
+        in_place = source.address == target.address
         key = (source.strides, target.strides, in_place)
-        if key not in self._variants:
+        plan = self._dense if key == (None, None, False) else self._variants.get(key)
+        if plan is None:
             spec = self._spec.copy()
             if source.strides is not None:
                 spec.input_strides(source.strides)
@@ -151,8 +187,8 @@ class Plan:
                 spec.output_strides(target.strides)
             if in_place:
                 spec.in_place()
-            self._variants[key] = self._plan_again(spec)
-        return self._variants[key]
+            plan = self._add_variant(key, spec)
+        return plan
 
-    def _plan_again(self, spec: "_core._Spec") -> _core.Plan:
-        return _core.Plan.of(self._device, spec)
+    def _add_variant(self, key: Hashable, spec: "_core._Spec") -> _core.Plan:
+        return self._variants.setdefault(key, _core.Plan.of(self._device, spec))

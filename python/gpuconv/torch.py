@@ -7,6 +7,7 @@ import torch
 
 from . import _core
 from ._cache import borrowed
+from ._entry import entry_point
 from ._places import Place, place_of
 from ._types import Boundary, Integers, Mode, choice, integers, type_name
 
@@ -52,22 +53,24 @@ class _Gradient:
         self.held_bytes = self.owner.held_bytes
 
 
+@entry_point
+def _gradient_in(form: _Form, slot: int, *tensors: torch.Tensor | None) -> torch.Tensor:
+    place = place_of(*tensors)
+    kept, applied = {_INPUT: (_KERNEL, _OUTPUT), _KERNEL: (_INPUT, _OUTPUT), _OUTPUT: (_KERNEL, _INPUT)}[slot]
+    operand = place.array(tensors[applied])
+    source = place.memory(operand if slot == _OUTPUT else place.dense(operand))
+    key = (form, slot, source.strides)
+    with borrowed(place, key, lambda: _Gradient(place, *key)) as gradient:
+        gradient.owner.set_kernel(place.memory(place.dense(place.array(tensors[kept]))), place.stream)
+        return place.run(gradient.plan, source, gradient.shape, form.dtypes[slot])
+
+
 class _Slot(torch.autograd.Function):  # type: ignore[misc]
     @staticmethod
     def forward(context: Any, form: _Form, slot: int, *tensors: torch.Tensor | None) -> torch.Tensor:
         context.form, context.slot = form, slot
         context.save_for_backward(*tensors)
-
-        place = place_of(*tensors)
-        kept, applied = {_INPUT: (_KERNEL, _OUTPUT), _KERNEL: (_INPUT, _OUTPUT), _OUTPUT: (_KERNEL, _INPUT)}[
-            slot
-        ]
-        operand = place.array(tensors[applied])
-        source = place.memory(operand if slot == _OUTPUT else place.dense(operand))
-        key = (form, slot, source.strides)
-        with borrowed(place, key, lambda: _Gradient(place, *key)) as gradient:
-            gradient.owner.set_kernel(place.memory(place.dense(place.array(tensors[kept]))), place.stream)
-            return place.run(gradient.plan, source, gradient.shape, form.dtypes[slot])
+        return _gradient_in(form, slot, *tensors)
 
     @staticmethod
     def backward(context: Any, cotangent: torch.Tensor) -> tuple[torch.Tensor | None, ...]:
@@ -82,6 +85,7 @@ class _Slot(torch.autograd.Function):  # type: ignore[misc]
         return None, None, *gradients
 
 
+@entry_point
 def convolve(
     input: torch.Tensor,
     kernel: torch.Tensor,

@@ -19,6 +19,30 @@ namespace nb = nanobind;
 
 using WithoutGil = nb::call_guard<nb::gil_scoped_release>;
 
+/// Holds an object that owns device memory or kernels, and destroys it without the GIL. Freeing those waits
+/// for the device, whose streams may be waiting for a callback that needs the GIL.
+template <class T>
+class DeviceOwner {
+public:
+    explicit DeviceOwner(T object) : object_(std::make_unique<T>(std::move(object))) {}
+
+    DeviceOwner(DeviceOwner&&) noexcept = default;
+    DeviceOwner& operator=(DeviceOwner&&) = delete;
+
+    ~DeviceOwner() {
+        if (object_ && PyGILState_Check() != 0) {
+            const nb::gil_scoped_release released;
+            object_.reset();
+        }
+    }
+
+    T& operator*() const { return *object_; }
+    T* operator->() const { return object_.get(); }
+
+private:
+    std::unique_ptr<T> object_;
+};
+
 Type typeNamed(std::string_view name);
 std::string_view numpyNameOf(Type type);
 

@@ -55,6 +55,29 @@ Type typeCoded(nb::dlpack::dtype dtype) {
         .type;
 }
 
+/// Tells when the graph that a stream is being captured in is gone.
+class GraphLife {
+public:
+    explicit GraphLife(const Stream& stream) {
+        const auto share = std::make_shared<char>();
+        stream.shareWithGraph(share);
+        share_ = share;
+    }
+
+    bool isOver() const { return share_.expired(); }
+
+private:
+    std::weak_ptr<char> share_;
+};
+
+Stream streamOf(const Device& device, std::uintptr_t handle) {
+    // NOLINTNEXTLINE(performance-no-int-to-ptr): Python's libraries give their handles as numbers
+    void* const native = reinterpret_cast<void*>(handle);
+    return device.info().id.starts_with("hip")
+               ? hip::stream(device, static_cast<hip::NativeStream>(native))
+               : cuda::stream(device, static_cast<cuda::NativeStream>(native));
+}
+
 } // namespace
 
 Type typeNamed(std::string_view name) {
@@ -125,19 +148,23 @@ View Memory::viewOn(const Device& device) const {
 }
 
 std::optional<Stream> streamOn(const Device& device, StreamHandle handle) {
-    if (!handle) {
-        return std::nullopt;
-    }
-    // NOLINTNEXTLINE(performance-no-int-to-ptr): Python's libraries give their handles as numbers
-    void* const native = reinterpret_cast<void*>(*handle);
-    return device.info().id.starts_with("hip")
-               ? hip::stream(device, static_cast<hip::NativeStream>(native))
-               : cuda::stream(device, static_cast<cuda::NativeStream>(native));
+    return handle ? std::optional(streamOf(device, *handle)) : std::nullopt;
 }
 
 void bindMemory(nb::module_& module) {
+    module.def(
+        "capture_of",
+        [](const Device& device, std::uintptr_t stream) { return streamOf(device, stream).recordingId(); },
+        WithoutGil());
+    nb::class_<GraphLife>(module, "GraphLife")
+        .def_static(
+            "of",
+            [](const Device& device, std::uintptr_t stream) { return GraphLife(streamOf(device, stream)); },
+            WithoutGil())
+        .def_prop_ro("is_over", &GraphLife::isOver);
     nb::class_<Memory>(module, "Memory")
         .def(nb::init<nb::ndarray<nb::ro>>(), nb::arg("array").noconvert())
+        .def_prop_ro("address", &Memory::address)
         .def_prop_ro("dtype", [](const Memory& memory) { return numpyNameOf(memory.type()); })
         .def_prop_ro("shape", [](const Memory& memory) { return nb::tuple(nb::cast(memory.shape())); })
         .def_prop_ro("strides", [](const Memory& memory) -> nb::object {

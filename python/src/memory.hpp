@@ -17,6 +17,9 @@ public:
     /// None if it is dense and row-major.
     std::optional<Strides> strides() const;
 
+    /// That of the element whose indices are all 0.
+    std::uintptr_t address() const { return reinterpret_cast<std::uintptr_t>(array_.data()); }
+
     /// The id of the device that holds it, or none for host memory.
     std::optional<std::string> device() const;
 

@@ -32,6 +32,8 @@ void bindDevices(nb::module_& module) {
             [](const std::optional<std::string>& id) { return id ? Device::open(*id) : Device::open(); },
             nb::arg("id").none(), WithoutGil())
         .def_prop_ro("id", [](const Device& device) { return device.info().id; })
+        .def_prop_ro("why_fallback",
+                     [](const Device& device) { return nb::bytes(device.info().whyFallback.c_str()); })
         .def_prop_ro("memory_bytes", [](const Device& device) { return device.info().limits.memoryBytes; });
 }
 

@@ -18,8 +18,11 @@ public:
     void setKernel(const Memory& taps, StreamHandle handle) {
         const View view = taps.viewOn(device_);
         const std::optional<Stream> stream = streamOn(device_, handle);
-        auto& plan = std::get<Convolution>(plan_);
-        stream ? plan.setKernel(view, *stream) : plan.setKernel(view);
+        if (stream) {
+            convolution().setKernel(view, *stream);
+        } else {
+            convolution().setKernel(view);
+        }
     }
 
     /// With no workspace, the arrays are in host memory, and one is allocated beside their copies.
@@ -43,7 +46,7 @@ public:
         for (const auto& [name, value] : parameters) {
             options.parameter(name, value);
         }
-        std::visit([&](const auto& plan) { plan.apply(from, to, options); }, plan_);
+        std::visit([&](const auto& plan) { plan.apply(from, to, options); }, *plan_);
     }
 
     const PlanInfo& info() const { return info_; }
@@ -51,12 +54,12 @@ public:
 private:
     Plan(Device device, std::variant<Convolution, Fft> plan)
         : device_(std::move(device)), plan_(std::move(plan)),
-          info_(std::visit([](const auto& each) { return each.info(); }, plan_)) {}
+          info_(std::visit([](const auto& each) { return each.info(); }, *plan_)) {}
 
-    const Convolution& convolution() const { return std::get<Convolution>(plan_); }
+    Convolution& convolution() const { return std::get<Convolution>(*plan_); }
 
     Device device_;
-    std::variant<Convolution, Fft> plan_;
+    DeviceOwner<std::variant<Convolution, Fft>> plan_;
     PlanInfo info_;
 };
 
@@ -76,6 +79,7 @@ void bindPlans(nb::module_& module) {
              nb::arg("workspace").none(), nb::arg("arrays"), nb::arg("parameters"), WithoutGil())
         .def("describe", [](const Plan& plan) { return plan.info().describe(); })
         .def_prop_ro("launches", [](const Plan& plan) { return plan.info().launches(); })
+        .def_prop_ro("pieces", [](const Plan& plan) { return plan.info().pieces(); })
         .def_prop_ro("workspace_bytes", [](const Plan& plan) { return plan.info().workspaceBytes(); })
         .def_prop_ro("held_bytes", [](const Plan& plan) { return plan.info().kernelBytes(); });
 }

@@ -6,24 +6,29 @@ namespace {
 using namespace signal;
 
 struct Tool {
+    Tool(Device onDevice, signal::Plan planned) : device(std::move(onDevice)), plan(std::move(planned)) {}
+
     void apply(const std::vector<const Memory*>& inputs, const Memory& output, StreamHandle handle) const {
         const View x = inputs.at(0)->viewOn(device);
         const View result = output.viewOn(device);
         const std::optional<Stream> stream = streamOn(device, handle);
-        inputs.size() == 1 ? plan.apply(x, result, stream)
-                           : plan.apply(x, inputs[1]->viewOn(device), result, stream);
+        if (inputs.size() == 1) {
+            plan->apply(x, result, stream);
+        } else {
+            plan->apply(x, inputs[1]->viewOn(device), result, stream);
+        }
     }
 
     std::int64_t heldBytes() const {
         std::int64_t bytes = 0;
-        for (const PlanInfo& part : plan.parts()) {
+        for (const PlanInfo& part : plan->parts()) {
             bytes += part.workspaceBytes() + part.kernelBytes();
         }
         return bytes;
     }
 
     Device device;
-    signal::Plan plan;
+    DeviceOwner<signal::Plan> plan;
 };
 
 /// What a tool is planned for. Frames come before their bins, since that is faster.
@@ -84,8 +89,8 @@ void bindSignal(nb::module_& module) {
     nb::class_<Tool>(module, "Tool")
         .def("apply", &Tool::apply, nb::arg("inputs"), nb::arg("output"), nb::arg("stream").none(),
              WithoutGil())
-        .def_prop_ro("result_shape", [](const Tool& tool) { return tool.plan.outputShape(); })
-        .def_prop_ro("result_type", [](const Tool& tool) { return numpyNameOf(tool.plan.outputType()); })
+        .def_prop_ro("result_shape", [](const Tool& tool) { return tool.plan->outputShape(); })
+        .def_prop_ro("result_type", [](const Tool& tool) { return numpyNameOf(tool.plan->outputType()); })
         .def_prop_ro("held_bytes", &Tool::heldBytes);
 
     nb::class_<Signals>(module, "Signals")

@@ -1,7 +1,26 @@
 #include "bindings.hpp"
 
+#include <atomic>
+
 namespace gpuconv::python {
 namespace {
+
+/// Lets one thread stop a measurement that runs on another.
+class Interrupt {
+public:
+    void set() { *isSet_ = true; }
+
+    TuningOptions options() const {
+        return TuningOptions().onProgress([isSet = isSet_](const TuningProgress&) {
+            if (*isSet) {
+                throw Error(ErrorCode::InvalidState, "the measurement was interrupted");
+            }
+        });
+    }
+
+private:
+    std::shared_ptr<std::atomic<bool>> isSet_ = std::make_shared<std::atomic<bool>>();
+};
 
 template <class Spec>
 nb::class_<Spec> bindCommon(nb::module_& module, const char* name) {
@@ -19,7 +38,8 @@ nb::class_<Spec> bindCommon(nb::module_& module, const char* name) {
         .def("input_strides", [](Spec& s, const Strides& strides) { s.inputStrides(strides); })
         .def("output_strides", [](Spec& s, const Strides& strides) { s.outputStrides(strides); })
         .def("in_place", [](Spec& s) { s.inPlace(); })
-        .def("measure", [](Spec& s) { s.effort(Effort::Measure); })
+        .def("measure",
+             [](Spec& s, const Interrupt& interrupt) { s.effort(Effort::Measure, interrupt.options()); })
         .def("workspace_limit", [](Spec& s, std::int64_t bytes) { s.workspaceLimit(bytes); })
         .def("result_shape", [](const Spec& s) { return s.outputShape(); })
         .def("result_type", [](const Spec& s) { return numpyNameOf(s.outputType()); });
@@ -75,6 +95,7 @@ void bindFftSpec(nb::module_& module) {
 } // namespace
 
 void bindSpecs(nb::module_& module) {
+    nb::class_<Interrupt>(module, "Interrupt").def(nb::init<>()).def("set", &Interrupt::set);
     bindConvolutionSpec(module);
     bindFftSpec(module);
 }

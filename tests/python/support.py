@@ -1,3 +1,7 @@
+import os
+import subprocess
+import sys
+import textwrap
 import warnings
 
 import numpy as np
@@ -45,6 +49,19 @@ class Torch:
 
 
 KINDS = {"numpy": Numpy, "torch-cpu": lambda: Torch("cpu"), "cupy": Cupy, "torch-gpu": lambda: Torch("cuda")}
+
+
+def device_of(kind):
+    return "cuda:0" if isinstance(kind, Cupy) or getattr(kind, "device", None) == "cuda" else None
+
+
+def run_python(program, **environment):
+    """The output of a program in a process of its own, which must end well. None unsets a variable."""
+    variables = {name: value for name, value in (os.environ | environment).items() if value is not None}
+    command = [sys.executable, "-c", textwrap.dedent(program)]
+    done = subprocess.run(command, env=variables, capture_output=True, text=True, timeout=120, check=False)
+    assert done.returncode == 0, done.stderr
+    return done.stdout
 
 
 def noise(shape, dtype="float32", seed=0):

@@ -6,8 +6,8 @@ import scipy.signal
 from hypothesis import given
 from hypothesis import strategies as st
 
-from gpuconv import signal
-from support import INEXACT, Numpy, arrays, assert_close, assert_like_scipy, noise
+from gpuconv import _core, release_cached_plans, signal
+from support import INEXACT, Numpy, arrays, assert_close, assert_like_scipy, noise, seeds
 
 modes = st.sampled_from(["full", "same", "valid"])
 
@@ -79,11 +79,39 @@ def test_a_long_signal_on_either_side(kind):
     assert_like_scipy(kind, signal.oaconvolve, scipy.signal.oaconvolve, h, x, mode="same")
 
 
-def test_integers_are_exact_or_refused():
-    x = np.random.default_rng(1).integers(-(2**19), 2**19, (2, 300))
-    assert_close(signal.convolve(*x), np.convolve(*x))
-    with pytest.raises(NotImplementedError, match="not exact"):
-        signal.convolve(*(x << 10))
+def test_timestamps_and_large_products_are_exact(kind):
+    times = 1_700_000_000_000 + np.random.default_rng(1).integers(1, 1000, 1000).cumsum()
+    assert_close(kind.get(signal.convolve(kind.put(times), [1, -1])), np.convolve(times, [1, -1]))
+    assert signal.convolve([300000001], [300000001]).tolist() == [300000001**2]
+
+
+@given(
+    seeds,
+    st.sampled_from(["int32", "uint32", "int64", "uint64"]),
+    st.tuples(st.integers(0, 63), st.integers(0, 63)),
+    st.sampled_from(["auto", "fft"]),
+)
+def test_integers_of_any_size_wrap_as_the_direct_sum(seed, dtype, shifts, method):
+    random, limits = np.random.default_rng(seed), np.iinfo(dtype)
+    x, h = (
+        random.integers(limits.min, limits.max, size, dtype, endpoint=True) >> shift % limits.bits
+        for size, shift in zip((12, 20), shifts, strict=True)
+    )
+    assert_close(signal.convolve(x, h, method=method), np.convolve(x, h))
+    assert_close(signal.correlate(x, h, method=method), np.correlate(x, h, "full"))
+
+
+@pytest.mark.parametrize("mode", ["full", "same", "valid"])
+def test_the_shorter_operand_of_a_correlation_is_its_kernel(kind, mode, monkeypatch):
+    """A direct sum takes a step for each tap, so the other way round it would be quadratic."""
+    kernels, with_taps = [], _core.ConvolutionSpec.with_taps
+    monkeypatch.setattr(
+        _core.ConvolutionSpec, "with_taps", lambda *given: (kernels.append(given[2]), with_taps(*given))[1]
+    )
+    release_cached_plans()
+    x, h = noise(9, "complex64"), noise(500, "complex64", 1)
+    assert_like_scipy(kind, signal.correlate, scipy.signal.correlate, x, h, mode=mode, method="direct")
+    assert kernels == [(9,)]
 
 
 def test_what_is_not_supported_raises():

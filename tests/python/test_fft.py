@@ -55,6 +55,25 @@ def test_lists_scalars_and_empty_arrays(name, x):
     assert_like_scipy(Numpy(), getattr(fft, name), getattr(scipy.fft, name), x)
 
 
+@pytest.mark.parametrize("name", fft.__all__)
+@pytest.mark.parametrize("shape", [(3, 1), (1, 3), (1, 1)])
+@pytest.mark.parametrize("norm", [None, "ortho"])
+def test_axes_of_one_sample(name, shape, norm):
+    assert_like_scipy(
+        Numpy(), getattr(fft, name), getattr(scipy.fft, name), noise(shape, "float64"), norm=norm
+    )
+
+
+def test_a_column_goes_there_and_back():
+    assert_close(fft.irfft2(fft.rfft2([[1.0], [2.0], [3.0]])), [[1.0], [2.0], [3.0]])
+
+
+@pytest.mark.parametrize("name", ["fft", "irfft2", "fftn", "dct", "idstn"])
+@pytest.mark.parametrize("workers", [-1, 0, 3])
+def test_workers_have_no_effect(name, workers):
+    assert_like_scipy(Numpy(), getattr(fft, name), getattr(scipy.fft, name), noise((3, 4)), workers=workers)
+
+
 def test_it_is_a_back_end_for_scipy():
     x = noise((4, 12))
     expected = scipy.fft.rfftn(x), scipy.fft.dct(x, 4, norm="ortho")
@@ -62,13 +81,11 @@ def test_it_is_a_back_end_for_scipy():
         assert_close(scipy.fft.rfftn(x), expected[0])
         assert_close(scipy.fft.dct(x, 4, norm="ortho"), expected[1])
         with pytest.raises(NotImplementedError):
-            scipy.fft.fft(x, workers=2)
+            scipy.fft.fft(x, plan=object())
     with scipy.fft.set_backend(fft):
         assert scipy.fft.fft(x.astype(np.longdouble)).dtype == np.clongdouble
 
 
 def test_what_is_not_supported_raises():
-    with pytest.raises(NotImplementedError, match="workers"):
-        fft.fft([1.0], workers=2)
     with pytest.raises(NotImplementedError, match="plan"):
         fft.fftn([1.0], plan=object())

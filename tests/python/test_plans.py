@@ -12,11 +12,7 @@ import scipy.signal
 
 import gpuconv
 from gpuconv import Array, Convolution, Fft, expr
-from support import Cupy, Torch, assert_close, noise
-
-
-def device_of(kind):
-    return "cuda:0" if isinstance(kind, Cupy) or getattr(kind, "device", None) == "cuda" else None
+from support import Cupy, Torch, assert_close, device_of, noise, run_python
 
 
 def test_a_plan_returns_the_kind_that_it_is_given(kind):
@@ -205,6 +201,72 @@ def test_wrong_arrays_are_refused():
     ]:
         with pytest.raises(error, match=words):
             call()
+
+
+@pytest.mark.parametrize("dtype", ["uint16", "int16", "int32", "uint32", "int64"])
+def test_taps_are_never_truncated(dtype):
+    conv, x = Convolution(5, 3, dtype, mode="same"), np.full(5, 1000, dtype)
+    assert conv.set_kernel([0.25, 0.5, 0.25]).apply(x).tolist() == [750, 1000, 1000, 1000, 750]
+    assert conv.set_kernel(np.array([1, 2, 4], dtype)).apply(x).tolist() == [3000, 7000, 7000, 7000, 6000]
+
+
+@pytest.mark.parametrize("value", [0.5, -1, 256, np.nan])
+def test_a_list_that_the_type_cannot_hold_is_refused(value):
+    conv = Convolution(
+        2, 2, "uint8", kernel_dtype="uint8", on_load=lambda s: s.value() * s.read(Array("gain", 2, "uint8"))
+    )
+    good, bad = [1, 2.0], [1, value]
+    assert conv.set_kernel(good).apply(good, arrays={"gain": good}).tolist() == [1, 6, 8]
+    for call in (
+        lambda: conv.set_kernel(bad),
+        lambda: conv.apply(bad, arrays={"gain": good}),
+        lambda: conv.apply(good, arrays={"gain": bad}),
+    ):
+        with pytest.raises(ValueError, match=f"holds {value}"):
+            call()
+
+
+def test_a_list_does_not_overflow_a_float():
+    with pytest.raises(ValueError, match="holds 1e"):
+        Convolution(2, 2).set_kernel([1, 1e40])
+
+
+def test_out_may_be_a_subclass_or_another_view_of_the_input(tmp_path):
+    x, h = noise((3, 10)), noise(4, seed=1)
+    conv = Convolution(x.shape, 4, mode="causal").set_kernel(h)
+    once = scipy.signal.lfilter(h, 1, x)
+    mapped = np.memmap(tmp_path / "out", "float32", "w+", shape=x.shape)
+    assert conv.apply(x, mapped) is mapped
+    assert_close(np.fromfile(tmp_path / "out", "float32"), once.astype("float32").ravel())
+    conv.apply(mapped, mapped[...])
+    assert_close(mapped, scipy.signal.lfilter(h, 1, once).astype("float32"))
+
+    for unfit in (np.memmap(tmp_path / "out", "float32", "r", shape=x.shape), x.astype(">f4")):
+        with pytest.raises(ValueError, match="writable"):
+            conv.apply(x, unfit)
+
+
+def test_a_plan_in_pieces_takes_any_layout():
+    program = """
+        import numpy as np, scipy.signal, gpuconv
+        random = np.random.default_rng(0)
+        x = random.random((12, 700), np.float32)
+        conv = gpuconv.Convolution(x.shape, 9, mode="causal")
+        assert conv._dense.pieces > 1
+        for _ in range(2):
+            h = random.random(9, np.float32)
+            expected = scipy.signal.lfilter(h, 1, x)
+            conv.set_kernel(h)
+            h[:] = 0
+            same, fortran = x.copy(), np.asfortranarray(x)
+            assert np.allclose(conv.apply(same, same), expected, atol=1e-4)
+            assert np.allclose(conv.apply(fortran), expected, atol=1e-4)
+            assert np.allclose(conv.apply(x[::-1], fortran), expected[::-1], atol=1e-4)
+            assert np.allclose(conv.apply(x), expected, atol=1e-4)
+            same = x.copy()
+            assert np.allclose(conv.apply(same, same), expected, atol=1e-4)
+        """
+    run_python(program, GPUCONV_LIMITS="memory=16384")
 
 
 def test_mistakes_in_operations_are_named():

@@ -1,3 +1,5 @@
+import warnings
+
 import numpy as np
 import pytest
 import scipy.signal
@@ -37,7 +39,7 @@ def choices(**values):
     return st.fixed_dictionaries({name: st.sampled_from(each) for name, each in values.items()})
 
 
-common = {"detrend": [False, "constant", "linear"], "return_onesided": [True, False]}
+common = {"detrend": [False, "constant", "linear", "c", "l"], "return_onesided": [True, False]}
 densities = choices(**common, scaling=["density", "spectrum"], average=["mean", "median"])
 
 
@@ -176,6 +178,19 @@ def test_lists_and_empty_arrays(name, x):
     else:
         theirs = getattr(scipy.signal, name)
         assert_like_scipy(Numpy(), getattr(signal, name), lambda x: theirs(np.asarray(x)), x)
+
+
+@pytest.mark.parametrize("window", ["hann", "hamming", "bartlett", np.r_[np.zeros(5), np.ones(11)]])
+@pytest.mark.parametrize("boundary", [True, False])
+@pytest.mark.parametrize("frames", [1, 2, 30])
+def test_istft_warns_where_scipy_does(window, boundary, frames):
+    def warns(module):
+        with warnings.catch_warnings(record=True) as caught:
+            warnings.simplefilter("always")
+            module.istft(noise((9, frames), "complex128"), window=window, noverlap=12, boundary=boundary)
+        return [(each.category, str(each.message)[:21], each.filename) for each in caught]
+
+    assert warns(signal) == warns(scipy.signal)
 
 
 def test_warnings_point_at_the_caller():

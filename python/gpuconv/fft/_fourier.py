@@ -1,9 +1,20 @@
 import math
 from dataclasses import dataclass
+from typing import ClassVar
 
+from .._entry import entry_point
 from .._places import Place, place_of
 from .._types import AnyArray, Integers, complex_of, is_complex, real_of, type_name
-from ._request import Norm, Transform, lengths_of, one_length, refuse, require_positive, scale_of, shape_with
+from ._request import (
+    Norm,
+    Transform,
+    check_hints,
+    lengths_of,
+    one_length,
+    require_positive,
+    scale_of,
+    shape_with,
+)
 
 
 @dataclass(frozen=True)
@@ -13,6 +24,9 @@ class _Fourier:
 
     # Then the samples are Hermitian, so the forward transform is a real inverse one with the other sign.
     hermitian: bool = False
+
+    # The length of real samples that have one bin. SciPy's functions of one axis make it 0, and fail.
+    _length_of_one_bin: ClassVar[int] = 1
 
     def _run(self, x: AnyArray, s: Integers | None, axes: Integers | None, norm: Norm | None) -> AnyArray:
         place = place_of(x)
@@ -25,7 +39,7 @@ class _Fourier:
 
         last = list(lengths)[-1]
         if self.real and self.inverse != self.hermitian and s is None:
-            lengths[last] = 2 * (x.shape[last] - 1)
+            lengths[last] = 2 * (x.shape[last] - 1) or self._length_of_one_bin
         require_positive(lengths)
         if not self.real or last == max(lengths):
             return self._along(place, x, lengths, norm)
@@ -57,6 +71,9 @@ class _Fourier:
 class OneAxis(_Fourier):
     """As the function of its name in `scipy.fft`."""
 
+    _length_of_one_bin = 0
+
+    @entry_point
     def __call__(
         self,
         x: AnyArray,
@@ -64,17 +81,18 @@ class OneAxis(_Fourier):
         axis: int = -1,
         norm: Norm | None = None,
         overwrite_x: bool = False,
-        workers: None = None,
+        workers: int | None = None,
         *,
         plan: None = None,
     ) -> AnyArray:
-        refuse(workers=workers, plan=plan)
+        check_hints(workers, plan)
         return self._run(x, one_length(n), axis, norm)
 
 
 class TwoAxes(_Fourier):
     """As the function of its name in `scipy.fft`."""
 
+    @entry_point
     def __call__(
         self,
         x: AnyArray,
@@ -82,17 +100,18 @@ class TwoAxes(_Fourier):
         axes: Integers | None = (-2, -1),
         norm: Norm | None = None,
         overwrite_x: bool = False,
-        workers: None = None,
+        workers: int | None = None,
         *,
         plan: None = None,
     ) -> AnyArray:
-        refuse(workers=workers, plan=plan)
+        check_hints(workers, plan)
         return self._run(x, s, axes, norm)
 
 
 class AnyAxes(_Fourier):
     """As the function of its name in `scipy.fft`."""
 
+    @entry_point
     def __call__(
         self,
         x: AnyArray,
@@ -100,9 +119,9 @@ class AnyAxes(_Fourier):
         axes: Integers | None = None,
         norm: Norm | None = None,
         overwrite_x: bool = False,
-        workers: None = None,
+        workers: int | None = None,
         *,
         plan: None = None,
     ) -> AnyArray:
-        refuse(workers=workers, plan=plan)
+        check_hints(workers, plan)
         return self._run(x, s, axes, norm)

@@ -1,6 +1,7 @@
 """SciPy's arguments, and the plan that they come to."""
 
 import math
+import operator
 from collections.abc import Sequence
 from dataclasses import dataclass
 from typing import Literal, TypeAlias
@@ -13,10 +14,12 @@ from .._types import AnyArray, Integers, axes_of, choice, integers
 Norm: TypeAlias = Literal["backward", "ortho", "forward"]
 
 
-def refuse(**options: object) -> None:
-    for name, value in options.items():
-        if value is not None:
-            raise NotImplementedError(f"{name} is not supported")
+def check_hints(workers: int | None, plan: object = None) -> None:
+    """`workers` counts SciPy's threads, and has no effect here."""
+    if workers is not None and operator.index(workers) == 0:
+        raise ValueError("workers must not be zero")
+    if plan is not None:
+        raise NotImplementedError("plan is not supported")
 
 
 def lengths_of(shape: Sequence[int], s: Integers | None, axes: Integers | None) -> dict[int, int]:

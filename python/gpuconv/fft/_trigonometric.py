@@ -2,9 +2,19 @@ import math
 from dataclasses import dataclass
 from typing import Literal, TypeAlias
 
+from .._entry import entry_point
 from .._places import place_of
 from .._types import AnyArray, Basis, Integers, choice, is_complex, real_of, type_name
-from ._request import Norm, Transform, lengths_of, one_length, refuse, require_positive, scale_of, shape_with
+from ._request import (
+    Norm,
+    Transform,
+    check_hints,
+    lengths_of,
+    one_length,
+    require_positive,
+    scale_of,
+    shape_with,
+)
 
 Kind: TypeAlias = Literal[1, 2, 3, 4]
 
@@ -54,6 +64,7 @@ class _Trigonometric:
 class OneAxis(_Trigonometric):
     """As the function of its name in `scipy.fft`."""
 
+    @entry_point
     def __call__(
         self,
         x: AnyArray,
@@ -62,16 +73,17 @@ class OneAxis(_Trigonometric):
         axis: int = -1,
         norm: Norm | None = None,
         overwrite_x: bool = False,
-        workers: None = None,
+        workers: int | None = None,
         orthogonalize: bool | None = None,
     ) -> AnyArray:
-        refuse(workers=workers)
+        check_hints(workers)
         return self._run(x, type, one_length(n), axis, norm, orthogonalize)
 
 
 class AnyAxes(_Trigonometric):
     """As the function of its name in `scipy.fft`."""
 
+    @entry_point
     def __call__(
         self,
         x: AnyArray,
@@ -80,8 +92,8 @@ class AnyAxes(_Trigonometric):
         axes: Integers | None = None,
         norm: Norm | None = None,
         overwrite_x: bool = False,
-        workers: None = None,
+        workers: int | None = None,
         orthogonalize: bool | None = None,
     ) -> AnyArray:
-        refuse(workers=workers)
+        check_hints(workers)
         return self._run(x, type, s, axes, norm, orthogonalize)

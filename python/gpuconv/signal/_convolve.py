@@ -1,17 +1,17 @@
 import math
 from dataclasses import dataclass
+from functools import partial
 from typing import Literal, TypeAlias
 
 from .. import _core
 from .._cache import borrowed
+from .._entry import entry_point
 from .._places import Place, place_of
 from .._types import AnyArray, Integers, Method, axes_of, choice, inexact, is_complex, is_whole, type_name
+from ._exact import convolve_exactly
 
 Mode: TypeAlias = Literal["full", "same", "valid"]
 Way: TypeAlias = Literal["auto", "fft", "direct"]
-
-# Integers are convolved in double. Its error is far below 1/2 while the operands' norms multiply to this.
-_EXACT_UP_TO = 2.0**46
 
 
 @dataclass(frozen=True)
@@ -81,6 +81,7 @@ def _windows(x: AnyArray, h: AnyArray, axes: list[int], mode: Mode) -> tuple[tup
     return tuple((axis, min(n, k) - 1, abs(n - k) + 1) for axis, n, k in sizes)
 
 
+@entry_point
 def fftconvolve(in1: AnyArray, in2: AnyArray, mode: Mode = "full", axes: Integers | None = None) -> AnyArray:
     """As `scipy.signal.fftconvolve`, by the method that is estimated to be fastest."""
     place, x, h = _operands(in1, in2, mode)
@@ -108,15 +109,6 @@ def oaconvolve(in1: AnyArray, in2: AnyArray, mode: Mode = "full", axes: Integers
     return fftconvolve(in1, in2, mode, axes)
 
 
-def _require_exact(place: Place, x: AnyArray, h: AnyArray) -> None:
-    bound = math.sqrt(math.prod(float((place.astype(a, "float64") ** 2).sum()) for a in (x, h)))
-    if bound > _EXACT_UP_TO:
-        raise NotImplementedError(
-            f"the integers' norms multiply to {bound:.3g}, and past 2**46 their sums are not exact; "
-            "convert them to floats"
-        )
-
-
 def _over_all_axes(in1: AnyArray, in2: AnyArray, mode: Mode, method: Way, correlates: bool) -> AnyArray:
     choice("method", method, Way)
     place, x, h = _operands(in1, in2, mode)
@@ -126,23 +118,28 @@ def _over_all_axes(in1: AnyArray, in2: AnyArray, mode: Mode, method: Way, correl
         raise ValueError(f"an operand is empty: the shapes are {tuple(x.shape)} and {tuple(h.shape)}")
 
     dtype = type_name(place.xp.promote_types(x.dtype, h.dtype))
-    if is_whole(dtype):
-        _require_exact(place, x, h)
-    else:
+    if not is_whole(dtype):
         x, h = (place.astype(a, dtype) if is_whole(type_name(a.dtype)) else a for a in (x, h))
+
+    # Only a convolution can exchange its operands, to have the shorter one as its kernel.
+    if correlates and math.prod(h.shape) > math.prod(x.shape):
+        h = place.flipped(place.array(h.conj()) if is_complex(type_name(h.dtype)) else h)
+        correlates = False
 
     # An axis with one tap is a batch.
     windows = _windows(x, h, list(range(x.ndim)), mode)
     convolved = tuple(window for window in windows if h.shape[window[0]] > 1) or windows[-1:]
-    result = _Job(convolved, correlates, method).run(place, x, h)
-    return place.astype(place.astype(result.round(), "int64") if is_whole(dtype) else result, dtype)
+    run = partial(_Job(convolved, correlates, method).run, place)
+    return place.astype(convolve_exactly(place, x, h, run) if is_whole(dtype) else run(x, h), dtype)
 
 
+@entry_point
 def convolve(in1: AnyArray, in2: AnyArray, mode: Mode = "full", method: Way = "auto") -> AnyArray:
     """As `scipy.signal.convolve`."""
     return _over_all_axes(in1, in2, mode, method, correlates=False)
 
 
+@entry_point
 def correlate(in1: AnyArray, in2: AnyArray, mode: Mode = "full", method: Way = "auto") -> AnyArray:
     """As `scipy.signal.correlate`."""
     return _over_all_axes(in1, in2, mode, method, correlates=True)

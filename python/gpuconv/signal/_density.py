@@ -2,6 +2,7 @@ from typing import Literal, TypeAlias
 
 import numpy as np
 
+from .._entry import entry_point
 from .._places import Place, place_of
 from .._types import AnyArray, axes_of, choice, inexact, is_complex, is_whole, type_name
 from ._frames import Detrend, Frames, Scaling, as_signal, window_of
@@ -26,6 +27,7 @@ def _median_product(place: Place, x: AnyArray, y: AnyArray, frames: Frames) -> A
     return result
 
 
+@entry_point
 def welch(
     x: AnyArray,
     fs: float = 1.0,
@@ -49,7 +51,7 @@ def welch(
     (axis,) = axes_of(axis, x.ndim)
     one_sided = return_onesided and not is_complex(type_name(x.dtype))
     frames = Frames.of(
-        window_of(window, nperseg, x.shape[axis], depth=1),
+        window_of(window, nperseg, x.shape[axis]),
         noverlap,
         nfft,
         detrend,
@@ -71,6 +73,7 @@ def _aligned(place: Place, x: AnyArray, y: AnyArray, axis: int) -> tuple[list[in
     return list(np.broadcast_shapes(x.shape[:-1], y.shape[:-1])), x, y
 
 
+@entry_point
 def csd(
     x: AnyArray,
     y: AnyArray,
@@ -105,7 +108,7 @@ def csd(
     )
     one_sided = return_onesided and not is_complex(dtype)
     frames = Frames.of(
-        window_of(window, nperseg, samples, depth=1),
+        window_of(window, nperseg, samples),
         noverlap,
         nfft,
         detrend,

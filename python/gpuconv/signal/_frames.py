@@ -1,18 +1,21 @@
 """SciPy's arguments about overlapping frames."""
 
-import warnings
 from dataclasses import dataclass
 from typing import Literal, TypeAlias
 
 import numpy as np
 
 from .. import _core
+from .._errors import warn
 from .._places import Place
 from .._types import AnyArray, choice, inexact, type_name
 from ._tools import Window, named_window, window_values
 
-Detrend: TypeAlias = Literal[False, "constant", "linear"]
+_Trend: TypeAlias = Literal[False, "constant", "linear"]  # In the order of the C++ enumeration.
+Detrend: TypeAlias = _Trend | Literal["c", "l"]
 Scaling: TypeAlias = Literal["density", "spectrum"]
+
+_SHORT_DETRENDS: dict[object, str] = {"c": "constant", "l": "linear"}
 
 
 def as_signal(place: Place, data: AnyArray) -> AnyArray:
@@ -24,8 +27,8 @@ def as_signal(place: Place, data: AnyArray) -> AnyArray:
     return place.astype(array, "float32" if dtype == "bool" else inexact(dtype))
 
 
-def window_of(window: Window, nperseg: int | None, samples: int | None, depth: int) -> AnyArray:
-    """A named one shrinks to the signal's length. `depth` counts the frames up to the user's."""
+def window_of(window: Window, nperseg: int | None, samples: int | None) -> AnyArray:
+    """A named one shrinks to the signal's length."""
     if not isinstance(window, str | tuple):
         values = window_values(window)
         if nperseg is not None and nperseg != len(values):
@@ -38,10 +41,7 @@ def window_of(window: Window, nperseg: int | None, samples: int | None, depth: i
     if length < 1:
         raise ValueError(f"nperseg is {nperseg}; it must be at least 1")
     if samples is not None and samples < length:
-        warnings.warn(
-            f"nperseg is {length}, but the signal has {samples} samples, so it is cut to that",
-            stacklevel=depth + 2,
-        )
+        warn(f"nperseg is {length}, but the signal has {samples} samples, so it is cut to that")
         length = samples
     return named_window(window, length)
 
@@ -76,7 +76,7 @@ class Frames:
             window.tobytes(),
             len(window) // 2 if noverlap is None else int(noverlap),
             len(window) if nfft is None else int(nfft),
-            choice("detrend", detrend or False, Detrend),
+            choice("detrend", _SHORT_DETRENDS.get(detrend, detrend or False), _Trend),
             choice("scaling", scaling, Scaling),
             float(fs),
             bool(one_sided),

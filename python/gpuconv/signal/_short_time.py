@@ -1,7 +1,11 @@
+import functools
 import math
-import warnings
 from typing import Literal, TypeAlias
 
+import numpy as np
+
+from .._entry import entry_point
+from .._errors import warn
 from .._places import Place, place_of
 from .._types import AnyArray, axes_of, choice, complex_of, is_complex, real_of, type_name
 from ._frames import Detrend, Frames, Scaling, as_signal, window_of
@@ -18,7 +22,7 @@ def _scaling(scaling: StftScaling) -> Scaling:
 
 def _is_one_sided(x: AnyArray, wanted: bool) -> bool:
     if wanted and is_complex(type_name(x.dtype)):
-        warnings.warn("the signal is complex, so its spectrum is two-sided", stacklevel=3)
+        warn("the signal is complex, so its spectrum is two-sided")
         return False
     return wanted
 
@@ -41,6 +45,7 @@ def spectra_of(place: Place, x: AnyArray, frames: Frames, quantity: Quantity) ->
     return run(place, ("spectrogram", frames, mode), lambda s: s.spectrogram(frames.options(), mode), x)
 
 
+@entry_point
 def stft(
     x: AnyArray,
     fs: float = 1.0,
@@ -63,7 +68,7 @@ def stft(
         return _empties(place, x)
 
     (axis,) = axes_of(axis, x.ndim)
-    values = window_of(window, nperseg, x.shape[axis], depth=1)
+    values = window_of(window, nperseg, x.shape[axis])
     frames = Frames.of(
         values, noverlap, nfft, detrend, _scaling(scaling), fs, _is_one_sided(x, return_onesided), axis
     )
@@ -79,6 +84,7 @@ def _unwrapped(place: Place, angles: AnyArray, axis: int) -> AnyArray:
     return angles
 
 
+@entry_point
 def spectrogram(
     x: AnyArray,
     fs: float = 1.0,
@@ -100,7 +106,7 @@ def spectrogram(
         return _empties(place, x)
 
     (axis,) = axes_of(axis, x.ndim)
-    values = window_of(window, nperseg, x.shape[axis], depth=1)
+    values = window_of(window, nperseg, x.shape[axis])
     overlap = len(values) // 8 if noverlap is None else noverlap
     frames = Frames.of(values, overlap, nfft, detrend, scaling, fs, _is_one_sided(x, return_onesided), axis)
     if mode == "phase":
@@ -110,6 +116,18 @@ def spectrogram(
     return _labelled(place, frames, spectra, frames.segment / 2)
 
 
+@functools.lru_cache(maxsize=16)
+def _holds_every_sample(frames: Frames, count: int, margin: int) -> bool:
+    """Whether the windows of so many frames weigh every sample, but for a margin at each end."""
+    squares = np.frombuffer(frames.window) ** 2
+    count = min(count, 2 * -(-frames.segment // frames.hop))  # The samples in the middle repeat.
+    sums = np.zeros(frames.segment + (count - 1) * frames.hop)
+    for frame in range(count):
+        sums[frame * frames.hop :][: frames.segment] += squares
+    return bool((sums[margin : len(sums) - margin] > 1e-10 * squares.max()).all())
+
+
+@entry_point
 def istft(
     Zxx: AnyArray,
     fs: float = 1.0,
@@ -133,7 +151,7 @@ def istft(
 
     # A one-sided spectrum has an even length, unless the segment is one longer than that.
     length = 2 * (bins - 1) if input_onesided else bins
-    values = window_of(window, length if nperseg is None else nperseg, None, depth=1)
+    values = window_of(window, length if nperseg is None else nperseg, None)
     if nfft is None:
         nfft = length + bool(input_onesided and len(values) == length + 1)
     frames = Frames.of(values, noverlap, nfft, False, _scaling(scaling), fs, input_onesided, -1)
@@ -144,5 +162,8 @@ def istft(
     x = run(place, ("istft", frames), lambda s: s.inverse_stft(frames.options()), spectra, signals=signals)
 
     margin = frames.segment // 2 if boundary else 0
+    if not _holds_every_sample(frames, count, margin):
+        hint = "" if boundary else " Possibly due to missing boundary."
+        warn(f"NOLA condition failed, STFT may not be invertible: the window is zero at some samples.{hint}")
     x = x[..., margin : samples - margin]
     return place.arange(x.shape[-1]) / fs, place.xp.moveaxis(x, -1, time_axis - (freq_axis < time_axis))

@@ -38,7 +38,8 @@ def named_window(window: Window, length: int) -> AnyArray:
 
 def window_values(window: AnyArray) -> AnyArray:
     """As doubles in host memory."""
-    values = place_of(window).to_numpy(window)
+    place = place_of(window)
+    values = place.to_numpy(place.array(window))
     if values.ndim != 1:
         raise ValueError(f"the window has shape {values.shape}; it must have one axis")
     if np.iscomplexobj(values):

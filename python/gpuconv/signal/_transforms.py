@@ -4,6 +4,7 @@ from typing import Literal, TypeAlias
 
 import numpy as np
 
+from .._entry import entry_point
 from .._places import place_of
 from .._types import AnyArray, axes_of, choice, complex_of, inexact, is_complex, type_name
 from ..fft import ifft
@@ -22,6 +23,7 @@ def _with_length(x: AnyArray, axis: int, length: int) -> tuple[int, ...]:
     return (*x.shape[:axis], length, *x.shape[axis + 1 :])
 
 
+@entry_point
 def hilbert(x: AnyArray, N: int | None = None, axis: int = -1) -> AnyArray:
     """As `scipy.signal.hilbert`: the analytic signal."""
     place = place_of(x)
@@ -51,6 +53,7 @@ def _gains(window: Window | Callable[[AnyArray], AnyArray] | None, length: int) 
     return gains
 
 
+@entry_point
 def resample(
     x: AnyArray,
     num: int,
@@ -78,6 +81,7 @@ def resample(
     return result, float(t[0]) + place.arange(length) * (float(t[1] - t[0]) * samples / length)
 
 
+@entry_point
 def czt(
     x: AnyArray, m: int | None = None, w: complex | None = None, a: complex = 1 + 0j, *, axis: int = -1
 ) -> AnyArray:
