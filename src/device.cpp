@@ -113,6 +113,23 @@ Device asFallback(const Device& device, const std::vector<std::string>& causes) 
     return detail::Access::device(std::move(state));
 }
 
+/// The first device of a kind that opens. It adds the cause for each one that does not.
+std::optional<Device> openFirst(const Listing& listing, DeviceKind kind, std::vector<std::string>& causes) {
+    for (const Found& found : listing.devices) {
+        try {
+            if (found.info.kind == kind) {
+                return Device::open(found.info.id);
+            }
+        } catch (const Error& error) {
+            if (error.code() != ErrorCode::DeviceUnavailable) {
+                throw;
+            }
+            causes.push_back(fmt::format("{} ({}): {}", found.info.id, found.info.name, error.what()));
+        }
+    }
+    return std::nullopt;
+}
+
 /// The first of the best kind that opens: a CUDA driver may be there without its compiler. Back ends after
 /// the first with a usable GPU are not even loaded.
 Device openBest() {
@@ -124,18 +141,8 @@ Device openBest() {
             if (kind == DeviceKind::Gpu && listing.devices.empty()) {
                 missing.push_back(fmt::format("{}: {}", backend.name, listing.whyMissing));
             }
-            for (const Found& found : listing.devices) {
-                try {
-                    if (found.info.kind == kind) {
-                        return asFallback(Device::open(found.info.id), notOpened);
-                    }
-                } catch (const Error& error) {
-                    if (error.code() != ErrorCode::DeviceUnavailable) {
-                        throw;
-                    }
-                    notOpened.push_back(
-                        fmt::format("{} ({}): {}", found.info.id, found.info.name, error.what()));
-                }
+            if (const std::optional<Device> device = openFirst(listing, kind, notOpened)) {
+                return asFallback(*device, notOpened);
             }
         }
     }
