@@ -3,6 +3,9 @@ function(gpuconv_add_example name source)
     target_link_libraries(${name} PRIVATE gpuconv::gpuconv)
     if(GPUCONV_BUILD_TESTS)
         add_test(NAME example.${name} COMMAND ${name})
+        add_test(NAME example.${name}.small COMMAND ${name})
+        set_tests_properties(example.${name}.small PROPERTIES
+            ENVIRONMENT "GPUCONV_LIMITS=fp64=0,int64=0" DEPENDS example.${name})
     endif()
 endfunction()
 

@@ -26,8 +26,8 @@ int main() try {
 
     // With these taps, the digits of each output are the samples that went into it.
     const std::vector<float> expected{1, 12, 123, 234, 345, 450, 500};
-    return std::ranges::equal(result, expected, [](float a, float b) { return std::abs(a - b) < 1e-3; }) ? 0
-                                                                                                         : 1;
+    const auto isClose = [](float a, float b) { return std::abs(a - b) < 1e-3; };
+    return std::equal(result.begin(), result.end(), expected.begin(), isClose) ? 0 : 1;
 } catch (const std::exception& error) {
     std::cerr << error.what() << '\n';
     return 1;

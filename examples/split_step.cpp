@@ -126,8 +126,11 @@ int main() try {
     const gc::Device device = gc::Device::open();
 
     const bool fibre = solitons(device);
-    const bool space = !device.info().limits.float64 || gaussianBeam(device); // The beam needs fp64.
-    return fibre && space ? 0 : 1;
+    if (!device.info().limits.float64) {
+        std::cout << "The beam is skipped: it needs fp64\n";
+        return fibre ? 0 : 1;
+    }
+    return gaussianBeam(device) && fibre ? 0 : 1;
 } catch (const std::exception& error) {
     std::cerr << error.what() << '\n';
     return 1;

@@ -149,7 +149,7 @@ add_library(gpuconv
     tuning/tuner.cpp)
 add_library(gpuconv::gpuconv ALIAS gpuconv)
 
-target_compile_features(gpuconv PUBLIC cxx_std_20)
+target_compile_features(gpuconv PUBLIC cxx_std_17 PRIVATE cxx_std_20)
 target_include_directories(gpuconv
     PUBLIC $<BUILD_INTERFACE:${PROJECT_SOURCE_DIR}/include> $<INSTALL_INTERFACE:${CMAKE_INSTALL_INCLUDEDIR}>
     PRIVATE ${CMAKE_CURRENT_SOURCE_DIR})

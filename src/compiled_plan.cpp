@@ -32,7 +32,7 @@ View allocate(const Device& device, std::int64_t bytes) {
 CompiledPlan::CompiledPlan(const Device& device, PlanInfo info)
     : device_(device), info_(std::move(info)),
       executable_(Access::state(device).open, fusion::lower(Access::state(info_).pipeline.passes(), "apply"),
-                  Access::state(device).target.dialect) {
+                  Access::state(device).target) {
     prepareChirps();
 }
 

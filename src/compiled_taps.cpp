@@ -11,7 +11,7 @@ using fusion::TapsPlan;
 CompiledTaps::CompiledTaps(const Device& device, TapsPlan plan)
     : device_(device), plan_(std::move(plan)),
       executable_(Access::state(device).open, fusion::lower(plan_.passes, "taps"),
-                  Access::state(device).target.dialect) {}
+                  Access::state(device).target) {}
 
 bool CompiledTaps::fitsIn(const std::optional<View>& lent) const {
     return plan_.workspaceBytes > 0 && lent && lent->size() * sizeOf(lent->type()) >= plan_.workspaceBytes;

@@ -21,6 +21,15 @@ constexpr std::array<Key, 4> keys{{{"shared", &DeviceLimits::sharedBytes, 0},
                                    {"registers", &DeviceLimits::registers, 1},
                                    {"memory", &DeviceLimits::memoryBytes, 1}}};
 
+/// A type that a device may lack. Its setting is 0 to take it away, or 1 to leave it as it is.
+struct Feature {
+    std::string_view name;
+    bool DeviceLimits::* isPresent;
+};
+
+constexpr std::array<Feature, 2> features{
+    {{"fp64", &DeviceLimits::float64}, {"int64", &DeviceLimits::int64}}};
+
 std::string_view trimmed(std::string_view text) {
     text.remove_prefix(std::min(text.find_first_not_of(' '), text.size()));
     return text.substr(0, text.find_last_not_of(' ') + 1);
@@ -28,14 +37,25 @@ std::string_view trimmed(std::string_view text) {
 
 void lower(DeviceLimits& limits, std::string_view setting, std::string_view origin) {
     const std::size_t equals = setting.find('=');
-    const auto* key = std::ranges::find(keys, trimmed(setting.substr(0, equals)), &Key::name);
-    if (equals == std::string_view::npos || key == keys.end()) {
+    const std::string_view name = trimmed(setting.substr(0, equals));
+    const auto key = std::ranges::find(keys, name, &Key::name);
+    const auto feature = std::ranges::find(features, name, &Feature::name);
+    if (equals == std::string_view::npos || (key == keys.end() && feature == features.end())) {
         fail(ErrorCode::InvalidArgument,
-             "{} has '{}'; write shared=N, threads=N, registers=N or memory=N, with commas between", origin,
-             setting);
+             "{} has '{}'; write shared=N, threads=N, registers=N, memory=N, fp64=0 or int64=0, with commas "
+             "between",
+             origin, setting);
     }
 
     const std::string_view digits = trimmed(setting.substr(equals + 1));
+    if (feature != features.end()) {
+        if (digits != "0" && digits != "1") {
+            fail(ErrorCode::InvalidArgument, "{} has '{}'; {} must be 0 or 1", origin, setting, name);
+        }
+        limits.*feature->isPresent = limits.*feature->isPresent && digits == "1";
+        return;
+    }
+
     std::int64_t value = 0;
     const auto [end, error] = std::from_chars(digits.data(), digits.data() + digits.size(), value);
     if (error != std::errc() || end != digits.data() + digits.size() || value < key->least) {

@@ -26,9 +26,10 @@ struct Footprint {
     }
 
     /// The driver needs some of the memory itself.
-    bool fits(const DeviceLimits& limits) const {
+    bool fits(const Target& target) const {
+        const DeviceLimits& limits = target.limits;
         const std::int64_t reserved = std::min<std::int64_t>(limits.memoryBytes / 16, 1 << 30);
-        return total <= limits.memoryBytes - reserved && largest <= limits.allocationBytes;
+        return total <= limits.memoryBytes - reserved && largest <= target.arrayBytes();
     }
 };
 
@@ -47,7 +48,7 @@ Footprint footprintOf(const ArrayLayout& layout) {
 /// The plan, if it fits beside some arrays. A problem far too large is not even planned.
 std::optional<PlanInfo> planBeside(Footprint& used, const fusion::Job& job, const Target& target,
                                    Scheduler* scheduler) {
-    if (!used.fits(target.limits)) {
+    if (!used.fits(target)) {
         return std::nullopt;
     }
     PlanInfo info = makePlan(job, target, nullptr, scheduler);
@@ -56,7 +57,7 @@ std::optional<PlanInfo> planBeside(Footprint& used, const fusion::Job& job, cons
         const fusion::TapsPlan& taps = tapsPlanOf(info);
         used = used.with(taps.workspaceBytes > info.workspaceBytes() ? taps.workspaceBytes : 0);
     }
-    return used.fits(target.limits) ? std::optional(std::move(info)) : std::nullopt;
+    return used.fits(target) ? std::optional(std::move(info)) : std::nullopt;
 }
 
 bool usesDouble(const fusion::Job& job) {
@@ -90,7 +91,7 @@ PlanInfo planInPieces(const fusion::Job& job, const Target& target, Scheduler* s
                  "the smallest piece of this convolution needs at least {} bytes, {} of them in one buffer; "
                  "the "
                  "device has {}, and at most {} in one buffer",
-                 used.total, used.largest, target.limits.memoryBytes, target.limits.allocationBytes);
+                 used.total, used.largest, target.limits.memoryBytes, target.arrayBytes());
         }
         piece = cut->half;
     }
@@ -141,7 +142,7 @@ PlanInfo planWithinMemory(const CheckedSpec& spec, const Target& target, Schedul
              "the plan needs at least {} bytes, {} of them in one buffer; the device has {}, and at most {} "
              "in one buffer. Plan a smaller batch: transforms, operations and planar arrays are not cut into "
              "pieces",
-             used.total, used.largest, target.limits.memoryBytes, target.limits.allocationBytes);
+             used.total, used.largest, target.limits.memoryBytes, target.arrayBytes());
     }
     return planInPieces(spec.job, target, scheduler);
 }

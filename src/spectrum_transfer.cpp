@@ -15,7 +15,7 @@ SpectrumTransfer::SpectrumTransfer(const Device& device, const fusion::Problem& 
     if (const Target& target = Access::state(owner).target; isOnFixedGrid(problem, planOf(owner))) {
         const auto reordering = imports ? fusion::importBins : fusion::exportBins;
         reordering_.emplace(Access::state(device).open, reordering(problem, planOf(owner), spectrum, target),
-                            target.dialect);
+                            target);
         return;
     }
 

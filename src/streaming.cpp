@@ -94,7 +94,7 @@ void Streaming::apply(backend::Queue& queue, const CheckedCall& call) {
              "the input of {} bytes, the output of {} and the plan do not fit on {}, which has {} and at "
              "most {} in one buffer; give both in host memory, or plan a smaller batch",
              spec.applied.spanBytes() * spec.applied.parts, spec.output.spanBytes() * spec.output.parts,
-             device.info().id, device.info().limits.memoryBytes, device.info().limits.allocationBytes);
+             device.info().id, device.info().limits.memoryBytes, Access::state(device).target.arrayBytes());
     }
     const Problem whole = firstItems(simplified(spec.job.problem), call.items);
 

@@ -216,7 +216,7 @@ CheckedCall::CheckedCall(const CheckedSpec& spec, const Device& device, std::int
     : inputs(inputViews), outputs(outputViews), arrays(spec.signature.viewsIn(options)),
       workspace(Access::workspace(options)), items(checkedItems(spec, Access::batch(options))), spec_(spec) {
     numbers.front() = items;
-    spec.signature.putNumbers(options, numbers);
+    spec.signature.putNumbers(options, numbers, device.info().limits.int64);
     if (items == 0) {
         return;
     }

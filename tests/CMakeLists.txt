@@ -45,6 +45,7 @@ set(GPUCONV_SIGNAL_TESTS
 add_subdirectory(backend)
 add_subdirectory(convolution)
 add_subdirectory(engine)
+add_subdirectory(headers)
 add_subdirectory(interop)
 add_subdirectory(manual)
 add_subdirectory(package)

@@ -109,6 +109,9 @@ void addConvolve(CLI::App& app, ConvolveOptions& options) {
             "--normalize", [&] { options.excess = Excess::Normalize; },
             "Scale the result to fill the output's range")
         ->excludes("--clip");
+    const Choices<Precision> precisions{{"single", Precision::Single}, {"double", Precision::Double}};
+    addChoice(command, "--precision", options.precision, precisions,
+              "Of the arithmetic; by default the input's");
     command.add_flag("--describe", options.describe, "Print the plan");
     command.callback([&] { runConvolve(options); });
 }

@@ -4,7 +4,6 @@
 #include <gpuconv/view.hpp>
 
 #include <complex>
-#include <concepts>
 #include <cstdint>
 #include <map>
 #include <optional>
@@ -42,8 +41,7 @@ public:
     ApplyOptions& array(std::string name, const ConstView& view) &;
     ApplyOptions& array(std::string name, const View& view) &;
 
-    template <class Memory>
-        requires(!std::derived_from<std::remove_cvref_t<Memory>, ConstView>)
+    template <class Memory, detail::If<!std::is_base_of_v<ConstView, std::decay_t<Memory>>> = true>
     ApplyOptions& array(std::string name, Memory&& memory) & {
         using Viewed = std::conditional_t<std::is_convertible_v<Memory&, View>, View, ConstView>;
         const Viewed view = memory;
@@ -65,8 +63,7 @@ public:
     ApplyOptions array(std::string name, const View& view) && {
         return std::move(array(std::move(name), view));
     }
-    template <class Memory>
-        requires(!std::derived_from<std::remove_cvref_t<Memory>, ConstView>)
+    template <class Memory, detail::If<!std::is_base_of_v<ConstView, std::decay_t<Memory>>> = true>
     ApplyOptions array(std::string name, Memory&& memory) && {
         return std::move(array(std::move(name), std::forward<Memory>(memory)));
     }

@@ -28,7 +28,7 @@ public:
     /// Waits for the work enqueued so far and copies the buffer to host memory of the same type and size.
     void read(const View& host) const;
 
-    template <Element T>
+    template <class T, detail::If<detail::isElement<T>> = true>
     std::vector<T> read() const {
         std::vector<T> host(static_cast<std::size_t>(size()));
         read(host);

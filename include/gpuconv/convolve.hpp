@@ -21,9 +21,12 @@ GPUCONV_API void convolve(const Device& device, const ConstView& input, const Co
                           const View& output, const ConvolutionSpec& spec);
 
 /// Convolves two sequences.
-template <Element T>
+template <class T, detail::If<detail::isElement<T>> = true>
 std::vector<T> convolve(const std::vector<T>& input, const std::vector<T>& kernel, Mode mode = Mode::Full) {
-    const auto spec = ConvolutionSpec(typeOf<T>, {std::ssize(input)}, {std::ssize(kernel)}).mode(mode);
+    const auto shapeOf = [](const std::vector<T>& values) {
+        return Shape{static_cast<std::int64_t>(values.size())};
+    };
+    const auto spec = ConvolutionSpec(typeOf<T>, shapeOf(input), shapeOf(kernel)).mode(mode);
     std::vector<T> output(static_cast<std::size_t>(spec.outputShape().front()));
     convolve(input, kernel, output, spec);
     return output;

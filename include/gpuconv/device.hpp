@@ -24,8 +24,14 @@ struct DeviceLimits {
     std::int64_t memoryBytes = 0;     ///< All device memory.
     std::int64_t allocationBytes = 0; ///< The largest single buffer.
     bool float64 = false;             ///< Whether double arithmetic exists.
+    bool int64 = true;                ///< Whether kernels can compute with 64-bit integers.
 
-    bool operator==(const DeviceLimits&) const = default;
+    bool operator==(const DeviceLimits& other) const {
+        return sharedBytes == other.sharedBytes && threads == other.threads && registers == other.registers &&
+               memoryBytes == other.memoryBytes && allocationBytes == other.allocationBytes &&
+               float64 == other.float64 && int64 == other.int64;
+    }
+    bool operator!=(const DeviceLimits& other) const { return !(*this == other); }
 };
 
 /// A device as listed. Later releases may append fields.
@@ -65,7 +71,8 @@ public:
     static Device open(std::string_view id);
 
     /// The same device with lower limits, written as in `GPUCONV_LIMITS`: "shared=16384,threads=64".
-    /// The keys are `shared`, `threads`, `registers` and `memory`. A limit is never raised.
+    /// The keys are `shared`, `threads`, `registers` and `memory`; `fp64=0` and `int64=0` take away those
+    /// types. A limit is never raised.
     Device withLimits(std::string_view limits) const;
 
     const DeviceInfo& info() const;

@@ -14,7 +14,8 @@ struct Slab {
     std::int64_t first = 0;
     std::int64_t count = 0;
 
-    bool operator==(const Slab&) const = default;
+    bool operator==(const Slab& other) const { return first == other.first && count == other.count; }
+    bool operator!=(const Slab& other) const { return !(*this == other); }
 };
 
 /// How messages leave and enter device memory.

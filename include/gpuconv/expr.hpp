@@ -3,7 +3,6 @@
 #include <gpuconv/types.hpp>
 
 #include <complex>
-#include <concepts>
 #include <cstdint>
 #include <memory>
 #include <type_traits>
@@ -25,8 +24,8 @@ class [[nodiscard]] Expr;
 /// never wrap. A misuse, or a literal that a float operand's type cannot hold, throws `InvalidArgument`.
 class GPUCONV_API Expr {
 public:
-    template <std::integral Integer>
-    Expr(Integer value) : Expr(std::same_as<Integer, bool> ? truth(value != 0) : whole(value)) {}
+    template <class Integer, detail::If<std::is_integral_v<Integer>> = true>
+    Expr(Integer value) : Expr(std::is_same_v<Integer, bool> ? truth(value != 0) : whole(value)) {}
 
     Expr(double value);
     Expr(std::complex<double> value);

@@ -185,7 +185,7 @@ private:
 template <class Context>
 class Operation {
 public:
-    template <std::invocable<const Context&> Function>
+    template <class Function, detail::If<std::is_invocable_v<Function, const Context&>> = true>
     Operation(Function function)
         : run_([function = std::move(function)](const Context& context) -> Result {
               if constexpr (std::is_void_v<std::invoke_result_t<const Function&, const Context&>>) {
@@ -197,7 +197,7 @@ public:
           }) {}
 
     /// An operation on samples serves for bins too.
-    template <std::same_as<Sample> Other>
+    template <class Other, detail::If<std::is_same_v<Other, Sample>> = true>
     Operation(const Operation<Other>& other) : run_(other.run_) {}
 
 private:

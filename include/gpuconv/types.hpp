@@ -5,6 +5,7 @@
 #include <complex>
 #include <cstdint>
 #include <string_view>
+#include <type_traits>
 #include <vector>
 
 namespace gpuconv {
@@ -53,7 +54,7 @@ namespace detail {
 struct Access;
 
 template <class T>
-struct TypeOf;
+struct TypeOf {};
 
 template <>
 struct TypeOf<float> : std::integral_constant<Type, Type::Float32> {};
@@ -94,14 +95,26 @@ struct TypeOf<std::uint32_t> : std::integral_constant<Type, Type::UInt32> {};
 template <>
 struct TypeOf<std::int64_t> : std::integral_constant<Type, Type::Int64> {};
 
+template <class T, class = void>
+inline constexpr bool isElement = false;
+
+template <class T>
+inline constexpr bool isElement<T, std::void_t<decltype(TypeOf<T>::value)>> = true;
+
+/// The public headers are C++17. A template parameter `If<condition> = true` stands for a `requires` clause.
+template <bool Condition>
+using If = std::enable_if_t<Condition, bool>;
+
 } // namespace detail
 
+#ifdef __cpp_concepts
 /// A C++ type that arrays can hold.
 template <class T>
-concept Element = requires { detail::TypeOf<T>::value; };
+concept Element = detail::isElement<T>;
+#endif
 
 /// The `Type` of a C++ element type.
-template <Element T>
+template <class T>
 inline constexpr Type typeOf = detail::TypeOf<T>::value;
 
 } // namespace gpuconv

@@ -1,10 +1,10 @@
 #pragma once
 
+#include <gpuconv/detail/host_range.hpp>
 #include <gpuconv/types.hpp>
 
 #include <cstdint>
 #include <memory>
-#include <ranges>
 #include <type_traits>
 
 namespace gpuconv {
@@ -12,14 +12,6 @@ namespace gpuconv {
 namespace detail {
 
 struct DeviceMemory;
-
-template <class R>
-concept HostRange =
-    std::ranges::contiguous_range<R> && std::ranges::sized_range<R> && Element<std::ranges::range_value_t<R>>;
-
-template <class R>
-concept WritableHostRange = HostRange<R> && std::ranges::borrowed_range<R> &&
-                            !std::is_const_v<std::remove_reference_t<std::ranges::range_reference_t<R>>>;
 
 } // namespace detail
 
@@ -35,10 +27,10 @@ public:
     /// `size` elements of host memory.
     ConstView(const void* data, Type type, std::int64_t size);
 
-    template <detail::HostRange R>
+    template <class R, detail::If<detail::isHostRange<const R&>> = true>
     ConstView(const R& range)
-        : ConstView(std::ranges::data(range), typeOf<std::ranges::range_value_t<R>>,
-                    std::ranges::ssize(range)) {
+        : ConstView(detail::dataOf(range), typeOf<std::remove_cv_t<detail::ElementOf<const R>>>,
+                    detail::countOf(range)) {
         isContainer_ = true;
     }
 
@@ -73,7 +65,7 @@ public:
     /// `size` elements of host memory.
     View(void* data, Type type, std::int64_t size) : ConstView(data, type, size) {}
 
-    template <detail::WritableHostRange R>
+    template <class R, detail::If<detail::isWritableHostRange<R>> = true>
     View(R&& range) // NOLINT(bugprone-forwarding-reference-overload): a View is no range
         : ConstView(range) {}
 

@@ -20,6 +20,7 @@ class Device:
     id: str
     why_fallback: bytes
     memory_bytes: int
+    has_float64: bool
     @staticmethod
     def open(id: str | None) -> Device: ...
 

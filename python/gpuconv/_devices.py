@@ -1,9 +1,11 @@
 """The devices, each opened once."""
 
+import contextlib
 import functools
+import os
 
 from . import _core
-from ._errors import warn
+from ._errors import Error, warn
 
 _warned: dict[str, _core.Device] = {}
 
@@ -31,3 +33,21 @@ def devices() -> dict[str, str]:
 def default_device() -> str:
     """The id of the device for arrays in host memory: that of `GPUCONV_DEVICE`, or else the best one."""
     return open_device(None).id
+
+
+@functools.cache
+def device_with_float64() -> _core.Device:
+    """The default device; or if that has no doubles, and was not chosen by name, the first that has."""
+    default = open_device(None)
+    if default.has_float64 or os.environ.get("GPUCONV_DEVICE"):
+        return default
+    for device_id in devices():
+        with contextlib.suppress(Error):  # A device that does not open is passed over.
+            if (device := open_device(device_id)).has_float64:
+                warn(
+                    f"{default.id} has no fp64, so gpuconv computes in double on {device.id}, which may be "
+                    f"far slower. To stay on {default.id}, give float32 or complex64 arrays.",
+                    RuntimeWarning,
+                )
+                return device
+    return default

@@ -9,7 +9,7 @@ from typing import Any
 import numpy as np
 
 from . import _core
-from ._devices import open_device
+from ._devices import device_with_float64, open_device
 from ._refusals import (
     name_of,
     require_no_derivative,
@@ -17,7 +17,7 @@ from ._refusals import (
     require_own_memory,
     require_plain_host_data,
 )
-from ._types import STORED, AnyArray, inexact, type_name
+from ._types import STORED, AnyArray, inexact, real_of, type_name
 
 _PER_THREAD_STREAM = 2
 
@@ -32,6 +32,11 @@ class Place:
     @property
     def device(self) -> _core.Device:
         return open_device(self.device_id)
+
+    def device_for(self, dtype: str) -> _core.Device:
+        """Host arrays may go to any device, and so to one that can compute in their type."""
+        is_free = self.device_id is None and real_of(dtype) == "float64"
+        return device_with_float64() if is_free else self.device
 
     @property
     def queue(self) -> Hashable:

@@ -47,7 +47,7 @@ class _Gradient:
             spec.prepare_input()
         if strides is not None:
             spec.input_strides(strides)
-        self.owner = _core.Plan.of(place.device, spec)
+        self.owner = _core.Plan.of(place.device_for(form.dtypes[_OUTPUT]), spec)
         self.plan = self.owner if slot == _OUTPUT else self.owner.adjoint()
         self.shape = spec.result_shape() if slot == _OUTPUT else list(form.shapes[slot])
         self.held_bytes = self.owner.held_bytes

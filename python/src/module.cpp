@@ -34,6 +34,7 @@ void bindDevices(nb::module_& module) {
         .def_prop_ro("id", [](const Device& device) { return device.info().id; })
         .def_prop_ro("why_fallback",
                      [](const Device& device) { return nb::bytes(device.info().whyFallback.c_str()); })
+        .def_prop_ro("has_float64", [](const Device& device) { return device.info().limits.float64; })
         .def_prop_ro("memory_bytes", [](const Device& device) { return device.info().limits.memoryBytes; });
 }
 

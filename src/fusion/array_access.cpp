@@ -4,7 +4,30 @@
 #include "fusion/element.hpp"
 #include "fusion/evaluation.hpp"
 
+#include <bit>
+
 namespace gpuconv::fusion {
+namespace {
+
+/// Of a number below the modulus. Without 64-bit integers, one factor goes in a few bits at a time.
+ir::Value squareModulo(ir::Value number, std::int64_t modulus, bool hasInt64) {
+    const auto base =
+        static_cast<std::int64_t>(std::bit_floor(static_cast<std::uint64_t>((1 << 30) / modulus)));
+    if (hasInt64 || base >= modulus || base < 2) {
+        return number * number % modulus;
+    }
+    std::int64_t weight = 1;
+    while (weight * base < modulus) {
+        weight *= base;
+    }
+    ir::Value square = number.builder->integer(0);
+    for (; weight > 0; weight /= base) {
+        square = (square * base + number * (number / weight % base)) % modulus;
+    }
+    return square;
+}
+
+} // namespace
 
 fft::Complex meanOfImages(Frame& frame, const fft::Complex& first, ir::Value hasSecond,
                           const std::function<fft::Complex()>& second) {
@@ -43,7 +66,8 @@ fft::Complex ArrayAccess::weighted(fft::Complex value, const Location& location)
         const ir::Value reduced =
             select(location.exists, t.modulo(2 * chirp.length).value, frame_.builder.integer(0));
         const fft::Complex root = frame_.twiddles.root(
-            frame_.draft.table(), reduced * reduced % (2 * chirp.length), 2 * chirp.length);
+            frame_.draft.table(), squareModulo(reduced, 2 * chirp.length, frame_.pass.hasInt64),
+            2 * chirp.length);
         value = value * (chirp.sign < 0 ? root : conj(root));
         if (chirp.halvesOwnMirrors) {
             value = select(reduced * 2 % chirp.length < 1, value * frame_.constant(0.5).re, value);

@@ -114,8 +114,10 @@ ir::Value Draft::addNumber(int number, std::string name, ir::Range range) {
 
 void Draft::declareParameters(const Pass& pass) {
     const auto declare = [&](const Node& node) {
-        const Interval values = node.real > 0 ? Interval{0, static_cast<std::int64_t>(node.real) - 1}
-                                              : valuesOf(node.isReal() ? Type::Int32 : node.memory.type);
+        const auto highest =
+            node.real > 0 ? std::optional(static_cast<std::int64_t>(node.real) - 1) : std::nullopt;
+        const Interval values = node.isReal() ? valuesOf(Type::Int32)
+                                              : valuesOfParameter(node.memory.type, highest, pass.hasInt64);
         for (auto number = static_cast<int>(node.integer);
              number <= node.integer + (node.kind == Node::Kind::Double ? 1 : 0); ++number) {
             if (!parameterWords_.contains(number)) {

@@ -51,6 +51,7 @@ ir::Value computed(const Node& node, const std::vector<ir::Value>& operands) {
         case Op::Divide: return a / b;
         case Op::Quotient: return quotientOf(a, node.integer);
         case Op::Remainder: return a - quotientOf(a, node.integer) * node.integer;
+        case Op::Clamp: return saturated(a, 0, node.integer);
         case Op::Less: return a < b;
         case Op::LessOrEqual: return a <= b;
         case Op::Equal: return equal(a, b);

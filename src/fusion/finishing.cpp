@@ -37,6 +37,7 @@ Pass finished(Pass pass, const PassChoice& choice, const Target& target) {
 
 void arrange(Pass& pass, const Target& target) {
     pass.subgroupSize = target.subgroupSize;
+    pass.hasInt64 = target.limits.int64;
     pass.prefetchDistance = prefetchDistance(pass, target);
     pass.unrollsLoop = unrollsLoop(pass);
     for (Stage& stage : pass.stages) {

@@ -48,6 +48,7 @@ std::optional<std::int64_t> foldedInteger(const Node& node, std::int64_t a, std:
         case Op::Multiply: return x * y;
         case Op::Quotient: return a / node.integer - (a % node.integer < 0 ? 1 : 0);
         case Op::Remainder: return a % node.integer + (a % node.integer < 0 ? node.integer : 0);
+        case Op::Clamp: return std::clamp<std::int64_t>(a, 0, node.integer);
         case Op::Less: return a < b;
         case Op::LessOrEqual: return a <= b;
         case Op::Equal: return a == b;
@@ -102,6 +103,7 @@ Bounds boundsOf(const Node& integer) {
         }
         case Op::Quotient: return {std::floor(a.low / own), std::floor(a.high / own)};
         case Op::Remainder: return {0, a.low >= 0 ? std::min(a.high, own - 1) : own - 1};
+        case Op::Clamp: return {0, own};
         case Op::Select: return {std::min(a.low, b.low), std::max(a.high, b.high)};
         case Op::Absolute: return {std::max({0.0, a.low, -a.high}), std::max(-a.low, a.high)};
         default: return integer.bounds;

@@ -53,6 +53,7 @@ struct Node {
         Divide,
         Quotient,  ///< By `integer`, rounded down.
         Remainder, ///< What that quotient leaves.
+        Clamp,     ///< To the range from 0 to `integer`.
         Less,
         LessOrEqual,
         Equal,

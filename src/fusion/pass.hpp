@@ -98,6 +98,7 @@ struct Pass {
     int threads = 1;
     int residentGroups = 1;
     int subgroupSize = 0;
+    bool hasInt64 = true; ///< As in the device's limits.
     bool unrollsLoop = false;
     bool isHalved = false; ///< As in `Tiling`.
     std::shared_ptr<const Relay> relay;

@@ -39,6 +39,19 @@ const Recording::Source& factorOf(const std::optional<Recording::Source>& factor
     return *factor;
 }
 
+/// An index outside its axis is never used. One that could take an offset beyond 32 bits is clamped to the
+/// axis.
+Expr keptSmall(const Expr& index, std::int64_t extent, std::int64_t stride) {
+    ExprState state = stateOf(index);
+    const auto [low, high] = state.parts.re->bounds;
+    if (std::max(-low, high) * std::abs(static_cast<double>(stride)) >= 0x1p30 &&
+        (low < 0 || high >= static_cast<double>(extent))) {
+        state.parts.re = fusion::make(
+            {fusion::Node::Op::Clamp, fusion::Node::Kind::Integer, {state.parts.re}, extent - 1});
+    }
+    return exprOf(state);
+}
+
 /// An element of an array that is gathered or scattered to.
 struct Place {
     Place(Recording& recording, const Array& array, const std::vector<Expr>& index)
@@ -55,7 +68,7 @@ struct Place {
         }
         for (std::size_t a = 0; a < index.size(); ++a) {
             const Expr along = storable(index[a], Type::Int64);
-            offset = offset + along * layout.strides[a];
+            offset = offset + keptSmall(along, layout.shape[a], layout.strides[a]) * layout.strides[a];
             isInside = isInside && along > -1 && along < layout.shape[a];
         }
         if (declared.lengthNumber > 0) {

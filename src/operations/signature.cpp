@@ -139,7 +139,8 @@ std::vector<ConstView> Signature::viewsIn(const ApplyOptions& options) const {
     return views;
 }
 
-void Signature::putNumbers(const ApplyOptions& options, std::span<std::int64_t> numbers) const {
+void Signature::putNumbers(const ApplyOptions& options, std::span<std::int64_t> numbers,
+                           bool hasInt64) const {
     checkNames("parameter", parameters, Access::parameters(options));
     for (const auto& [name, stage, type, first, highest] : parameters) {
         const std::complex<double> value = Access::parameters(options).at(name);
@@ -156,6 +157,12 @@ void Signature::putNumbers(const ApplyOptions& options, std::span<std::int64_t> 
         if (highest && (whole < 0 || whole > *highest)) {
             fail(invalid, "the count '{}' of {} is {}; it must be from 0 to {}", name, stage, whole,
                  *highest);
+        }
+        if (isInteger(type) && !fusion::valuesOfParameter(type, highest, hasInt64).contains({whole, whole})) {
+            fail(ErrorCode::Unsupported,
+                 "the parameter '{}' of {} is {}; on a device without 64-bit integers (int64) its magnitude "
+                 "may be at most {}",
+                 name, stage, whole, fusion::narrowParameter);
         }
 
         if (isInteger(type)) {

@@ -49,7 +49,7 @@ struct Signature {
 
     /// Fills in the parameters' words. Throws `InvalidArgument` for one that is missing, unknown or not of
     /// its type.
-    void putNumbers(const ApplyOptions& options, std::span<std::int64_t> numbers) const;
+    void putNumbers(const ApplyOptions& options, std::span<std::int64_t> numbers, bool hasInt64) const;
 
     bool operator==(const Signature&) const = default;
 

@@ -1,6 +1,7 @@
 #include "runtime/executable.hpp"
 
 #include "ir/printer.hpp"
+#include "support/fail.hpp"
 
 #include <future>
 #include <memory_resource>
@@ -11,11 +12,30 @@ using fusion::Slot;
 
 static_assert(fusion::mostArguments <= backend::maxBindings && fusion::firstItemNumber < backend::maxScalars);
 
-Executable::Executable(std::shared_ptr<OpenDevice> device, const fusion::Program& program, Dialect dialect)
+namespace {
+
+void checkTypes(const ir::Kernel& kernel, const DeviceLimits& limits) {
+    if (!limits.float64 && kernel.uses(ir::Scalar::Float64)) {
+        fail(ErrorCode::Unsupported, "the plan needs double arithmetic (fp64), which the device lacks");
+    }
+    if (!limits.int64 && kernel.uses(ir::Scalar::Int64)) {
+        fail(ErrorCode::Unsupported, "the plan needs 64-bit integers (int64), which the device lacks: it has "
+                                     "an array of uint32 or int64, "
+                                     "or an index or an integer formula that may pass 2^31");
+    }
+}
+
+} // namespace
+
+Executable::Executable(std::shared_ptr<OpenDevice> device, const fusion::Program& program,
+                       const Target& target)
     : device_(std::move(device)) {
+    for (const fusion::Launch& launch : program.launches) {
+        checkTypes(*launch.kernel, target.limits);
+    }
     const auto compile = [&](const fusion::Launch& launch) {
         const ir::Kernel& kernel = *launch.kernel;
-        const backend::KernelSource source{kernel.name, ir::print(kernel, dialect), kernel.threads,
+        const backend::KernelSource source{kernel.name, ir::print(kernel, target.dialect), kernel.threads,
                                            kernel.sharedBytes(), launch.kernel};
         Step step{device_->kernels.get(source), launch};
         step.launch.kernel.reset();

@@ -19,8 +19,9 @@ struct Bindings {
 /// A program's kernels and its table, on a device.
 class Executable {
 public:
-    /// Compiles the kernels in parallel. Throws `KernelRejected` if the driver finds one too large.
-    Executable(std::shared_ptr<OpenDevice> device, const fusion::Program& program, Dialect dialect);
+    /// Compiles the kernels in parallel. Throws `KernelRejected` if the driver finds one too large, and
+    /// `Unsupported` if one needs a type that the target lacks.
+    Executable(std::shared_ptr<OpenDevice> device, const fusion::Program& program, const Target& target);
 
     /// The first of the numbers is that of the items or of an entry.
     void enqueue(backend::Queue& queue, Bindings bound, std::span<const std::int64_t> numbers) const;

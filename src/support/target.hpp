@@ -2,7 +2,9 @@
 
 #include <gpuconv/device.hpp>
 
+#include <algorithm>
 #include <cstdint>
+#include <limits>
 
 namespace gpuconv {
 
@@ -32,6 +34,19 @@ struct Target {
     /// Work-groups can wait for each other: one that has started keeps running, and a fence shows its stores
     /// to all the others.
     bool canRelay = false;
+
+    /// Vulkan's storage range: the bytes of an array that a kernel reaches through a descriptor; or 0 if
+    /// there is no such limit. A longer array needs an address, which is a 64-bit integer.
+    std::int64_t descriptorBytes = 0;
+    bool hasAddresses = true;
+
+    /// The most bytes that one array of a kernel may span.
+    std::int64_t arrayBytes() const {
+        const bool needsDescriptor = descriptorBytes > 0 && !(hasAddresses && limits.int64);
+        const std::int64_t bytes =
+            needsDescriptor ? std::min(limits.allocationBytes, descriptorBytes) : limits.allocationBytes;
+        return limits.int64 ? bytes : std::min<std::int64_t>(bytes, std::numeric_limits<std::int32_t>::max());
+    }
 };
 
 } // namespace gpuconv

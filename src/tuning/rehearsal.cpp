@@ -93,18 +93,16 @@ fusion::Program Rehearsal::programOf(const fusion::Schedule& schedule) const {
 }
 
 bool Rehearsal::fits(const Needs& needs) const {
-    return totalOf(needs) <= mostBytes_ && std::ranges::all_of(needs, [&](const auto& need) {
-               return need.second <= target_.limits.allocationBytes;
-           });
+    return totalOf(needs) <= mostBytes_ &&
+           std::ranges::all_of(needs, [&](const auto& need) { return need.second <= target_.arrayBytes(); });
 }
 
 std::unique_ptr<Rehearsal::Candidate> Rehearsal::compile(const fusion::Schedule& schedule) const {
     try {
         const fusion::Program program = programOf(schedule);
         const Needs needs = needsOf(program);
-        return fits(needs)
-                   ? std::make_unique<Candidate>(Candidate{{device_, program, target_.dialect}, needs})
-                   : nullptr;
+        return fits(needs) ? std::make_unique<Candidate>(Candidate{{device_, program, target_}, needs})
+                           : nullptr;
     } catch (const Error& error) {
         if (error.code() == ErrorCode::LimitExceeded || error.code() == ErrorCode::Unsupported) {
             return nullptr;

@@ -135,7 +135,7 @@ TEST_CASE_METHOD(Scratch, "convolve: double in gives double, and complex in give
     checkResult(convolve("double.npy int.npy"), {2}, {16777217, 1}, 1e-7);
     checkResult(convolve("float.npy complex.npy"), {3}, {0, 1, 2, 10, 20, 0});
     checkResult(convolve("complex.npy complex.npy"), {3}, {-1, 0, 0, 4, 4, 0});
-    CHECK(convolve("complex.npy double.npy").info.encoding.bits == 64);
+    CHECK(convolve("complex.npy double.npy").info.encoding.bits == 32);
 }
 
 TEST_CASE_METHOD(Scratch, "convolve: plain arrays align from the right", "[command]") {

@@ -93,6 +93,9 @@ TEST_CASE_METHOD(Scratch, "check sweeps a device and shows its progress", "[comm
     CHECK(contains(outcome.err, "%"));
 
     CHECK(contains(outputOf("check --device reference --case 3"), "1 of 1 cases passed"));
+    const Outcome small = run("check --device reference --seconds 1", "GPUCONV_LIMITS=fp64=0,int64=0");
+    CHECK(small.succeeded);
+    CHECK(contains(small.out, "double was skipped"));
     checkCommandRefused("check --seconds 0", "--seconds");
     checkCommandRefused("check --device abacus", "names no device");
 }

@@ -96,4 +96,26 @@ TEST_CASE_METHOD(Scratch, "range: what overflows float is computed in double", "
     CHECK(contains(run("spectrogram x.wav -o y.png --segment 4").err, "overflows"));
 }
 
+TEST_CASE_METHOD(Scratch, "range: a kernel of doubles does not force double, and --precision chooses",
+                 "[command]") {
+    const std::string smallGpu = "GPUCONV_LIMITS=fp64=0,int64=0";
+    saveTiff("photo.tif", {.columns = 2}, {200, 150});
+    save("tenth.npy", npyFile("<f8", {1}, bytesOf<double>({0.1})));
+    CHECK(run("convolve photo.tif tenth.npy -o soft.png", smallGpu).succeeded);
+    checkArray(readArray("soft.png"), {1, 2}, {20, 15});
+
+    CHECK(convolve("photo.tif tenth.npy").info.encoding.bits == 32);
+    CHECK(convolve("photo.tif tenth.npy --precision double").info.encoding.bits == 64);
+    CHECK(convolve("tenth.npy tenth.npy").info.encoding.bits == 64);
+    CHECK(convolve("tenth.npy tenth.npy --precision single").info.encoding.bits == 32);
+    checkRefused("tenth.npy tenth.npy -o y.npy", "give --precision single", smallGpu);
+    CHECK(run("convolve tenth.npy tenth.npy -o y.npy --precision single", smallGpu).succeeded);
+
+    // Float would round these taps to 0, and to another whole number.
+    for (const double tap : {1e-60, 123456789.0}) {
+        save("tap.npy", npyFile("<f8", {1}, bytesOf<double>({tap})));
+        checkResult(convolve("photo.tif tap.npy"), {1, 2}, {200 * tap, 150 * tap}, tap * 1e-12);
+    }
+}
+
 } // namespace gpuconv::cli::test

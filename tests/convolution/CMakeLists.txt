@@ -19,6 +19,7 @@ add_executable(gpuconv-tests
     relay_test.cpp
     schedules_test.cpp
     sizes_test.cpp
+    small_gpu_test.cpp
     storage_test.cpp
     streams_test.cpp
     sweep_test.cpp
@@ -40,7 +41,7 @@ target_link_libraries(gpuconv-tests
 
 # The interpreter takes every trial. The back ends that compile take a part.
 foreach(tag answers corners devices errors fft functions gathering operations prepared promises ranges ready-made reductions
-        schedules sizes soak storage streams sweep tuning)
+        schedules sizes small soak storage streams sweep tuning)
     gpuconv_add_test(reference.${tag} gpuconv-tests "[${tag}]" GPUCONV_DEVICE=reference)
 endforeach()
 foreach(device cuda hip)

@@ -64,7 +64,7 @@ endif()
 
 if(NOT MSVC)
     add_test(NAME manual.warnings
-        COMMAND ${CMAKE_CXX_COMPILER} -std=c++20 -Wall -fsyntax-only -I${PROJECT_SOURCE_DIR}/include
+        COMMAND ${CMAKE_CXX_COMPILER} -std=c++17 -Wall -fsyntax-only -I${PROJECT_SOURCE_DIR}/include
             ${CMAKE_CURRENT_SOURCE_DIR}/forgotten_return.cpp)
     set_tests_properties(manual.warnings PROPERTIES PASS_REGULAR_EXPRESSION "nodiscard.*unused variable")
 endif()

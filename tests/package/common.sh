@@ -56,7 +56,7 @@ use_prefix() {
         check_exports "$libraries/libgpuconv.so"
     fi
     if [[ -e $libraries/pkgconfig/gpuconv-mpi.pc ]]; then
-        consume CXX mpi/distributed_poisson.cpp -DCMAKE_PREFIX_PATH="$prefix" -DCOMPONENT=mpi
+        consume CXX mpi/distributed_poisson.cpp -DCMAKE_PREFIX_PATH="$prefix" -DCOMPONENT=mpi -DCMAKE_CXX_STANDARD=20
     fi
     if [[ -e $prefix/bin/gpuconv-distributed-poisson ]]; then
         "$prefix/bin/gpuconv-distributed-poisson" 16

@@ -12,6 +12,7 @@ endfunction()
 
 gpuconv_add_vulkan_test(contract gpuconv-backend-tests "[contract]")
 gpuconv_add_vulkan_test(calls gpuconv-tests "[errors],[streams]")
+gpuconv_add_vulkan_test(small gpuconv-tests "[small]~[many-plans]" GPUCONV_TEST_PARTS=60)
 gpuconv_add_vulkan_test(trials gpuconv-tests "[sweep]" GPUCONV_TEST_PARTS=400)
 gpuconv_add_vulkan_test(schedules gpuconv-tests "[schedules]" GPUCONV_TEST_PARTS=150)
 gpuconv_add_vulkan_test(operations gpuconv-tests "[fft],[functions],[operations],[reductions],[storage]"

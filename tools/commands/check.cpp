@@ -40,6 +40,7 @@ trials::Outcome outcomeOfCase(unsigned number, const Device& device) {
     }};
     trials::Population population = populations[number % populations.size()];
     population.float64 = device.info().limits.float64;
+    population.int64 = device.info().limits.int64;
     switch (number / populations.size() % 4) {
         case 1: return outcomeOfOperations(number, population, device, trials::plainTransform);
         case 3: return outcomeOf(randomFftTrial(number, population), device, number, trials::plainTransform);
@@ -57,7 +58,11 @@ public:
 
         const std::scoped_lock lock(mutex_);
         ++finished_;
-        if (outcome.fault) {
+        if (outcome.isUnsupported) {
+            ++skipped_;
+            whySkipped_ = outcome.fault.value_or("");
+            whySkipped_.resize(std::min(whySkipped_.size(), whySkipped_.find('\n')));
+        } else if (outcome.fault) {
             ++failed_;
             bar_.erase();
             fmt::print("case {} failed: {}\n{}\nto repeat it: {}\n\n", number, outcome.spec, *outcome.fault,
@@ -94,8 +99,11 @@ public:
         if (failed_ > 0) {
             refuse("{} of {} cases failed on {} ({})", failed_, finished_, info.id, info.name);
         }
-        fmt::print("{} of {} cases passed on {} ({}){}\n", finished_, finished_, info.id, info.name,
-                   info.limits.float64 ? "" : "; double was skipped, since the device lacks it");
+        fmt::print("{} of {} cases passed on {} ({}){}\n", finished_ - skipped_, finished_, info.id,
+                   info.name, info.limits.float64 ? "" : "; double was skipped, since the device lacks it");
+        if (skipped_ > 0) {
+            fmt::print("{} were skipped, the last because {}\n", skipped_, whySkipped_);
+        }
     }
 
 private:
@@ -118,6 +126,8 @@ private:
     unsigned started_ = 0;
     unsigned finished_ = 0;
     unsigned failed_ = 0;
+    unsigned skipped_ = 0;
+    std::string whySkipped_;
 };
 
 } // namespace

@@ -16,6 +16,7 @@ struct ConvolveOptions {
     std::filesystem::path output;
     ProblemOptions problem;
     Excess excess = Excess::Keep;
+    std::optional<Precision> precision; ///< Empty for what the files need.
     bool describe = false;
 };
 

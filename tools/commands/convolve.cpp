@@ -149,9 +149,16 @@ void runConvolve(const ConvolveOptions& options) {
         input.values = sound->read(sound->frames());
     }
 
-    Attempt attempt{options, std::move(stored), openDevice(options.problem.device), job.neededPrecision()};
+    Attempt attempt{options, std::move(stored), openDevice(options.problem.device),
+                    options.precision.value_or(job.neededPrecision())};
     const bool hasDouble = attempt.device.info().limits.float64;
-    if (hasDouble && alpha && alpha->gainsFromDouble()) {
+    if (attempt.precision == Precision::Double && !hasDouble) {
+        refuse("{} double, and {} has no fp64; give --precision single, or another --device",
+               options.precision ? "the precision is" : "to lose none of their digits, these files need",
+               attempt.device.info().id);
+    }
+    const bool mayWiden = hasDouble && !options.precision;
+    if (mayWiden && alpha && alpha->gainsFromDouble()) {
         attempt.precision = Precision::Double;
     }
 
@@ -165,9 +172,12 @@ void runConvolve(const ConvolveOptions& options) {
             }
             return;
         } catch (const Overflow&) {
-            if (attempt.precision == Precision::Double || !hasDouble) {
-                refuse("the convolution overflows {}; scale the input or the kernel down",
-                       hasDouble ? "double" : "float, and the device has no double");
+            if (attempt.precision == Precision::Double) {
+                refuse("the convolution overflows double; scale the input or the kernel down");
+            }
+            if (!mayWiden) {
+                refuse("the convolution overflows float, and {}; scale the input or the kernel down",
+                       hasDouble ? "--precision is single" : "the device has no double");
             }
         }
     }

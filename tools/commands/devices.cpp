@@ -36,7 +36,8 @@ void printDevice(const DeviceInfo& device) {
     fmt::print("  shared     {} bytes a work-group\n", limits.sharedBytes);
     fmt::print("  threads    {} a work-group\n", limits.threads);
     fmt::print("  registers  {} a thread\n", limits.registers);
-    fmt::print("  float64    {}\n\n", limits.float64 ? "yes" : "no");
+    fmt::print("  float64    {}\n", limits.float64 ? "yes" : "no");
+    fmt::print("  int64      {}\n\n", limits.int64 ? "yes" : "no");
 }
 
 } // namespace

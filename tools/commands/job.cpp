@@ -5,6 +5,7 @@
 #include "support/shapes.hpp"
 
 #include <algorithm>
+#include <cmath>
 
 namespace gpuconv::cli {
 namespace {
@@ -85,11 +86,15 @@ Job::Job(ProblemOptions givenProblem, ArrayInfo givenInput, Array givenKernel)
 }
 
 Precision Job::neededPrecision() const {
-    // NumPy makes 64-bit integers of a kernel such as [1, 2, 1], which is no reason to compute in double.
-    const Encoding taps = kernel.info.encoding;
-    const bool floatHoldsTaps = taps.isInteger() && kernel.values.fitInFloat();
-    return std::max(input.encoding.exactPrecision(),
-                    floatHoldsTaps ? Precision::Single : taps.exactPrecision());
+    // NumPy saves any kernel in 64 bits, which is no reason to compute in double. Whole taps should stay
+    // exact, though, and real ones must not vanish.
+    const auto isSpoiltByFloat = [](const auto& taps) {
+        const auto isWhole = [](double tap) { return tap == std::floor(tap) && std::abs(tap) <= 0x1p53; };
+        const auto isTiny = [](double tap) { return std::abs(tap) < 1e-30; };
+        return std::ranges::all_of(taps, isWhole) || std::ranges::all_of(taps, isTiny);
+    };
+    const bool tapsNeedDouble = !kernel.values.fitInFloat() && kernel.values.visit(isSpoiltByFloat);
+    return tapsNeedDouble ? Precision::Double : input.encoding.exactPrecision();
 }
 
 bool Job::isAlongFirstAxis() const {

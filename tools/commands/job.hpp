@@ -15,7 +15,7 @@ namespace gpuconv::cli {
 struct Job {
     Job(ProblemOptions givenProblem, ArrayInfo givenInput, Array givenKernel);
 
-    /// The narrower precision that loses nothing of either file.
+    /// That of the input, unless float would spoil the taps.
     Precision neededPrecision() const;
 
     /// Whether only the input's first axis is convolved, and the result has no further axes.

@@ -132,6 +132,7 @@ public:
             setArrays();
             check(device.withLimits(trial_.limits));
         } catch (const std::exception& error) {
+            outcome_.isUnsupported = isUnsupported(error);
             outcome_.fault = error.what() + ("\n" + outcome_.plans);
         }
         const CallOptions& call = trial_.call;

@@ -61,6 +61,7 @@ public:
         try {
             check(device.withLimits(trial_.limits));
         } catch (const std::exception& error) {
+            outcome_.isUnsupported = isUnsupported(error);
             outcome_.fault = error.what() + ("\n" + outcome_.plans);
         }
         outcome_.spec = trial_.describe() + operations_.text();

@@ -90,7 +90,7 @@ private:
             trial.outputType =
                 population_.float64 && dice_.oneIn(2) ? Type::ComplexFloat64 : Type::ComplexFloat32;
         }
-        if (population_.float64 && dice_.oneIn(12)) {
+        if (population_.float64 && population_.int64 && dice_.oneIn(12)) {
             trial.type = Type::Float32;
             trial.inputType = dice_.pick<Type>({Type::Int32, Type::UInt32, Type::Int64, Type::Int64});
             trial.kernelType.reset();

@@ -11,6 +11,7 @@ struct Population {
     int mostAxes = 8;
     bool lowersLimits = true; ///< Most trials then take several passes, however small they are.
     bool float64 = true;
+    bool int64 = true;
 };
 
 /// Dense, or the axes in any order, with gaps, some reversed; for an operand, some repeating.

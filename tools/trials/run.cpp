@@ -64,6 +64,7 @@ public:
         try {
             checkAll();
         } catch (const std::exception& error) {
+            outcome_.isUnsupported = isUnsupported(error);
             outcome_.fault = fmt::format("{}: {}\n{}", step_, error.what(), outcome_.plans);
         }
         outcome_.spec = trial_.describe();

@@ -4,6 +4,7 @@
 #include "trials/trial.hpp"
 
 #include <gpuconv/device.hpp>
+#include <gpuconv/error.hpp>
 
 #include <stdexcept>
 
@@ -14,11 +15,18 @@ struct Outcome {
     /// the output's elements, other bits from a second run, or a launch too many.
     std::optional<std::string> fault;
 
+    bool isUnsupported = false; ///< The fault is only that the device lacks a feature.
+
     std::string spec;     ///< The trial, in words.
     std::string plans;    ///< The description of each plan that ran.
     bool allZero = false; ///< Whether the right result is, so that the trial shows little.
     double slack = 1;     ///< How many times the promised error the operations' rounding allows.
 };
+
+inline bool isUnsupported(const std::exception& thrown) {
+    const auto* const error = dynamic_cast<const Error*>(&thrown);
+    return error != nullptr && error->code() == ErrorCode::Unsupported;
+}
 
 /// Throws the fault.
 inline void require(bool holds, const std::string& fault) {

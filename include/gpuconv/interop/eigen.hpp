@@ -9,6 +9,8 @@
 #include <algorithm>
 #include <functional>
 #include <string>
+#include <type_traits>
+#include <utility>
 
 /// Eigen's matrices, arrays, blocks, maps and tensors as operands, where they lie and in either storage
 /// order.
@@ -17,37 +19,67 @@
 /// column.
 namespace gpuconv::eigen {
 
+namespace detail {
+
+using gpuconv::detail::If;
+
+template <class T, class = void>
+inline constexpr bool isDense = false;
+
+template <class T>
+inline constexpr bool
+    isDense<T, std::void_t<decltype(T::Flags), decltype(std::declval<const T&>().rowStride())>> =
+        (T::Flags & Eigen::DirectAccessBit) != 0;
+
+template <class T, class = void>
+inline constexpr bool isTensor = false;
+
+template <class T>
+inline constexpr bool isTensor<
+    T, std::void_t<decltype(T::NumIndices), decltype(T::Layout), decltype(std::declval<const T&>().data()),
+                   decltype(std::declval<const T&>().dimension(0))>> = true;
+
+template <class T, class = void>
+inline constexpr bool isOperand = false;
+
+template <class T>
+inline constexpr bool isOperand<T, std::enable_if_t<isDense<T> || isTensor<T>>> =
+    gpuconv::detail::isElement<std::remove_const_t<typename T::Scalar>>;
+
+template <class... Arguments>
+using IfOperands = If<(isOperand<std::decay_t<Arguments>> && ...)>;
+
+} // namespace detail
+
+#ifdef __cpp_concepts
 /// One whose elements are in memory. For an expression such as `a + b`, call `eval()`.
 template <class T>
-concept Dense = requires(const T& a) {
-    requires(T::Flags & Eigen::DirectAccessBit) != 0;
-    a.rowStride();
-};
+concept Dense = detail::isDense<T>;
 
 /// A `Tensor`, `TensorFixedSize` or `TensorMap`.
 template <class T>
-concept Tensor = requires(const T& a) {
-    T::NumIndices;
-    T::Layout;
-    a.data();
-    a.dimension(0);
-};
+concept Tensor = detail::isTensor<T>;
 
+/// What the functions below take: either of those, with elements that gpuconv has a `Type` for.
 template <class T>
-concept Operand = (Dense<T> || Tensor<T>) && Element<std::remove_const_t<typename T::Scalar>>;
+concept Operand = detail::isOperand<T>;
+#endif
 
 struct Layout {
     Type type = Type::Float32;
     Shape shape;
     Strides strides;
 
-    bool operator==(const Layout&) const = default;
+    bool operator==(const Layout& other) const {
+        return type == other.type && shape == other.shape && strides == other.strides;
+    }
+    bool operator!=(const Layout& other) const { return !(*this == other); }
 };
 
-template <Operand T>
+template <class T, detail::IfOperands<T> = true>
 Layout layoutOf(const T& a) {
     Layout layout{typeOf<std::remove_const_t<typename T::Scalar>>, {}, {}};
-    if constexpr (Dense<T>) {
+    if constexpr (detail::isDense<T>) {
         layout.shape = {a.rows(), a.cols()};
         layout.strides = {a.rows() > 1 ? a.rowStride() : 1, a.cols() > 1 ? a.colStride() : 1};
     } else {
@@ -66,8 +98,7 @@ Layout layoutOf(const T& a) {
 }
 
 /// The memory of an operand, for plans of your own: a `View` if it can be written, else a `ConstView`.
-template <class T>
-    requires Operand<std::remove_cvref_t<T>>
+template <class T, detail::IfOperands<T> = true>
 auto view(T&& a) {
     const Layout layout = layoutOf(a);
     std::int64_t lowest = 0;
@@ -87,7 +118,7 @@ class Options {
 public:
     Options(Mode mode = Mode::Full) : set_([mode](ConvolutionSpec& spec) { spec.mode(mode); }) {}
 
-    template <std::invocable<ConvolutionSpec&> Set>
+    template <class Set, detail::If<std::is_invocable_v<Set, ConvolutionSpec&>> = true>
     Options(Set set) : set_(std::move(set)) {}
 
     void operator()(ConvolutionSpec& spec) const { set_(spec); }
@@ -130,15 +161,14 @@ inline ConvolutionSpec specOf(const Layout& input, const Layout& kernel, const L
 } // namespace detail
 
 /// As `gpuconv::convolve`. The output must already have the result's shape.
-template <Operand Input, Operand Kernel, class Output>
-    requires Operand<std::remove_cvref_t<Output>>
+template <class Input, class Kernel, class Output, detail::IfOperands<Input, Kernel, Output> = true>
 void convolve(const Input& input, const Kernel& kernel, Output&& output, const Options& options = {}) {
     gpuconv::convolve(view(input), view(kernel), view(output),
                       detail::specOf(layoutOf(input), layoutOf(kernel), layoutOf(output), options));
 }
 
 /// Gives a new matrix or array, as the input is.
-template <Dense Input, Dense Kernel>
+template <class Input, class Kernel, detail::If<detail::isDense<Input> && detail::isDense<Kernel>> = true>
 auto convolve(const Input& input, const Kernel& kernel, const Options& options = {}) {
     using Scalar = decltype(typename Input::Scalar() * typename Kernel::Scalar());
     using Result = std::conditional_t<std::is_base_of_v<Eigen::ArrayBase<Input>, Input>,
@@ -155,26 +185,25 @@ auto convolve(const Input& input, const Kernel& kernel, const Options& options =
 /// refused.
 class Convolution {
 public:
-    template <Operand Input, Operand Kernel, Operand Output>
+    template <class Input, class Kernel, class Output, detail::IfOperands<Input, Kernel, Output> = true>
     Convolution(const Device& device, const Input& input, const Kernel& kernel, const Output& output,
                 const Options& options = {})
         : input_(layoutOf(input)), kernel_(layoutOf(kernel)), output_(layoutOf(output)),
           plan_(device, detail::specOf(input_, kernel_, output_, options)) {}
 
-    template <Operand Kernel>
+    template <class Kernel, detail::IfOperands<Kernel> = true>
     Convolution& setKernel(const Kernel& kernel) & {
         require("kernel", layoutOf(kernel), kernel_);
         plan_.setKernel(view(kernel));
         return *this;
     }
 
-    template <Operand Kernel>
+    template <class Kernel, detail::IfOperands<Kernel> = true>
     Convolution setKernel(const Kernel& kernel) && {
         return std::move(setKernel(kernel));
     }
 
-    template <Operand Input, class Output>
-        requires Operand<std::remove_cvref_t<Output>>
+    template <class Input, class Output, detail::IfOperands<Input, Output> = true>
     void apply(const Input& input, Output&& output, const ApplyOptions& options = {}) const {
         require("input", layoutOf(input), input_);
         require("output", layoutOf(output), output_);

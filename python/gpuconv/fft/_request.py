@@ -94,4 +94,4 @@ class Transform:
             spec.orthonormal()
         if self.conjugates:
             spec.on_spectrum(_conjugate)
-        return _core.Plan.of(place.device, spec)
+        return _core.Plan.of(place.device_for(self.samples), spec)

@@ -8,7 +8,7 @@ from .._cache import borrowed
 from .._entry import entry_point
 from .._places import Place, place_of
 from .._types import AnyArray, Integers, Method, axes_of, choice, inexact, is_complex, is_whole, type_name
-from ._exact import convolve_exactly
+from ._exact import convolve_exactly, sums_in_float
 
 Mode: TypeAlias = Literal["full", "same", "valid"]
 Way: TypeAlias = Literal["auto", "fft", "direct"]
@@ -37,7 +37,7 @@ class _Job:
             spec.correlate()
         if self.way != "auto":
             spec.method(choice("method", self.way, Method))
-        return _core.Plan.of(place.device, spec)
+        return _core.Plan.of(place.device_for(dtype), spec)
 
     def run(self, place: Place, in1: AnyArray, in2: AnyArray) -> AnyArray:
         x, h = place.memory(place.stored(in1)), place.memory(place.stored(in2))
@@ -101,7 +101,13 @@ def fftconvolve(in1: AnyArray, in2: AnyArray, mode: Mode = "full", axes: Integer
             )
         if mode == "same" and n == 1 < k:
             h = h[(slice(None),) * axis + (slice((k - 1) // 2, (k + 1) // 2),)]
-    return _Job(_windows(x, h, convolved, mode)).run(place, x, h) if convolved else x * h
+    if not convolved:
+        return x * h
+    run = partial(_Job(_windows(x, h, convolved, mode)).run, place)
+    fit_int64 = all(is_whole(name := type_name(a.dtype)) and name != "uint64" for a in (x, h))
+    if fit_int64 and sums_in_float(place, x, h):
+        return convolve_exactly(place, x, h, run, "float64")
+    return run(x, h)
 
 
 def oaconvolve(in1: AnyArray, in2: AnyArray, mode: Mode = "full", axes: Integers | None = None) -> AnyArray:

@@ -23,7 +23,7 @@ def run(
     memories = [place.memory(place.dense(array)) for array in inputs]
     dtype, shape = signals or (memories[0].dtype, memories[0].shape)
     with borrowed(
-        place, (key, dtype, shape), lambda: make(_core.Signals(place.device, dtype, shape))
+        place, (key, dtype, shape), lambda: make(_core.Signals(place.device_for(dtype), dtype, shape))
     ) as tool:
         result = place.empty(tool.result_shape, tool.result_type)
         tool.apply(memories, place.memory(result), place.stream)

@@ -1,5 +1,6 @@
 #include "backend/vulkan/physical_device.hpp"
 
+#include "ir/shader_interface.hpp"
 #include "support/fail.hpp"
 
 #include <algorithm>
@@ -143,7 +144,10 @@ Description PhysicalDevice::describe(const Features& enabled) const {
                      .registers = 255,
                      .memoryBytes = memoryBytes,
                      .allocationBytes = allocationBytes,
-                     .float64 = enabled.float64};
+                     .float64 = enabled.float64,
+                     .int64 = enabled.int64};
+    target.descriptorBytes = limits().maxStorageBufferRange - ir::ShaderInterface::widestAlignment;
+    target.hasAddresses = enabled.addresses;
 
     // A unit holds at least one work-group of the largest kind.
     SpeedHints& speed = target.speed;
