@@ -1,9 +1,10 @@
-find_package(Python 3.11 REQUIRED COMPONENTS Interpreter Development.Module)
+# From Python 3.12 on, a wheel's build asks for the stable ABI, so that one wheel serves all later versions.
+find_package(Python 3.11 REQUIRED COMPONENTS Interpreter Development.Module ${SKBUILD_SABI_COMPONENT})
 execute_process(COMMAND ${Python_EXECUTABLE} -m nanobind --cmake_dir
     OUTPUT_VARIABLE nanobind_ROOT OUTPUT_STRIP_TRAILING_WHITESPACE)
 find_package(nanobind CONFIG REQUIRED)
 
-nanobind_add_module(gpuconv-python NB_SUPPRESS_WARNINGS
+nanobind_add_module(gpuconv-python STABLE_ABI NB_SUPPRESS_WARNINGS
     src/expressions.cpp
     src/memory.cpp
     src/module.cpp

@@ -30,10 +30,17 @@ public:
     DeviceOwner& operator=(DeviceOwner&&) = delete;
 
     ~DeviceOwner() {
-        if (object_ && PyGILState_Check() != 0) {
+        if (!object_) {
+            return;
+        }
+
+        // The stable ABI cannot ask whether this thread holds the GIL, so it is taken before it is released.
+        const PyGILState_STATE before = PyGILState_Ensure();
+        {
             const nb::gil_scoped_release released;
             object_.reset();
         }
+        PyGILState_Release(before);
     }
 
     T& operator*() const { return *object_; }
