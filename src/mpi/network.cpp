@@ -1,13 +1,11 @@
 #include "mpi/network.hpp"
 
+#include "mpi/gpu_support.hpp"
+
 #include <gpuconv/error.hpp>
 
 #include <algorithm>
 #include <array>
-
-#if __has_include(<mpi-ext.h>) && defined(OPEN_MPI)
-#include <mpi-ext.h>
-#endif
 
 namespace gpuconv::mpi {
 namespace {
@@ -59,22 +57,8 @@ MpiNetwork::~MpiNetwork() {
     }
 }
 
-bool MpiNetwork::reaches([[maybe_unused]] std::string_view backendName) const {
-#if defined(MPIX_CUDA_AWARE_SUPPORT) || defined(MPIX_GPU_SUPPORT_CUDA)
-    if (backendName == "cuda") {
-        return MPIX_Query_cuda_support() != 0;
-    }
-#endif
-#if defined(MPIX_ROCM_AWARE_SUPPORT)
-    if (backendName == "hip") {
-        return MPIX_Query_rocm_support() != 0;
-    }
-#elif defined(MPIX_GPU_SUPPORT_HIP)
-    if (backendName == "hip") {
-        return MPIX_Query_hip_support() != 0;
-    }
-#endif
-    return false;
+bool MpiNetwork::reaches(std::string_view backendName) const {
+    return (backendName == "cuda" && takesCudaPointers()) || (backendName == "hip" && takesHipPointers());
 }
 
 std::vector<std::int64_t> MpiNetwork::gather(std::int64_t own) {
