@@ -141,6 +141,7 @@ add_library(gpuconv
     signal/stft.cpp
     signal/welch.cpp
     signal/windows.cpp
+    support/installs.cpp
     support/named_targets.cpp
     support/system.cpp
     tuning/file.cpp

@@ -10,19 +10,60 @@ namespace gpuconv {
 using detail::Access;
 using fusion::Slot;
 
-/// A driver does not say which resource it lacked, so all shrink.
-DeviceLimits limitsBelow(const PlanInfo& info) {
-    std::int64_t threads = 0;
-    std::int64_t sharedBytes = 0;
+namespace {
+
+/// The plan's limits, with the threads and the shared memory that its largest kernels take.
+DeviceLimits limitsUsedBy(const PlanInfo& info) {
+    DeviceLimits used = Access::state(info).target.limits;
+    used.threads = 0;
+    used.sharedBytes = 0;
     for (const fusion::Pass& pass : Access::state(info).pipeline.passes()) {
-        threads = std::max<std::int64_t>(threads, pass.threads);
-        sharedBytes = std::max(sharedBytes, pass.sharedBytes());
+        used.threads = std::max<std::int64_t>(used.threads, pass.threads);
+        used.sharedBytes = std::max(used.sharedBytes, pass.sharedBytes());
     }
-    DeviceLimits limits = Access::state(info).target.limits;
-    limits.threads = threads / 2;
-    limits.sharedBytes = sharedBytes * 3 / 4;
-    limits.registers = limits.registers * 3 / 4;
-    return limits;
+    return used;
+}
+
+} // namespace
+
+PlanInfo firstAttempt(const Device& device, const Planner& plan) {
+    // A plan that stays within the driver's numbers, a tuned one above all, is the same as without them.
+    Target target = Access::state(device).target;
+    PlanInfo stated = plan(target);
+    const DeviceLimits used = limitsUsedBy(stated);
+    const runtime::LearnedLimits& learned = Access::state(device).open->learned;
+    if (learned.appliedTo(used) == used) {
+        return stated;
+    }
+
+    target.limits = learned.appliedTo(target.limits);
+    try {
+        return plan(target);
+    } catch (const Error& error) {
+        // The numbers were given for other kernels, so the driver may yet accept these.
+        if (error.code() != ErrorCode::LimitExceeded) {
+            throw;
+        }
+        return stated;
+    }
+}
+
+std::optional<PlanInfo> nextAttempt(const Device& device, const Planner& plan, const PlanInfo& rejected,
+                                    const backend::Allowance& allowance) {
+    runtime::LearnedLimits& learned = Access::state(device).open->learned;
+    learned.learn(allowance);
+
+    Target target = Access::state(rejected).target;
+    const DeviceLimits before = target.limits;
+    target.limits = learned.appliedTo(before);
+    if (target.limits == before) {
+        // The driver has not said which resource it lacked, so all shrink.
+        const DeviceLimits used = limitsUsedBy(rejected);
+        target.limits.threads = std::min(used.threads, before.threads) / 2;
+        target.limits.sharedBytes = used.sharedBytes * 3 / 4;
+        target.limits.registers = used.registers * 3 / 4;
+    }
+    return target.limits.threads > 0 ? std::optional(plan(target)) : std::nullopt;
 }
 
 View allocate(const Device& device, std::int64_t bytes) {

@@ -57,22 +57,27 @@ private:
 
 using Planner = std::function<PlanInfo(const Target&)>;
 
-/// Limits that rule out a plan's largest kernels. They have no threads left if nothing can be smaller.
-DeviceLimits limitsBelow(const PlanInfo& info);
+/// The plan to try first: that for the device's stated limits, unless it goes beyond what the driver has
+/// since allowed.
+PlanInfo firstAttempt(const Device& device, const Planner& plan);
+
+/// The plan to try after a rejection, under lower limits; nothing if no plan can be smaller.
+std::optional<PlanInfo> nextAttempt(const Device& device, const Planner& plan, const PlanInfo& rejected,
+                                    const backend::Allowance& allowance);
 
 /// Compiles a plan for the device. Plans again, under lower limits, for as long as the driver rejects a
 /// kernel for its resources.
 template <class Compiled = CompiledPlan>
 Compiled compileAccepted(const Device& device, const Planner& plan) {
-    for (Target target = detail::Access::state(device).target;;) {
-        const PlanInfo info = plan(target);
+    for (PlanInfo info = firstAttempt(device, plan);;) {
         try {
             return Compiled(device, info);
-        } catch (const backend::KernelRejected&) {
-            target.limits = limitsBelow(info);
-            if (target.limits.threads == 0) {
+        } catch (const backend::KernelRejected& rejection) {
+            const std::optional<PlanInfo> smaller = nextAttempt(device, plan, info, rejection.allowance);
+            if (!smaller) {
                 throw;
             }
+            info = *smaller;
         }
     }
 }

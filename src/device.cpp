@@ -2,6 +2,7 @@
 
 #include "access.hpp"
 #include "backend/fork.hpp"
+#include "distributed/device_in_turn.hpp"
 #include "lowered_limits.hpp"
 #include "support/fail.hpp"
 #include "support/system.hpp"
@@ -66,7 +67,8 @@ Listing list(const backend::Backend& backend) {
     return listing;
 }
 
-Found find(std::string_view id) {
+/// The device that an id names, or all the devices of a back end.
+std::vector<Found> find(std::string_view id) {
     const std::vector<backend::Backend> backends = allBackends();
     const std::string_view name = id.substr(0, id.find(':'));
     const auto backend = std::ranges::find(backends, name, &backend::Backend::name);
@@ -82,10 +84,13 @@ Found find(std::string_view id) {
     if (listing.devices.empty()) {
         fail(ErrorCode::DeviceUnavailable, "device '{}' is not available: {}", id, listing.whyMissing);
     }
+    if (id == name) {
+        return listing.devices;
+    }
     std::vector<std::string_view> ids;
     for (const Found& found : listing.devices) {
-        if (id == name || id == found.info.id) {
-            return found;
+        if (id == found.info.id) {
+            return {found};
         }
         ids.emplace_back(found.info.id);
     }
@@ -107,48 +112,109 @@ std::shared_ptr<runtime::OpenDevice> openOnce(const Found& found) {
     return device;
 }
 
-Device asFallback(const Device& device, const std::vector<std::string>& causes) {
-    auto state = detail::Access::state(device);
-    state.info.whyFallback = fmt::format("{}", fmt::join(causes, "\n"));
-    return detail::Access::device(std::move(state));
-}
+/// Looks for a device that opens, and keeps the reason for each that it passes over.
+class DeviceChoice {
+public:
+    /// `turn` is given for one of several processes, as in `deviceInTurn`.
+    explicit DeviceChoice(std::optional<int> turn = std::nullopt) : turn_(turn) {}
 
-/// The first device of a kind that opens. It adds the cause for each one that does not.
-std::optional<Device> openFirst(const Listing& listing, DeviceKind kind, std::vector<std::string>& causes) {
-    for (const Found& found : listing.devices) {
+    Device byDefault() {
+        const std::optional<std::string> chosen = environmentVariable("GPUCONV_DEVICE");
+        if (!chosen) {
+            return best();
+        }
         try {
-            if (found.info.kind == kind) {
-                return Device::open(found.info.id);
-            }
+            return named(*chosen);
         } catch (const Error& error) {
-            if (error.code() != ErrorCode::DeviceUnavailable) {
+            fail(error.code(), "with GPUCONV_DEVICE={}: {}", *chosen, error.what());
+        }
+    }
+
+    Device named(std::string_view id) {
+        const std::vector<Found> devices = find(id);
+        if (devices.size() == 1) {
+            return open(devices.front());
+        }
+        for (const DeviceKind kind : {DeviceKind::Gpu, DeviceKind::Cpu}) {
+            if (const std::optional<Device> device = firstThatOpens(devices, kind)) {
+                return *device;
+            }
+        }
+        giveUp();
+    }
+
+private:
+    /// Back ends after the first with a usable GPU are not even loaded.
+    Device best() {
+        std::vector<std::string> missing;
+        for (const DeviceKind kind : {DeviceKind::Gpu, DeviceKind::Cpu}) {
+            for (const backend::Backend& backend : kind == DeviceKind::Gpu ? allBackends() : cpuBackends()) {
+                const Listing listing = list(backend);
+                if (kind == DeviceKind::Gpu && listing.devices.empty()) {
+                    missing.push_back(fmt::format("{}: {}", backend.name, listing.whyMissing));
+                }
+                if (const std::optional<Device> device = firstThatOpens(listing.devices, kind)) {
+                    return *device;
+                }
+            }
+        }
+        causes_.insert(causes_.end(), missing.begin(), missing.end());
+        return named("reference");
+    }
+
+    std::optional<Device> firstThatOpens(const std::vector<Found>& devices, DeviceKind kind) {
+        std::vector<Found> candidates;
+        for (const Found& found : devices) {
+            // Turns are counted among the usable devices, or two processes would meet behind an unusable one.
+            if (found.info.kind == kind &&
+                (!turn_ || succeeds(found, [&] { found.backend.requireUsable(found.index); }))) {
+                candidates.push_back(found);
+            }
+        }
+        for (std::size_t tried = 0; tried < candidates.size(); ++tried) {
+            const Found& found = candidates[(turn_.value_or(0) + tried) % candidates.size()];
+            if (std::optional<Device> device; succeeds(found, [&] { device = open(found); })) {
+                return device;
+            }
+        }
+        if (turn_ && !candidates.empty()) {
+            giveUp();
+        }
+        return std::nullopt;
+    }
+
+    /// Whether a step with a device succeeds. Only a failure that another device need not share is kept; any
+    /// other is thrown. Drivers report a busy or full GPU in any of these ways.
+    template <class Step>
+    bool succeeds(const Found& found, const Step& step) {
+        try {
+            step();
+            return true;
+        } catch (const Error& error) {
+            if (error.code() != ErrorCode::DeviceUnavailable && error.code() != ErrorCode::DriverFailed &&
+                error.code() != ErrorCode::OutOfMemory) {
                 throw;
             }
-            causes.push_back(fmt::format("{} ({}): {}", found.info.id, found.info.name, error.what()));
+            causes_.push_back(fmt::format("{} ({}): {}", found.info.id, found.info.name, error.what()));
+            return false;
         }
     }
-    return std::nullopt;
-}
 
-/// The first of the best kind that opens: a CUDA driver may be there without its compiler. Back ends after
-/// the first with a usable GPU are not even loaded.
-Device openBest() {
-    std::vector<std::string> notOpened;
-    std::vector<std::string> missing;
-    for (const DeviceKind kind : {DeviceKind::Gpu, DeviceKind::Cpu}) {
-        for (const backend::Backend& backend : kind == DeviceKind::Gpu ? allBackends() : cpuBackends()) {
-            const Listing listing = list(backend);
-            if (kind == DeviceKind::Gpu && listing.devices.empty()) {
-                missing.push_back(fmt::format("{}: {}", backend.name, listing.whyMissing));
-            }
-            if (const std::optional<Device> device = openFirst(listing, kind, notOpened)) {
-                return asFallback(*device, notOpened);
-            }
-        }
+    Device open(const Found& found) const {
+        const std::shared_ptr<runtime::OpenDevice> opened = openOnce(found);
+        DeviceInfo info = found.info;
+        info.whyFallback = fmt::format("{}", fmt::join(causes_, "\n"));
+        info.compiler = opened->backend->compilerName();
+        return detail::Access::device({opened, info, found.target});
     }
-    notOpened.insert(notOpened.end(), missing.begin(), missing.end());
-    return asFallback(Device::open("reference"), notOpened);
-}
+
+    [[noreturn]] void giveUp() const {
+        fail(ErrorCode::DeviceUnavailable, "no device could be opened:\n{}", fmt::join(causes_, "\n"));
+    }
+
+    std::optional<int> turn_;
+    std::vector<std::string> causes_;
+};
 
 } // namespace
 
@@ -167,7 +233,8 @@ Device detail::Access::borrowedDevice(std::string_view backendName, const backen
     backend::watchForFork();
     auto [name, kind, target] = description;
     target.limits = loweredByEnvironment(target.limits);
-    const DeviceInfo info{fmt::format("{}:borrowed", backendName), name, kind, target.limits};
+    DeviceInfo info{fmt::format("{}:borrowed", backendName), name, kind, target.limits};
+    info.compiler = opened->compilerName();
     return Device(std::make_shared<Device::State>(
         Device::State{std::make_shared<runtime::OpenDevice>(std::move(opened)), info, target}));
 }
@@ -182,20 +249,15 @@ void detail::Access::requireBackend(const Device& device, std::string_view backe
 Device::Device(std::shared_ptr<const State> state) : state_(std::move(state)) {}
 
 Device Device::open() {
-    const std::optional<std::string> chosen = environmentVariable("GPUCONV_DEVICE");
-    if (!chosen) {
-        return openBest();
-    }
-    try {
-        return open(*chosen);
-    } catch (const Error& error) {
-        fail(error.code(), "with GPUCONV_DEVICE={}: {}", *chosen, error.what());
-    }
+    return DeviceChoice().byDefault();
 }
 
 Device Device::open(std::string_view id) {
-    const Found found = find(id);
-    return Device(std::make_shared<State>(State{openOnce(found), found.info, found.target}));
+    return DeviceChoice().named(id);
+}
+
+Device distributed::deviceInTurn(int turn) {
+    return DeviceChoice(turn).byDefault();
 }
 
 Device Device::withLimits(std::string_view limits) const {

@@ -4,7 +4,11 @@
 #include <gpuconv/interop/opencl.hpp>
 
 #define CL_TARGET_OPENCL_VERSION 120
+#if __has_include(<CL/cl.h>)
 #include <CL/cl.h>
+#else
+#include <OpenCL/cl.h> // Apple's
+#endif
 
 #include <cmath>
 #include <cstdio>

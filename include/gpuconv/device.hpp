@@ -41,9 +41,13 @@ struct DeviceInfo {
     DeviceKind kind = DeviceKind::Gpu;
     DeviceLimits limits;
 
-    /// Empty, unless `Device::open()` took this device although a GPU was listed before it and did not open,
-    /// or took the interpreter for want of any driver. It then gives each cause.
+    /// Empty, unless `Device::open` chose this device after it had passed over a better one that did not
+    /// open, or took the interpreter for want of any driver. It then gives each cause, on a line of its own.
     std::string whyFallback;
+
+    /// What compiles its kernels, such as "NVRTC 12.9 (/usr/local/cuda/lib64/libnvrtc.so.12)". It is empty in
+    /// a listing, since opening a device chooses it, and for the interpreter.
+    std::string compiler;
 };
 
 /// A back end and what it found. Later releases may append fields.
@@ -56,6 +60,10 @@ struct BackendInfo {
 /// Every back end, in order of preference for a GPU. Limits are shown as `GPUCONV_LIMITS` lowers them.
 GPUCONV_API std::vector<BackendInfo> listBackends();
 
+/// Adds a folder under which NVRTC and ROCm are looked for from now on: a toolkit, a conda environment, or a
+/// folder of Python packages such as `site-packages`. The path is absolute, and need not exist.
+GPUCONV_API void addSearchFolder(std::string_view folder);
+
 /// A handle to a device. Copies are cheap, and every handle to one device shares its memory, its stream and
 /// its compiled kernels. Safe to use from many threads.
 ///
@@ -63,11 +71,11 @@ GPUCONV_API std::vector<BackendInfo> listBackends();
 /// calls on such devices throw `InvalidState`. It may still destroy what it inherited, and exit.
 class GPUCONV_API Device {
 public:
-    /// The device that `GPUCONV_DEVICE` names; else the first GPU; else a CPU device, OpenCL's before
-    /// Vulkan's; else `reference`.
+    /// The device that `GPUCONV_DEVICE` names; else the first GPU that opens; else a CPU device, OpenCL's
+    /// before Vulkan's; else `reference`.
     static Device open();
 
-    /// A device by id ("opencl:1"), or the best one of a back end ("cuda").
+    /// A device by id ("opencl:1"), or a back end's best one that opens ("cuda").
     static Device open(std::string_view id);
 
     /// The same device with lower limits, written as in `GPUCONV_LIMITS`: "shared=16384,threads=64".

@@ -23,7 +23,8 @@
 namespace gpuconv::mpi {
 
 /// A device like that of `Device::open()`. The ranks of a node take the node's devices in turn, unless
-/// `GPUCONV_DEVICE` gives a number. As after `cudaSetDevice`, it stays open, and current on this thread.
+/// `GPUCONV_DEVICE` gives a number. A rank opens no other device, unless its own is busy. As after
+/// `cudaSetDevice`, the device stays open, and current on this thread.
 GPUCONV_MPI_API Device localDevice(MPI_Comm comm);
 
 class GPUCONV_MPI_API DistributedConvolution {

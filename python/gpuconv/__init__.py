@@ -6,7 +6,7 @@
 from . import _core, expr, fft, signal
 from ._cache import release_cached_plans
 from ._convolution import Convolution
-from ._devices import default_device, devices
+from ._devices import DeviceInfo, default_device, device_info, devices
 from ._errors import Error
 from ._fft import Fft
 from ._operations import Array, Bin, Sample
@@ -15,10 +15,12 @@ __all__ = [
     "Array",
     "Bin",
     "Convolution",
+    "DeviceInfo",
     "Error",
     "Fft",
     "Sample",
     "default_device",
+    "device_info",
     "devices",
     "expr",
     "fft",

@@ -5,6 +5,7 @@ _Complex = complex
 _Operation = Callable[[Element], Expr | list[Expr]]
 
 def version() -> str: ...
+def add_search_folder(folder: bytes, /) -> None: ...
 def devices() -> dict[str, str]: ...
 def capture_of(device: Device, stream: int, /) -> int: ...
 
@@ -18,6 +19,8 @@ class Interrupt:
 
 class Device:
     id: str
+    name: bytes
+    compiler: bytes
     why_fallback: bytes
     memory_bytes: int
     has_float64: bool

@@ -1,8 +1,11 @@
 """The devices, each opened once."""
 
 import contextlib
+import dataclasses
 import functools
 import os
+import sys
+from pathlib import Path
 
 from . import _core
 from ._errors import Error, warn
@@ -10,8 +13,26 @@ from ._errors import Error, warn
 _warned: dict[str, _core.Device] = {}
 
 
+@dataclasses.dataclass(frozen=True)
+class DeviceInfo:
+    """An open device, with its compiler and the reason for each better device that did not open."""
+
+    id: str
+    name: str
+    compiler: str
+    passed_over: tuple[str, ...]
+
+
+def _add_search_folders() -> None:
+    """Lets the library find the NVRTC or ROCm in this interpreter's environment, active or not."""
+    for folder in (*sys.path, sys.prefix):
+        if isinstance(folder, str) and Path(folder).is_absolute():
+            _core.add_search_folder(os.fsencode(folder))
+
+
 @functools.cache
 def open_device(device_id: str | None) -> _core.Device:
+    _add_search_folders()
     device = _core.Device.open(device_id)
 
     # Several threads may open the default device at once. Only the first warns.
@@ -27,7 +48,17 @@ def open_device(device_id: str | None) -> _core.Device:
 
 def devices() -> dict[str, str]:
     """The name of each device, by its id."""
+    _add_search_folders()
     return _core.devices()
+
+
+def device_info(device: str | None = None) -> DeviceInfo:
+    """Opens a device, such as "cuda:1" or by default that for arrays in host memory, and describes it."""
+    opened = open_device(device)
+    name, compiler, causes = (
+        text.decode(errors="replace") for text in (opened.name, opened.compiler, opened.why_fallback)
+    )
+    return DeviceInfo(opened.id, name, compiler, tuple(causes.splitlines()))
 
 
 def default_device() -> str:

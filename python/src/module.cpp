@@ -26,12 +26,16 @@ std::map<std::string, std::string> namesOfDevices() {
 
 void bindDevices(nb::module_& module) {
     module.def("version", version).def("devices", namesOfDevices, WithoutGil());
+    module.def("add_search_folder", [](const nb::bytes& folder) { addSearchFolder(folder.c_str()); });
     nb::class_<Device>(module, "Device")
         .def_static(
             "open",
             [](const std::optional<std::string>& id) { return id ? Device::open(*id) : Device::open(); },
             nb::arg("id").none(), WithoutGil())
         .def_prop_ro("id", [](const Device& device) { return device.info().id; })
+        .def_prop_ro("name", [](const Device& device) { return nb::bytes(device.info().name.c_str()); })
+        .def_prop_ro("compiler",
+                     [](const Device& device) { return nb::bytes(device.info().compiler.c_str()); })
         .def_prop_ro("why_fallback",
                      [](const Device& device) { return nb::bytes(device.info().whyFallback.c_str()); })
         .def_prop_ro("has_float64", [](const Device& device) { return device.info().limits.float64; })

@@ -5,7 +5,9 @@ target_sources(gpuconv PRIVATE
     cuda/context.cpp
     cuda/description.cpp
     cuda/driver.cpp
+    cuda/nvrtc.cpp
     fork.cpp
+    host_state.cpp
     module_api/context.cpp
     module_api/graph_shares.cpp
     module_api/kernel.cpp
@@ -13,10 +15,14 @@ target_sources(gpuconv PRIVATE
     module_api/queue.cpp
     reference/interpreter.cpp
     reference/race_detector.cpp
-    reference/reference_backend.cpp)
+    reference/reference_backend.cpp
+    resources.cpp)
 
 # Only the headers are needed: the loader itself is found at run time.
-find_path(GPUCONV_OPENCL_INCLUDE_DIR CL/cl.h DOC "The folder that holds the Khronos OpenCL headers")
+# Homebrew keeps the Khronos headers out of its main prefix, and Apple's own are OpenCL/cl.h.
+find_path(GPUCONV_OPENCL_INCLUDE_DIR NAMES CL/cl.h OpenCL/cl.h
+    PATHS /opt/homebrew/opt/opencl-headers/include /usr/local/opt/opencl-headers/include
+    DOC "The folder that holds the OpenCL headers")
 if(GPUCONV_OPENCL_INCLUDE_DIR)
     target_include_directories(gpuconv SYSTEM PRIVATE ${GPUCONV_OPENCL_INCLUDE_DIR})
     target_sources(gpuconv PRIVATE

@@ -7,6 +7,7 @@
 #include <cstddef>
 #include <cstdint>
 #include <memory>
+#include <optional>
 #include <span>
 #include <string>
 #include <vector>
@@ -133,10 +134,19 @@ public:
     virtual void shareWithGraph(const std::shared_ptr<const void>& /*owner*/) {}
 };
 
+/// What a driver has said that a kernel can have at most. It need not say either.
+struct Allowance {
+    std::optional<std::int64_t> threads;
+    std::optional<std::int64_t> sharedBytes;
+};
+
 /// The driver will not give a kernel the registers, threads or shared memory that it needs.
 class KernelRejected : public Error {
 public:
-    explicit KernelRejected(const std::string& message) : Error(ErrorCode::LimitExceeded, message) {}
+    explicit KernelRejected(const std::string& message, Allowance allowance = {})
+        : Error(ErrorCode::LimitExceeded, message), allowance(allowance) {}
+
+    Allowance allowance;
 };
 
 /// An open device.
@@ -163,6 +173,9 @@ public:
     /// For work on new memory, which need not wait for any other. It is usable during a graph's capture.
     virtual Queue& setupQueue() { return queue(); }
 
+    /// The compiler as people are told of it; empty if there is none.
+    virtual std::string compilerName() { return {}; }
+
     /// All that a binary depends on besides its source: compiler, version, options and architecture. Empty if
     /// binaries are not worth storing.
     virtual std::string compilerIdentity() = 0;
@@ -170,6 +183,16 @@ public:
     /// Either may throw `KernelRejected`. The caller then plans a smaller kernel.
     virtual Binary compile(const KernelSource& source) = 0;
     virtual std::unique_ptr<Kernel> load(const KernelSource& source, const Binary& binary) = 0;
+
+    /// Both at once. If `binary` is not null, it receives what `load` takes another time, even if the kernel
+    /// is then rejected.
+    virtual std::unique_ptr<Kernel> compileAndLoad(const KernelSource& source, Binary* binary) {
+        const Binary compiled = compile(source);
+        if (binary != nullptr) {
+            *binary = compiled;
+        }
+        return load(source, compiled);
+    }
 
     /// Whether one thread may compile while another allocates, copies or launches.
     virtual bool compilesBesideOtherWork() const { return true; }
@@ -191,6 +214,9 @@ struct Backend {
 
     /// Opens the device at a position of that list.
     std::unique_ptr<Device> (*open)(int index);
+
+    /// Throws `DeviceUnavailable` if it is plain without opening the device that `open` would fail.
+    void (*requireUsable)(int index) = [](int) {};
 };
 
 Backend cudaBackend();

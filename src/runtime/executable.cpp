@@ -4,7 +4,6 @@
 #include "support/fail.hpp"
 
 #include <future>
-#include <memory_resource>
 
 namespace gpuconv::runtime {
 
@@ -13,6 +12,24 @@ using fusion::Slot;
 static_assert(fusion::mostArguments <= backend::maxBindings && fusion::firstItemNumber < backend::maxScalars);
 
 namespace {
+
+/// A list whose greatest length is known when it is made, so that its elements never move. It stays off the
+/// heap up to `Few` elements.
+template <class T, std::size_t Few>
+class ShortList {
+public:
+    explicit ShortList(std::size_t capacity) : many_(capacity > Few ? capacity : 0) {}
+
+    void append(const T& element) { data()[size_++] = element; }
+    std::span<const T> last(std::size_t count) { return {data() + size_ - count, count}; }
+
+private:
+    T* data() { return many_.empty() ? few_.data() : many_.data(); }
+
+    std::array<T, Few> few_;
+    std::vector<T> many_;
+    std::size_t size_ = 0;
+};
 
 void checkTypes(const ir::Kernel& kernel, const DeviceLimits& limits) {
     if (!limits.float64 && kernel.uses(ir::Scalar::Float64)) {
@@ -104,30 +121,24 @@ void Executable::enqueue(backend::Queue& queue, Bindings bound, std::span<const 
         ++launchCount;
     });
 
-    // The lists stay off the heap, unless a plan has dozens of launches.
-    std::array<std::byte, 4096> room;
-    std::pmr::monotonic_buffer_resource arena(room.data(), room.size());
-    std::pmr::vector<backend::Binding> bindings(&arena);
-    std::pmr::vector<backend::Launch> launches(&arena);
-    std::pmr::vector<std::int64_t> scalars(&arena);
-    bindings.reserve(bindingCount); // The launches point into these two.
-    scalars.reserve(scalarCount);
-    launches.reserve(launchCount);
-    forEachLaunch(
-        bound, numbers.front(), [&](const Step& step, std::int64_t firstItem, std::int64_t itemsEnd) {
-            for (const auto& [slot, part, byteOffset] : step.launch.arguments) {
-                bindings.push_back(bound[slot][part].movedBy(byteOffset));
-            }
-            for (const int number : step.launch.numbers) {
-                scalars.push_back(number == 0                         ? itemsEnd
-                                  : number == fusion::firstItemNumber ? firstItem
-                                                                      : numbers[number]);
-            }
-            launches.push_back({step.kernel.get(), step.launch.groups.forItems(itemsEnd - firstItem),
-                                std::span(bindings).last(step.launch.arguments.size()),
-                                std::span(scalars).last(step.launch.numbers.size())});
-        });
-    queue.enqueue(launches);
+    ShortList<backend::Binding, 96> bindings(bindingCount);
+    ShortList<std::int64_t, 64> scalars(scalarCount);
+    ShortList<backend::Launch, 16> launches(launchCount); // They point into the other two lists.
+    forEachLaunch(bound, numbers.front(),
+                  [&](const Step& step, std::int64_t firstItem, std::int64_t itemsEnd) {
+                      for (const auto& [slot, part, byteOffset] : step.launch.arguments) {
+                          bindings.append(bound[slot][part].movedBy(byteOffset));
+                      }
+                      for (const int number : step.launch.numbers) {
+                          scalars.append(number == 0                         ? itemsEnd
+                                         : number == fusion::firstItemNumber ? firstItem
+                                                                             : numbers[number]);
+                      }
+                      launches.append({step.kernel.get(), step.launch.groups.forItems(itemsEnd - firstItem),
+                                       bindings.last(step.launch.arguments.size()),
+                                       scalars.last(step.launch.numbers.size())});
+                  });
+    queue.enqueue(launches.last(launchCount));
 }
 
 } // namespace gpuconv::runtime

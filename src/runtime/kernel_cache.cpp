@@ -17,6 +17,8 @@ std::unique_ptr<backend::Kernel> tryLoad(backend::Device& device, const backend:
                                          const backend::Binary& binary) {
     try {
         return device.load(source, binary);
+    } catch (const backend::KernelRejected&) {
+        throw;
     } catch (const Error&) {
         return nullptr;
     }
@@ -36,21 +38,21 @@ std::shared_ptr<const backend::Kernel> KernelCache::get(const backend::KernelSou
     const std::string key = keyOf(source);
 
     // Unloading a kernel waits for the device, so this is declared first, to die after the lock is released.
-    SharedKernel evicted;
+    Outcome evicted;
     std::unique_lock lock(mutex_);
 
     if (const auto found = byKey_.find(key); found != byKey_.end()) {
         entries_.splice(entries_.begin(), entries_, found->second);
-        return found->second->kernel;
+        return found->second->outcome.get();
     }
     if (const auto found = underWay_.find(key); found != underWay_.end()) {
-        const std::shared_future<SharedKernel> result = found->second;
+        const Outcome result = found->second;
         lock.unlock();
         return result.get();
     }
 
     std::packaged_task<SharedKernel()> task([&] { return loadOrCompile(source, key); });
-    const std::shared_future<SharedKernel> result = task.get_future();
+    const Outcome result = task.get_future();
     underWay_.emplace(key, result);
 
     lock.unlock();
@@ -58,7 +60,12 @@ std::shared_ptr<const backend::Kernel> KernelCache::get(const backend::KernelSou
     lock.lock();
 
     underWay_.erase(key);
-    evicted = keep(key, result.get());
+    try {
+        result.get();
+    } catch (
+        const backend::KernelRejected&) { // NOLINT(bugprone-empty-catch): unlike other failures, it is kept
+    }
+    evicted = keep(key, result);
     return result.get();
 }
 
@@ -66,7 +73,7 @@ KernelCache::SharedKernel KernelCache::loadOrCompile(const backend::KernelSource
                                                      const std::string& key) {
     DiskCache* const stored = disk();
     if (stored == nullptr) {
-        return device_.load(source, device_.compile(source));
+        return device_.compileAndLoad(source, nullptr);
     }
 
     const std::string diskKey = fmt::format("{}\n{}", device_.compilerIdentity(), key);
@@ -76,20 +83,31 @@ KernelCache::SharedKernel KernelCache::loadOrCompile(const backend::KernelSource
         }
     }
 
-    const backend::Binary binary = device_.compile(source);
-    SharedKernel kernel = device_.load(source, binary);
-    stored->store(diskKey, binary);
-    return kernel;
+    // A binary that the driver rejects is stored too: the next process then learns that without compiling.
+    backend::Binary binary;
+    const auto store = [&] {
+        if (!binary.empty()) {
+            stored->store(diskKey, binary);
+        }
+    };
+    try {
+        SharedKernel kernel = device_.compileAndLoad(source, &binary);
+        store();
+        return kernel;
+    } catch (const backend::KernelRejected&) {
+        store();
+        throw;
+    }
 }
 
-KernelCache::SharedKernel KernelCache::keep(const std::string& key, const SharedKernel& kernel) {
-    entries_.push_front({key, kernel});
+KernelCache::Outcome KernelCache::keep(const std::string& key, const Outcome& outcome) {
+    entries_.push_front({key, outcome});
     byKey_.emplace(entries_.front().key, entries_.begin());
     if (entries_.size() <= capacity_) {
-        return nullptr;
+        return {};
     }
 
-    SharedKernel evicted = std::move(entries_.back().kernel);
+    Outcome evicted = std::move(entries_.back().outcome);
     byKey_.erase(entries_.back().key);
     entries_.pop_back();
     return evicted;

@@ -22,7 +22,8 @@ public:
                          const std::optional<std::filesystem::path>& folder = diskCacheFolder(),
                          std::size_t capacity = defaultCapacity);
 
-    /// Calls for one source share a compile, and its failure; calls for different ones run in parallel.
+    /// Calls for one source share a compile, and its failure; calls for different ones run in parallel. A
+    /// source that the driver has rejected for its size is not compiled again.
     std::shared_ptr<const backend::Kernel> get(const backend::KernelSource& source);
 
     /// Null if there is none, or if the device's binaries are not worth storing.
@@ -30,16 +31,17 @@ public:
 
 private:
     using SharedKernel = std::shared_ptr<const backend::Kernel>;
+    using Outcome = std::shared_future<SharedKernel>;
 
     struct Entry {
         std::string key;
-        SharedKernel kernel;
+        Outcome outcome; ///< The kernel, or `KernelRejected`.
     };
 
     SharedKernel loadOrCompile(const backend::KernelSource& source, const std::string& key);
 
-    /// Returns the kernel that had to make room, if any. `mutex_` must be held.
-    SharedKernel keep(const std::string& key, const SharedKernel& kernel);
+    /// Returns the outcome that had to make room, if any. `mutex_` must be held.
+    Outcome keep(const std::string& key, const Outcome& outcome);
 
     backend::Device& device_;
     std::optional<DiskCache> disk_;
@@ -48,7 +50,7 @@ private:
     std::mutex mutex_;
     std::list<Entry> entries_; ///< The most recently used first.
     std::unordered_map<std::string_view, std::list<Entry>::iterator> byKey_; ///< Its keys view the entries'.
-    std::unordered_map<std::string, std::shared_future<SharedKernel>> underWay_;
+    std::unordered_map<std::string, Outcome> underWay_;
 };
 
 } // namespace gpuconv::runtime

@@ -2,6 +2,7 @@
 
 #include "backend/backend.hpp"
 #include "runtime/kernel_cache.hpp"
+#include "runtime/learned_limits.hpp"
 
 #include <memory>
 
@@ -14,6 +15,7 @@ struct OpenDevice {
 
     std::unique_ptr<backend::Device> backend;
     KernelCache kernels;
+    LearnedLimits learned;
 };
 
 } // namespace gpuconv::runtime

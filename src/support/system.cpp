@@ -23,11 +23,20 @@ namespace {
 #ifdef _WIN32
 
 void* openLibrary(const fs::path& file) {
-    return LoadLibraryW(file.c_str());
+    // With this flag, the libraries that it needs are looked for beside it.
+    return file.is_absolute() ? LoadLibraryExW(fs::path(file).make_preferred().c_str(), nullptr,
+                                               LOAD_WITH_ALTERED_SEARCH_PATH)
+                              : LoadLibraryW(file.c_str());
+}
+
+void closeLibrary(void* library) {
+    FreeLibrary(static_cast<HMODULE>(library));
 }
 
 void* findLibrary(const fs::path& file) {
-    return GetModuleHandleW(file.c_str());
+    HMODULE library = nullptr;
+    GetModuleHandleExW(0, file.c_str(), &library);
+    return library;
 }
 
 std::string whyNotOpened(const fs::path& file) {
@@ -50,6 +59,10 @@ fs::path definingFile(void* library, void* /*symbol*/) {
 
 void* openLibrary(const fs::path& file) {
     return dlopen(file.c_str(), RTLD_NOW | RTLD_LOCAL);
+}
+
+void closeLibrary(void* library) {
+    dlclose(library);
 }
 
 void* findLibrary(const fs::path& file) {
@@ -154,6 +167,10 @@ bool SharedLibrary::has(const char* name) const {
 
 fs::path SharedLibrary::fileOf(const char* name) const {
     return definingFile(handle_, symbol(name));
+}
+
+void SharedLibrary::unload() {
+    closeLibrary(std::exchange(handle_, nullptr));
 }
 
 void* SharedLibrary::symbol(const char* name) const {

@@ -25,7 +25,8 @@ std::optional<std::filesystem::path> userDataFolder();
 /// Has a function called in the child after each `fork`, on a system that has that call.
 void callInForkedChild(void (*function)());
 
-/// A library loaded at run time. It is never unloaded: drivers leave threads and exit handlers behind.
+/// A library loaded at run time. Its destructor does not unload it: drivers leave threads and exit
+/// handlers behind.
 class SharedLibrary {
 public:
     /// Loads the first candidate that can be loaded; a bare file name is looked for in the system's usual
@@ -49,6 +50,9 @@ public:
 
     /// The file that defines a function.
     std::filesystem::path fileOf(const char* name) const;
+
+    /// Gives up this reference, to a library that has started nothing. Its functions may no longer be called.
+    void unload();
 
 private:
     SharedLibrary(std::string what, void* handle) : what_(std::move(what)), handle_(handle) {}

@@ -3,12 +3,13 @@ add_executable(gpuconv-backend-tests
     default_device_test.cpp
     device_test.cpp
     disk_cache_test.cpp
+    host_state_test.cpp
     kernel_cache_test.cpp
     stream_order_test.cpp
     ../support/test_device.cpp)
 target_link_libraries(gpuconv-backend-tests PRIVATE gpuconv-test-main gpuconv-internal)
 
-foreach(tag cache nvrtc order)
+foreach(tag cache locale nvrtc order)
     gpuconv_add_test(backend.${tag} gpuconv-backend-tests "[${tag}]")
 endforeach()
 foreach(device cuda hip opencl reference vulkan)
@@ -32,6 +33,28 @@ if(CMAKE_SYSTEM_NAME STREQUAL "Linux")
             MESA_SHADER_CACHE_DISABLE=true POCL_KERNEL_CACHE=0)
         gpuconv_add_test(backend.${device}.fork gpuconv-backend-tests "[fork]" GPUCONV_DEVICE=${device})
     endforeach()
+
+    add_subdirectory(stand_ins)
+    add_dependencies(gpuconv-backend-tests gpuconv-stand-ins)
+    target_sources(gpuconv-backend-tests PRIVATE installs_test.cpp)
+    target_compile_definitions(gpuconv-backend-tests PRIVATE GPUCONV_STAND_INS="${GPUCONV_STAND_INS}")
+    if(NOT GPUCONV_HIP_PLATFORM STREQUAL "nvidia") # That platform is linked to the real driver.
+        gpuconv_add_test(backend.installs gpuconv-backend-tests "[installs]" GPUCONV_CACHE=off)
+        set(standInsOnPath LD_LIBRARY_PATH=path_list_prepend:${GPUCONV_STAND_INS}/path)
+        set_tests_properties(backend.installs PROPERTIES ENVIRONMENT_MODIFICATION ${standInsOnPath})
+
+        if(TARGET gpuconv-cli)
+            add_test(NAME backend.installs.command COMMAND gpuconv-cli devices)
+            set_tests_properties(backend.installs.command PROPERTIES
+                ENVIRONMENT "STAND_IN_GPUS=80b,90x;GPUCONV_DEVICE=;CUDA_HOME=${GPUCONV_STAND_INS}/toolkit"
+                ENVIRONMENT_MODIFICATION ${standInsOnPath}
+                PASS_REGULAR_EXPRESSION
+                "\npassed over: cuda:0 [^\n]* exclusive mode[^\n]*\ncompiler: NVRTC 12.80 [^\n]*\ndefault: cuda:1\n$")
+        endif()
+    endif()
+    if(GPUCONV_HIP_PLATFORM STREQUAL "amd" AND GPUCONV_HIP_INCLUDE_DIR)
+        gpuconv_add_test(backend.rocm-wheel gpuconv-backend-tests "[rocm-wheel]")
+    endif()
 endif()
 
 if(GPUCONV_HIP_PLATFORM STREQUAL "amd" AND GPUCONV_HIP_INCLUDE_DIR)

@@ -7,7 +7,7 @@ namespace gpuconv::test {
 namespace cuda = backend::cuda;
 
 TEST_CASE("NVRTC compiles without a GPU", "[nvrtc]") {
-    if (!isPresent(cuda::compilerVersion)) {
+    if (!isPresent([] { cuda::compilerName({.architecture = 80}); })) {
         return;
     }
     const std::string source = reverseKernel(Dialect::Cuda, 100).text;

@@ -1,5 +1,6 @@
 #include "runtime/kernel_cache.hpp"
 
+#include "backend/resources.hpp"
 #include "support/fail.hpp"
 #include "support/fixtures.hpp"
 
@@ -40,6 +41,9 @@ struct FakeDevice final : backend::Device {
         if (!binary.starts_with(format)) {
             fail(ErrorCode::DriverFailed, "unknown format");
         }
+        if (rejectsAll) {
+            throw backend::KernelRejected("too large", {.threads = 96});
+        }
         return std::make_unique<FakeKernel>(binary, alive);
     }
 
@@ -51,6 +55,7 @@ struct FakeDevice final : backend::Device {
 
     std::string identity = "fake 1.0";
     std::string format = "A:";
+    bool rejectsAll = false;
     std::function<void()> duringCompile = [] {};
     std::atomic<int> compiles = 0;
     std::atomic<int> alive = 0;
@@ -117,6 +122,32 @@ TEST_CASE("A failed compile is not kept", "[cache]") {
 
     device.duringCompile = [] {};
     CHECK(binaryFrom(cache, "text") == "A:text");
+}
+
+TEST_CASE("A kernel that the driver rejects is compiled once, by any number of processes", "[cache]") {
+    const ScratchFolder folder;
+    FakeDevice device;
+    device.rejectsAll = true;
+    KernelCache inMemory(device, std::nullopt);
+    for (int time = 0; time < 2; ++time) {
+        CHECK_THROWS_AS(inMemory.get(sourceOf("text")), backend::KernelRejected);
+        CHECK_THROWS_AS(binaryFromNewCache(device, folder.path()), backend::KernelRejected);
+    }
+    CHECK(device.compiles == 2);
+}
+
+TEST_CASE("A compiler's log gives its limit on shared memory", "[cache]") {
+    const auto limitIn = [](std::string_view log) {
+        try {
+            backend::failToCompile("a compiler", log);
+        } catch (const backend::KernelRejected& rejection) {
+            return rejection.allowance.sharedBytes.value_or(-1);
+        }
+    };
+    CHECK(limitIn("ptxas error : Entry function 'f' uses too much shared data (0x10400 bytes, 0xc000 max)") ==
+          49152);
+    CHECK(limitIn("error: local memory (65540) exceeds limit (65536) in function 'f'") == 65536);
+    CHECK(limitIn("error: local memory (9)\nerror: stack frame size (140000) exceeds limit (131056)") == -1);
 }
 
 TEST_CASE("Of 10000 kernels only those used last, or still held, stay loaded", "[cache]") {

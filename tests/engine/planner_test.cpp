@@ -129,7 +129,7 @@ TEST_CASE("Indices are 64 bits wide only where they must be", "[planner]") {
 }
 
 TEST_CASE("The benchmark's plans compile for sm_90 with next to no spills", "[nvrtc]") {
-    if (!isPresent([] { backend::cuda::compilerVersion(); })) {
+    if (!isPresent([] { backend::cuda::compilerName({.architecture = 90}); })) {
         return;
     }
     const std::vector<bench::Row>& rows = bench::rows();

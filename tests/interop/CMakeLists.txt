@@ -35,8 +35,12 @@ if(TARGET gpuconv-hip-sdk)
 endif()
 
 find_package(OpenCL QUIET)
-if(OpenCL_FOUND AND GPUCONV_OPENCL_INCLUDE_DIR)
+if(OpenCL_FOUND AND EXISTS ${GPUCONV_OPENCL_INCLUDE_DIR}/CL/cl_icd.h) # Apple's headers lack it.
     gpuconv_add_interop_tests(opencl opencl_test.cpp OpenCL::OpenCL failures)
+
+    # These tests disguise PoCL as other drivers, so they share no cache with the rest.
+    set_property(TEST interop.opencl.failures APPEND PROPERTY ENVIRONMENT
+        GPUCONV_CACHE=off POCL_CACHE_DIR=${CMAKE_CURRENT_BINARY_DIR}/pocl-cache)
 endif()
 
 find_package(Eigen3 QUIET)

@@ -25,6 +25,28 @@ struct Call : OpenClCaller {
     Queue stream = queue();
 };
 
+cl_platform_id platformOf(cl_device_id device) {
+    cl_platform_id platform = nullptr;
+    succeed(clGetDeviceInfo(device, CL_DEVICE_PLATFORM, sizeof(cl_platform_id), static_cast<void*>(&platform),
+                            nullptr));
+    return platform;
+}
+
+constexpr std::string_view unknownName = "unknown";
+constexpr std::string_view rusticlName = "rusticl";
+
+/// A `clGetPlatformInfo` that answers every question with one name.
+template <const std::string_view& Name>
+cl_int namePlatform(cl_platform_id, cl_platform_info, std::size_t capacity, void* text, std::size_t* bytes) {
+    if (text != nullptr) {
+        Name.copy(static_cast<char*>(text), capacity);
+    }
+    if (bytes != nullptr) {
+        *bytes = Name.size();
+    }
+    return CL_SUCCESS;
+}
+
 } // namespace
 
 TEST_CASE_METHOD(OpenClCaller, "The caller's memory may start at any element", "[borrowing]") {
@@ -138,6 +160,59 @@ TEST_CASE_METHOD(Call, "A lost device is an error, never a silent result", "[fai
 
     // Taps that could not be uploaded leave the kernel as it was.
     checkWorks();
+}
+
+TEST_CASE_METHOD(Call, "A driver that cannot reload its binaries runs plans all the same", "[failures]") {
+    skipOnGpu(device);
+    FailingDriver platform(platformOf(id));
+    platform.calls.clGetPlatformInfo = namePlatform<unknownName>;
+    FailingDriver driver(context.get());
+    driver.calls.clCreateProgramWithBinary = [](cl_context, cl_uint, const cl_device_id*, const std::size_t*,
+                                                const unsigned char**, cl_int*, cl_int* status) {
+        *status = CL_INVALID_VALUE;
+        return cl_program{};
+    };
+
+    checkUsable(opencl::device(context.get(), id));
+}
+
+TEST_CASE_METHOD(Call, "On rusticl, whose clFinish may return early, a wait still waits", "[failures]") {
+    skipOnGpu(device);
+    FailingDriver platform(platformOf(id));
+    platform.calls.clGetPlatformInfo = namePlatform<rusticlName>;
+    FailingDriver early(stream.get());
+    early.calls.clFinish = [](cl_command_queue) { return CL_SUCCESS; };
+
+    const auto gate = create(clReleaseEvent, clCreateUserEvent, context.get());
+    cl_event event = gate.get();
+    succeed(clEnqueueBarrierWithWaitList(stream.get(), 1, &event, nullptr));
+    const Stream held = borrow(stream);
+    auto waiting = std::async(std::launch::async, [&] { held.synchronize(); });
+    CHECK(waiting.wait_for(std::chrono::milliseconds(100)) == std::future_status::timeout);
+    succeed(clSetUserEventStatus(event, CL_COMPLETE));
+    waiting.get();
+}
+
+TEST_CASE_METHOD(Call, "On rusticl, a call leaves the caller's clFinish something to wait for",
+                 "[failures]") {
+    skipOnGpu(device);
+    FailingDriver platform(platformOf(id));
+    platform.calls.clGetPlatformInfo = namePlatform<rusticlName>;
+
+    static bool isAllFlushed = false;
+    FailingDriver watched(stream.get());
+    static const auto enqueueMarker = watched.calls.clEnqueueMarkerWithWaitList;
+    watched.calls.clFlush = [](cl_command_queue) {
+        isAllFlushed = true;
+        return CL_SUCCESS;
+    };
+    watched.calls.clEnqueueMarkerWithWaitList = [](cl_command_queue queue, cl_uint count,
+                                                   const cl_event* after, cl_event* event) {
+        isAllFlushed = false;
+        return enqueueMarker(queue, count, after, event);
+    };
+    checkWorks();
+    CHECK_FALSE(isAllFlushed);
 }
 
 TEST_CASE("Without a driver, the error says what to install", "[.missing]") {

@@ -1,5 +1,8 @@
 find_package(Python REQUIRED COMPONENTS Interpreter)
 set(environment PYTHONPATH=${PROJECT_BINARY_DIR}/python PYTHONDONTWRITEBYTECODE=1 GPUCONV_TUNING=off)
+if(TARGET gpuconv-stand-ins AND NOT GPUCONV_HIP_PLATFORM STREQUAL "nvidia")
+    list(APPEND environment GPUCONV_STAND_INS=${GPUCONV_STAND_INS})
+endif()
 
 # pytest skips what needs a library or a GPU that is missing, and lists that.
 add_test(NAME python COMMAND ${Python_EXECUTABLE} -m pytest WORKING_DIRECTORY ${PROJECT_SOURCE_DIR})

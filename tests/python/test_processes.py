@@ -1,6 +1,7 @@
 """Forks, signals, exits and missing drivers, each in a process of its own."""
 
 import os
+from pathlib import Path
 
 import pytest
 
@@ -111,11 +112,44 @@ def test_falling_back_to_the_interpreter_warns_once(tmp_path):
     assert run_python(COUNTING_WARNINGS, GPUCONV_DEVICE="reference", **no_drivers) == "0\n"
 
 
-def test_a_gpu_that_does_not_open_is_named(tmp_path):
-    if "cuda:0" not in gpuconv.devices():
-        pytest.skip("there is no cuda device")
-    for name in ("libnvrtc.so.13", "libnvrtc.so.12", "libnvrtc.so.11.2", "libnvrtc.so"):
-        (tmp_path / name).symlink_to(gpuconv._core.__file__)  # It loads, but is no compiler.
-    path = os.pathsep.join([str(tmp_path), os.environ.get("LD_LIBRARY_PATH", "")])
-    output = run_python(COUNTING_WARNINGS, GPUCONV_DEVICE=None, LD_LIBRARY_PATH=path, CUDA_HOME=None)
-    assert output.startswith("1 ") and "\ncuda:0 (" in output and "NVRTC" in output
+@pytest.fixture
+def stand_ins():
+    if "GPUCONV_STAND_INS" not in os.environ:
+        pytest.skip("GPUCONV_STAND_INS does not name the stand-in drivers that the C++ tests build")
+    return Path(os.environ["GPUCONV_STAND_INS"])
+
+
+def on_stand_in_cards(stand_ins, cards):
+    unset = dict.fromkeys(["GPUCONV_DEVICE", "CUDA_HOME", "CUDA_PATH", "VIRTUAL_ENV", "CONDA_PREFIX"])
+    path = os.pathsep.join(filter(None, [str(stand_ins / "path"), os.environ.get("LD_LIBRARY_PATH")]))
+    return unset | {"LD_LIBRARY_PATH": path, "STAND_IN_GPUS": cards}
+
+
+def test_a_gpu_that_does_not_open_is_named_once(stand_ins):
+    program = """
+        import warnings
+        import gpuconv
+
+        with warnings.catch_warnings(record=True) as caught:
+            warnings.simplefilter("always")
+            gpuconv.default_device()
+            info = gpuconv.device_info()
+        print(len(caught), info.passed_over[0] in str(caught[0].message), end=" ")
+        print(info.id, info.name, *info.passed_over)
+        """
+    output = run_python(program, **on_stand_in_cards(stand_ins, "80b,90x"))
+    assert output.startswith(
+        "1 True cuda:1 Stand-in sm_90 cuda:0 (Stand-in sm_80): the GPU is in exclusive mode"
+    )
+
+
+@pytest.mark.parametrize(
+    ("card", "version", "folder"), [("70", "12.90", "cuda_nvrtc"), ("90", "13.95", "cu13")]
+)
+def test_nvrtc_from_pip_is_found_in_an_environment_that_is_not_active(stand_ins, card, version, folder):
+    packages = stand_ins / "venv/lib/python3.12/site-packages"
+    program = (
+        f"import sys, gpuconv; sys.path.append({str(packages)!r}); print(gpuconv.device_info().compiler)"
+    )
+    output = run_python(program, **on_stand_in_cards(stand_ins, card))
+    assert output.startswith(f"NVRTC {version} ({packages}/nvidia/{folder}/lib/")

@@ -5,6 +5,7 @@
 #include <fmt/format.h>
 
 #include <array>
+#include <sstream>
 
 namespace gpuconv::cli {
 namespace {
@@ -40,6 +41,17 @@ void printDevice(const DeviceInfo& device) {
     fmt::print("  int64      {}\n\n", limits.int64 ? "yes" : "no");
 }
 
+void printDefault(const DeviceInfo& device) {
+    std::istringstream causes(device.whyFallback);
+    for (std::string cause; std::getline(causes, cause);) {
+        fmt::print("passed over: {}\n", cause);
+    }
+    if (!device.compiler.empty()) {
+        fmt::print("compiler: {}\n", device.compiler);
+    }
+    fmt::print("default: {}\n", device.id);
+}
+
 } // namespace
 
 void runDevices() {
@@ -51,7 +63,7 @@ void runDevices() {
             printDevice(device);
         }
     }
-    fmt::print("default: {}\n", Device::open().info().id);
+    printDefault(Device::open().info());
 }
 
 } // namespace gpuconv::cli

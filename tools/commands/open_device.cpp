@@ -17,6 +17,9 @@ Device openDevice(std::string_view name) {
     if (byDefault && device.info().kind == DeviceKind::Interpreter) {
         warn("no GPU or OpenCL device was found, so this runs on the slow reference interpreter; "
              "\"gpuconv devices\" says why");
+    } else if (!device.info().whyFallback.empty()) {
+        warn("this runs on {}, since no better device opened:\n{}", device.info().id,
+             device.info().whyFallback);
     }
     return device;
 }

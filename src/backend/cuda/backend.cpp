@@ -41,7 +41,7 @@ std::unique_ptr<Device> open(int index) {
 } // namespace cuda
 
 Backend cudaBackend() {
-    return {"cuda", cuda::list, cuda::open};
+    return {"cuda", cuda::list, cuda::open, [](int index) { cuda::requireUsable(cuda::deviceAt(index)); }};
 }
 
 } // namespace gpuconv::backend

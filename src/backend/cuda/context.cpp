@@ -2,6 +2,7 @@
 
 #include "backend/cuda/compiler.hpp"
 #include "backend/cuda/description.hpp"
+#include "backend/cuda/nvrtc.hpp"
 #include "backend/fork.hpp"
 #include "backend/resources.hpp"
 #include "support/fail.hpp"
@@ -14,20 +15,39 @@ namespace gpuconv::backend::cuda {
 
 namespace {
 
-int architectureOf(DeviceHandle device) {
-    return 10 * attributeOf(device, DeviceAttribute::ComputeCapabilityMajor) +
-           attributeOf(device, DeviceAttribute::ComputeCapabilityMinor);
+CompileOptions optionsFor(DeviceHandle device) {
+    CompileOptions options{.architecture = 10 * attributeOf(device, DeviceAttribute::ComputeCapabilityMajor) +
+                                           attributeOf(device, DeviceAttribute::ComputeCapabilityMinor)};
+    check(driver().driverGetVersion(&options.driverVersion), "read the driver's version");
+    return options;
+}
+
+ComputeMode computeModeOf(DeviceHandle device) {
+    return static_cast<ComputeMode>(attributeOf(device, DeviceAttribute::ComputeMode));
+}
+
+ContextHandle retainPrimaryContext(DeviceHandle device) {
+    ContextHandle context = nullptr;
+    const Status status = driver().devicePrimaryCtxRetain(&context, device);
+    if (status != Status::Success && status != Status::OutOfMemory &&
+        computeModeOf(device) == ComputeMode::ExclusiveProcess) {
+        fail(ErrorCode::DeviceUnavailable, "the GPU is in exclusive mode, and busy with another process: {}",
+             explain(status));
+    }
+    check(status, "open the device's primary context");
+    return context;
 }
 
 class CudaContext final : public module_api::Context {
 public:
     /// `handle` releases the context, if it is ours to release.
     CudaContext(std::shared_ptr<OpaqueContext> handle, DeviceHandle device)
-        : handle_(std::move(handle)), options_{.architecture = architectureOf(device)},
+        : handle_(std::move(handle)), options_(optionsFor(device)),
           identity_(cuda::compilerIdentity(options_)), limits_(describe(device).target.limits) {}
 
     void check(Status status, std::string_view action) const override { cuda::check(status, action); }
 
+    std::string compilerName() const override { return cuda::compilerName(options_); }
     std::string compilerIdentity() const override { return identity_; }
 
     Binary compile(const KernelSource& source) const override {
@@ -135,12 +155,8 @@ public:
         ModuleHandle module = nullptr;
         const Status status = api_.moduleLoadData(&module, binary.c_str());
         if (status != Status::Success && status != Status::OutOfMemory && !module_api::isFatal(status)) {
-            int driverVersion = 0;
-            check(api_.driverGetVersion(&driverVersion), "read the driver's version");
-            fail(ErrorCode::DriverFailed,
-                 "the driver for CUDA {} could not load a kernel from NVRTC {}: {}{}",
-                 versionText(driverVersion), versionText(compilerVersion()), explain(status),
-                 driverVersion < compilerVersion() ? "; update the driver, or use an older NVRTC" : "");
+            fail(ErrorCode::DriverFailed, "the driver for CUDA {} could not load a kernel from {}: {}",
+                 versionText(options_.driverVersion), compilerName(), explain(status));
         }
         check(status, "load a kernel");
         return module;
@@ -158,9 +174,8 @@ public:
             check(api_.funcGetAttribute(&value, which, function), "read a kernel's attribute");
             return value;
         };
-        requireResource(source, "threads", source.threads, attribute(FunctionAttribute::MaxThreadsPerBlock));
-        requireResource(source, "bytes of shared memory", source.sharedBytes,
-                        limits_.sharedBytes - attribute(FunctionAttribute::SharedSizeBytes));
+        requireThreads(source, attribute(FunctionAttribute::MaxThreadsPerBlock));
+        requireSharedBytes(source, limits_.sharedBytes - attribute(FunctionAttribute::SharedSizeBytes));
 
         // More than 48 KB has to be asked for.
         check(api_.funcSetAttribute(function, FunctionAttribute::MaxDynamicSharedSizeBytes,
@@ -185,6 +200,14 @@ private:
 
 } // namespace
 
+void requireUsable(DeviceHandle device) {
+    if (computeModeOf(device) == ComputeMode::Prohibited) {
+        fail(ErrorCode::DeviceUnavailable, "the GPU's compute mode is \"prohibited\"; nvidia-smi sets it");
+    }
+    const CompileOptions options = optionsFor(device);
+    nvrtcFor(options.architecture, options.driverVersion);
+}
+
 std::shared_ptr<const module_api::Context> primaryContext(DeviceHandle device) {
     // What a graph keeps may outlive the device, and is dropped by a later call in the same `Context`.
     static std::mutex mutex;
@@ -194,8 +217,8 @@ std::shared_ptr<const module_api::Context> primaryContext(DeviceHandle device) {
         return known;
     }
 
-    ContextHandle context = nullptr;
-    check(driver().devicePrimaryCtxRetain(&context, device), "open the device's primary context");
+    requireUsable(device);
+    ContextHandle context = retainPrimaryContext(device);
     const auto release = [device](ContextHandle) {
         if (!hasInheritedDrivers()) {
             driver().devicePrimaryCtxRelease(device);

@@ -5,7 +5,11 @@
 /// Both ways to a context throw `DeviceUnavailable` if there is no NVRTC that compiles for its GPU.
 namespace gpuconv::backend::cuda {
 
-/// A reference to a GPU's primary context, which the CUDA runtime uses too.
+/// Throws `DeviceUnavailable` if no process may use the GPU, or no NVRTC fits it. It makes no context.
+void requireUsable(DeviceHandle device);
+
+/// A reference to a GPU's primary context, which the CUDA runtime uses too. Throws `DeviceUnavailable` if the
+/// GPU is in exclusive mode and another process has it.
 std::shared_ptr<const module_api::Context> primaryContext(DeviceHandle device);
 
 /// The caller's context, which the caller keeps alive.

@@ -38,6 +38,9 @@ inline constexpr unsigned moveUserObject = 1;
 /// `CUstreamCaptureStatus`.
 enum class CaptureStatus : int { None = 0, Active = 1, Invalidated = 2 };
 
+/// `CUcomputemode`.
+enum class ComputeMode : int { Default = 0, Prohibited = 2, ExclusiveProcess = 3 };
+
 /// `CUdevice_attribute`.
 enum class DeviceAttribute : int {
     MaxThreadsPerBlock = 1,
@@ -45,6 +48,7 @@ enum class DeviceAttribute : int {
     WarpSize = 10,
     ClockRate = 13,
     MultiprocessorCount = 16,
+    ComputeMode = 20,
     MemoryClockRate = 36,
     GlobalMemoryBusWidth = 37,
     L2CacheSize = 38,

@@ -2,6 +2,7 @@
 
 #include "backend/hip/status.hpp"
 #include "backend/llvm_clash.hpp"
+#include "support/installs.hpp"
 #include "support/system.hpp"
 
 #include <array>
@@ -18,34 +19,53 @@ bool isWindows() {
     return operatingSystem() == OperatingSystem::Windows;
 }
 
-SharedLibrary findRuntime() {
-    const auto files =
-        isWindows() ? std::vector<fs::path>{"amdhip64_7.dll", "amdhip64_6.dll", "amdhip64.dll"}
-                    : std::vector<fs::path>{"libamdhip64.so.7", "libamdhip64.so.6", "libamdhip64.so.5"};
+/// Newest first. PyTorch's wheels take the version out of the name.
+std::vector<fs::path> runtimeNames() {
+    if (isWindows()) {
+        return {"amdhip64_7.dll", "amdhip64_6.dll", "amdhip64.dll"};
+    }
+    return {"libamdhip64.so.7", "libamdhip64.so.6", "libamdhip64.so.5", "libamdhip64.so"};
+}
 
+/// The runtimes under some prefixes or folders of Python packages: PyTorch's, AMD's own wheel's, and conda's.
+std::vector<fs::path> runtimesUnder(const std::vector<fs::path>& roots) {
+    std::vector<fs::path> files;
+    for (const char* folder : {"torch/lib", "_rocm_sdk_core/lib", "_rocm_sdk_core/bin", "lib"}) {
+        for (const fs::path& root : roots) {
+            for (const fs::path& name : runtimeNames()) {
+                if (const fs::path file = root / folder / name; isFile(file)) {
+                    files.push_back(file);
+                }
+            }
+        }
+    }
+    return files;
+}
+
+SharedLibrary findRuntime() {
     // The caller's streams and memory mean nothing to any runtime but its own.
-    for (const fs::path& file : files) {
-        if (const auto loaded = SharedLibrary::ifLoaded(file)) {
+    for (const fs::path& name : runtimeNames()) {
+        if (const auto loaded = SharedLibrary::ifLoaded(name)) {
             return *loaded;
         }
     }
 
     // The one that the user names, with no quiet change to another if it does not load.
     if (const auto chosen = environmentVariable("ROCM_PATH")) {
-        for (const fs::path& file : files) {
-            const std::array named{fs::path(*chosen) / "lib" / file};
-            if (std::error_code ignored; fs::exists(named.front(), ignored)) {
-                return {"the HIP runtime in ROCM_PATH", named};
-            }
+        if (const std::vector<fs::path> named = runtimesUnder({*chosen}); !named.empty()) {
+            return {"the HIP runtime in ROCM_PATH", {named.data(), 1}};
         }
     }
 
-    // Else the newest, since a distribution's own may not know the card.
-    std::vector<fs::path> candidates;
-    for (const fs::path& file : files) {
-        candidates.push_back(file);
-        candidates.push_back("/opt/rocm/lib" / file);
+    // A Python program may yet import the PyTorch beside it, which brings its own runtime. Of the system's,
+    // the newest comes first, since a distribution's own may not know the card.
+    std::vector<fs::path> candidates = runtimesUnder(addedSearchFolders());
+    for (const fs::path& name : runtimeNames()) {
+        candidates.push_back(name);
+        candidates.push_back("/opt/rocm/lib" / name);
     }
+    const std::vector<fs::path> inEnvironment = runtimesUnder(environmentFolders());
+    candidates.insert(candidates.end(), inEnvironment.begin(), inEnvironment.end());
     return {"the HIP runtime (install ROCm 5.2 or later, or set ROCM_PATH to it)", candidates};
 }
 
@@ -120,12 +140,19 @@ SharedLibrary findCompiler() {
     const int major = runtimeVersion() / 10'000'000;
     std::vector<fs::path> candidates;
     if (isWindows()) {
-        const fs::path folder = fs::path(environmentVariable("HIP_PATH").value_or("")) / "bin";
-        for (int minor = 9; minor >= 0; --minor) {
-            candidates.push_back(folder / fmt::format("hiprtc{:02}{:02}.dll", major, minor));
+        const fs::path kit = fs::path(environmentVariable("HIP_PATH").value_or("")) / "bin";
+        for (const fs::path& folder : {runtimeFile().parent_path(), kit}) {
+            for (int minor = 9; minor >= 0; --minor) {
+                candidates.push_back(folder / fmt::format("hiprtc{:02}{:02}.dll", major, minor));
+            }
         }
     } else {
         candidates.push_back(runtimeFile().replace_filename(fmt::format("libhiprtc.so.{}", major)));
+
+        // Beside a runtime that has a version in its name, this name may be a link to another release.
+        if (runtimeFile().extension() == ".so") {
+            candidates.push_back(runtimeFile().replace_filename("libhiprtc.so"));
+        }
     }
     if (runtimeLibrary().has("hiprtcCompileProgram")) {
         candidates.push_back(runtimeFile());
@@ -133,9 +160,14 @@ SharedLibrary findCompiler() {
     return {"hiprtc", candidates};
 }
 
+const SharedLibrary& compilerLibrary() {
+    static const SharedLibrary library = findCompiler();
+    return library;
+}
+
 Hiprtc loadCompiler() {
     refuseHipBesideOpenCl(runtimeFile());
-    const SharedLibrary library = findCompiler();
+    const SharedLibrary& library = compilerLibrary();
 
     Hiprtc api{};
     library.bind(api.getErrorString, "hiprtcGetErrorString");
@@ -183,6 +215,12 @@ bool compilesInParallel() {
 std::string compilerRelease() {
     // `hiprtcVersion` gives the same answer in every release.
     return fmt::format("ROCm {}", runtimeVersion());
+}
+
+std::string compilerName() {
+    const int version = runtimeVersion();
+    return fmt::format("hiprtc {}.{} ({})", version / 10'000'000, version / 100'000 % 100,
+                       compilerLibrary().fileOf("hiprtcCompileProgram").string());
 }
 
 std::string architectureOf(int device) {

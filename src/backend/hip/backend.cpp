@@ -1,5 +1,6 @@
 #include "backend/backend.hpp"
 
+#include "backend/hip/compiler.hpp"
 #include "backend/hip/context.hpp"
 #include "backend/hip/status.hpp"
 #include "backend/host_state.hpp"
@@ -86,6 +87,10 @@ std::vector<Description> list() {
     return devices;
 }
 
+void requireCompiler(int index) {
+    compilerIdentity(architectureOf(index));
+}
+
 std::unique_ptr<Device> open(int index) {
     if (const int count = countDevices(); index < 0 || index >= count) {
         fail(ErrorCode::DeviceUnavailable, "HIP has no device {}: there are {}", index, count);
@@ -97,7 +102,7 @@ std::unique_ptr<Device> open(int index) {
 } // namespace hip
 
 Backend hipBackend() {
-    return {"hip", hip::list, hip::open};
+    return {"hip", hip::list, hip::open, hip::requireCompiler};
 }
 
 } // namespace gpuconv::backend

@@ -41,6 +41,7 @@ public:
 
     void check(Status status, std::string_view action) const override { hip::check(status, action); }
 
+    std::string compilerName() const override { return hip::compilerName(); }
     std::string compilerIdentity() const override { return identity_; }
 
     Binary compile(const KernelSource& source) const override {
@@ -164,7 +165,7 @@ public:
         int threads = 0;
         hip::check(api_.funcGetAttribute(&threads, HIP_FUNC_ATTRIBUTE_MAX_THREADS_PER_BLOCK, function),
                    "read a kernel's thread limit");
-        requireResource(source, "threads", source.threads, threads);
+        requireThreads(source, threads);
         hip::check(grantSharedMemory(function, static_cast<int>(source.sharedBytes)),
                    "give a kernel its shared memory");
         return reinterpret_cast<FunctionHandle>(function);

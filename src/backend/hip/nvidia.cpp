@@ -84,6 +84,10 @@ std::string compilerRelease() {
     return fmt::format("NVRTC {}.{}", major, minor);
 }
 
+std::string compilerName() {
+    return "hiprtc through " + compilerRelease();
+}
+
 /// Here hiprtc gives PTX, which the driver finishes when it loads the module.
 std::string architectureOf(int device) {
     return fmt::format("compute_{}{}", attributeOf(device, hipDeviceAttributeComputeCapabilityMajor),

@@ -70,6 +70,9 @@ bool compilesInParallel();
 /// What tells one release of the compiler from another.
 std::string compilerRelease();
 
+/// The compiler as people are told of it.
+std::string compilerName();
+
 /// Such as "gfx90a:sramecc+:xnack-" or "compute_90".
 std::string architectureOf(int device);
 std::string architectureFlag(const std::string& architecture);

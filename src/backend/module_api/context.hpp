@@ -60,6 +60,7 @@ public:
     virtual void check(Status status, std::string_view action) const = 0;
 
     /// As in `Device`.
+    virtual std::string compilerName() const = 0;
     virtual std::string compilerIdentity() const = 0;
     virtual Binary compile(const KernelSource& source) const = 0;
 

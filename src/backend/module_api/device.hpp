@@ -25,6 +25,7 @@ public:
     std::unique_ptr<Queue> createQueue() override { return std::make_unique<OwnedQueue>(context_); }
     Queue& setupQueue() override { return setupQueue_; }
 
+    std::string compilerName() override { return context_->compilerName(); }
     std::string compilerIdentity() override { return context_->compilerIdentity(); }
 
     Binary compile(const KernelSource& source) override {

@@ -1,13 +1,16 @@
 #include "backend/opencl/description.hpp"
 
-#include <CL/cl_ext.h>
-
 #include <algorithm>
 #include <array>
 
 namespace gpuconv::backend::opencl {
 
 namespace {
+
+/// The properties of `cl_nv_device_attribute_query`, which Apple's headers lack.
+constexpr cl_device_info nvidiaCapabilityMajor = 0x4000;
+constexpr cl_device_info nvidiaCapabilityMinor = 0x4001;
+constexpr cl_device_info nvidiaWarpSize = 0x4003;
 
 constexpr cl_uint amdVendor = 0x1002;
 
@@ -55,12 +58,12 @@ DeviceLimits limitsOf(cl_device_id device) {
 }
 
 SpeedHints nvidiaSpeedOf(cl_device_id device) {
-    const cl_uint capability = 10 * deviceProperty<cl_uint>(device, CL_DEVICE_COMPUTE_CAPABILITY_MAJOR_NV) +
-                               deviceProperty<cl_uint>(device, CL_DEVICE_COMPUTE_CAPABILITY_MINOR_NV);
+    const cl_uint capability = 10 * deviceProperty<cl_uint>(device, nvidiaCapabilityMajor) +
+                               deviceProperty<cl_uint>(device, nvidiaCapabilityMinor);
     const NvidiaUnit& unit =
         *std::prev(std::ranges::upper_bound(nvidiaUnits, capability, {}, &NvidiaUnit::capability));
     return {
-        .lanes = static_cast<int>(deviceProperty<cl_uint>(device, CL_DEVICE_WARP_SIZE_NV)),
+        .lanes = static_cast<int>(deviceProperty<cl_uint>(device, nvidiaWarpSize)),
         .sharedBytesPerUnit = unit.sharedKiB << 10,
         .registersPerUnit = 65536,
         .threadsPerUnit = unit.threads,

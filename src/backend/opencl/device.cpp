@@ -8,6 +8,8 @@
 #include "ir/kernel.hpp"
 #include "support/integers.hpp"
 
+#include <fmt/format.h>
+
 #include <algorithm>
 
 namespace gpuconv::backend::opencl {
@@ -35,8 +37,9 @@ std::string buildOptionsFor(cl_device_id device, const KernelSource& source) {
 OpenClDevice::OpenClDevice(Owned<cl_context> context, cl_device_id device)
     : context_(std::move(context)), id_(device), limits_(describe(device).target.limits),
       queue_(context_.get(), device), allocationQueue_(context_.get(), device),
-      buildsInParallel_(platformText(CL_PLATFORM_NAME) != "Oclgrind"),
-      isPocl_(platformText(CL_PLATFORM_NAME) == "Portable Computing Language") {}
+      buildsInParallel_(platformText(id_, CL_PLATFORM_NAME) != "Oclgrind"),
+      isPocl_(platformText(id_, CL_PLATFORM_NAME) == "Portable Computing Language"),
+      takesBinaries_(!isPocl_ && platformText(id_, CL_PLATFORM_NAME) != "Apple") {}
 
 std::unique_ptr<Memory> OpenClDevice::allocate(std::int64_t bytes) {
     const std::string action =
@@ -51,7 +54,7 @@ std::unique_ptr<Memory> OpenClDevice::allocate(std::int64_t bytes) {
     const cl_int status = loader().enqueueWriteBuffer(allocationQueue_.handle(), memory->buffer(), CL_TRUE, 0,
                                                       1, &zero, 0, nullptr, nullptr);
     check(status, action);
-    check(loader().finish(allocationQueue_.handle()), action);
+    allocationQueue_.finish(action);
     return memory;
 }
 
@@ -80,12 +83,17 @@ std::shared_ptr<std::byte> OpenClDevice::allocatePinned(std::int64_t bytes) {
             }};
 }
 
+std::string OpenClDevice::compilerName() {
+    return fmt::format("{}, driver {}", platformText(id_, CL_PLATFORM_NAME),
+                       deviceText(id_, CL_DRIVER_VERSION));
+}
+
 std::string OpenClDevice::compilerIdentity() {
-    if (isPocl_) {
+    if (!takesBinaries_) {
         return {};
     }
-    return fmt::format("{}; {}; {}; {}; {}; {}", platformText(CL_PLATFORM_NAME),
-                       platformText(CL_PLATFORM_VERSION), deviceText(id_, CL_DEVICE_NAME),
+    return fmt::format("{}; {}; {}; {}; {}; {}", platformText(id_, CL_PLATFORM_NAME),
+                       platformText(id_, CL_PLATFORM_VERSION), deviceText(id_, CL_DEVICE_NAME),
                        deviceText(id_, CL_DEVICE_VERSION), deviceText(id_, CL_DRIVER_VERSION),
                        buildOptionsFor(id_));
 }
@@ -96,14 +104,27 @@ Binary OpenClDevice::compile(const KernelSource& source) {
     const auto turn = takeTurnToBuild();
     const Owned<cl_program> program = programOfText(source.text);
     build(program.get(), source);
-    return isPocl_ ? source.text : binaryOf(program.get());
+    return takesBinaries_ ? binaryOf(program.get()) : source.text;
 }
 
 std::unique_ptr<Kernel> OpenClDevice::load(const KernelSource& source, const Binary& binary) {
     const HostStateScope scope;
     const auto turn = takeTurnToBuild();
-    Owned<cl_program> program = isPocl_ ? programOfText(binary) : programOfBinary(binary);
+    Owned<cl_program> program = takesBinaries_ ? programOfBinary(binary) : programOfText(binary);
     build(program.get(), source);
+    return std::make_unique<OpenClKernel>(std::move(program), id_, source);
+}
+
+/// It runs the program that it has built, so a driver that cannot reload its binaries works all the same.
+std::unique_ptr<Kernel> OpenClDevice::compileAndLoad(const KernelSource& source, Binary* binary) {
+    requireWithin(source, limits_);
+    const HostStateScope scope;
+    const auto turn = takeTurnToBuild();
+    Owned<cl_program> program = programOfText(source.text);
+    build(program.get(), source);
+    if (binary != nullptr) {
+        *binary = takesBinaries_ ? binaryOf(program.get()) : source.text;
+    }
     return std::make_unique<OpenClKernel>(std::move(program), id_, source);
 }
 
@@ -117,11 +138,6 @@ Owned<cl_program> OpenClDevice::programOfBinary(const Binary& binary) const {
     const auto* data = reinterpret_cast<const unsigned char*>(binary.data());
     return create("load a binary", loader().createProgramWithBinary, context(), 1U, &id_, &bytes, &data,
                   nullptr);
-}
-
-std::string OpenClDevice::platformText(cl_platform_info property) const {
-    return queryText(loader().getPlatformInfo, deviceProperty<cl_platform_id>(id_, CL_DEVICE_PLATFORM),
-                     property);
 }
 
 std::unique_lock<std::mutex> OpenClDevice::takeTurnToBuild() {

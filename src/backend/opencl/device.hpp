@@ -15,9 +15,11 @@ public:
     OpenClQueue& queue() override { return queue_; }
     std::unique_ptr<Queue> createQueue() override { return std::make_unique<OpenClQueue>(context(), id_); }
 
+    std::string compilerName() override;
     std::string compilerIdentity() override;
     Binary compile(const KernelSource& source) override;
     std::unique_ptr<Kernel> load(const KernelSource& source, const Binary& binary) override;
+    std::unique_ptr<Kernel> compileAndLoad(const KernelSource& source, Binary* binary) override;
 
     bool compilesBesideOtherWork() const override { return buildsInParallel_; }
 
@@ -25,7 +27,6 @@ public:
     cl_device_id id() const { return id_; }
 
 private:
-    std::string platformText(cl_platform_info property) const;
     std::unique_lock<std::mutex> takeTurnToBuild();
     Owned<cl_program> programOfText(const std::string& text) const;
     Owned<cl_program> programOfBinary(const Binary& binary) const;
@@ -40,9 +41,13 @@ private:
     bool buildsInParallel_;       ///< The standard promises it, but Oclgrind crashes.
 
     /// PoCL's cache has no lock between processes. A build fails if another process replaces its file, so it
-    /// is tried again. A binary packed from such files aborts the program that loads it, so the text stands
-    /// for the binary, and that cache makes its second build quick.
+    /// is tried again.
     bool isPocl_;
+
+    /// Where this is false, the text stands for the binary, and the driver's own cache makes a second build
+    /// quick. A binary packed from PoCL's replaced files aborts the program that loads it, and Apple's driver
+    /// fails on binaries that it has made itself.
+    bool takesBinaries_;
     std::mutex buildMutex_;
 };
 

@@ -33,15 +33,20 @@ OpenClKernel::OpenClKernel(Owned<cl_program> program, cl_device_id device, const
                      source.name.c_str())),
       threads_(source.threads), forbiddenFlags_(forbiddenFlagsOf(*source.ir)) {
     const auto info = loader().getKernelWorkGroupInfo;
-    requireResource(source, "bytes of local memory",
-                    query<cl_ulong>(info, handle_.get(), device, CL_KERNEL_LOCAL_MEM_SIZE),
-                    deviceProperty<cl_ulong>(device, CL_DEVICE_LOCAL_MEM_SIZE));
+
+    // The driver's count of local memory includes what it adds to the kernel's own. rusticl 22.3 doubles it,
+    // so the kernel's share is taken in proportion.
+    const auto used =
+        static_cast<std::int64_t>(query<cl_ulong>(info, handle_.get(), device, CL_KERNEL_LOCAL_MEM_SIZE));
+    const auto room = static_cast<std::int64_t>(deviceProperty<cl_ulong>(device, CL_DEVICE_LOCAL_MEM_SIZE));
+    if (used > room) {
+        requireSharedBytes(source, source.sharedBytes * room / used);
+    }
 
     // NVIDIA's driver may answer 256 whatever the kernel, though its compiler fits the registers to the
     // required size.
     if (!isNvidia(device)) {
-        requireResource(source, "threads", source.threads,
-                        query<std::size_t>(info, handle_.get(), device, CL_KERNEL_WORK_GROUP_SIZE));
+        requireThreads(source, query<std::size_t>(info, handle_.get(), device, CL_KERNEL_WORK_GROUP_SIZE));
     }
 }
 

@@ -59,6 +59,7 @@ Loader load() {
     library.bind(api.enqueueNdRangeKernel, "clEnqueueNDRangeKernel");
     library.bind(api.enqueueMarkerWithWaitList, "clEnqueueMarkerWithWaitList");
     library.bind(api.enqueueBarrierWithWaitList, "clEnqueueBarrierWithWaitList");
+    library.bind(api.waitForEvents, "clWaitForEvents");
     library.bind(api.releaseEvent, "clReleaseEvent");
     library.bind(api.flush, "clFlush");
     library.bind(api.finish, "clFinish");

@@ -3,7 +3,12 @@
 #include "backend/fork.hpp"
 
 #define CL_TARGET_OPENCL_VERSION 120
+#if __has_include(<CL/cl.h>)
 #include <CL/cl.h>
+#else
+#define CL_SILENCE_DEPRECATION
+#include <OpenCL/cl.h> // Apple's
+#endif
 
 #include <memory>
 #include <string>
@@ -56,6 +61,7 @@ struct Loader {
     decltype(&clEnqueueNDRangeKernel) enqueueNdRangeKernel;
     decltype(&clEnqueueMarkerWithWaitList) enqueueMarkerWithWaitList;
     decltype(&clEnqueueBarrierWithWaitList) enqueueBarrierWithWaitList;
+    decltype(&clWaitForEvents) waitForEvents;
     decltype(&clReleaseEvent) releaseEvent;
     decltype(&clFlush) flush;
     decltype(&clFinish) finish;
@@ -139,6 +145,11 @@ T deviceProperty(cl_device_id device, cl_device_info property) {
 
 inline std::string deviceText(cl_device_id device, cl_device_info property) {
     return queryText(loader().getDeviceInfo, device, property);
+}
+
+inline std::string platformText(cl_device_id device, cl_platform_info property) {
+    return queryText(loader().getPlatformInfo, deviceProperty<cl_platform_id>(device, CL_DEVICE_PLATFORM),
+                     property);
 }
 
 inline bool isNvidia(cl_device_id device) {

@@ -18,15 +18,24 @@ struct QueueMark final : Mark {
     Owned<cl_event> event;
 };
 
+bool isRusticl(cl_device_id device) {
+    return platformText(device, CL_PLATFORM_NAME) == "rusticl";
+}
+
 } // namespace
 
 OpenClQueue::OpenClQueue(cl_context context, cl_device_id device)
     : queue_(create("make a queue", loader().createCommandQueue, context, device, 0U)),
-      guardsExit_(isCpu(device)) {}
+      finishesEarly_(isRusticl(device)), guardsExit_(isCpu(device)) {}
+
+OpenClQueue::OpenClQueue(Owned<cl_command_queue> queue)
+    : queue_(std::move(queue)),
+      finishesEarly_(
+          isRusticl(query<cl_device_id>(loader().getCommandQueueInfo, handle(), CL_QUEUE_DEVICE))) {}
 
 OpenClQueue::~OpenClQueue() { // NOLINT(bugprone-exception-escape): the constructor has loaded it
     if (guardsExit_ && !hasInheritedDrivers()) {
-        loader().finish(handle());
+        awaitWork();
     }
 }
 
@@ -46,6 +55,9 @@ void OpenClQueue::download(Binding from, std::span<std::byte> to) {
         check(loader().enqueueReadBuffer(handle(), memoryOf(from).buffer(), CL_TRUE, from.byteOffset,
                                          to.size(), to.data(), 0, nullptr, nullptr),
               "copy from the device");
+    }
+    if (finishesEarly_) {
+        wait();
     }
 }
 
@@ -67,7 +79,7 @@ void OpenClQueue::enqueue(std::span<const Launch> launches) {
     for (const Launch& launch : launches) {
         kernelOf(launch).launch(handle(), launch);
     }
-    check(loader().flush(handle()), "start the enqueued work");
+    flush(handle(), "start the enqueued work");
 
     // PoCL compiles once more at a kernel's first launch, and the compiler's state may die before this queue.
     if (guardsExit_ && hasFirstLaunch) {
@@ -76,7 +88,30 @@ void OpenClQueue::enqueue(std::span<const Launch> launches) {
 }
 
 void OpenClQueue::wait() {
-    check(loader().finish(handle()), "finish the enqueued work");
+    finish("finish the enqueued work");
+}
+
+void OpenClQueue::finish(std::string_view action) const {
+    check(awaitWork(), action);
+}
+
+void OpenClQueue::flush(cl_command_queue queue, std::string_view action) const {
+    check(loader().flush(queue), action);
+
+    // A marker that is not flushed gives the caller's own `clFinish` something to wait for.
+    if (finishesEarly_) {
+        check(loader().enqueueMarkerWithWaitList(queue, 0, nullptr, nullptr), action);
+    }
+}
+
+cl_int OpenClQueue::awaitWork() const {
+    if (!finishesEarly_) {
+        return loader().finish(handle());
+    }
+    cl_event event = nullptr;
+    const cl_int status = loader().enqueueMarkerWithWaitList(handle(), 0, nullptr, &event);
+    const Owned<cl_event> marker(event);
+    return status == CL_SUCCESS ? loader().waitForEvents(1, &event) : status;
 }
 
 Lane OpenClQueue::lane() {
@@ -102,7 +137,7 @@ void OpenClQueue::follow(Mark& mark) {
     if (event == nullptr) {
         check(loader().enqueueMarkerWithWaitList(earlier.queue.get(), 0, nullptr, &event), action);
         earlier.event.reset(event);
-        check(loader().flush(earlier.queue.get()), action);
+        flush(earlier.queue.get(), action);
     }
     check(loader().enqueueBarrierWithWaitList(handle(), 1, &event, nullptr), action);
 }

@@ -9,11 +9,31 @@ namespace gpuconv::backend::vulkan {
 
 namespace {
 
+/// macOS searches none of the folders that Homebrew, MacPorts and the Vulkan SDK install to. MoltenVK also
+/// works without a loader.
+std::vector<std::filesystem::path> libraryFilesOnMacOs() {
+    std::vector<std::filesystem::path> prefixes;
+    for (const char* variable : {"VULKAN_SDK", "CONDA_PREFIX", "HOMEBREW_PREFIX"}) {
+        if (const auto prefix = environmentVariable(variable)) {
+            prefixes.emplace_back(*prefix);
+        }
+    }
+    prefixes.insert(prefixes.end(), {"/opt/homebrew", "/usr/local", "/opt/local"});
+
+    std::vector<std::filesystem::path> files;
+    for (const char* name : {"libvulkan.1.dylib", "libMoltenVK.dylib"}) {
+        files.emplace_back(name);
+        for (const std::filesystem::path& prefix : prefixes) {
+            files.push_back(prefix / "lib" / name);
+        }
+    }
+    return files;
+}
+
 std::vector<std::filesystem::path> libraryFiles() {
     switch (operatingSystem()) {
         case OperatingSystem::Windows: return {"vulkan-1.dll"};
-        case OperatingSystem::MacOs:
-            return {"libvulkan.1.dylib", "/usr/local/lib/libvulkan.1.dylib", "libMoltenVK.dylib"};
+        case OperatingSystem::MacOs: return libraryFilesOnMacOs();
         case OperatingSystem::Linux: break;
     }
     return {"libvulkan.so.1"};

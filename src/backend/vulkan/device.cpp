@@ -91,6 +91,10 @@ std::vector<std::shared_ptr<SubmittingQueue>> VulkanDevice::liveStreams() {
 }
 
 /// The driver has a cache of its own for what it makes of the SPIR-V.
+std::string VulkanDevice::compilerName() {
+    return compilerVersion();
+}
+
 std::string VulkanDevice::compilerIdentity() {
     return compilerVersion() + "; SPIR-V 1.3; descriptors of " +
            std::to_string(context_->physical.limits().maxStorageBufferRange) + " bytes";

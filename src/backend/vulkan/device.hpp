@@ -19,6 +19,7 @@ public:
     /// A stream on any queue of the device's family.
     std::unique_ptr<Queue> queueOn(VkQueue handle);
 
+    std::string compilerName() override;
     std::string compilerIdentity() override;
     Binary compile(const KernelSource& source) override;
     std::unique_ptr<Kernel> load(const KernelSource& source, const Binary& binary) override;

@@ -79,9 +79,9 @@ void checkLimits(const VkPhysicalDeviceLimits& limits, const KernelSource& sourc
     require(shader.pushBytes, "bytes of scalars, offsets and addresses", limits.maxPushConstantsSize,
             "maxPushConstantsSize");
 
-    requireResource(source, "threads", source.threads,
-                    std::min(limits.maxComputeWorkGroupInvocations, limits.maxComputeWorkGroupSize[0]));
-    requireResource(source, "bytes of shared memory", source.sharedBytes, limits.maxComputeSharedMemorySize);
+    requireThreads(source,
+                   std::min(limits.maxComputeWorkGroupInvocations, limits.maxComputeWorkGroupSize[0]));
+    requireSharedBytes(source, limits.maxComputeSharedMemorySize);
 }
 
 ir::ShaderInterface checkedInterface(const Context& context, const KernelSource& source) {

@@ -1,0 +1,2 @@
+// The stand-in mpi.h has the extensions too.
+#pragma once
