@@ -78,7 +78,7 @@ def entry_point(function: Callable[_Parameters, _Result]) -> Callable[_Parameter
         # Its decorator cannot be applied any earlier, since importing it takes seconds.
         if _uncompiled_call is None:
             _uncompiled_call = sys.modules["torch._dynamo"].disable(_call)
-            sys.modules["torch._dynamo.eval_frame"].skip_code(sys._getframe().f_code)
+            sys.modules["torch._dynamo.eval_frame"].skip_code(enter.__code__)  # type: ignore[attr-defined]
         return _uncompiled_call(function, args, kwargs)
 
     return enter
