@@ -16,6 +16,7 @@ target_sources(gpuconv PRIVATE
     compiler.cpp
     device.cpp
     encoder.cpp
+    exit.cpp
     memory.cpp
     physical_device.cpp
     pipeline.cpp

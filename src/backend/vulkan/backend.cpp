@@ -163,7 +163,7 @@ Context::Handle createDevice(const PhysicalDevice& physical, const Features& fea
     }
     check(result, "open the device");
     return {device, [destroy = physical.instance.destroyDevice](VkDevice done) {
-                if (!hasInheritedDrivers()) {
+                if (!hasInheritedDrivers() && !isExiting()) {
                     destroy(done, nullptr);
                 }
             }};
@@ -194,6 +194,7 @@ std::unique_ptr<Device> open(int index) {
     features.storage8 &= physical.extensions.has(VK_KHR_8BIT_STORAGE_EXTENSION_NAME);
     const auto context = std::make_shared<Context>(
         physical, createDevice(physical, features, family, queueCount), features, family);
+    context->isOwn = true;
     context->waitsForFirstLaunches = physical.properties.deviceType == VK_PHYSICAL_DEVICE_TYPE_CPU;
 
     std::vector<VkQueue> queues(queueCount);

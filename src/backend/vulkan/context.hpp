@@ -1,6 +1,7 @@
 #pragma once
 
 #include "backend/fork.hpp"
+#include "backend/vulkan/exit.hpp"
 #include "backend/vulkan/physical_device.hpp"
 
 #include <memory>
@@ -24,11 +25,15 @@ struct Context {
         return handle.get();
     }
 
+    /// Whether destructors must leave the driver alone.
+    bool isAbandoned() const { return hasInheritedDrivers() || (isOwn && isExiting()); }
+
     PhysicalDevice physical;
     Handle handle;
     DeviceApi api;
     Features enabled;
     std::uint32_t queueFamily;
+    bool isOwn = false; ///< Else the device is the caller's.
 
     /// A CPU driver compiles once more at a kernel's first launch, on a thread of its own, which crashes or
     /// hangs if the process exits meanwhile. So that launch is waited for. The caller looks after this on its
@@ -46,34 +51,34 @@ public:
 
     Owned() = default;
     Owned(const Context& context, Handle handle, Destroy destroy)
-        : device_(context.device()), handle_(handle), destroy_(destroy) {}
+        : context_(&context), handle_(handle), destroy_(destroy) {}
 
     /// Calls one of the `vkCreate...` functions.
     template <class Info, class Create>
     Owned(const Context& context, std::string_view action, const Info& info, Create create, Destroy destroy)
-        : device_(context.device()), destroy_(destroy) {
-        check(create(device_, &info, nullptr, &handle_), action);
+        : context_(&context), destroy_(destroy) {
+        check(create(context.device(), &info, nullptr, &handle_), action);
     }
 
     Owned(Owned&& other) noexcept { *this = std::move(other); }
 
     Owned& operator=(Owned&& other) noexcept {
-        std::swap(device_, other.device_);
+        std::swap(context_, other.context_);
         std::swap(handle_, other.handle_);
         std::swap(destroy_, other.destroy_);
         return *this;
     }
 
     ~Owned() {
-        if (handle_ != VK_NULL_HANDLE && !hasInheritedDrivers()) {
-            destroy_(device_, handle_, nullptr);
+        if (handle_ != VK_NULL_HANDLE && !context_->isAbandoned()) {
+            destroy_(context_->handle.get(), handle_, nullptr);
         }
     }
 
     const Handle& get() const { return handle_; }
 
 private:
-    VkDevice device_ = VK_NULL_HANDLE;
+    const Context* context_ = nullptr;
     Handle handle_ = VK_NULL_HANDLE;
     Destroy destroy_ = nullptr;
 };

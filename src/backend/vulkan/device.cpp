@@ -76,6 +76,9 @@ std::unique_ptr<Queue> VulkanDevice::queueOn(VkQueue handle) {
     auto stream = std::make_shared<SubmittingQueue>(context_, *target);
     std::erase_if(streams_, [](const auto& earlier) { return earlier.expired(); });
     streams_.push_back(stream);
+    if (context_->isOwn) {
+        waitAtExit(stream);
+    }
     return std::make_unique<SharedQueue>(std::move(stream));
 }
 

@@ -39,7 +39,7 @@ public:
     CommandBuffer& operator=(const CommandBuffer&) = delete;
 
     ~CommandBuffer() {
-        if (!hasInheritedDrivers()) {
+        if (!context_.isAbandoned()) {
             context_.api.freeCommandBuffers(context_.handle.get(), pool_, 1, &handle_);
         }
     }
@@ -123,7 +123,7 @@ SubmittingQueue::SubmittingQueue(SharedContext context, std::shared_ptr<DriverQu
 
 SubmittingQueue::~SubmittingQueue() {
     // The result does not matter: the work of a lost device counts as done.
-    if (!inFlight_.empty() && !hasInheritedDrivers()) {
+    if (!inFlight_.empty() && !context_->isAbandoned()) {
         context_->api.waitForFences(context_->handle.get(), 1, &inFlight_.back().fence.get(), VK_TRUE,
                                     forever);
     }
