@@ -60,10 +60,11 @@ std::shared_ptr<const backend::Kernel> KernelCache::get(const backend::KernelSou
     lock.lock();
 
     underWay_.erase(key);
+
+    // A rejection is kept as a kernel is. Any other failure leaves here, and the next call tries again.
     try {
         result.get();
-    } catch (
-        const backend::KernelRejected&) { // NOLINT(bugprone-empty-catch): unlike other failures, it is kept
+    } catch (const backend::KernelRejected&) { // NOLINT(bugprone-empty-catch)
     }
     evicted = keep(key, result);
     return result.get();
