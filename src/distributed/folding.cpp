@@ -44,7 +44,7 @@ Folding::Folding(const Share& share, Blueprint& plan)
     // A root is the product of a fine one and a coarse one.
     const std::int64_t fine = squareRootOf(length());
     for (std::int64_t k = 0; k < length(); k += k < fine ? 1 : fine) {
-        plan.twiddles.emplace_back(fft::rootOfUnity(k, length()));
+        plan.twiddles.push_back(fft::rootOfUnity(k, length()).rounded());
     }
 }
 

@@ -13,7 +13,7 @@ namespace gpuconv::fft {
 namespace {
 
 using Term = Network::Term;
-using Weight = std::complex<long double>;
+using Weight = WideComplex;
 
 /// A complex number in a network.
 struct Signal {
@@ -30,8 +30,8 @@ Signal combine(Network& network, const std::vector<Weighted>& parts) {
     std::vector<Term> re;
     std::vector<Term> im;
     for (const auto& [weight, signal] : parts) {
-        re.insert(re.end(), {weight.real() * signal.re, -weight.imag() * signal.im});
-        im.insert(im.end(), {weight.real() * signal.im, weight.imag() * signal.re});
+        re.insert(re.end(), {weight.re * signal.re, -weight.im * signal.im});
+        im.insert(im.end(), {weight.re * signal.im, weight.im * signal.re});
     }
     return {network.sum(re), network.sum(im)};
 }
@@ -52,13 +52,18 @@ Signals transformPrime(Network& network, const Signals& x) {
         differences[j] = combine(network, {{1, x[j]}, {-1, x[n - j]}});
     }
 
+    std::vector<Weight> roots(n);
+    for (int k = 0; k < n; ++k) {
+        roots[k] = rootOfUnity(k, n);
+    }
+
     Signals y(n);
     for (int k = 0; k <= n / 2; ++k) {
         std::vector<Weighted> cosines;
         std::vector<Weighted> sines;
         for (int j = 0; j <= n / 2; ++j) {
-            cosines.emplace_back(rootOfUnity(j * k, n).real(), sums[j]);
-            sines.emplace_back(rootOfUnity(j * k, n).imag(), differences[j]);
+            cosines.emplace_back(Weight(roots[j * k % n].re, 0), sums[j]);
+            sines.emplace_back(Weight(roots[j * k % n].im, 0), differences[j]);
         }
         const Signal even = combine(network, cosines);
         const Signal odd = combine(network, sines);

@@ -10,18 +10,18 @@ namespace {
 
 /// A value that is still to be multiplied by a constant.
 struct Pending {
-    long double factor;
+    Wide factor;
     ir::Value value;
 };
 
-ir::Value constantLike(ir::Value model, long double number) {
-    return model.builder->real(static_cast<double>(number), model.type());
+ir::Value constantLike(ir::Value model, Wide number) {
+    return model.builder->real(number.high(), model.type());
 }
 
 /// The term to leave unmultiplied: a factor of 1 or -1 costs nothing later, and the largest loses the least.
 bool isWorsePivot(const Pending& a, const Pending& b) {
     const auto rank = [](const Pending& term) {
-        const auto factor = static_cast<double>(term.factor);
+        const double factor = term.factor.high();
         return std::tuple(factor == 1, factor == -1, std::abs(factor));
     };
     return rank(a) < rank(b);

@@ -1,6 +1,7 @@
 #pragma once
 
 #include "ir/builder.hpp"
+#include "support/wide.hpp"
 
 #include <vector>
 
@@ -11,12 +12,10 @@ class Network {
 public:
     /// A multiple of a node. A weight of 0 is a known zero.
     struct Term {
-        long double weight = 0;
+        Wide weight;
         int node = 0;
 
-        friend Term operator*(long double factor, const Term& term) {
-            return {factor * term.weight, term.node};
-        }
+        friend Term operator*(Wide factor, const Term& term) { return {factor * term.weight, term.node}; }
     };
 
     /// The inputs are the nodes from 0 to `inputs` - 1.

@@ -1,12 +1,13 @@
 #pragma once
 
-#include <complex>
+#include "support/wide.hpp"
+
 #include <cstdint>
 
 namespace gpuconv::fft {
 
 /// exp(-2 pi i k / n), for k >= 0 and 0 < n < 2^60. Symmetric angles give the same digits, and 0 and 1 are
 /// exact.
-std::complex<long double> rootOfUnity(std::int64_t k, std::int64_t n);
+WideComplex rootOfUnity(std::int64_t k, std::int64_t n);
 
 } // namespace gpuconv::fft

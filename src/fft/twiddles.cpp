@@ -36,7 +36,7 @@ Complex TwiddleTable::read(int buffer, const Row& row, ir::Value index) {
     if (isNew) {
         std::vector<std::complex<double>> roots(row.length);
         for (std::int64_t j = 0; j < row.length; ++j) {
-            roots[j] = rootOfUnity(row.step * j, row.period) - static_cast<long double>(row.bias);
+            roots[j] = (rootOfUnity(row.step * j, row.period) + WideComplex(-row.bias)).rounded();
         }
         append(roots);
     }
@@ -54,8 +54,7 @@ Complex TwiddleTable::root(int buffer, const Row& row, ir::Value index) {
                                << (std::bit_width(static_cast<std::uint64_t>(row.length)) / 2);
     const Complex coarse =
         read(buffer, {row.step * block, row.period, (row.length + block - 1) / block}, index / block);
-    const Complex correction = coarse * read(buffer, {row.step, row.period, block, 1}, index % block);
-    return {coarse.re + correction.re, coarse.im + correction.im};
+    return coarse + coarse * read(buffer, {row.step, row.period, block, 1}, index % block);
 }
 
 std::vector<Complex> TwiddleTable::twiddles(int buffer, const Butterfly& butterfly, std::int64_t stride,

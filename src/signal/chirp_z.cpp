@@ -3,6 +3,7 @@
 #include "signal/device_memory.hpp"
 #include "signal/plan_state.hpp"
 #include "support/fail.hpp"
+#include "support/wide.hpp"
 
 #include <gpuconv/convolution.hpp>
 
@@ -13,10 +14,25 @@ namespace gpuconv::signal {
 namespace {
 
 /// The logarithm of a point. Its multiples by the square of a length need more digits than a double has.
-using Logarithm = std::complex<long double>;
+struct Logarithm {
+    Wide ofMagnitude;
+    Wide turns; ///< The angle over 2 pi.
 
-Logarithm ofTurns(long double turns) {
-    return {0, 2 * std::numbers::pi_v<long double> * turns};
+    Logarithm operator*(Wide factor) const { return {ofMagnitude * factor, turns * factor}; }
+    Logarithm operator-(const Logarithm& other) const {
+        return {ofMagnitude - other.ofMagnitude, turns - other.turns};
+    }
+
+    /// The low parts are so small that exp(x) is 1 + x for them.
+    std::complex<double> point() const {
+        const Wide angle = wide::fraction(turns) * wide::halfPi * 4;
+        const std::complex<double> rough = std::exp(std::complex(ofMagnitude.high(), angle.high()));
+        return rough + rough * std::complex(ofMagnitude.low(), angle.low());
+    }
+};
+
+Logarithm ofTurns(Wide turns) {
+    return {0, turns};
 }
 
 Logarithm checkedLogarithm(std::string_view name, std::complex<double> point) {
@@ -24,7 +40,13 @@ Logarithm checkedLogarithm(std::string_view name, std::complex<double> point) {
         fail(ErrorCode::InvalidArgument, "the {} is {}{:+}i; it must be finite, and not 0", name,
              point.real(), point.imag());
     }
-    return std::log(Logarithm(point));
+
+    // Dividing the point by that of a rough logarithm leaves 1 + x, whose logarithm is x.
+    const double ofMagnitude = std::log(std::abs(point));
+    const double turns = std::arg(point) / (2 * std::numbers::pi);
+    const WideComplex rest = WideComplex(point.real(), point.imag()) *
+                             WideComplex(wide::exponential(-ofMagnitude), 0) * wide::turned(-turns);
+    return {rest.re - 1 + ofMagnitude, rest.im / (wide::halfPi * 4) + turns};
 }
 
 /// Bluestein: n k = (n^2 + k^2 - (k - n)^2) / 2 makes the sum a convolution.
@@ -36,19 +58,18 @@ PlanState planOf(const Device& device, const Lines& lines, std::int64_t points, 
     checkTable(device, "chirp", type, lags);
 
     const auto chirp = [&](std::int64_t t) {
-        return ratio * (static_cast<long double>(t) * static_cast<long double>(t) / 2);
+        return ratio * (Wide::ofInteger(t) * Wide::ofInteger(t) * 0.5);
     };
-    const long double lostBits =
-        std::abs(chirp(std::max(lines.length, points) - 1).real()) / std::numbers::ln2;
+    const double lostBits =
+        std::abs(chirp(std::max(lines.length, points) - 1).ofMagnitude.high()) / std::numbers::ln2;
     if (lostBits > (isDouble(type) ? 26 : 12)) {
         fail(ErrorCode::InvalidArgument,
              "with a ratio of magnitude {}, the chirp spans {:.0f} bits, which is more than half of those of "
              "{}; take fewer samples and points, or a ratio nearer to the unit circle",
-             static_cast<double>(std::exp(ratio.real())), static_cast<double>(lostBits), nameOf(type));
+             std::exp(ratio.ofMagnitude.high()), lostBits, nameOf(type));
     }
     const auto powers = [&](std::int64_t count, const std::function<Logarithm(std::int64_t)>& logarithmAt) {
-        return tableOf(device, type, count,
-                       [&](std::int64_t i) { return std::complex<double>(std::exp(logarithmAt(i))); });
+        return tableOf(device, type, count, [&](std::int64_t i) { return logarithmAt(i).point(); });
     };
 
     Convolution convolution(device, ConvolutionSpec(type, lines.shape(), {lags})
@@ -64,15 +85,14 @@ PlanState planOf(const Device& device, const Lines& lines, std::int64_t points, 
                                         .outputType(results.type())
                                         .outputStrides(results.strides()));
     const Stream setup(device); // The device's own stream is not usable while a graph is captured.
-    convolution.setKernel(powers(lags, [&](std::int64_t i) { return -chirp(i - (lines.length - 1)); }),
+    convolution.setKernel(powers(lags, [&](std::int64_t i) { return chirp(i - (lines.length - 1)) * -1; }),
                           setup);
     setup.synchronize();
 
     const auto sum = shared(std::move(convolution));
     const auto run =
         [sum,
-         before = powers(lines.length,
-                         [&](std::int64_t n) { return chirp(n) - start * static_cast<long double>(n); }),
+         before = powers(lines.length, [&](std::int64_t n) { return chirp(n) - start * Wide::ofInteger(n); }),
          after = powers(points, chirp)](const auto& inputs, const View& output, ApplyOptions call) {
             sum->apply(inputs[0], output, call.array("before", before).array("after", after));
         };
@@ -85,7 +105,7 @@ Plan chirpZ(const Device& device, Type type, const Shape& shape, const ChirpZOpt
     const Lines lines(type, shape, options.axis);
     const std::int64_t points = checkedLength("number of points", options.points.value_or(lines.length));
     const Logarithm ratio =
-        options.ratio ? checkedLogarithm("ratio", *options.ratio) : ofTurns(-1.0L / points);
+        options.ratio ? checkedLogarithm("ratio", *options.ratio) : ofTurns(-1 / Wide::ofInteger(points));
     return planOf(device, lines, points, checkedLogarithm("start", options.start), ratio).finish();
 }
 
@@ -93,15 +113,15 @@ Plan zoomFft(const Device& device, Type type, const Shape& shape, double low, do
              const ZoomOptions& options) {
     const Lines lines(type, shape, options.axis);
     const std::int64_t points = checkedLength("number of points", options.points.value_or(lines.length));
-    const long double rate = checkedSampleRate(options.sampleRate);
+    const Wide rate = checkedSampleRate(options.sampleRate);
     if (!std::isfinite(high - low)) {
         fail(ErrorCode::InvalidArgument, "the band from {} to {} must be finite", low, high);
     }
-    const long double step = (static_cast<long double>(high) - low) /
-                             std::max<std::int64_t>(points - (options.endpoint ? 1 : 0), 1);
+    const Wide step = Wide::sum(high, -low) /
+                      Wide::ofInteger(std::max<std::int64_t>(points - (options.endpoint ? 1 : 0), 1));
 
     PlanState plan = planOf(device, lines, points, ofTurns(low / rate), ofTurns(-step / rate));
-    plan.frequencies = {points, low, static_cast<double>(step)};
+    plan.frequencies = {points, low, step.high()};
     return std::move(plan).finish();
 }
 

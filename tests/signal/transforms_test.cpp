@@ -1,6 +1,7 @@
 #include "support/fixtures.hpp"
 #include "support/scene.hpp"
 #include "support/test_device.hpp"
+#include "support/wide.hpp"
 
 #include <fmt/format.h>
 
@@ -33,14 +34,23 @@ Line resampled(const Line& x, std::int64_t length, const std::vector<double>& wi
     return fourierSum(bins, length, length, 1);
 }
 
-Line zSum(const Line& x, std::int64_t points, const std::function<Exact(std::int64_t)>& logarithmOfPoint) {
+/// The sums of x[n] (first step^k)^n. Such high powers need more digits than a long double may have.
+Line zSum(const Line& x, std::int64_t points, WideComplex first, WideComplex step) {
     Line sums(points);
-    for (std::int64_t k = 0; k < points; ++k) {
-        for (std::size_t n = 0; n < x.size(); ++n) {
-            sums[k] += x[n] * std::exp(-logarithmOfPoint(k) * static_cast<long double>(n));
+    for (Exact& sum : sums) {
+        WideComplex power = 1;
+        for (const Exact& sample : x) {
+            sum += sample * Exact(power.rounded());
+            power = power * first;
         }
+        first = first * step;
     }
     return sums;
+}
+
+WideComplex reciprocalOf(std::complex<double> z) {
+    const Wide norm = Wide(z.real()) * z.real() + Wide(z.imag()) * z.imag();
+    return {z.real() / norm, -z.imag() / norm};
 }
 
 } // namespace
@@ -92,23 +102,18 @@ TEST_CASE("The chirp-z transform is the z-transform along a spiral", "[transform
         trials::Dice& dice = scene.dice;
         const Data x = scene.data(scene.type, scene.shapeWith(dice.between(1, 70)));
         const std::int64_t points = dice.between(1, 70);
-        const auto requireAlong = [&](const Plan& plan, Exact first, Exact step) {
+        const auto requireAlong = [&](const Plan& plan, WideComplex first, WideComplex step) {
             requireLines(
-                scene, plan, x,
-                [&](const Line& line) {
-                    return zSum(line, points,
-                                [&](std::int64_t k) { return first + step * static_cast<long double>(k); });
-                },
-                1);
+                scene, plan, x, [&](const Line& line) { return zSum(line, points, first, step); }, 1);
         };
 
         if (dice.oneIn(2)) {
             const ZoomOptions options{points, 3, dice.oneIn(2) && points > 1, scene.axis};
-            const long double low = dice.uniform();
-            const long double high = dice.uniform();
+            const double low = dice.uniform();
+            const double high = dice.uniform();
             requireAlong(zoomFft(scene.device, scene.type, x.exact.shape, low, high, options),
-                         {0, twoPi * low / 3},
-                         {0, twoPi * (high - low) / 3 / (points - (options.endpoint ? 1 : 0))});
+                         wide::turned(Wide(low) / -3),
+                         wide::turned(Wide::sum(low, -high) / 3 / (points - (options.endpoint ? 1 : 0))));
             return;
         }
         ChirpZOptions options{.points = points,
@@ -117,9 +122,26 @@ TEST_CASE("The chirp-z transform is the z-transform along a spiral", "[transform
         if (!dice.oneIn(4)) {
             options.ratio = std::polar(1 + dice.uniform() * 1e-4, dice.uniform() / 4);
         }
-        requireAlong(chirpZ(scene.device, scene.type, x.exact.shape, options), std::log(Exact(options.start)),
-                     options.ratio ? -std::log(Exact(*options.ratio)) : Exact(0, twoPi / points));
+        requireAlong(chirpZ(scene.device, scene.type, x.exact.shape, options), reciprocalOf(options.start),
+                     options.ratio ? WideComplex(options.ratio->real(), options.ratio->imag())
+                                   : wide::turned(Wide(-1) / points));
     });
+}
+
+TEST_CASE("A long chirp-z transform is as accurate as a short one", "[transforms][defaults]") {
+    constexpr std::int64_t n = 60001;
+    constexpr std::int64_t delay = n - 2;
+    std::vector<std::complex<double>> impulse(n);
+    std::vector<std::complex<double>> bins(n);
+    impulse[delay] = 1;
+    chirpZ(testDevice(), Type::ComplexFloat64, {n}).apply(impulse, bins);
+
+    long double squares = 0;
+    for (std::int64_t k = 0; k < n; ++k) {
+        const std::int64_t nearest = (k * delay + n / 2) % n - n / 2;
+        squares += std::norm(Exact(bins[k]) - std::polar(1.0L, -twoPi * nearest / n));
+    }
+    CHECK(std::sqrt(squares / n) < trials::boundOf(Type::Float64));
 }
 
 TEST_CASE("Short transforms of signals take one launch", "[transforms][defaults]") {

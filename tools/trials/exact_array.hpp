@@ -5,7 +5,8 @@
 #include <complex>
 #include <vector>
 
-/// Convolution by its definition, in long double. It shares no code with the library.
+/// Convolution by its definition, in long double. That may be no wider than a double, so sums and transforms
+/// carry more digits along, and round once. It shares none of the library's algorithms.
 namespace gpuconv::trials {
 
 using Exact = std::complex<long double>;
@@ -61,6 +62,23 @@ struct ExactArray {
 
     Shape shape;
     std::vector<Exact> values;
+};
+
+/// Adds terms to the elements of an array, and carries each element's rounding error along (Kahan).
+class Sums {
+public:
+    explicit Sums(ExactArray& array) : totals_(array.values), excesses_(totals_.size()) {}
+
+    void add(std::int64_t offset, Exact term) {
+        const Exact corrected = term - excesses_[offset];
+        const Exact before = totals_[offset];
+        totals_[offset] += corrected;
+        excesses_[offset] = totals_[offset] - before - corrected;
+    }
+
+private:
+    std::vector<Exact>& totals_;
+    std::vector<Exact> excesses_;
 };
 
 /// The unscaled discrete Fourier transform along the marked axes.

@@ -38,15 +38,15 @@ Terms convolvedTerms(std::int64_t a, std::int64_t b, std::int64_t y, std::int64_
 }
 
 /// Adds one product for each choice of a term on every axis from `axis` on.
-void addProducts(const ExactArray& a, const ExactArray& b, const std::vector<Terms>& terms, ExactArray& y,
-                 std::size_t axis = 0, Term outer = {}) {
+void addProducts(const ExactArray& a, const ExactArray& b, const std::vector<Terms>& terms,
+                 const Shape& shape, Sums& y, std::size_t axis = 0, Term outer = {}) {
     for (const Term& term : terms[axis]) {
         const Term at{outer.a * a.shape[axis] + term.a, outer.b * b.shape[axis] + term.b,
-                      outer.y * y.shape[axis] + term.y};
+                      outer.y * shape[axis] + term.y};
         if (axis + 1 < terms.size()) {
-            addProducts(a, b, terms, y, axis + 1, at);
+            addProducts(a, b, terms, shape, y, axis + 1, at);
         } else {
-            y.values[at.y] += a.values[at.a] * b.values[at.b];
+            y.add(at.y, a.values[at.a] * b.values[at.b]);
         }
     }
 }
@@ -59,7 +59,8 @@ ExactArray sumDirectly(const ExactArray& a, const ExactArray& b, const std::vect
                                 : broadcastTerms(a.shape[d], b.shape[d], shape[d]);
     }
     ExactArray y(shape);
-    addProducts(a, b, terms, y);
+    Sums sums(y);
+    addProducts(a, b, terms, shape, sums);
     return y;
 }
 

@@ -52,11 +52,12 @@ inline ExactArray gathered(const ExactArray& array, const std::vector<IndexMap>&
 /// The transpose of `gathered`: `result[maps(i)] += array[i]`.
 inline ExactArray scattered(const ExactArray& array, const std::vector<IndexMap>& maps, const Shape& shape) {
     ExactArray result(shape);
+    Sums sums(result);
     auto value = array.values.begin();
     forEachIndex(array.shape, [&](const Index& i) {
         const std::int64_t to = mappedOffset(maps, i, shape);
         if (to >= 0) {
-            result.values[to] += *value;
+            sums.add(to, *value);
         }
         ++value;
     });
