@@ -141,6 +141,7 @@ add_library(gpuconv
     signal/stft.cpp
     signal/welch.cpp
     signal/windows.cpp
+    support/architectures.cpp
     support/installs.cpp
     support/named_targets.cpp
     support/system.cpp
@@ -159,7 +160,7 @@ set_source_files_properties(version.cpp PROPERTIES COMPILE_DEFINITIONS GPUCONV_V
 gpuconv_export_only_api(gpuconv)
 
 # Schedules in the disk cache are those of one planner, so their keys hold a hash of its sources.
-file(GLOB planner_sources fusion/planner.cpp fusion/pass_search.cpp fusion/speed/*)
+file(GLOB planner_sources fusion/planner.cpp fusion/pass_search.cpp fusion/speed/* support/architectures.cpp)
 set(planner_hash "")
 foreach(source IN LISTS planner_sources)
     file(SHA1 ${source} source_hash)
@@ -171,7 +172,7 @@ set_source_files_properties(scheduler.cpp PROPERTIES COMPILE_DEFINITIONS GPUCONV
 # For the project's own tests, which reach below what a shared library exports.
 add_library(gpuconv-internal INTERFACE)
 target_include_directories(gpuconv-internal INTERFACE ${CMAKE_CURRENT_SOURCE_DIR})
-target_link_libraries(gpuconv-internal INTERFACE gpuconv fmt::fmt Threads::Threads)
+target_link_libraries(gpuconv-internal INTERFACE gpuconv ${GPUCONV_FMT} Threads::Threads)
 if(BUILD_SHARED_LIBS)
     target_link_libraries(gpuconv-internal
         INTERFACE $<TARGET_OBJECTS:gpuconv> $<TARGET_PROPERTY:gpuconv,LINK_LIBRARIES>)

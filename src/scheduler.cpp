@@ -1,5 +1,6 @@
 #include "scheduler.hpp"
 
+#include "fusion/speed/occupancy.hpp"
 #include "fusion/suitability.hpp"
 #include "support/fail.hpp"
 #include "tuning/notation.hpp"
@@ -59,10 +60,12 @@ Schedule Scheduler::choose(const fusion::Problem& problem, const Target& target)
         return device.chooser(problem, target);
     }
     const tuning::Key key{keyOf(device.info, target.limits), tuning::keyOf(problem)};
-    if (const auto known = entries_.find(key);
-        known != entries_.end() && suits(known->second, problem, target)) {
-        provenance_.isTuned = true;
-        return known->second;
+    for (const Target& assumed : {target, fusion::withDefaultRegisters(target)}) {
+        if (const auto known = entries_.find({keyOf(device.info, assumed.limits), key.problem});
+            known != entries_.end() && suits(known->second, problem, assumed)) {
+            provenance_.isTuned = true;
+            return known->second;
+        }
     }
     if (!budget_ || (provenance_.isTuned && budget_->spent() >= 1)) {
         return estimate(key, problem, target);

@@ -36,6 +36,10 @@ inline Complex multiplyAdd(const Complex& a, const Complex& b, const Complex& c)
             multiplyAdd(a.re, b.im, multiplyAdd(a.im, b.re, c.im))};
 }
 
+inline Complex settled(const Complex& a) {
+    return {settled(a.re), settled(a.im)};
+}
+
 inline Complex select(ir::Value condition, const Complex& ifTrue, const Complex& ifFalse) {
     return {select(condition, ifTrue.re, ifFalse.re), select(condition, ifTrue.im, ifFalse.im)};
 }

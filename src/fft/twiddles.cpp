@@ -54,7 +54,7 @@ Complex TwiddleTable::root(int buffer, const Row& row, ir::Value index) {
                                << (std::bit_width(static_cast<std::uint64_t>(row.length)) / 2);
     const Complex coarse =
         read(buffer, {row.step * block, row.period, (row.length + block - 1) / block}, index / block);
-    return coarse + coarse * read(buffer, {row.step, row.period, block, 1}, index % block);
+    return coarse + settled(coarse * read(buffer, {row.step, row.period, block, 1}, index % block));
 }
 
 std::vector<Complex> TwiddleTable::twiddles(int buffer, const Butterfly& butterfly, std::int64_t stride,

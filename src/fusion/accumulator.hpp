@@ -50,9 +50,9 @@ public:
             sum_.assign(before + term);
             return;
         }
-        const fft::Complex corrected = term + -excess_.read();
-        const fft::Complex after = before + corrected;
-        excess_.assign(after + -before + -corrected);
+        const fft::Complex corrected = settled(settled(term) + -excess_.read());
+        const fft::Complex after = settled(before + corrected);
+        excess_.assign(settled(settled(after + -before) + -corrected));
         sum_.assign(after);
     }
 

@@ -17,8 +17,7 @@ ir::Value product(ir::Value a, ir::Value b) {
     if (!isReal(a.type()) || (!a.is(0) && !b.is(0))) {
         return a * b;
     }
-    const ir::Value isFinite = absolute(a.is(0) ? b : a) < realConstant(*a.builder, INFINITY, a.type());
-    return select(isFinite, a * b, realConstant(*a.builder, NAN, a.type()));
+    return select(isFinite(a.is(0) ? b : a), a * b, realConstant(*a.builder, NAN, a.type()));
 }
 
 using Op = Node::Op;
@@ -82,7 +81,7 @@ std::vector<ir::Value> runningSum(Frame& frame, std::vector<ir::Value> term) {
     return term;
 }
 
-/// Gives each node its value, after its operands.
+/// Gives each node its value, after its operands. Each is settled, so a formula is computed as it is written.
 class NodeValues {
 public:
     NodeValues(Frame& frame, const Evaluation::Leaves& leaves, const Location& location, ir::Value exists)
@@ -103,7 +102,7 @@ public:
                                [&](const Formula& operand) { return operandOf(node, operand); });
         known_[&node] = operands.empty()      ? leaf(node)
                         : node.op == Op::Read ? load(node, operands[0], operands[1])
-                                              : computed(node, operands);
+                                              : settled(computed(node, operands));
     }
 
     ir::Value of(const Formula& formula) const { return known_.at(formula.get()); }

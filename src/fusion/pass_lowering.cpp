@@ -323,7 +323,8 @@ private:
             !isDouble(pass_.type) && std::abs(pass_.scale) < std::numeric_limits<float>::min();
         const double secondStep = isTiny ? 0x1p-60 : 1;
         for (fft::Complex& bin : bins) {
-            bin = bin * frame_.constant(pass_.scale / secondStep).re * frame_.constant(secondStep).re;
+            bin = bin * frame_.constant(pass_.scale / secondStep).re;
+            bin = secondStep == 1 ? bin : settled(bin) * frame_.constant(secondStep).re;
         }
     }
 

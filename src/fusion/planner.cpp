@@ -5,6 +5,7 @@
 #include "fusion/plan.hpp"
 #include "fusion/speed/cuts.hpp"
 #include "fusion/speed/lengths.hpp"
+#include "fusion/speed/occupancy.hpp"
 #include "fusion/speed/ranking.hpp"
 #include "support/fail.hpp"
 
@@ -253,8 +254,13 @@ std::vector<Schedule> variationsOf(const Schedule& schedule, const Problem& prob
 
 Schedule retiled(const Problem& problem, Schedule schedule, const Target& target) {
     const Problem transformed = unfolded(problem);
-    std::optional<Rated> rated =
-        Search(transformed, schedule.lengths, target, 1, schedule.firstKind()).withFactors(schedule);
+    const auto tiledFor = [&](const Target& assumed) {
+        return Search(transformed, schedule.lengths, assumed, 1, schedule.firstKind()).withFactors(schedule);
+    };
+    std::optional<Rated> rated = tiledFor(target);
+    if (!rated) {
+        rated = tiledFor(withDefaultRegisters(target)); // The owner's schedule may come from a tuning file.
+    }
     if (!rated) {
         fail(ErrorCode::LimitExceeded,
              "the prepared kernel's transform does not fit the device with this spec");

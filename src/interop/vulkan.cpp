@@ -42,12 +42,13 @@ backend::vulkan::Features checkedFeatures(const std::vector<Feature>& features,
         return isListed;
     };
     const backend::vulkan::Features& has = physical.supported;
-    return {.float64 = isEnabled(Feature::ShaderFloat64, has.float64, "ShaderFloat64"),
-            .int64 = isEnabled(Feature::ShaderInt64, has.int64, "ShaderInt64"),
-            .addresses = isEnabled(Feature::BufferDeviceAddress, has.addresses, "BufferDeviceAddress"),
-            .storage16 =
-                isEnabled(Feature::StorageBuffer16BitAccess, has.storage16, "StorageBuffer16BitAccess"),
-            .storage8 = isEnabled(Feature::StorageBuffer8BitAccess, has.storage8, "StorageBuffer8BitAccess")};
+    return {
+        .float64 = isEnabled(Feature::ShaderFloat64, has.float64, "ShaderFloat64"),
+        .int64 = isEnabled(Feature::ShaderInt64, has.int64, "ShaderInt64"),
+        .addresses = isEnabled(Feature::BufferDeviceAddress, has.addresses, "BufferDeviceAddress"),
+        .storage16 = isEnabled(Feature::StorageBuffer16BitAccess, has.storage16, "StorageBuffer16BitAccess"),
+        .storage8 = isEnabled(Feature::StorageBuffer8BitAccess, has.storage8, "StorageBuffer8BitAccess"),
+        .floatControls = isEnabled(Feature::ShaderFloatControls, has.floatControls, "ShaderFloatControls")};
 }
 
 } // namespace

@@ -8,7 +8,7 @@ namespace gpuconv::interop {
 
 Device vulkanDevice(void* instance, void* physicalDevice, void* device, void* queue,
                     std::uint32_t queueFamily, std::uint32_t features) {
-    constexpr int known = static_cast<int>(vulkan::Feature::StorageBuffer8BitAccess) + 1;
+    constexpr int known = static_cast<int>(vulkan::Feature::ShaderFloatControls) + 1;
     if (features >> known != 0) {
         fail(ErrorCode::InvalidArgument, "the features are {}; their sum must be below {}", features,
              1 << known);

@@ -140,6 +140,20 @@ Value multiplyAdd(Value a, Value b, Value c) {
     return a.builder->pure(Op::MultiplyAdd, a.type(), {a, b, c});
 }
 
+Value settled(Value a) {
+    switch (a.instruction().op) {
+        case Op::Negate: return -settled(operandOf(a, 0));
+        case Op::Add:
+        case Op::Subtract:
+        case Op::Multiply:
+        case Op::MultiplyAdd:
+        case Op::Divide:
+        case Op::Cast:
+        case Op::FromBits: return isReal(a.type()) ? a.builder->pure(Op::Settled, a.type(), {a}) : a;
+        default: return a;
+    }
+}
+
 Value convert(Value a, Scalar type) {
     if (a.type() == type) {
         return a;

@@ -6,7 +6,8 @@
 ///
 /// Integers become 64 bits wide exactly where their range needs it, so an index cannot overflow. Constant
 /// terms move outward, so neighbouring accesses share a base. A real constant 0 is a known zero: it
-/// annihilates any factor, which prunes padded butterflies. Real arithmetic is never reassociated.
+/// annihilates any factor, which prunes padded butterflies. These operators never reassociate real
+/// arithmetic, but a Vulkan driver may, except across `settled`.
 namespace gpuconv::ir {
 
 Value operator-(Value a);
@@ -17,6 +18,9 @@ Value operator*(Value a, Value b);
 
 /// a * b + c for reals.
 Value multiplyAdd(Value a, Value b, Value c);
+
+/// The same real, for arithmetic whose order matters, such as a compensated sum.
+Value settled(Value a);
 
 /// To a real type.
 Value convert(Value a, Scalar type);

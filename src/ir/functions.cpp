@@ -1,6 +1,7 @@
 #include "ir/functions.hpp"
 
 #include "ir/reals.hpp"
+#include "support/wide.hpp"
 
 #include <cmath>
 #include <limits>
@@ -8,6 +9,9 @@
 
 namespace gpuconv::ir {
 namespace {
+
+using wide::halfPi;
+using wide::logOfTwo;
 
 constexpr double infinity = std::numeric_limits<double>::infinity();
 constexpr double notANumber = std::numeric_limits<double>::quiet_NaN();
@@ -19,10 +23,6 @@ bool isWide(Value a) {
 /// In the type of `like`.
 Value constant(Value like, double value) {
     return realConstant(*like.builder, value, like.type());
-}
-
-Value isFinite(Value a) {
-    return bitAnd(bitsOf(a), 0x7FFFFFFF) < (isWide(a) ? 0x7FF00000 : 0x7F800000);
 }
 
 /// A Vulkan driver may turn a selection into a minimum that drops a NaN, so NaNs do not find their own way
@@ -53,24 +53,16 @@ double alternating(int n) {
     return n % 2 == 0 ? 1 : -1;
 }
 
-/// A constant in more than double precision.
-struct Exact {
-    double high;
-    double low;
-};
-constexpr Exact halfPi{std::numbers::pi / 2, 6.123233995736766e-17};
-constexpr Exact logOfTwo{std::numbers::ln2, 2.3190468138462996e-17};
-
 /// a - n c, for a whole n. All pieces of c but the last have so few bits that their products with n are
-/// exact. It has no `multiplyAdd`: GLSL's `precise` does not keep a compiler from merging a chain of those.
-Value reduced(Value a, Value n, Exact c, int pieces) {
+/// exact.
+Value reduced(Value a, Value n, Wide c, int pieces) {
     const int bits = isWide(a) ? 24 : 9;
     for (int piece = 1; piece < pieces; ++piece) {
-        const double part = std::ldexp(std::trunc(std::ldexp(c.high, piece * bits - 1)), 1 - piece * bits);
-        c.high -= part;
-        a = a + n * constant(a, -part);
+        const double part = std::ldexp(std::trunc(std::ldexp(c.high(), piece * bits - 1)), 1 - piece * bits);
+        c = c - part;
+        a = settled(a + n * constant(a, -part));
     }
-    return a + n * constant(a, -(c.high + c.low));
+    return settled(a + n * constant(a, -c.high()));
 }
 
 /// The integer of a whole real within these bounds.
@@ -87,7 +79,7 @@ Value powerOfTwo(Value exponent, Scalar type) {
 
 /// sin(a + quarters pi / 2). Sine and cosine of one argument share nearly all of it.
 Value turnedSine(Value a, int quarters) {
-    const Value n = nearestWhole(a * constant(a, 1 / halfPi.high));
+    const Value n = nearestWhole(a * constant(a, 1 / halfPi.high()));
     const Value exact = reduced(a, n, halfPi, 4);
 
     // Where the argument is so large that nothing of it is left, the result is still bounded.
@@ -120,38 +112,40 @@ Value floor(Value a) {
 Value exponential(Value a) {
     const Value bound = constant(a, isWide(a) ? 750 : 110);
     const Value x = select(a < bound, select(-bound < a, a, -bound), bound);
-    const Value n = nearestWhole(x * constant(a, 1 / logOfTwo.high));
+    const Value n = nearestWhole(x * constant(a, 1 / logOfTwo.high()));
     const Value value = series(reduced(x, n, logOfTwo, 2), isWide(a) ? 14 : 8, overFactorial);
 
     // In two steps, the power overflows and underflows as the result does.
     const Value exponent = integerOf(n, 1100);
     const Value half = shiftedRight(exponent, 1);
-    return select(isNan(a), a, value * powerOfTwo(half, a.type()) * powerOfTwo(exponent - half, a.type()));
+    return select(isNan(a), a,
+                  settled(settled(value) * powerOfTwo(half, a.type())) *
+                      powerOfTwo(exponent - half, a.type()));
 }
 
 Value logarithm(Value a) {
     Builder& builder = *a.builder;
     const Value isTiny = a < constant(a, 0x1p-100);
     const Value isHuge = constant(a, 0x1p100) < a;
-    const Value scaled =
-        a * select(isTiny, constant(a, 0x1p64), select(isHuge, constant(a, 0x1p-64), constant(a, 1)));
+    const Value scaled = settled(
+        a * select(isTiny, constant(a, 0x1p64), select(isHuge, constant(a, 0x1p-64), constant(a, 1))));
 
     // The exponent that leaves m between 1 / sqrt 2 and sqrt 2.
     const Value bits = bitAnd(bitsOf(scaled * constant(a, std::numbers::sqrt2)), 0x7FFFFFFF);
     const Value exponent = isWide(a) ? shiftedRight(bits, 20) + -1023 : shiftedRight(bits, 23) + -127;
-    const Value m = scaled * powerOfTwo(-exponent, a.type());
+    const Value m = settled(scaled * powerOfTwo(-exponent, a.type()));
     const Value n = convert(exponent + select(isTiny, builder.integer(-64),
                                               select(isHuge, builder.integer(64), builder.integer(0))),
                             a.type());
 
     // log m = 2 atanh s.
-    const Value s = (m - constant(a, 1)) / (m + constant(a, 1));
+    const Value s = settled(m - constant(a, 1)) / (m + constant(a, 1));
     const Value ofMantissa = s * series(s * s, isWide(a) ? 11 : 5, [](int k) { return 2.0 / (2 * k + 1); });
-    const Value value = multiplyAdd(n, constant(a, logOfTwo.high), ofMantissa);
+    const Value value = multiplyAdd(n, constant(a, logOfTwo.high()), ofMantissa);
 
     const Value special = select(equal(a, constant(a, 0)), constant(a, -infinity),
                                  select(constant(a, 0) < a, a, constant(a, notANumber)));
-    return select(both(constant(a, 0) < a, a < constant(a, infinity)), value, special);
+    return select(both(constant(a, 0) < a, isFinite(a)), value, special);
 }
 
 Value sine(Value a) {
@@ -168,17 +162,17 @@ Value arcTangent(Value y, Value x) {
     const Value less = select(isSteep, absolute(x), absolute(y));
     const Value more = select(isSteep, absolute(y), absolute(x));
     const Value ratio =
-        select(equal(less, more), select(equal(more, constant(x, 0)), more, one), less / more);
+        select(equal(less, more), select(equal(more, constant(x, 0)), more, one), settled(less / more));
 
     // atan t = pi / 4 + atan((t - 1) / (t + 1)) brings the argument below tan(pi / 8).
     const Value isTurned = constant(x, std::numbers::sqrt2 - 1) < ratio;
-    const Value t = select(isTurned, (ratio - one) / (ratio + one), ratio);
+    const Value t = select(isTurned, settled(ratio - one) / (ratio + one), ratio);
     const Value near =
         t * series(t * t, isWide(x) ? 21 : 9, [](int k) { return alternating(k) / (2 * k + 1); });
 
-    Value angle = select(isTurned, constant(x, halfPi.high / 2) + near, near);
-    angle = select(isSteep, constant(x, halfPi.high) - angle, angle);
-    angle = select(isNegative(x), constant(x, 2 * halfPi.high) - angle, angle);
+    Value angle = select(isTurned, constant(x, halfPi.high() / 2) + near, near);
+    angle = select(isSteep, constant(x, halfPi.high()) - angle, angle);
+    angle = select(isNegative(x), constant(x, 2 * halfPi.high()) - angle, angle);
     return nanUnless(both(equal(x, x), equal(y, y)), select(isNegative(y), -angle, angle));
 }
 

@@ -34,6 +34,8 @@ enum class Op : std::uint8_t {
     MultiplyAdd, ///< a * b + c, rounded once.
     Divide,      ///< Of reals; or of integers that are not negative, as is `Remainder`.
     Remainder,
+    Settled, ///< The real a as it was rounded: no compiler may reorder the arithmetic before it with that
+             ///< after.
     SquareRoot,
     Round, ///< To a whole real, with ties to even.
     Floor,
@@ -42,7 +44,7 @@ enum class Op : std::uint8_t {
     BitAnd,
     ShiftLeft,
     ShiftRight, ///< It keeps the sign.
-    Less,
+    Less, ///< This and the next two are false for a NaN, even where the compiler assumes that there is none.
     LessOrEqual,
     Equal,
     And,

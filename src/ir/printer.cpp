@@ -32,13 +32,7 @@ public:
         if (dialect == Dialect::Vulkan) {
             shader_.emplace(kernel, descriptorBytes);
         }
-        for (const Instruction& instruction : kernel.code) {
-            for (const Id operand : instruction.operands) {
-                if (operand != none) {
-                    ++uses_[operand];
-                }
-            }
-        }
+        countUses();
     }
 
     std::string print() && {
@@ -58,6 +52,29 @@ public:
     }
 
 private:
+    /// Whether the dialect writes the instruction as nothing but its operand.
+    bool isTransparent(const Instruction& self) const {
+        return self.op == Op::Settled && spelling_.settled.front().empty();
+    }
+
+    /// Whether it is a comparison of reals that must first test their bits.
+    bool needsNanTest(const Instruction& self) const {
+        return (self.op == Op::Less || self.op == Op::LessOrEqual || self.op == Op::Equal) &&
+               isReal(kernel_.code[self.operands[0]].type) && !spelling_.isNumber.front().empty();
+    }
+
+    /// How often the text of each value is written. Users come after their operands.
+    void countUses() {
+        for (Id id = static_cast<Id>(kernel_.code.size()) - 1; id >= 0; --id) {
+            const Instruction& self = kernel_.code[id];
+            for (const Id operand : self.operands) {
+                if (operand != none) {
+                    uses_[operand] += isTransparent(self) ? uses_[id] : needsNanTest(self) ? 2 : 1;
+                }
+            }
+        }
+    }
+
     template <class... Args>
     void line(std::string_view pattern, const Args&... args) {
         const std::string text = fmt::format(fmt::runtime(pattern), args...);
@@ -70,9 +87,9 @@ private:
 
     std::string_view typeName(Scalar scalar) const { return spelling_.typeOf(scalar); }
     std::string typeName(const Buffer& buffer) const { return spelling_.typeOf(buffer); }
-    std::string_view precise(Scalar scalar) const { return isReal(scalar) ? spelling_.precise : ""; }
 
     void printHead() {
+        text_ += spelling_.preamble;
         if (kernel_.uses(Scalar::Float64)) {
             text_ += spelling_.float64Preamble;
         }
@@ -112,6 +129,24 @@ private:
         return {
             fmt::format("{} {} {}", operand(instruction, 0, left), symbol, operand(instruction, 1, tighter)),
             binding};
+    }
+
+    /// Under finite math, which is MoltenVK's default, a compiler may give any answer for a NaN.
+    Expression comparison(const Instruction& self, std::string_view symbol) const {
+        if (!needsNanTest(self)) {
+            return binary(self, symbol, Binding::Comparison);
+        }
+        const bool isSame = self.operands[0] == self.operands[1];
+        std::vector<std::string> tests;
+        for (int position = 0; position < (isSame ? 1 : 2); ++position) {
+            if (const Instruction& real = kernel_.code[self.operands[position]]; real.op != Op::Constant) {
+                tests.push_back(
+                    fmt::format(fmt::runtime(spelling_.isNumber[real.type == Scalar::Float64 ? 1 : 0]),
+                                operand(self, position)));
+            }
+        }
+        tests.push_back(binary(self, symbol, Binding::Comparison).text);
+        return {fmt::to_string(fmt::join(tests, " && ")), Binding::Logic};
     }
 
     Expression cast(std::string_view type, const Expression& value) const {
@@ -179,6 +214,9 @@ private:
             case Op::Subtract: return binary(self, "-", Binding::Sum);
             case Op::Multiply: return binary(self, "*", Binding::Product);
             case Op::MultiplyAdd: return call(spelling_.multiplyAdd, self.type, self);
+            case Op::Settled:
+                return isTransparent(self) ? values_[self.operands[0]]
+                                           : call(spelling_.settled, self.type, self);
             case Op::SquareRoot: return call(spelling_.squareRoot, self.type, self);
             case Op::Round: return call(spelling_.round, self.type, self);
             case Op::Floor: return call(spelling_.floor, self.type, self);
@@ -190,9 +228,9 @@ private:
             case Op::Divide:
                 return isReal(self.type) ? binary(self, "/", Binding::Product) : division(self, "/");
             case Op::Remainder: return division(self, "%");
-            case Op::Less: return binary(self, "<", Binding::Comparison);
-            case Op::LessOrEqual: return binary(self, "<=", Binding::Comparison);
-            case Op::Equal: return binary(self, "==", Binding::Comparison);
+            case Op::Less: return comparison(self, "<");
+            case Op::LessOrEqual: return comparison(self, "<=");
+            case Op::Equal: return comparison(self, "==");
             case Op::And: return binary(self, "&&", Binding::Logic);
             case Op::Or: return binary(self, "||", Binding::Logic);
             case Op::Select:
@@ -217,12 +255,12 @@ private:
     void printPure(Id id) {
         const Instruction& self = kernel_.code[id];
         Expression value = expression(self);
-        const bool isFree = self.op == Op::Constant || self.op == Op::Lane ||
+        const bool isFree = self.op == Op::Constant || self.op == Op::Lane || isTransparent(self) ||
                             (self.op == Op::Negate && values_[self.operands[0]].text.back() != ')');
         if (isFree || (uses_[id] == 1 && value.text.size() <= longestInlined)) {
             values_[id] = std::move(value);
         } else {
-            line("{}const {} {} = {};", precise(self.type), typeName(self.type), name(id), value.text);
+            line("const {} {} = {};", typeName(self.type), name(id), value.text);
         }
     }
 
@@ -276,16 +314,10 @@ private:
         for (int lane = 0; lane < buffer.width; ++lane) {
             scalars[lane] = operand(self, 2 + lane);
         }
-        std::string value = isReal(self.type) ? element(buffer, scalars)
-                            : buffer.packing == Packing::None
-                                ? cast(typeName(buffer), values_[self.operands[2]]).text
-                                : throughWord(buffer, typeName(buffer), values_[self.operands[2]]).text;
-
-        // The qualifier governs all that goes into a variable, so what is written inline needs one too.
-        if (!precise(self.type).empty()) {
-            line("{}const {} {} = {};", precise(self.type), typeName(buffer), name(id), value);
-            value = values_[id].text;
-        }
+        const std::string value = isReal(self.type) ? element(buffer, scalars)
+                                  : buffer.packing == Packing::None
+                                      ? cast(typeName(buffer), values_[self.operands[2]]).text
+                                      : throughWord(buffer, typeName(buffer), values_[self.operands[2]]).text;
         line("{}{}", guard(self),
              fmt::format(fmt::runtime(self.reuse == Reuse::None ? spelling_.storeOnce : "{} = {};"),
                          place(self), value));
@@ -322,9 +354,7 @@ private:
                 line(spelling_.hide, values_[id].text);
                 break;
             case Op::Variable:
-            case Op::Read:
-                line("{}{} {} = {};", precise(self.type), typeName(self.type), name(id), operand(self, 0));
-                break;
+            case Op::Read: line("{} {} = {};", typeName(self.type), name(id), operand(self, 0)); break;
             case Op::Assign: line("{} = {};", operand(self, 0), operand(self, 1)); break;
             case Op::If:
                 line("if ({}) {{", operand(self, 0));

@@ -9,6 +9,7 @@ namespace {
 
 constexpr Range anyWord{-0x1p31, 0x1p31 - 1};
 constexpr std::int32_t floatInfinity = 0x7F800000;
+constexpr std::int32_t doubleInfinity = 0x7FF00000; ///< Its upper 32 bits.
 constexpr std::int32_t allButSign = 0x7FFFFFFF;
 
 Value toFloat(Value bits) {
@@ -29,7 +30,8 @@ Value roundedByFloor(Value a) {
     const Value half = builder.real(0.5, a.type());
     const Value below = builder.pure(Op::Floor, a.type(), {a});
     const Value isOdd = builder.pure(Op::Floor, a.type(), {below * half}) < below * half;
-    const Value goesUp = either(half < a - below, both(isOdd, equal(a - below, half)));
+    const Value excess = settled(a - below);
+    const Value goesUp = either(half < excess, both(isOdd, equal(excess, half)));
     return select(goesUp, below + builder.real(1, a.type()), below);
 }
 
@@ -45,7 +47,7 @@ Value signOfHalf(Value a) {
 
 /// Rounds a double to odd, so that a further rounding of the float gives what one rounding would.
 Value narrowed(Value a) {
-    const Value narrow = convert(a, Scalar::Float32);
+    const Value narrow = settled(convert(a, Scalar::Float32));
     if (a.type() == Scalar::Float32) {
         return narrow;
     }
@@ -65,9 +67,11 @@ Value realConstant(Builder& builder, double value, Scalar type) {
         (isWide ? std::numeric_limits<double>::max() : std::numeric_limits<float>::max())) {
         return builder.real(value, type);
     }
-    const Value high = builder.integer((isWide ? 0x7FF00000 : floatInfinity) +
+    const Value high = builder.integer((isWide ? doubleInfinity : floatInfinity) +
                                        (std::isnan(value) ? (isWide ? 1 << 19 : 1 << 22) : 0));
-    const Value special = fromBits(high, builder.integer(0), type);
+
+    // A compiler that assumes finite math would drop a constant that it could see through.
+    const Value special = settled(fromBits(high, builder.integer(0), type));
     return value < 0 ? -special : special;
 }
 
@@ -98,6 +102,12 @@ Value shiftedRight(Value a, int places) {
 
 Value isNan(Value a) {
     return negation(equal(a, a));
+}
+
+Value isFinite(Value a) {
+    return a.isConstant() ? a.builder->boolean(true)
+                          : bitAnd(bitsOf(a), allButSign) <
+                                (a.type() == Scalar::Float64 ? doubleInfinity : floatInfinity);
 }
 
 Value absolute(Value a) {

@@ -18,6 +18,7 @@ Value shiftedLeft(Value a, int places);
 Value shiftedRight(Value a, int places);
 
 Value isNan(Value a);
+Value isFinite(Value a);
 Value absolute(Value a);
 
 /// Whether the sign bit is set, as in -0.

@@ -63,6 +63,13 @@ constexpr Spelling openCl{
     .unsignedIntegers = {"uint", "ulong"},
     .packed = {"", "char", "uchar", "short", "ushort", "uint"},
     .suffixes = {"", "", "L", "f", ""},
+    .preamble = R"(#ifdef GPUCONV_SLOW_FMA
+#define multiplyAdd mad
+#else
+#define multiplyAdd fma
+#endif
+
+)",
     .float64Preamble = "#pragma OPENCL EXTENSION cl_khr_fp64 : enable\n\n",
     .signature = "// For {2} resident work-groups\n__kernel __attribute__((reqd_work_group_size({1}, 1, "
                  "1)))\nvoid {0}",
@@ -74,12 +81,13 @@ constexpr Spelling openCl{
     .threadIndex = "(int)get_local_id(0)",
     .groupIndex = "(int)get_group_id(0)",
     .vector = "({0})({1})",
-    .multiplyAdd = {"fma({}, {}, {})", "fma({}, {}, {})"},
+    .multiplyAdd = {"multiplyAdd({}, {}, {})", "fma({}, {}, {})"},
     .squareRoot = {"sqrt({})", "sqrt({})"},
     .round = {"rint({})", "rint({})"},
     .floor = {"floor({})", "floor({})"},
     .bits = {"as_int({})", "(int)(as_long({}) >> 32)"},
     .fromBits = {"as_float({})", "as_double(upsample({}, (uint)({})))"},
+    .isNumber = {"as_uint({0}) << 1 <= 0xFF000000u", "as_ulong({0}) << 1 <= 0xFFE0000000000000UL"},
     .hide = "{0} += (int)get_group_id(1);",
     .prefetch = "prefetch({0}, 1);",
     .keepRolled = "#pragma unroll 1",
@@ -94,7 +102,9 @@ mem_fence(CLK_GLOBAL_MEM_FENCE);
 #endif)",
 };
 
-/// It has no inline assembly, but the compiler cannot know that a push constant is 0.
+/// It has no inline assembly, but the compiler cannot know that a push constant is 0. That also settles
+/// reals. The qualifier `precise` would too, but on the way to Metal each precise operation becomes a call of
+/// a function that is not optimised.
 constexpr Spelling glsl{
     .scalars = {"bool", "int", "int64_t", "float", "double"},
     .vectors = {"bvec", "ivec", "i64vec", "vec", "dvec"},
@@ -102,7 +112,6 @@ constexpr Spelling glsl{
     .packed = {"", "int8_t", "uint8_t", "int16_t", "uint16_t", "uint"},
     .suffixes = {"", "", "L", "f", "LF"},
     .castsByCall = true,
-    .precise = "precise ",
     .restrict = "restrict ",
     .argument = "call.{0}Value",
     .threadIndex = "int(gl_LocalInvocationID.x)",
@@ -114,6 +123,10 @@ constexpr Spelling glsl{
     .floor = {"floor({})", "floor({})"},
     .bits = {"floatBitsToInt({})", "int(unpackDouble2x32({}).y)"},
     .fromBits = {"intBitsToFloat({})", "packDouble2x32(uvec2({1}, {0}))"},
+    .settled = {"intBitsToFloat(floatBitsToInt({}) ^ call.zero)",
+                "packDouble2x32(unpackDouble2x32({}) ^ uint(call.zero))"},
+    .isNumber = {"floatBitsToUint({0}) << 1 <= 0xFF000000u",
+                 "(unpackDouble2x32({0}).y << 1 | min(unpackDouble2x32({0}).x, 1u)) <= 0xFFE00000u"},
     .hide = "{0} += call.zero;",
     .prefetch = "",
     .keepRolled = "[[dont_unroll]]",

@@ -18,9 +18,9 @@ struct Spelling {
     std::array<std::string_view, 6> packed;           ///< By `Packing`.
     std::array<std::string_view, 5> suffixes;         ///< Of a literal, by `Scalar`.
     bool castsByCall = false;                         ///< `type(a)`, not `(type)a`.
-    std::string_view precise; ///< Keeps a real from being reassociated; empty where none ever is.
 
     // The head of a function. GLSL has a `ShaderInterface` instead.
+    std::string_view preamble;
     std::string_view float64Preamble;
     std::string_view signature; ///< name, threads, resident groups
     std::string_view parameter; ///< "const " or nothing, type, restrict or nothing, name
@@ -41,6 +41,8 @@ struct Spelling {
     Function floor;
     Function bits;
     Function fromBits;
+    Function settled;  ///< Empty where the compiler keeps the order of real arithmetic anyway.
+    Function isNumber; ///< Tests the bits for NaN; empty where comparisons can be trusted with one.
 
     std::string_view hide;       ///< name of an int; may be empty
     std::string_view prefetch;   ///< address; may be empty

@@ -19,9 +19,12 @@ struct SpeedHints {
     std::int64_t sharedBytesPerUnit = 64 << 10; ///< Shared among a unit's resident work-groups.
     int registersPerUnit = 65536;
     int threadsPerUnit = 2048;
-    double bytesPerCycle = 8;    ///< Peak memory bandwidth, for one unit.
-    double float64Slowdown = 2;  ///< The time of a double operation over that of a float one.
-    std::int64_t cacheBytes = 0; ///< Of the last level, if it is known.
+    double bytesPerCycle = 8;     ///< Peak memory bandwidth, for one unit.
+    double float64Slowdown = 2;   ///< The time of a double operation over that of a float one.
+    std::int64_t cacheBytes = 0;  ///< Of the last level, if it is known.
+    int registersPerThread = 255; ///< The device's own limit, before anything lowers it.
+    double registerDemand =
+        1; ///< The registers that its compiler takes for a pass, over those that NVIDIA's takes.
 };
 
 /// All that planning and printing need to know of a device.

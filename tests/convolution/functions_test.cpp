@@ -214,6 +214,31 @@ TEST_CASE("Comparisons, min and max know NaN, and select leaks none", "[function
         });
 }
 
+TEST_CASE("A formula is computed in the order that it is written", "[functions]") {
+    const Type type = GENERATE(Type::Float32, Type::Float64);
+    const Real huge = trials::isDouble(type) ? 0x1p600L : 0x1p80L;
+    const auto factor = static_cast<double>(1 / huge);
+    checkElementwise(
+        type, Column(type, Reals{huge, -huge}), Column(type, Reals{1, 3}),
+        {
+            {"a + b - a", type, [](const Expr& a, const Expr& b) { return a + b - a; },
+             [](Exact, Exact) { return 0; }},
+            {"two tiny factors", type, [=](const Expr& a, const Expr&) { return a * factor * factor; },
+             [=](Exact a, Exact) { return a / huge / huge; }},
+        });
+}
+
+TEST_CASE("A NaN whose only mark is in its lowest bits is one too", "[functions]") {
+    const std::array<std::uint64_t, 2> bits{0x7FF00000000007A2, 0xFFF0000000000001};
+    const Column a = Column::ofBytes(Type::Float64, bits.data(), 2);
+    checkElementwise(
+        Type::Float64, a, Column(Type::Float64, Reals{1, 2}),
+        {
+            ofReals("!=", Type::Float64, exactly, [](auto& a, auto&) { return select(a != a, 1.0, 0.0); }),
+            castTo(Type::Int16, Type::Float64),
+        });
+}
+
 TEST_CASE("Complex functions are within a few units in the last place", "[functions]") {
     const Type real = GENERATE(Type::Float32, Type::Float64);
     const Type type = trials::complexTypeOf(real);

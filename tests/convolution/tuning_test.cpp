@@ -1,3 +1,4 @@
+#include "support/any_schedule.hpp"
 #include "support/catch.hpp"
 #include "support/data.hpp"
 #include "support/fixtures.hpp"
@@ -30,12 +31,20 @@ std::string replaced(std::string text, const std::string& from, const std::strin
     return text;
 }
 
+void nameTuningFile(const std::string& name) {
+#ifdef _WIN32
+    _putenv_s("GPUCONV_TUNING", name.c_str());
+#else
+    setenv("GPUCONV_TUNING", name.c_str(), 1);
+#endif
+}
+
 /// A tuning file of its own.
 struct Tuning {
-    Tuning() { setenv("GPUCONV_TUNING", file.c_str(), 1); }
+    Tuning() { nameTuningFile(file.string()); }
     Tuning(const Tuning&) = delete;
     Tuning& operator=(const Tuning&) = delete;
-    ~Tuning() { setenv("GPUCONV_TUNING", "off", 1); }
+    ~Tuning() { nameTuningFile("off"); }
 
     PlanInfo plan() const { return Convolution(testDevice(), spec).info(); }
 
@@ -90,6 +99,33 @@ TEST_CASE_METHOD(Tuning, "A measured plan is right, and later plans take it from
     CHECK(reports.empty());
     measure(TuningOptions(options).seconds(1e-3).again());
     CHECK_FALSE(reports.empty());
+}
+
+TEST_CASE_METHOD(Tuning, "An entry for 255 registers serves a device that has another number", "[tuning]") {
+    spec = ConvolutionSpec(Type::ComplexFloat32, {4, 1600}, {1600}).mode(Mode::Circular);
+    Convolution(withRegistersOf(testDevice(), "opencl"),
+                ConvolutionSpec(spec).effort(Effort::Measure, TuningOptions().seconds(1e-3)));
+
+    // No such butterfly is planned for 128 registers.
+    const std::string measured = contentsOf(file);
+    REQUIRE(measured.find("registers=255 | ") != std::string::npos);
+    write(file, measured.substr(0, measured.rfind(" | ")) +
+                    " | fft 1 1600 pass complex 1 40 1 40 whole 1 1 1 1 threads 64 1 end\n");
+
+    const Device device = withRegistersOf(testDevice(), GENERATE("xe-hpg", "gfx1100"));
+    const std::vector<float> input = randomFloats(2 * 4 * 1600, 1);
+    const std::vector<float> taps = randomFloats(2 * 1600, 2);
+    const auto resultOn = [&](const Device& each, bool isTuned) {
+        Convolution convolution(each, spec);
+        CHECK(convolution.info().isTuned() == isTuned);
+        std::vector<float> output(input.size());
+        convolution.setKernel(ConstView(taps.data(), Type::ComplexFloat32, 1600))
+            .apply(ConstView(input.data(), Type::ComplexFloat32, 6400),
+                   View(output.data(), Type::ComplexFloat32, 6400));
+        return output;
+    };
+    CHECK(relativeDistance(resultOn(device, true), resultOn(device.withLimits("registers=100"), false)) <
+          2e-6);
 }
 
 TEST_CASE_METHOD(Tuning, "Transforms and plans with operations are measured too", "[tuning]") {

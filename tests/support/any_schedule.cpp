@@ -2,6 +2,7 @@
 
 #include "access.hpp"
 #include "fusion/suitability.hpp"
+#include "support/named_targets.hpp"
 #include "tuning/notation.hpp"
 
 #include <cstdlib>
@@ -40,6 +41,13 @@ Device withAnySchedule(const Device& device) {
     auto state = detail::Access::state(device);
     state.chooser = anySchedule;
     state.target.canRelay = canRelay(device) || std::getenv("GPUCONV_TEST_RELAYS") != nullptr;
+    return detail::Access::device(state);
+}
+
+Device withRegistersOf(const Device& device, std::string_view target) {
+    auto state = detail::Access::state(device);
+    state.target.speed = namedTarget(target).speed;
+    state.target.limits.registers = state.info.limits.registers = state.target.speed.registersPerThread;
     return detail::Access::device(state);
 }
 

@@ -111,6 +111,12 @@ void Column::set(std::int64_t i, Exact value) {
     });
 }
 
+Column Column::ofBytes(Type type, const void* elements, std::int64_t count) {
+    Column column(type, count);
+    std::memcpy(column.bytes_.data(), elements, column.bytes_.size());
+    return column;
+}
+
 Column Column::ofEveryPattern(Type type) {
     Column column(type, std::int64_t{1} << (8 * sizeOf(type)));
     for (std::size_t i = 0; i < column.bytes_.size(); ++i) {

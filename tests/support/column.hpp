@@ -33,6 +33,8 @@ public:
 
     bool operator==(const Column&) const = default;
 
+    static Column ofBytes(Type type, const void* elements, std::int64_t count);
+
     /// Each bit pattern of a type of one or two bytes.
     static Column ofEveryPattern(Type type);
 

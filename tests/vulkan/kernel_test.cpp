@@ -1,4 +1,5 @@
 #include "access.hpp"
+#include "backend/vulkan/device.hpp"
 #include "ir/arithmetic.hpp"
 #include "ir/printer.hpp"
 #include "support/data.hpp"
@@ -98,15 +99,30 @@ TEST_CASE("32 arrays at odd offsets, and 16 numbers of both widths, reach a kern
     CHECK(output.read<float>() == expected);
 }
 
-TEST_CASE("Real arithmetic is not reassociated", "[kernels]") {
+TEST_CASE("Real arithmetic is not reassociated across a settled value", "[kernels]") {
     const Buffer buffer = onDevice({1e8F, 1, 7});
     Sketch sketch(1, 1);
     const int array = sketch.array(buffer);
     const ir::Value large = sketch.load(array, sketch.builder.integer(0));
     const ir::Value small = sketch.load(array, sketch.builder.integer(1));
-    sketch.store(array, sketch.builder.integer(2), large + small - large);
+    sketch.store(array, sketch.builder.integer(2), settled(large + small) - large);
     sketch.run();
     CHECK(buffer.read<float>().back() == 0);
+}
+
+TEST_CASE("A kernel asks to keep NaNs and infinities where the device offers that", "[kernels]") {
+    ir::Builder builder("sketch", 1, 1);
+    const auto kernel = std::make_shared<ir::Kernel>(std::move(builder).finish(1));
+    auto& device = dynamic_cast<backend::vulkan::VulkanDevice&>(Access::backend(testDevice()));
+    const backend::Binary binary =
+        device.compile({kernel->name, ir::print(*kernel, Dialect::Vulkan), 1, 0, kernel});
+
+    // The last two words of "OpExecutionMode %main SignedZeroInfNanPreserve 32".
+    constexpr std::array<std::uint32_t, 2> words{4461, 32};
+    const bool isDeclared = binary.find(std::string_view(reinterpret_cast<const char*>(words.data()),
+                                                         sizeof words)) != std::string::npos;
+    CHECK(isDeclared ==
+          (device.context()->physical.floatControls.shaderSignedZeroInfNanPreserveFloat32 != VK_FALSE));
 }
 
 TEST_CASE("A barrier orders the accesses to an array too", "[kernels]") {

@@ -24,6 +24,7 @@ enum class Feature {
     BufferDeviceAddress,      ///< For arrays beyond `maxStorageBufferRange`.
     StorageBuffer16BitAccess, ///< For arrays of 16-bit types.
     StorageBuffer8BitAccess,  ///< For arrays of 8-bit types.
+    ShaderFloatControls,      ///< Lets kernels ask the driver to keep infinities, NaNs and signed zeros.
 };
 
 /// The caller's device, of Vulkan 1.1 or later. Later releases may append fields.

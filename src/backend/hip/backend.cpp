@@ -5,6 +5,7 @@
 #include "backend/hip/status.hpp"
 #include "backend/host_state.hpp"
 #include "backend/module_api/device.hpp"
+#include "support/architectures.hpp"
 #include "support/fail.hpp"
 
 #include <algorithm>
@@ -36,29 +37,13 @@ std::string nameOf(int device) {
     return name.front() != '\0' ? name.data() : architectureOf(device);
 }
 
-DeviceLimits limitsOf(int device) {
-    std::size_t memoryBytes = 0;
-    check(runtime().deviceTotalMem(&memoryBytes, device), "read a device's memory size");
-
-    return {
-        .sharedBytes = sharedBytesOf(device),
-        .threads = attributeOf(device, hipDeviceAttributeMaxThreadsPerBlock),
-        .registers = 255,
-        .memoryBytes = static_cast<std::int64_t>(memoryBytes),
-        .allocationBytes = static_cast<std::int64_t>(memoryBytes),
-        .float64 = true,
-    };
-}
-
-SpeedHints speedOf(int device) {
-    const bool isRdna = architectureOf(device).starts_with("gfx1");
+SpeedHints nvidiaSpeedOf(int device) {
     SpeedHints speed{
         .units = attributeOf(device, hipDeviceAttributeMultiprocessorCount),
         .lanes = attributeOf(device, hipDeviceAttributeWarpSize),
         .sharedBytesPerUnit = std::max(
             sharedBytesOf(device), attributeOf(device, hipDeviceAttributeMaxSharedMemoryPerMultiprocessor)),
         .threadsPerUnit = attributeOf(device, hipDeviceAttributeMaxThreadsPerMultiProcessor),
-        .float64Slowdown = isRdna ? 16.0 : 2.0,
         .cacheBytes = attributeOf(device, hipDeviceAttributeL2CacheSize),
     };
 
@@ -70,6 +55,27 @@ SpeedHints speedOf(int device) {
         speed.bytesPerCycle = bandwidth / clock / speed.units;
     }
     return speed;
+}
+
+SpeedHints speedOf(int device) {
+    const std::string architecture = architectureOf(device);
+    return architecture.starts_with("gfx")
+               ? architectures::amd(architecture, attributeOf(device, hipDeviceAttributeMultiprocessorCount))
+               : nvidiaSpeedOf(device);
+}
+
+DeviceLimits limitsOf(int device) {
+    std::size_t memoryBytes = 0;
+    check(runtime().deviceTotalMem(&memoryBytes, device), "read a device's memory size");
+
+    return {
+        .sharedBytes = sharedBytesOf(device),
+        .threads = attributeOf(device, hipDeviceAttributeMaxThreadsPerBlock),
+        .registers = speedOf(device).registersPerThread,
+        .memoryBytes = static_cast<std::int64_t>(memoryBytes),
+        .allocationBytes = static_cast<std::int64_t>(memoryBytes),
+        .float64 = true,
+    };
 }
 
 std::vector<Description> list() {

@@ -1,5 +1,7 @@
 #include "backend/opencl/description.hpp"
 
+#include "support/architectures.hpp"
+
 #include <algorithm>
 #include <array>
 
@@ -13,6 +15,10 @@ constexpr cl_device_info nvidiaCapabilityMinor = 0x4001;
 constexpr cl_device_info nvidiaWarpSize = 0x4003;
 
 constexpr cl_uint amdVendor = 0x1002;
+constexpr cl_uint intelVendor = 0x8086;
+
+/// From cl_intel_required_subgroup_size, which older headers lack.
+constexpr cl_device_info intelSubgroupSizes = 0x4108;
 
 /// NVIDIA's driver keeps a few bytes of the local memory that it reports, and alignment takes some more.
 constexpr std::int64_t nvidiaLocalSlack = 64;
@@ -50,7 +56,6 @@ DeviceLimits limitsOf(cl_device_id device) {
     return {
         .sharedBytes = bytes(CL_DEVICE_LOCAL_MEM_SIZE) - (isNvidia(device) ? nvidiaLocalSlack : 0),
         .threads = static_cast<std::int64_t>(threads),
-        .registers = 255,
         .memoryBytes = bytes(CL_DEVICE_GLOBAL_MEM_SIZE),
         .allocationBytes = bytes(CL_DEVICE_MAX_MEM_ALLOC_SIZE),
         .float64 = deviceProperty<cl_device_fp_config>(device, CL_DEVICE_DOUBLE_FP_CONFIG) != 0,
@@ -73,12 +78,36 @@ SpeedHints nvidiaSpeedOf(cl_device_id device) {
     };
 }
 
-SpeedHints speedOf(cl_device_id device, const DeviceLimits& limits) {
-    SpeedHints speed = isNvidia(device) ? nvidiaSpeedOf(device) : SpeedHints{};
-    speed.units = static_cast<int>(deviceProperty<cl_uint>(device, CL_DEVICE_MAX_COMPUTE_UNITS));
-    if (deviceProperty<cl_uint>(device, CL_DEVICE_VENDOR_ID) == amdVendor) {
-        speed.lanes = 64;
+/// Intel's driver counts vector engines. A core has 16 of them, or 8 that are twice as wide.
+SpeedHints intelSpeedOf(cl_device_id device, int engines) {
+    const bool tellsSizes =
+        deviceText(device, CL_DEVICE_EXTENSIONS).find("cl_intel_required_subgroup_size") != std::string::npos;
+    const std::vector<std::size_t> sizes =
+        tellsSizes ? queryArray<std::size_t>(loader().getDeviceInfo, device, intelSubgroupSizes)
+                   : std::vector<std::size_t>();
+    const int leastLanes = sizes.empty() ? 8 : static_cast<int>(std::ranges::min(sizes));
+    return architectures::intel(leastLanes, std::max(engines * leastLanes / 128, 1));
+}
+
+SpeedHints vendorSpeedOf(cl_device_id device) {
+    const auto units = static_cast<int>(deviceProperty<cl_uint>(device, CL_DEVICE_MAX_COMPUTE_UNITS));
+    const cl_uint gpuVendor = isCpu(device) ? 0 : deviceProperty<cl_uint>(device, CL_DEVICE_VENDOR_ID);
+    if (gpuVendor == amdVendor) {
+        return architectures::amd(deviceText(device, CL_DEVICE_NAME), units);
     }
+    if (gpuVendor == intelVendor) {
+        return intelSpeedOf(device, units);
+    }
+    if (!isCpu(device) && deviceText(device, CL_DEVICE_NAME).starts_with("Apple")) {
+        return architectures::apple(units);
+    }
+    SpeedHints speed = isNvidia(device) ? nvidiaSpeedOf(device) : SpeedHints{};
+    speed.units = units;
+    return speed;
+}
+
+SpeedHints speedOf(cl_device_id device, const DeviceLimits& limits) {
+    SpeedHints speed = vendorSpeedOf(device);
 
     // A unit holds at least one work-group of the largest kind.
     speed.sharedBytesPerUnit = std::max(speed.sharedBytesPerUnit, limits.sharedBytes);
@@ -96,13 +125,12 @@ bool isUsable(cl_device_id device) {
 }
 
 Description describe(cl_device_id device) {
-    const DeviceLimits limits = limitsOf(device);
+    DeviceLimits limits = limitsOf(device);
+    const SpeedHints speed = speedOf(device, limits);
+    limits.registers = speed.registersPerThread;
     return {deviceText(device, CL_DEVICE_NAME),
             isCpu(device) ? DeviceKind::Cpu : DeviceKind::Gpu,
-            {.dialect = Dialect::OpenCl,
-             .limits = limits,
-             .speed = speedOf(device, limits),
-             .canRelay = isNvidia(device)}};
+            {.dialect = Dialect::OpenCl, .limits = limits, .speed = speed, .canRelay = isNvidia(device)}};
 }
 
 } // namespace gpuconv::backend::opencl

@@ -121,6 +121,9 @@ Context::Handle createDevice(const PhysicalDevice& physical, const Features& fea
     if (physical.extensions.has(portabilitySubset)) {
         extensions.push_back(portabilitySubset);
     }
+    if (features.floatControls) {
+        extensions.push_back(VK_KHR_SHADER_FLOAT_CONTROLS_EXTENSION_NAME);
+    }
 
     const VkPhysicalDeviceFeatures core{.shaderFloat64 = features.float64, .shaderInt64 = features.int64};
     VkPhysicalDevice16BitStorageFeatures halves{.sType =
@@ -192,6 +195,7 @@ std::unique_ptr<Device> open(int index) {
     Features features = physical.supported;
     features.addresses &= physical.extensions.has(VK_KHR_BUFFER_DEVICE_ADDRESS_EXTENSION_NAME);
     features.storage8 &= physical.extensions.has(VK_KHR_8BIT_STORAGE_EXTENSION_NAME);
+    features.floatControls &= physical.extensions.has(VK_KHR_SHADER_FLOAT_CONTROLS_EXTENSION_NAME);
     const auto context = std::make_shared<Context>(
         physical, createDevice(physical, features, family, queueCount), features, family);
     context->isOwn = true;

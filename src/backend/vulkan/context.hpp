@@ -28,6 +28,14 @@ struct Context {
     /// Whether destructors must leave the driver alone.
     bool isAbandoned() const { return hasInheritedDrivers() || (isOwn && isExiting()); }
 
+    /// Whether a kernel may ask that reals of 32 or 64 bits keep their signed zeros, infinities and NaNs.
+    bool preservesSpecials(int bits) const {
+        const VkPhysicalDeviceFloatControlsProperties& offered = physical.floatControls;
+        return enabled.floatControls &&
+               (bits == 64 ? offered.shaderSignedZeroInfNanPreserveFloat64
+                           : offered.shaderSignedZeroInfNanPreserveFloat32) != VK_FALSE;
+    }
+
     PhysicalDevice physical;
     Handle handle;
     DeviceApi api;

@@ -5,6 +5,8 @@
 #include "backend/vulkan/memory.hpp"
 #include "backend/vulkan/pipeline.hpp"
 
+#include <fmt/format.h>
+
 #include <algorithm>
 
 namespace gpuconv::backend::vulkan {
@@ -99,8 +101,9 @@ std::string VulkanDevice::compilerName() {
 }
 
 std::string VulkanDevice::compilerIdentity() {
-    return compilerVersion() + "; SPIR-V 1.3; descriptors of " +
-           std::to_string(context_->physical.limits().maxStorageBufferRange) + " bytes";
+    return fmt::format("{}; SPIR-V 1.3; descriptors of {} bytes; preserves specials: {}, {}",
+                       compilerVersion(), context_->physical.limits().maxStorageBufferRange,
+                       context_->preservesSpecials(32), context_->preservesSpecials(64));
 }
 
 Binary VulkanDevice::compile(const KernelSource& source) {

@@ -1,6 +1,7 @@
 #include "backend/vulkan/physical_device.hpp"
 
 #include "ir/shader_interface.hpp"
+#include "support/architectures.hpp"
 #include "support/fail.hpp"
 
 #include <algorithm>
@@ -11,6 +12,8 @@ namespace {
 
 constexpr std::uint32_t nvidiaVendor = 0x10DE;
 constexpr std::uint32_t amdVendor = 0x1002;
+constexpr std::uint32_t intelVendor = 0x8086;
+constexpr std::uint32_t appleVendor = 0x106B;
 
 /// glslang's own limit on a work-group's width.
 constexpr std::uint32_t mostThreads = 1024;
@@ -50,6 +53,8 @@ Features featuresOf(const PhysicalDevice& device) {
             device, VK_STRUCTURE_TYPE_PHYSICAL_DEVICE_8BIT_STORAGE_FEATURES);
         features.storage8 = bytes.storageBuffer8BitAccess != VK_FALSE;
     }
+    features.floatControls =
+        hasVulkan12 || device.extensions.has(VK_KHR_SHADER_FLOAT_CONTROLS_EXTENSION_NAME);
     return features;
 }
 
@@ -98,15 +103,33 @@ SpeedHints nvidiaSpeed(const PhysicalDevice& device) {
     return speed;
 }
 
+/// Vulkan does not name the architecture, so a card counts as the commonest one with units like its own.
 SpeedHints amdSpeed(const PhysicalDevice& device) {
-    SpeedHints speed{.lanes = 64};
-    if (device.extensions.has(VK_AMD_SHADER_CORE_PROPERTIES_EXTENSION_NAME)) {
-        const auto core = query<VkPhysicalDeviceShaderCorePropertiesAMD>(
-            device, VK_STRUCTURE_TYPE_PHYSICAL_DEVICE_SHADER_CORE_PROPERTIES_AMD);
-        speed.units = static_cast<int>(core.shaderEngineCount * core.shaderArraysPerEngineCount *
-                                       core.computeUnitsPerShaderArray);
+    if (!device.extensions.has(VK_AMD_SHADER_CORE_PROPERTIES_EXTENSION_NAME)) {
+        return architectures::amd("", SpeedHints().units);
     }
+    const auto core = query<VkPhysicalDeviceShaderCorePropertiesAMD>(
+        device, VK_STRUCTURE_TYPE_PHYSICAL_DEVICE_SHADER_CORE_PROPERTIES_AMD);
+    const auto units = static_cast<int>(core.shaderEngineCount * core.shaderArraysPerEngineCount *
+                                        core.computeUnitsPerShaderArray);
+    const bool isRdna = core.simdPerComputeUnit == 2;
+    const bool isDiscrete = device.properties.deviceType == VK_PHYSICAL_DEVICE_TYPE_DISCRETE_GPU;
+    SpeedHints speed = isRdna ? architectures::amd(isDiscrete ? "gfx1102" : "gfx1103", std::max(units / 2, 1))
+                              : architectures::amd("", std::max(units, 1));
+    speed.lanes = 64; // On RDNA too, a driver may choose wavefronts of 64.
     return speed;
+}
+
+/// Neither Intel's driver nor Apple's tells the number of cores, so it is that of a middling GPU of theirs.
+SpeedHints vendorSpeed(const PhysicalDevice& device) {
+    constexpr int middlingCores = 16;
+    switch (device.properties.vendorID) {
+        case nvidiaVendor: return nvidiaSpeed(device);
+        case amdVendor: return amdSpeed(device);
+        case intelVendor: return architectures::intel(8, middlingCores);
+        case appleVendor: return architectures::apple(middlingCores);
+        default: return {};
+    }
 }
 
 } // namespace
@@ -120,6 +143,10 @@ PhysicalDevice::PhysicalDevice(const Instance& owner, VkPhysicalDevice device)
         fail(ErrorCode::DeviceUnavailable, "{} has Vulkan 1.0; gpuconv needs 1.1", properties.deviceName);
     }
     supported = featuresOf(*this);
+    if (supported.floatControls) {
+        floatControls = query<VkPhysicalDeviceFloatControlsProperties>(
+            *this, VK_STRUCTURE_TYPE_PHYSICAL_DEVICE_FLOAT_CONTROLS_PROPERTIES);
+    }
 
     std::uint32_t count = 0;
     instance.getQueueFamilyProperties(handle, &count, nullptr);
@@ -138,10 +165,12 @@ Description PhysicalDevice::describe(const Features& enabled) const {
     const std::uint32_t threads =
         std::min({limits().maxComputeWorkGroupInvocations, limits().maxComputeWorkGroupSize[0], mostThreads});
 
-    Target target{.dialect = Dialect::Vulkan, .subgroupSize = consecutiveSubgroupSize(*this)};
+    Target target{.dialect = Dialect::Vulkan,
+                  .subgroupSize = consecutiveSubgroupSize(*this),
+                  .speed = vendorSpeed(*this)};
     target.limits = {.sharedBytes = limits().maxComputeSharedMemorySize,
                      .threads = threads,
-                     .registers = 255,
+                     .registers = target.speed.registersPerThread,
                      .memoryBytes = memoryBytes,
                      .allocationBytes = allocationBytes,
                      .float64 = enabled.float64,
@@ -151,11 +180,6 @@ Description PhysicalDevice::describe(const Features& enabled) const {
 
     // A unit holds at least one work-group of the largest kind.
     SpeedHints& speed = target.speed;
-    if (properties.vendorID == nvidiaVendor) {
-        speed = nvidiaSpeed(*this);
-    } else if (properties.vendorID == amdVendor) {
-        speed = amdSpeed(*this);
-    }
     speed.sharedBytesPerUnit = std::max(speed.sharedBytesPerUnit, target.limits.sharedBytes);
     speed.threadsPerUnit = std::max(speed.threadsPerUnit, static_cast<int>(threads));
 

@@ -12,6 +12,7 @@ struct Features {
     bool addresses = false;
     bool storage16 = false;
     bool storage8 = false;
+    bool floatControls = false;
 };
 
 /// What a GPU offers, read once.
@@ -34,8 +35,9 @@ struct PhysicalDevice {
     VkPhysicalDeviceMemoryProperties memory{};
     std::vector<VkQueueFamilyProperties> families;
     Features supported;
-    std::int64_t memoryBytes = 0;     ///< Of the heap that buffers come from.
-    std::int64_t allocationBytes = 0; ///< The largest buffer.
+    VkPhysicalDeviceFloatControlsProperties floatControls{}; ///< All false where it is not supported.
+    std::int64_t memoryBytes = 0;                            ///< Of the heap that buffers come from.
+    std::int64_t allocationBytes = 0;                        ///< The largest buffer.
 };
 
 } // namespace gpuconv::backend::vulkan

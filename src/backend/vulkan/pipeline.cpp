@@ -134,15 +134,32 @@ Owned<VkShaderModule> createModule(const Context& context, const std::string& na
     return {context, "load SPIR-V", info, context.api.createShaderModule, context.api.destroyShaderModule};
 }
 
+/// GLSL that declares the execution mode SignedZeroInfNanPreserve, for reals of so many bits. Without it a
+/// driver may assume that all are finite. GLSL has no word for it, only SPIR-V's numbers.
+std::string preservingSpecials(int bits) {
+    constexpr int capability = 4466;
+    constexpr int executionMode = 4461;
+    return fmt::format(
+        "#extension GL_EXT_spirv_intrinsics : require\n"
+        "spirv_execution_mode(extensions = [\"SPV_KHR_float_controls\"], capabilities = [{}], {}, {});\n",
+        capability, executionMode, bits);
+}
+
 } // namespace
 
 Binary compileFor(const Context& context, const KernelSource& source) {
-    if (!checkedInterface(context, source).usesAddresses) {
-        return compileGlsl(source.name, source.text);
+    // The source's text was printed for the widest descriptors that there are.
+    const ir::ShaderInterface shader = checkedInterface(context, source);
+    std::string text = shader.usesAddresses ? ir::print(*source.ir, Dialect::Vulkan,
+                                                        context.physical.limits().maxStorageBufferRange)
+                                            : source.text;
+    if (context.preservesSpecials(32)) {
+        text += preservingSpecials(32);
     }
-    // The text was printed for the widest descriptors that there are.
-    return compileGlsl(
-        source.name, ir::print(*source.ir, Dialect::Vulkan, context.physical.limits().maxStorageBufferRange));
+    if (context.preservesSpecials(64) && shader.usesFloat64) {
+        text += preservingSpecials(64);
+    }
+    return compileGlsl(source.name, text);
 }
 
 Pipeline::Pipeline(SharedContext context, const KernelSource& source, const Binary& binary)

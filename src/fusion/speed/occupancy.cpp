@@ -56,6 +56,11 @@ std::int64_t neededRegisters(const Pass& pass) {
            perValue * heldChannels * bins * rounds + keptRegisters(pass);
 }
 
+/// The registers that the target's compiler takes where NVIDIA's takes so many.
+std::int64_t onTarget(std::int64_t registers, const Target& target) {
+    return static_cast<std::int64_t>(static_cast<double>(registers) * target.speed.registerDemand);
+}
+
 /// For each thread of a work-group that has its unit to itself.
 std::int64_t availableRegisters(const Pass& pass, const Target& target) {
     const std::int64_t warps = ceilDivide(ceilDivide(pass.threads, target.speed.lanes), schedulers);
@@ -70,9 +75,20 @@ std::int64_t sharedBytesOf(const Pass& pass) {
 
 } // namespace
 
+Target withDefaultRegisters(Target target) {
+    constexpr SpeedHints defaults;
+    if (target.limits.registers == target.speed.registersPerThread) {
+        target.limits.registers = defaults.registersPerThread;
+    }
+    target.speed.registersPerThread = defaults.registersPerThread;
+    target.speed.registersPerUnit = defaults.registersPerUnit;
+    target.speed.registerDemand = defaults.registerDemand;
+    return target;
+}
+
 int mostBins(Type type, const Target& target) {
     int bins = isDouble(type) ? 25 : 40;
-    while (bins > 2 && registersFor(bins, type, false) > target.limits.registers) {
+    while (bins > 2 && onTarget(registersFor(bins, type, false), target) > target.limits.registers) {
         --bins;
     }
     return bins;
@@ -100,17 +116,18 @@ std::int64_t largestTile(Type type, const Target& target) {
 int spilledRegisters(const Pass& pass, const Target& target) {
     const std::int64_t most = std::min(availableRegisters(pass, target), target.limits.registers);
     return static_cast<int>(std::max<std::int64_t>(
-        neededRegisters(pass) - std::max<std::int64_t>(most, butterflyRegisters(pass)), 0));
+        onTarget(neededRegisters(pass), target) - std::max(most, onTarget(butterflyRegisters(pass), target)),
+        0));
 }
 
 int residentGroups(const Pass& pass, const Target& target) {
-    if (pass.isHalved && butterflyRegisters(pass) > target.limits.registers) {
+    if (pass.isHalved && onTarget(butterflyRegisters(pass), target) > target.limits.registers) {
         return 0;
     }
     const SpeedHints& speed = target.speed;
     const std::int64_t warps = ceilDivide(pass.threads, speed.lanes);
     const std::int64_t warpRegisters =
-        roundUp(neededRegisters(pass) - spilledRegisters(pass, target), 8) * speed.lanes;
+        roundUp(onTarget(neededRegisters(pass), target) - spilledRegisters(pass, target), 8) * speed.lanes;
     const std::int64_t byRegisters = speed.registersPerUnit / schedulers / warpRegisters * schedulers / warps;
     const std::int64_t byShared = std::max<std::int64_t>(speed.sharedBytesPerUnit / sharedBytesOf(pass), 1);
     const std::int64_t byThreads = speed.threadsPerUnit / (warps * speed.lanes);

@@ -12,6 +12,10 @@ inline constexpr int schedulers = 4;
 
 inline constexpr int mostResidentGroups = 32;
 
+/// The target as if it had NVIDIA's registers, unless its limit was lowered. Tuning files hold schedules that
+/// were measured under that assumption. They may spill, but they run.
+Target withDefaultRegisters(Target target);
+
 /// The most bins of a butterfly that are worth holding in a thread's registers. At least 2.
 int mostBins(Type type, const Target& target);
 
