@@ -1,12 +1,15 @@
 cmake_minimum_required(VERSION 3.22)
 project(gpuconv VERSION 1.0.0 DESCRIPTION "Fused FFT convolution on GPUs" LANGUAGES CXX)
 
+include(cmake/oldest_compilers.cmake)
+
 option(GPUCONV_BUILD_TOOLS "Build the gpuconv command" ${PROJECT_IS_TOP_LEVEL})
 option(GPUCONV_BUILD_EXAMPLES "Build the examples" ${PROJECT_IS_TOP_LEVEL})
 option(GPUCONV_BUILD_TESTS "Build the tests" ${PROJECT_IS_TOP_LEVEL})
 option(GPUCONV_BUILD_BENCH "Build gpuconv-bench" ${PROJECT_IS_TOP_LEVEL})
 option(GPUCONV_BUILD_MPI "Build gpuconv::mpi, if MPI is there" ON)
 option(GPUCONV_BUILD_PYTHON "Build the module of the Python package" OFF)
+option(GPUCONV_HEADER_ONLY_FMT "Compile fmt in, instead of linking to its library" OFF)
 option(GPUCONV_INSTALL "Make the install rules" ${PROJECT_IS_TOP_LEVEL})
 
 if(PROJECT_IS_TOP_LEVEL)
@@ -57,7 +60,7 @@ if(GPUCONV_BUILD_MPI AND NOT SKBUILD)
 endif()
 
 # A wheel should need no library at run time but the system's own.
-if(SKBUILD)
+if(SKBUILD OR GPUCONV_HEADER_ONLY_FMT)
     set(GPUCONV_FMT fmt::fmt-header-only)
 else()
     set(GPUCONV_FMT fmt::fmt)

@@ -11,18 +11,18 @@ endif()
 add_executable(gpuconv-bench
     csv.cpp dft.cpp direct_sum.cpp main.cpp measure.cpp overheads.cpp plan_ahead.cpp report.cpp
     signal_suite.cpp staging.cpp suites.cpp)
-target_link_libraries(gpuconv-bench PRIVATE gpuconv-bench-rows CLI11::CLI11 fmt::fmt Threads::Threads)
+target_link_libraries(gpuconv-bench PRIVATE gpuconv-bench-rows CLI11::CLI11 ${GPUCONV_FMT} Threads::Threads)
 
 add_executable(gpuconv-bench-rank one_rank.cpp)
 target_include_directories(gpuconv-bench-rank PRIVATE ${PROJECT_SOURCE_DIR}/src)
-target_link_libraries(gpuconv-bench-rank PRIVATE gpuconv::gpuconv CLI11::CLI11 fmt::fmt)
+target_link_libraries(gpuconv-bench-rank PRIVATE gpuconv::gpuconv CLI11::CLI11 ${GPUCONV_FMT})
 if(GPUCONV_BUILD_TESTS)
     gpuconv_add_test(bench.rank gpuconv-bench-rank "--side=8;--ranks=3" GPUCONV_DEVICE=opencl)
 endif()
 
 if(TARGET gpuconv::mpi)
     add_executable(gpuconv-bench-mpi distributed.cpp)
-    target_link_libraries(gpuconv-bench-mpi PRIVATE gpuconv::mpi CLI11::CLI11 fmt::fmt)
+    target_link_libraries(gpuconv-bench-mpi PRIVATE gpuconv::mpi CLI11::CLI11 ${GPUCONV_FMT})
     if(GPUCONV_BUILD_TESTS)
         gpuconv_add_mpi_test(bench.mpi 2 gpuconv-bench-mpi --side=4 GPUCONV_DEVICE=reference)
     endif()

@@ -1,9 +1,20 @@
 find_package(Catch2 REQUIRED)
-find_path(GPUCONV_FFTW_INCLUDE_DIR fftw3.h REQUIRED)
-find_library(GPUCONV_FFTW_LONG_DOUBLE fftw3l REQUIRED)
+
+# Without FFTW, as in a cross build, the exact transforms are those of "gpuconv check", which take longer.
+option(GPUCONV_TEST_WITH_FFTW "Take the tests' exact transforms from FFTW" ON)
+add_library(gpuconv-test-fftw INTERFACE)
+if(GPUCONV_TEST_WITH_FFTW)
+    find_path(GPUCONV_FFTW_INCLUDE_DIR fftw3.h REQUIRED)
+    find_library(GPUCONV_FFTW_LONG_DOUBLE fftw3l REQUIRED)
+    target_sources(gpuconv-test-fftw INTERFACE support/fftw.cpp)
+    target_include_directories(gpuconv-test-fftw SYSTEM INTERFACE ${GPUCONV_FFTW_INCLUDE_DIR})
+    target_link_libraries(gpuconv-test-fftw INTERFACE ${GPUCONV_FFTW_LONG_DOUBLE})
+else()
+    target_sources(gpuconv-test-fftw INTERFACE support/no_fftw.cpp)
+endif()
 
 # Optimising the tests themselves further would take longer than it saves.
-if(NOT MSVC)
+if(NOT MSVC AND NOT CMAKE_CXX_FLAGS_RELEASE MATCHES "-O0")
     add_compile_options(-Og)
 endif()
 
@@ -49,6 +60,7 @@ add_subdirectory(headers)
 add_subdirectory(interop)
 add_subdirectory(manual)
 add_subdirectory(package)
+add_subdirectory(portability)
 add_subdirectory(release)
 add_subdirectory(signal)
 add_subdirectory(vulkan)

@@ -53,7 +53,7 @@ add_library(gpuconv-files STATIC
     support/removal_on_signal.cpp
     support/shapes.cpp)
 target_include_directories(gpuconv-files PUBLIC ${CMAKE_CURRENT_SOURCE_DIR} ${PROJECT_SOURCE_DIR}/include)
-target_link_libraries(gpuconv-files PUBLIC fmt::fmt SndFile::sndfile PNG::PNG TIFF::TIFF PRIVATE EXPAT::EXPAT)
+target_link_libraries(gpuconv-files PUBLIC ${GPUCONV_FMT} SndFile::sndfile PNG::PNG TIFF::TIFF PRIVATE EXPAT::EXPAT)
 
 add_executable(gpuconv-cli
     commands/alpha.cpp

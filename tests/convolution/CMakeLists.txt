@@ -28,16 +28,14 @@ add_executable(gpuconv-tests
     ../support/check_trials.cpp
     ../support/column.cpp
     ../support/elementwise.cpp
-    ../support/fftw.cpp
     ../support/scene.cpp
     ../support/test_device.cpp
     ../support/trial_options.cpp)
 
 # It sees the engine's headers, which have some of the trials' names.
 set_source_files_properties(../support/any_schedule.cpp PROPERTIES SKIP_UNITY_BUILD_INCLUSION ON)
-target_include_directories(gpuconv-tests SYSTEM PRIVATE ${GPUCONV_FFTW_INCLUDE_DIR})
 target_link_libraries(gpuconv-tests
-    PRIVATE gpuconv-trials gpuconv-internal gpuconv-test-main Threads::Threads ${GPUCONV_FFTW_LONG_DOUBLE})
+    PRIVATE gpuconv-trials gpuconv-internal gpuconv-test-main Threads::Threads gpuconv-test-fftw)
 
 # The interpreter takes every trial. The back ends that compile take a part.
 foreach(tag answers corners devices errors fft functions gathering operations prepared promises ranges ready-made reductions

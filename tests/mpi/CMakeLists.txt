@@ -5,12 +5,10 @@ add_executable(gpuconv-mpi-tests
     results_test.cpp
     slabs.cpp
     traffic_test.cpp
-    ../support/fftw.cpp
     ../support/test_device.cpp)
 set_source_files_properties(main.cpp PROPERTIES SKIP_UNITY_BUILD_INCLUSION ON)
 target_include_directories(gpuconv-mpi-tests PRIVATE ..)
-target_include_directories(gpuconv-mpi-tests SYSTEM PRIVATE ${GPUCONV_FFTW_INCLUDE_DIR})
-target_link_libraries(gpuconv-mpi-tests PRIVATE gpuconv::mpi gpuconv-trials gpuconv-internal Catch2::Catch2 ${GPUCONV_FFTW_LONG_DOUBLE})
+target_link_libraries(gpuconv-mpi-tests PRIVATE gpuconv::mpi gpuconv-trials gpuconv-internal Catch2::Catch2 gpuconv-test-fftw)
 if(BUILD_SHARED_LIBS)
     target_link_libraries(gpuconv-mpi-tests PRIVATE $<TARGET_OBJECTS:gpuconv-mpi>)
 endif()

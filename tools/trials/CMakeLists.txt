@@ -19,4 +19,4 @@ add_library(gpuconv-trials STATIC
     taps.cpp
     trial.cpp)
 target_include_directories(gpuconv-trials PUBLIC ${CMAKE_CURRENT_SOURCE_DIR}/..)
-target_link_libraries(gpuconv-trials PUBLIC gpuconv::gpuconv fmt::fmt)
+target_link_libraries(gpuconv-trials PUBLIC gpuconv::gpuconv ${GPUCONV_FMT})

@@ -1,0 +1,25 @@
+#!/usr/bin/env bash
+# Compiles the benchmark's plans with Intel's offline compiler, and fails on a spill. Debian's is older than Xe2.
+# shellcheck source=tests/portability/common.sh
+source "$(dirname "${BASH_SOURCE[0]}")/common.sh"
+
+compile() {
+    if ! LD_LIBRARY_PATH=$work/intel/usr/lib/x86_64-linux-gnu "$work/intel/usr/bin/ocloc" compile -device "$1" \
+        -file "$2" -out_dir "$2.out" -options -cl-std=CL1.2 >"$2.log" 2>&1; then
+        cat "$2.log"
+        return 1
+    fi
+    if grep -i spill "$2.log"; then
+        echo "$2 spills registers"
+        return 1
+    fi
+}
+
+need libllvm14 libclang-cpp14
+unpack "$work/intel" intel-opencl-icd libigc1 libigdfcl1 libigdgmm12 libopencl-clang14 libllvmspirvlib14
+build_natively gpuconv-plan-sources
+status=0
+check_plans compile xe-lp tgllp || status=1
+check_plans compile xe-hpg acm-g10 || status=1
+check_plans compile xe-hpc pvc || status=1
+exit "$status"

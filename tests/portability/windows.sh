@@ -1,0 +1,18 @@
+#!/usr/bin/env bash
+# Builds for Windows with MinGW, and tests under Wine.
+# shellcheck source=tests/portability/common.sh
+source "$(dirname "${BASH_SOURCE[0]}")/common.sh"
+
+need g++-mingw-w64-x86-64-posix wine wine64
+need_headers
+export WINEPREFIX=$work/wine WINEDEBUG=-all WINEDLLOVERRIDES="mscoree,mshtml="
+trap 'wineserver --kill || true' EXIT
+configure windows -DCMAKE_SYSTEM_NAME=Windows -DCMAKE_SYSTEM_PROCESSOR=x86_64 \
+    -DCMAKE_C_COMPILER=x86_64-w64-mingw32-gcc-posix -DCMAKE_CXX_COMPILER=x86_64-w64-mingw32-g++-posix \
+    -DCMAKE_CXX_FLAGS=-Wa,-mbig-obj -DCMAKE_EXE_LINKER_FLAGS=-static -DCMAKE_CROSSCOMPILING_EMULATOR=wine
+
+# A server that a test started would keep its output open, and ctest would wait for it.
+mkdir -p "$WINEPREFIX"
+wineserver --persistent
+wineboot --init >/dev/null 2>&1
+build_and_test windows 100
