@@ -5,7 +5,9 @@
 #include <cstdlib>
 
 #ifdef _WIN32
+#ifndef NOMINMAX // MinGW's C++ library defines it too.
 #define NOMINMAX
+#endif
 #define WIN32_LEAN_AND_MEAN
 #include <system_error>
 #include <windows.h>

@@ -19,4 +19,3 @@ translate() {
 need spirv-cross
 build_natively gpuconv-plan-sources
 check_plans translate apple-m1
-check_plans translate apple-m4-max

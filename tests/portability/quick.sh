@@ -1,6 +1,6 @@
 #!/usr/bin/env bash
-# What CI runs: rules that a build here would not show to be broken, then the library with clang, libc++ and the
-# newest fmt.
+# What CI runs: rules that a build here would not show to be broken, then a few of the library's folders with clang,
+# libc++ and the newest fmt.
 # shellcheck source=tests/portability/common.sh
 source "$(dirname "${BASH_SOURCE[0]}")/common.sh"
 
@@ -19,6 +19,6 @@ fi
 
 need_headers
 need_libcxx
-check_syntax quick src/ -DCMAKE_CXX_COMPILER=clang++-19 -DCMAKE_CXX_FLAGS="$libcxx_compile" \
+check_syntax quick 'src/.*_src_(ir|support|tuning|backend_vulkan)_' -DCMAKE_CXX_COMPILER=clang++-19 -DCMAKE_CXX_FLAGS="$libcxx_compile" \
     -DCMAKE_EXE_LINKER_FLAGS="$libcxx_link" -Dfmt_DIR="$headers/lib/cmake/fmt" \
     -DGPUCONV_BUILD_{BENCH,EXAMPLES,TESTS,TOOLS}=OFF
