@@ -3,6 +3,7 @@
 # shellcheck source=tests/portability/common.sh
 source "$(dirname "${BASH_SOURCE[0]}")/common.sh"
 
+# shellcheck disable=SC2317 # check_plans calls it.
 compile() {
     clang-22 -x hip --cuda-device-only --offload-arch="$1" -nogpulib -nogpuinc -include "$here/hip_builtins.hpp" \
         -O3 -S -o "$2.s" "$2"

@@ -3,6 +3,7 @@
 # shellcheck source=tests/portability/common.sh
 source "$(dirname "${BASH_SOURCE[0]}")/common.sh"
 
+# shellcheck disable=SC2317 # check_plans calls it.
 compile() {
     if ! LD_LIBRARY_PATH=$work/intel/usr/lib/x86_64-linux-gnu "$work/intel/usr/bin/ocloc" compile -device "$1" \
         -file "$2" -out_dir "$2.out" -options -cl-std=CL1.2 >"$2.log" 2>&1; then
