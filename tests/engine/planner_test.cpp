@@ -40,6 +40,7 @@ TEST_CASE("A longer transform takes two launches more for each upload", "[planne
     Target tiny = namedTarget("gfx90a");
     tiny.limits.sharedBytes = 16;
     tiny.limits.registers = 36;
+    tiny.speed.registerDemand = 1;
     const PlanInfo info = planOn(tiny, circular(Type::ComplexFloat32, {64}));
     CHECK(info.passes() == 3);
     CHECK(info.describe().find("\nlaunches: 5\n") != std::string::npos);
@@ -97,6 +98,9 @@ TEST_CASE("Every launch stays within its target's limits", "[planner]") {
     for (const std::string& name : targetNames()) {
         const Target target = namedTarget(name);
         for (const bench::Row& row : bench::rows()) {
+            if (row.isDouble() && !target.limits.float64) {
+                continue;
+            }
             INFO(name << ", " << row.name());
             const PlanInfo info = planOn(target, row.spec());
             const fusion::TapsPlan& taps = tapsPlanOf(info);

@@ -101,7 +101,7 @@ struct Recipe {
     }
 
     void note(const char* name, std::initializer_list<std::string> arguments) {
-        text += fmt::format(".{}({})", name, fmt::join(arguments, ", "));
+        text += fmt::format(".{}({})", name, fmt::join(arguments.begin(), arguments.end(), ", "));
     }
 
     ConvolutionSpec spec;
