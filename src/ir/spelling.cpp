@@ -71,8 +71,12 @@ constexpr Spelling openCl{
 
 )",
     .float64Preamble = "#pragma OPENCL EXTENSION cl_khr_fp64 : enable\n\n",
-    .signature = "// For {2} resident work-groups\n__kernel __attribute__((reqd_work_group_size({1}, 1, "
-                 "1)))\nvoid {0}",
+    .signature = R"(// For {2} resident work-groups
+#ifdef GPUCONV_INTEL_LANES
+__attribute__((intel_reqd_sub_group_size(GPUCONV_INTEL_LANES)))
+#endif
+__kernel __attribute__((reqd_work_group_size({1}, 1, 1)))
+void {0})",
     .parameter = "__global {0}{1}* {2}{3}, long {3}Offset",
     .restrict = "restrict ",
     .bindParameter = "{0} += (ulong){0}Offset / {1};",

@@ -3,13 +3,19 @@
 # shellcheck source=tests/portability/common.sh
 source "$(dirname "${BASH_SOURCE[0]}")/common.sh"
 
-need g++-mingw-w64-x86-64-posix wine wine64
+need g++-mingw-w64-x86-64-posix lld llvm wine wine64
 need_headers
 export WINEPREFIX=$work/wine WINEDEBUG=-all WINEDLLOVERRIDES="mscoree,mshtml="
 trap 'wineserver --kill || true' EXIT
-configure windows -DCMAKE_SYSTEM_NAME=Windows -DCMAKE_SYSTEM_PROCESSOR=x86_64 \
+
+# MinGW's own archiver and linker take minutes over the many sections of code that is not optimised.
+mkdir -p "$work/lld"
+ln -sf "$(command -v ld.lld)" "$work/lld/ld.lld"
+configure windows -DCMAKE_AR="$(command -v llvm-ar)" -DCMAKE_RANLIB="$(command -v llvm-ranlib)" \
+    -DCMAKE_SYSTEM_NAME=Windows -DCMAKE_SYSTEM_PROCESSOR=x86_64 \
     -DCMAKE_C_COMPILER=x86_64-w64-mingw32-gcc-posix -DCMAKE_CXX_COMPILER=x86_64-w64-mingw32-g++-posix \
-    -DCMAKE_CXX_FLAGS=-Wa,-mbig-obj -DCMAKE_EXE_LINKER_FLAGS=-static -DCMAKE_CROSSCOMPILING_EMULATOR=wine
+    -DCMAKE_CXX_FLAGS=-Wa,-mbig-obj -DCMAKE_EXE_LINKER_FLAGS="-static -fuse-ld=lld -B$work/lld" \
+    -DCMAKE_CROSSCOMPILING_EMULATOR=wine
 
 # A server that a test started would keep its output open, and ctest would wait for it.
 mkdir -p "$WINEPREFIX"

@@ -72,10 +72,15 @@ template <class Scalar>
 Scalar scalarOf(Type type, long double value) {
     if constexpr (std::is_integral_v<Scalar>) {
         using Limits = std::numeric_limits<Scalar>;
-        value = isShortReal(type) ? ShortReal(type).bitsOf(value)
-                : std::isnan(value)
-                    ? 0
-                    : std::clamp<long double>(std::nearbyint(value), Limits::min(), Limits::max());
+        value = isShortReal(type)   ? ShortReal(type).bitsOf(value)
+                : std::isnan(value) ? 0
+                                    : std::nearbyint(value);
+
+        // A long double of 64 bits cannot hold the largest integer of 64.
+        if (value >= static_cast<long double>(Limits::max())) {
+            return Limits::max();
+        }
+        value = std::max<long double>(value, Limits::min());
     }
     return static_cast<Scalar>(value);
 }

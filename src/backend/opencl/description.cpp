@@ -80,12 +80,7 @@ SpeedHints nvidiaSpeedOf(cl_device_id device) {
 
 /// Intel's driver counts vector engines. A core has 16 of them, or 8 that are twice as wide.
 SpeedHints intelSpeedOf(cl_device_id device, int engines) {
-    const bool tellsSizes =
-        deviceText(device, CL_DEVICE_EXTENSIONS).find("cl_intel_required_subgroup_size") != std::string::npos;
-    const std::vector<std::size_t> sizes =
-        tellsSizes ? queryArray<std::size_t>(loader().getDeviceInfo, device, intelSubgroupSizes)
-                   : std::vector<std::size_t>();
-    const int leastLanes = sizes.empty() ? 8 : static_cast<int>(std::ranges::min(sizes));
+    const int leastLanes = std::max(leastIntelLanes(device), 8);
     return architectures::intel(leastLanes, std::max(engines * leastLanes / 128, 1));
 }
 
@@ -116,6 +111,15 @@ SpeedHints speedOf(cl_device_id device, const DeviceLimits& limits) {
 }
 
 } // namespace
+
+int leastIntelLanes(cl_device_id device) {
+    if (isCpu(device) || deviceText(device, CL_DEVICE_EXTENSIONS).find("cl_intel_required_subgroup_size") ==
+                             std::string::npos) {
+        return 0;
+    }
+    const auto sizes = queryArray<std::size_t>(loader().getDeviceInfo, device, intelSubgroupSizes);
+    return sizes.empty() ? 0 : static_cast<int>(std::ranges::min(sizes));
+}
 
 bool isUsable(cl_device_id device) {
     const std::string version = deviceText(device, CL_DEVICE_VERSION);

@@ -17,12 +17,14 @@ namespace gpuconv::backend::opencl {
 namespace {
 
 /// Without -w, PoCL prints a count of warnings. NVIDIA's compiler takes inline PTX. A device with no fused
-/// multiply-add of floats does `fma` in software, which takes minutes to compile.
+/// multiply-add of floats does `fma` in software, which takes minutes to compile. Where Intel's narrowest
+/// subgroup is 16, its compiler would take 32, which leaves a thread half of its registers.
 std::string buildOptionsFor(cl_device_id device) {
     const bool fuses =
         (deviceProperty<cl_device_fp_config>(device, CL_DEVICE_SINGLE_FP_CONFIG) & CL_FP_FMA) != 0;
-    return fmt::format("-cl-std=CL1.2 -w{}{}", isNvidia(device) ? " -DGPUCONV_PTX" : "",
-                       fuses ? "" : " -DGPUCONV_SLOW_FMA");
+    return fmt::format("-cl-std=CL1.2 -w{}{}{}", isNvidia(device) ? " -DGPUCONV_PTX" : "",
+                       fuses ? "" : " -DGPUCONV_SLOW_FMA",
+                       leastIntelLanes(device) == 16 ? " -DGPUCONV_INTEL_LANES=16" : "");
 }
 
 /// NVIDIA's compiler would not leave registers for the work-groups that the planner counts on.
