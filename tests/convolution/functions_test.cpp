@@ -264,7 +264,8 @@ TEST_CASE("Complex functions are within a few units in the last place", "[functi
             ofComplex("cos", type, few, [](auto& a, auto&) { return cos(a); }),
             ofComplex("polar", type, few, [](auto& a, auto& b) { return polar(abs(b), imag(a)); }),
             ofComplex("pow", type, ofPower, [](auto& a, auto& b) { return pow(a, b); }),
-            ofComplex("pow 3", type, few, [](auto& a, auto&) { return pow(a, 3); }),
+            {"pow 3", type, [](const Expr& a, const Expr&) { return pow(a, 3); },
+             [](Exact a, Exact) { return a * a * a; }, few},
             ofComplex("== !=", real, exactly,
                       [](auto& a, auto& b) { return select(a == b, 1.0, select(a != conj(a), 2.0, 3.0)); }),
         });

@@ -16,4 +16,4 @@ done | clang-19 -x assembler -Wa,--noexecstack -c -o "$work/short_long_double.o"
 
 configure apple -DCMAKE_C_COMPILER=clang-19 -DCMAKE_CXX_COMPILER=clang++-19 \
     -DCMAKE_CXX_FLAGS="$libcxx_compile -mlong-double-64 -mfma" -DCMAKE_EXE_LINKER_FLAGS="$libcxx_link $work/short_long_double.o -lm"
-build_and_test apple 100
+build_and_test apple 100 soak

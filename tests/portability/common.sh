@@ -70,11 +70,12 @@ configure() {
         -DGPUCONV_OPENCL_INCLUDE_DIR="$headers/include" "${@:2}" >/dev/null
 }
 
-# build_and_test NAME PARTS: the tests on "reference", with one in PARTS of their seeded trials.
+# build_and_test NAME PARTS LEFT_OUT: the tests on "reference" but those that match LEFT_OUT, with one in PARTS of
+# their seeded trials.
 build_and_test() {
     cmake --build "$work/$1" --parallel "$jobs" --target gpuconv-tests
     GPUCONV_CACHE=off GPUCONV_TEST_PARTS=$2 GPUCONV_TEST_THREADS=1 ctest --test-dir "$work/$1" --parallel "$jobs" \
-        --output-on-failure --no-tests=error --tests-regex '^reference[.]' --exclude-regex soak
+        --output-on-failure --no-tests=error --tests-regex '^reference[.]' --exclude-regex "$3"
 }
 
 # check_syntax NAME PATTERN [CMAKE ARGUMENTS]: parses the sources of the objects that match, and makes no code.
