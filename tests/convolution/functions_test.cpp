@@ -30,12 +30,20 @@ Tolerance within(Type type, Real units) {
         [=](Exact, Exact, Exact result) { return units * epsilonOf(type) * std::abs(result) + leastNormal; };
 }
 
+/// The error of the oracle's own reduced argument, for an argument of 1. MinGW's takes pi from the x87.
+#ifdef __MINGW32__
+constexpr Real oracleReduction = 0x1p-68L;
+#else
+constexpr Real oracleReduction = 0;
+#endif
+
 /// Near a zero of the sine, the last place is that of the reduced argument.
 Tolerance sineTolerance(Type type) {
     return [=](Exact a, Exact, Exact result) {
         const Real epsilon = epsilonOf(type);
         const bool isLarge = std::abs(a) > (trials::isDouble(type) ? 8e8 : 3e4);
-        return 4 * epsilon * std::abs(result) + std::abs(a) * epsilon * (isLarge ? 1 : 4 * epsilon);
+        return 4 * epsilon * std::abs(result) +
+               std::abs(a) * (epsilon * (isLarge ? 1 : 4 * epsilon) + oracleReduction);
     };
 }
 
