@@ -66,7 +66,9 @@ TEST_CASE("An integer formula that passes 2^63 is not wrapped", "[ranges]") {
 
 TEST_CASE("Integers are exact as far as 64 bits reach, and saturate beyond", "[ranges]") {
     constexpr long double most = 0x1p63L - 1;
-    const Column a(Type::Int64, {0x1p62L + 1, 0x1p62L + 1, -0x1p62L - 3, 123456789012345, 0x1p32L, most, 7});
+    const long double largest = std::min(most, std::nextafter(0x1p63L, 0.0L)); // That a long double holds.
+    const Column a(Type::Int64,
+                   {0x1p62L + 1, 0x1p62L + 1, -0x1p62L - 3, 123456789012345, 0x1p32L, largest, 7});
     const Column b(Type::Int64, {1, 4, 8, -98765432109876, 0x1p32L, 1, -3});
     const auto held = [&](Exact value) { return std::clamp(value.real(), -most - 1, most); };
     const auto truth = [](bool holds) { return holds ? 1.0L : 0.0L; };
