@@ -38,6 +38,10 @@ public:
         bool isComplete_ = false;
     };
 
+    /// MinGW sets up a shared mutex at its first use, and if two threads get there together, one goes on
+    /// without the lock. So the first use is here.
+    StreamOrder() { const std::scoped_lock first(turns_); }
+
     Turn read(backend::Queue& queue) { return {*this, queue, Use::Read}; }
     Turn write(backend::Queue& queue) { return {*this, queue, Use::Write}; }
 
