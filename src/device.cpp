@@ -266,7 +266,7 @@ Device Device::withLimits(std::string_view limits) const {
     return Device(std::move(state));
 }
 
-const DeviceInfo& Device::info() const {
+const DeviceInfo& Device::info() const& {
     return state_->info;
 }
 

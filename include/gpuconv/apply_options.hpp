@@ -6,6 +6,7 @@
 #include <complex>
 #include <cstdint>
 #include <map>
+#include <memory>
 #include <optional>
 #include <string>
 #include <utility>
@@ -37,15 +38,21 @@ public:
     }
 
     /// Binds an `Array` of the plan's operations. One that they write needs a `View`. Each of their arrays
-    /// and parameters must be given, and no others.
+    /// and parameters must be given, and no others. A temporary container is kept.
     ApplyOptions& array(std::string name, const ConstView& view) &;
     ApplyOptions& array(std::string name, const View& view) &;
 
     template <class Memory, detail::If<!std::is_base_of_v<ConstView, std::decay_t<Memory>>> = true>
     ApplyOptions& array(std::string name, Memory&& memory) & {
-        using Viewed = std::conditional_t<std::is_convertible_v<Memory&, View>, View, ConstView>;
-        const Viewed view = memory;
-        return array(std::move(name), view);
+        if constexpr (detail::isHostRange<Memory> && !detail::isBorrowed<Memory>) {
+            const auto kept = std::make_shared<std::decay_t<Memory>>(std::forward<Memory>(memory));
+            array(name, *kept).arrays_.at(name).owner = kept;
+            return *this;
+        } else {
+            using Viewed = std::conditional_t<std::is_convertible_v<Memory&, View>, View, ConstView>;
+            const Viewed view = memory;
+            return array(std::move(name), view);
+        }
     }
 
     /// Sets a parameter, with no new compile. An integer parameter takes whole numbers of its type, below
@@ -81,6 +88,7 @@ private:
     struct BoundArray {
         ConstView view;
         bool isWritable;
+        std::shared_ptr<const void> owner; ///< Of a container that was given as a temporary.
     };
     std::map<std::string, BoundArray> arrays_;
     std::map<std::string, std::complex<double>> parameters_;

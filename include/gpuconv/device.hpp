@@ -83,7 +83,8 @@ public:
     /// types. A limit is never raised.
     Device withLimits(std::string_view limits) const;
 
-    const DeviceInfo& info() const;
+    const DeviceInfo& info() const&;
+    DeviceInfo info() const&& { return info(); }
 
     /// Waits until the work enqueued on the device's own stream is done.
     void synchronize() const;

@@ -48,7 +48,8 @@ public:
     void apply(const std::vector<ConstView>& inputs, const std::vector<View>& outputs,
                const ApplyOptions& options = {});
 
-    const DistributionInfo& info() const;
+    const DistributionInfo& info() const&;
+    DistributionInfo info() const&& { return info(); }
 
     // On a temporary, each setter returns the object itself, so that a reference to the result stays valid.
 
@@ -85,7 +86,8 @@ public:
     void apply(const std::vector<ConstView>& inputs, const std::vector<View>& outputs,
                const ApplyOptions& options = {});
 
-    const DistributionInfo& info() const;
+    const DistributionInfo& info() const&;
+    DistributionInfo info() const&& { return info(); }
 
 private:
     struct State;

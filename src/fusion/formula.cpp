@@ -237,7 +237,9 @@ bool Function::reads(Slot slot) const {
 int Function::size() const {
     int size = 0;
     forEachNode([&](const Node& node) {
-        size += node.operands.empty() ? 0 : node.op >= Op::Exponential ? 24 : 1;
+        if (!node.operands.empty()) {
+            size += node.op >= Op::Exponential ? 24 : node.op == Op::Remainder ? 4 : 1;
+        }
     });
     return size;
 }

@@ -71,7 +71,7 @@ void DistributedConvolution::apply(const std::vector<ConstView>& inputs, const s
     state().apply(inputs, std::vector<ConstView>(outputs.begin(), outputs.end()), options);
 }
 
-const DistributionInfo& DistributedConvolution::info() const {
+const DistributionInfo& DistributedConvolution::info() const& {
     return state().info();
 }
 
@@ -97,7 +97,7 @@ void DistributedFft::apply(const std::vector<ConstView>& inputs, const std::vect
     state().apply(inputs, std::vector<ConstView>(outputs.begin(), outputs.end()), options);
 }
 
-const DistributionInfo& DistributedFft::info() const {
+const DistributionInfo& DistributedFft::info() const& {
     return state().info();
 }
 

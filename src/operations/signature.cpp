@@ -129,7 +129,7 @@ std::vector<ConstView> Signature::viewsIn(const ApplyOptions& options) const {
     checkNames("array", arrays, Access::arrays(options));
     std::vector<ConstView> views;
     for (const Array& array : arrays) {
-        const auto& [view, isWritable] = Access::arrays(options).at(array.name);
+        const auto& [view, isWritable, owner] = Access::arrays(options).at(array.name);
         if (array.writes > 0 && !isWritable) {
             fail(invalid, "the array '{}' of {} is written, so it needs a View, not a ConstView", array.name,
                  array.stage);
@@ -145,7 +145,8 @@ void Signature::putNumbers(const ApplyOptions& options, std::span<std::int64_t> 
     for (const auto& [name, stage, type, first, highest] : parameters) {
         const std::complex<double> value = Access::parameters(options).at(name);
         const double re = value.real();
-        const bool isWhole = re == std::floor(re) && std::abs(re) <= 0x1p53;
+        const bool isWhole =
+            re == std::floor(re) && std::abs(re) < 0x1p53; // Larger ones may have been rounded.
         const auto whole = isWhole ? static_cast<std::int64_t>(re) : 0;
         if ((value.imag() != 0 && !isComplex(type)) ||
             (realOf(type) == Type::Float32 && !isInteger(type) &&

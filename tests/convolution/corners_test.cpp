@@ -135,6 +135,14 @@ TEST_CASE("Setters on a temporary give an object that lives on", "[corners]") {
     CHECK(transform.inputShape() == Shape{5});
     checkClose(resultOf<float>(plan, Floats{1, 2}, 2, options), {3, 6});
 
+    const auto& id = testDevice().withLimits("threads=8").info().id;
+    CHECK(id == testDevice().info().id);
+
+    const ApplyOptions gains = ApplyOptions().array("gains", Floats{5, 7});
+    Convolution gated(testDevice(),
+                      floats({2}, {1}).onStore(ops::multiply(Array("gains", Type::Float32, {2}))));
+    checkClose(resultOf<float>(gated.setKernel(Floats{1}), Floats{1, 2}, 2, gains), {5, 14});
+
     // Copies share their state until one changes.
     ConvolutionSpec copy = spec;
     CHECK(copy.mode(Mode::Full).outputShape() == Shape{10});
