@@ -172,6 +172,11 @@ void numberKernels(Problem& problem) {
     }
 }
 
+bool showsSpectrum(const Problem& problem) {
+    return std::ranges::any_of(problem.axes,
+                               [](const Axis& axis) { return axis.kernel.period > 1 && axis.grid > 0; });
+}
+
 Interval periodOf(const Axis& axis) {
     const Interval held = axis.input.support.isEmpty() ? Interval{} : axis.input.support;
     return Interval{0, axis.grid - 1} + (held.low + (held.size() - axis.grid) / 2 + axis.outputShift);

@@ -159,6 +159,9 @@ void makeDense(Problem& problem, Array array);
 /// Numbers the prepared kernels in row-major order, with the entries outermost.
 void numberKernels(Problem& problem);
 
+/// Whether users may set, read or filter the spectrum along some axis, on a grid that they fixed.
+bool showsSpectrum(const Problem& problem);
+
 /// One period of outputs around the input, along an axis with a fixed grid.
 Interval periodOf(const Axis& axis);
 

@@ -1,5 +1,6 @@
 #include "fusion/suitability.hpp"
 
+#include "fft/factoring.hpp"
 #include "fusion/pass_search.hpp"
 #include "fusion/plan.hpp"
 #include "fusion/speed/lengths.hpp"
@@ -9,6 +10,34 @@ namespace gpuconv::fusion {
 namespace {
 
 constexpr std::int64_t longestLead = 1 << 20;
+
+/// Whether the method gives what the problem asks for. A spectrum that is set, read or filtered must be the
+/// stored one, which only a whole transform has.
+bool isLegalMethod(Method method, const Problem& problem) {
+    return method == problem.method.value_or(showsSpectrum(problem) ? Method::Fft : method);
+}
+
+/// Whether a transform of this length gives an axis's outputs unaliased. How fast it is plays no part: a
+/// stored schedule must outlive changes to the planner's taste.
+bool isLegalLength(std::int64_t length, Method method, const Problem& problem, const Axis& axis,
+                   int largestPrime) {
+    if (method == Method::Direct || axis.lags.size() == 1) {
+        return length == 1;
+    }
+    const std::int64_t period = axis.period();
+    const std::int64_t padded = shortestPaddedLength(problem, axis);
+    if (length < 1 || length > 2 * std::max(padded, period) || !fft::isSmooth(length, largestPrime)) {
+        return false;
+    }
+    if (length == period) {
+        return true;
+    }
+    if (method == Method::OverlapSave) {
+        return length >= axis.lags.size();
+    }
+    const bool needsOwnGrid = axis.grid > 0 && period > 0 && fft::isSmooth(period, largestPrime);
+    return !needsOwnGrid && length >= padded;
+}
 
 /// Whether the factors run through the grid's axes in order, in butterflies that fit in registers.
 bool coversGrid(const Schedule& schedule, const Grid& grid, int mostBins) {
@@ -42,12 +71,20 @@ bool coversGrid(const Schedule& schedule, const Grid& grid, int mostBins) {
 
 } // namespace
 
-bool suits(const Schedule& schedule, const Problem& problem, const Target& target) {
+bool hasLegalLengths(const Schedule& schedule, const Problem& problem, const Target& target) {
     const Problem transformed = unfolded(problem);
-    if (std::ranges::count(methodCandidates(transformed), schedule.method) == 0 ||
-        std::ranges::count(lengthCandidates(schedule.method, transformed, target), schedule.lengths) == 0) {
+    const int largestPrime = largestPrimeRadix(problem.type, target);
+    return isLegalMethod(schedule.method, transformed) &&
+           std::ranges::equal(schedule.lengths, transformed.axes, [&](std::int64_t length, const Axis& axis) {
+               return isLegalLength(length, schedule.method, transformed, axis, largestPrime);
+           });
+}
+
+bool suits(const Schedule& schedule, const Problem& problem, const Target& target) {
+    if (!hasLegalLengths(schedule, problem, target)) {
         return false;
     }
+    const Problem transformed = unfolded(problem);
     const PassSearch search(transformed, schedule.lengths, target);
     const std::size_t passes = schedule.passes.size();
     if (!coversGrid(schedule, search.grid(), mostBins(problem.type, target)) ||

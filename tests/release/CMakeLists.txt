@@ -21,6 +21,11 @@ endif()
 
 gpuconv_add_test(release.cpp gpuconv-release-cpp "" GPUCONV_DEVICE=reference
     GPUCONV_TUNING=${CMAKE_CURRENT_SOURCE_DIR}/1.0/tuning.txt)
+
+add_executable(gpuconv-release-tuning tuning-1/problems.cpp)
+target_link_libraries(gpuconv-release-tuning PRIVATE gpuconv::gpuconv)
+gpuconv_add_test(release.tuning gpuconv-release-tuning "" GPUCONV_TUNING=${CMAKE_CURRENT_SOURCE_DIR}/tuning-1/tuning.txt)
+
 foreach(device reference opencl cuda)
     gpuconv_add_test(release.c.${device} gpuconv-release-c "" GPUCONV_DEVICE=${device})
 endforeach()

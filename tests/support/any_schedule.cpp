@@ -1,6 +1,9 @@
 #include "support/any_schedule.hpp"
 
 #include "access.hpp"
+#include "fusion/pass_search.hpp"
+#include "fusion/plan.hpp"
+#include "fusion/speed/cuts.hpp"
 #include "fusion/suitability.hpp"
 #include "support/named_targets.hpp"
 #include "tuning/notation.hpp"
@@ -13,6 +16,34 @@ namespace {
 
 using fusion::Schedule;
 
+/// One pass on random lengths, as another release might have stored. Most are lengths that the planner would
+/// not propose.
+std::optional<Schedule> onAnyLengths(const fusion::Problem& given, const Target& target,
+                                     std::mt19937& random) {
+    const fusion::Problem problem = fusion::unfolded(given);
+    for (int tries = 0; tries < 30; ++tries) {
+        Schedule schedule{random() % 2 == 0 ? Method::Fft : Method::OverlapSave};
+        for (const fusion::Axis& axis : problem.axes) {
+            const std::int64_t most = axis.lags.size() > 1 ? 2 * shortestPaddedLength(problem, axis) : 1;
+            const auto length = 1 + static_cast<std::int64_t>(random() % most);
+            schedule.lengths.push_back(most > 1 && axis.period() > 0 && random() % 3 == 0 ? axis.period()
+                                                                                          : length);
+        }
+        if (!hasLegalLengths(schedule, given, target)) {
+            continue;
+        }
+        const fusion::PassSearch search(problem, schedule.lengths, target);
+        const fusion::Progress start(search.grid().lengths);
+        for (const auto& cut : cutCandidates(search.grid(), start, 1, problem.type, target)) {
+            for (const fusion::Rated& rated : search.alone(start, search.factoringsOf(start, cut, 2), 0, 1)) {
+                schedule.passes = rated.passes;
+                return schedule;
+            }
+        }
+    }
+    return std::nullopt;
+}
+
 /// Small problems gain nothing from lots, so most are forced into a relay.
 Schedule anySchedule(const fusion::Problem& problem, const Target& target) {
     const std::string key = tuning::keyOf(problem);
@@ -23,6 +54,9 @@ Schedule anySchedule(const fusion::Problem& problem, const Target& target) {
     std::ranges::copy(fusion::variationsOf(all[random() % all.size()], problem, target, 2),
                       std::back_inserter(all));
     Schedule schedule = all[random() % all.size()];
+    if (random() % 4 == 0) {
+        schedule = onAnyLengths(problem, target, random).value_or(schedule);
+    }
     if (!suits(schedule, problem, target) || tuning::parseSchedule(tuning::textOf(schedule)) != schedule) {
         throw std::runtime_error("the tuning file would lose " + tuning::textOf(schedule));
     }

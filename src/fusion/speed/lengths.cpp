@@ -146,9 +146,7 @@ std::vector<Method> methodCandidates(const Problem& problem) {
     if (problem.method) {
         return {*problem.method};
     }
-    // A spectrum that is set or read should be the stored one.
-    if (std::ranges::any_of(problem.axes,
-                            [](const Axis& axis) { return axis.kernel.period > 1 && axis.grid > 0; })) {
+    if (showsSpectrum(problem)) {
         return {Method::Fft};
     }
     if (tapsOf(problem) > mostDirectTaps) {
