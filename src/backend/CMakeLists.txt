@@ -13,6 +13,7 @@ target_sources(gpuconv PRIVATE
     module_api/kernel.cpp
     module_api/memory.cpp
     module_api/queue.cpp
+    reference/group_order.cpp
     reference/interpreter.cpp
     reference/race_detector.cpp
     reference/reference_backend.cpp

@@ -14,6 +14,11 @@ Instruction make(Op op, Scalar type, std::initializer_list<Value> operands = {})
     return instruction;
 }
 
+Instruction declaring(Instruction instruction, Range range) {
+    instruction.declared = range;
+    return instruction;
+}
+
 /// Of the integers that a buffer may hold.
 Range rangeOf(const Buffer& buffer) {
     const double values = std::ldexp(1, 8 * buffer.elementBytes());
@@ -117,14 +122,17 @@ Value Builder::threadIndex() {
 }
 
 Value Builder::groupIndex() {
-    return pure(Op::GroupIndex, Scalar::Int32, {}, {0, static_cast<double>(groups_ - 1)});
+    const Range range{0, static_cast<double>(groups_ - 1)};
+    return intern(declaring(make(Op::GroupIndex, Scalar::Int32), range), range);
 }
 
 Value Builder::addArgument(std::string name, Range range) {
     kernel_.arguments.push_back(std::move(name));
-    return append(
-        {.op = Op::Argument, .type = integerTypeFor(range), .integer = std::ssize(kernel_.arguments) - 1},
-        range);
+    return append({.op = Op::Argument,
+                   .type = integerTypeFor(range),
+                   .integer = std::ssize(kernel_.arguments) - 1,
+                   .declared = range},
+                  range);
 }
 
 Value Builder::opaque(Value value) {
@@ -132,8 +140,9 @@ Value Builder::opaque(Value value) {
 }
 
 Value Builder::within(Value value, Range range) {
-    return range.low == range.high ? integer(static_cast<std::int64_t>(range.low))
-                                   : append(make(Op::Cast, integerTypeFor(range), {value}), range);
+    return range.low == range.high
+               ? integer(static_cast<std::int64_t>(range.low))
+               : append(declaring(make(Op::Cast, integerTypeFor(range), {value}), range), range);
 }
 
 std::vector<Value> Builder::load(int buffer, Value index, Value condition, Reuse reuse) {
@@ -200,7 +209,9 @@ Value Builder::read(Value variable) {
 }
 
 void Builder::assign(Value variable, Value value) {
-    append(make(Op::Assign, variable.type(), {variable, value}));
+    const Instruction assignment = make(Op::Assign, variable.type(), {variable, value});
+    const bool isInteger = variable.type() == Scalar::Int32 || variable.type() == Scalar::Int64;
+    append(isInteger ? declaring(assignment, range(variable)) : assignment);
 }
 
 void Builder::when(Value condition, const std::function<void()>& body) {

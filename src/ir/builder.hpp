@@ -23,12 +23,6 @@ struct Value {
     bool is(double number) const;
 };
 
-/// Bounds on an integer. They are exact up to 2^53, and past that only tell that 64 bits are needed.
-struct Range {
-    double low = 0;
-    double high = 0;
-};
-
 /// Appends instructions to a kernel. A pure instruction that is already in scope is not repeated.
 class Builder {
 public:

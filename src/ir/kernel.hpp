@@ -3,6 +3,7 @@
 #include <algorithm>
 #include <array>
 #include <cstdint>
+#include <optional>
 #include <string>
 #include <vector>
 
@@ -88,6 +89,14 @@ inline constexpr Id none = -1;
 /// Whether memory is worth a place in the cache after an access.
 enum class Reuse : std::uint8_t { Likely, None };
 
+/// Bounds on an integer. They are exact up to 2^53, and past that only tell that 64 bits are needed.
+struct Range {
+    double low = 0;
+    double high = 0;
+
+    bool operator==(const Range&) const = default;
+};
+
 struct Instruction {
     Op op = Op::Constant;
     Scalar type = Scalar::Int32;
@@ -96,6 +105,10 @@ struct Instruction {
     std::int64_t integer = 0;
     double real = 0;
     Reuse reuse = Reuse::Likely; ///< Of a load or a store.
+
+    /// The range of an integer, where the builder was told it and could not derive it. Types are chosen and
+    /// guards dropped on its word, so the interpreter checks it.
+    std::optional<Range> declared;
 
     bool operator==(const Instruction&) const = default;
 };

@@ -119,9 +119,63 @@ TEST_CASE("The interpreter finds the faults that it promises to", "[ir]") {
         sketch.copyOut(sketch.tile, (thread + 1) % 8);
         sketch.checkFault("a race at tile[4]");
     }
+    SECTION("a value outside its declared range") {
+        sketch.put(sketch.array, sketch.builder.within(thread, {0, 6}));
+        sketch.checkFault("gives 7, outside its declared range from 0 to 6");
+    }
+    SECTION("a variable that outgrows its range") {
+        sketch.builder.assign(sketch.builder.variable(thread), thread + 1);
+        sketch.checkFault("gives 8, outside");
+    }
+    SECTION("a loop with more turns than it declares") {
+        sketch.builder.repeat(thread, 4, [&](Value) { sketch.put(sketch.array, thread); });
+        sketch.checkFault("gives 5, outside");
+    }
     SECTION("a divergent barrier") {
         sketch.builder.when(thread < 3, [&] { sketch.builder.barrier(); });
         sketch.checkFault("miss a barrier");
+    }
+}
+
+TEST_CASE("The interpreter misses no step of a hand-over between work-groups", "[ir]") {
+    const std::string omitted =
+        GENERATE("nothing", "writer's barrier", "publish", "await", "reader's barrier");
+    const auto unless = [&](std::string_view step, const std::function<void()>& emit) {
+        if (omitted != step) {
+            emit();
+        }
+    };
+
+    // The first work-group writes the array, and the second copies it one place on.
+    Builder builder("relay", 4, 2);
+    const int array = builder.addBuffer({.name = "array"});
+    const int counter = builder.addBuffer({.name = "counter", .scalar = Scalar::Int32});
+    const Value thread = builder.threadIndex();
+    const Value zero = builder.integer(0);
+    builder.when(builder.groupIndex() < 1, [&] {
+        builder.store(array, thread, std::array{builder.real(1, Scalar::Float32)}, builder.boolean(true));
+        unless("writer's barrier", [&] { builder.barrier(); });
+        builder.when(thread < 1, [&] {
+            unless("publish", [&] { builder.publish(); });
+            builder.count(counter, zero, builder.integer(2));
+        });
+    });
+    builder.when(builder.groupIndex() >= 1, [&] {
+        builder.when(thread < 1,
+                     [&] { unless("await", [&] { builder.await(counter, zero, builder.integer(1)); }); });
+        unless("reader's barrier", [&] { builder.barrier(); });
+        builder.store(array, thread + 4, builder.load(array, thread), builder.boolean(true));
+    });
+
+    const backend::reference::CheckedMemory memory(36);
+    std::fill_n(memory.write(32, 4), 4, std::byte{0});
+    const std::array bindings{backend::Binding{&memory, 0}, backend::Binding{&memory, 32}};
+    const ir::Kernel kernel = std::move(builder).finish(1);
+    const auto run = [&] { backend::reference::interpret(kernel, {.groups = 2, .bindings = bindings}); };
+    if (omitted == "nothing") {
+        CHECK_NOTHROW(run());
+    } else {
+        checkFails(run, ErrorCode::DriverFailed, "a race with another work-group at array[0]");
     }
 }
 

@@ -1,6 +1,7 @@
 #include "backend/reference/interpreter.hpp"
 
 #include "backend/reference/checked_memory.hpp"
+#include "backend/reference/group_order.hpp"
 #include "backend/reference/race_detector.hpp"
 #include "support/fail.hpp"
 
@@ -66,11 +67,17 @@ public:
             }
         }
         words_.resize(words);
+        if (std::ranges::count(kernel.code, Op::Count, &Instruction::op) > 0) {
+            order_.emplace();
+        }
     }
 
     void runGroup(std::int64_t group) {
         group_ = group;
         races_.startGroup();
+        if (order_) {
+            order_->startGroup(group);
+        }
         std::vector<int> all(threads_);
         std::iota(all.begin(), all.end(), 0);
         run(0, static_cast<Id>(kernel_.code.size()), all);
@@ -200,6 +207,10 @@ private:
         if (buffer.isShared()) {
             require(access.op == Op::Load ? races_.read(index, thread) : races_.write(index, thread),
                     "a race", access, thread);
+        } else if (order_ && (access.op == Op::Load || access.op == Op::Store)) {
+            const GroupOrder::Place element = memory.read(offset);
+            require(access.op == Op::Load ? order_->read(element) : order_->write(element),
+                    "a race with another work-group", access, thread);
         }
         return offset;
     }
@@ -257,7 +268,13 @@ private:
             std::memcpy(&counter, memory.read(offset), sizeof counter);
             if (self.op == Op::Await) {
                 require(counter >= bound, "a wait for later work-groups", self, thread);
+                if (order_) {
+                    order_->await(memory.read(offset));
+                }
                 continue;
+            }
+            if (order_) {
+                order_->count(memory.read(offset));
             }
             require(counter >= 0 && counter < bound, "a counter out of its range", self, thread);
             row(id)[thread] = counter;
@@ -268,6 +285,9 @@ private:
 
     void runBlock(Id id, const Threads& active) {
         const Instruction& self = kernel_.code[id];
+        if (self.op == Op::Loop) {
+            checkRange(self.operands[0], {-INFINITY, static_cast<double>(self.integer)}, active);
+        }
         Threads taken = active;
         for (std::int64_t turn = 0; turn < (self.op == Op::Loop ? self.integer : 1); ++turn) {
             std::erase_if(taken,
@@ -285,7 +305,26 @@ private:
             fail(ErrorCode::DriverFailed, "{}: some threads of work-group {} miss a barrier", kernel_.name,
                  group_);
         }
-        barrier == Op::Barrier ? races_.barrier() : races_.subgroupBarrier();
+        if (barrier == Op::SubgroupBarrier) {
+            races_.subgroupBarrier();
+            return;
+        }
+        races_.barrier();
+        if (order_) {
+            order_->barrier();
+        }
+    }
+
+    void checkRange(Id value, ir::Range range, const Threads& active) {
+        for (const int thread : active) {
+            const std::int64_t number = integerOf(row(value)[thread]);
+            if (static_cast<double>(number) < range.low || static_cast<double>(number) > range.high) {
+                fail(ErrorCode::DriverFailed,
+                     "{}: instruction {} gives {}, outside its declared range from {} to {}, in thread {} of "
+                     "work-group {}",
+                     kernel_.name, value, number, range.low, range.high, thread, group_);
+            }
+        }
     }
 
     void run(Id first, Id last, const Threads& active) {
@@ -293,8 +332,12 @@ private:
             const Instruction& self = kernel_.code[id];
             switch (self.op) {
                 case Op::Lane:
-                case Op::Publish:
                 case Op::Comment: break;
+                case Op::Publish:
+                    if (order_) {
+                        order_->publish();
+                    }
+                    break;
                 case Op::ThreadIndex: std::iota(row(id), row(id) + threads_, 0); break;
                 case Op::Select:
                     map(id, active, [](Word a, Word b, Word c) { return a != 0 ? b : c; });
@@ -318,6 +361,9 @@ private:
                 case Op::SubgroupBarrier: synchronize(self.op, active); break;
                 default: compute(id, active);
             }
+            if (self.declared) {
+                checkRange(self.op == Op::Assign ? self.operands[1] : id, *self.declared, active);
+            }
         }
     }
 
@@ -331,6 +377,7 @@ private:
     std::vector<Id> ends_;
     CheckedMemory shared_;
     RaceDetector races_;
+    std::optional<GroupOrder> order_; ///< Only for a kernel whose work-groups count on each other.
 };
 
 } // namespace
