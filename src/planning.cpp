@@ -26,10 +26,9 @@ struct Footprint {
     }
 
     /// The driver needs some of the memory itself.
-    bool fits(const Target& target) const {
-        const DeviceLimits& limits = target.limits;
+    bool fits(const DeviceLimits& limits, std::int64_t arrayBytes) const {
         const std::int64_t reserved = std::min<std::int64_t>(limits.memoryBytes / 16, 1 << 30);
-        return total <= limits.memoryBytes - reserved && largest <= target.arrayBytes();
+        return total <= limits.memoryBytes - reserved && largest <= arrayBytes;
     }
 };
 
@@ -48,7 +47,10 @@ Footprint footprintOf(const ArrayLayout& layout) {
 /// The plan, if it fits beside some arrays. A problem far too large is not even planned.
 std::optional<PlanInfo> planBeside(Footprint& used, const fusion::Job& job, const Target& target,
                                    Scheduler* scheduler) {
-    if (!used.fits(target)) {
+    // A job that cannot go in pieces is planned anyway. If its kernels then need a feature, that is named.
+    const std::int64_t arrayBytes =
+        fusion::canCut(job.problem) ? target.arrayBytes() : target.limits.allocationBytes;
+    if (!used.fits(target.limits, arrayBytes)) {
         return std::nullopt;
     }
     PlanInfo info = makePlan(job, target, nullptr, scheduler);
@@ -57,7 +59,7 @@ std::optional<PlanInfo> planBeside(Footprint& used, const fusion::Job& job, cons
         const fusion::TapsPlan& taps = tapsPlanOf(info);
         used = used.with(taps.workspaceBytes > info.workspaceBytes() ? taps.workspaceBytes : 0);
     }
-    return used.fits(target) ? std::optional(std::move(info)) : std::nullopt;
+    return used.fits(target.limits, arrayBytes) ? std::optional(std::move(info)) : std::nullopt;
 }
 
 bool usesDouble(const fusion::Job& job) {
@@ -142,7 +144,7 @@ PlanInfo planWithinMemory(const CheckedSpec& spec, const Target& target, Schedul
              "the plan needs at least {} bytes, {} of them in one buffer; the device has {}, and at most {} "
              "in one buffer. Plan a smaller batch: transforms, operations and planar arrays are not cut into "
              "pieces",
-             used.total, used.largest, target.limits.memoryBytes, target.arrayBytes());
+             used.total, used.largest, target.limits.memoryBytes, target.limits.allocationBytes);
     }
     return planInPieces(spec.job, target, scheduler);
 }

@@ -90,11 +90,15 @@ void Streaming::apply(backend::Queue& queue, const CheckedCall& call) {
     const CheckedSpec& spec = kernel_.spec;
     if (!std::ranges::all_of(call.inputs, &ConstView::isOnHost) ||
         !std::ranges::all_of(call.outputs, &ConstView::isOnHost)) {
+        const std::int64_t arrayBytes = Access::state(device).target.arrayBytes();
         fail(ErrorCode::LimitExceeded,
              "the input of {} bytes, the output of {} and the plan do not fit on {}, which has {} and at "
-             "most {} in one buffer; give both in host memory, or plan a smaller batch",
+             "most {} in one buffer{}; give both in host memory, or plan a smaller batch",
              spec.applied.spanBytes() * spec.applied.parts, spec.output.spanBytes() * spec.output.parts,
-             device.info().id, device.info().limits.memoryBytes, Access::state(device).target.arrayBytes());
+             device.info().id, device.info().limits.memoryBytes, arrayBytes,
+             arrayBytes < device.info().limits.allocationBytes
+                 ? " without int64 (on Vulkan, shaderInt64 and bufferDeviceAddress)"
+                 : "");
     }
     const Problem whole = firstItems(simplified(spec.job.problem), call.items);
 

@@ -58,11 +58,11 @@ public:
 
     // On a temporary, each setter returns the object itself, so that a reference to the result stays valid.
 
-    DistributionOptions inputCount(std::int64_t count) && { return std::move(inputCount(count)); }
-    DistributionOptions kernelCount(std::int64_t count) && { return std::move(kernelCount(count)); }
-    DistributionOptions outputCount(std::int64_t count) && { return std::move(outputCount(count)); }
-    DistributionOptions pieces(int pieces) && { return std::move(this->pieces(pieces)); }
-    DistributionOptions transfer(Transfer transfer) && { return std::move(this->transfer(transfer)); }
+    DistributionOptions inputCount(std::int64_t count) && { return inputCount(count); }
+    DistributionOptions kernelCount(std::int64_t count) && { return kernelCount(count); }
+    DistributionOptions outputCount(std::int64_t count) && { return outputCount(count); }
+    DistributionOptions pieces(int pieces) && { return this->pieces(pieces); }
+    DistributionOptions transfer(Transfer transfer) && { return this->transfer(transfer); }
 
 private:
     friend struct detail::Access;

@@ -247,7 +247,8 @@ TEST_CASE("Handles and views that make no sense are refused", "[interop]") {
 TEST_CASE("A feature that the caller did not enable is refused by name", "[interop]") {
     const Application app({Feature::BufferDeviceAddress});
     const Spy spy;
-    const ConvolutionSpec sparse = circular({2, 2}, 2).inputStrides({Spy::storageRange / 4, 1});
+    const ConvolutionSpec inPieces = circular({2, 2}, 2).inputStrides({Spy::storageRange / 4, 1});
+    const ConvolutionSpec sparse = ConvolutionSpec(inPieces).onStore(ops::power());
     const auto refused = [&](const vulkan::DeviceHandles& handles, const ConvolutionSpec& spec,
                              const char* name) {
         checkFails([&] { Convolution(spy.device(handles), spec); }, ErrorCode::Unsupported, name);
@@ -258,6 +259,14 @@ TEST_CASE("A feature that the caller did not enable is refused by name", "[inter
     refused(plain, ConvolutionSpec(Type::Float64, {4}, {2}), "fp64");
     refused(plain, sparse, "bufferDeviceAddress");
     refused(app.handles, sparse, "shaderInt64");
+
+    // A plain convolution goes in pieces instead, but only from host memory.
+    const Device device = spy.device(plain);
+    Convolution plan(device, inPieces);
+    const Buffer input(device, Type::Float32, Spy::storageRange / 4 + 2);
+    std::vector<float> output(4);
+    checkFails([&] { plan.setKernel(std::vector<float>(2)).apply(input, output); }, ErrorCode::LimitExceeded,
+               "bufferDeviceAddress");
 }
 
 TEST_CASE("Each width of narrow storage needs its own feature, and no other", "[interop]") {

@@ -81,6 +81,9 @@ std::unique_ptr<Queue> VulkanDevice::queueOn(VkQueue handle) {
     if (context_->isOwn) {
         waitAtExit(stream);
     }
+    if (context_->physical.isNvidia()) {
+        skipDriverAtChildExit();
+    }
     return std::make_unique<SharedQueue>(std::move(stream));
 }
 

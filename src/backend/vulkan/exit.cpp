@@ -3,6 +3,8 @@
 #include "backend/vulkan/queue.hpp"
 
 #include <atomic>
+#include <cstdio>
+#include <cstdlib>
 
 namespace gpuconv::backend::vulkan {
 
@@ -51,6 +53,18 @@ void waitAtExit(const std::shared_ptr<SubmittingQueue>& queue) {
         static QueuesAtExit all;
         all.add(queue);
     }
+}
+
+void skipDriverAtChildExit() {
+#ifdef __GLIBC__
+    const auto endChild = [](int status, void* /*unused*/) {
+        if (hasInheritedDrivers()) {
+            std::fflush(nullptr);
+            std::_Exit(status);
+        }
+    };
+    [[maybe_unused]] static const int once = on_exit(endChild, nullptr);
+#endif
 }
 
 bool isExiting() {

@@ -12,7 +12,11 @@ class SubmittingQueue;
 /// For each queue of a device that gpuconv has opened itself.
 void waitAtExit(const std::shared_ptr<SubmittingQueue>& queue);
 
-/// Whether that handler has run.
+/// For a driver whose own exit handler crashes or hangs in a forked child, as NVIDIA's does. Such a child
+/// then ends just before that handler would run, with its status and with its C streams flushed.
+void skipDriverAtChildExit();
+
+/// Whether the handler of `waitAtExit` has run.
 bool isExiting();
 
 } // namespace gpuconv::backend::vulkan

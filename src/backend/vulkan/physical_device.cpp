@@ -187,6 +187,10 @@ Description PhysicalDevice::describe(const Features& enabled) const {
     return {properties.deviceName, isCpu ? DeviceKind::Cpu : DeviceKind::Gpu, target};
 }
 
+bool PhysicalDevice::isNvidia() const {
+    return properties.vendorID == nvidiaVendor;
+}
+
 bool PhysicalDevice::isLavapipe() const {
     return properties.vendorID == VK_VENDOR_ID_MESA && properties.deviceType == VK_PHYSICAL_DEVICE_TYPE_CPU;
 }

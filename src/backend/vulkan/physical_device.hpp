@@ -23,6 +23,7 @@ struct PhysicalDevice {
     Description describe(const Features& enabled) const;
 
     const VkPhysicalDeviceLimits& limits() const { return properties.limits; }
+    bool isNvidia() const;
     bool isLavapipe() const;
 
     /// The first memory type of those in the mask `allowed` that has all of `flags`, or -1.
