@@ -180,6 +180,9 @@ public:
     /// binaries are not worth storing.
     virtual std::string compilerIdentity() = 0;
 
+    /// What its kernels depend on besides their text, so that a cache tells them apart.
+    virtual std::string variantOf(const KernelSource& /*source*/) { return {}; }
+
     /// Either may throw `KernelRejected`. The caller then plans a smaller kernel.
     virtual Binary compile(const KernelSource& source) = 0;
     virtual std::unique_ptr<Kernel> load(const KernelSource& source, const Binary& binary) = 0;

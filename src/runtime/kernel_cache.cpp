@@ -35,7 +35,7 @@ KernelCache::KernelCache(backend::Device& device, const std::optional<std::files
 }
 
 std::shared_ptr<const backend::Kernel> KernelCache::get(const backend::KernelSource& source) {
-    const std::string key = keyOf(source);
+    const std::string key = keyOf(source) + device_.variantOf(source);
 
     // Unloading a kernel waits for the device, so this is declared first, to die after the lock is released.
     Outcome evicted;

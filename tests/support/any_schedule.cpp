@@ -54,7 +54,7 @@ Schedule anySchedule(const fusion::Problem& problem, const Target& target) {
     std::ranges::copy(fusion::variationsOf(all[random() % all.size()], problem, target, 2),
                       std::back_inserter(all));
     Schedule schedule = all[random() % all.size()];
-    if (random() % 4 == 0) {
+    if (schedule.passes.size() == 1 && random() % 2 == 0) {
         schedule = onAnyLengths(problem, target, random).value_or(schedule);
     }
     if (!suits(schedule, problem, target) || tuning::parseSchedule(tuning::textOf(schedule)) != schedule) {

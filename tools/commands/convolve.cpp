@@ -127,6 +127,24 @@ struct Attempt {
     Precision precision;
 };
 
+Precision firstPrecision(const ConvolveOptions& options, const Job& job, const Device& device) {
+    const Precision precision = options.precision.value_or(job.neededPrecision());
+    if (precision == Precision::Double && !device.info().limits.float64) {
+        refuse("{} double, and {} has no fp64; give --precision single, or another --device",
+               options.precision ? "the precision is" : "to lose none of their digits, these files need",
+               device.info().id);
+    }
+    return precision;
+}
+
+[[noreturn]] void refuseOverflow(const Attempt& attempt) {
+    if (attempt.precision == Precision::Double) {
+        refuse("the convolution overflows double; scale the input or the kernel down");
+    }
+    refuse("the convolution overflows float, and {}; scale the input or the kernel down",
+           attempt.options.precision ? "--precision is single" : "the device has no double");
+}
+
 } // namespace
 
 void runConvolve(const ConvolveOptions& options) {
@@ -149,15 +167,9 @@ void runConvolve(const ConvolveOptions& options) {
         input.values = sound->read(sound->frames());
     }
 
-    Attempt attempt{options, std::move(stored), openDevice(options.problem.device),
-                    options.precision.value_or(job.neededPrecision())};
-    const bool hasDouble = attempt.device.info().limits.float64;
-    if (attempt.precision == Precision::Double && !hasDouble) {
-        refuse("{} double, and {} has no fp64; give --precision single, or another --device",
-               options.precision ? "the precision is" : "to lose none of their digits, these files need",
-               attempt.device.info().id);
-    }
-    const bool mayWiden = hasDouble && !options.precision;
+    const Device device = openDevice(options.problem.device);
+    Attempt attempt{options, std::move(stored), device, firstPrecision(options, job, device)};
+    const bool mayWiden = device.info().limits.float64 && !options.precision;
     if (mayWiden && alpha && alpha->gainsFromDouble()) {
         attempt.precision = Precision::Double;
     }
@@ -172,12 +184,8 @@ void runConvolve(const ConvolveOptions& options) {
             }
             return;
         } catch (const Overflow&) {
-            if (attempt.precision == Precision::Double) {
-                refuse("the convolution overflows double; scale the input or the kernel down");
-            }
-            if (!mayWiden) {
-                refuse("the convolution overflows float, and {}; scale the input or the kernel down",
-                       hasDouble ? "--precision is single" : "the device has no double");
+            if (attempt.precision == Precision::Double || !mayWiden) {
+                refuseOverflow(attempt);
             }
         }
     }

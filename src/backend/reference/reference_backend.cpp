@@ -61,6 +61,20 @@ public:
     std::unique_ptr<Queue> createQueue() override { return std::make_unique<ReferenceQueue>(); }
 
     std::string compilerIdentity() override { return {}; }
+
+    /// Kernels of the same text may declare other ranges, which the interpreter checks.
+    std::string variantOf(const KernelSource& source) override {
+        std::string ranges;
+        for (const ir::Instruction& instruction : source.ir->code) {
+            if (instruction.declared) {
+                ranges += fmt::format("{} {} ", instruction.declared->low, instruction.declared->high);
+            } else if (instruction.op == ir::Op::Loop) {
+                ranges += fmt::format("{} ", instruction.integer);
+            }
+        }
+        return ranges;
+    }
+
     Binary compile(const KernelSource& /*source*/) override { return {}; }
 
     std::unique_ptr<Kernel> load(const KernelSource& source, const Binary& /*binary*/) override {
