@@ -54,8 +54,8 @@ Schedule anySchedule(const fusion::Problem& problem, const Target& target) {
     std::ranges::copy(fusion::variationsOf(all[random() % all.size()], problem, target, 2),
                       std::back_inserter(all));
     Schedule schedule = all[random() % all.size()];
-    if (schedule.passes.size() == 1 && random() % 2 == 0) {
-        schedule = onAnyLengths(problem, target, random).value_or(schedule);
+    if (std::mt19937 lengths = random; schedule.passes.size() == 1 && lengths() % 2 == 0) {
+        schedule = onAnyLengths(problem, target, lengths).value_or(schedule);
     }
     if (!suits(schedule, problem, target) || tuning::parseSchedule(tuning::textOf(schedule)) != schedule) {
         throw std::runtime_error("the tuning file would lose " + tuning::textOf(schedule));
