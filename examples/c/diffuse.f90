@@ -5,7 +5,7 @@ module gpuconv_binding
     use, intrinsic :: iso_c_binding
     implicit none
 
-    integer(c_int), parameter :: gpuconv_float64 = 1, gpuconv_mode_same = 1, gpuconv_boundary_wrap = 2
+    integer(c_int), parameter :: gpuconv_float32 = 0, gpuconv_mode_same = 1, gpuconv_boundary_wrap = 2
     integer(c_int), parameter :: gpuconv_all_axes = -1000
 
     interface
@@ -107,25 +107,25 @@ program diffuse
     implicit none
 
     integer(c_int64_t), parameter :: nx = 24, ny = 10, taps = 3
-    real(c_double), target :: old(nx, ny), new(nx, ny), stencil(-1:1, -1:1)
-    real(c_double) :: error
+    real(c_float), target :: old(nx, ny), new(nx, ny), stencil(-1:1, -1:1)
+    real(c_float) :: error
     type(c_ptr) :: device, spec, plan, input, kernel, output
 
     call random_number(old)
     stencil = 0
-    stencil(:, 0) = [0.1d0, 0.4d0, 0.3d0]
-    stencil(0, -1) = 0.05d0
-    stencil(0, 1) = 0.15d0
+    stencil(:, 0) = [0.1, 0.4, 0.3]
+    stencil(0, -1) = 0.05
+    stencil(0, 1) = 0.15
 
     call check(gpuconv_device_open(c_null_ptr, device))
-    call check(gpuconv_convolution_spec(gpuconv_float64, 2, [ny, nx], 2, [taps, taps], spec))
+    call check(gpuconv_convolution_spec(gpuconv_float32, 2, [ny, nx], 2, [taps, taps], spec))
     call check(gpuconv_spec_mode(spec, gpuconv_all_axes, gpuconv_mode_same))
     call check(gpuconv_spec_boundary(spec, gpuconv_all_axes, gpuconv_boundary_wrap))
     call check(gpuconv_plan_create(device, spec, plan))
 
-    call check(gpuconv_view_host(c_loc(old), gpuconv_float64, nx * ny, input))
-    call check(gpuconv_view_host(c_loc(stencil), gpuconv_float64, taps * taps, kernel))
-    call check(gpuconv_view_host(c_loc(new), gpuconv_float64, nx * ny, output))
+    call check(gpuconv_view_host(c_loc(old), gpuconv_float32, nx * ny, input))
+    call check(gpuconv_view_host(c_loc(stencil), gpuconv_float32, taps * taps, kernel))
+    call check(gpuconv_view_host(c_loc(new), gpuconv_float32, nx * ny, output))
     call check(gpuconv_plan_set_kernel(plan, kernel, c_null_ptr))
     call check(gpuconv_plan_apply(plan, input, output, c_null_ptr))
 
@@ -136,8 +136,8 @@ program diffuse
     call gpuconv_spec_release(spec)
     call gpuconv_device_release(device)
 
-    error = norm2(new - 0.4d0 * old - 0.1d0 * cshift(old, 1, 1) - 0.3d0 * cshift(old, -1, 1) &
-                  - 0.05d0 * cshift(old, 1, 2) - 0.15d0 * cshift(old, -1, 2))
+    error = norm2(new - 0.4 * old - 0.1 * cshift(old, 1, 1) - 0.3 * cshift(old, -1, 1) &
+                  - 0.05 * cshift(old, 1, 2) - 0.15 * cshift(old, -1, 2))
     print '(a, es8.1)', 'The step differs from the stencil''s sum by', error
-    if (.not. error < 1d-12) error stop
+    if (.not. error < 1e-5) error stop
 end program
