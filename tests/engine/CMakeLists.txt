@@ -9,3 +9,8 @@ target_link_libraries(gpuconv-engine-tests PRIVATE gpuconv-test-main gpuconv-int
 foreach(tag choices fft ir layout planner replan targets watch wide nvrtc)
     gpuconv_add_test(engine.${tag} gpuconv-engine-tests "[${tag}]")
 endforeach()
+
+add_executable(gpuconv-record-kernels EXCLUDE_FROM_ALL
+    record_kernels.cpp recording_device.cpp ../../bench/operations.cpp ../../bench/rows.cpp)
+target_include_directories(gpuconv-record-kernels PRIVATE ${PROJECT_SOURCE_DIR}/bench)
+target_link_libraries(gpuconv-record-kernels PRIVATE gpuconv-trials gpuconv-internal)
