@@ -1,38 +1,16 @@
 add_library(gpuconv
-    array_layout.cpp
-    broadcast.cpp
-    buffer.cpp
-    checked_arrays.cpp
-    checked_convolution.cpp
-    checked_matrix.cpp
-    checked_spec.cpp
-    checked_transform.cpp
-    compiled_plan.cpp
-    compiled_taps.cpp
-    convolution.cpp
-    convolution_spec.cpp
-    convolve.cpp
-    device.cpp
-    fft.cpp
-    fft_spec.cpp
-    geometry.cpp
-    lowered_limits.cpp
-    multi_device.cpp
-    output_watch.cpp
-    piece_array.cpp
-    plan_info.cpp
-    planning.cpp
-    prepared_kernel.cpp
-    scheduler.cpp
-    spectrum_transfer.cpp
-    staging.cpp
-    stream.cpp
-    streaming.cpp
-    tuning.cpp
-    types.cpp
-    version.cpp
-    view.cpp
-    view_checks.cpp
+    api/buffer.cpp
+    api/convolution.cpp
+    api/convolve.cpp
+    api/device.cpp
+    api/fft.cpp
+    api/multi_device.cpp
+    api/plan_info.cpp
+    api/prepared_kernel.cpp
+    api/stream.cpp
+    api/tuning.cpp
+    api/version.cpp
+    api/view.cpp
     c/device.cpp
     c/expr.cpp
     c/native.cpp
@@ -53,58 +31,68 @@ add_library(gpuconv
     distributed/team.cpp
     distributed/transposes.cpp
     distributed/transposition.cpp
+    execution/compiled_plan.cpp
+    execution/compiled_taps.cpp
+    execution/output_watch.cpp
+    execution/piece_array.cpp
+    execution/planning.cpp
+    execution/spectrum_transfer.cpp
+    execution/staging.cpp
+    execution/streaming.cpp
+    execution/view_checks.cpp
     fft/butterfly.cpp
     fft/factoring.cpp
     fft/network.cpp
     fft/roots.cpp
     fft/twiddles.cpp
-    fusion/array_access.cpp
-    fusion/array_places.cpp
-    fusion/describe.cpp
-    fusion/draft.cpp
-    fusion/element.cpp
-    fusion/entries.cpp
-    fusion/evaluation.cpp
-    fusion/exchange.cpp
-    fusion/finishing.cpp
-    fusion/formula.cpp
-    fusion/grid.cpp
-    fusion/lags.cpp
-    fusion/line_access.cpp
-    fusion/linearity.cpp
-    fusion/lowering.cpp
-    fusion/natural_spectrum.cpp
-    fusion/pass.cpp
-    fusion/pass_lowering.cpp
-    fusion/pass_search.cpp
-    fusion/pieces.cpp
-    fusion/pipeline.cpp
-    fusion/plan.cpp
-    fusion/planner.cpp
-    fusion/position.cpp
-    fusion/problem.cpp
-    fusion/relay.cpp
-    fusion/relay_lowering.cpp
-    fusion/reordering.cpp
-    fusion/route.cpp
-    fusion/shared_tile.cpp
-    fusion/site.cpp
-    fusion/slicing.cpp
-    fusion/spectral_steps.cpp
-    fusion/spectrum_access.cpp
-    fusion/speed/candidates.cpp
-    fusion/speed/cuts.cpp
-    fusion/speed/estimate.cpp
-    fusion/speed/lengths.cpp
-    fusion/speed/occupancy.cpp
-    fusion/speed/relaying.cpp
-    fusion/stages.cpp
-    fusion/storage.cpp
-    fusion/suitability.cpp
-    fusion/tabulation.cpp
-    fusion/taps_plan.cpp
-    fusion/tiling.cpp
-    fusion/totals.cpp
+    fusion/codegen/draft.cpp
+    fusion/codegen/evaluation.cpp
+    fusion/codegen/lowering.cpp
+    fusion/codegen/memory/array_access.cpp
+    fusion/codegen/memory/array_places.cpp
+    fusion/codegen/memory/element.cpp
+    fusion/codegen/memory/line_access.cpp
+    fusion/codegen/memory/spectrum_access.cpp
+    fusion/codegen/pass_lowering.cpp
+    fusion/codegen/position.cpp
+    fusion/codegen/relay_lowering.cpp
+    fusion/codegen/reordering.cpp
+    fusion/codegen/shared_tile.cpp
+    fusion/codegen/site.cpp
+    fusion/codegen/spectral_steps.cpp
+    fusion/codegen/tabulation.cpp
+    fusion/codegen/totals.cpp
+    fusion/plan/entries.cpp
+    fusion/plan/exchange.cpp
+    fusion/plan/finishing.cpp
+    fusion/plan/grid.cpp
+    fusion/plan/occupancy.cpp
+    fusion/plan/pass.cpp
+    fusion/plan/plan.cpp
+    fusion/plan/relay.cpp
+    fusion/plan/route.cpp
+    fusion/plan/storage.cpp
+    fusion/plan/taps_plan.cpp
+    fusion/plan/tiling.cpp
+    fusion/planner/candidates.cpp
+    fusion/planner/cuts.cpp
+    fusion/planner/describe.cpp
+    fusion/planner/estimate.cpp
+    fusion/planner/lengths.cpp
+    fusion/planner/pass_search.cpp
+    fusion/planner/pipeline.cpp
+    fusion/planner/planner.cpp
+    fusion/planner/relaying.cpp
+    fusion/planner/slicing.cpp
+    fusion/planner/suitability.cpp
+    fusion/problem/formula.cpp
+    fusion/problem/job.cpp
+    fusion/problem/lags.cpp
+    fusion/problem/linearity.cpp
+    fusion/problem/natural_spectrum.cpp
+    fusion/problem/pieces.cpp
+    fusion/problem/problem.cpp
+    fusion/problem/stages.cpp
     ir/arithmetic.cpp
     ir/builder.cpp
     ir/functions.cpp
@@ -125,6 +113,7 @@ add_library(gpuconv
     operations/trigonometric_line.cpp
     runtime/disk_cache.cpp
     runtime/executable.cpp
+    runtime/handles.cpp
     runtime/kernel_cache.cpp
     runtime/stream_order.cpp
     signal/chirp_z.cpp
@@ -141,13 +130,26 @@ add_library(gpuconv
     signal/stft.cpp
     signal/welch.cpp
     signal/windows.cpp
+    spec/broadcast.cpp
+    spec/checked_arrays.cpp
+    spec/checked_convolution.cpp
+    spec/checked_matrix.cpp
+    spec/checked_spec.cpp
+    spec/checked_transform.cpp
+    spec/convolution_spec.cpp
+    spec/fft_spec.cpp
+    spec/geometry.cpp
     support/architectures.cpp
+    support/array_layout.cpp
     support/installs.cpp
+    support/lowered_limits.cpp
     support/named_targets.cpp
     support/system.cpp
+    support/types.cpp
     tuning/file.cpp
     tuning/notation.cpp
     tuning/rehearsal.cpp
+    tuning/scheduler.cpp
     tuning/tuner.cpp)
 add_library(gpuconv::gpuconv ALIAS gpuconv)
 
@@ -156,18 +158,23 @@ target_include_directories(gpuconv
     PUBLIC $<BUILD_INTERFACE:${PROJECT_SOURCE_DIR}/include> $<INSTALL_INTERFACE:${CMAKE_INSTALL_INCLUDEDIR}>
     PRIVATE ${CMAKE_CURRENT_SOURCE_DIR})
 target_link_libraries(gpuconv PRIVATE Threads::Threads ${CMAKE_DL_LIBS} ${GPUCONV_FMT})
-set_source_files_properties(version.cpp PROPERTIES COMPILE_DEFINITIONS GPUCONV_VERSION="${PROJECT_VERSION}")
+set_source_files_properties(api/version.cpp PROPERTIES COMPILE_DEFINITIONS GPUCONV_VERSION="${PROJECT_VERSION}")
 gpuconv_export_only_api(gpuconv)
 
 # Schedules in the disk cache are those of one planner, so their keys hold a hash of its sources.
-file(GLOB planner_sources fusion/planner.cpp fusion/pass_search.cpp fusion/speed/* support/architectures.cpp)
+file(GLOB planner_sources fusion/planner/*)
+if(NOT planner_sources)
+    message(FATAL_ERROR "The planner's sources are not in fusion/planner")
+endif()
+list(APPEND planner_sources
+    ${CMAKE_CURRENT_SOURCE_DIR}/fusion/plan/occupancy.cpp ${CMAKE_CURRENT_SOURCE_DIR}/support/architectures.cpp)
 set(planner_hash "")
 foreach(source IN LISTS planner_sources)
     file(SHA1 ${source} source_hash)
     string(SHA1 planner_hash "${planner_hash}${source_hash}")
 endforeach()
 set_property(DIRECTORY APPEND PROPERTY CMAKE_CONFIGURE_DEPENDS ${planner_sources})
-set_source_files_properties(scheduler.cpp PROPERTIES COMPILE_DEFINITIONS GPUCONV_PLANNER_HASH="${planner_hash}")
+set_source_files_properties(tuning/scheduler.cpp PROPERTIES COMPILE_DEFINITIONS GPUCONV_PLANNER_HASH="${planner_hash}")
 
 # For the project's own tests, which reach below what a shared library exports.
 add_library(gpuconv-internal INTERFACE)

@@ -18,7 +18,7 @@ class GPUCONV_API ApplyOptions {
 public:
     /// The default is the device's own stream.
     ApplyOptions& stream(const Stream& stream) & {
-        stream_ = stream;
+        state_.stream = stream;
         return *this;
     }
 
@@ -26,14 +26,14 @@ public:
     /// `info().workspaceBytes()` long, and starting at a multiple of 16 bytes. Calls that share the plan's
     /// own run one after the other; with one of these each, they may overlap in time.
     ApplyOptions& workspace(const View& workspace) & {
-        workspace_ = workspace;
+        state_.workspace = workspace;
         return *this;
     }
 
     /// Takes only the first `items` along axis 0 of the output, which must be a batch axis. The arrays
     /// lie as planned, but the views need only be long enough to hold those items.
     ApplyOptions& batch(std::int64_t items) & {
-        batch_ = items;
+        state_.batch = items;
         return *this;
     }
 
@@ -46,7 +46,7 @@ public:
     ApplyOptions& array(std::string name, Memory&& memory) & {
         if constexpr (detail::isHostRange<Memory> && !detail::isBorrowed<Memory>) {
             const auto kept = std::make_shared<std::decay_t<Memory>>(std::forward<Memory>(memory));
-            array(name, *kept).arrays_.at(name).owner = kept;
+            array(name, *kept).state_.arrays.at(name).owner = kept;
             return *this;
         } else {
             using Viewed = std::conditional_t<std::is_convertible_v<Memory&, View>, View, ConstView>;
@@ -81,17 +81,22 @@ public:
 private:
     friend struct detail::Access;
 
-    std::optional<Stream> stream_;
-    std::optional<View> workspace_;
-    std::optional<std::int64_t> batch_;
-
     struct BoundArray {
         ConstView view;
         bool isWritable;
         std::shared_ptr<const void> owner; ///< Of a container that was given as a temporary.
     };
-    std::map<std::string, BoundArray> arrays_;
-    std::map<std::string, std::complex<double>> parameters_;
+
+    struct State {
+        std::optional<Stream> stream;
+        std::optional<View> workspace;
+        std::optional<std::int64_t> batch;
+
+        std::map<std::string, BoundArray> arrays;
+        std::map<std::string, std::complex<double>> parameters;
+    };
+
+    State state_;
 };
 
 } // namespace gpuconv

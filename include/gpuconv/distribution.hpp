@@ -2,6 +2,7 @@
 
 #include <gpuconv/types.hpp>
 
+#include <array>
 #include <cstdint>
 #include <optional>
 #include <string>
@@ -31,28 +32,28 @@ public:
     /// set one, or none. The input is cut evenly by default. So are the other two, unless their extent is
     /// the input's: then they are cut as that is.
     DistributionOptions& inputCount(std::int64_t count) & {
-        input_ = count;
+        state_.counts[0] = count;
         return *this;
     }
     DistributionOptions& kernelCount(std::int64_t count) & {
-        kernel_ = count;
+        state_.counts[1] = count;
         return *this;
     }
     DistributionOptions& outputCount(std::int64_t count) & {
-        output_ = count;
+        state_.counts[2] = count;
         return *this;
     }
 
     /// About how many pieces an all-to-all is cut into, from 1 to 1024. One is computed while its neighbours
     /// travel. The default is 16, or fewer where messages would be small.
     DistributionOptions& pieces(int pieces) & {
-        pieces_ = pieces;
+        state_.pieces = pieces;
         return *this;
     }
 
     /// The default is `Direct` if MPI says that it knows the device's memory. Ranks may differ in this.
     DistributionOptions& transfer(Transfer transfer) & {
-        transfer_ = transfer;
+        state_.transfer = transfer;
         return *this;
     }
 
@@ -67,11 +68,13 @@ public:
 private:
     friend struct detail::Access;
 
-    std::optional<std::int64_t> input_;
-    std::optional<std::int64_t> kernel_;
-    std::optional<std::int64_t> output_;
-    std::optional<int> pieces_;
-    std::optional<Transfer> transfer_;
+    struct State {
+        std::array<std::optional<std::int64_t>, 3> counts; ///< Of the input, the kernel and the output.
+        std::optional<int> pieces;
+        std::optional<Transfer> transfer;
+    };
+
+    State state_;
 };
 
 /// One rank's share of a distributed plan. Later releases may append fields.

@@ -187,7 +187,7 @@ class Operation {
 public:
     template <class Function, detail::If<std::is_invocable_v<Function, const Context&>> = true>
     Operation(Function function)
-        : run_([function = std::move(function)](const Context& context) -> Result {
+        : state_([function = std::move(function)](const Context& context) -> Result {
               if constexpr (std::is_void_v<std::invoke_result_t<const Function&, const Context&>>) {
                   function(context);
                   return context.value();
@@ -198,7 +198,7 @@ public:
 
     /// An operation on samples serves for bins too.
     template <class Other, detail::If<std::is_same_v<Other, Sample>> = true>
-    Operation(const Operation<Other>& other) : run_(other.run_) {}
+    Operation(const Operation<Other>& other) : state_(other.state_) {}
 
 private:
     friend struct detail::Access;
@@ -207,7 +207,7 @@ private:
 
     using Result = std::variant<Expr, std::vector<Expr>>;
 
-    std::function<Result(const Context&)> run_;
+    std::function<Result(const Context&)> state_;
 };
 
 } // namespace gpuconv

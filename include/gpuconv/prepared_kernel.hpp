@@ -18,13 +18,13 @@ public:
     /// Frequency 0 is at index length / 2, as after `fftshift`, on every axis but the halved one of real
     /// data. The default is natural order, with frequency 0 first.
     SpectrumOptions& centred() & {
-        centred_ = true;
+        state_.centred = true;
         return *this;
     }
 
     /// The default is the device's own stream.
     SpectrumOptions& stream(const Stream& stream) & {
-        stream_ = stream;
+        state_.stream = stream;
         return *this;
     }
 
@@ -36,8 +36,12 @@ public:
 private:
     friend struct detail::Access;
 
-    bool centred_ = false;
-    std::optional<Stream> stream_;
+    struct State {
+        bool centred = false;
+        std::optional<Stream> stream;
+    };
+
+    State state_;
 };
 
 /// A kernel as plans use it: transformed, in device memory, in a private order. It is a handle: copies, and

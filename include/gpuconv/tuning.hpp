@@ -29,27 +29,27 @@ class TuningOptions {
 public:
     /// No candidates are started after this; those that are compiling are finished. The default is 10.
     TuningOptions& seconds(double budget) & {
-        seconds_ = budget;
+        state_.seconds = budget;
         return *this;
     }
 
     /// The most device memory for the arrays that it times on, which are its own. It times a part of the
     /// batch if all does not fit. The default is half of the device's memory.
     TuningOptions& memoryBytes(std::int64_t bytes) & {
-        memoryBytes_ = bytes;
+        state_.memoryBytes = bytes;
         return *this;
     }
 
     /// Measures even if the tuning file has a plan, and replaces that.
     TuningOptions& again() & {
-        again_ = true;
+        state_.again = true;
         return *this;
     }
 
     /// Called on the planning thread after each candidate, and between the runs of a slow one. If it throws,
     /// so does planning. The times are 0 until a candidate has been timed.
     TuningOptions& onProgress(std::function<void(const TuningProgress&)> report) & {
-        report_ = std::move(report);
+        state_.report = std::move(report);
         return *this;
     }
 
@@ -65,10 +65,14 @@ public:
 private:
     friend struct detail::Access;
 
-    double seconds_ = 10;
-    std::optional<std::int64_t> memoryBytes_;
-    bool again_ = false;
-    std::function<void(const TuningProgress&)> report_;
+    struct State {
+        double seconds = 10;
+        std::optional<std::int64_t> memoryBytes;
+        bool again = false;
+        std::function<void(const TuningProgress&)> report;
+    };
+
+    State state_;
 };
 
 /// The file that `GPUCONV_TUNING` names, or none if that is "off"; else one in the user's data folder. It

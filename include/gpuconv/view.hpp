@@ -31,15 +31,15 @@ public:
     ConstView(const R& range)
         : ConstView(detail::dataOf(range), typeOf<std::remove_cv_t<detail::ElementOf<const R>>>,
                     detail::countOf(range)) {
-        isContainer_ = true;
+        state_.isContainer = true;
     }
 
-    Type type() const { return type_; }
+    Type type() const { return state_.type; }
 
     /// The number of elements.
-    std::int64_t size() const { return size_; }
+    std::int64_t size() const { return state_.size; }
 
-    bool isOnHost() const { return memory_ == nullptr; }
+    bool isOnHost() const { return state_.memory == nullptr; }
 
     /// The elements from `offset` on, or `size` of them.
     ConstView subview(std::int64_t offset) const;
@@ -51,12 +51,16 @@ public:
 private:
     friend struct detail::Access;
 
-    const void* host_ = nullptr;
-    std::shared_ptr<const detail::DeviceMemory> memory_;
-    std::int64_t offset_ = 0;
-    std::int64_t size_ = 0;
-    Type type_;
-    bool isContainer_ = false; ///< It is all of a container, or of a copy of one.
+    struct State {
+        const void* host = nullptr;
+        std::shared_ptr<const detail::DeviceMemory> memory;
+        std::int64_t offset = 0;
+        std::int64_t size = 0;
+        Type type = Type::Float32;
+        bool isContainer = false; ///< It is all of a container, or of a copy of one.
+    };
+
+    State state_;
 };
 
 /// A run of elements to write. See `ConstView`.

@@ -36,7 +36,7 @@ if(GPUCONV_OPENCL_INCLUDE_DIR)
         opencl/queue.cpp)
 else()
     message(STATUS "No OpenCL headers (CL/cl.h): building without the OpenCL back end")
-    target_sources(gpuconv PRIVATE opencl/not_built.cpp)
+    target_sources(gpuconv PRIVATE opencl/not_built.cpp ../interop/opencl_not_built.cpp)
 endif()
 
 add_subdirectory(hip)

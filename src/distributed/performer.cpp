@@ -7,19 +7,17 @@
 
 namespace gpuconv::distributed {
 
-using detail::Access;
-
 Performer::Performer(const Device& device, Network& network, const Share& share, const Settings& settings,
                      Transfer transfer)
     : device_(device), plan_(blueprintOf(share)), planes_(share.problem().kernel.planes()) {
     compile(settings);
     allocate(share.spec);
     uploadTwiddles(share.problem().type);
-    courier_ = std::make_unique<Courier>(Access::backend(device), network, transfer, plan_);
+    courier_ = std::make_unique<Courier>(backendOf(device), network, transfer, plan_);
 }
 
 void Performer::compile(const Settings& settings) {
-    Scheduler scheduler(device_, settings);
+    Scheduler scheduler(device_, settings.effort, settings.tuning);
     for (std::size_t j = 0; j < plan_.jobs.size(); ++j) {
         const Planner planner = [&](const Target& target) {
             return makePlan(plan_.jobs[j], target, nullptr, &scheduler);
@@ -40,7 +38,7 @@ void Performer::allocate(const CheckedSpec& spec) {
         const PlanInfo& info = jobs_[j].info();
         workspaceBytes = std::max(
             {workspaceBytes, info.workspaceBytes(), taps_.contains(j) ? tapsPlanOf(info).workspaceBytes : 0});
-        deviceBytes_ += Access::state(info).pipeline.chirpMemory.bytes;
+        deviceBytes_ += stateOf(info).pipeline.chirpMemory.bytes;
     }
     std::vector<std::int64_t> sizes(plan_.roomBytes.begin(), plan_.roomBytes.end());
     for (const std::size_t job : plan_.spectra) {
@@ -61,7 +59,7 @@ void Performer::allocate(const CheckedSpec& spec) {
 
     const auto bound = [&](std::int64_t bytes) {
         return bytes == 0 ? backend::Binding()
-                          : Access::binding(memory_.emplace_back(gpuconv::allocate(device_, bytes)));
+                          : bindingOf(memory_.emplace_back(gpuconv::allocate(device_, bytes)));
     };
     std::transform(sizes.begin(), sizes.begin() + roomCount, rooms_.begin(), bound);
     std::transform(sizes.begin() + roomCount, sizes.end(), std::back_inserter(spectra_), bound);
@@ -78,9 +76,9 @@ void Performer::uploadTwiddles(Type type) {
     const backend::Binding table = rooms_[static_cast<std::size_t>(Room::Twiddles)];
     if (table.memory != nullptr) {
         const std::vector<std::complex<float>> narrow(plan_.twiddles.begin(), plan_.twiddles.end());
-        Access::backend(device_).queue().upload(isDouble(type) ? std::as_bytes(std::span(plan_.twiddles))
-                                                               : std::as_bytes(std::span(narrow)),
-                                                table);
+        backendOf(device_).queue().upload(isDouble(type) ? std::as_bytes(std::span(plan_.twiddles))
+                                                         : std::as_bytes(std::span(narrow)),
+                                          table);
     }
 }
 

@@ -1,8 +1,8 @@
 #pragma once
 
-#include "compiled_taps.hpp"
 #include "distributed/courier.hpp"
 #include "distributed/share.hpp"
+#include "execution/compiled_taps.hpp"
 
 namespace gpuconv::distributed {
 

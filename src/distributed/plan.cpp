@@ -1,7 +1,7 @@
 #include "distributed/plan.hpp"
 
 #include "distributed/performer.hpp"
-#include "staging.hpp"
+#include "execution/staging.hpp"
 #include "support/checked_enum.hpp"
 
 #include <set>
@@ -9,7 +9,6 @@
 namespace gpuconv::distributed {
 namespace {
 
-using detail::Access;
 using fusion::Slot;
 
 Transfer transferFor(const Device& device, const Network& network, std::optional<Transfer> wanted) {
@@ -110,7 +109,7 @@ Plan::Plan(std::unique_ptr<Network> network, const Device& device, const AnySpec
            const DistributionOptions& options) {
     const Share share = Share::agreed(*network, spec, options);
     Team(*network).together([&] {
-        const Transfer transfer = transferFor(device, *network, Access::state(options).transfer);
+        const Transfer transfer = transferFor(device, *network, stateOf(options).transfer);
         auto performer = std::make_unique<Performer>(device, *network, share, settingsOf(spec), transfer);
         const Blueprint& plan = performer->blueprint();
         const DistributionInfo info = infoOf(share, *performer, transfer);
@@ -158,10 +157,10 @@ void Plan::apply(std::span<const ConstView> inputs, std::span<const ConstView> o
         if (!self.isReady) {
             fail(ErrorCode::InvalidState, "apply needs a kernel; call setKernel first");
         }
-        if (Access::batch(options) || Access::workspace(options)) {
+        if (stateOf(options).batch || stateOf(options).workspace) {
             fail(ErrorCode::Unsupported, "a distributed apply takes no batch and no workspace");
         }
-        queue = &queueFor(Access::stream(options), self.device);
+        queue = &queueFor(stateOf(options).stream, self.device);
         call = std::make_unique<CheckedCall>(self.spec, self.device, 0, unlessEmpty(inputs, self.info.input),
                                              unlessEmpty(outputs, self.info.output), options);
         staged = std::make_unique<StagedCall>(*call, self.spec.job.problem, self.device, *queue);

@@ -1,6 +1,6 @@
 #pragma once
 
-#include "fusion/line.hpp"
+#include "fusion/problem/line.hpp"
 
 #include <vector>
 

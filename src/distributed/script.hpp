@@ -1,6 +1,6 @@
 #pragma once
 
-#include "fusion/pipeline.hpp"
+#include "fusion/problem/job.hpp"
 
 #include <array>
 #include <complex>

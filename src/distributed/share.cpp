@@ -1,13 +1,13 @@
 #include "distributed/share.hpp"
 
-#include "broadcast.hpp"
 #include "distributed/summary.hpp"
 #include "distributed/team.hpp"
+#include "spec/broadcast.hpp"
+#include "support/copy_on_write.hpp"
 
 namespace gpuconv::distributed {
 namespace {
 
-using detail::Access;
 using fusion::Axis;
 using fusion::Problem;
 
@@ -21,7 +21,7 @@ using PartOf = std::function<Part(std::int64_t)>;
 /// The parts are those of the input, the kernel and the output.
 CheckedSpec checkedInParts(AnySpec spec, const std::array<PartOf, 3>& parts) {
     const auto check = [&](auto& own) {
-        Settings& settings = Access::edit(own);
+        Settings& settings = ownedState(detail::Access::state(own));
         checkShape(std::holds_alternative<FftSpec>(spec) ? "array" : "kernel", settings.kernel.shape);
         const std::vector<Axis> axes = Broadcast(settings).axes();
         const int label = std::ranges::find_if(axes, &Axis::isConvolved)->label;
@@ -52,7 +52,7 @@ void refuseUnsupported(const CheckedSpec& spec, const Settings& settings) {
     }
 }
 
-void checkOptions(const Access::DistributionState& options) {
+void checkOptions(const StateOf<DistributionOptions>& options) {
     for (const std::optional<std::int64_t>& count : options.counts) {
         if (count.value_or(0) < 0 || count.value_or(0) > maxElements) {
             fail(invalid, "a slab's count is {}; it must be from 0 to {}", count.value_or(0), maxElements);
@@ -96,11 +96,11 @@ PartOf fixedPart(Interval own) {
 } // namespace
 
 const Settings& settingsOf(const AnySpec& spec) {
-    return std::visit([](const auto& own) -> const Settings& { return Access::state(own); }, spec);
+    return std::visit([](const auto& own) -> const Settings& { return stateOf(own); }, spec);
 }
 
 Share Share::agreed(Network& network, const AnySpec& spec, const DistributionOptions& options) {
-    const Access::DistributionState wishes = Access::state(options);
+    const StateOf<DistributionOptions> wishes = stateOf(options);
     Team team(network);
 
     // With the same slab and no strides, specs that mean the same give the same on all ranks.

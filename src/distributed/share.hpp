@@ -1,8 +1,8 @@
 #pragma once
 
-#include "checked_spec.hpp"
 #include "distributed/network.hpp"
-#include "spec_state.hpp"
+#include "spec/checked_spec.hpp"
+#include "spec/spec_state.hpp"
 
 #include <gpuconv/distribution.hpp>
 

@@ -1,6 +1,6 @@
 #include "distributed/summary.hpp"
 
-#include "checked_arrays.hpp"
+#include "spec/checked_arrays.hpp"
 
 #include <fmt/ranges.h>
 

@@ -1,6 +1,6 @@
 #pragma once
 
-#include "checked_spec.hpp"
+#include "spec/checked_spec.hpp"
 
 namespace gpuconv::distributed {
 

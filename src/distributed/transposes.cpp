@@ -2,7 +2,7 @@
 
 #include "distributed/folding.hpp"
 #include "fft/factoring.hpp"
-#include "fusion/lags.hpp"
+#include "fusion/problem/lags.hpp"
 
 #include <fmt/format.h>
 

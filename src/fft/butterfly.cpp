@@ -4,7 +4,10 @@
 #include "fft/network.hpp"
 #include "fft/roots.hpp"
 
+#include <fmt/format.h>
+
 #include <algorithm>
+#include <array>
 #include <map>
 #include <mutex>
 #include <numeric>
@@ -209,6 +212,11 @@ std::vector<Complex> Butterfly::inverse(const std::vector<Complex>& spectrum) co
                                            : Complex{outputs[n], builder.real(0, scalar)};
     }
     return samples;
+}
+
+std::string describe(const Butterfly& butterfly) {
+    constexpr std::array suffixes{"", " (real)", " (folded)"};
+    return fmt::format("{}{}", butterfly.radix, suffixes[static_cast<int>(butterfly.kind)]);
 }
 
 } // namespace gpuconv::fft

@@ -3,6 +3,7 @@
 #include "fft/complex.hpp"
 
 #include <compare>
+#include <string>
 #include <vector>
 
 namespace gpuconv::fft {
@@ -38,5 +39,8 @@ struct Butterfly {
 
     auto operator<=>(const Butterfly&) const = default;
 };
+
+/// As in "16" or "8 (real)".
+std::string describe(const Butterfly& butterfly);
 
 } // namespace gpuconv::fft

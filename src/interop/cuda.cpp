@@ -10,7 +10,6 @@ namespace gpuconv::cuda {
 using backend::module_api::ModuleDevice;
 using backend::module_api::StreamHandle;
 using backend::module_api::StreamQueue;
-using detail::Access;
 
 constexpr std::string_view backendName = "cuda";
 
@@ -19,8 +18,8 @@ Device device(NativeContext context) {
         fail(ErrorCode::InvalidArgument, "the CUDA context is null; \"cuda:N\" opens a GPU's primary one");
     }
     const auto handle = reinterpret_cast<backend::cuda::ContextHandle>(context);
-    return Access::borrowedDevice(backendName, backend::cuda::describe(backend::cuda::deviceOf(handle)),
-                                  std::make_unique<ModuleDevice>(backend::cuda::borrowedContext(handle)));
+    return borrowedDevice(backendName, backend::cuda::describe(backend::cuda::deviceOf(handle)),
+                          std::make_unique<ModuleDevice>(backend::cuda::borrowedContext(handle)));
 }
 
 Stream stream(const Device& device, NativeStream stream) {
@@ -32,7 +31,7 @@ Stream stream(const Device& device, NativeStream stream) {
              "the stream {} is in another context than that of {}; borrow its context with cuda::device",
              static_cast<void*>(stream), device.info().id);
     }
-    return Access::stream(device, std::make_unique<StreamQueue>(context, handle, *home));
+    return makeStream(device, std::make_unique<StreamQueue>(context, handle, *home));
 }
 
 View view(const Device& device, void* pointer, Type type, std::int64_t size) {
@@ -48,7 +47,7 @@ NativeStream nativeStream(const Stream& stream) {
 }
 
 NativeStream nativeStream(const Device& device) {
-    Access::requireBackend(device, backendName);
+    requireBackend(device, backendName);
     return nullptr;
 }
 

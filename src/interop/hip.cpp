@@ -8,7 +8,6 @@ namespace gpuconv::hip {
 using backend::module_api::ModuleDevice;
 using backend::module_api::StreamHandle;
 using backend::module_api::StreamQueue;
-using detail::Access;
 
 constexpr std::string_view backendName = "hip";
 
@@ -18,8 +17,7 @@ Device device(int number) {
 
 Stream stream(const Device& device, NativeStream stream) {
     const auto& context = interop::deviceOf<ModuleDevice>(device, backendName).context();
-    return Access::stream(device,
-                          std::make_unique<StreamQueue>(context, reinterpret_cast<StreamHandle>(stream)));
+    return makeStream(device, std::make_unique<StreamQueue>(context, reinterpret_cast<StreamHandle>(stream)));
 }
 
 View view(const Device& device, void* pointer, Type type, std::int64_t size) {
@@ -35,7 +33,7 @@ NativeStream nativeStream(const Stream& stream) {
 }
 
 NativeStream nativeStream(const Device& device) {
-    Access::requireBackend(device, backendName);
+    requireBackend(device, backendName);
     return nullptr;
 }
 

@@ -10,7 +10,6 @@
 namespace gpuconv::opencl {
 
 using namespace backend::opencl;
-using detail::Access;
 
 namespace {
 
@@ -44,9 +43,8 @@ Device device(NativeContext context, NativeDevice device) {
         fail(ErrorCode::DeviceUnavailable, "the device {} is not available with OpenCL 1.2 and a compiler",
              name);
     }
-    return Access::borrowedDevice(
-        backendName, describe(device),
-        std::make_unique<OpenClDevice>(retain(loader().retainContext, context), device));
+    return borrowedDevice(backendName, describe(device),
+                          std::make_unique<OpenClDevice>(retain(loader().retainContext, context), device));
 }
 
 Stream stream(const Device& device, NativeStream stream) {
@@ -68,7 +66,7 @@ Stream stream(const Device& device, NativeStream stream) {
         fail(ErrorCode::InvalidArgument,
              "the queue is out of order; make one without CL_QUEUE_OUT_OF_ORDER_EXEC_MODE_ENABLE");
     }
-    return Access::stream(device, std::make_unique<OpenClQueue>(retain(loader().retainCommandQueue, stream)));
+    return makeStream(device, std::make_unique<OpenClQueue>(retain(loader().retainCommandQueue, stream)));
 }
 
 View view(const Device& device, NativeMemory memory, Type type, std::int64_t size) {
@@ -85,8 +83,7 @@ View view(const Device& device, NativeMemory memory, Type type, std::int64_t siz
         fail(ErrorCode::InvalidArgument, "the memory object is an image or a pipe; it must be a buffer");
     }
     const auto bytes = static_cast<std::int64_t>(borrowed->property<std::size_t>(CL_MEM_SIZE));
-    return Access::deviceView(device, std::move(borrowed), type, bytes / sizeOf(type))
-        .subview(memory.offset, size);
+    return makeView(device, std::move(borrowed), type, bytes / sizeOf(type)).subview(memory.offset, size);
 }
 
 NativeStream nativeStream(const Stream& stream) {

@@ -9,14 +9,13 @@ namespace gpuconv::interop {
 inline View pointerView(const Device& device, std::string_view backendName, const void* pointer, Type type,
                         std::int64_t size) {
     const ConstView checked(pointer, type, size);
-    detail::Access::requireBackend(device, backendName);
+    requireBackend(device, backendName);
     const auto address = reinterpret_cast<std::uintptr_t>(pointer);
     if (address % sizeOf(type) != 0) {
         fail(ErrorCode::InvalidArgument, "the address {} is not a multiple of {}, the size of a {} element",
              pointer, sizeOf(type), nameOf(type));
     }
-    return detail::Access::deviceView(device, std::make_unique<backend::module_api::Pointer>(address), type,
-                                      checked.size());
+    return makeView(device, std::make_unique<backend::module_api::Pointer>(address), type, checked.size());
 }
 
 /// The way back, for any view of CUDA or HIP memory.

@@ -1,8 +1,8 @@
 #include <gpuconv/interop/vulkan.hpp>
 
-#include "access.hpp"
 #include "backend/vulkan/device.hpp"
 #include "backend/vulkan/memory.hpp"
+#include "runtime/handles.hpp"
 #include "support/fail.hpp"
 
 #include <algorithm>
@@ -13,7 +13,6 @@ namespace {
 using backend::vulkan::Context;
 using backend::vulkan::PhysicalDevice;
 using backend::vulkan::VulkanDevice;
-using detail::Access;
 
 template <class Handle>
 void requireHandle(Handle handle, std::string_view name) {
@@ -28,7 +27,7 @@ VulkanDevice& borrowed(const Device& device) {
         fail(ErrorCode::InvalidArgument, "this call needs a device from vulkan::device, not {}",
              device.info().id);
     }
-    return static_cast<VulkanDevice&>(Access::backend(device));
+    return static_cast<VulkanDevice&>(backendOf(device));
 }
 
 backend::vulkan::Features checkedFeatures(const std::vector<Feature>& features,
@@ -78,13 +77,13 @@ Device device(const DeviceHandles& handles) {
              "the features list BufferDeviceAddress, but the device was created with "
              "neither VK_KHR_buffer_device_address nor Vulkan 1.2");
     }
-    return Access::borrowedDevice("vulkan", physical.describe(context->enabled),
-                                  std::make_unique<VulkanDevice>(context, std::span(&handles.queue, 1)));
+    return borrowedDevice("vulkan", physical.describe(context->enabled),
+                          std::make_unique<VulkanDevice>(context, std::span(&handles.queue, 1)));
 }
 
 Stream stream(const Device& device, VkQueue queue) {
     requireHandle(queue, "queue");
-    return Access::stream(device, borrowed(device).queueOn(queue));
+    return makeStream(device, borrowed(device).queueOn(queue));
 }
 
 View view(const Device& device, NativeMemory memory, Type type, std::int64_t size) {
@@ -103,12 +102,12 @@ View view(const Device& device, NativeMemory memory, Type type, std::int64_t siz
 
     auto part = std::make_unique<backend::vulkan::BufferMemory>(memory.buffer, memory.offset * sizeOf(type),
                                                                 size * sizeOf(type));
-    return Access::deviceView(device, std::move(part), type, size);
+    return makeView(device, std::move(part), type, size);
 }
 
 Recording record(const Device& device, VkCommandBuffer commands) {
     requireHandle(commands, "command buffer");
-    return Recording(Access::stream(device, recordingQueue(borrowed(device).context(), commands)));
+    return Recording(makeStream(device, recordingQueue(borrowed(device).context(), commands)));
 }
 
 } // namespace gpuconv::vulkan

@@ -1,9 +1,9 @@
 #include <gpuconv/mpi.hpp>
 
-#include "access.hpp"
-#include "distributed/device_in_turn.hpp"
+#include "api/device_in_turn.hpp"
 #include "distributed/team.hpp"
 #include "mpi/network.hpp"
+#include "runtime/handles.hpp"
 
 namespace gpuconv::mpi {
 namespace {
@@ -13,7 +13,7 @@ namespace {
 void keepCurrent(const Device& device) {
     using Kept = std::vector<std::pair<Device, std::shared_ptr<void>>>;
     static Kept& kept = *new Kept;
-    kept.emplace_back(device, detail::Access::backend(device).makeCurrent());
+    kept.emplace_back(device, backendOf(device).makeCurrent());
 }
 
 } // namespace
@@ -22,8 +22,7 @@ Device localDevice(MPI_Comm comm) {
     MpiNetwork network(comm);
     const int turn = network.rankOnNode();
     std::optional<Device> device;
-    distributed::Team(network).together(
-        [&] { keepCurrent(device.emplace(distributed::deviceInTurn(turn))); });
+    distributed::Team(network).together([&] { keepCurrent(device.emplace(deviceInTurn(turn))); });
     return device.value(); // NOLINT(bugprone-unchecked-optional-access)
 }
 

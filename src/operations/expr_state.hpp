@@ -1,8 +1,10 @@
 #pragma once
 
-#include "access.hpp"
-#include "fusion/formula.hpp"
+#include "fusion/problem/formula.hpp"
+#include "support/access.hpp"
 #include "support/hidden.hpp"
+
+#include <gpuconv/expr.hpp>
 
 namespace gpuconv {
 
@@ -20,18 +22,14 @@ struct GPUCONV_HIDDEN Expr::State {
     Kind kind() const { return parts.re->kind; }
 };
 
-using ExprState = detail::Access::ExprState;
-
-inline const ExprState& stateOf(const Expr& expr) {
-    return detail::Access::state(expr);
-}
+using ExprState = StateOf<Expr>;
 
 inline bool holdsComplex(const Expr& a) {
     return stateOf(a).parts.im != nullptr;
 }
 
 inline Expr exprOf(ExprState state) {
-    return detail::Access::expr(std::make_shared<const ExprState>(std::move(state)));
+    return detail::Access::make<Expr>(std::make_shared<const ExprState>(std::move(state)));
 }
 
 /// A number as one of a real kind. `use` is for the message if it is a truth value. A literal that a float

@@ -13,7 +13,7 @@ constexpr double twoPi = 2 * std::numbers::pi;
 
 /// The square of the frequency vector's length.
 Expr squaredFrequency(const Bin& bin) {
-    const Shape& lengths = detail::Access::state(bin).lengths;
+    const Shape& lengths = stateOf(bin).lengths;
     Expr sum = 0;
     for (int axis = 0; axis < std::ssize(lengths); ++axis) {
         sum = lengths[axis] > 0 ? sum + norm(bin.frequency(axis)) : sum;
@@ -23,7 +23,7 @@ Expr squaredFrequency(const Bin& bin) {
 
 /// For a constant that may as well round to 0 or to infinity.
 Expr inPrecisionOf(const Sample& sample, const Expr& value) {
-    return cast(value, realOf(detail::Access::state(sample).job.problem.type));
+    return cast(value, realOf(stateOf(sample).job.problem.type));
 }
 
 /// A bin that lies on the cutoff counts as within it, whichever way it was rounded.
@@ -84,7 +84,7 @@ Operation<Bin> bandPass(const Number& low, const Number& high) {
 /// A factor for each axis, since those can be tabulated, or stay the same through a butterfly.
 Operation<Bin> gaussian(const Number& sigma) {
     return [=](const Bin& b) {
-        const Shape& lengths = detail::Access::state(b).lengths;
+        const Shape& lengths = stateOf(b).lengths;
         Expr gain = 1.0;
         for (int axis = 0; axis < std::ssize(lengths); ++axis) {
             gain =

@@ -1,6 +1,6 @@
 #pragma once
 
-#include "fusion/formula.hpp"
+#include "fusion/problem/formula.hpp"
 
 /// A device computes integers modulo 2^64. Where the bounds of a formula allow it to pass 2^63, it is
 /// computed in reals as well. The integer is right whenever it agrees with that estimate, and elsewhere the

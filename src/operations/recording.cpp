@@ -7,9 +7,18 @@
 namespace gpuconv {
 namespace {
 
-using detail::Access;
 using fusion::Formula;
 using fusion::Node;
+
+/// Runs an operation. Gives its values, and whether there is one for each channel.
+template <class Context>
+std::pair<std::vector<Expr>, bool> runOperation(const Operation<Context>& operation, Recording& recording) {
+    const auto result = stateOf(operation)(detail::Access::make<Bin>(recording));
+    if (const Expr* value = std::get_if<Expr>(&result)) {
+        return {{*value}, false};
+    }
+    return {std::get<std::vector<Expr>>(result), true};
+}
 
 } // namespace
 
@@ -31,7 +40,7 @@ void Sample::State::takePart(const std::optional<Cut>& cut) {
 }
 
 std::int64_t Sample::State::extentOnCut(const Array& array) const {
-    const Shape& own = Access::state(array).shape;
+    const Shape& own = stateOf(array).shape;
     const std::int64_t place = cutAxis + std::ssize(own) - std::ssize(shape);
     return cutAxis < 0 || place < 0 ? 1 : own[place];
 }
@@ -41,7 +50,7 @@ Array Sample::State::partOf(const Array& array) const {
     if (extent == 1) {
         return array;
     }
-    const auto& [name, type, whole, strides, isOpenEnded] = Access::state(array);
+    const auto& [name, type, whole, strides, isOpenEnded] = stateOf(array);
     if (extent != part.whole) {
         fail(invalid, "the array '{}' has the extent {} along axis {}, which is cut; it must be 1 or all {}",
              name, extent, cutAxis, part.whole);
@@ -119,7 +128,7 @@ Expr Sample::State::inChannel(const Expr& expr, std::int64_t channel, std::int64
 }
 
 Signature::Array& Sample::State::declare(const Array& array, const Shape& within) {
-    const auto& [name, type, ownShape, strides, isOpenEnded] = Access::state(array);
+    const auto& [name, type, ownShape, strides, isOpenEnded] = stateOf(array);
     ArrayLayout layout = withRank(layoutOf(partOf(array)), within.size());
     if (isOpenEnded) {
         fail(invalid, "the {} is open-ended, so it is only for gather and scatter", layout.name);
@@ -138,7 +147,7 @@ void Sample::State::requireWritingStage(const Array& array) const {
     if (stage == Stage::Load) {
         fail(invalid,
              "the array '{}' cannot be written here; only onSpectrum and onStore see each element once",
-             Access::state(array).name);
+             stateOf(array).name);
     }
 }
 
@@ -148,12 +157,12 @@ Signature::Array& Sample::State::declareWritten(const Array& array, const Shape&
         fail(ErrorCode::Unsupported,
              "the array '{}' is written, so it needs all {} indices of axis {}, which is cut; combine those "
              "yourself",
-             Access::state(array).name, part.whole, cutAxis);
+             stateOf(array).name, part.whole, cutAxis);
     }
     Signature::Array& declared = declare(array, exactly);
     if (declared.layout.shape != exactly) {
         fail(invalid, "the {} has shape {}, but the expected shape is {}", declared.layout.name,
-             Access::state(array).shape, exactly);
+             stateOf(array).shape, exactly);
     }
     checkWritable(declared.layout);
     if (++declared.writes > 1 || declared.isReadBeforeStore) {
@@ -236,11 +245,11 @@ void Sample::State::runEach(Stage nextStage, std::size_t count,
 }
 
 void Sample::State::run(Stage nextStage, const std::vector<Operation<Sample>>& operations) {
-    runEach(nextStage, operations.size(), [&](std::size_t i) { return Access::run(operations[i], *this); });
+    runEach(nextStage, operations.size(), [&](std::size_t i) { return runOperation(operations[i], *this); });
 }
 
 void Sample::State::run(Stage nextStage, const std::vector<Operation<Bin>>& operations) {
-    runEach(nextStage, operations.size(), [&](std::size_t i) { return Access::run(operations[i], *this); });
+    runEach(nextStage, operations.size(), [&](std::size_t i) { return runOperation(operations[i], *this); });
 }
 
 std::shared_ptr<const fusion::Function> Sample::State::finish() const {
@@ -253,7 +262,7 @@ std::shared_ptr<const fusion::Function> Sample::State::finish() const {
 }
 
 ArrayLayout layoutOf(const Array& array) {
-    const Access::ArrayState& given = Access::state(array);
+    const StateOf<Array>& given = stateOf(array);
     const std::string title = fmt::format("array '{}'", given.name);
     checkShape(title, given.shape);
     return checkedLayout(title, given.type, given.shape, given.strides);

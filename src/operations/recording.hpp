@@ -1,10 +1,12 @@
 #pragma once
 
-#include "fusion/pipeline.hpp"
+#include "fusion/problem/job.hpp"
 #include "operations/expr_state.hpp"
+#include "operations/shard.hpp"
 #include "operations/signature.hpp"
-#include "spec_state.hpp"
 #include "support/hidden.hpp"
+
+#include <gpuconv/operation.hpp>
 
 #include <map>
 
@@ -113,7 +115,7 @@ private:
     Expr asValue(const Expr& returned) const;
 };
 
-using Recording = detail::Access::SampleState;
+using Recording = StateOf<Sample>;
 
 /// Throws `InvalidArgument` or `LimitExceeded`.
 ArrayLayout layoutOf(const Array& array);

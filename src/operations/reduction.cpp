@@ -1,6 +1,5 @@
 #include "operations/reduction.hpp"
 
-#include "fusion/speed/occupancy.hpp"
 #include "support/copy_on_write.hpp"
 #include "support/fail.hpp"
 #include "support/integers.hpp"
@@ -14,12 +13,16 @@
 namespace gpuconv {
 namespace {
 
-using detail::Access;
-
 constexpr double lowest = -std::numeric_limits<double>::infinity();
 
 /// That one thread combines.
 constexpr std::int64_t mostTerms = 32;
+
+/// The terms that a thread should add up in a run, of an array of so many elements.
+std::int64_t runLengthFor(std::int64_t elements) {
+    // Longer runs leave fewer sums to add up, but fewer work-groups too, and a larger rounding error.
+    return std::clamp<std::int64_t>(elements >> 22, 8, 64);
+}
 
 /// A sum, or a peak and its label.
 using Term = std::vector<Expr>;
@@ -45,7 +48,7 @@ public:
         }
         const std::int64_t extent = shape_[*axis];
         const Expr index = recording_.indexAlong(*axis);
-        const std::int64_t length = fusion::runLengthFor(ArrayLayout{.shape = shape_}.elements());
+        const std::int64_t length = runLengthFor(ArrayLayout{.shape = shape_}.elements());
         fusion::Steps along(shape_.size());
         along[*axis] = 1;
         recording_.runs = {along, ceilDivide(extent, length)};
@@ -152,7 +155,7 @@ private:
 
 /// Whole axes where the array has an extent of 1.
 Shape windowsOf(const Recording& recording, const Array& array) {
-    const Shape& own = Access::state(array).shape;
+    const Shape& own = stateOf(array).shape;
     Shape windows = recording.shape;
     for (std::size_t back = 1; back <= std::min(own.size(), windows.size()); ++back) {
         windows[windows.size() - back] = own[own.size() - back] == 1 ? windows[windows.size() - back] : 1;
@@ -201,7 +204,7 @@ void addSum(Recording& recording, const Shape& windows, const Expr& term, const 
 }
 
 void scaledSum(const Sample& sample, const Array& totals, const Expr& value, double factor) {
-    Recording& recording = Access::state(sample);
+    Recording& recording = stateOf(sample);
     const Shape windows = windowsOf(recording, totals);
     const Results results(recording, totals, windows);
     const bool counts =
@@ -236,8 +239,7 @@ void Sample::sum(const Array& totals, const Expr& value) const {
 
 void Sample::argmax(const Array& peaks, const Array& labels, const Expr& value,
                     const ArgmaxOptions& options) const {
-    const Access::ArgmaxState settings =
-        Access::state(options) != nullptr ? *Access::state(options) : Access::ArgmaxState();
+    const auto settings = detail::Access::state(options) ? stateOf(options) : StateOf<ArgmaxOptions>();
     Shape windows = windowsOf(state_, peaks);
     for (const auto& [axis, length] : settings.windows) {
         if (length < 1) {

@@ -55,8 +55,8 @@ Expr keptSmall(const Expr& index, std::int64_t extent, std::int64_t stride) {
 /// An element of an array that is gathered or scattered to.
 struct Place {
     Place(Recording& recording, const Array& array, const std::vector<Expr>& index)
-        : declared(recording.signature.add(detail::Access::state(array).name, recording.stageName(),
-                                           layoutOf(array), detail::Access::state(array).isOpenEnded)),
+        : declared(recording.signature.add(stateOf(array).name, recording.stageName(), layoutOf(array),
+                                           stateOf(array).isOpenEnded)),
           memory(recording.signature.memoryOf(declared)), offset(declared.layout.origin()) {
         const ArrayLayout& layout = declared.layout;
         const auto isInteger = [](const Expr& each) {

@@ -1,7 +1,7 @@
 #include "operations/signature.hpp"
 
-#include "access.hpp"
-#include "fusion/launch.hpp"
+#include "fusion/problem/call_numbers.hpp"
+#include "support/access.hpp"
 #include "support/fail.hpp"
 
 #include <fmt/ranges.h>
@@ -11,8 +11,6 @@
 
 namespace gpuconv {
 namespace {
-
-using detail::Access;
 
 /// Each name that is given must be known, and each that is known must be given.
 template <class Known, class Given>
@@ -126,10 +124,10 @@ fusion::Pair Signature::add(const std::string& name, std::string_view stage, Typ
 }
 
 std::vector<ConstView> Signature::viewsIn(const ApplyOptions& options) const {
-    checkNames("array", arrays, Access::arrays(options));
+    checkNames("array", arrays, stateOf(options).arrays);
     std::vector<ConstView> views;
     for (const Array& array : arrays) {
-        const auto& [view, isWritable, owner] = Access::arrays(options).at(array.name);
+        const auto& [view, isWritable, owner] = stateOf(options).arrays.at(array.name);
         if (array.writes > 0 && !isWritable) {
             fail(invalid, "the array '{}' of {} is written, so it needs a View, not a ConstView", array.name,
                  array.stage);
@@ -141,9 +139,9 @@ std::vector<ConstView> Signature::viewsIn(const ApplyOptions& options) const {
 
 void Signature::putNumbers(const ApplyOptions& options, std::span<std::int64_t> numbers,
                            bool hasInt64) const {
-    checkNames("parameter", parameters, Access::parameters(options));
+    checkNames("parameter", parameters, stateOf(options).parameters);
     for (const auto& [name, stage, type, first, highest] : parameters) {
-        const std::complex<double> value = Access::parameters(options).at(name);
+        const std::complex<double> value = stateOf(options).parameters.at(name);
         const double re = value.real();
         const bool isWhole =
             re == std::floor(re) && std::abs(re) < 0x1p53; // Larger ones may have been rounded.
@@ -176,17 +174,17 @@ void Signature::putNumbers(const ApplyOptions& options, std::span<std::int64_t> 
 }
 
 ApplyOptions& ApplyOptions::array(std::string name, const ConstView& view) & {
-    arrays_.insert_or_assign(std::move(name), BoundArray{view, false});
+    state_.arrays.insert_or_assign(std::move(name), BoundArray{view, false});
     return *this;
 }
 
 ApplyOptions& ApplyOptions::array(std::string name, const View& view) & {
-    arrays_.insert_or_assign(std::move(name), BoundArray{view, true});
+    state_.arrays.insert_or_assign(std::move(name), BoundArray{view, true});
     return *this;
 }
 
 ApplyOptions& ApplyOptions::parameter(std::string name, std::complex<double> value) & {
-    parameters_.insert_or_assign(std::move(name), value);
+    state_.parameters.insert_or_assign(std::move(name), value);
     return *this;
 }
 

@@ -1,7 +1,7 @@
 #pragma once
 
-#include "array_layout.hpp"
-#include "fusion/formula.hpp"
+#include "fusion/problem/formula.hpp"
+#include "support/array_layout.hpp"
 
 #include <gpuconv/apply_options.hpp>
 

@@ -1,6 +1,6 @@
 #pragma once
 
-#include "fusion/launch.hpp"
+#include "fusion/codegen/launch.hpp"
 #include "runtime/open_device.hpp"
 
 #include <array>

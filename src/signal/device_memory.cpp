@@ -1,8 +1,8 @@
 #include "signal/device_memory.hpp"
 
+#include "runtime/handles.hpp"
 #include "support/element_type.hpp"
 #include "support/fail.hpp"
-#include "view_checks.hpp"
 
 #include <algorithm>
 

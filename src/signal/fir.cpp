@@ -1,5 +1,6 @@
 #include <gpuconv/signal/fir.hpp>
 
+#include "runtime/handles.hpp"
 #include "runtime/stream_order.hpp"
 #include "signal/device_memory.hpp"
 #include "signal/partition.hpp"
@@ -7,7 +8,6 @@
 #include "support/fail.hpp"
 #include "support/hidden.hpp"
 #include "support/integers.hpp"
-#include "view_checks.hpp"
 
 #include <algorithm>
 #include <bit>

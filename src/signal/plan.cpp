@@ -1,8 +1,8 @@
 #include "signal/plan_state.hpp"
 
+#include "runtime/handles.hpp"
 #include "signal/device_memory.hpp"
 #include "support/fail.hpp"
-#include "view_checks.hpp"
 
 namespace gpuconv::signal {
 namespace {

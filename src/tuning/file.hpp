@@ -1,6 +1,6 @@
 #pragma once
 
-#include "fusion/schedule.hpp"
+#include "fusion/plan/schedule.hpp"
 
 #include <filesystem>
 #include <map>

@@ -1,7 +1,7 @@
 #pragma once
 
-#include "fusion/problem.hpp"
-#include "fusion/schedule.hpp"
+#include "fusion/plan/schedule.hpp"
+#include "fusion/problem/problem.hpp"
 
 #include <string>
 #include <string_view>

@@ -1,6 +1,6 @@
 #include "tuning/rehearsal.hpp"
 
-#include "fusion/lowering.hpp"
+#include "fusion/codegen/lowering.hpp"
 #include "support/fail.hpp"
 
 #include <chrono>

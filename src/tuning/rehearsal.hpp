@@ -1,6 +1,6 @@
 #pragma once
 
-#include "fusion/plan.hpp"
+#include "fusion/plan/plan.hpp"
 #include "runtime/executable.hpp"
 
 #include <chrono>

@@ -1,6 +1,6 @@
 #pragma once
 
-#include "fusion/planner.hpp"
+#include "fusion/planner/planner.hpp"
 #include "runtime/open_device.hpp"
 
 #include <gpuconv/tuning.hpp>

@@ -1,7 +1,7 @@
 // Which GPU and which compiler are taken, among the stand-in libraries. A process makes such a choice once,
 // so each case runs in a child. The stand-in driver and NVRTC 13.90 are on the library path.
 
-#include "distributed/device_in_turn.hpp"
+#include "api/device_in_turn.hpp"
 #include "support/fixtures.hpp"
 #include "support/system.hpp"
 
@@ -193,7 +193,7 @@ TEST_CASE("A GPU that does not open is passed over, with its reason", "[.][insta
 TEST_CASE("A process that takes its turn opens no GPU but its own", "[.][installs]") {
     const auto inTurn = [](const std::string& cards, int turn, const std::string& named = "") {
         return inProcessWith({{"STAND_IN_GPUS", cards}, {"GPUCONV_DEVICE", named}}, [&] {
-            const std::string id = distributed::deviceInTurn(turn).info().id;
+            const std::string id = deviceInTurn(turn).info().id;
             return id + " after " + openings(3);
         });
     };

@@ -1,8 +1,8 @@
 // Processes that build one program at once can take each other's files out of PoCL's cache. That is too rare
 // to wait for, so this program's own `rename` loses them.
 
-#include "access.hpp"
 #include "reverse_kernel.hpp"
+#include "runtime/handles.hpp"
 #include "support/fixtures.hpp"
 #include "support/test_device.hpp"
 
@@ -29,7 +29,7 @@ extern "C" int rename(const char* from, const char* to) noexcept {
 namespace gpuconv::test {
 
 TEST_CASE("A build outlasts a clash in PoCL's cache, but not a cache that always fails", "[.][pocl]") {
-    backend::Device& device = detail::Access::backend(testDevice());
+    backend::Device& device = backendOf(testDevice());
     if (!device.compilerIdentity().empty()) {
         skipEverything("the first OpenCL device is not PoCL's");
     }

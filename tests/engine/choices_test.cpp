@@ -1,4 +1,4 @@
-#include "planning.hpp"
+#include "execution/planning.hpp"
 #include "rows.hpp"
 #include "support/catch.hpp"
 #include "tuning/notation.hpp"
@@ -10,15 +10,16 @@
 
 namespace gpuconv::test {
 
-// choices.txt has the planner's schedule for each row of the benchmark, in the tuning file's notation. A change
-// that is meant to leave plans alone must leave that file alone. After any other change, measure the rows that
-// differ, and run this test with GPUCONV_TEST_RECORD=1 to write the file anew.
+// choices.txt has the planner's schedule for each row of the benchmark, in the tuning file's notation. A
+// change that is meant to leave plans alone must leave that file alone. After any other change, measure the
+// rows that differ, and run this test with GPUCONV_TEST_RECORD=1 to write the file anew.
 TEST_CASE("The planner chooses the recorded schedules", "[choices]") {
     std::vector<std::string> chosen;
     for (const char* target : {"sm_90", "gfx90a"}) {
         for (const bench::Row& row : bench::rows()) {
             const PlanInfo info = planFor(target, row.spec());
-            chosen.push_back(fmt::format("{} | {} | {}", target, row.name(), tuning::textOf(planOf(info).schedule)));
+            chosen.push_back(
+                fmt::format("{} | {} | {}", target, row.name(), tuning::textOf(planOf(info).schedule)));
         }
     }
     if (std::getenv("GPUCONV_TEST_RECORD") != nullptr) {

@@ -1,4 +1,4 @@
-#include "array_layout.hpp"
+#include "support/array_layout.hpp"
 #include "support/fixtures.hpp"
 
 #include <algorithm>

@@ -1,6 +1,6 @@
 #include "recording_device.hpp"
 
-#include "access.hpp"
+#include "runtime/handles.hpp"
 #include "support/named_targets.hpp"
 
 #include <mutex>
@@ -35,8 +35,8 @@ private:
 } // namespace
 
 Device recordingDevice(const std::string& target, std::set<std::string>& sources) {
-    return detail::Access::borrowedDevice("reference", {"recording", DeviceKind::Gpu, namedTarget(target)},
-                                          std::make_unique<RecordingDevice>(sources));
+    return borrowedDevice("reference", {"recording", DeviceKind::Gpu, namedTarget(target)},
+                          std::make_unique<RecordingDevice>(sources));
 }
 
 } // namespace gpuconv::test

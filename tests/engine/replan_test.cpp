@@ -1,5 +1,5 @@
-#include "access.hpp"
 #include "backend/resources.hpp"
+#include "runtime/handles.hpp"
 #include "support/catch.hpp"
 #include "support/data.hpp"
 #include "support/fixtures.hpp"
@@ -52,9 +52,8 @@ struct Overstated {
     Device withOnly(std::int64_t sharedBytes, std::int64_t threads, std::int64_t allocationBytes) {
         const DeviceLimits real{
             .sharedBytes = sharedBytes, .threads = threads, .allocationBytes = allocationBytes};
-        return detail::Access::borrowedDevice(
-            "reference", backend::referenceBackend().list().front(),
-            std::make_unique<OverstatedDevice>(real, givesNumbers, rejections));
+        return borrowedDevice("reference", backend::referenceBackend().list().front(),
+                              std::make_unique<OverstatedDevice>(real, givesNumbers, rejections));
     }
 
     static std::vector<float> resultOn(const Device& device, std::int64_t n) {

@@ -1,5 +1,5 @@
-#include "access.hpp"
-#include "output_watch.hpp"
+#include "execution/output_watch.hpp"
+#include "runtime/handles.hpp"
 #include "support/fixtures.hpp"
 
 #include <gpuconv/buffer.hpp>
@@ -14,14 +14,13 @@ TEST_CASE("The reference device poisons new memory, and reports an output that a
 
     // What an earlier call wrote does not count.
     const Buffer memory(device, std::vector<float>(7, 1));
-    const std::array parts{detail::Access::binding(memory)};
+    const std::array parts{bindingOf(memory)};
     const ArrayLayout layout{"output", Type::Float32, {2, 2}, {-4, 2}};
     const OutputWatch watch(device, parts, layout, false);
 
     const auto write = [&](std::int64_t element) {
         const std::array value{2.0F};
-        detail::Access::backend(device).queue().upload(std::as_bytes(std::span(value)),
-                                                       parts[0].movedBy(4 * element));
+        backendOf(device).queue().upload(std::as_bytes(std::span(value)), parts[0].movedBy(4 * element));
     };
     write(0);
     write(4);

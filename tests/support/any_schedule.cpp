@@ -1,10 +1,10 @@
 #include "support/any_schedule.hpp"
 
-#include "access.hpp"
-#include "fusion/pass_search.hpp"
-#include "fusion/plan.hpp"
-#include "fusion/speed/cuts.hpp"
-#include "fusion/suitability.hpp"
+#include "fusion/plan/plan.hpp"
+#include "fusion/planner/cuts.hpp"
+#include "fusion/planner/pass_search.hpp"
+#include "fusion/planner/suitability.hpp"
+#include "runtime/handles.hpp"
 #include "support/named_targets.hpp"
 #include "tuning/notation.hpp"
 
@@ -72,21 +72,21 @@ Schedule anySchedule(const fusion::Problem& problem, const Target& target) {
 } // namespace
 
 Device withAnySchedule(const Device& device) {
-    auto state = detail::Access::state(device);
+    auto state = stateOf(device);
     state.chooser = anySchedule;
     state.target.canRelay = canRelay(device) || std::getenv("GPUCONV_TEST_RELAYS") != nullptr;
-    return detail::Access::device(state);
+    return makeDevice(state);
 }
 
 Device withRegistersOf(const Device& device, std::string_view target) {
-    auto state = detail::Access::state(device);
+    auto state = stateOf(device);
     state.target.speed = namedTarget(target).speed;
     state.target.limits.registers = state.info.limits.registers = state.target.speed.registersPerThread;
-    return detail::Access::device(state);
+    return makeDevice(state);
 }
 
 bool canRelay(const Device& device) {
-    return detail::Access::state(device).target.canRelay;
+    return stateOf(device).target.canRelay;
 }
 
 } // namespace gpuconv::test

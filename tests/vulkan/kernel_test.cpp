@@ -1,7 +1,7 @@
-#include "access.hpp"
 #include "backend/vulkan/device.hpp"
 #include "ir/arithmetic.hpp"
 #include "ir/printer.hpp"
+#include "runtime/handles.hpp"
 #include "support/data.hpp"
 #include "support/fixtures.hpp"
 #include "support/test_device.hpp"
@@ -13,15 +13,13 @@
 namespace gpuconv::test {
 namespace {
 
-using detail::Access;
-
 /// A kernel under construction, which runs on the test device.
 struct Sketch {
     Sketch(int threads, std::int64_t groupCount)
         : builder("sketch", threads, groupCount), groups(groupCount) {}
 
     int array(const ConstView& view) {
-        bindings.push_back(Access::binding(view));
+        bindings.push_back(bindingOf(view));
         return builder.addBuffer({.name = fmt::format("array{}", bindings.size())});
     }
 
@@ -36,7 +34,7 @@ struct Sketch {
         const auto kernel = std::make_shared<ir::Kernel>(std::move(builder).finish(1));
         const backend::KernelSource source{kernel->name, ir::print(*kernel, Dialect::Vulkan), kernel->threads,
                                            kernel->sharedBytes(), kernel};
-        backend::Device& device = Access::backend(testDevice());
+        backend::Device& device = backendOf(testDevice());
         const auto loaded = device.load(source, device.compile(source));
         device.queue().enqueue(std::array{backend::Launch{loaded.get(), groups, bindings, scalars}});
     }
@@ -113,7 +111,7 @@ TEST_CASE("Real arithmetic is not reassociated across a settled value", "[kernel
 TEST_CASE("A kernel asks to keep NaNs and infinities where the device offers that", "[kernels]") {
     ir::Builder builder("sketch", 1, 1);
     const auto kernel = std::make_shared<ir::Kernel>(std::move(builder).finish(1));
-    auto& device = dynamic_cast<backend::vulkan::VulkanDevice&>(Access::backend(testDevice()));
+    auto& device = dynamic_cast<backend::vulkan::VulkanDevice&>(backendOf(testDevice()));
     const backend::Binary binary =
         device.compile({kernel->name, ir::print(*kernel, Dialect::Vulkan), 1, 0, kernel});
 

@@ -5,7 +5,7 @@ find_path(GPUCONV_VULKAN_INCLUDE_DIR vulkan/vulkan_core.h HINTS ENV VULKAN_SDK P
 if(NOT GPUCONV_VULKAN_INCLUDE_DIR OR NOT TARGET glslang::glslang-default-resource-limits)
     message(STATUS "No Vulkan headers (vulkan/vulkan_core.h) or no glslang 12: building without the Vulkan back end")
     set(GPUCONV_VULKAN OFF CACHE INTERNAL "Whether the Vulkan back end is built")
-    target_sources(gpuconv PRIVATE not_built.cpp)
+    target_sources(gpuconv PRIVATE not_built.cpp ../../interop/vulkan_not_built.cpp)
     return()
 endif()
 

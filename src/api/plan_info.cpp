@@ -1,0 +1,92 @@
+#include <gpuconv/plan_info.hpp>
+
+#include "execution/planning.hpp"
+#include "fusion/codegen/lowering.hpp"
+#include "fusion/planner/describe.hpp"
+#include "ir/printer.hpp"
+#include "spec/checked_spec.hpp"
+#include "support/lowered_limits.hpp"
+#include "support/named_targets.hpp"
+
+#include <fmt/format.h>
+
+namespace gpuconv {
+namespace {
+
+PlanInfo planOn(std::string_view target, const CheckedSpec& spec) {
+    Target named = namedTarget(target);
+    named.limits = loweredByEnvironment(named.limits);
+    return planWithinMemory(spec, named);
+}
+
+} // namespace
+
+PlanInfo::PlanInfo(std::shared_ptr<const State> state) : state_(std::move(state)) {}
+
+Method PlanInfo::method() const {
+    return state_->pipeline.main().schedule.method;
+}
+
+int PlanInfo::launches() const {
+    return static_cast<int>(state_->pipeline.launches());
+}
+
+int PlanInfo::passes() const {
+    return static_cast<int>(state_->pipeline.main().schedule.passes.size());
+}
+
+std::int64_t PlanInfo::pieces() const {
+    return state_->pieces;
+}
+
+std::int64_t PlanInfo::workspaceBytes() const {
+    return state_->pipeline.workspaceBytes;
+}
+
+std::int64_t PlanInfo::kernelBytes() const {
+    return state_->pipeline.kernelBytes();
+}
+
+std::vector<std::string> PlanInfo::fused() const {
+    return fusion::fusedOperations(state_->pipeline, state_->problem);
+}
+
+bool PlanInfo::isFused() const {
+    return state_->pipeline.isFused;
+}
+
+bool PlanInfo::isTuned() const {
+    return state_->provenance.isTuned;
+}
+
+std::string PlanInfo::describe() const {
+    const std::string pieces =
+        fmt::format("pieces: {}, streamed from host memory; what follows is for one\n", state_->pieces);
+    const std::string& warning = state_->provenance.warning;
+    return fmt::format("{}{}{}{}", warning.empty() ? "" : fmt::format("tuning file not used: {}\n", warning),
+                       isTuned() ? "tuned: by measurement\n" : "", state_->piece ? pieces : "",
+                       fusion::describe(state_->pipeline, state_->problem));
+}
+
+std::string PlanInfo::source() const {
+    const fusion::Program program = fusion::lower(state_->pipeline.passes(), "apply");
+    std::string text;
+    for (const fusion::Launch& launch : program.launches) {
+        text += (text.empty() ? "" : "\n") + ir::print(*launch.kernel, state_->target.dialect);
+    }
+    return text;
+}
+
+std::vector<std::string> listTargets() {
+    return targetNames();
+}
+
+PlanInfo planFor(std::string_view target, const ConvolutionSpec& spec) {
+    return planOn(target, CheckedSpec(spec));
+}
+
+PlanInfo planFor(std::string_view target, const FftSpec& spec) {
+    return planOn(target, CheckedSpec(spec));
+}
+
+} // namespace gpuconv

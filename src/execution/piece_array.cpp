@@ -1,0 +1,81 @@
+#include "execution/piece_array.hpp"
+
+#include <algorithm>
+#include <cstring>
+
+namespace gpuconv {
+
+using fusion::Problem;
+
+PieceArray::PieceArray(const Problem& whole, const Problem& piece, fusion::Array array, const Device& device)
+    : whole_(whole), piece_(piece), array_(array), elementBytes_(sizeOf((whole.*array.operand).type)),
+      onDevice_(device, (whole.*array.operand).type, elementsOf(piece, array)),
+      binding_(bindingOf(onDevice_)), onHost_(onDevice_.size() * elementBytes_) {}
+
+bool PieceArray::moveTo(const Corner& corner) {
+    std::vector<std::vector<fusion::Overlap>> overlaps(corner.size());
+    for (std::size_t a = 0; a < corner.size(); ++a) {
+        overlaps[a] = overlapsOf(whole_.axes[a], piece_.axes[a], array_, corner[a]);
+    }
+    std::swap(overlaps, overlaps_);
+    return overlaps != overlaps_;
+}
+
+bool PieceArray::upload(backend::Queue& queue, std::span<const std::byte* const> parts,
+                        const Corner& corner) {
+    if (!moveTo(corner)) {
+        return false;
+    }
+    const fusion::Operand& operand = whole_.*array_.operand;
+    const std::complex<float> narrow(operand.constant);
+    const void* const constant =
+        isDouble(operand.type) ? static_cast<const void*>(&operand.constant) : &narrow;
+
+    std::ranges::fill(onHost_, std::byte{0});
+    forEachRun(0, {.there = originOf(whole_, array_)}, [&](const Run& run) {
+        std::byte* const here = &onHost_[run.here * elementBytes_];
+        if (run.isConstant) {
+            for (std::int64_t i = 0; i < run.count; ++i) {
+                std::memcpy(here + i * elementBytes_, constant, elementBytes_);
+            }
+        } else if (parts[run.part] != nullptr) {
+            std::memcpy(here, parts[run.part] + run.there * elementBytes_, run.count * elementBytes_);
+        }
+    });
+    queue.upload(onHost_, binding_);
+    return true;
+}
+
+void PieceArray::download(backend::Queue& queue, std::span<std::byte* const> parts, const Corner& corner) {
+    moveTo(corner);
+    queue.download(binding_, onHost_);
+    forEachRun(0, {.there = originOf(whole_, array_)}, [&](const Run& run) {
+        std::memcpy(parts[run.part] + run.there * elementBytes_, &onHost_[run.here * elementBytes_],
+                    run.count * elementBytes_);
+    });
+}
+
+void PieceArray::forEachRun(std::size_t axis, Run start, const std::function<void(const Run&)>& visit) const {
+    if (axis == overlaps_.size()) {
+        visit(start);
+        return;
+    }
+    const fusion::Line& here = piece_.axes[axis].*array_.line;
+    const fusion::Line& there = whole_.axes[axis].*array_.line;
+    const bool countsParts =
+        (whole_.*array_.operand).isSeparate && whole_.axes[axis].channel != fusion::Channel::None;
+    const bool isContiguous = axis + 1 == overlaps_.size() && there.stride == 1;
+
+    for (const auto& [inPiece, inWhole, count, isConstant] : overlaps_[axis]) {
+        for (std::int64_t i = 0; i < (isContiguous ? 1 : count); ++i) {
+            forEachRun(axis + 1,
+                       {start.here + (inPiece + i) * here.stride, start.there + (inWhole + i) * there.stride,
+                        isContiguous ? count : 1,
+                        countsParts ? start.part * there.count + inWhole + i : start.part,
+                        start.isConstant || isConstant},
+                       visit);
+        }
+    }
+}
+
+} // namespace gpuconv

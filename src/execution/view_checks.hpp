@@ -1,0 +1,53 @@
+#pragma once
+
+#include "fusion/problem/call_numbers.hpp"
+#include "runtime/handles.hpp"
+#include "spec/checked_spec.hpp"
+
+#include <gpuconv/apply_options.hpp>
+#include <gpuconv/device.hpp>
+#include <gpuconv/view.hpp>
+
+/// What a call checks before it launches anything. All of these throw `InvalidArgument`.
+namespace gpuconv {
+
+/// There is a view for each part. It has the array's type, is long enough, and is on the host or on `device`.
+void checkViews(std::span<const ConstView> views, const ArrayLayout& layout, const Device& device);
+
+/// The arguments of an `apply`, found to suit its plan and to share no memory that they may not. It refers to
+/// the spec and the views.
+class CheckedCall {
+public:
+    CheckedCall(const CheckedSpec& spec, const Device& device, std::int64_t workspaceBytes,
+                std::span<const ConstView> inputViews, std::span<const ConstView> outputViews,
+                const ApplyOptions& options);
+
+    /// The parts of the arrays that hold the items.
+    const ArrayLayout& inputLayout() const { return shortened_ ? shortened_->first : spec_.applied; }
+    const ArrayLayout& outputLayout() const { return shortened_ ? shortened_->second : spec_.output; }
+
+    const ArrayLayout& arrayLayout(std::size_t array) const {
+        const auto shortened = shortenedArrays_.find(array);
+        return shortened == shortenedArrays_.end() ? spec_.signature.arrays[array].layout : shortened->second;
+    }
+    bool writes(std::size_t array) const { return spec_.signature.arrays[array].writes > 0; }
+
+    std::span<const ConstView> inputs;
+    std::span<const ConstView> outputs;
+    std::vector<ConstView> arrays;
+    std::array<std::int64_t, fusion::mostNumbers> numbers{};
+    std::optional<View> workspace;
+    std::int64_t items;
+    bool isInPlace = false; ///< Some view is both an input and an output.
+
+private:
+    void shortenArray(std::size_t array);
+    void checkSharing();
+    void checkArray(std::size_t array, const Device& device) const;
+
+    const CheckedSpec& spec_;
+    std::optional<std::pair<ArrayLayout, ArrayLayout>> shortened_;
+    std::map<std::size_t, ArrayLayout> shortenedArrays_;
+};
+
+} // namespace gpuconv

@@ -1,0 +1,208 @@
+#include "fusion/codegen/draft.hpp"
+
+#include "fusion/codegen/memory/element.hpp"
+#include "ir/reals.hpp"
+#include "support/fail.hpp"
+
+#include <fmt/format.h>
+
+#include <algorithm>
+
+namespace gpuconv::fusion {
+namespace {
+
+/// Each is listed once, with the longest span that there is of it.
+void addArrays(std::vector<Memory>& arrays, const Pass& pass) {
+    const auto add = [&](const Memory& memory) {
+        const auto known = std::ranges::find(arrays, memory.argument, &Memory::argument);
+        if (known == arrays.end()) {
+            arrays.push_back(memory);
+        } else {
+            known->spanBytes = std::max(known->spanBytes, memory.spanBytes);
+        }
+    };
+
+    for (const ArrayView* view : {&pass.source, &pass.sink}) {
+        const bool isReplaced =
+            view == &pass.source ? pass.stages.front().has(Step::Recall) : pass.stages.back().has(Step::Keep);
+        const int planes = isReplaced || !view->operand.hasMemory ? 0 : view->operand.planes();
+        for (const int part : pass.partsOf(*view)) {
+            for (int plane = 0; plane < planes; ++plane) {
+                add({{view->slot, part * planes + plane, view->byteOffset}, view->type(), view->spanBytes()});
+            }
+        }
+    }
+    for (const Function* function : pass.functions()) {
+        function->forEachNode(
+            [&](const Node& node) { node.op == Node::Op::Read ? add(node.memory) : void(); });
+        for (const Write& write : function->writes) {
+            add(write.memory);
+        }
+    }
+}
+
+} // namespace
+
+Draft::Draft(std::span<const Pass> passes, std::string name, std::int64_t groups)
+    : builder(std::move(name), passes.front().threads, groups), entry(builder.integer(0)), passes_(passes),
+      scalar_(scalarOf(passes.front().type)), firstItem_(builder.integer(0)) {
+    declareArrays();
+    declareTile();
+    declareItems();
+    parameterWords_[firstItemNumber] = firstItem_;
+    for (const Pass& pass : passes) {
+        declareParameters(pass);
+    }
+    if (const Pass& pass = passes.front(); pass.takesOneEntry) {
+        entry = addNumber(0, "entry", {0, std::max(pass.entries->mix.entries() - 1.0, 1.0)});
+    }
+}
+
+Launch Draft::finish(GroupCount groups) && {
+    if (arguments_.size() > mostArguments) {
+        fail(ErrorCode::LimitExceeded, "a launch of the plan would take {} buffers; the limit is {}",
+             arguments_.size(), mostArguments);
+    }
+    const Pass& first = passes_.front();
+    return {std::make_shared<ir::Kernel>(std::move(builder).finish(first.residentGroups)),
+            groups,
+            std::move(arguments_),
+            std::move(numbers_),
+            first.sliceItems,
+            first.opensSlice};
+}
+
+int Draft::bufferAt(const Argument& argument) const {
+    const auto found = std::ranges::find(arguments_, argument);
+    return found == arguments_.end() ? -1 : buffers_[found - arguments_.begin()];
+}
+
+int Draft::addBuffer(Argument argument, ir::Buffer buffer) {
+    if (bufferAt(argument) < 0) {
+        arguments_.push_back(argument);
+        buffers_.push_back(builder.addBuffer(std::move(buffer)));
+    }
+    return bufferAt(argument);
+}
+
+int Draft::table() {
+    return addBuffer({Slot::Twiddles},
+                     {.name = std::string(nameOf(Slot::Twiddles)), .scalar = scalar_, .width = 2});
+}
+
+int Draft::counters(std::int64_t count) {
+    ir::Buffer buffer = countersBuffer(count);
+    buffer.aliased = true;
+    return addBuffer({Slot::Counters}, std::move(buffer));
+}
+
+ir::Value Draft::parameter(const Node& node) const {
+    const ir::Value first = parameterWords_.at(node.integer);
+    if (!node.isReal()) {
+        return first;
+    }
+    const bool isWide = node.kind == Node::Kind::Double;
+    return fromBits(first, isWide ? parameterWords_.at(node.integer + 1) : first,
+                    isWide ? ir::Scalar::Float64 : ir::Scalar::Float32);
+}
+
+ir::Value Draft::addNumber(int number, std::string name, ir::Range range) {
+    numbers_.push_back(number);
+    return builder.addArgument(std::move(name), range);
+}
+
+void Draft::declareParameters(const Pass& pass) {
+    const auto declare = [&](const Node& node) {
+        const auto highest =
+            node.real > 0 ? std::optional(static_cast<std::int64_t>(node.real) - 1) : std::nullopt;
+        const Interval values = node.isReal() ? valuesOf(Type::Int32)
+                                              : valuesOfParameter(node.memory.type, highest, pass.hasInt64);
+        for (auto number = static_cast<int>(node.integer);
+             number <= node.integer + (node.kind == Node::Kind::Double ? 1 : 0); ++number) {
+            if (!parameterWords_.contains(number)) {
+                parameterWords_[number] =
+                    addNumber(number, fmt::format("parameter{}", number),
+                              {static_cast<double>(values.low), static_cast<double>(values.high)});
+            }
+        }
+    };
+    for (const Function* function : pass.functions()) {
+        function->forEachNode(
+            [&](const Node& node) { node.op == Node::Op::Parameter ? declare(node) : void(); });
+    }
+}
+
+void Draft::declareArrays() {
+    std::vector<Memory> arrays;
+    for (const Pass& pass : passes_) {
+        addArrays(arrays, pass);
+    }
+    const auto countOf = [&](Slot slot) {
+        return std::ranges::count_if(arrays,
+                                     [&](const Memory& memory) { return memory.argument.slot == slot; });
+    };
+    const auto keeper =
+        std::ranges::find_if(passes_, [](const Pass& pass) { return pass.storage != nullptr; });
+    const bool permutesInPlace = countOf(Slot::Spectrum) > 0 && keeper != passes_.end();
+    const bool isInPlace =
+        passes_.front().mayBeInPlace && countOf(Slot::Input) > 0 && countOf(Slot::Output) > 0;
+
+    // In a relay, other work-groups write what the later passes read, which `restrict` would rule out.
+    const auto isRelayed = [&](Slot slot) {
+        return std::ranges::any_of(passes_.subspan(1),
+                                   [&](const Pass& pass) { return pass.source.slot == slot; });
+    };
+
+    for (const auto& [argument, type, spanBytes] : arrays) {
+        const Slot slot = argument.slot;
+        const std::string number = countOf(slot) > 1 ? std::to_string(arguments_.size()) : "";
+        ir::Buffer buffer = bufferOf(std::string(nameOf(slot)) + number, type, spanBytes);
+        buffer.aliased =
+            slot == Slot::Spectrum
+                ? permutesInPlace
+                : isRelayed(slot) || (isInPlace && (slot == Slot::Input || slot == Slot::Output));
+        addBuffer(argument, std::move(buffer));
+    }
+    if (keeper != passes_.end()) {
+        // Its argument may be that of an array too, which has other elements.
+        const Storage& storage = *keeper->storage;
+        spectrum =
+            builder.addBuffer({.name = "bins",
+                               .scalar = scalar_,
+                               .width = (isComplex(storage.type) ? 2 : 1) * storage.binsPerElement,
+                               .aliased = permutesInPlace,
+                               .spanBytes = keeper->takesOneEntry ? storage.entryBytes() : storage.bytes});
+        arguments_.push_back(keeper->spectrum);
+        buffers_.push_back(spectrum);
+    }
+}
+
+/// A relay needs a cell to tell its threads their work.
+void Draft::declareTile() {
+    std::int64_t cells = passes_.size() > 1 ? 1 : 0;
+    for (const Pass& pass : passes_) {
+        cells = std::max(cells, pass.sharedCells());
+    }
+    if (cells > 0) {
+        const bool isHalved = passes_.front().isHalved;
+        tile = builder.addBuffer({.name = isHalved ? "parts" : "tile",
+                                  .scalar = scalar_,
+                                  .width = isHalved ? 1 : 2,
+                                  .sharedLength = cells});
+    }
+}
+
+void Draft::declareItems() {
+    for (const Pass& pass : passes_) {
+        if (const std::optional<int> d = pass.itemDigit()) {
+            const std::int64_t items = pass.digits[*d].extent / pass.digits[*d].perItem;
+            itemsEnd_ = addNumber(0, "items", {1, static_cast<double>(items)});
+            if (pass.sliceItems > 0) {
+                firstItem_ = addNumber(firstItemNumber, "firstItem", {0, static_cast<double>(items - 1)});
+            }
+            return;
+        }
+    }
+}
+
+} // namespace gpuconv::fusion

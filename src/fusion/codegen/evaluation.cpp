@@ -1,0 +1,199 @@
+#include "fusion/codegen/evaluation.hpp"
+
+#include "fusion/codegen/memory/element.hpp"
+#include "ir/functions.hpp"
+#include "ir/reals.hpp"
+
+#include <algorithm>
+#include <cmath>
+#include <map>
+#include <unordered_map>
+
+namespace gpuconv::fusion {
+namespace {
+
+/// The builder and some drivers drop a product with 0, but here the other factor may be infinite or NaN.
+ir::Value product(ir::Value a, ir::Value b) {
+    if (!isReal(a.type()) || (!a.is(0) && !b.is(0))) {
+        return a * b;
+    }
+    return select(isFinite(a.is(0) ? b : a), a * b, realConstant(*a.builder, NAN, a.type()));
+}
+
+using Op = Node::Op;
+using Kind = Node::Kind;
+
+ir::Scalar realScalar(const Node& node) {
+    return node.kind == Kind::Double ? ir::Scalar::Float64 : ir::Scalar::Float32;
+}
+
+ir::Value quotientOf(ir::Value a, std::int64_t divisor) {
+    // Where there is room, a multiple of the divisor makes the dividend non-negative.
+    constexpr double room = 0x1p52;
+    if (const ir::Range range = a.builder->range(a);
+        range.low < 0 && range.low > -room && range.high < room && divisor < room) {
+        const std::int64_t lift = static_cast<std::int64_t>(-range.low) / divisor + 1;
+        return (a + lift * divisor) / divisor + -lift;
+    }
+    const ir::Value isNegative = a < 0;
+    const ir::Value quotient = select(isNegative, -a + -1, a) / divisor;
+    return select(isNegative, -quotient + -1, quotient);
+}
+
+ir::Value computed(const Node& node, const std::vector<ir::Value>& operands) {
+    const ir::Value a = operands.front();
+    const ir::Value b = operands.back();
+    switch (node.op) {
+        case Op::Negate: return -a;
+        case Op::Add: return a + b;
+        case Op::Multiply: return product(a, b);
+        case Op::Divide: return a / b;
+        case Op::Quotient: return quotientOf(a, node.integer);
+        case Op::Remainder: return a - quotientOf(a, node.integer) * node.integer;
+        case Op::Clamp: return saturated(a, 0, node.integer);
+        case Op::Less: return a < b;
+        case Op::LessOrEqual: return a <= b;
+        case Op::Equal: return equal(a, b);
+        case Op::Not: return negation(a);
+        case Op::And: return both(a, b);
+        case Op::Or: return either(a, b);
+        case Op::Select: return select(a, operands[1], b);
+        case Op::Convert: return convert(a, realScalar(node));
+        case Op::Store: return decoded(encoded(a, node.memory.type), node.memory.type);
+        case Op::Absolute: return node.isReal() ? absolute(a) : select(a < 0, -a, a);
+        case Op::Floor: return floor(a);
+        case Op::SquareRoot: return squareRoot(a);
+        case Op::Exponential: return exponential(a);
+        case Op::Logarithm: return logarithm(a);
+        case Op::Sine: return sine(a);
+        case Op::Cosine: return cosine(a);
+        default: return arcTangent(a, b);
+    }
+}
+
+/// Adds a term to a sum of its own, and gives that.
+std::vector<ir::Value> runningSum(Frame& frame, std::vector<ir::Value> term) {
+    Accumulator& sum = frame.spareSums.at(frame.spareSums.size() - 1);
+    sum.add({term.front(), term.size() > 1 ? term.back() : frame.constant(0).im});
+    term.back() = sum.read().im;
+    term.front() = sum.read().re;
+    frame.spareSums.pop_back();
+    return term;
+}
+
+/// Gives each node its value, after its operands. Each is settled, so a formula is computed as it is written.
+class NodeValues {
+public:
+    NodeValues(Frame& frame, const Evaluation::Leaves& leaves, const Location& location, ir::Value exists)
+        : frame_(frame), leaves_(leaves), location_(location), exists_(exists) {}
+
+    void add(const Node& node) {
+        if (const std::optional<ir::Value> entry =
+                frame_.tabulation.find(node, frame_.draft, *location_.site, location_.k)) {
+            known_[&node] = *entry;
+            return;
+        }
+        if (node.op == Op::Total) {
+            known_[&node] = frame_.totals.at(&node);
+            return;
+        }
+        std::vector<ir::Value> operands(node.operands.size());
+        std::ranges::transform(node.operands, operands.begin(),
+                               [&](const Formula& operand) { return operandOf(node, operand); });
+        known_[&node] = operands.empty()      ? leaf(node)
+                        : node.op == Op::Read ? load(node, operands[0], operands[1])
+                                              : settled(computed(node, operands));
+    }
+
+    ir::Value of(const Formula& formula) const { return known_.at(formula.get()); }
+
+    std::vector<ir::Value> of(const Pair& pair) const {
+        return pair.im ? std::vector{of(pair.re), of(pair.im)} : std::vector{of(pair.re)};
+    }
+
+private:
+    /// The builder has only one constant 0, but a quotient and an angle depend on its sign.
+    ir::Value operandOf(const Node& node, const Formula& operand) const {
+        const bool isMinusZero = operand->isConstant() && operand->real == 0 && std::signbit(operand->real);
+        if (!isMinusZero || (node.op != Op::Divide && node.op != Op::ArcTangent)) {
+            return of(operand);
+        }
+        ir::Builder& builder = frame_.builder;
+        return fromBits(shiftedLeft(builder.integer(1), 31), builder.integer(0), realScalar(*operand));
+    }
+
+    ir::Value leaf(const Node& node) const {
+        ir::Builder& builder = frame_.builder;
+        if (node.isOfChannel()) {
+            const fft::Complex value = leaves_(node.op, static_cast<int>(node.integer));
+            return node.lane == 0 ? value.re : value.im;
+        }
+        if (node.op == Op::Coordinate) {
+            const std::vector<Steps>& all = frame_.pass.coordinates;
+            return location_.coordinates()[std::ranges::find(all, node.steps) - all.begin()];
+        }
+        if (node.op == Op::Parameter) {
+            return frame_.draft.parameter(node);
+        }
+        return node.isReal()              ? realConstant(builder, node.real, realScalar(node))
+               : node.kind == Kind::Truth ? builder.boolean(node.integer != 0)
+                                          : builder.integer(node.integer);
+    }
+
+    ir::Value load(const Node& node, ir::Value offset, ir::Value condition) {
+        const int buffer = frame_.draft.bufferAt(node.memory.argument);
+        std::vector<ir::Value>& lanes = loaded_[{buffer, offset.id, condition.id}];
+        if (lanes.empty()) {
+            lanes = frame_.builder.load(buffer, offset, both(exists_, condition));
+        }
+        return decoded(lanes[node.lane], node.memory.type);
+    }
+
+    Frame& frame_;
+    const Evaluation::Leaves& leaves_;
+    const Location& location_;
+    ir::Value exists_;
+    std::unordered_map<const Node*, ir::Value> known_;
+    std::map<std::array<int, 3>, std::vector<ir::Value>> loaded_;
+};
+
+} // namespace
+
+Evaluation::Evaluation(Frame& frame, const Function& function, const Leaves& leaves, const Location& location,
+                       ir::Value exists)
+    : frame_(&frame) {
+    NodeValues values(frame, leaves, location, exists);
+    function.forEachNode([&](const Node& node) { values.add(node); });
+
+    parts_ = values.of(function.value);
+    condition_ = both(exists, values.of(function.condition));
+    for (const Write& write : function.writes) {
+        const std::vector<ir::Value> value = values.of(write.value);
+        stores_.push_back({write.memory, values.of(write.offset),
+                           write.isRunning ? runningSum(frame, value) : value,
+                           both(exists, values.of(write.condition))});
+    }
+}
+
+fft::Complex Evaluation::value() const {
+    return {convert(parts_[0], frame_->scalar()),
+            parts_.size() > 1 ? convert(parts_[1], frame_->scalar()) : frame_->constant(0).im};
+}
+
+void Evaluation::write(ir::Value happens) const {
+    for (const auto& [memory, offset, parts, condition] : stores_) {
+        storeElement(frame_->builder, frame_->draft.bufferAt(memory.argument), memory.type, offset, parts,
+                     both(happens, condition));
+    }
+}
+
+void storeElement(ir::Builder& builder, int buffer, Type type, ir::Value offset,
+                  std::span<const ir::Value> parts, ir::Value condition, ir::Reuse reuse) {
+    std::vector<ir::Value> lanes{encoded(parts[0], type)};
+    if (isComplex(type)) {
+        lanes.push_back(encoded(parts.size() > 1 ? parts[1] : builder.integer(0), type));
+    }
+    builder.store(buffer, offset, lanes, condition, reuse);
+}
+
+} // namespace gpuconv::fusion

@@ -1,0 +1,173 @@
+#include "fusion/codegen/memory/array_places.hpp"
+
+#include "fusion/codegen/memory/line_access.hpp"
+
+namespace gpuconv::fusion {
+
+Position ArrayPlaces::positionAlong(int axis, const Site& site, int k) const {
+    if (axis < 0 || view_.axes[axis].length == 1) {
+        return constantPosition(frame_.builder, 0);
+    }
+    return view_.isSpectral ? site.frequency(axis, k) : site.position(axis, k);
+}
+
+Position ArrayPlaces::mirroredAlong(int axis, const Site& site, int k, ir::Value isMirrored) const {
+    const Position own = positionAlong(axis, site, k);
+    const AxisMap& map = view_.axes[axis];
+    if (!map.isTransformed) {
+        return own;
+    }
+    const Position opposite = select(own.isBelow(1), own, -own + map.length).given({0, map.length - 1});
+    const Position position = select(isMirrored, opposite, own);
+    return axis == view_.halvedAxis ? position.given({0, map.length / 2}) : position;
+}
+
+/// The first butterfly of real data keeps both of a pair of opposite frequencies where its own digit is its
+/// own mirror.
+ir::Value ArrayPlaces::hasOppositeValue(const Site& site, int k) const {
+    const int first = pass_.realDigit;
+    const ir::Value digit = site.sum([&](int d) { return d == first ? 1 : 0; }, k);
+    return either(digit < 1, digit >= (pass_.digits[first].radix + 1) / 2);
+}
+
+Image ArrayPlaces::imageOf(const Site& site, int k) const {
+    const int halved = view_.halvedAxis;
+    if (halved < 0 || !view_.axes[halved].isTransformed) {
+        return {frame_.builder.boolean(false), frame_.builder.boolean(true)};
+    }
+    const ir::Value isMirrored = positionAlong(halved, site, k).isAtLeast(view_.axes[halved].length / 2 + 1);
+    return {isMirrored, negation(both(isMirrored, hasOppositeValue(site, k)))};
+}
+
+ir::Value ArrayPlaces::hasSecondImage(const Site& site, int k) const {
+    const int halved = view_.halvedAxis;
+    if (halved < 0 || pass_.digits[pass_.realDigit].axis == halved) {
+        return frame_.builder.boolean(false);
+    }
+    ir::Value isOnEdge = frame_.builder.boolean(true);
+    if (const std::int64_t n = view_.axes[halved].length; view_.axes[halved].isTransformed) {
+        const Position frequency = positionAlong(halved, site, k);
+        isOnEdge = either(frequency.isBelow(1), frequency.isWithin({(n + 1) / 2, n / 2}));
+    }
+    return both(isOnEdge, negation(hasOppositeValue(site, k)));
+}
+
+Entry ArrayPlaces::entryAt(const Site& site) const {
+    const Entries& entries = *pass_.entries;
+    const ir::Value row = positionAlong(entries.rowAxis, site, 0).value;
+    const ir::Value column = positionAlong(entries.columnAxis, site, 0).value;
+    if (view_.operand.isMatrix) {
+        return entries.at(row, column);
+    }
+    const ir::Value number = view_.operand.isSeparate ? row + column : frame_.draft.entry;
+    return {row, column, number, frame_.builder.boolean(false), frame_.builder.boolean(true)};
+}
+
+std::int64_t ArrayPlaces::stepOf(std::size_t offset, int axis) const {
+    const AxisMap& map = view_.axes[axis];
+    return offset == 0 ? map.line.stride : map.steps.empty() ? 0 : map.steps[offset - 1];
+}
+
+void ArrayPlaces::advance(Location& location, int axis, ir::Value elements) const {
+    for (std::size_t offset = 0; offset < location.offsets.size(); ++offset) {
+        location.offsets[offset] = location.offsets[offset] + elements * stepOf(offset, axis);
+    }
+}
+
+/// `isSummed` if the offsets count the position already.
+void ArrayPlaces::placeAlong(Location& location, int axis, const Position& position, bool isSummed) const {
+    ir::Builder& builder = frame_.builder;
+    const AxisMap& map = view_.axes[axis];
+    const ir::Value isBehind =
+        map.behind > 0 ? position.isAtLeast(map.length - map.behind) : builder.boolean(false);
+    if (map.behind == 0 || map.ahead + map.behind < map.length) {
+        location.exists = both(location.exists, either(position.isBelow(map.ahead), isBehind));
+    }
+    if (map.negateBehind) {
+        location.negations.push_back(isBehind);
+    }
+
+    const Position wrap =
+        select(isBehind, constantPosition(builder, -map.length), constantPosition(builder, 0));
+    const Position t = (position + wrap).given({-map.behind, map.ahead - 1}) + map.shift +
+                       positionAlong(map.link, *location.site, location.k) * map.linkStep;
+    if (isSummed) {
+        advance(location, axis, wrap.value + (map.shift - map.line.first));
+        location.exists = both(location.exists, t.isWithin(map.line.support));
+    } else {
+        location.unresolved.push_back({axis, t});
+    }
+    if (map.line.chirp.length > 0) {
+        location.chirped.push_back({axis, t});
+    }
+}
+
+Location ArrayPlaces::locate(const Site& site, int k, ir::Value isMirrored) const {
+    ir::Builder& builder = frame_.builder;
+
+    // Digits are only split apart along the axes whose elements are not a sum of them.
+    std::vector<bool> isSummed(view_.axes.size());
+    for (int axis = 0; axis < std::ssize(view_.axes); ++axis) {
+        const AxisMap& map = view_.axes[axis];
+        if (!map.isIndirect && map.line.isLinear() && (isMirrored.is(0) || !map.isTransformed)) {
+            isSummed[axis] = isSummed[map.link < 0 ? axis : map.link] = true;
+        }
+    }
+
+    const Entry entry = entryAt(site);
+    Location location{&site, k, entry, entry.isPresent, builder.boolean(true), builder.boolean(true)};
+    for (std::size_t offset = 0; offset <= (view_.operand.function ? pass_.coordinates.size() : 0);
+         ++offset) {
+        const auto step = [&](int d) {
+            const int axis = pass_.digits[d].axis;
+            return isSummed[axis] ? stepOf(offset, axis) * pass_.weightIn(view_, d) : 0;
+        };
+        location.offsets.push_back(site.sum(step, k) + (offset == 0 ? view_.origin : 0));
+    }
+    if (const std::optional<int> d = pass_.itemDigit(); d && view_.isSliced) {
+        location.offsets.front() =
+            location.offset() +
+            frame_.draft.firstItem() * -(pass_.digits[*d].perItem * pass_.strideIn(view_, *d));
+    }
+    if (view_.operand.isMatrix) {
+        advance(location, pass_.entries->rowAxis, entry.row);
+        advance(location, pass_.entries->columnAxis, entry.column);
+    }
+
+    for (int axis = 0; axis < std::ssize(view_.axes); ++axis) {
+        if (!view_.axes[axis].isIndirect) {
+            placeAlong(location, axis, mirroredAlong(axis, site, k, isMirrored), isSummed[axis]);
+        }
+    }
+    return location;
+}
+
+void ArrayPlaces::forEachElement(Location location, const std::function<void(const Location&)>& visit) const {
+    if (location.unresolved.empty() || location.exists.is(0)) {
+        visit(location);
+        return;
+    }
+    const Location::Index next = location.unresolved.back();
+    location.unresolved.pop_back();
+
+    const Line& line = view_.axes[next.axis].line;
+    forEachFolded(line, next.t, [&](const Position& t, ir::Value condition) {
+        const Term term = termOf(line, t, location.entry.isFlipped);
+        Location resolved = location;
+        advance(resolved, next.axis, term.element);
+        resolved.exists = both(location.exists, both(condition, term.exists));
+        resolved.isStored = both(location.isStored, term.isStored);
+        resolved.negations.push_back(
+            both(term.isOddSide, pass_.entries->isOdd(location.entry.number, next.axis)));
+        forEachElement(std::move(resolved), visit);
+    });
+}
+
+bool ArrayPlaces::foldsSeveral(const Location& location) const {
+    return !location.exists.is(0) &&
+           std::ranges::any_of(location.unresolved, [&](const Location::Index& index) {
+               return sumsTerms(view_.axes[index.axis].line);
+           });
+}
+
+} // namespace gpuconv::fusion

@@ -1,0 +1,115 @@
+#include "fusion/codegen/relay_lowering.hpp"
+
+#include "fusion/codegen/pass_lowering.hpp"
+#include "fusion/plan/relay.hpp"
+
+#include <fmt/format.h>
+
+namespace gpuconv::fusion {
+namespace {
+
+/// Counter 0 gives out the tickets. Each lot has one more between each two passes, which counts the
+/// work-groups that have written the lot, and then those that have seen that. All end at 0 again.
+class RelayLowering {
+public:
+    RelayLowering(std::span<const Pass> passes, std::string name)
+        : passes_(passes), relay_(*passes.front().relay), draft_(passes, std::move(name), relay_.groups()),
+          builder_(draft_.builder), counters_(draft_.counters(relay_.counters())),
+          lots_(relay_.lotsPerItem > 0 ? (draft_.itemsEnd() - draft_.firstItem()) * relay_.lotsPerItem
+                                       : builder_.integer(relay_.lots)) {}
+
+    Launch run(fft::TwiddleTable& twiddles) && {
+        const ir::Value ticket = drawTicket();
+        const ir::Value step = ticket / relay_.groupsPerStep();
+        const ir::Value place = ticket % relay_.groupsPerStep();
+
+        std::int64_t first = 0;
+        for (int p = 0; p < std::ssize(passes_); ++p) {
+            builder_.comment(fmt::format("Pass {} of {}", p + 1, passes_.size()));
+            const ir::Value ownStep = step + -p * relay_.lag;
+            const ir::Value isOwn = both(both(place >= first, place < first + relay_.perStep(p)),
+                                         both(ownStep >= 0, ownStep < lots_ * relay_.stepsPerLot));
+            builder_.when(isOwn, [&] {
+                const ir::Value started = below(ownStep, relay_.lots * relay_.stepsPerLot);
+                const ir::Value inLot = started % relay_.stepsPerLot * relay_.perStep(p) +
+                                        below(place + -first, relay_.perStep(p));
+                Frame frame(draft_, passes_[p], twiddles);
+                builder_.when(inLot < relay_.perLot[p],
+                              [&] { lowerLeg(frame, p, started / relay_.stepsPerLot, inLot); });
+            });
+            first += relay_.perStep(p);
+        }
+        return std::move(draft_).finish(
+            {.perTile = relay_.groupsPerLot() * (relay_.lotsPerItem > 0 ? relay_.lotsPerItem : relay_.lots),
+             .perItem = relay_.lotsPerItem > 0 ? 1 : 0,
+             .extra = relay_.rampGroups()});
+    }
+
+private:
+    ir::Value below(ir::Value value, std::int64_t bound) {
+        return builder_.within(value, {0, static_cast<double>(bound - 1)});
+    }
+
+    void inFirstThread(const std::function<void()>& body) { builder_.when(builder_.threadIndex() < 1, body); }
+
+    /// Work-groups may start in any order, so they number themselves. Each then waits only for some that have
+    /// started. The number crosses the tile as two reals, since one float may not hold it.
+    ir::Value drawTicket() {
+        constexpr std::int64_t base = 1 << 16;
+        const ir::Value zero = builder_.integer(0);
+        const ir::Scalar scalar = scalarOf(passes_.front().type);
+        inFirstThread([&] {
+            const ir::Value all =
+                below(lots_ * relay_.groupsPerLot() + relay_.rampGroups(), relay_.groups() + 1);
+            const ir::Value ticket = builder_.count(counters_, zero, all);
+            builder_.store(draft_.tile, zero,
+                           std::array{convert(ticket / base, scalar), convert(ticket % base, scalar)},
+                           builder_.boolean(true));
+        });
+        builder_.barrier();
+        const std::vector<ir::Value> parts = builder_.load(draft_.tile, zero);
+        return below(below(parts[0], ceilDivide(relay_.groups(), base)) * base + below(parts[1], base),
+                     relay_.groups());
+    }
+
+    ir::Value counterAfter(int p, ir::Value lot) const { return lot + (1 + p * relay_.lots); }
+
+    void countAfter(int p, ir::Value lot) {
+        builder_.count(counters_, counterAfter(p, lot),
+                       builder_.integer(relay_.perLot[p] + relay_.perLot[p + 1]));
+    }
+
+    void lowerLeg(Frame& frame, int p, ir::Value lot, ir::Value inLot) {
+        if (p > 0) {
+            inFirstThread([&] {
+                builder_.await(counters_, counterAfter(p - 1, lot), builder_.integer(relay_.perLot[p - 1]));
+                countAfter(p - 1, lot);
+            });
+        }
+        builder_.barrier();
+        lowerPass(frame, below(lot * relay_.perLot[p] + inLot, frame.pass.groups()),
+                  relay_.lotsPerItem > 0 ? Items::Launched : Items::Tested);
+        if (p + 1 < std::ssize(passes_)) {
+            builder_.barrier();
+            inFirstThread([&] {
+                builder_.publish();
+                countAfter(p, lot);
+            });
+        }
+    }
+
+    std::span<const Pass> passes_;
+    const Relay& relay_;
+    Draft draft_;
+    ir::Builder& builder_;
+    int counters_;
+    ir::Value lots_; ///< Those that the launch takes.
+};
+
+} // namespace
+
+Launch lowerRelay(std::span<const Pass> passes, std::string name, fft::TwiddleTable& twiddles) {
+    return RelayLowering(passes, std::move(name)).run(twiddles);
+}
+
+} // namespace gpuconv::fusion

@@ -1,0 +1,21 @@
+#pragma once
+
+#include "fusion/codegen/memory/array_access.hpp"
+
+/// The steps of a stage that touch the kernel's spectrum.
+namespace gpuconv::fusion {
+
+/// The bins of a butterfly in each channel that a thread holds.
+using Channels = std::vector<Values>;
+
+/// Adds the products of the input channels with their entries to the output channels. This one step serves
+/// plain kernels, banks and all forms of matrix.
+Channels multiplyAdd(Frame& frame, const Site& site, const Channels& inputs, Channels outputs);
+
+/// The same through `onSpectrum`, for a thread that holds all channels.
+Channels filter(Frame& frame, const Site& site, const Channels& inputs);
+
+void keep(Frame& frame, const Site& site, const Values& bins);
+Values recall(Frame& frame, const Site& site);
+
+} // namespace gpuconv::fusion

@@ -1,0 +1,111 @@
+#include "fusion/codegen/totals.hpp"
+
+#include "fft/factoring.hpp"
+#include "fusion/codegen/memory/array_access.hpp"
+
+namespace gpuconv::fusion {
+namespace {
+
+/// In pairs, so that the error grows only with the logarithm of their number.
+ir::Value sumOf(std::span<const ir::Value> terms) {
+    if (terms.size() == 1) {
+        return terms.front();
+    }
+    const ir::Value first = sumOf(terms.first(terms.size() / 2));
+    return first + sumOf(terms.subspan(terms.size() / 2));
+}
+
+/// The factors of a radix that one exchange each adds up.
+std::vector<std::int64_t> hopsOf(std::int64_t radix) {
+    constexpr std::int64_t mostTerms = 8;
+    std::vector<std::int64_t> hops{1};
+    for (const std::int64_t prime : fft::primeFactors(radix)) {
+        hops.back() > 1 && hops.back() * prime > mostTerms ? hops.push_back(prime)
+                                                           : void(hops.back() *= prime);
+    }
+    return hops;
+}
+
+} // namespace
+
+ir::Value Totals::ownSum(const Node& total, const Site& site) const {
+    ArrayView terms = pass_.source;
+    terms.operand.function = std::make_shared<const Function>(Function{{total.operands.front()}});
+    terms.operand.isConjugated = false;
+    for (AxisMap& map : terms.axes) {
+        map.negateBehind = false;
+        map.line.chirp = {};
+    }
+    std::vector<ir::Value> reals;
+    std::ranges::transform(ArrayAccess(frame_, terms).load(site, site.stage().butterfly.radix),
+                           std::back_inserter(reals), &fft::Complex::re);
+    return sumOf(reals);
+}
+
+void Totals::exchange(const std::vector<ir::Value>& sums, const ForEachRound& forEachRound) const {
+    ir::Builder& builder = frame_.builder;
+    const int tile = frame_.draft.tile;
+    const auto cellOf = [&](const Site& site) {
+        return site.sumInTile([&](int d) { return pass_.cellStrides[d]; }, 0);
+    };
+
+    for (const Stage& later : std::span(pass_.stages).subspan(1)) {
+        if (!later.has(Step::Forward)) {
+            break;
+        }
+        const bool isInSubgroup = &later == &pass_.stages[1] && pass_.stages.front().staysInSubgroup;
+        const auto barrier = [&] {
+            isInSubgroup ? builder.subgroupBarrier(pass_.subgroupSize) : builder.barrier();
+        };
+
+        std::int64_t below = 1;
+        for (const std::int64_t hop : hopsOf(later.butterfly.radix)) {
+            forEachRound([&](const Site& site, std::int64_t round) {
+                builder.store(tile, cellOf(site),
+                              std::vector(builder.buffer(tile).width, builder.read(sums[round])),
+                              builder.boolean(true));
+            });
+            barrier();
+            forEachRound([&](const Site& site, std::int64_t round) {
+                const std::int64_t stride = below * pass_.cellStrides[later.digit];
+                const ir::Value digit = site.sumInTile([&](int d) { return d == later.digit ? 1 : 0; }, 0);
+                const ir::Value first = cellOf(site) + digit / below % hop * -stride;
+                std::vector<ir::Value> terms(hop);
+                for (std::int64_t term = 0; term < hop; ++term) {
+                    terms[term] = builder.load(tile, first + term * stride).front();
+                }
+                builder.assign(sums[round], sumOf(terms));
+            });
+            barrier();
+            below *= hop;
+        }
+    }
+}
+
+void Totals::find(const ForEachRound& forEachRound) {
+    ir::Builder& builder = frame_.builder;
+    variables_.clear();
+    for (std::size_t t = 0; t < pass_.totals.size() && pass_.stages.size() > 1; ++t) {
+        builder.comment("A total over each transform's samples");
+        std::vector<ir::Value> sums(pass_.rounds(pass_.stages.front()));
+        std::ranges::generate(sums, [&] { return builder.variable(frame_.constant(0).re); });
+        forEachRound([&](const Site& site, std::int64_t round) {
+            provide(site, builder.integer(round));
+            builder.assign(sums[round], ownSum(*pass_.totals[t], site));
+        });
+        exchange(sums, forEachRound);
+        variables_.push_back(std::move(sums));
+    }
+}
+
+void Totals::provide(const Site& site, ir::Value round) {
+    for (std::size_t t = 0; t < pass_.totals.size(); ++t) {
+        if (pass_.stages.size() == 1) {
+            frame_.totals[pass_.totals[t]] = ownSum(*pass_.totals[t], site);
+        } else if (t < variables_.size()) {
+            frame_.totals[pass_.totals[t]] = frame_.builder.read(variables_[t][round.instruction().integer]);
+        }
+    }
+}
+
+} // namespace gpuconv::fusion

@@ -1,0 +1,14 @@
+#pragma once
+
+#include "fusion/plan/pass.hpp"
+
+namespace gpuconv::fusion {
+
+/// Lays a pass's tile out in at most `cells` cells of shared memory with few bank conflicts, and finds the
+/// exchanges that stay within a subgroup. The tile must fit without padding.
+void arrangeExchanges(Pass& pass, std::int64_t cells);
+
+/// The mean number of turns that an access to the arranged tile takes: 1 if there are no bank conflicts.
+double bankConflicts(const Pass& pass);
+
+} // namespace gpuconv::fusion

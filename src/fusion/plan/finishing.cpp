@@ -1,0 +1,56 @@
+#include "fusion/plan/finishing.hpp"
+
+#include "fusion/plan/exchange.hpp"
+#include "fusion/plan/occupancy.hpp"
+#include "fusion/plan/tiling.hpp"
+#include "support/fail.hpp"
+
+#include <algorithm>
+#include <limits>
+
+namespace gpuconv::fusion {
+
+std::vector<Progress> progressOf(const Grid& grid, const Schedule& schedule) {
+    std::vector<Progress> all{Progress(grid.lengths)};
+    for (const PassChoice& choice : schedule.passes) {
+        all.push_back(all.back());
+        all.back().advance(choice.factors);
+    }
+    return all;
+}
+
+Pass finished(Pass pass, const PassChoice& choice, const Target& target) {
+    tile(pass, choice.tiling);
+    checkGroups(pass.groups());
+
+    // A pass may have fewer lines than the one that the choice was made for.
+    std::int64_t busiest = 1;
+    for (const Stage& stage : pass.stages) {
+        busiest = std::max(busiest, pass.butterflies(stage));
+    }
+    pass.threads =
+        static_cast<int>(std::min<std::int64_t>(choice.threads, roundUp(busiest, target.speed.lanes)));
+    pass.residentGroups = choice.residentGroups;
+    arrange(pass, target);
+    return pass;
+}
+
+void arrange(Pass& pass, const Target& target) {
+    pass.subgroupSize = target.subgroupSize;
+    pass.hasInt64 = target.limits.int64;
+    pass.prefetchDistance = prefetchDistance(pass, target);
+    pass.unrollsLoop = unrollsLoop(pass);
+    for (Stage& stage : pass.stages) {
+        stage.unrolled = pass.isHalved || pass.keptScalars(stage) > 0 || isUnrolled(pass, stage);
+    }
+    arrangeExchanges(pass, sharedCellsFor(pass, target));
+}
+
+void checkGroups(std::int64_t groups) {
+    if (constexpr std::int64_t most = std::numeric_limits<std::int32_t>::max(); groups > most) {
+        fail(ErrorCode::LimitExceeded, "the plan needs {} work-groups in a launch; the limit is {}", groups,
+             most);
+    }
+}
+
+} // namespace gpuconv::fusion

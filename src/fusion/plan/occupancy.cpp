@@ -1,0 +1,200 @@
+#include "fusion/plan/occupancy.hpp"
+
+#include "fft/factoring.hpp"
+
+#include <algorithm>
+
+namespace gpuconv::fusion {
+namespace {
+
+/// The driver's own shared memory in each work-group.
+constexpr std::int64_t reservedSharedBytes = 1024;
+
+/// What NVIDIA's compiler needs to avoid spills: the values, twiddles under way, and addresses. A long or
+/// prime butterfly holds many of its results before it can let go of any sample.
+int registersFor(int bins, Type type, bool multiplies) {
+    const int words = isDouble(type) ? 2 : 1;
+    const int partialSums = fft::isSmooth(bins, 11) && bins <= 32 ? 0 : 6;
+    return words * (2 * bins + bins / 2 + partialSums + (multiplies ? 12 : 8)) + 16;
+}
+
+/// With a halved tile, a thread holds the values of all its rounds.
+std::int64_t butterflyRegisters(const Pass& pass) {
+    std::int64_t most = 0;
+    for (const Stage& stage : pass.stages) {
+        const int bins = stage.butterfly.bins();
+        const std::int64_t waiting = pass.isHalved ? (pass.rounds(stage) - 1) * bins : 0;
+        most = std::max(most,
+                        registersFor(bins, pass.type, pass.multiplies()) + waiting * sizeOf(pass.type) / 4);
+    }
+    return most;
+}
+
+std::int64_t keptRegisters(const Pass& pass) {
+    std::int64_t scalars = 0;
+    for (const Stage& stage : pass.stages) {
+        scalars += pass.keptScalars(stage) * pass.rounds(stage);
+    }
+    return scalars * (isDouble(pass.type) ? 2 : 1);
+}
+
+std::int64_t neededRegisters(const Pass& pass) {
+    if (!pass.multiplies()) {
+        return butterflyRegisters(pass) + keptRegisters(pass);
+    }
+    const std::int64_t perValue = isDouble(pass.type) ? 4 : 2;
+    const int bins = pass.middle().butterfly.bins();
+    const int channels = std::max(pass.inputs(), pass.outputs());
+    const std::int64_t mixing =
+        registersFor(bins, pass.type, true) + perValue * (channels - 1) * (bins + bins / 2 + 3);
+
+    const int heldChannels = pass.sumTurns() > 1    ? pass.outputs() * (pass.compensatesSum() ? 2 : 1)
+                             : pass.bankTurns() > 1 ? pass.inputs()
+                                                    : 0;
+    const std::int64_t rounds = pass.stages.size() == 1 ? 1 : pass.rounds(pass.middle());
+    return std::max<std::int64_t>(butterflyRegisters(pass), mixing) +
+           perValue * heldChannels * bins * rounds + keptRegisters(pass);
+}
+
+/// The registers that the target's compiler takes where NVIDIA's takes so many.
+std::int64_t onTarget(std::int64_t registers, const Target& target) {
+    return static_cast<std::int64_t>(static_cast<double>(registers) * target.speed.registerDemand);
+}
+
+/// For each thread of a work-group that has its unit to itself.
+std::int64_t availableRegisters(const Pass& pass, const Target& target) {
+    const std::int64_t warps = ceilDivide(ceilDivide(pass.threads, target.speed.lanes), schedulers);
+    return target.speed.registersPerUnit / schedulers / (warps * target.speed.lanes) / 8 * 8;
+}
+
+/// With room for padding.
+std::int64_t sharedBytesOf(const Pass& pass) {
+    const std::int64_t bytes = pass.sharedBytes();
+    return bytes + bytes / 32 + reservedSharedBytes;
+}
+
+} // namespace
+
+Target withDefaultRegisters(Target target) {
+    constexpr SpeedHints defaults;
+    if (target.limits.registers == target.speed.registersPerThread) {
+        target.limits.registers = defaults.registersPerThread;
+    }
+    target.speed.registersPerThread = defaults.registersPerThread;
+    target.speed.registersPerUnit = defaults.registersPerUnit;
+    target.speed.registerDemand = defaults.registerDemand;
+    return target;
+}
+
+int mostBins(Type type, const Target& target) {
+    int bins = isDouble(type) ? 25 : 40;
+    while (bins > 2 && onTarget(registersFor(bins, type, false), target) > target.limits.registers) {
+        --bins;
+    }
+    return bins;
+}
+
+std::int64_t tileCapacity(Type type, const Target& target) {
+    return std::min<std::int64_t>(target.limits.sharedBytes, 256 << 10) / sizeOf(type);
+}
+
+std::int64_t registerCapacity(Type type, const Target& target) {
+    const std::int64_t registers = std::min<std::int64_t>(target.speed.registersPerUnit,
+                                                          target.limits.threads * target.limits.registers);
+    return registers * 4 * 9 / 16 / sizeOf(type);
+}
+
+std::int64_t halvedTileCapacity(Type type, const Target& target) {
+    return std::min(2 * tileCapacity(type, target), registerCapacity(type, target));
+}
+
+std::int64_t largestTile(Type type, const Target& target) {
+    return std::max(
+        {tileCapacity(type, target), halvedTileCapacity(type, target), std::int64_t{mostBins(type, target)}});
+}
+
+int spilledRegisters(const Pass& pass, const Target& target) {
+    const std::int64_t most = std::min(availableRegisters(pass, target), target.limits.registers);
+    return static_cast<int>(std::max<std::int64_t>(
+        onTarget(neededRegisters(pass), target) - std::max(most, onTarget(butterflyRegisters(pass), target)),
+        0));
+}
+
+int residentGroups(const Pass& pass, const Target& target) {
+    if (pass.isHalved && onTarget(butterflyRegisters(pass), target) > target.limits.registers) {
+        return 0;
+    }
+    const SpeedHints& speed = target.speed;
+    const std::int64_t warps = ceilDivide(pass.threads, speed.lanes);
+    const std::int64_t warpRegisters =
+        roundUp(onTarget(neededRegisters(pass), target) - spilledRegisters(pass, target), 8) * speed.lanes;
+    const std::int64_t byRegisters = speed.registersPerUnit / schedulers / warpRegisters * schedulers / warps;
+    const std::int64_t byShared = std::max<std::int64_t>(speed.sharedBytesPerUnit / sharedBytesOf(pass), 1);
+    const std::int64_t byThreads = speed.threadsPerUnit / (warps * speed.lanes);
+    return static_cast<int>(std::min<std::int64_t>({byRegisters, byShared, byThreads, mostResidentGroups}));
+}
+
+std::int64_t sharedCellsFor(const Pass& pass, const Target& target) {
+    const std::int64_t share = target.speed.sharedBytesPerUnit / pass.residentGroups - reservedSharedBytes;
+    return std::min({share / pass.cellBytes(), tileCapacity(pass.type, target) * (pass.isHalved ? 2 : 1),
+                     pass.tileSize() * 9 / 8});
+}
+
+std::int64_t cacheBytesLeft(const Pass& pass, const Target& target) {
+    // The two are carved from one memory in steps, and the cache keeps a least part.
+    constexpr std::int64_t step = 32 << 10;
+    constexpr std::int64_t least = 28 << 10;
+    const std::int64_t unused = target.speed.sharedBytesPerUnit - pass.residentGroups * sharedBytesOf(pass);
+    return least + std::max<std::int64_t>(unused, 0) / step * step;
+}
+
+bool unrollsLoop(const Pass& pass) {
+    const std::int64_t products =
+        pass.sumTurns() * pass.inputs() * pass.outputs() * pass.middle().butterfly.bins();
+    return pass.stages.size() == 1 && pass.sumTurns() > 1 && !pass.bins.operand.function && products <= 128;
+}
+
+bool isUnrolled(const Pass& pass, const Stage& stage) {
+    // Written-out rounds put more loads in flight. Past the first stage they only cost registers and compile
+    // time.
+    constexpr std::int64_t mostValues = 64;
+    const std::int64_t terms = pass.stages.size() == 1 ? pass.sumTurns() * pass.inputs() * pass.outputs() : 1;
+    return &stage == &pass.stages.front() &&
+           pass.rounds(stage) * stage.butterfly.bins() * terms <= mostValues;
+}
+
+bool isWorthTabulating(int size, std::int64_t entries) {
+    // A longer table would not stay in the first-level cache.
+    return size >= 6 && entries <= (size >= 24 ? 1 << 15 : 1 << 13);
+}
+
+std::int64_t prefetchDistance(const Pass& pass, const Target& target) {
+    // With few work-groups on a unit, none may be loading while the others compute. Short passes gain
+    // nothing.
+    const bool starves = pass.multiplies() && !pass.relay && pass.residentGroups <= 2 &&
+                         pass.stages.size() > 3 && pass.loopOrder.empty() &&
+                         !pass.source.operand.isSeparate && pass.source.operand.hasMemory;
+    const Stage& first = pass.stages.front();
+    const bool isContiguous =
+        starves && !first.lanes.empty() && pass.strideIn(pass.source, first.lanes.front()) == 1;
+    const std::int64_t atOnce = std::int64_t{target.speed.units} * pass.residentGroups;
+    return isContiguous && pass.groups() > atOnce &&
+                   std::ranges::all_of(pass.source.axes, &AxisMap::isIdentity)
+               ? atOnce
+               : 0;
+}
+
+void orderGroups(Pass& convolve, std::int64_t spectrumBytes) {
+    constexpr std::int64_t stayingInCache = 4 << 20;
+    if (spectrumBytes > stayingInCache) {
+        std::ranges::stable_partition(convolve.groupOrder,
+                                      [&](int d) { return convolve.digits[d].sharesKernel; });
+    }
+}
+
+bool keepsSpectrum(double bytes, const Target& target) {
+    constexpr double partOfCache = 0.12;
+    return bytes <= partOfCache * static_cast<double>(target.speed.cacheBytes);
+}
+
+} // namespace gpuconv::fusion

@@ -1,0 +1,355 @@
+#include "fusion/plan/plan.hpp"
+
+#include "fusion/plan/finishing.hpp"
+#include "fusion/plan/occupancy.hpp"
+#include "fusion/plan/relay.hpp"
+#include "fusion/problem/linearity.hpp"
+
+#include <algorithm>
+#include <cmath>
+#include <utility>
+
+namespace gpuconv::fusion {
+namespace {
+
+/// Whether the results along an axis are not simply its elements. So it is in an adjoint whose output has a
+/// boundary to fold back, or has elements that reach no result of the forward plan, and so must be set to 0.
+bool needsCopy(const Line& output) {
+    return output.boundary != Boundary::Zero || !output.support.contains(output.stored());
+}
+
+/// With a dense output, for the workspace.
+Problem staged(Problem problem) {
+    problem = unfolded(std::move(problem));
+    const bool takesRealPart =
+        !problem.output.holdsComplex() && !problem.output.function && !problem.output.dropsImaginary;
+    for (Axis& axis : problem.axes) {
+        axis.output = Line::plain(axis.output.count, 0, axis.output.first);
+    }
+    const bool isReal = (problem.isReal && problem.kind != Problem::Kind::Forward) || takesRealPart;
+    problem.output = {isReal ? realOf(problem.type) : problem.type};
+    problem.inPlace = false;
+    makeDense(problem, outputArray);
+    return problem;
+}
+
+/// From the staged output to the real one. What lies beyond a boundary is added to the element that it
+/// repeats, and the elements outside the output's support get zeros.
+Problem copyOf(Problem problem) {
+    const Problem from = staged(problem);
+    for (std::size_t a = 0; a < problem.axes.size(); ++a) {
+        Axis& axis = problem.axes[a];
+        axis = {.input = from.axes[a].output,
+                .output = axis.output,
+                .kind = axis.isConvolved() ? Axis::Kind::Convolved : Axis::Kind::Batch,
+                .channel = axis.channel,
+                .steps = axis.steps,
+                .extent = axis.output.count,
+                .perItem = axis.perItem};
+        if (axis.output.boundary != Boundary::Zero) {
+            axis.input.period = axis.output.count;
+            axis.input.folding = axis.output.boundary;
+            axis.output = Line::plain(axis.output.count, axis.output.stride);
+        } else {
+            axis.input.support = std::exchange(axis.output.support, axis.output.stored());
+        }
+    }
+    return {.axes = problem.axes,
+            .input = from.output,
+            .output = problem.output,
+            .mix = problem.mix,
+            .type = problem.type,
+            .coordinates = problem.coordinates};
+}
+
+bool mixesWhole(const Grid& grid, const Tiling& tiling) {
+    return std::ranges::all_of(grid.axes, [&](const GridAxis& axis) {
+        return !axis.isMixed || axis.extent == (axis.isSummed ? tiling.inputs : tiling.outputs);
+    });
+}
+
+/// A dense array whose outermost axis is that of the items needs room for one slice only.
+ArrayView inWorkspace(ArrayView view, const Route& route, Arena& workspace) {
+    std::int64_t bytes = view.spanBytes();
+    for (int g = 0; g < std::ssize(view.axes) && route.sliceItems > 0; ++g) {
+        const Line& line = view.axes[g].line;
+        const std::int64_t positionBytes = line.stride * sizeOf(view.type());
+        if (route.grid.axes[g].perItem > 0 && line.count * positionBytes >= bytes) {
+            view.isSliced = true;
+            bytes = route.sliceItems * route.grid.axes[g].perItem * positionBytes;
+        }
+    }
+    view.slot = Slot::Workspace;
+    view.byteOffset = workspace.add(bytes);
+    return view;
+}
+
+bool readsInput(const Operand& operand) {
+    return operand.function && operand.function->reads(Slot::Input);
+}
+
+/// In place, a transform's two arrays may lie differently.
+bool overwritesOtherItems(const Problem& problem, const Grid& grid) {
+    const bool liesAlike =
+        sizeOf(problem.input.type) == sizeOf(problem.output.type) &&
+        std::ranges::all_of(problem.axes, [](const Axis& axis) {
+            return axis.input.count == axis.output.count && axis.input.stride == axis.output.stride;
+        });
+    return problem.inPlace && !liesAlike && !grid.isLocal();
+}
+
+/// The output, if it is of just the right type and shape, and nothing needs what it holds; else workspace.
+ArrayView roomFor(const Route& route, const std::vector<std::int64_t>& extents, bool mayOverwrite,
+                  Arena& workspace) {
+    ArrayView output = route.sink;
+    const std::shared_ptr<const Function> function = std::exchange(output.operand.function, nullptr);
+    output.operand.inWorkspace.reset();
+    output.operand.isSliced = false;
+
+    const bool serves = mayOverwrite && output.operand == Operand{route.type} &&
+                        route.grid.firstKind == fft::Butterfly::Kind::Complex && !output.isSpectral &&
+                        !(function && (function->keepsOutput() || function->reads(Slot::Input))) &&
+                        std::ranges::equal(extents, output.axes, [](std::int64_t extent, const AxisMap& map) {
+                            return map.isIdentity() && map.line.count == extent;
+                        });
+    return serves ? output : inWorkspace(workspaceView(route.type, extents), route, workspace);
+}
+
+/// Chooses where the passes meet. The one that multiplies works in place if each of its work-groups writes
+/// what it has read.
+void placeIntermediates(Route& route, const Problem& problem, const Progress& beforeLast,
+                        const Tiling& tiling, Arena& workspace) {
+    const Grid& grid = route.grid;
+    std::vector<std::int64_t> before = extentsAt(grid, beforeLast, route.source);
+    std::vector<std::int64_t> after = extentsAt(grid, beforeLast, route.sink);
+    if (problem.isTransform()) {
+        route.before = route.after = roomFor(route, problem.kind == Problem::Kind::Forward ? before : after,
+                                             !problem.inPlace, workspace);
+        return;
+    }
+
+    bool shares = mixesWhole(grid, tiling);
+    std::vector<std::int64_t> both(before.size());
+    for (std::size_t g = 0; g < both.size(); ++g) {
+        both[g] = std::max(before[g], after[g]);
+        shares = shares && (before[g] == after[g] || grid.lengths[g] > 1 || grid.axes[g].isMixed);
+    }
+    if (!shares) {
+        route.before = inWorkspace(workspaceView(route.type, before), route, workspace);
+        route.after = roomFor(route, after, true, workspace);
+        return;
+    }
+
+    // The channels before the multiply and those after it take the same places.
+    int from = grid.entries->columnAxis;
+    int to = grid.entries->rowAxis;
+    const bool mixes = from >= 0 && grid.axes[from].isMixed;
+    if (mixes) {
+        if (after[from] > 1) {
+            std::swap(from, to);
+        }
+        both[to] = std::max(both[to], std::exchange(both[from], 1));
+    }
+    const bool isSafe = !problem.inPlace || (grid.readsWhereItWrites() && !readsInput(problem.input));
+    route.before = route.after = roomFor(route, both, isSafe, workspace);
+    if (mixes) {
+        route.before.axes[from] = route.after.axes[to];
+    }
+}
+
+/// The factors of a pass that multiplies, in the order that its threads count them.
+std::vector<int> binOrderOf(const Pass& pass) {
+    std::vector<int> digits = pass.middle().lanes;
+    digits.push_back(pass.middle().digit);
+
+    std::vector<int> order;
+    for (const int digit : digits) {
+        if (const auto stage = std::ranges::find(pass.stages, digit, &Stage::digit);
+            stage != pass.stages.end()) {
+            order.push_back(static_cast<int>(stage - pass.stages.begin()));
+        }
+    }
+    return order;
+}
+
+PassChoice copyChoice(int axis, const Target& target) {
+    const std::int64_t threads = std::min<std::int64_t>(target.limits.threads, 256);
+    return {{{axis, {}}}, {4 * threads}, static_cast<int>(threads)};
+}
+
+Pass copyPass(const Problem& problem, const Route& staging, const Target& target) {
+    const Problem copy = copyOf(problem);
+    const Grid grid(copy, std::vector<std::int64_t>(copy.axes.size(), 1));
+    Route route{grid, copy.type, grid.input, {}, {}, grid.output, staging.sliceItems};
+    route.source.slot = staging.sink.slot;
+    route.source.byteOffset = staging.sink.byteOffset;
+    route.source.isSliced = staging.sink.isSliced;
+
+    const PassChoice choice = copyChoice(grid.firstAxis, target);
+    return finished(route.pass(Progress(grid.lengths), choice.factors, Role::Copy), choice, target);
+}
+
+} // namespace
+
+Problem unfolded(Problem problem) {
+    for (Axis& axis : problem.axes) {
+        if (const Line& line = axis.output; needsCopy(line)) {
+            axis.output = line.support.isEmpty()
+                              ? Line::plain(1, 0, line.first)
+                              : Line::plain(line.support.size(), line.stride, line.support.low);
+        }
+    }
+    return problem;
+}
+
+bool overwritesInput(const Problem& problem, const Grid& grid, const Tiling& tiling) {
+    return problem.inPlace && (problem.input.hasMemory || readsInput(problem.input)) &&
+           (!grid.isLocal() || !mixesWhole(grid, tiling) || readsInput(problem.input));
+}
+
+Plan::Plan(Problem problemToPlan, Schedule scheduleToFollow, const Target& target, Arena reserved,
+           std::int64_t sliceItems)
+    : problem(std::move(problemToPlan)), schedule(std::move(scheduleToFollow)),
+      grid(unfolded(problem), schedule.lengths, schedule.firstKind()) {
+    const std::size_t last = schedule.passes.size() - 1;
+    const Tiling& tiling = schedule.passes.back().tiling;
+    const bool copies = std::ranges::any_of(problem.axes, needsCopy, &Axis::output) ||
+                        (last == 0 && overwritesInput(problem, grid, tiling));
+    const bool isSliced = sliceItems < itemsOf(problem) && !overwritesOtherItems(problem, grid);
+
+    if (copies) {
+        grid = Grid(staged(problem), schedule.lengths, schedule.firstKind());
+    }
+    const std::vector<Progress> progress = progressOf(grid, schedule);
+    Route route{grid, problem.type, grid.input, {}, {}, grid.output, isSliced ? sliceItems : 0};
+    Arena workspace = reserved;
+    if (copies) {
+        route.sink = inWorkspace(route.sink, route, workspace);
+    }
+    if (last > 0) {
+        placeIntermediates(route, problem, progress[last], tiling, workspace);
+    }
+    workspaceBytes = workspace.bytes;
+
+    const auto add = [&](std::size_t p, Role role) {
+        passes.push_back(
+            finished(route.pass(progress[p], schedule.passes[p].factors, role), schedule.passes[p], target));
+    };
+    for (std::size_t p = 0; p < last && problem.kind != Problem::Kind::Inverse; ++p) {
+        add(p, Role::Forward);
+    }
+    add(last, lastRoleOf(problem));
+    meetSpectrum(passes.back());
+    const std::size_t middle = passes.size() - 1;
+    for (std::size_t p = last; p > 0 && problem.kind != Problem::Kind::Forward && !route.sink.isDropped();
+         --p) {
+        add(p - 1, Role::Inverse);
+    }
+    if (schedule.relayLead) {
+        joinLastPasses(middle, progress[last - 1], target);
+    }
+    if (copies) {
+        passes.push_back(copyPass(problem, route, target));
+    }
+    passes.front().opensSlice = true;
+}
+
+void Plan::joinLastPasses(std::size_t middle, const Progress& start, const Target& target) {
+    const std::size_t first = middle - (relaysForward(problem, grid) ? 1 : 0);
+    const std::size_t end = middle + (relaysInverse(problem, grid) ? 2 : 1);
+
+    // In place, one lot's results must not overwrite the samples of another.
+    const bool isOneLot =
+        schedule.passes.size() == 2 && overwritesInput(problem, grid, schedule.passes.back().tiling);
+    if (end - first > 1) {
+        joinInRelay(std::span(passes).subspan(first, end - first), grid, start,
+                    isOneLot ? 0 : schedule.relayLead.value_or(0), target);
+    }
+}
+
+std::int64_t Plan::launches() const {
+    std::int64_t count = 0;
+    for (const std::span<const Pass> together : byLaunch(passes)) {
+        const Pass& pass = together.front();
+        count += pass.sliceItems > 0 && pass.itemDigit() ? ceilDivide(itemsOf(problem), pass.sliceItems) : 1;
+    }
+    return count;
+}
+
+int Plan::transformOf(const Axis& axis) const {
+    const int a = axis.isConvolved() ? problem.axisWithOrdinal(axis.ordinal) : -1;
+    return a >= 0 && schedule.lengths[a] > 1 ? grid.find(a) : -1;
+}
+
+bool isOnFixedGrid(const Problem& problem, const Plan& plan) {
+    return std::ranges::all_of(problem.axes, [&](const Axis& axis) {
+        const int g = plan.transformOf(axis);
+        return !axis.isConvolved() || (g < 0 ? axis.grid == 1 : plan.grid.axes[g].isCyclic);
+    });
+}
+
+std::int64_t itemsOf(const Problem& problem) {
+    const auto axis = std::ranges::find_if(problem.axes, [](const Axis& each) { return each.perItem > 0; });
+    return axis == problem.axes.end() ? 1 : axis->extent / axis->perItem;
+}
+
+void Plan::meetSpectrum(Pass& pass) {
+    double gain = 1;
+    double points = 1;
+    for (const PassChoice& choice : schedule.passes) {
+        for (const Factor& factor : choice.factors) {
+            gain *= factor.butterfly.gain();
+            points *= factor.butterfly.radix;
+        }
+    }
+    if (problem.kind != Problem::Kind::Convolution) {
+        pass.scale = problem.scale * (problem.kind == Problem::Kind::Forward   ? 1
+                                      : problem.kind == Problem::Kind::Inverse ? points / gain
+                                                                               : 1 / gain);
+        return;
+    }
+
+    const bool isUnscaled = needsUnscaledBins(problem.onSpectrum);
+    if (schedule.binOrder.empty()) {
+        // A scale that could take the spectrum out of range is applied with the multiply.
+        const bool isModerate = problem.scale != 0 && std::abs(std::log2(std::abs(problem.scale))) <= 40;
+        schedule.storedScale = isUnscaled ? gain : isModerate ? problem.scale : 1;
+        schedule.binOrder = binOrderOf(pass);
+    }
+    pass.storage = storage = std::make_shared<Storage>(problem, grid, schedule);
+    pass.scale = problem.scale / (isUnscaled ? gain : schedule.storedScale);
+    pass.conjugates = problem.correlates;
+    orderGroups(pass, storage->bytes);
+}
+
+Role lastRoleOf(const Problem& problem) {
+    return !problem.isTransform()                   ? Role::Convolve
+           : problem.kind == Problem::Kind::Forward ? Role::Analyse
+                                                    : Role::Synthesise;
+}
+
+Adoption::Adoption(const Problem& fitted, const Plan& owner) : schedule(owner.schedule) {
+    std::vector<int> order;
+    for (const Axis& axis : owner.problem.axes) {
+        if (axis.isConvolved() && axis.lags.size() > 1) {
+            order.push_back(axis.ordinal);
+        }
+    }
+    problem = simplified(fitted, order);
+
+    schedule.lengths.assign(problem.axes.size(), 1);
+    for (const int ordinal : order) {
+        schedule.lengths[problem.axisWithOrdinal(ordinal)] =
+            owner.schedule.lengths[owner.problem.axisWithOrdinal(ordinal)];
+    }
+
+    const Grid grid(unfolded(problem), schedule.lengths, schedule.firstKind());
+    for (PassChoice& choice : schedule.passes) {
+        for (auto& [axis, butterfly] : choice.factors) {
+            const int ordinal = owner.problem.axes[owner.grid.axes[axis].axis].ordinal;
+            axis = butterfly.radix == 1 ? grid.firstAxis : grid.find(problem.axisWithOrdinal(ordinal));
+        }
+    }
+}
+
+} // namespace gpuconv::fusion

@@ -1,0 +1,172 @@
+#include "fusion/plan/relay.hpp"
+
+#include "fusion/plan/finishing.hpp"
+#include "fusion/plan/occupancy.hpp"
+
+#include <limits>
+#include <numeric>
+
+namespace gpuconv::fusion {
+namespace {
+
+/// Of one pass. Few enough to mix the passes on each unit, and enough that the last of a lot are seldom idle.
+inline constexpr std::int64_t groupsPerRelayStep = 16;
+
+/// Whether a digit tells lots apart, along an axis that is cut. Of the axis that the relay starts on, those
+/// are the digits of the earlier passes' bins.
+bool countsLots(const Digit& digit, const Progress& start) {
+    return digit.weight * digit.extent > start.remaining[digit.axis];
+}
+
+bool hasAxis(const Grid& grid, const std::function<bool(std::size_t)>& predicate) {
+    for (std::size_t g = 0; g < grid.axes.size(); ++g) {
+        if (!grid.axes[g].isMixed && grid.axes[g].extent > 1 && predicate(g)) {
+            return true;
+        }
+    }
+    return false;
+}
+
+/// Numbers the work-groups lot by lot.
+void orderByLots(Pass& pass, const Lots& lots, const Progress& start) {
+    std::ranges::stable_sort(pass.groupOrder, {}, [&](int d) {
+        const Digit& digit = pass.digits[d];
+        return lots[digit.axis] > 1 && countsLots(digit, start) ? std::ssize(pass.digits) - d : 0;
+    });
+}
+
+/// 0 unless the items' axis is the outermost that is cut.
+std::int64_t lotsPerItemOf(const Grid& grid, const Lots& lots) {
+    const auto outermost = std::ranges::find_if(lots, [](std::int64_t count) { return count > 1; });
+    return outermost == lots.end() ? 0
+                                   : countOf(lots) / *outermost * grid.axes[outermost - lots.begin()].perItem;
+}
+
+/// Marks what the passes need not keep in the cache.
+void adviseCache(std::span<Pass> passes, const Target& target) {
+    if (passes.front().relay->lots == 1) {
+        return;
+    }
+    const auto isBank = [](const Digit& digit) { return digit.isBank && !digit.isMixed; };
+    if (std::ranges::none_of(passes.front().digits, isBank)) {
+        passes.front().source.reuse = ir::Reuse::None;
+    }
+    Pass& last = passes.back();
+    last.sink.reuse = ir::Reuse::None;
+    if (last.source.slot != last.sink.slot || last.source.byteOffset != last.sink.byteOffset) {
+        last.source.reuse = ir::Reuse::None;
+    }
+    for (Pass& pass : passes) {
+        pass.spectrumReuse = keepsSpectrum(pass.spectrumBytes, target) ? ir::Reuse::Likely : ir::Reuse::None;
+    }
+}
+
+} // namespace
+
+Relay::Relay(std::span<const std::int64_t> groups, std::int64_t lotCount, std::int64_t lead)
+    : lots(lotCount) {
+    for (const std::int64_t count : groups) {
+        perLot.push_back(count / lots);
+    }
+    if (lots > 1) {
+        stepsPerLot = ceilDivide(std::ranges::max(perLot), groupsPerRelayStep);
+        lag = stepsPerLot - 1 + ceilDivide(lead, groupsPerStep());
+    }
+}
+
+std::int64_t Relay::groupsPerStep() const {
+    std::int64_t count = 0;
+    for (std::size_t pass = 0; pass < perLot.size(); ++pass) {
+        count += perStep(pass);
+    }
+    return count;
+}
+
+bool relaysForward(const Problem& problem, const Grid& grid) {
+    return problem.kind != Problem::Kind::Inverse && !grid.hasRuns && !hasAxis(grid, [&](std::size_t g) {
+               return !grid.axes[g].isSummed && grid.lengths[g] == 1 && grid.input.axes[g].length == 1;
+           });
+}
+
+bool relaysInverse(const Problem& problem, const Grid& grid) {
+    return problem.kind != Problem::Kind::Forward && !grid.hasRuns && !grid.output.isDropped() &&
+           !hasAxis(grid, [&](std::size_t g) { return grid.axes[g].isSummed; });
+}
+
+Lots lotsOf(const Pass& pass, const Grid& grid, const Progress& start) {
+    Lots lots(grid.axes.size(), 1);
+    for (int g = 0; g < std::ssize(lots); ++g) {
+        const std::int64_t below = start.remaining[g];
+        bool isKeptApart =
+            !grid.axes[g].isMixed && !grid.axes[g].isSummed && (grid.lengths[g] == 1 || start.bins[g] > 1);
+        std::int64_t count = grid.lengths[g] > 1 ? start.bins[g] : 1;
+        for (const Digit& digit : pass.digits) {
+            if (digit.axis == g && countsLots(digit, start)) {
+                const std::int64_t inTile = digit.width * digit.turns;
+                isKeptApart = isKeptApart && (inTile == 1 || below % (digit.weight * inTile) == 0);
+                count *= grid.lengths[g] > 1 ? 1 : digit.inLaunch();
+            }
+        }
+        lots[g] = isKeptApart ? count : 1;
+        if (below > 1) {
+            break;
+        }
+    }
+    return lots;
+}
+
+Lots common(Lots lots, const Lots& other) {
+    for (std::size_t g = 0; g < lots.size(); ++g) {
+        lots[g] = lots[g] == other[g] ? lots[g] : 1;
+    }
+    return lots;
+}
+
+std::int64_t countOf(const Lots& lots) {
+    return std::reduce(lots.begin(), lots.end(), std::int64_t{1}, std::multiplies());
+}
+
+void joinInRelay(std::span<Pass> passes, const Grid& grid, const Progress& start, std::int64_t lead,
+                 const Target& target) {
+    Lots lots = lead > 0 ? lotsOf(passes.front(), grid, start) : Lots(grid.axes.size(), 1);
+    std::vector<std::int64_t> groups;
+    for (const Pass& pass : passes) {
+        lots = common(std::move(lots), lotsOf(pass, grid, start));
+        groups.push_back(pass.groups());
+    }
+    const auto relay = std::make_shared<Relay>(groups, countOf(lots), lead);
+    relay->lotsPerItem = lotsPerItemOf(grid, lots);
+    if (relay->groups() > std::numeric_limits<std::int32_t>::max()) {
+        return;
+    }
+
+    const int threads = std::ranges::max(passes, {}, &Pass::threads).threads;
+    const int resident = std::ranges::min(passes, {}, &Pass::residentGroups).residentGroups;
+    for (Pass& pass : passes) {
+        pass.relay = relay;
+        pass.threads = threads;
+        pass.residentGroups = resident;
+        orderByLots(pass, lots, start);
+        arrange(pass, target);
+    }
+    adviseCache(passes, target);
+}
+
+std::vector<std::span<const Pass>> byLaunch(std::span<const Pass> passes) {
+    std::vector<std::span<const Pass>> launches;
+    while (!passes.empty()) {
+        launches.push_back(passes.first(passes.front().relay ? passes.front().relay->perLot.size() : 1));
+        passes = passes.subspan(launches.back().size());
+    }
+    return launches;
+}
+
+std::int64_t countersOf(std::span<const Pass> passes) {
+    std::int64_t counters = 0;
+    for (const Pass& pass : passes) {
+        counters = std::max(counters, pass.relay ? pass.relay->counters() : 0);
+    }
+    return counters;
+}
+
+} // namespace gpuconv::fusion

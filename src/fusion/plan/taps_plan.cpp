@@ -1,0 +1,106 @@
+#include "fusion/plan/taps_plan.hpp"
+
+#include "fusion/plan/finishing.hpp"
+
+#include <algorithm>
+#include <ranges>
+
+namespace gpuconv::fusion {
+namespace {
+
+std::vector<TapsPlan::Run> runsOfEntries(const Problem& problem, const Storage& storage,
+                                         TapsPlan::Direction direction) {
+    const Line& rows = std::ranges::find(problem.axes, Channel::Row, &Axis::channel)->kernel;
+    const Line& columns = std::ranges::find(problem.axes, Channel::Column, &Axis::channel)->kernel;
+    const auto offsetAlong = [](const Line& line, std::int64_t index) {
+        return (line.stride < 0 ? index - (line.count - 1) : index) * line.stride;
+    };
+
+    std::vector<TapsPlan::Run> runs;
+    for (int entry = 0, rank = 0; entry < problem.kernelEntries(); ++entry) {
+        const bool isAbsent = storage.isMatrix && std::ranges::binary_search(problem.mix.absent, entry);
+        if (!isAbsent || direction == TapsPlan::Direction::Recall) {
+            const std::int64_t offset =
+                offsetAlong(rows, entry / columns.count) + offsetAlong(columns, entry % columns.count);
+            runs.push_back({storage.isMatrix ? entry : 0, problem.kernel.isSeparate ? entry : 0,
+                            offset * sizeOf(problem.kernel.type),
+                            isAbsent ? 0 : rank++ * storage.entryBytes()});
+        }
+    }
+    return runs;
+}
+
+/// Its channels are a plain batch, of one entry or of all.
+ArrayView tapsView(const Grid& grid, Problem problem, bool takesOneEntry, TapsPlan::Direction direction) {
+    problem.kernel.isMatrix = problem.kernel.isSeparate = false;
+    for (Axis& axis : problem.axes) {
+        axis.kernel = takesOneEntry && axis.channel != Channel::None ? Line() : axis.kernel;
+
+        // Lags that are a period apart hold the same tap, which is written once.
+        axis.kernel.period = direction == TapsPlan::Direction::Recall ? 0 : axis.kernel.period;
+    }
+    return grid.kernelView(problem);
+}
+
+/// A whole spectrum before its last pass.
+ArrayView spectrumView(const Storage& storage, const Grid& grid, const Progress& done) {
+    ArrayView view = denseView(Slot::Spectrum, storage.type, done.bins);
+    for (std::size_t g = 0; g < view.axes.size(); ++g) {
+        view.axes[g].line.stride = grid.lengths[g] > 1 ? view.axes[g].line.stride : storage.axes[g].stride;
+    }
+    return view;
+}
+
+} // namespace
+
+TapsPlan::TapsPlan(const Problem& given, const Plan& owner, Direction direction, const Target& target)
+    : runs(1), planes(given.kernel.planes()) {
+    const Adoption adoption(given, owner);
+    const Problem& problem = adoption.problem;
+    const Schedule& schedule = adoption.schedule;
+    const Grid grid(problem, schedule.lengths, schedule.firstKind());
+    const auto storage = std::make_shared<const Storage>(problem, grid, schedule);
+
+    const bool hasOdd =
+        std::ranges::any_of(problem.axes, [](const Axis& axis) { return !axis.oddEntries.empty(); });
+    const bool differ = storage->isMatrix && (hasOdd || !problem.mix.absent.empty());
+    const bool prepares = direction == Direction::Prepare;
+    const std::size_t last = schedule.passes.size() - 1;
+    const bool needsWorkspace = last > 0 && (storage->isCompact || !prepares);
+    const bool takesOneEntry =
+        differ || problem.kernel.isSeparate || (needsWorkspace && problem.kernelEntries() > 1);
+    if (takesOneEntry) {
+        runs = runsOfEntries(problem, *storage, direction);
+    }
+
+    const std::vector<Progress> progress = progressOf(grid, schedule);
+    const ArrayView taps = tapsView(grid, problem, takesOneEntry, direction);
+    const ArrayView between = needsWorkspace
+                                  ? workspaceView(problem.type, extentsAt(grid, progress[last], taps))
+                                  : spectrumView(*storage, grid, progress.back());
+    workspaceBytes = needsWorkspace ? between.spanBytes() : 0;
+
+    const Route route{grid, problem.type, taps, between, between, taps};
+    for (std::size_t p = 0; p <= last; ++p) {
+        const Role role =
+            prepares ? (p < last ? Role::Forward : Role::Prepare) : (p < last ? Role::Inverse : Role::Recall);
+        Pass pass = route.pass(progress[p], schedule.passes[p].factors, role);
+        pass.takesOneEntry = takesOneEntry;
+        for (Digit& digit : pass.digits) {
+            digit.perItem = 0;
+        }
+
+        // Its loads may take more registers than those that the choice was made for.
+        PassChoice choice = schedule.passes[p];
+        choice.residentGroups = 1;
+        passes.push_back(finished(std::move(pass), choice, target));
+    }
+
+    passes.back().storage = storage;
+    passes.back().scale = prepares ? storage->scale : 1 / schedule.storedScale;
+    if (!prepares) {
+        std::ranges::reverse(passes);
+    }
+}
+
+} // namespace gpuconv::fusion

@@ -1,0 +1,225 @@
+#include "fusion/planner/candidates.hpp"
+
+#include "fft/factoring.hpp"
+#include "fusion/plan/occupancy.hpp"
+#include "fusion/plan/tiling.hpp"
+#include "fusion/planner/estimate.hpp"
+#include "fusion/planner/ranking.hpp"
+
+#include <algorithm>
+#include <utility>
+
+namespace gpuconv::fusion {
+namespace {
+
+using Kind = fft::Butterfly::Kind;
+
+using Factors = std::vector<Factor>;
+
+/// That a thread mixes in its registers.
+constexpr int mostChannels = 8;
+
+/// Of a bank, in one work-group's loop.
+constexpr int mostKernels = 64;
+
+double costOf(const Factors& factors) {
+    // Of equal factorings, those that start with their largest radix come first.
+    double cost = -0.001 * factors.front().butterfly.bins();
+    for (const Factor& factor : factors) {
+        cost += roughCost(factor.butterfly);
+    }
+    const fft::Butterfly& first = factors.front().butterfly;
+    return cost * first.bins() / first.gain();
+}
+
+/// Every order of a set of radices that fits in registers.
+void addOrders(std::vector<Factors>& all, const Segment& segment, std::vector<int> radices,
+               MostBins mostBins) {
+    constexpr int mostOrders = 24;
+    int orders = 0;
+    do {
+        Factors factors;
+        for (const int radix : radices) {
+            factors.push_back({segment.axis, {radix, factors.empty() ? segment.kind : Kind::Complex}});
+        }
+        const auto fits = [&](const Factor& factor) { return factor.butterfly.bins() <= mostBins.any; };
+        if (std::ranges::all_of(factors, fits) && factors.back().butterfly.bins() <= mostBins.last &&
+            (segment.kind != Kind::Folded || radices.front() % 2 == 0)) {
+            all.push_back(std::move(factors));
+            ++orders;
+        }
+    } while (orders < mostOrders && std::ranges::prev_permutation(radices).found);
+}
+
+/// The factorings with the fewest stages, and with one more.
+std::vector<Factors> factorSegment(const Segment& segment, MostBins mostBins, std::size_t count) {
+    if (segment.length == 1) {
+        return {{{segment.axis, {1, segment.kind}}}};
+    }
+    const int largest = segment.kind == Kind::Complex ? mostBins.any : 2 * mostBins.any;
+    int mostStages = static_cast<int>(fft::primeFactors(segment.length).size());
+
+    std::vector<Factors> all;
+    for (int stages = 1; stages <= mostStages; ++stages) {
+        for (std::vector<int>& radices : fft::factorings(segment.length, stages, largest)) {
+            addOrders(all, segment, std::move(radices), mostBins);
+        }
+        mostStages =
+            all.empty() ? mostStages : std::min(mostStages, static_cast<int>(all.front().size()) + 1);
+    }
+    keepBest(all, count, costOf);
+    return all;
+}
+
+/// For a pass that is tiled with one line.
+std::vector<std::int64_t> lineCandidates(const Pass& pass, std::int64_t capacity, const Target& target) {
+    constexpr std::int64_t leastUsefulTile = 512;
+    const std::int64_t line = pass.tileSize();
+    const std::int64_t inRegisters = std::min<std::int64_t>(target.limits.threads, 512) * (line > 4 ? 1 : 4);
+    const std::int64_t most =
+        std::min(pass.stages.size() == 1 ? inRegisters : capacity / line, pass.groups());
+
+    std::vector<std::int64_t> lines;
+    for (std::int64_t count = 1; count < 2 * most; count += count < 4 ? 1 : count) {
+        if (count * line >= leastUsefulTile || count >= most) {
+            lines.push_back(std::min(count, most));
+        }
+    }
+    sortUnique(lines);
+    return lines;
+}
+
+/// A halved tile takes three barriers for each exchange. It is for what would not fit otherwise, and for
+/// units whose shared memory holds less than their registers.
+void addLines(std::vector<Tiling>& all, const Pass& pass, Tiling tiling, const Target& target) {
+    const std::int64_t whole = tileCapacity(pass.type, target);
+    for (const std::int64_t lines : lineCandidates(pass, whole, target)) {
+        tiling.lines = lines;
+        all.push_back(tiling);
+    }
+    if (pass.stages.size() == 1) {
+        return;
+    }
+    const bool isCramped =
+        target.speed.sharedBytesPerUnit / sizeOf(pass.type) < registerCapacity(pass.type, target);
+    tiling.isHalved = true;
+    for (const std::int64_t lines : lineCandidates(pass, halvedTileCapacity(pass.type, target), target)) {
+        if (isCramped || lines * pass.tileSize() > whole) {
+            tiling.lines = lines;
+            all.push_back(tiling);
+        }
+    }
+}
+
+/// The whole matrix in registers; or all its inputs for one output after another; or some outputs, with a
+/// loop over the inputs.
+std::vector<Tiling> channelCandidates(const Pass& pass) {
+    const auto extentOf = [&](int d) { return d < 0 ? 1 : static_cast<int>(pass.digits[d].extent); };
+    const int inputs = extentOf(pass.inputDigit);
+    const int outputs = extentOf(pass.outputDigit);
+
+    if (pass.bins.operand.function) {
+        return {{.inputs = inputs, .outputs = outputs}};
+    }
+
+    std::vector<Tiling> all;
+    for (int some = 1; some <= std::min(outputs, mostChannels); ++some) {
+        if (outputs % some == 0) {
+            all.push_back({.outputs = some});
+            if (inputs > 1 && inputs <= mostChannels && (some == 1 || some == outputs)) {
+                all.push_back({.inputs = inputs, .outputs = some});
+            }
+        }
+    }
+    return all;
+}
+
+} // namespace
+
+int mostMixedBins(const Grid& grid, int mostBins) {
+    std::int64_t channels = 1;
+    for (const GridAxis& axis : grid.axes) {
+        channels = std::max(channels, axis.isMixed ? std::min<std::int64_t>(axis.extent, mostChannels) : 1);
+    }
+    return static_cast<int>(std::max<std::int64_t>(mostBins / channels, 2));
+}
+
+std::vector<Factors> factorCandidates(std::span<const Segment> segments, MostBins mostBins,
+                                      std::size_t count) {
+    std::vector<Factors> all{{}};
+    for (const Segment& segment : segments) {
+        std::vector<Factors> longer;
+        const int lastBins = &segment == &segments.back() ? mostBins.last : mostBins.any;
+        for (const Factors& tail : factorSegment(segment, {mostBins.any, lastBins}, count)) {
+            for (const Factors& head : all) {
+                longer.push_back(head);
+                longer.back().insert(longer.back().end(), tail.begin(), tail.end());
+            }
+        }
+        keepBest(longer, count, costOf);
+        all = std::move(longer);
+    }
+    return all;
+}
+
+std::vector<Tiling> tilingCandidates(Pass& pass, const Target& target) {
+    std::vector<Tiling> all;
+    for (Tiling tiling : channelCandidates(pass)) {
+        std::int64_t turns = 0;
+        for (const std::int64_t kernels : {1, 4, 16, mostKernels}) {
+            tiling.lines = 1;
+            tiling.kernels = kernels;
+            tile(pass, tiling);
+            if (std::exchange(turns, pass.bankTurns()) == pass.bankTurns()) {
+                break;
+            }
+            addLines(all, pass, tiling, target);
+        }
+    }
+    return all;
+}
+
+bool isWithinLimits(Pass& pass, const PassChoice& choice, const Target& target) {
+    const Tiling& tiling = choice.tiling;
+    const auto mixesAlike = [&](const Tiling& other) {
+        return other.inputs == tiling.inputs && other.outputs == tiling.outputs;
+    };
+    const auto isUpTo = [](std::int64_t number, std::int64_t most) { return number >= 1 && number <= most; };
+    if (std::ranges::none_of(channelCandidates(pass), mixesAlike) || !isUpTo(tiling.kernels, mostKernels)) {
+        return false;
+    }
+    tile(pass, {1, tiling.inputs, tiling.outputs, tiling.kernels});
+    const std::int64_t capacity = (tiling.isHalved ? halvedTileCapacity : tileCapacity)(pass.type, target);
+    return isUpTo(tiling.lines,
+                  pass.stages.size() == 1 ? 4 * target.limits.threads : capacity / pass.tileSize()) &&
+           isUpTo(choice.threads, target.limits.threads) && isUpTo(choice.residentGroups, mostResidentGroups);
+}
+
+std::vector<int> threadCandidates(const Pass& pass, const Target& target) {
+    const std::int64_t lanes = std::min<std::int64_t>(target.speed.lanes, target.limits.threads);
+    const std::int64_t most = target.limits.threads / lanes * lanes;
+
+    std::vector<int> threads;
+    for (const Stage& stage : pass.stages) {
+        for (const int rounds : {1, 2, 4}) {
+            threads.push_back(static_cast<int>(
+                std::min(roundUp(ceilDivide(pass.butterflies(stage), rounds), lanes), most)));
+        }
+    }
+    threads.push_back(
+        static_cast<int>(std::min<std::int64_t>(std::ranges::min(threads), roundUp(128, lanes))));
+    sortUnique(threads);
+    return threads;
+}
+
+std::vector<int> relayThreadCandidates(const Pass& pass, const Target& target) {
+    const std::vector<int> own = threadCandidates(pass, target);
+    std::vector<int> threads{64, 96, 128, 192, 256, 320, 384, 512};
+    std::erase_if(threads, [&](int count) {
+        return count > std::min<std::int64_t>(target.limits.threads, own.back() * 4 / 3) ||
+               2 * count < own.front();
+    });
+    return threads.empty() ? own : threads;
+}
+
+} // namespace gpuconv::fusion

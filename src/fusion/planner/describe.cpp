@@ -1,0 +1,159 @@
+#include "fusion/planner/describe.hpp"
+
+#include "fusion/plan/relay.hpp"
+
+#include <fmt/ranges.h>
+
+#include <algorithm>
+#include <array>
+
+namespace gpuconv::fusion {
+namespace {
+
+/// "axis 0: 16 x 16, axis 1: 4"
+std::string describeFactors(const Plan& plan, const Pass& pass) {
+    std::string text;
+    int axis = -1;
+    for (int d = 0; d < std::ssize(pass.digits); ++d) {
+        const auto stage = std::ranges::find(pass.stages, d, &Stage::digit);
+        if (stage == pass.stages.end() || stage->butterfly.radix == 1) {
+            continue;
+        }
+        if (pass.digits[d].axis == axis) {
+            text += " x ";
+        } else {
+            axis = pass.digits[d].axis;
+            text += fmt::format("{}axis {}: ", text.empty() ? "" : ", ",
+                                plan.problem.axes[plan.grid.axes[axis].axis].label);
+        }
+        text += describe(stage->butterfly);
+    }
+    return text;
+}
+
+/// "3 by 3 channels in registers"
+std::string describeMix(const Pass& pass) {
+    std::string text;
+    if (pass.inputs() * pass.outputs() > 1) {
+        text += fmt::format(", {} by {} channels in registers", pass.outputs(), pass.inputs());
+    }
+    if (pass.sumTurns() * pass.bankTurns() > 1) {
+        text += fmt::format(", {} {} in a loop", pass.sumTurns() * pass.bankTurns(),
+                            pass.sumTurns() > 1 ? "terms" : "kernels");
+    }
+    return pass.runTurns() > 1 ? fmt::format("{}, sums of {} terms in a loop", text, pass.runTurns()) : text;
+}
+
+std::string describePass(const Plan& plan, const Pass& pass) {
+    const std::string factors = describeFactors(plan, pass);
+    const char* const work = pass.multiplies()                        ? (factors.empty()         ? "multiply"
+                                                                         : pass.sink.isDropped() ? "forward, multiply"
+                                                                                                 : "forward, multiply, inverse")
+                             : factors.empty()                        ? "copy"
+                             : pass.stages.front().has(Step::Forward) ? "forward"
+                                                                      : "inverse";
+    const auto placeOf = [](const ArrayView& view) {
+        return view.operand.hasMemory ? nameOf(view.slot) : "formula";
+    };
+    return fmt::format(
+        "{} from {} to {}\n  {}{}\n  {} work-groups of {} threads, {} values and {} bytes of shared memory{}",
+        work, placeOf(pass.source), placeOf(pass.sink), factors.empty() ? "no transform" : factors,
+        describeMix(pass), pass.groups(), pass.threads, pass.tileSize(), pass.sharedBytes(),
+        pass.isHalved ? ", for one part of them at a time" : "");
+}
+
+std::string describeLaunch(const Plan& plan, std::span<const Pass> passes) {
+    const Pass& first = passes.front();
+    std::string text;
+    if (first.sliceItems > 0 && first.itemDigit()) {
+        text = fmt::format("for each slice of {} items, ", first.sliceItems);
+    }
+    if (!first.relay) {
+        return text + describePass(plan, first);
+    }
+    const std::int64_t lots = first.relay->lots;
+    text += fmt::format("a relay of {} passes, {}", passes.size(),
+                        lots == 1 ? "in turn" : fmt::format("over {} lots", lots));
+    for (const Pass& pass : passes) {
+        text += "\n- " + describePass(plan, pass);
+    }
+    return text;
+}
+
+std::string describeLengths(const Plan& plan) {
+    std::vector<std::string> lengths;
+    for (int a = 0; a < std::ssize(plan.problem.axes); ++a) {
+        if (const Axis& axis = plan.problem.axes[a]; axis.isConvolved()) {
+            const int segments = plan.grid.find(a, GridAxis::Kind::Segments);
+            lengths.push_back(fmt::format(
+                "{} on axis {}{}", plan.schedule.lengths[a], axis.label,
+                segments < 0 ? "" : fmt::format(" ({} segments)", plan.grid.axes[segments].extent)));
+        }
+    }
+    return fmt::to_string(fmt::join(lengths, ", "));
+}
+
+} // namespace
+
+std::string describe(const Pipeline& pipeline, const Problem& problem) {
+    const Plan& main = pipeline.main();
+    constexpr std::array methods{"fft", "overlap-save", "direct"};
+    std::string text =
+        fmt::format("method: {}, {} {}\ntransform lengths: {}\nfused: {}\n",
+                    methods[static_cast<int>(main.schedule.method)], main.problem.isReal ? "real" : "complex",
+                    isDouble(main.problem.type) ? "double" : "float", describeLengths(main),
+                    fmt::join(fusedOperations(pipeline, problem), ", "));
+    if (!pipeline.isFused) {
+        text += "unfused: an operation takes launches of its own\n";
+    }
+    text += fmt::format("passes: {}\nlaunches: {}\nworkspace bytes: {}\nkernel bytes: {}\n",
+                        main.schedule.passes.size(), pipeline.launches(), pipeline.workspaceBytes,
+                        pipeline.kernelBytes());
+    for (int launch = 0; const Plan& plan : pipeline.plans) {
+        for (const std::span<const Pass> passes : byLaunch(plan.passes)) {
+            text += fmt::format("launch {}: {}\n", ++launch, describeLaunch(plan, passes));
+        }
+    }
+    return text;
+}
+
+std::vector<std::string> fusedOperations(const Pipeline& pipeline, const Problem& problem) {
+    const Plan& plan = pipeline.main();
+    bool pads = false;
+    bool crops = false;
+    for (std::size_t a = 0; a < plan.problem.axes.size(); ++a) {
+        const Axis& axis = plan.problem.axes[a];
+        const std::int64_t length = plan.schedule.lengths[a];
+        if (axis.isConvolved() && length != axis.period()) {
+            const Interval taken = axis.output.stored() - plan.problem.delays(axis);
+            pads = pads || length > axis.input.count || !axis.input.stored().contains(taken);
+            crops = crops || length > axis.output.count ||
+                    plan.grid.find(static_cast<int>(a), GridAxis::Kind::Segments) >= 0;
+        }
+    }
+
+    const auto isInTransform = [&](Array array) {
+        return (problem.*array.operand).function &&
+               std::ranges::any_of(pipeline.plans, [&](const Plan& each) {
+                   const Operand& input = each.problem.input;
+                   return (each.problem.*array.operand).function && (input.hasMemory || input.function);
+               });
+    };
+    const std::initializer_list<std::pair<bool, const char*>> all{
+        {isInTransform(inputArray), "onLoad"},
+        {pads, "pad"},
+        {plan.storage != nullptr, "multiply"},
+        {plan.problem.onSpectrum != nullptr, "onSpectrum"},
+        {true, "scale"},
+        {crops, "crop"},
+        {isInTransform(outputArray), "onStore"}};
+    std::vector<std::string> operations;
+    for (const auto& [isFused, name] : all) {
+        if (isFused) {
+            operations.emplace_back(name);
+        }
+    }
+    return operations;
+}
+
+} // namespace gpuconv::fusion

@@ -1,0 +1,308 @@
+#include "fusion/planner/estimate.hpp"
+
+#include "fft/factoring.hpp"
+#include "fft/twiddles.hpp"
+#include "fusion/plan/occupancy.hpp"
+#include "fusion/planner/constants.hpp"
+
+#include <algorithm>
+#include <cmath>
+
+namespace gpuconv::fusion {
+namespace {
+
+using namespace cost;
+
+/// Contiguous memory, and the power of two up to a line that divides its start and its length.
+struct Run {
+    double bytes;
+    std::int64_t alignment;
+
+    double unusedBytesOf(std::int64_t block) const {
+        return static_cast<double>(block - std::min(alignment, block));
+    }
+};
+
+/// The runs that a tile covers in the view that `stage` reads or writes, leaving out the digit `fixed`.
+Run runOf(const Pass& pass, const ArrayView& view, const Stage& stage, int fixed) {
+    const int digits = static_cast<int>(pass.digits.size());
+    std::int64_t length = 1;
+    for (int d = digits - 1; d >= 0; --d) {
+        if (d != fixed && pass.digits[d].width > 1 && std::abs(pass.strideIn(view, d)) == length) {
+            length *=
+                d == stage.digit && !isComplex(view.type()) ? stage.butterfly.radix : pass.digits[d].width;
+            d = digits;
+        }
+    }
+
+    std::int64_t starts = length | lineBytes;
+    for (int d = 0; d < digits; ++d) {
+        const std::int64_t stride = std::abs(pass.strideIn(view, d));
+        starts |= stride >= length ? stride : 0;
+    }
+    const std::int64_t size = sizeOf(view.type());
+    return {static_cast<double>(length * size), std::min((starts & -starts) * size, lineBytes)};
+}
+
+/// Of all work-groups together.
+double liveBytes(const ArrayView& view) {
+    auto bytes = static_cast<double>(sizeOf(view.type()));
+    for (const AxisMap& map : view.axes) {
+        bytes *= static_cast<double>(std::min(map.ahead + map.behind, map.length));
+    }
+    return bytes;
+}
+
+/// The part of those that are different elements: segments and taps overlap.
+double distinctBytes(const ArrayView& view) {
+    auto bytes = static_cast<double>(sizeOf(view.type()));
+    for (const AxisMap& map : view.axes) {
+        bytes *= static_cast<double>(map.line.count);
+    }
+    return std::min(bytes, liveBytes(view));
+}
+
+/// How often a pass transforms each line of its source: once for each tile of a bank, and each line in that.
+double repeatsOf(const Pass& pass) {
+    double repeats = 1;
+    for (const Digit& digit : pass.digits) {
+        repeats *= digit.isBank ? static_cast<double>(digit.tiles() * (digit.isMixed ? 1 : digit.width)) : 1;
+    }
+    return repeats;
+}
+
+/// The cache lines that warps touch in moving `bytes`.
+double lineAccesses(const Pass& pass, const ArrayView& view, const Stage& stage, double bytes, int lanes) {
+    const Run run = runOf(pass, view, stage, stage.digit);
+    const double together = std::min(run.bytes, static_cast<double>(lanes * sizeOf(view.type())));
+    return bytes / together * (together + run.unusedBytesOf(lineBytes)) / lineBytes;
+}
+
+/// Of one turn, if the pass has runs.
+void addTraffic(Demand& demand, const Pass& pass, const Target& target) {
+    const auto groups = static_cast<double>(pass.groups() * pass.runTurns());
+    const double loaded = liveBytes(pass.source) * repeatsOf(pass) / groups;
+    const double distinct = distinctBytes(pass.source) / groups;
+    const bool isDirect = pass.stages.size() == 1 && pass.middle().butterfly.radix == 1;
+    const double read = distinct + (isDirect ? 0 : perByteReadAgain * (loaded - distinct));
+    const double fetched = isDirect ? distinct + partForNeighbouringTap * (loaded - distinct) : loaded;
+    const bool writesLittle = !pass.sink.operand.hasMemory && pass.runTurns() > 1;
+    const double written = writesLittle || pass.sink.isDropped() ? 0 : liveBytes(pass.sink) / groups;
+    const Stage& first = pass.stages.front();
+    const Stage& last = pass.stages.back();
+    const Run reads = runOf(pass, pass.source, first, -1);
+    const Run writes = runOf(pass, pass.sink, last, -1);
+    const double crowding = std::pow((28 << 10) / static_cast<double>(cacheBytesLeft(pass, target)), 2);
+    const double perUnwritten = pass.source.slot == pass.sink.slot && loaded == distinct
+                                    ? perUnwrittenByteInPlace
+                                    : perUnwrittenByteOfSector;
+
+    const auto warps =
+        static_cast<double>(pass.residentGroups * ceilDivide(pass.threads, target.speed.lanes));
+    const double perCharged = (perByte + perByteWithOneWarp / warps) / target.speed.bytesPerCycle;
+    demand.reading = perCharged * (read * (1 + perByteWithSmallestCache * crowding) +
+                                   read / reads.bytes *
+                                       (perRunRead + perUnusedByteOfLine * reads.unusedBytesOf(lineBytes)));
+    demand.writing =
+        perCharged * (written + written / writes.bytes * perUnwritten * writes.unusedBytesOf(sectorBytes));
+    demand.sourceBytes = distinct;
+    demand.sinkBytes = written;
+    demand.spectrumBytes = pass.spectrumBytes / groups;
+    demand.access += (perLineAccess + perLineWithSmallestCache * crowding) *
+                     (lineAccesses(pass, pass.source, first, fetched, target.speed.lanes) +
+                      lineAccesses(pass, pass.sink, last, written, target.speed.lanes));
+
+    const std::int64_t turns = pass.stages.size() == 1 ? 1 : pass.sumTurns();
+    demand.waiting +=
+        perRoundOfLoads * static_cast<double>(turns * (isUnrolled(pass, first) ? 1 : pass.rounds(first)));
+    if (isUnrolled(pass, first) && pass.rounds(first) > 1) {
+        demand.waiting += perUnrolledRoundOfLoads * static_cast<double>(pass.rounds(first) - 1) +
+                          (pass.butterflies(first) % pass.threads == 0 ? 0 : perGuardedRoundOfLoads);
+    }
+    if (prefetchDistance(pass, target) > 0) {
+        demand.waiting -= hiddenByPrefetch * read / target.speed.bytesPerCycle;
+    }
+}
+
+/// Whether the kernel's spectrum stays in a unit's cache.
+bool isSpectrumCached(const Pass& pass, const Target& target) {
+    return 2 * pass.spectrumBytes <= static_cast<double>(cacheBytesLeft(pass, target));
+}
+
+/// Beyond the load itself: segments test their bounds, and other maps compute each address anew.
+double instructionsPerMappedLoad(const ArrayView& view) {
+    double instructions = 0;
+    for (const AxisMap& map : view.axes) {
+        instructions += !map.isIndirect && !map.line.isLinear() ? 5
+                        : map.link >= 0                         ? instructionsPerCheck
+                                                                : 0;
+    }
+    return instructions;
+}
+
+/// For each value. A guess: sizing the function for every candidate would slow planning, and much of it may
+/// be tabulated.
+double instructionsOf(const std::shared_ptr<const Function>& function) {
+    return function ? 6 : 0;
+}
+
+/// What a thread does in one round of a stage, over all channels and turns.
+struct Work {
+    double arithmetic = 0;
+    double moves = 0;
+    double sharedValues = 0;
+    double spectrumValues = 0;
+    double turns = 1;
+};
+
+Work workOf(const Pass& pass, const Stage& stage) {
+    const double bins = stage.butterfly.bins();
+    const auto sumTurns = static_cast<double>(pass.sumTurns());
+    const auto bankTurns = static_cast<double>(pass.bankTurns());
+    const bool multiplies = stage.has(Step::Multiply);
+    const double forwards = stage.has(Step::Forward) ? sumTurns * (multiplies ? pass.inputs() : 1) : 0;
+    const double inverses = stage.has(Step::Inverse) ? bankTurns * (multiplies ? pass.outputs() : 1) : 0;
+    const double loads = forwards > 0 ? forwards : inverses;
+    const double stores = inverses > 0 ? inverses : forwards;
+
+    Work work{.arithmetic = (forwards + inverses) * stage.butterfly.operations(),
+              .moves = (loads + stores) * (stage.butterfly.radix + bins) / 2,
+              .sharedValues = bins * ((&stage == &pass.stages.front() ? 0 : loads) +
+                                      (&stage == &pass.stages.back() ? 0 : stores)),
+              .turns = multiplies ? sumTurns * bankTurns : loads};
+    work.moves += pass.isHalved ? work.sharedValues : 0;
+    if (const std::int64_t stride = pass.digits[stage.digit].weight; stride > 1) {
+        const double rows = fft::TwiddleTable::rowsFor(stage.butterfly);
+        const double splitRows = fft::TwiddleTable::isSplit(stride) ? rows : 0;
+        work.arithmetic += loads * (8 * (bins - 1) - 4 * rows + 6 * splitRows);
+        work.moves += loads * (rows + splitRows);
+    }
+    if (multiplies) {
+        work.spectrumValues = work.turns * pass.inputs() * pass.outputs() * bins;
+        work.arithmetic += 4 * work.spectrumValues;
+        work.moves += work.spectrumValues / 2;
+    }
+    if (&stage == &pass.stages.front()) {
+        work.moves += loads * stage.butterfly.radix * instructionsPerMappedLoad(pass.source);
+        work.moves += loads * stage.butterfly.radix * instructionsOf(pass.source.operand.function);
+    }
+    work.moves +=
+        multiplies ? work.turns * bins * pass.outputs() * instructionsOf(pass.bins.operand.function) : 0;
+    work.moves += &stage == &pass.stages.back()
+                      ? stores * stage.butterfly.radix * instructionsOf(pass.sink.operand.function)
+                      : 0;
+    return work;
+}
+
+void addStage(Demand& demand, const Pass& pass, const Stage& stage, const Target& target) {
+    const Work work = workOf(pass, stage);
+    const double words = isDouble(pass.type) ? 2 : 1;
+    const auto warpRounds = static_cast<double>(ceilDivide(pass.butterflies(stage), target.speed.lanes));
+    const auto rounds = static_cast<double>(pass.rounds(stage));
+    const double accessesPerValue = warpRounds * words * 8 * target.speed.lanes / lineBytes;
+    const double turns = unrollsLoop(pass) ? 1 : work.turns;
+
+    if (stage.has(Step::Multiply)) {
+        const bool cached = isSpectrumCached(pass, target);
+        demand.access += accessesPerValue * work.spectrumValues *
+                         (perSharedAccess + (cached ? 0 : perUncachedSpectrumAccess));
+        const double lateBins = std::max(words * stage.butterfly.bins() - 16, 0.0);
+        demand.waiting +=
+            rounds * turns *
+            (cached ? perLateBin * lateBins : perRoundOfUncachedSpectrum + perLateUncachedBin * lateBins);
+    }
+
+    const double slowed = isDouble(pass.type) ? work.arithmetic * target.speed.float64Slowdown : 0;
+    const auto warps = static_cast<double>(ceilDivide(pass.threads, target.speed.lanes));
+    const double idleWarps = rounds * warps - warpRounds;
+    demand.waiting += &stage == &pass.stages.back() ? 0 : turns * perWarpAtBarrier * warps;
+    demand.issue += (warpRounds + perIdleWarp * idleWarps) * perInstruction *
+                    std::max(work.arithmetic + work.moves + turns * instructionsPerButterfly, slowed) /
+                    schedulers;
+    demand.access += accessesPerValue * work.sharedValues * perSharedAccess;
+    demand.waiting += rounds * (turns * perRound + words * work.arithmetic + work.moves);
+    demand.waiting +=
+        pass.isHalved ? turns * perHalvedExchange + rounds * work.sharedValues * perHalvedValue : 0;
+}
+
+} // namespace
+
+double roughCost(const fft::Butterfly& butterfly) {
+    return 14 + static_cast<double>(butterfly.operations()) / butterfly.bins() + 0.05 * butterfly.bins();
+}
+
+double roughCost(std::int64_t length) {
+    double cost = 20;
+    for (const std::int64_t prime : fft::primeFactors(length)) {
+        const double operations = fft::Butterfly{static_cast<int>(prime)}.operations();
+        cost += operations / static_cast<double>(prime) + 3.5 * std::log2(prime);
+    }
+    return cost;
+}
+
+double leastCycles(double bytes, const Target& target) {
+    return launchCycles + perByte * bytes / (target.speed.bytesPerCycle * target.speed.units);
+}
+
+Demand demandOf(const Pass& pass, const Target& target) {
+    Demand demand{.groups = static_cast<double>(pass.groups()),
+                  .slowdown = 1 + perSpilledRegister * spilledRegisters(pass, target)};
+    addTraffic(demand, pass, target);
+    for (const Stage& stage : pass.stages) {
+        addStage(demand, pass, stage, target);
+    }
+    for (double* each : {&demand.issue, &demand.access, &demand.waiting, &demand.reading, &demand.writing,
+                         &demand.sourceBytes, &demand.sinkBytes}) {
+        *each *= static_cast<double>(pass.runTurns());
+    }
+    for (const Digit& digit : pass.digits) {
+        demand.spectrumReaders *= digit.sharesKernel ? static_cast<double>(digit.extent) : 1;
+    }
+    return demand;
+}
+
+double missesOf(double bytes, const Target& target) {
+    const double part = bytes / std::max(static_cast<double>(target.speed.cacheBytes), 1.0);
+    return std::clamp((part - cacheAllHits) / (cacheAllMisses - cacheAllHits), 0.0, 1.0);
+}
+
+double Demand::spectrum(const Target& target) const {
+    return perByte * spectrumBytes / target.speed.bytesPerCycle;
+}
+
+double Demand::alone(double memory) const {
+    return waiting + exposedMemoryTime * memory + exposedAccessTime * access;
+}
+
+/// Resident work-groups hide each other's waits. The largest demand sets the pace, and near ties add a
+/// little.
+double Demand::pace(double memory, double resident) const {
+    const double overlapped = alone(memory) / resident;
+    const double onChip = issue * issue + access * access + overlapped * overlapped;
+    return std::sqrt(std::sqrt(memory * memory * memory * memory + onChip * onChip));
+}
+
+double cachedPart(const Target& target) {
+    return std::min(target.speed.bytesPerCycle / cacheBytesPerCycle, 1.0);
+}
+
+double withLaunch(double cycles) {
+    const double onDevice = std::pow(launchCycles + cycles, 2);
+    return std::sqrt(std::hypot(onDevice, hostCyclesPerLaunch * hostCyclesPerLaunch));
+}
+
+double estimateCycles(const Demand& demand, int residentGroups, const Target& target) {
+    return withLaunch(runningCycles(demand, residentGroups, target));
+}
+
+double runningCycles(const Demand& demand, int residentGroups, const Target& target) {
+    const double misses =
+        missesOf(demand.groups * (demand.sourceBytes + demand.sinkBytes + demand.spectrumBytes), target);
+    const double memory = (demand.reading + demand.writing + demand.spectrum(target)) *
+                          std::lerp(cachedPart(target), 1.0, misses);
+    const double groupsPerUnit = demand.groups / target.speed.units;
+    const double pace = demand.pace(memory, std::min<double>(residentGroups, std::ceil(groupsPerUnit)));
+    return (groupsPerUnit * pace + tailGroups * demand.alone(memory)) * demand.slowdown;
+}
+
+} // namespace gpuconv::fusion

@@ -1,0 +1,253 @@
+#include "fusion/planner/pass_search.hpp"
+
+#include "fusion/plan/occupancy.hpp"
+#include "fusion/plan/plan.hpp"
+#include "fusion/plan/tiling.hpp"
+#include "fusion/planner/ranking.hpp"
+#include "fusion/planner/relaying.hpp"
+
+#include <map>
+
+namespace gpuconv::fusion {
+namespace {
+
+/// Of each pass, for each number of threads, before they are tried in pairs.
+constexpr std::size_t mostLegs = 8;
+
+/// The workspace depends on the schedule, but this one has much the same strides.
+Route routeOf(const Grid& grid, Type type) {
+    const auto around = [&](const ArrayView& end) {
+        std::vector<std::int64_t> extents(grid.lengths.size());
+        std::ranges::transform(end.axes, extents.begin(), &AxisMap::length);
+        return workspaceView(type, extents);
+    };
+    return {grid, type, grid.input, around(grid.input), around(grid.output), grid.output};
+}
+
+/// The bins that the first butterfly keeps, over those that `skipped` assumes.
+double growthOf(const PassChoice& choice) {
+    const fft::Butterfly& first = choice.factors.front().butterfly;
+    return first.bins() / first.gain();
+}
+
+bool endsTransform(const Progress& progress, std::span<const Segment> segments) {
+    return remainingValues(skipped(progress, segments)) == 1;
+}
+
+} // namespace
+
+/// A choice for one of the two passes of a relay.
+struct PassSearch::Leg {
+    PassChoice choice;
+    std::vector<Demand> demands; ///< As the passes of `Visit`.
+    Lots lots;
+    double rank = 0;
+};
+
+std::vector<Segment> segmentsOf(std::span<const Factor> factors) {
+    std::vector<Segment> segments;
+    for (const auto& [axis, butterfly] : factors) {
+        if (segments.empty() || segments.back().axis != axis) {
+            segments.push_back({axis, 1, butterfly.kind});
+        }
+        segments.back().length *= butterfly.radix;
+    }
+    return segments;
+}
+
+Progress skipped(Progress progress, std::span<const Segment> segments) {
+    for (const auto& [axis, length, kind] : segments) {
+        progress.advance(
+            {axis, length, kind == fft::Butterfly::Kind::Complex ? length : ceilDivide(length, 2)});
+    }
+    return progress;
+}
+
+double leastCycles(const Problem& problem, const Target& target) {
+    const std::int64_t elementBytes = std::min(sizeOf(problem.input.type), sizeOf(problem.output.type));
+    return leastCycles(2.0 * static_cast<double>(elementsOf(problem, outputArray) * elementBytes), target);
+}
+
+double leastCycles(const Problem& problem, const Grid& grid, int passes, const Target& target) {
+    const int trips = problem.isTransform() ? passes : 2 * passes - 1;
+    const bool sharesPasses =
+        !problem.isTransform() && !(relaysForward(problem, grid) && relaysInverse(problem, grid));
+    const int relayed = !target.canRelay || passes == 1 ? 0 : problem.isTransform() ? 2 : 3;
+    return leastCycles(problem, target) *
+           std::max((sharesPasses ? passes : trips) - relayed * (1 - cachedPart(target)), 1.0);
+}
+
+PassSearch::PassSearch(const Problem& problem, const std::vector<std::int64_t>& lengths, const Target& target,
+                       std::optional<fft::Butterfly::Kind> kind)
+    : problem_(problem), grid_(problem, lengths, kind), target_(target),
+      route_(routeOf(grid_, problem.type)) {}
+
+/// Totals need the whole transform in one pass.
+bool PassSearch::mayTake(const Progress& progress, std::span<const Factor> factors) const {
+    return grid_.totals.empty() || (grid_.holdsTotals() && progress.remaining == grid_.lengths &&
+                                    endsTransform(progress, segmentsOf(factors)));
+}
+
+bool PassSearch::canRelay() const {
+    return target_.canRelay && tileCapacity(problem_.type, target_) > 0 &&
+           (relaysForward(problem_, grid_) || relaysInverse(problem_, grid_));
+}
+
+Factorings PassSearch::factoringsOf(const Progress& progress, std::span<const Segment> segments,
+                                    std::size_t count) const {
+    const int bins = mostBins(problem_.type, target_);
+    Factorings all = factorCandidates(segments, {bins, bins}, count);
+    if (const int lastBins = mostMixedBins(grid_, bins);
+        lastBins < bins && endsTransform(progress, segments)) {
+        std::ranges::move(factorCandidates(segments, {bins, lastBins}, count), std::back_inserter(all));
+    }
+    return all;
+}
+
+void PassSearch::forEachChoice(const Progress& progress, const Factorings& factorings, bool isRelayed,
+                               const Visit& visit) const {
+    for (const std::vector<Factor>& factors : factorings) {
+        if (!mayTake(progress, factors)) {
+            continue;
+        }
+        const bool isLast = endsTransform(progress, segmentsOf(factors));
+        const Role forward = problem_.kind == Problem::Kind::Inverse ? Role::Inverse : Role::Forward;
+        std::vector<Pass> passes{route_.pass(progress, factors, isLast ? lastRoleOf(problem_) : forward)};
+        if (!isLast && !problem_.isTransform()) {
+            passes.push_back(route_.pass(progress, factors, Role::Inverse));
+        }
+        forEachTiling(factors, passes, isRelayed, visit);
+    }
+}
+
+void PassSearch::forEachTiling(const std::vector<Factor>& factors, std::span<Pass> passes, bool isRelayed,
+                               const Visit& visit) const {
+    Pass& largest = *std::ranges::max_element(passes, {}, &Pass::groups);
+    for (const Tiling& tiling : tilingCandidates(largest, target_)) {
+        if (isRelayed && tiling.isHalved) {
+            continue;
+        }
+        for (Pass& pass : passes) {
+            tile(pass, tiling);
+        }
+        for (const int threads : (isRelayed ? relayThreadCandidates : threadCandidates)(largest, target_)) {
+            largest.threads = threads;
+            const int resident = residentGroups(largest, target_);
+            for (Pass& pass : passes) {
+                pass.threads = threads;
+                pass.residentGroups = resident;
+            }
+            if (resident > 0) {
+                visit({factors, tiling, threads, resident}, passes);
+            }
+        }
+    }
+}
+
+bool PassSearch::allows(const Progress& progress, const PassChoice& choice) const {
+    const bool isLast = endsTransform(progress, segmentsOf(choice.factors));
+    Pass pass = route_.pass(progress, choice.factors, isLast ? lastRoleOf(problem_) : Role::Forward);
+    return mayTake(progress, choice.factors) && isWithinLimits(pass, choice, target_);
+}
+
+std::vector<Rated> PassSearch::alone(const Progress& progress, const Factorings& factorings, double rest,
+                                     std::size_t count) const {
+    Leaders<Rated> best(count);
+    forEachChoice(progress, factorings, false, [&](const PassChoice& choice, std::span<const Pass> passes) {
+        const bool isOnly =
+            progress.remaining == grid_.lengths && endsTransform(progress, segmentsOf(choice.factors));
+        double cycles = rest * (growthOf(choice) - 1);
+        cycles +=
+            isOnly && overwritesInput(problem_, grid_, choice.tiling) ? leastCycles(problem_, target_) : 0;
+        for (const Pass& pass : passes) {
+            cycles += best.admits(cycles)
+                          ? estimateCycles(demandOf(pass, target_), pass.residentGroups, target_)
+                          : 0;
+        }
+        if (best.admits(cycles)) {
+            best.add({cycles, {choice}});
+        }
+    });
+    return std::move(best).list();
+}
+
+/// For each number of threads, those that would be fastest if the cache held all the data.
+std::vector<PassSearch::Leg> PassSearch::legsOf(const Progress& start, const Progress& progress,
+                                                const Factorings& factorings) const {
+    Target cached = target_;
+    cached.speed.cacheBytes = maxElements;
+
+    std::map<int, std::vector<Leg>> byThreads;
+    forEachChoice(progress, factorings, true, [&](const PassChoice& choice, std::span<const Pass> passes) {
+        Leg leg{choice, {}, lotsOf(passes.front(), grid_, start)};
+        for (const Pass& pass : passes) {
+            leg.demands.push_back(demandOf(pass, target_));
+            leg.rank += estimateCycles(leg.demands.back(), pass.residentGroups, cached) * growthOf(choice);
+        }
+        if (passes.size() > 1) {
+            const Lots inverse = lotsOf(passes.back(), grid_, start);
+            leg.lots = !relaysForward(problem_, grid_)  ? inverse
+                       : relaysInverse(problem_, grid_) ? common(leg.lots, inverse)
+                                                        : leg.lots;
+        }
+        byThreads[choice.threads].push_back(std::move(leg));
+    });
+
+    std::vector<Leg> legs;
+    for (auto& [threads, some] : byThreads) {
+        keepBest(some, mostLegs, [](const Leg& leg) { return leg.rank; });
+        std::ranges::move(some, std::back_inserter(legs));
+    }
+    return legs;
+}
+
+/// Those of the outer leg's forward or inverse pass, if a relay can take only the other.
+double PassSearch::cyclesOutsideRelay(const Leg& outer) const {
+    const bool takesForward = relaysForward(problem_, grid_);
+    if (outer.demands.size() == 1 || takesForward == relaysInverse(problem_, grid_)) {
+        return 0;
+    }
+    return estimateCycles(outer.demands[takesForward ? 1 : 0], outer.choice.residentGroups, target_);
+}
+
+std::vector<Rated> PassSearch::relayed(const Progress& progress, const Factorings& outer,
+                                       const Factorings& last, std::size_t count) const {
+    const bool takesForward = relaysForward(problem_, grid_);
+    const bool takesInverse = relaysInverse(problem_, grid_);
+    if (!canRelay() || outer.empty()) {
+        return {};
+    }
+    const std::vector<Leg> outerLegs = legsOf(progress, progress, outer);
+    const std::vector<Leg> lastLegs = legsOf(progress, skipped(progress, segmentsOf(outer.front())), last);
+
+    Leaders<Rated> best(count);
+    std::vector<Demand> demands;
+    for (const Leg& first : outerLegs) {
+        const double outside = cyclesOutsideRelay(first);
+        for (const Leg& second : lastLegs) {
+            if (second.choice.threads != first.choice.threads) {
+                continue;
+            }
+            demands.assign(takesForward ? 1 : 0, first.demands.front());
+            demands.push_back(second.demands.front());
+            demands.back().groups *= growthOf(first.choice);
+            demands.insert(demands.end(), takesInverse ? 1 : 0, first.demands.back());
+
+            const bool isOneLot =
+                progress.remaining == grid_.lengths && overwritesInput(problem_, grid_, second.choice.tiling);
+            const RelayDemand relay{
+                demands, isOneLot ? 1 : static_cast<double>(countOf(common(first.lots, second.lots))),
+                first.choice.threads, std::min(first.choice.residentGroups, second.choice.residentGroups),
+                !takesForward && !problem_.isTransform()};
+            std::vector<std::int64_t> leads = leadCandidates(relay, target_);
+            keepBest(leads, 1, [&](std::int64_t lead) { return estimateCycles(relay, lead, target_); });
+            if (const double cycles = outside + estimateCycles(relay, leads.front(), target_);
+                best.admits(cycles)) {
+                best.add({cycles, {first.choice, second.choice}, leads.front()});
+            }
+        }
+    }
+    return std::move(best).list();
+}
+
+} // namespace gpuconv::fusion

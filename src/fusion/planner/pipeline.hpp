@@ -1,0 +1,44 @@
+#pragma once
+
+#include "fusion/plan/plan.hpp"
+#include "fusion/planner/planner.hpp"
+#include "fusion/problem/job.hpp"
+
+namespace gpuconv::fusion {
+
+/// The plans of a job, which run in turn. Most jobs have one.
+struct Pipeline {
+    /// With an `owner`, the problem has been fitted to that plan's kernel.
+    Pipeline(Job job, const Target& target, const Chooser& choose, const Plan* owner);
+
+    /// The first for the problem itself. If that has a kernel, this one multiplies by it.
+    const Plan& main() const { return plans[mainPlan_]; }
+
+    std::vector<Pass> passes() const;
+    std::int64_t launches() const;
+
+    /// Of the job's own kernel, if it has one.
+    std::int64_t kernelBytes() const;
+
+    /// Sets `workspaceBytes` and `counterBytes` to what the plans need.
+    void sizeWorkspace();
+
+    /// A stage whose kernel is a formula, which is prepared once.
+    struct Chirps {
+        Problem problem;
+        std::size_t plan = 0;
+        std::int64_t byteOffset = 0;
+    };
+
+    std::vector<Plan> plans;
+    std::vector<Chirps> chirps;
+    Arena chirpMemory;
+    std::int64_t workspaceBytes = 0;
+    std::int64_t counterBytes = 0; ///< The end of the workspace, for the counters of relays.
+    bool isFused = true;
+
+private:
+    std::size_t mainPlan_ = 0;
+};
+
+} // namespace gpuconv::fusion

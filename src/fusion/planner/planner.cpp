@@ -1,0 +1,273 @@
+#include "fusion/planner/planner.hpp"
+
+#include "fusion/plan/finishing.hpp"
+#include "fusion/plan/occupancy.hpp"
+#include "fusion/plan/plan.hpp"
+#include "fusion/planner/cuts.hpp"
+#include "fusion/planner/lengths.hpp"
+#include "fusion/planner/pass_search.hpp"
+#include "fusion/planner/ranking.hpp"
+#include "support/fail.hpp"
+
+#include <deque>
+#include <map>
+
+namespace gpuconv::fusion {
+namespace {
+
+/// Factorings tried for each way to cut the axes into passes, and for each pass of a cut that wins.
+constexpr std::size_t quickFactorings = 2;
+constexpr std::size_t thoroughFactorings = 24;
+
+/// Cuts of each grid that are refined.
+constexpr std::size_t quickCuts = 3;
+
+// The parts of an estimate that refining, or a relay, seldom goes below.
+constexpr double leastLeftByRefining = 0.8;
+constexpr double leastLeftForRunnerUp = 0.95;
+constexpr double leastLeftByRelay = 0.5;
+
+/// Each takes a factor of at least 2.
+constexpr int mostPasses = 48;
+
+Rated chained(Rated head, const Rated& tail) {
+    head.passes.insert(head.passes.end(), tail.passes.begin(), tail.passes.end());
+    return {head.cycles + tail.cycles, std::move(head.passes), tail.relayLead};
+}
+
+/// The search for cuts of one grid into passes. It keeps the best `count` ways on from each point.
+class Search {
+public:
+    Search(const Problem& problem, const std::vector<std::int64_t>& lengths, const Target& target,
+           std::size_t count, std::optional<fft::Butterfly::Kind> kind = std::nullopt)
+        : passes_(problem, lengths, target, kind), type_(problem.type), target_(target), count_(count) {}
+
+    const Grid& grid() const { return passes_.grid(); }
+
+    /// With just this many passes.
+    const std::vector<Rated>& best(int passes) { return bestFrom(Progress(grid().lengths), passes); }
+
+    /// Other choices for pass p of a cut, with more factorings tried; in a relay, for p and the next.
+    std::vector<Rated> choicesAt(std::span<const PassChoice> cut, std::size_t p, bool isRelayed, double rest,
+                                 std::size_t count) const {
+        Progress progress(grid().lengths);
+        for (const PassChoice& earlier : cut.first(p)) {
+            progress = skipped(progress, segmentsOf(earlier.factors));
+        }
+        const PassCut segments = segmentsOf(cut[p].factors);
+        const Factorings factorings = passes_.factoringsOf(progress, segments, thoroughFactorings);
+        if (!isRelayed) {
+            return passes_.alone(progress, factorings, p == 0 ? rest : 0, count);
+        }
+        return passes_.relayed(progress, factorings,
+                               passes_.factoringsOf(skipped(progress, segments),
+                                                    segmentsOf(cut[p + 1].factors), thoroughFactorings),
+                               count);
+    }
+
+    /// The same cut, with the best of those.
+    Rated refined(const Rated& quick) const {
+        Rated tail;
+        for (std::size_t p = quick.passes.size(); p > 0;) {
+            const bool isRelayed = quick.relayLead && p == quick.passes.size();
+            p -= isRelayed ? 2 : 1;
+            const std::vector<Rated> found = choicesAt(quick.passes, p, isRelayed, tail.cycles, 1);
+            if (found.empty()) {
+                return quick;
+            }
+            tail = isRelayed ? found.front() : chained(found.front(), tail);
+        }
+        return tail.cycles < quick.cycles ? tail : quick;
+    }
+
+    /// The fastest way to run these very factors.
+    std::optional<Rated> withFactors(const Schedule& schedule) const {
+        const std::vector<Progress> progress = progressOf(grid(), schedule);
+        Rated tail;
+        for (std::size_t p = schedule.passes.size(); p-- > 0;) {
+            const Factorings own{schedule.passes[p].factors};
+            const std::vector<Rated> found = passes_.alone(progress[p], own, 0, 1);
+            if (found.empty()) {
+                return std::nullopt;
+            }
+            tail = chained(found.front(), tail);
+            if (p + 2 == schedule.passes.size()) {
+                for (const Rated& relay :
+                     passes_.relayed(progress[p], own, {schedule.passes.back().factors}, 1)) {
+                    tail = relay.cycles < tail.cycles ? relay : tail;
+                }
+            }
+        }
+        return tail;
+    }
+
+private:
+    std::vector<PassCut> cutsFrom(const Progress& progress, int passes) const {
+        return cutCandidates(grid(), progress, passes, type_, target_);
+    }
+
+    void addRelay(Leaders<Rated>& best, const Progress& progress, const Factorings& outer,
+                  const Progress& after) const {
+        const Factorings last = passes_.factoringsOf(after, cutsFrom(after, 1).front(), quickFactorings);
+        for (const Rated& relay : passes_.relayed(progress, outer, last, 1)) {
+            best.add(relay);
+        }
+    }
+
+    const std::vector<Rated>& bestFrom(const Progress& progress, int passes) {
+        if (const auto known = tails_.find({progress.remaining, passes}); known != tails_.end()) {
+            return known->second;
+        }
+
+        Leaders<Rated> best(count_);
+        const std::vector<Rated> end(1);
+        for (const PassCut& segments : cutsFrom(progress, passes)) {
+            const Progress after = skipped(progress, segments);
+            const std::vector<Rated>& tails = passes == 1 ? end : bestFrom(after, passes - 1);
+            if (tails.empty() || !best.admits(tails.front().cycles)) {
+                continue;
+            }
+
+            const Factorings factorings = passes_.factoringsOf(progress, segments, quickFactorings);
+            const double rest = progress.remaining == grid().lengths ? tails.front().cycles : 0;
+            for (const Rated& head : passes_.alone(progress, factorings, rest, 1)) {
+                for (const Rated& tail : tails) {
+                    best.add(chained(head, tail));
+                }
+                if (passes == 2 && best.admits(leastLeftByRelay * (head.cycles + tails.front().cycles))) {
+                    addRelay(best, progress, factorings, after);
+                }
+            }
+        }
+        return tails_[{progress.remaining, passes}] = std::move(best).list();
+    }
+
+    PassSearch passes_;
+    Type type_;
+    const Target& target_;
+    std::size_t count_;
+    std::map<std::pair<std::vector<std::int64_t>, int>, std::vector<Rated>> tails_;
+};
+
+struct RatedSchedule {
+    double cycles = 0;
+    Schedule schedule;
+};
+
+/// `outline` has the method and the lengths.
+void addRefined(Leaders<RatedSchedule>& best, const Search& search, std::span<const Rated> cuts,
+                Schedule outline) {
+    for (const Rated& quick : cuts) {
+        if (best.admits((&quick == &cuts.front() ? leastLeftByRefining : leastLeftForRunnerUp) *
+                        quick.cycles)) {
+            Rated rated = search.refined(quick);
+            outline.passes = std::move(rated.passes);
+            outline.relayLead = rated.relayLead;
+            best.add({rated.cycles, outline});
+        }
+    }
+}
+
+/// Whether so many grids take one pass, with a whole tile and no sum, that more passes cannot win.
+bool isOnePassEnough(Method method, const Problem& problem, std::deque<Search>& searches) {
+    const bool sums = std::ranges::any_of(
+        problem.axes, [](const Axis& axis) { return axis.kind == Axis::Kind::Summed && axis.extent > 1; });
+    const auto fitting = std::ranges::count_if(searches, [](Search& search) {
+        return !search.best(1).empty() && !search.best(1).front().passes.front().tiling.isHalved;
+    });
+    return !sums && fitting >= (method == Method::Fft ? 1 : std::ssize(searches));
+}
+
+void tryMethod(Method method, const Problem& problem, const Target& target, std::size_t count,
+               Leaders<RatedSchedule>& best) {
+    const std::vector<std::vector<std::int64_t>> lengths = lengthCandidates(method, problem, target);
+    std::deque<Search> searches;
+    for (const std::vector<std::int64_t>& candidate : lengths) {
+        searches.emplace_back(problem, candidate, target, std::max(count, quickCuts));
+    }
+
+    // A grid is tried with the fewest passes that it can have, and with one more if that could be faster.
+    std::vector<int> tries(searches.size());
+    const int lastTried = problem.hasTotals() || isOnePassEnough(method, problem, searches) ? 1 : mostPasses;
+    for (int passes = 1; passes <= lastTried; ++passes) {
+        for (std::size_t g = 0; g < searches.size(); ++g) {
+            if (tries[g] < 2 && best.admits(leastCycles(problem, searches[g].grid(), passes, target))) {
+                const std::vector<Rated>& cuts = searches[g].best(passes);
+                tries[g] += cuts.empty() ? 0 : 1;
+                addRefined(best, searches[g], cuts, {method, lengths[g]});
+            }
+        }
+    }
+}
+
+} // namespace
+
+std::vector<Schedule> rivalSchedules(const Problem& problem, const Target& target, std::size_t count) {
+    const Problem transformed = unfolded(problem);
+    Leaders<RatedSchedule> best(count);
+    for (const Method method : methodCandidates(transformed)) {
+        tryMethod(method, transformed, target, count, best);
+    }
+    std::vector<Schedule> schedules;
+    std::ranges::transform(std::move(best).list(), std::back_inserter(schedules), &RatedSchedule::schedule);
+    return schedules;
+}
+
+Schedule chooseSchedule(const Problem& problem, const Target& target) {
+    return rivalSchedules(problem, target, 1).at(0);
+}
+
+std::vector<Schedule> variationsOf(const Schedule& schedule, const Problem& problem, const Target& target,
+                                   std::size_t count) {
+    const Problem transformed = unfolded(problem);
+    const Search search(transformed, schedule.lengths, target, 1);
+    const std::size_t passes = schedule.passes.size();
+
+    std::vector<Schedule> all;
+    const auto addChoicesAt = [&](std::size_t p, bool isRelayed) {
+        for (const Rated& rated :
+             search.choicesAt(schedule.passes, p, isRelayed, leastCycles(problem, target), count)) {
+            Schedule& other = all.emplace_back(schedule);
+            std::ranges::copy(rated.passes, other.passes.begin() + static_cast<std::ptrdiff_t>(p));
+            other.relayLead = isRelayed ? rated.relayLead : other.relayLead;
+        }
+    };
+    for (std::size_t p = 0; p + (schedule.relayLead ? 2 : 0) < passes; ++p) {
+        addChoicesAt(p, false);
+    }
+    if (schedule.relayLead) {
+        addChoicesAt(passes - 2, true);
+        for (const std::int64_t lead : {*schedule.relayLead / 2, *schedule.relayLead * 3 / 2}) {
+            all.emplace_back(schedule).relayLead = lead;
+        }
+    }
+
+    // With fewer resident work-groups, the compiler may take more registers.
+    for (std::size_t p = 0; p < passes; ++p) {
+        if (const int resident = schedule.passes[p].residentGroups; resident > 1) {
+            all.emplace_back(schedule).passes[p].residentGroups = resident * 3 / 4;
+        }
+    }
+    std::erase(all, schedule);
+    return all;
+}
+
+Schedule retiled(const Problem& problem, Schedule schedule, const Target& target) {
+    const Problem transformed = unfolded(problem);
+    const auto tiledFor = [&](const Target& assumed) {
+        return Search(transformed, schedule.lengths, assumed, 1, schedule.firstKind()).withFactors(schedule);
+    };
+    std::optional<Rated> rated = tiledFor(target);
+    if (!rated) {
+        rated = tiledFor(withDefaultRegisters(target)); // The owner's schedule may come from a tuning file.
+    }
+    if (!rated) {
+        fail(ErrorCode::LimitExceeded,
+             "the prepared kernel's transform does not fit the device with this spec");
+    }
+    schedule.passes = std::move(rated->passes);
+    schedule.relayLead = rated->relayLead;
+    return schedule;
+}
+
+} // namespace gpuconv::fusion

@@ -1,0 +1,140 @@
+#include "fusion/planner/slicing.hpp"
+
+#include "support/fail.hpp"
+
+#include <algorithm>
+
+namespace gpuconv::fusion {
+namespace {
+
+/// The order in which several plans take the slices of a batch.
+enum class SliceOrder {
+    PlanByPlan,   ///< Each plan takes all slices before the next starts. The arrays between them are whole.
+    SliceBySlice, ///< All plans take one slice before any takes the next.
+};
+
+/// Whether the results of an item overwrite no samples of another.
+bool writesOnlyOwnItem(const Problem& problem) {
+    const auto bytesOf = [&](Array array, const Axis& axis) {
+        return (axis.*array.line).stride * sizeOf((problem.*array.operand).type);
+    };
+    const auto liesAlike = [&](const Axis& axis) {
+        return axis.input.count == axis.output.count &&
+               bytesOf(inputArray, axis) == bytesOf(outputArray, axis);
+    };
+    const auto staysInItem = [&](Array array) {
+        std::int64_t span = sizeOf((problem.*array.operand).type);
+        for (const Axis& axis : std::span(problem.axes).subspan(1)) {
+            span += ((axis.*array.line).count - 1) * std::abs(bytesOf(array, axis));
+        }
+        return span <= std::abs(bytesOf(array, problem.axes.front()));
+    };
+    return !problem.inPlace || !problem.isTransform() ||
+           (std::ranges::all_of(problem.axes, liesAlike) &&
+            sizeOf(problem.input.type) == sizeOf(problem.output.type)) ||
+           (liesAlike(problem.axes.front()) && staysInItem(inputArray) && staysInItem(outputArray));
+}
+
+/// Whether a plan does some work once for all items, such as to transform the input of a bank. Its workspace
+/// then holds that work from one slice to the next.
+bool carriesWorkBetweenSlices(const Plan& plan) {
+    return itemsOf(plan.problem) > 1 &&
+           std::ranges::any_of(plan.passes, [](const Pass& pass) { return !pass.itemDigit(); });
+}
+
+class Slicer {
+public:
+    Slicer(Pipeline& pipeline, const Job& job, const Target& target, const Restage& restage)
+        : pipeline_(pipeline), job_(job), target_(target), restage_(restage),
+          sharesRooms_(std::ranges::none_of(pipeline.plans, carriesWorkBetweenSlices)),
+          leastBytes_(pipeline.workspaceBytes) {
+        for (const Plan& plan : pipeline.plans) {
+            items_ = std::max(items_, itemsOf(plan.problem));
+        }
+    }
+
+    /// False if not even one item fits.
+    bool takeLongestSlices() {
+        const std::int64_t byPlan = job_.slicedItemBytes == 0 ? longestSlice(SliceOrder::PlanByPlan) : 0;
+        const bool mayInterleave = pipeline_.plans.size() > 1 && writesOnlyOwnItem(job_.problem);
+        const std::int64_t bySlice = mayInterleave ? longestSlice(SliceOrder::SliceBySlice) : 0;
+        const std::int64_t longest = std::max(byPlan, bySlice);
+        if (longest == 0) {
+            return false;
+        }
+        const SliceOrder order = bySlice > byPlan ? SliceOrder::SliceBySlice : SliceOrder::PlanByPlan;
+        const std::int64_t evenedOut = ceilDivide(items_, ceilDivide(items_, longest));
+        return fits(order, evenedOut) || fits(order, longest);
+    }
+
+    std::int64_t leastBytes() const { return leastBytes_; }
+
+private:
+    std::int64_t longestSlice(SliceOrder order) {
+        if (!fits(order, 1)) {
+            return 0;
+        }
+        std::int64_t fitting = 1;
+        for (std::int64_t tooMany = items_ + 1; tooMany - fitting > 1;) {
+            const std::int64_t middle = (fitting + tooMany) / 2;
+            (fits(order, middle) ? fitting : tooMany) = middle;
+        }
+        return fitting;
+    }
+
+    /// Replans the pipeline for slices of this length.
+    bool fits(SliceOrder order, std::int64_t sliceItems) {
+        const bool interleaves = order == SliceOrder::SliceBySlice;
+        Staging staging{job_.staged, interleaves ? sliceItems : 0};
+        staging.arena.bytes -= job_.slicedItemBytes * (items_ - sliceItems);
+        const Stages problems = restage_(staging);
+
+        bool slicesAll = true;
+        for (std::size_t p = 0; p < problems.size(); ++p) {
+            Plan& plan = pipeline_.plans[p];
+            plan = Plan(problems[p], plan.schedule, target_, staging.arena, sliceItems);
+            plan.passes.front().opensSlice = p == 0 || !interleaves;
+            staging.arena.bytes = interleaves && !sharesRooms_ ? plan.workspaceBytes : staging.arena.bytes;
+            slicesAll =
+                slicesAll && (plan.passes.front().sliceItems > 0 || itemsOf(plan.problem) <= sliceItems);
+        }
+        if (interleaves && !slicesAll) {
+            return false;
+        }
+        pipeline_.sizeWorkspace();
+        leastBytes_ = std::min(leastBytes_, pipeline_.workspaceBytes);
+        return pipeline_.workspaceBytes <= job_.workspaceLimit;
+    }
+
+    Pipeline& pipeline_;
+    const Job& job_;
+    const Target& target_;
+    const Restage& restage_;
+    bool sharesRooms_; ///< Whether all plans may use the same bytes for the arrays between their own passes.
+    std::int64_t leastBytes_;
+    std::int64_t items_ = 1;
+};
+
+} // namespace
+
+void takeInSlices(Pipeline& pipeline, const Job& job, const Target& target, const Restage& restage) {
+    Slicer slicer(pipeline, job, target, restage);
+    if (slicer.takeLongestSlices()) {
+        return;
+    }
+
+    // Relays need workspace for their counters.
+    for (Plan& plan : pipeline.plans) {
+        plan.schedule.relayLead.reset();
+    }
+    if (slicer.takeLongestSlices()) {
+        return;
+    }
+    const bool hasItems = job.problem.axes.front().perItem > 0;
+    fail(ErrorCode::LimitExceeded, "the workspaceLimit is {} bytes, but the plan needs {}{}",
+         job.workspaceLimit.value_or(0), slicer.leastBytes(),
+         hasItems ? " even if it takes one item at a time"
+                  : fmt::format(", and cannot go in slices: {}", reasonForWholeBatch(job)));
+}
+
+} // namespace gpuconv::fusion

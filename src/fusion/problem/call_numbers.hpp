@@ -1,0 +1,28 @@
+#pragma once
+
+#include "support/element_type.hpp"
+#include "support/interval.hpp"
+
+#include <limits>
+#include <optional>
+
+namespace gpuconv::fusion {
+
+/// A call gives numbers: first that of its items or of an entry, then the words of its parameters.
+inline constexpr int mostNumbers = 16;
+
+/// Without 64-bit integers, a parameter that has no bound of its own must stay within this magnitude. Its
+/// sums with indices and with other parameters then fit in 32 bits.
+inline constexpr std::int64_t narrowParameter = std::int64_t{1} << 28;
+
+/// The values that an integer parameter may have: those of its type, or from 0 to `highest` for a count.
+inline Interval valuesOfParameter(Type type, std::optional<std::int64_t> highest, bool hasInt64) {
+    const Interval values = highest ? Interval{0, *highest} : valuesOf(type);
+    const bool isBounded = highest && *highest <= std::numeric_limits<std::int32_t>::max();
+    return hasInt64 || isBounded ? values : intersection(values, {-narrowParameter, narrowParameter});
+}
+
+/// After those comes the first item of a slice. The number of items is then the end of that slice.
+inline constexpr int firstItemNumber = mostNumbers;
+
+} // namespace gpuconv::fusion

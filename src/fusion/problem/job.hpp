@@ -1,0 +1,40 @@
+#pragma once
+
+#include "fusion/problem/stages.hpp"
+
+#include <string_view>
+
+namespace gpuconv::fusion {
+
+/// The totals of an input's function as stages of their own, and the function that reads their results.
+struct TotalsApart {
+    Stages stages;
+    std::shared_ptr<const Function> function;
+    Arena staged; ///< With that of its job.
+
+    bool operator==(const TotalsApart&) const = default;
+};
+
+/// A problem with the reductions that precede it and follow it.
+struct Job {
+    Problem problem; ///< Not simplified.
+    Stages parts;    ///< If there are any, these transforms do the problem's work.
+    Stages preceding;
+    Stages reductions;
+    Arena staged;                           ///< The workspace that its functions and those use.
+    std::optional<TotalsApart> totalsApart; ///< For when the problem's totals cannot be fused.
+    std::optional<std::int64_t> workspaceLimit;
+
+    /// If positive, `staged` ends with an array of so many bytes an item, which its functions address from
+    /// the first item of the current slice.
+    std::int64_t slicedItemBytes = 0;
+
+    void takeTotalsApart();
+
+    bool operator==(const Job&) const = default;
+};
+
+/// Why a call cannot take only some items along axis 0, for a job whose first axis has no `perItem`.
+std::string_view reasonForWholeBatch(const Job& job);
+
+} // namespace gpuconv::fusion

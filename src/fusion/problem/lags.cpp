@@ -1,0 +1,153 @@
+#include "fusion/problem/lags.hpp"
+
+#include "support/fail.hpp"
+#include "support/integers.hpp"
+
+#include <algorithm>
+#include <ranges>
+
+namespace gpuconv::fusion {
+namespace {
+
+Interval neededLags(const Problem& problem, const Axis& axis) {
+    if (axis.kernel.period == 1) {
+        return {};
+    }
+    // An operation on the spectrum may have to start from a whole period of outputs.
+    const bool needsPeriod = axis.grid > 0 && axis.kernel.period > 0;
+    const Interval delays =
+        hull(axis.output.stored(), needsPeriod ? periodOf(axis) : axis.output.stored()) - axis.input.extent();
+    return intersection(problem.correlates ? -delays : delays, axis.kernel.extent());
+}
+
+/// Moves the kernel, and the outputs with it.
+void shiftKernel(const Problem& problem, Axis& axis, std::int64_t distance) {
+    axis.kernel.shift(distance);
+    axis.outputShift += problem.correlates ? -distance : distance;
+    axis.output.shift(problem.correlates ? -distance : distance);
+}
+
+/// The outputs are periodic too, so those nearest to the input stand for them. With a period of 1, each
+/// operand is just its sum.
+void givePeriodToKernel(Axis& axis) {
+    const std::int64_t period = axis.period();
+    axis.kernel.period = period;
+    axis.input.period = period == 1 ? 1 : 0;
+
+    const Interval delays = axis.output.stored() - axis.input.support;
+    const std::int64_t middle = (delays.low + delays.high + period) / 2;
+    axis.output.shift(modulo(middle, period) - middle);
+}
+
+void chooseLags(const Problem& problem, Axis& axis) {
+    Line& kernel = axis.kernel;
+    const Interval spanned = axis.grid > 0 || kernel.flips ? hull(kernel.support, {}) : kernel.support;
+    if (kernel.period > 0 || problem.onSpectrum ||
+        (axis.input.period > 0 && spanned.size() >= axis.input.period)) {
+        givePeriodToKernel(axis);
+    }
+
+    Interval lags = neededLags(problem, axis);
+    if (kernel.period == 0) {
+        kernel.support = intersection(kernel.support, kernel.flips ? hull(lags, -lags) : lags);
+    }
+    axis.isSymmetric =
+        axis.isSymmetric && (kernel.support == -kernel.support || kernel.support.size() == kernel.period);
+    axis.pinsOrigin = axis.isSymmetric || kernel.flips || axis.grid > 0;
+
+    if (!axis.pinsOrigin && !lags.isEmpty()) {
+        // Loads are aligned where a window's first output is at the first sample.
+        const std::int64_t first = axis.period() > 0    ? 0
+                                   : problem.correlates ? -axis.output.first
+                                                        : axis.output.first;
+        const std::int64_t distance = -std::clamp(first, lags.low, lags.high);
+        shiftKernel(problem, axis, distance);
+        lags = lags + distance;
+    }
+    if (axis.isSymmetric || kernel.flips) {
+        lags = hull(lags, -lags);
+    }
+    const std::int64_t halfGrid = kernel.period > 0 ? axis.grid / 2 : 0;
+    axis.lags = hull(lags, {-halfGrid, halfGrid});
+
+    // An axis that one tap runs straight through needs no period.
+    if (axis.lags.size() == 1 && kernel.period == 0 && axis.input.support.contains(axis.output.stored())) {
+        axis.input.period = 0;
+    }
+}
+
+[[noreturn]] void refuse(const Axis& axis, const std::string& cause) {
+    fail(ErrorCode::InvalidArgument, "the prepared kernel does not fit the spec: along axis {}, {}",
+         axis.label, cause);
+}
+
+void adoptLags(const Problem& problem, Axis& axis, const Axis& prepared) {
+    const Line& given = prepared.kernel;
+    if (axis.kernel.rotation != given.rotation || axis.kernel.oddSide != given.oddSide ||
+        axis.kernel.boundary != given.boundary) {
+        refuse(axis, "it was given with other lags or another boundary");
+    }
+    if (axis.oddEntries != prepared.oddEntries || (prepared.isSymmetric && !axis.isSymmetric)) {
+        refuse(axis, "it has another parity");
+    }
+    if (const std::int64_t period = given.period > 0 ? axis.period() : axis.kernel.period;
+        period != given.period) {
+        const auto textOf = [](std::int64_t n) {
+            return n > 0 ? fmt::format("a period of {}", n) : "no period";
+        };
+        refuse(axis, fmt::format("it is wrapped to {}, and the spec has {}; give both the same "
+                                 "transformLength or circular mode",
+                                 textOf(given.period), textOf(period)));
+    }
+    if (prepared.pinsOrigin && given.first != axis.kernel.first) {
+        refuse(axis, fmt::format("its origin is tap {}, and the spec's is tap {}", -given.first,
+                                 -axis.kernel.first));
+    }
+
+    const std::int64_t distance = given.first - axis.kernel.first;
+    if (given.period > 0) {
+        givePeriodToKernel(axis);
+    }
+    shiftKernel(problem, axis, distance);
+
+    const Interval needed = neededLags(problem, axis);
+    if (!prepared.lags.contains(needed) ||
+        !given.support.contains(given.period > 0 ? axis.kernel.support : needed)) {
+        const Interval held = given.period > 0 ? prepared.lags : given.support;
+        refuse(axis, fmt::format("it holds the lags from {} to {}, and the spec needs those from {} to {}",
+                                 held.low - distance, held.high - distance, needed.low - distance,
+                                 needed.high - distance));
+    }
+    axis.kernel = given;
+    axis.lags = prepared.lags;
+    axis.isSymmetric = prepared.isSymmetric;
+}
+
+} // namespace
+
+Problem withOwnLags(Problem problem) {
+    for (Axis& axis : problem.axes | std::views::filter(&Axis::isConvolved)) {
+        chooseLags(problem, axis);
+    }
+    problem.hasRealTaps =
+        !problem.kernel.holdsComplex() &&
+        (problem.isReal || !takesSpectra(problem) || std::ranges::any_of(problem.axes, &Axis::isSymmetric));
+    return problem;
+}
+
+Problem withLagsOf(Problem problem, const Problem& prepared) {
+    for (Axis& axis : problem.axes | std::views::filter(&Axis::isConvolved)) {
+        adoptLags(problem, axis, prepared.axes[prepared.axisWithOrdinal(axis.ordinal)]);
+    }
+    problem.isReal = prepared.isReal;
+    problem.hasRealTaps = prepared.hasRealTaps;
+    return problem;
+}
+
+bool takesSpectra(const Problem& problem) {
+    return std::ranges::all_of(problem.axes, [](const Axis& axis) {
+        return !axis.isConvolved() || (axis.grid > 0 && axis.kernel.period > 0);
+    });
+}
+
+} // namespace gpuconv::fusion

@@ -1,0 +1,100 @@
+#include "fusion/problem/linearity.hpp"
+
+#include <cmath>
+#include <map>
+
+namespace gpuconv::fusion {
+namespace {
+
+using Op = Node::Op;
+
+/// How a node changes when the value is multiplied by a real.
+enum class Degree { Unchanged, Proportional, Other };
+
+class Degrees {
+public:
+    bool isProportional(const Formula& formula) {
+        return !formula || (formula->isConstant() && formula->real == 0) ||
+               of(formula) == Degree::Proportional;
+    }
+
+private:
+    Degree of(const Formula& formula) {
+        if (!known_.contains(formula.get())) {
+            const Degree degree = find(*formula);
+            known_[formula.get()] = degree;
+        }
+        return known_[formula.get()];
+    }
+
+    bool isUnchanged(const Formula& formula) { return of(formula) == Degree::Unchanged; }
+
+    Degree find(const Node& node) {
+        const std::vector<Formula>& x = node.operands;
+        if (node.isOfChannel()) {
+            return node.op == Op::Value ? Degree::Proportional : Degree::Other;
+        }
+        if (std::ranges::all_of(x, [&](const Formula& operand) { return isUnchanged(operand); })) {
+            return Degree::Unchanged;
+        }
+        return followsOperands(node.op, x) ? Degree::Proportional : Degree::Other;
+    }
+
+    bool followsOperands(Op op, const std::vector<Formula>& x) {
+        switch (op) {
+            case Op::Negate: return isProportional(x[0]);
+            case Op::Add: return isProportional(x[0]) && isProportional(x[1]);
+            case Op::Multiply:
+                return (isProportional(x[0]) && isUnchanged(x[1])) ||
+                       (isUnchanged(x[0]) && isProportional(x[1]));
+            case Op::Select: return isUnchanged(x[0]) && isProportional(x[1]) && isProportional(x[2]);
+            default: return false;
+        }
+    }
+
+    std::map<const Node*, Degree> known_;
+};
+
+/// A lane of the element's own value, times a constant.
+struct Scaled {
+    Formula lane;
+    double factor = 0;
+};
+
+Scaled asScaled(const Formula& formula) {
+    for (std::size_t side = 0; formula->op == Op::Multiply && side < 2; ++side) {
+        const Formula& lane = formula->operands[side];
+        if (const Formula& other = formula->operands[1 - side];
+            lane->op == Op::Value && other->isConstant()) {
+            return {lane, other->real};
+        }
+    }
+    return {};
+}
+
+} // namespace
+
+bool needsUnscaledBins(const std::shared_ptr<const Function>& onSpectrum) {
+    Degrees degrees;
+    return onSpectrum && !(onSpectrum->writes.empty() && degrees.isProportional(onSpectrum->value.re) &&
+                           degrees.isProportional(onSpectrum->value.im));
+}
+
+void absorbStoreFactor(Problem& problem) {
+    const Function* const store = problem.output.function.get();
+    if (store == nullptr || !store->value.re || !store->writes.empty() || !store->condition->isConstant()) {
+        return;
+    }
+    const Scaled re = asScaled(store->value.re);
+    const Scaled im = store->value.im ? asScaled(store->value.im) : Scaled{nullptr, re.factor};
+
+    // A larger or smaller one could take the values before it out of range.
+    if (re.factor == im.factor && std::abs(std::log2(std::abs(re.factor))) <= 20) {
+        Function plain = *store;
+        plain.value = {re.lane, im.lane};
+        problem.output.function = std::make_shared<const Function>(std::move(plain));
+        problem.scale *= re.factor;
+    }
+}
+
+} // namespace gpuconv::fusion

@@ -1,0 +1,135 @@
+#include "fusion/problem/pieces.hpp"
+
+#include "support/integers.hpp"
+
+#include <algorithm>
+
+namespace gpuconv::fusion {
+namespace {
+
+/// The parts of an axis's transform length that a segment may keep: to be worth cutting, and to be cheap.
+constexpr double mostKept = 0.9;
+constexpr double mostKeptCheaply = 0.55;
+
+/// Whether each term is one element as it stands, or zero, or the constant.
+bool isGathered(const Line& line) {
+    return line.oddSide == 0 && !line.flips && (line.period == 0 || line.support.size() <= line.period);
+}
+
+/// A segment's input is all the terms that its outputs take, so that it needs no boundary.
+Axis halved(const Problem& problem, Axis axis) {
+    axis.output = Line::plain(ceilDivide(axis.output.count, 2), 0, axis.output.first);
+    if (axis.isConvolved()) {
+        const Interval taken = axis.output.stored() - problem.delays(axis);
+        axis.input = Line::plain(taken.size(), 0, taken.low);
+    } else {
+        axis.extent = axis.output.count;
+        axis.input = Line::plain(std::min(axis.input.count, axis.extent), 0);
+        axis.kernel = Line::plain(std::min(axis.kernel.count, axis.extent), 0);
+    }
+    return axis;
+}
+
+/// The part of the work that halving an axis leaves. A batch counts as the best.
+double keptByHalving(const Problem& problem, const Axis& axis) {
+    if (axis.output.count == 1 || axis.channel != Channel::None || !isGathered(axis.input)) {
+        return 1;
+    }
+    if (!axis.isConvolved()) {
+        return 0;
+    }
+    const std::int64_t length =
+        std::max(axis.grid > 0 ? axis.grid : shortestPaddedLength(problem, axis), axis.output.count);
+    return static_cast<double>(halved(problem, axis).input.count) / static_cast<double>(length);
+}
+
+/// The terms from index t on, for at most `most` of them. None are there if the count is 0.
+Overlap termsFrom(const Line& line, std::int64_t t, std::int64_t most) {
+    t = line.period > 0 ? line.support.low + modulo(t - line.support.low, line.period) : t;
+    const std::int64_t n = line.count;
+    const std::int64_t e = t - line.first;
+    if (!line.support.contains({t, t})) {
+        return {};
+    }
+    if (e >= 0 && e < n) {
+        const std::int64_t element = (e + line.rotation) % n;
+        return {0, element, std::min({most, n - e, n - element, line.support.high - t + 1})};
+    }
+    switch (line.boundary) {
+        case Boundary::Zero: break;
+        case Boundary::Constant: return {0, 0, 1, true};
+        case Boundary::Wrap: return {0, modulo(e, n), 1};
+        case Boundary::Nearest: return {0, e < 0 ? 0 : n - 1, 1};
+        case Boundary::Reflect: return {0, std::min(modulo(e, 2 * n), modulo(-1 - e, 2 * n)), 1};
+        case Boundary::Mirror: return {0, std::min(modulo(e, 2 * n - 2), modulo(-e, 2 * n - 2)), 1};
+    }
+    return {};
+}
+
+} // namespace
+
+bool canCut(const Problem& problem) {
+    const bool fillsStorage = isStorage(problem.input.type) && problem.input.constant != 0.0;
+    return problem.kind == Problem::Kind::Convolution && problem.functions().empty() && !fillsStorage &&
+           !problem.input.isPlanar && !problem.kernel.isPlanar && !problem.output.isPlanar;
+}
+
+Problem densePiece(Problem whole) {
+    whole.inPlace = false;
+    for (Axis& axis : whole.axes) {
+        axis.perItem = 0;
+
+        // Or the device would put the constant beside the zeros that a segment has beyond the input.
+        if (const Interval terms = axis.input.support; axis.input.boundary == Boundary::Constant) {
+            axis.input = Line::plain(terms.size(), 0, terms.low);
+        }
+    }
+    for (const Array array : {inputArray, kernelArray, outputArray}) {
+        makeDense(whole, array);
+    }
+    numberKernels(whole);
+    return whole;
+}
+
+std::optional<Cut> cutInHalf(const Problem& piece) {
+    const auto keptOf = [&](const Axis& axis) { return keptByHalving(piece, axis); };
+    Problem half = piece;
+    Axis& axis = *std::ranges::min_element(half.axes, {}, keptOf);
+    const double kept = keptOf(axis);
+    if (kept > mostKept) {
+        return std::nullopt;
+    }
+    axis = halved(piece, axis);
+    return Cut{densePiece(std::move(half)), kept <= mostKeptCheaply};
+}
+
+std::int64_t countPieces(const Problem& whole, const Problem& piece) {
+    std::int64_t count = 1;
+    for (std::size_t a = 0; a < whole.axes.size(); ++a) {
+        count *= ceilDivide(whole.axes[a].output.count, piece.axes[a].output.count);
+    }
+    return count;
+}
+
+std::vector<Overlap> overlapsOf(const Axis& whole, const Axis& piece, Array array, std::int64_t first) {
+    const Line& all = whole.*array.line;
+    const Line& part = piece.*array.line;
+    if (!whole.isConvolved() || array.line != &Axis::input || !part.isPlain()) {
+        const bool followsOutput = whole.isConvolved() ? array.line == &Axis::output : all.count > 1;
+        const std::int64_t from = followsOutput ? first : 0;
+        return {{0, from, std::min(part.count, all.count - from)}};
+    }
+
+    std::vector<Overlap> overlaps;
+    for (std::int64_t done = 0; done < part.count;) {
+        Overlap next = termsFrom(all, part.first + first + done, part.count - done);
+        next.inPiece = done;
+        done += std::max<std::int64_t>(next.count, 1);
+        if (next.count > 0) {
+            overlaps.push_back(next);
+        }
+    }
+    return overlaps;
+}
+
+} // namespace gpuconv::fusion

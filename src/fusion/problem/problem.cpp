@@ -1,0 +1,236 @@
+#include "fusion/problem/problem.hpp"
+
+#include "fusion/problem/linearity.hpp"
+#include "support/integers.hpp"
+
+#include <algorithm>
+#include <cstdlib>
+#include <ranges>
+#include <utility>
+
+namespace gpuconv::fusion {
+namespace {
+
+constexpr auto lines = {&Axis::input, &Axis::kernel, &Axis::output};
+
+bool isPlainBatch(const Axis& axis) {
+    return axis.kind == Axis::Kind::Batch && axis.channel == Channel::None;
+}
+
+/// Whether two batch axes step through every array as one axis would.
+bool runOn(const Axis& outer, const Axis& inner) {
+    return isPlainBatch(outer) && isPlainBatch(inner) && inner.perItem == 0 &&
+           std::ranges::equal(outer.steps, inner.steps,
+                              [&](std::int64_t a, std::int64_t b) { return a == b * inner.extent; }) &&
+           outer.spectrumStride == inner.spectrumStride * inner.extent &&
+           std::ranges::all_of(lines, [&](auto line) {
+               const Line& a = outer.*line;
+               const Line& b = inner.*line;
+               return (a.count == 1) == (b.count == 1) && a.stride == b.stride * b.count;
+           });
+}
+
+Axis joined(const Axis& outer, Axis inner) {
+    inner.perItem = outer.perItem * inner.extent;
+    inner.extent *= outer.extent;
+    for (const auto line : lines) {
+        inner.*line = Line::plain((outer.*line).count * (inner.*line).count, (inner.*line).stride);
+    }
+    return inner;
+}
+
+/// Whether each output is its own sample times the only tap.
+bool isPointwise(const Axis& axis) {
+    return axis.isConvolved() && axis.kernel == Line::plain(1, 0) && axis.lags.size() == 1 &&
+           axis.input.isPlain() && axis.output.isPlain() && axis.input.stored() == axis.output.stored();
+}
+
+Axis asBatch(const Axis& axis) {
+    return {.input = Line::plain(axis.input.count, axis.input.stride),
+            .output = Line::plain(axis.output.count, axis.output.stride),
+            .label = axis.label,
+            .steps = axis.steps,
+            .extent = axis.output.count};
+}
+
+/// Separate channels count as farthest apart, and the two channel axes stay together.
+void sortByMemory(std::vector<Axis>& axes, const Problem& problem) {
+    const auto distance = [](const Axis& axis) {
+        return std::abs(axis.output.count > 1 ? axis.output.stride : axis.input.stride);
+    };
+    std::int64_t channels = problem.output.isSeparate ? maxElements : 0;
+    for (const Axis& axis : axes) {
+        const bool counts = axis.channel != Channel::None && (axis.output.count > 1 || channels == 0);
+        channels = counts && !problem.output.isSeparate ? distance(axis) : channels;
+    }
+    std::ranges::stable_sort(axes, std::greater(), [&](const Axis& axis) {
+        return axis.channel == Channel::None ? distance(axis) : channels;
+    });
+}
+
+void reorder(std::vector<Axis>& axes, std::span<const int> order) {
+    const auto isListed = [&](const Axis& axis) {
+        return axis.isConvolved() && std::ranges::count(order, axis.ordinal) > 0;
+    };
+    auto place = axes.begin();
+    for (const int ordinal : order) {
+        place = std::find_if(place, axes.end(), isListed);
+        std::iter_swap(place++, std::ranges::find_if(axes, [&](const Axis& axis) {
+                           return axis.isConvolved() && axis.ordinal == ordinal;
+                       }));
+    }
+}
+
+void findCoordinates(Problem& problem) {
+    problem.coordinates.clear();
+    for (const Function* function : problem.functions()) {
+        function->forEachNode([&](const Node& node) {
+            if (node.op == Node::Op::Coordinate && std::ranges::count(problem.coordinates, node.steps) == 0) {
+                problem.coordinates.push_back(node.steps);
+            }
+        });
+    }
+    for (Axis& axis : problem.axes) {
+        axis.steps.resize(problem.coordinates.size());
+        std::ranges::transform(problem.coordinates, axis.steps.begin(),
+                               [&](const Steps& steps) { return steps[axis.label]; });
+    }
+}
+
+} // namespace
+
+int Problem::halvedAxis() const {
+    const auto last = std::ranges::max_element(
+        axes, {}, [](const Axis& axis) { return axis.isConvolved() ? axis.ordinal : -2; });
+    return isReal ? static_cast<int>(last - axes.begin()) : -1;
+}
+
+std::vector<const Function*> Problem::functions() const {
+    std::vector<const Function*> all{input.function.get(), onSpectrum.get(), output.function.get()};
+    std::erase(all, nullptr);
+    return all;
+}
+
+int Problem::axisWithOrdinal(int ordinal) const {
+    const auto found = std::ranges::find_if(
+        axes, [&](const Axis& axis) { return axis.isConvolved() && axis.ordinal == ordinal; });
+    return found == axes.end() ? -1 : static_cast<int>(found - axes.begin());
+}
+
+std::int64_t Problem::kernelsPerEntry() const {
+    std::int64_t kernels = 1;
+    for (const Axis& axis : axes) {
+        kernels *= !axis.isConvolved() && axis.channel == Channel::None ? axis.kernel.count : 1;
+    }
+    return kernels;
+}
+
+int Problem::kernelEntries() const {
+    std::int64_t entries = 1;
+    for (const Axis& axis : axes) {
+        entries *= axis.channel != Channel::None ? axis.kernel.count : 1;
+    }
+    return static_cast<int>(entries);
+}
+
+std::int64_t elementsOf(const Problem& problem, Array array) {
+    std::int64_t elements = 1;
+    for (const Axis& axis : problem.axes) {
+        elements = cappedProduct(elements, (axis.*array.line).count);
+    }
+    return elements;
+}
+
+std::int64_t originOf(const Problem& problem, Array array) {
+    std::int64_t origin = 0;
+    for (const Axis& axis : problem.axes) {
+        const Line& line = axis.*array.line;
+        origin -= std::min<std::int64_t>(line.stride, 0) * (line.count - 1);
+    }
+    return origin;
+}
+
+void makeDense(Problem& problem, Array array) {
+    (problem.*array.operand).isSeparate = false;
+    std::int64_t stride = 1;
+    for (Axis& axis : std::views::reverse(problem.axes)) {
+        Line& line = axis.*array.line;
+        line.stride = line.count > 1 ? stride : 0;
+        stride = cappedProduct(stride, line.count);
+    }
+}
+
+void numberKernels(Problem& problem) {
+    std::int64_t stride = 1;
+    for (const Channel channel : {Channel::None, Channel::Column, Channel::Row}) {
+        for (Axis& axis : std::views::reverse(problem.axes)) {
+            if (!axis.isConvolved() && axis.channel == channel) {
+                axis.spectrumStride = axis.kernel.count > 1 ? stride : 0;
+                stride = cappedProduct(stride, axis.kernel.count);
+            }
+        }
+    }
+}
+
+bool showsSpectrum(const Problem& problem) {
+    return std::ranges::any_of(problem.axes,
+                               [](const Axis& axis) { return axis.kernel.period > 1 && axis.grid > 0; });
+}
+
+Interval periodOf(const Axis& axis) {
+    const Interval held = axis.input.support.isEmpty() ? Interval{} : axis.input.support;
+    return Interval{0, axis.grid - 1} + (held.low + (held.size() - axis.grid) / 2 + axis.outputShift);
+}
+
+std::int64_t shortestPaddedLength(const Problem& problem, const Axis& axis) {
+    // No sample that is there may be congruent to another one that an output takes.
+    const Interval taken = axis.output.stored() - problem.delays(axis);
+    const Interval there = intersection(taken, axis.input.extent());
+    const std::int64_t least = std::max(axis.output.count, axis.lags.size());
+    return there.isEmpty() ? least
+                           : std::max({least, taken.high - there.low + 1, there.high - taken.low + 1});
+}
+
+Problem simplified(Problem problem, std::span<const int> order) {
+    absorbStoreFactor(problem);
+    findCoordinates(problem);
+    std::vector<Axis> axes = std::exchange(problem.axes, {});
+    for (Axis& axis : axes) {
+        axis = isPointwise(axis) ? asBatch(axis) : axis;
+    }
+    std::erase_if(axes, [](const Axis& axis) {
+        return !axis.isConvolved() && axis.channel == Channel::None && axis.extent == 1;
+    });
+    sortByMemory(axes, problem);
+    reorder(axes, order);
+
+    for (const Axis& axis : axes) {
+        if (!problem.axes.empty() && runOn(problem.axes.back(), axis)) {
+            problem.axes.back() = joined(problem.axes.back(), axis);
+        } else {
+            problem.axes.push_back(axis);
+        }
+    }
+    if (std::ranges::none_of(problem.axes, &Axis::isConvolved)) {
+        problem.axes.push_back({.kind = Axis::Kind::Convolved, .ordinal = -1});
+    }
+    return problem;
+}
+
+Problem adjointOf(Problem problem) {
+    std::swap(problem.input, problem.output);
+    problem.correlates = !problem.correlates;
+    for (Axis& axis : problem.axes) {
+        std::swap(axis.input, axis.output);
+        if (axis.isConvolved()) {
+            // To add up a periodic output is to take the outputs of a periodic input.
+            axis.input.period = std::exchange(axis.output.period, 0);
+        } else {
+            axis.kind = axis.output.count < axis.extent ? Axis::Kind::Summed : Axis::Kind::Batch;
+            axis.perItem = axis.kind == Axis::Kind::Batch ? axis.perItem : 0;
+        }
+    }
+    return problem;
+}
+
+} // namespace gpuconv::fusion

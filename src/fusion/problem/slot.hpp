@@ -1,0 +1,47 @@
+#pragma once
+
+#include "support/integers.hpp"
+
+#include <array>
+#include <string_view>
+
+namespace gpuconv::fusion {
+
+/// The memory that a launch can be given.
+enum class Slot { Input, Kernel, Output, Workspace, Spectrum, Twiddles, Chirps, Arrays, Counters };
+inline constexpr int slotCount = 9;
+
+/// The memory that one of a kernel's buffers is bound to.
+struct Argument {
+    Slot slot = Slot::Input;
+    int part = 0; ///< Of a slot that has several buffers.
+    std::int64_t byteOffset = 0;
+
+    bool operator==(const Argument&) const = default;
+};
+
+/// Device memory is cached in lines, and moves in sectors.
+inline constexpr std::int64_t lineBytes = 128;
+inline constexpr std::int64_t sectorBytes = 32;
+
+/// Lays arrays out one after the other.
+struct Arena {
+    /// Gives the start of a further one.
+    std::int64_t add(std::int64_t more) {
+        bytes = roundUp(bytes, lineBytes) + more;
+        return bytes - more;
+    }
+
+    std::int64_t bytes = 0;
+
+    bool operator==(const Arena&) const = default;
+};
+
+/// As plans are described, and as kernels name their buffers.
+inline std::string_view nameOf(Slot slot) {
+    constexpr std::array<std::string_view, slotCount> names{
+        "input", "taps", "output", "workspace", "spectrum", "twiddles", "chirps", "array", "counters"};
+    return names[static_cast<int>(slot)];
+}
+
+} // namespace gpuconv::fusion

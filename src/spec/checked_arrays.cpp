@@ -1,0 +1,207 @@
+#include "spec/checked_arrays.hpp"
+
+#include "operations/means.hpp"
+#include "support/integers.hpp"
+
+#include <fmt/ranges.h>
+
+#include <cmath>
+#include <utility>
+
+namespace gpuconv {
+namespace {
+
+using fusion::Axis;
+using fusion::Channel;
+using fusion::Line;
+using fusion::Problem;
+
+fusion::Pair readInput(const CheckedSpec& spec, const Settings& settings) {
+    const Problem& problem = spec.job.problem;
+    const Shape shape = shapeOf(problem, fusion::inputArray);
+    if (settings.preparesInput || settings.generatesInput) {
+        fail(invalid, "input() cannot go with {}", settings.preparesInput ? "prepareInput" : "generateInput");
+    }
+    if (!std::ranges::equal(shape, spec.outputShape, [](std::int64_t own, std::int64_t wanted) {
+            return own == 1 || own == wanted;
+        })) {
+        fail(invalid, "input() needs an input that broadcasts to the output's shape {}, but it has shape {}",
+             spec.outputShape, shape);
+    }
+    const ArrayLayout input = withRank(spec.applied, shape.size());
+    if (problem.inPlace && (input.shape != spec.output.shape || input.strides != spec.output.strides ||
+                            sizeOf(input.type) != sizeOf(spec.output.type))) {
+        fail(invalid, "input() in place needs an input and an output of equal layouts");
+    }
+    return readOwn(problem, fusion::inputArray, spec.applied);
+}
+
+} // namespace
+
+ArrayLayout placeArray(Problem& problem, fusion::Array array, const std::string& name,
+                       const Settings::Array& given, Type type, const Broadcast& broadcast) {
+    const Type ownType = given.type.value_or(given.isPlanar && isComplex(type) ? realOf(type) : type);
+    if (given.isPlanar && isComplex(ownType)) {
+        fail(invalid, "the {} is planar, so its type is that of one part; it cannot be {}", name,
+             nameOf(ownType));
+    }
+    const std::vector<int> places = broadcast.placesIn(array, given.shape.size());
+
+    Shape ofPart = given.shape;
+    std::int64_t parts = given.isPlanar ? 2 : 1;
+    for (std::size_t a = 0; a < places.size(); ++a) {
+        if (given.isSeparate && places[a] >= 0 && problem.axes[a].channel != Channel::None) {
+            parts = cappedProduct(parts, std::exchange(ofPart[places[a]], 1));
+        }
+        if (given.cut && places[a] >= 0 && problem.axes[a].label == given.cut->axis) {
+            ofPart[places[a]] = given.cut->partOf(given.shape[places[a]]).rows();
+        }
+    }
+    ArrayLayout layout = checkedLayout(name, ownType, ofPart, given.strides);
+    layout.parts = parts;
+    layout.isPlanar = given.isPlanar;
+    layout.hasFirstAxis = places.front() == 0;
+
+    for (std::size_t a = 0; a < places.size(); ++a) {
+        if (const int place = places[a]; place >= 0) {
+            Line& line = problem.axes[a].*array.line;
+            line = Line::plain(given.shape[place], layout.strides[place], line.first);
+        }
+    }
+    problem.*
+        array.operand = {.type = layout.type, .isSeparate = given.isSeparate, .isPlanar = given.isPlanar};
+    return layout;
+}
+
+Shape shapeOf(const Problem& problem, fusion::Array array) {
+    Shape shape(problem.axes.back().label + 1, 1);
+    for (const Axis& axis : problem.axes) {
+        shape[axis.label] *= (axis.*array.line).count;
+    }
+    return shape;
+}
+
+void setArithmetic(Problem& problem, const Settings& settings) {
+    const bool isWide = needsDouble(problem.input.type) || needsDouble(problem.kernel.type) ||
+                        needsDouble(settings.output.type.value_or(settings.type));
+    problem.type = isWide ? Type::ComplexFloat64 : Type::ComplexFloat32;
+    problem.scale = settings.scale.value_or(problem.scale);
+
+    const double largest = isWide ? 1e307 : 1e38;
+    for (const auto& [value, name] :
+         {std::pair(problem.scale, "scale"), std::pair(settings.constant.real(), "constant"),
+          std::pair(settings.constant.imag(), "constant's imaginary part")}) {
+        if (!(std::abs(value) <= largest)) {
+            fail(invalid, "the {} is {}; it must be a number of magnitude at most {}", name, value, largest);
+        }
+    }
+    if (const double least = isWide ? leastDoubleFactor : leastFloatFactor;
+        problem.scale != 0 && std::abs(problem.scale) < least) {
+        fail(invalid, "the scale is {}; it must be 0, or of magnitude at least {:.2} in {}", problem.scale,
+             least, nameOf(realOf(problem.type)));
+    }
+}
+
+void finishInput(CheckedSpec& spec, const Recording& recording, const Settings& settings) {
+    Problem& problem = spec.job.problem;
+    if (settings.generatesInput &&
+        (!recording.hasRun || settings.inPlace || settings.input.isSeparate || settings.input.isPlanar)) {
+        fail(invalid,
+             "generateInput needs onLoad, and cannot go with inPlace, or with a separate or planar input");
+    }
+    if (!recording.hasRun) {
+        return;
+    }
+    spec.inputShape = recording.shape;
+
+    // A thread loads only its own channel.
+    problem.input.function =
+        std::make_shared<const fusion::Function>(recording.finish()->rewritten([&](const fusion::Node& leaf) {
+            if (leaf.isOfChannel() && settings.generatesInput) {
+                return fusion::make({.kind = leaf.kind});
+            }
+            if (!leaf.isOfChannel() || leaf.integer < 0) {
+                return fusion::Formula();
+            }
+            const fusion::Pair other = readOwn(problem, fusion::inputArray, spec.applied, leaf.integer);
+            return leaf.lane == 0 ? other.re : other.im;
+        }));
+    if (settings.generatesInput) {
+        problem.input.hasMemory = false;
+        spec.applied.parts = 0;
+    }
+}
+
+void finishOutput(CheckedSpec& spec, Recording& recording, const Settings& settings) {
+    Problem& problem = spec.job.problem;
+    checkWritable(spec.output);
+    recording.input = [&] { return readInput(spec, settings); };
+    recording.oldOutput = [&] {
+        if (settings.discardsOutput) {
+            fail(invalid, "oldOutput() cannot go with discardOutput");
+        }
+        return readOwn(problem, fusion::outputArray, spec.output);
+    };
+    recording.run(Recording::Stage::Store, settings.onStore);
+    problem.output.function = recording.finish();
+
+    if (settings.discardsOutput) {
+        if (std::ranges::count(spec.signature.arrays, 0, &Signature::Array::writes) ==
+            std::ssize(spec.signature.arrays)) {
+            fail(invalid, "the spec says discardOutput, but no operation writes an array, so the plan would "
+                          "have no result");
+        }
+        problem.output = {.type = problem.type, .hasMemory = false, .function = problem.output.function};
+        spec.output.parts = 0;
+    } else if (stateOf(recording.current).parts.im && !problem.output.holdsComplex()) {
+        const std::string cause =
+            recording.hasRun ? fmt::format("{} gives", settings.onStore.empty() ? "onSpectrum" : "onStore")
+                             : "the plan gives";
+        fail(invalid,
+             "the output type is {}, but {} a complex result; use {}, or take real, abs or norm in onStore",
+             nameOf(spec.output.type), cause, nameOf(complexOf(spec.output.type)));
+    }
+}
+
+void finishCall(CheckedSpec& spec, const Settings& settings) {
+    if (const auto arrays = std::ssize(spec.signature.arrays);
+        spec.applied.parts + spec.output.parts + arrays > mostViews) {
+        fail(ErrorCode::LimitExceeded,
+             "apply would take {} views of the {} and {} of the output{}; it takes at most {} in all",
+             spec.applied.parts, spec.applied.name, spec.output.parts,
+             arrays > 0 ? fmt::format(", and {} arrays", arrays) : "", mostViews);
+    }
+    if (const Problem& problem = spec.job.problem; problem.hasTotals()) {
+        spec.job.totalsApart = totalsApartOf(spec.job, spec.applied, spec.inputShape);
+    }
+    if (Axis& first = spec.job.problem.axes.front(); first.kind == Axis::Kind::Batch &&
+                                                     first.channel == Channel::None &&
+                                                     spec.job.reductions.empty() && !spec.job.totalsApart) {
+        first.perItem = 1;
+        spec.batch = first.extent;
+    }
+    if (settings.workspaceLimit.value_or(0) < 0) {
+        fail(ErrorCode::InvalidArgument, "the workspaceLimit is {} bytes; it must be 0 or more",
+             settings.workspaceLimit.value_or(0));
+    }
+    spec.job.workspaceLimit = settings.workspaceLimit;
+    spec.callerWorkspace = settings.callerWorkspace;
+    spec.effort = settings.effort;
+}
+
+void checkSize(const Problem& problem) {
+    Shape padded;
+    std::int64_t elements = 1;
+    for (const Axis& axis : problem.axes) {
+        padded.push_back(!axis.isConvolved()     ? axis.extent
+                         : problem.isTransform() ? axis.grid
+                                                 : fusion::shortestPaddedLength(problem, axis));
+        elements = cappedProduct(elements, padded.back());
+    }
+    if (elements > maxElements) {
+        fail(ErrorCode::LimitExceeded, "the padded problem has shape {}; it may hold at most {} elements",
+             padded, maxElements);
+    }
+}
+
+} // namespace gpuconv

@@ -1,0 +1,270 @@
+#include "fusion/problem/lags.hpp"
+#include "spec/checked_arrays.hpp"
+#include "spec/checked_matrix.hpp"
+#include "spec/geometry.hpp"
+
+#include <fmt/ranges.h>
+
+#include <algorithm>
+#include <utility>
+
+namespace gpuconv {
+namespace {
+
+using fusion::Axis;
+using fusion::Channel;
+using fusion::Line;
+using fusion::Problem;
+using Op = fusion::Node::Op;
+
+constexpr std::int64_t mostMixedChannels = 32;
+
+void checkInPlace(const ArrayLayout& applied, const ArrayLayout& output) {
+    const ArrayLayout from = withRank(applied, output.shape.size());
+    if (from.parts != output.parts) {
+        fail(invalid, "in-place use needs equal layouts, but the {} comes in {} views and the output in {}",
+             from.name, from.parts, output.parts);
+    }
+    if (from.shape != output.shape || from.type != output.type) {
+        fail(invalid,
+             "in-place use needs equal layouts, but the {} is {} of shape {} and the output {} of shape {}",
+             from.name, nameOf(from.type), applied.shape, nameOf(output.type), output.shape);
+    }
+    if (from.strides != output.strides) {
+        fail(invalid, "in-place use needs equal layouts, but the {} has strides {} and the output {}",
+             from.name, from.strides, output.strides);
+    }
+}
+
+/// Takes a spec through its checks, in the order of its stages.
+class Checker {
+public:
+    /// With `hasWholeSpectrum` the plan is complex, even if both operands are real.
+    Checker(CheckedSpec& spec, const Settings& settings, bool hasWholeSpectrum)
+        : spec_(spec), problem_(spec.job.problem), settings_(settings), broadcast_(settings) {
+        placeOperands();
+        load();
+        problem_.isReal = problem_.isReal && !hasWholeSpectrum;
+        if (settings.preparesInput) {
+            exchangeOperands(problem_);
+            std::swap(spec.applied, spec.prepared);
+        }
+        filter();
+        sumBatches();
+        store();
+        finishCall(spec, settings);
+        if (settings.method) {
+            problem_.method = checkedEnum(*settings.method, Method::Direct, "method");
+        }
+        fusion::numberKernels(problem_);
+    }
+
+private:
+    void broadcastBatches() {
+        for (Axis& axis : problem_.axes) {
+            if (axis.isConvolved() || (axis.channel != Channel::None && settings_.matrix)) {
+                continue;
+            }
+            const auto [fewer, more] = std::minmax(axis.input.count, axis.kernel.count);
+            if (fewer != 1 && fewer != more) {
+                fail(invalid,
+                     "input shape {} and kernel shape {} do not broadcast: axis {} is not convolved, so its "
+                     "extents {} and {} must be equal, or one of them 1",
+                     settings_.input.shape, settings_.kernel.shape, axis.label, axis.input.count,
+                     axis.kernel.count);
+            }
+            axis.extent = axis.output.count = more;
+        }
+    }
+
+    void placeOperands() {
+        if (!settings_.hasKernel &&
+            (settings_.onSpectrum.empty() || settings_.matrix || settings_.preparesInput)) {
+            fail(invalid,
+                 "a spec with no kernel shape needs onSpectrum, and takes neither a matrix nor prepareInput");
+        }
+        problem_ = {.axes = broadcast_.axes(),
+                    .correlates = settings_.correlates,
+                    .inPlace = settings_.inPlace,
+                    .kind = settings_.hasKernel ? Problem::Kind::Convolution : Problem::Kind::Filter};
+        spec_.applied =
+            placeArray(problem_, fusion::inputArray, "input", settings_.input, settings_.type, broadcast_);
+        spec_.prepared =
+            placeArray(problem_, fusion::kernelArray, "kernel", settings_.kernel, settings_.type, broadcast_);
+        spec_.prepared.fillsView = !settings_.kernel.strides && !settings_.kernel.cut;
+        broadcastBatches();
+
+        problem_.mix = checkedMix(settings_, problem_.axes);
+        problem_.kernel.isMatrix = settings_.matrix.has_value();
+        problem_.input.constant = settings_.constant;
+        for (const int entry : settings_.kernel.isSeparate ? problem_.mix.absent : std::vector<int>()) {
+            for (int plane = 0; plane < problem_.kernel.planes(); ++plane) {
+                spec_.prepared.unread.push_back(entry * problem_.kernel.planes() + plane);
+            }
+        }
+        for (Axis& axis : problem_.axes) {
+            if (axis.isConvolved()) {
+                setParities(axis, problem_.mix, settings_, broadcast_);
+            }
+        }
+        setGeometry(problem_.axes, settings_, broadcast_);
+        setArithmetic(problem_, settings_);
+    }
+
+    void load() {
+        if (settings_.preparesInput && !settings_.onLoad.empty()) {
+            fail(invalid, "onLoad maps the input in each apply, so it cannot go with prepareInput");
+        }
+        Recording recording(spec_.job, spec_.signature, shapeOf(problem_, fusion::inputArray),
+                            problem_.input.holdsComplex());
+        recording.takePart(settings_.input.cut);
+        recording.run(Recording::Stage::Load, settings_.onLoad);
+        finishInput(spec_, recording, settings_);
+
+        const bool loadsComplex = stateOf(recording.current).parts.im != nullptr;
+        problem_.isReal = !loadsComplex && !problem_.kernel.holdsComplex();
+        if (settings_.constant.imag() != 0 && !loadsComplex) {
+            fail(invalid, "the constant has the imaginary part {}, but the input is real",
+                 settings_.constant.imag());
+        }
+    }
+
+    /// A pass has one loop, which taps and sums of spectra may need.
+    bool mayHaveRuns() const {
+        return !settings_.hasKernel && settings_.summedAxes.empty() &&
+               !(problem_.onSpectrum && problem_.onSpectrum->runs);
+    }
+
+    void filter() {
+        if (settings_.onSpectrum.empty()) {
+            return;
+        }
+        if (settings_.method.value_or(Method::Fft) != Method::Fft) {
+            fail(invalid, "onSpectrum needs the spectrum on the whole grid, which only the method Fft has");
+        }
+        requireFixedGrid(problem_, "onSpectrum");
+
+        Shape shape = shapeOf(problem_, fusion::outputArray);
+        for (int a = 0; a < std::ssize(problem_.axes); ++a) {
+            if (const Axis& axis = problem_.axes[a]; axis.isConvolved()) {
+                shape[axis.label] = a == problem_.halvedAxis() ? axis.grid / 2 + 1 : axis.grid;
+            }
+        }
+        Recording recording(spec_.job, spec_.signature, shape, true);
+        if (const std::optional<Cut>& cut = settings_.output.cut; cut && recording.lengths[cut->axis] == 0) {
+            recording.takePart(cut);
+        }
+        const auto sourceOf = [&](bool isPrepared) {
+            const int axis = recording.channelAxis;
+            const std::int64_t channels = axis < 0           ? 1
+                                          : settings_.matrix ? problem_.mix.columns
+                                                             : shape[axis];
+            return Recording::Source{isPrepared ? Op::PreparedFactor : Op::AppliedFactor, true, channels};
+        };
+        recording.mayHaveRuns = mayHaveRuns();
+        recording.inputSpectrum = sourceOf(settings_.preparesInput);
+        if (settings_.hasKernel && !settings_.matrix) {
+            recording.kernelSpectrum = sourceOf(!settings_.preparesInput);
+        }
+        recording.run(Recording::Stage::Spectrum, settings_.onSpectrum);
+        problem_.onSpectrum = recording.finish();
+        if (recording.channelAxis >= 0 && (settings_.matrix || recording.readsChannels)) {
+            mixChannels(recording.shape[recording.channelAxis]);
+        }
+    }
+
+    /// Without a matrix the operands' channels lay along the rows, as a batch.
+    void mixChannels(std::int64_t outputs) {
+        const auto row = std::ranges::find(problem_.axes, Channel::Row, &Axis::channel);
+        const auto column = row + 1;
+        if (const std::int64_t most = std::max({row->extent, column->extent, outputs});
+            most > mostMixedChannels) {
+            fail(ErrorCode::LimitExceeded, "onSpectrum would hold {} channels; the limit is {}", most,
+                 mostMixedChannels);
+        }
+        if (!settings_.matrix) {
+            column->kind = Axis::Kind::Summed;
+            column->extent = row->extent;
+            column->input = std::exchange(row->input, {});
+            column->kernel = std::exchange(row->kernel, {});
+        }
+        row->extent = row->output.count = outputs;
+    }
+
+    void sumBatches() {
+        for (const int number : settings_.summedAxes) {
+            Axis& axis = *std::ranges::find(problem_.axes, broadcast_.axisNumbered(number), &Axis::label);
+            if (axis.isConvolved() || axis.channel != Channel::None) {
+                fail(invalid, "sumSpectra names axis {}, which is not a batch axis", number);
+            }
+            axis.kind = Axis::Kind::Summed;
+            axis.output.count = 1;
+        }
+    }
+
+    void store() {
+        Settings::Array result = settings_.output;
+        result.shape = spec_.outputShape = shapeOf(problem_, fusion::outputArray);
+        if (settings_.inPlace && !result.strides && spec_.applied.shape.size() <= result.shape.size()) {
+            result.strides = withRank(spec_.applied, result.shape.size()).strides;
+        }
+        const Type type = problem_.isReal || result.isPlanar ? settings_.type : complexOf(settings_.type);
+        spec_.output = placeArray(problem_, fusion::outputArray, "output", result, type, broadcast_);
+        if (settings_.inPlace) {
+            checkInPlace(spec_.applied, spec_.output);
+        }
+        Recording recording(spec_.job, spec_.signature, spec_.outputShape, !problem_.isReal);
+        recording.takePart(settings_.output.cut);
+        recording.mayHaveRuns = mayHaveRuns() && std::ranges::all_of(problem_.axes, [](const Axis& axis) {
+                                    return !axis.isConvolved() || axis.output.count <= axis.grid;
+                                });
+        finishOutput(spec_, recording, settings_);
+    }
+
+    CheckedSpec& spec_;
+    Problem& problem_;
+    const Settings& settings_;
+    Broadcast broadcast_;
+};
+
+/// A filter may make a complex result of real data, and a complex output asks for that result. Half a
+/// spectrum would lose it.
+bool wantsWholeSpectrum(const Settings& settings) {
+    return !settings.onSpectrum.empty() &&
+           (settings.output.isPlanar || isComplex(settings.output.type.value_or(settings.type)));
+}
+
+/// Operations may still be written for real data: `onStore` builds the complex output from a real value, or
+/// an array has the shape of half a spectrum. Those are invalid in a complex plan, which tells them apart.
+void check(CheckedSpec& spec, const Settings& settings) {
+    const CheckedSpec blank = spec;
+    try {
+        const Checker checker(spec, settings, wantsWholeSpectrum(settings));
+    } catch (const std::exception&) {
+        if (!wantsWholeSpectrum(settings) || spec.job.problem.input.holdsComplex()) {
+            throw;
+        }
+        const std::exception_ptr ofComplexPlan = std::current_exception();
+        try {
+            spec = blank;
+            const Checker checker(spec, settings, false);
+        } catch (const std::exception&) {
+            std::rethrow_exception(ofComplexPlan);
+        }
+    }
+}
+
+} // namespace
+
+CheckedSpec::CheckedSpec(const ConvolutionSpec& spec) {
+    const Settings& settings = stateOf(spec);
+    checkShape("input", settings.input.shape);
+    checkShape("kernel", settings.kernel.shape);
+    check(*this, settings);
+
+    withAllLags = job.problem;
+    job.problem = fusion::withOwnLags(withAllLags);
+    checkSize(job.problem);
+}
+
+} // namespace gpuconv

@@ -1,0 +1,122 @@
+#include "spec/checked_matrix.hpp"
+
+#include <fmt/ranges.h>
+
+#include <algorithm>
+#include <map>
+#include <set>
+
+namespace gpuconv {
+namespace {
+
+using fusion::Axis;
+using fusion::Mix;
+
+constexpr std::int64_t mostChannels = 4096;
+
+void refuseWithoutMatrix(const Settings& settings) {
+    const bool hasChannels = settings.channelAxis && settings.hasOperations();
+    const std::initializer_list<std::pair<bool, std::string_view>> settingsOfMatrices{
+        {settings.channelAxis && !hasChannels, "channelAxis"},
+        {!settings.absent.empty(), "absent"},
+        {!settings.entryParities.empty(), "the parity of an entry"},
+        {settings.input.isSeparate && !hasChannels, "separateInputs"},
+        {settings.kernel.isSeparate, "separateEntries"},
+        {settings.output.isSeparate && !hasChannels, "separateOutputs"}};
+    for (const auto& [isSet, name] : settingsOfMatrices) {
+        if (isSet) {
+            fail(invalid, "{} is set, but the kernel is not a matrix; set matrix(form) too", name);
+        }
+    }
+}
+
+int numberOf(Settings::Entry entry, const Mix& mix, std::string_view setting) {
+    const auto [row, column] = entry;
+    if (row < 0 || row >= mix.rows || column < 0 || column >= mix.columns) {
+        fail(invalid, "{} names entry ({}, {}), but the matrix is {} by {}", setting, row, column, mix.rows,
+             mix.columns);
+    }
+    const auto [r, c] = std::minmax(row, column);
+    return mix.form == Matrix::Full ? row * mix.columns + column : r * (2 * mix.rows - 1 - r) / 2 + c;
+}
+
+/// For a triangle of the wrong size, whose entries are `back` axes from the end of its shape. Most such
+/// kernels are whole matrices. Their second axis is then taken for a convolved one, or their first for a
+/// batch.
+void refuseSquare(Shape shape, std::int64_t back, std::int64_t channels) {
+    const std::int64_t entries = std::ssize(shape) - back;
+    for (const std::int64_t rows : {entries, entries - 1}) {
+        if (rows >= 0 && rows + 2 < std::ssize(shape) && shape[rows] == shape[rows + 1] &&
+            (channels == 1 || channels == shape[rows])) {
+            const Shape given = shape;
+            const std::int64_t n = shape[rows];
+            shape.erase(shape.begin() + rows);
+            shape[rows] = n * (n + 1) / 2;
+            fail(invalid,
+                 "the kernel of shape {} looks like a whole {} by {} matrix, but a symmetric or Hermitian "
+                 "one is "
+                 "given as its upper triangle on one axis: the expected shape is {}; or use Matrix::Full",
+                 given, n, n, shape);
+        }
+    }
+}
+
+} // namespace
+
+Mix checkedMix(const Settings& settings, std::vector<Axis>& axes) {
+    if (!settings.matrix) {
+        refuseWithoutMatrix(settings);
+        return {};
+    }
+    const auto row = std::ranges::find(axes, fusion::Channel::Row, &Axis::channel);
+    const auto column = row + 1;
+    const bool isFull = settings.matrix == Matrix::Full;
+    column->extent = column->input.count;
+    row->extent = row->output.count = isFull ? row->kernel.count : column->extent;
+    if (std::max(row->extent, column->extent) > mostChannels) {
+        fail(ErrorCode::LimitExceeded, "the matrix is {} by {}; it may have at most {} rows and columns",
+             row->extent, column->extent, mostChannels);
+    }
+
+    Mix mix{*settings.matrix, static_cast<int>(row->extent), static_cast<int>(column->extent)};
+    if (row->kernel.count * column->kernel.count != mix.entries()) {
+        if (!isFull) {
+            refuseSquare(settings.kernel.shape, axes.end() - column, mix.columns);
+        }
+        Shape expected = settings.kernel.shape;
+        expected[std::ssize(expected) - (axes.end() - column)] = isFull ? mix.columns : mix.entries();
+        fail(invalid,
+             "the input has {} channels along axis {}, so the kernel needs {} {}: its shape is {}, but the "
+             "expected shape is {}",
+             mix.columns, row->label, isFull ? mix.columns : mix.entries(),
+             isFull ? "columns" : "entries in its triangle", settings.kernel.shape, expected);
+    }
+
+    std::set<int> absent;
+    for (const Settings::Entry& entry : settings.absent) {
+        absent.insert(numberOf(entry, mix, "absent"));
+    }
+    mix.absent.assign(absent.begin(), absent.end());
+    return mix;
+}
+
+void setParities(Axis& axis, const Mix& mix, const Settings& settings, const Broadcast& broadcast) {
+    const std::optional<Parity> ofAll = broadcast.valueOn(axis.label, settings.parity, "parity");
+    std::map<int, Parity> ofEntries;
+    for (const auto& [entry, number, parity] : settings.entryParities) {
+        if (broadcast.convolvedAxis(number, "parity") == axis.label) {
+            ofEntries[numberOf(entry, mix, "parity")] = parity;
+        }
+    }
+
+    axis.isSymmetric = ofAll || !ofEntries.empty();
+    for (int entry = 0; entry < mix.entries() && (ofAll || !ofEntries.empty()); ++entry) {
+        const std::optional<Parity> parity = ofEntries.contains(entry) ? ofEntries[entry] : ofAll;
+        axis.isSymmetric = axis.isSymmetric && (parity || std::ranges::binary_search(mix.absent, entry));
+        if (parity && checkedEnum(*parity, Parity::Odd, "parity") == Parity::Odd) {
+            axis.oddEntries.push_back(entry);
+        }
+    }
+}
+
+} // namespace gpuconv

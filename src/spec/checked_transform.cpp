@@ -1,0 +1,122 @@
+#include "operations/trigonometric.hpp"
+#include "spec/checked_arrays.hpp"
+#include "support/integers.hpp"
+
+#include <cmath>
+
+namespace gpuconv {
+namespace {
+
+using fusion::Axis;
+using fusion::Problem;
+using Stage = Recording::Stage;
+using FftSettings = StateOf<FftSpec>;
+
+/// Those of the transformed axes, unless they are all Fourier's.
+Bases checkedBases(const Problem& problem, const FftSettings& settings, const Broadcast& broadcast) {
+    Bases bases;
+    for (const Axis& axis : problem.axes) {
+        const Basis basis = broadcast.valueOn(axis.label, settings.basis, "basis").value_or(Basis::Fourier);
+        if (checkedEnum(basis, Basis::Sine4, "basis") != Basis::Fourier && axis.isConvolved()) {
+            bases[axis.label] = basis;
+        }
+    }
+    if (!bases.empty() && std::ssize(bases) != std::ranges::count_if(problem.axes, &Axis::isConvolved)) {
+        fail(invalid,
+             "axis {} has cosines or sines, so all transformed axes need them; take the Fourier transform in "
+             "a plan of its own",
+             bases.begin()->first);
+    }
+    if (!bases.empty() && (isComplex(settings.type) || settings.input.isPlanar || settings.output.isPlanar)) {
+        fail(invalid,
+             "cosines and sines take real samples, but these are complex; view their parts as an axis of 2");
+    }
+    return bases;
+}
+
+/// Sets the grid and the default scale, and gives the shape of the spectrum.
+Shape fixGrid(Problem& problem, const FftSettings& settings, const Broadcast& broadcast, const Bases& bases) {
+    Shape bins = settings.kernel.shape;
+    for (int a = 0; a < std::ssize(bins); ++a) {
+        Axis& axis = problem.axes[a];
+        const std::int64_t samples = bins[a];
+        const std::int64_t length =
+            broadcast.valueOn(a, settings.transformLength, "transformLength").value_or(samples);
+        if (length < samples || length > maxElements) {
+            fail(length < samples ? invalid : ErrorCode::LimitExceeded,
+                 "the transform length along axis {} is {}; it must be from its {} samples to {}", a, length,
+                 samples, maxElements);
+        }
+        (axis.isConvolved() ? axis.grid : axis.extent) = length;
+        bins[a] = a == problem.halvedAxis() && bases.empty() ? length / 2 + 1 : length;
+
+        const auto gain = static_cast<double>(bases.contains(a)    ? roundTripGain(bases.at(a), length)
+                                              : axis.isConvolved() ? length
+                                                                   : 1);
+        if (gain == 0) {
+            fail(invalid, "cosines of type I need at least 2 samples, but axis {} has 1", a);
+        }
+        problem.scale /= settings.isOrthonormal ? std::sqrt(gain) : settings.isInverse ? gain : 1;
+    }
+    return bins;
+}
+
+} // namespace
+
+/// The kernel's shape stands for that of the samples, so that all their axes are transformed by default.
+CheckedSpec::CheckedSpec(const FftSpec& spec) {
+    const FftSettings& settings = stateOf(spec);
+    const Shape& samples = settings.kernel.shape;
+    checkShape(settings.isInverse ? "output" : "input", samples);
+    const Broadcast broadcast(settings);
+
+    Problem& problem = job.problem;
+    problem = {.axes = broadcast.axes(),
+               .isReal = !isComplex(settings.type) &&
+                         !(settings.isInverse ? settings.output : settings.input).isPlanar,
+               .inPlace = settings.inPlace,
+               .kind = settings.isInverse ? Problem::Kind::Inverse : Problem::Kind::Forward};
+    const Bases bases = checkedBases(problem, settings, broadcast);
+    const Shape bins = fixGrid(problem, settings, broadcast, bases);
+
+    const auto place = [&](fusion::Array array, const std::string& name, Settings::Array given,
+                           bool isSpectrum) {
+        given.shape = isSpectrum ? bins : samples;
+        const Type binType = bases.empty() ? complexOf(settings.type) : realOf(settings.type);
+        return placeArray(problem, array, name, given, isSpectrum ? binType : settings.type, broadcast);
+    };
+    applied = place(fusion::inputArray, "input", settings.input, settings.isInverse);
+    output = place(fusion::outputArray, "output", settings.output, !settings.isInverse);
+    outputShape = shapeOf(problem, fusion::outputArray);
+    setArithmetic(problem, settings);
+    checkSize(problem);
+
+    Recording load(job, signature, shapeOf(problem, fusion::inputArray), problem.input.holdsComplex());
+    load.takePart(settings.input.cut);
+    setHarmonics(load, bases);
+    load.run(Stage::Load, settings.onLoad);
+    if (settings.isInverse) {
+        load.run(Stage::Spectrum, settings.onSpectrum);
+    }
+    if (problem.isReal && (!settings.isInverse || !bases.empty()) && stateOf(load.current).parts.im) {
+        fail(invalid, "the {} are {}, but {} complex; {}", settings.isInverse ? "bins" : "samples",
+             nameOf(settings.type), load.hasRun ? "onLoad makes them" : "the input type is",
+             bases.empty() ? "give the spec a complex type" : "cosines and sines take real ones");
+    }
+    finishInput(*this, load, settings);
+
+    Recording store(job, signature, outputShape, bases.empty() && (!settings.isInverse || !problem.isReal));
+    store.takePart(settings.output.cut);
+    setHarmonics(store, bases);
+    store.mayHaveRuns = bases.empty();
+    if (!settings.isInverse) {
+        store.run(Stage::Spectrum, settings.onSpectrum);
+    }
+    finishOutput(*this, store, settings);
+    finishCall(*this, settings);
+    if (!bases.empty()) {
+        splitIntoFourierParts(job, bases, settings.isOrthonormal, applied, output);
+    }
+}
+
+} // namespace gpuconv

@@ -1,0 +1,244 @@
+#include "spec/geometry.hpp"
+
+#include "support/integers.hpp"
+
+#include <fmt/ranges.h>
+
+#include <algorithm>
+#include <array>
+#include <ranges>
+
+namespace gpuconv {
+namespace {
+
+using fusion::Axis;
+using fusion::Line;
+
+/// One convolved axis.
+class Geometry {
+public:
+    Geometry(Axis& axis, const Settings& settings, const Broadcast& broadcast)
+        : axis_(axis), settings_(settings), broadcast_(broadcast),
+          mode_(checkedEnum(own(settings.mode, "mode").value_or(Mode::Full), Mode::Circular, "mode")),
+          order_(checkedEnum(own(settings.lags, "lags").value_or(Lags::Ascending), Lags::NonNegative,
+                             "kind of lags")),
+          samples_(axis.input.count),
+          taps_(order_ == Lags::NonNegative ? 2 * axis.kernel.count - 1 : axis.kernel.count) {
+        placeKernel();
+        placeOutput();
+        placeInput();
+        fixGrid();
+        fillGrid();
+    }
+
+    Boundary boundary() const {
+        return checkedEnum(own(settings_.boundary, "boundary").value_or(impliedBoundary()), Boundary::Mirror,
+                           "boundary");
+    }
+
+    /// Positive if the mode needs the input to be the larger operand, and negative if it needs the kernel to
+    /// be.
+    std::int64_t excess() const { return mode_ == Mode::Valid ? samples_ - taps_ : 0; }
+
+private:
+    template <class T>
+    std::optional<T> own(const Settings::PerAxis<T>& setting, std::string_view name) const {
+        return broadcast_.valueOn(axis_.label, setting, name);
+    }
+
+    std::int64_t checked(std::int64_t value, std::int64_t least, std::string_view what) const {
+        if (value < least || value > maxElements) {
+            fail(value > 0 || least < 0 ? ErrorCode::LimitExceeded : invalid,
+                 "the {} along axis {} is {}; it must be from {} to {}", what, axis_.label, value, least,
+                 maxElements);
+        }
+        return value;
+    }
+
+    /// The mode's s, for taps in ascending order.
+    std::int64_t presetOrigin() const {
+        const std::int64_t origin = mode_ == Mode::Same    ? (taps_ - 1) / 2
+                                    : mode_ == Mode::Valid ? std::min(samples_, taps_) - 1
+                                                           : 0;
+        return settings_.correlates && mode_ != Mode::Circular ? taps_ - 1 - origin : origin;
+    }
+
+    /// How far the outputs lag the samples that they take, or the reverse.
+    Interval oriented(Interval lags) const { return settings_.correlates ? -lags : lags; }
+    Interval reach() const { return axis_.output.stored() - oriented(axis_.kernel.support); }
+
+    void placeKernel() {
+        const std::optional<std::int64_t> origin = own(settings_.origin, "origin");
+        if (origin && order_ != Lags::Ascending) {
+            fail(invalid, "axis {} has an origin, but its lags are not ascending; they start at lag 0",
+                 axis_.label);
+        }
+        if (order_ == Lags::NonNegative && !axis_.isSymmetric) {
+            fail(invalid, "axis {} has only non-negative lags, so every entry needs a parity along it",
+                 axis_.label);
+        }
+
+        Line& line = axis_.kernel;
+        line.first = order_ == Lags::Ascending
+                         ? -checked(origin.value_or(presetOrigin()), -maxElements, "origin")
+                         : -(taps_ / 2);
+        line.rotation = order_ == Lags::Wrapped ? modulo(line.first, taps_) : 0;
+        line.oddSide = order_ == Lags::NonNegative ? -1 : 0;
+        line.flips = settings_.matrix == Matrix::Hermitian;
+        line.support = line.flips ? hull(line.stored(), -line.stored()) : line.stored();
+    }
+
+    void placeOutput() {
+        Settings::Window window{0, mode_ == Mode::Full    ? samples_ + taps_ - 1
+                                   : mode_ == Mode::Valid ? std::abs(excess()) + 1
+                                                          : samples_};
+        if (order_ != Lags::Ascending && (mode_ == Mode::Full || mode_ == Mode::Valid)) {
+            window.first = (presetOrigin() + axis_.kernel.first) * (settings_.correlates ? -1 : 1);
+        }
+        if (const std::optional<Settings::Window> given = own(settings_.window, "window")) {
+            window = {checked(given->first, -maxElements, "start of the window"),
+                      checked(given->count, 1, "length of the window")};
+        }
+        axis_.output = Line::plain(window.count, 0, window.first);
+    }
+
+    Boundary impliedBoundary() const { return mode_ == Mode::Circular ? Boundary::Wrap : Boundary::Zero; }
+
+    /// The boundary in its simplest form.
+    Boundary checkedBoundary() const {
+        const Boundary implied = impliedBoundary();
+        const Boundary boundary = this->boundary();
+        if ((mode_ == Mode::Circular || mode_ == Mode::Valid) && boundary != implied) {
+            constexpr std::array names{"zero", "constant", "wrap", "nearest", "reflect", "mirror"};
+            fail(invalid, "axis {} has the boundary {}, but {} mode takes only {}", axis_.label,
+                 names[static_cast<int>(boundary)], mode_ == Mode::Valid ? "valid" : "circular",
+                 names[static_cast<int>(implied)]);
+        }
+        if (boundary == Boundary::Constant && settings_.constant == 0.0) {
+            return Boundary::Zero;
+        }
+        return boundary == Boundary::Mirror && samples_ == 1 ? Boundary::Nearest : boundary;
+    }
+
+    void placeInput() {
+        const Boundary boundary = checkedBoundary();
+        const bool hasLength = own(settings_.transformLength, "transformLength").has_value();
+        Line& line = axis_.input;
+        if (mode_ == Mode::Circular || (boundary == Boundary::Wrap && !hasLength)) {
+            line.period = samples_;
+        } else if (boundary != Boundary::Zero && !line.stored().contains(reach())) {
+            line.boundary = boundary;
+            line.support = hasLength ? hull(line.stored(), reach()) : reach();
+        }
+    }
+
+    /// No sample on the grid may be congruent to another one that an output takes.
+    std::int64_t shortestGrid() const {
+        const Interval held = axis_.input.support;
+        const Interval taken = axis_.kernel.support.isEmpty() ? held : reach();
+        return std::max({held.size(), taken.high - held.low + 1, held.high - taken.low + 1});
+    }
+
+    void fixGrid() {
+        const std::optional<std::int64_t> length = own(settings_.transformLength, "transformLength");
+        axis_.grid = length                    ? checked(*length, 1, "transform length")
+                     : mode_ == Mode::Circular ? samples_
+                                               : 0;
+        if (!length) {
+            return;
+        }
+        if (settings_.method.value_or(Method::Fft) != Method::Fft) {
+            fail(invalid, "axis {} has a transform length, which only the method Fft takes", axis_.label);
+        }
+        if (mode_ == Mode::Circular && *length != samples_) {
+            fail(invalid,
+                 "the transform length along axis {} is {}, but that of a circular axis is its {} samples",
+                 axis_.label, *length, samples_);
+        }
+
+        if (mode_ != Mode::Circular &&
+            (*length < shortestGrid() || (axis_.isSymmetric && !settings_.preparesInput))) {
+            const Interval useful = oriented(axis_.output.stored() - axis_.input.support);
+            axis_.kernel.support =
+                intersection(axis_.kernel.support, axis_.kernel.flips ? hull(useful, -useful) : useful);
+        }
+        if (mode_ != Mode::Circular && *length < shortestGrid()) {
+            fail(invalid,
+                 "a transform length of {} along axis {} would alias the window; the shortest that does not "
+                 "is {}",
+                 *length, axis_.label, shortestGrid());
+        }
+        (settings_.preparesInput ? axis_.input : axis_.kernel).period = *length;
+    }
+
+    /// A filter that is given by its spectrum reaches all of a fixed grid, so the boundary fills that grid:
+    /// half on each side of the input, or as near to that as keeps every sample that the taps reach.
+    void fillGrid() {
+        const bool mayFilterAnywhere = !settings_.preparesInput || !settings_.onSpectrum.empty();
+        const Boundary boundary = checkedBoundary();
+        if (axis_.grid <= samples_ || boundary == Boundary::Zero || !mayFilterAnywhere) {
+            return;
+        }
+        Line& line = axis_.input;
+        const std::int64_t centred = -((axis_.grid - samples_) / 2);
+        const std::int64_t first = std::clamp(centred, line.support.high - axis_.grid + 1, line.support.low);
+        line.boundary = boundary;
+        line.support = {first, first + axis_.grid - 1};
+    }
+
+    Axis& axis_;
+    const Settings& settings_;
+    const Broadcast& broadcast_;
+    Mode mode_;
+    Lags order_;
+    std::int64_t samples_;
+    std::int64_t taps_;
+};
+
+/// The term of index t becomes that of -t.
+Line reversed(Line line) {
+    line.first = -line.stored().high;
+    line.support = -line.support;
+    line.rotation = modulo(-line.rotation, line.count);
+    line.stride = line.oddSide == 0 ? -line.stride : line.stride;
+    line.oddSide = -line.oddSide;
+    return line;
+}
+
+} // namespace
+
+void setGeometry(std::vector<Axis>& axes, const Settings& settings, const Broadcast& broadcast) {
+    Interval excesses;
+    bool usesConstant = false;
+    for (Axis& axis : axes | std::views::filter(&Axis::isConvolved)) {
+        const Geometry geometry(axis, settings, broadcast);
+        excesses = hull(excesses, {geometry.excess(), geometry.excess()});
+        usesConstant = usesConstant || geometry.boundary() == Boundary::Constant;
+    }
+    if (settings.constant != 0.0 && !usesConstant) {
+        fail(invalid,
+             "a constant of {} is set, but no axis has the constant boundary, so it would have no "
+             "effect; set that boundary too",
+             settings.constant.imag() == 0
+                 ? fmt::format("{}", settings.constant.real())
+                 : fmt::format("{}{:+}i", settings.constant.real(), settings.constant.imag()));
+    }
+    if (excesses.low < 0 && excesses.high > 0) {
+        fail(invalid,
+             "valid mode needs one operand to be the larger on every convolved axis, but the input has shape "
+             "{} and the kernel {}",
+             settings.input.shape, settings.kernel.shape);
+    }
+}
+
+void exchangeOperands(fusion::Problem& problem) {
+    std::swap(problem.input, problem.kernel);
+    for (Axis& axis : problem.axes) {
+        std::swap(axis.input, axis.kernel);
+        axis.input = axis.isConvolved() && problem.correlates ? reversed(axis.input) : axis.input;
+        axis.isSymmetric = false;
+    }
+    problem.input.isConjugated = std::exchange(problem.correlates, false);
+}
+
+} // namespace gpuconv

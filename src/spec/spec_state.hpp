@@ -1,0 +1,97 @@
+#pragma once
+
+#include "operations/shard.hpp"
+#include "support/access.hpp"
+#include "support/hidden.hpp"
+
+#include <gpuconv/convolution_spec.hpp>
+#include <gpuconv/fft.hpp>
+
+#include <optional>
+
+namespace gpuconv {
+
+/// What the caller set, as it was given.
+struct GPUCONV_HIDDEN ConvolutionSpec::State {
+    struct Array {
+        Shape shape;
+        std::optional<Type> type;
+        std::optional<Strides> strides;
+        bool isSeparate = false;
+        bool isPlanar = false;
+        std::optional<Cut> cut;
+    };
+
+    /// A setting for all convolved axes, and those for single ones. The last that names an axis holds.
+    template <class T>
+    struct PerAxis {
+        std::optional<T> all;
+        std::vector<std::pair<int, T>> single;
+    };
+
+    struct Window {
+        std::int64_t first = 0;
+        std::int64_t count = 0;
+    };
+
+    struct Entry {
+        int row = 0;
+        int column = 0;
+    };
+
+    struct EntryParity {
+        Entry entry;
+        int axis = 0;
+        Parity parity = Parity::Even;
+    };
+
+    Type type = Type::Float32;
+    Array input;
+    Array kernel;
+    Array output;
+
+    std::optional<std::vector<int>> axes;
+    PerAxis<Mode> mode;
+    PerAxis<Boundary> boundary;
+    PerAxis<Lags> lags;
+    PerAxis<std::int64_t> origin;
+    PerAxis<Window> window;
+    PerAxis<std::int64_t> transformLength;
+    PerAxis<Parity> parity;
+    std::complex<double> constant;
+    bool correlates = false;
+    std::optional<double> scale;
+    std::vector<int> summedAxes;
+
+    bool hasKernel = true;
+    std::vector<Operation<Sample>> onLoad;
+    std::vector<Operation<Bin>> onSpectrum;
+    std::vector<Operation<Sample>> onStore;
+    bool generatesInput = false;
+    bool discardsOutput = false;
+
+    bool hasOperations() const { return !onLoad.empty() || !onSpectrum.empty() || !onStore.empty(); }
+
+    std::optional<Matrix> matrix;
+    std::optional<int> channelAxis;
+    std::vector<Entry> absent;
+    std::vector<EntryParity> entryParities;
+
+    bool inPlace = false;
+    bool preparesInput = false;
+    std::optional<Method> method;
+    Effort effort = Effort::Estimate;
+    TuningOptions tuning;
+    std::optional<std::int64_t> workspaceLimit;
+    bool callerWorkspace = false;
+};
+
+using Settings = StateOf<ConvolutionSpec>;
+
+struct GPUCONV_HIDDEN FftSpec::State : Settings {
+    bool isInverse = false;
+    bool isOrthonormal = false;
+    PerAxis<Basis> basis;
+};
+
+} // namespace gpuconv
