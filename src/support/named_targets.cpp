@@ -20,7 +20,11 @@ constexpr DeviceLimits limitsOf(std::int64_t sharedKiB, std::int64_t threads, st
 /// A CUDA card also has 1 KiB for each work-group that no kernel can use.
 constexpr Target cudaCard(std::int64_t sharedKiB, std::int64_t memoryGiB, SpeedHints speed) {
     speed.sharedBytesPerUnit = (sharedKiB + 1) << 10;
-    return {Dialect::Cuda, limitsOf(sharedKiB, 1024, memoryGiB), 32, speed, true};
+    return {Dialect::Cuda,
+            limitsOf(sharedKiB, 1024, memoryGiB),
+            32,
+            speed,
+            {.relays = true, .cacheAdvice = true}};
 }
 
 Target cardOf(Dialect dialect, DeviceLimits limits, const SpeedHints& speed, bool float64) {

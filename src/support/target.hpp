@@ -27,25 +27,34 @@ struct SpeedHints {
         1; ///< The registers that its compiler takes for a pass, over those that NVIDIA's takes.
 };
 
+/// What kernels can do on some devices and not on others. The planner asks these, and never the dialect.
+struct TargetFeatures {
+    /// Work-groups can wait for each other: one that has started keeps running, and a fence shows its stores
+    /// to all the others.
+    bool relays = false;
+
+    /// A load or a store can tell the cache that its data will not be used again.
+    bool cacheAdvice = false;
+
+    /// A kernel can reach an array by its address. Some Vulkan devices have only descriptors.
+    bool addresses = true;
+};
+
 /// All that planning and printing need to know of a device.
 struct Target {
     Dialect dialect = Dialect::OpenCl;
     DeviceLimits limits;
     int subgroupSize = 0; ///< Consecutive threads that have a barrier of their own; 0 if there is none.
     SpeedHints speed;
-
-    /// Work-groups can wait for each other: one that has started keeps running, and a fence shows its stores
-    /// to all the others.
-    bool canRelay = false;
+    TargetFeatures features;
 
     /// Vulkan's storage range: the bytes of an array that a kernel reaches through a descriptor; or 0 if
     /// there is no such limit. A longer array needs an address, which is a 64-bit integer.
     std::int64_t descriptorBytes = 0;
-    bool hasAddresses = true;
 
     /// The most bytes that one array of a kernel may span.
     std::int64_t arrayBytes() const {
-        const bool needsDescriptor = descriptorBytes > 0 && !(hasAddresses && limits.int64);
+        const bool needsDescriptor = descriptorBytes > 0 && !(features.addresses && limits.int64);
         const std::int64_t bytes =
             needsDescriptor ? std::min(limits.allocationBytes, descriptorBytes) : limits.allocationBytes;
         return limits.int64 ? bytes : std::min<std::int64_t>(bytes, std::numeric_limits<std::int32_t>::max());

@@ -62,7 +62,7 @@ Schedule anySchedule(const fusion::Problem& problem, const Target& target) {
     }
 
     const auto isHalved = [](const fusion::PassChoice& pass) { return pass.tiling.isHalved; };
-    if (target.canRelay && target.limits.sharedBytes >= 16 && schedule.passes.size() > 1 &&
+    if (target.features.relays && target.limits.sharedBytes >= 16 && schedule.passes.size() > 1 &&
         std::ranges::none_of(schedule.passes, isHalved)) {
         schedule.relayLead = std::array{0, 1, 1, 1, 7, 100}[random() % 6];
     }
@@ -74,7 +74,7 @@ Schedule anySchedule(const fusion::Problem& problem, const Target& target) {
 Device withAnySchedule(const Device& device) {
     auto state = stateOf(device);
     state.chooser = anySchedule;
-    state.target.canRelay = canRelay(device) || std::getenv("GPUCONV_TEST_RELAYS") != nullptr;
+    state.target.features.relays = canRelay(device) || std::getenv("GPUCONV_TEST_RELAYS") != nullptr;
     return makeDevice(state);
 }
 
@@ -86,7 +86,7 @@ Device withRegistersOf(const Device& device, std::string_view target) {
 }
 
 bool canRelay(const Device& device) {
-    return stateOf(device).target.canRelay;
+    return stateOf(device).target.features.relays;
 }
 
 } // namespace gpuconv::test

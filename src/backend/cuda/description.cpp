@@ -53,11 +53,13 @@ SpeedHints speedOf(DeviceHandle device) {
 } // namespace
 
 Description describe(DeviceHandle device) {
-    const Target target{.dialect = Dialect::Cuda,
-                        .limits = limitsOf(device),
-                        .subgroupSize = attributeOf(device, DeviceAttribute::WarpSize),
-                        .speed = speedOf(device),
-                        .canRelay = attributeOf(device, DeviceAttribute::ComputeCapabilityMajor) >= 7};
+    const Target target{
+        .dialect = Dialect::Cuda,
+        .limits = limitsOf(device),
+        .subgroupSize = attributeOf(device, DeviceAttribute::WarpSize),
+        .speed = speedOf(device),
+        .features = {.relays = attributeOf(device, DeviceAttribute::ComputeCapabilityMajor) >= 7,
+                     .cacheAdvice = true}};
     return {nameOf(device), DeviceKind::Gpu, target};
 }
 

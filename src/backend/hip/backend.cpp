@@ -88,7 +88,7 @@ std::vector<Description> list() {
                            {.dialect = Dialect::Hip,
                             .limits = limitsOf(device),
                             .speed = speedOf(device),
-                            .canRelay = architectureOf(device).starts_with("compute_")}};
+                            .features = {.relays = architectureOf(device).starts_with("compute_")}}};
     }
     return devices;
 }

@@ -134,7 +134,10 @@ Description describe(cl_device_id device) {
     limits.registers = speed.registersPerThread;
     return {deviceText(device, CL_DEVICE_NAME),
             isCpu(device) ? DeviceKind::Cpu : DeviceKind::Gpu,
-            {.dialect = Dialect::OpenCl, .limits = limits, .speed = speed, .canRelay = isNvidia(device)}};
+            {.dialect = Dialect::OpenCl,
+             .limits = limits,
+             .speed = speed,
+             .features = {.relays = isNvidia(device)}}};
 }
 
 } // namespace gpuconv::backend::opencl

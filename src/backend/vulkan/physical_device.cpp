@@ -176,7 +176,7 @@ Description PhysicalDevice::describe(const Features& enabled) const {
                      .float64 = enabled.float64,
                      .int64 = enabled.int64};
     target.descriptorBytes = limits().maxStorageBufferRange - ir::ShaderInterface::widestAlignment;
-    target.hasAddresses = enabled.addresses;
+    target.features.addresses = enabled.addresses;
 
     // A unit holds at least one work-group of the largest kind.
     SpeedHints& speed = target.speed;

@@ -72,7 +72,7 @@ double leastCycles(const Problem& problem, const Grid& grid, int passes, const T
     const int trips = problem.isTransform() ? passes : 2 * passes - 1;
     const bool sharesPasses =
         !problem.isTransform() && !(relaysForward(problem, grid) && relaysInverse(problem, grid));
-    const int relayed = !target.canRelay || passes == 1 ? 0 : problem.isTransform() ? 2 : 3;
+    const int relayed = !target.features.relays || passes == 1 ? 0 : problem.isTransform() ? 2 : 3;
     return leastCycles(problem, target) *
            std::max((sharesPasses ? passes : trips) - relayed * (1 - cachedPart(target)), 1.0);
 }
@@ -89,7 +89,7 @@ bool PassSearch::mayTake(const Progress& progress, std::span<const Factor> facto
 }
 
 bool PassSearch::canRelay() const {
-    return target_.canRelay && tileCapacity(problem_.type, target_) > 0 &&
+    return target_.features.relays && tileCapacity(problem_.type, target_) > 0 &&
            (relaysForward(problem_, grid_) || relaysInverse(problem_, grid_));
 }
 

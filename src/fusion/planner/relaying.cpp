@@ -31,7 +31,7 @@ double workingSetOf(const RelayDemand& relay, double groups, std::int64_t lead, 
     const double waiting = std::min(1 / relay.lots + static_cast<double>(lead) / groups, 1.0);
     const Demand& first = relay.passes.front();
     const double source = first.groups * first.sourceBytes;
-    const double perStreamed = target.dialect == Dialect::Cuda ? perByteWithAdvice : perByteWithoutAdvice;
+    const double perStreamed = target.features.cacheAdvice ? perByteWithAdvice : perByteWithoutAdvice;
     double bytes = relay.sharesSource ? source : 0;
     for (const Demand& pass : relay.passes) {
         const double spectrum = pass.groups * pass.spectrumBytes;
