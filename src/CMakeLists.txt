@@ -31,11 +31,12 @@ add_library(gpuconv
     distributed/team.cpp
     distributed/transposes.cpp
     distributed/transposition.cpp
-    execution/compiled_plan.cpp
-    execution/compiled_taps.cpp
+    execution/compiled_job.cpp
+    execution/device_plan.cpp
     execution/output_watch.cpp
     execution/piece_array.cpp
     execution/planning.cpp
+    execution/prepared_filter.cpp
     execution/spectrum_transfer.cpp
     execution/staging.cpp
     execution/streaming.cpp
@@ -68,11 +69,12 @@ add_library(gpuconv
     fusion/plan/grid.cpp
     fusion/plan/occupancy.cpp
     fusion/plan/pass.cpp
+    fusion/plan/pass_sequence.cpp
     fusion/plan/plan.cpp
     fusion/plan/relay.cpp
     fusion/plan/route.cpp
     fusion/plan/storage.cpp
-    fusion/plan/taps_plan.cpp
+    fusion/plan/taps_passes.cpp
     fusion/plan/tiling.cpp
     fusion/planner/candidates.cpp
     fusion/planner/cuts.cpp
@@ -111,8 +113,8 @@ add_library(gpuconv
     operations/signature.cpp
     operations/trigonometric.cpp
     operations/trigonometric_line.cpp
+    runtime/compiled_program.cpp
     runtime/disk_cache.cpp
-    runtime/executable.cpp
     runtime/handles.cpp
     runtime/kernel_cache.cpp
     runtime/stream_order.cpp

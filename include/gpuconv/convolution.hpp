@@ -13,6 +13,10 @@
 
 namespace gpuconv {
 
+namespace detail {
+class DevicePlan;
+} // namespace detail
+
 /// A convolution planned and compiled for one device: `conv.setKernel(k).apply(in, out)`.
 ///
 /// A call that throws for its arguments has launched nothing. A plan may be destroyed while work that it
@@ -77,13 +81,11 @@ public:
     Convolution setKernel(const PreparedKernel& kernel) && { return std::move(setKernel(kernel)); }
 
 private:
-    struct State;
+    explicit Convolution(std::unique_ptr<detail::DevicePlan> state);
 
-    explicit Convolution(std::unique_ptr<State> state);
+    detail::DevicePlan& state() const;
 
-    State& state() const;
-
-    std::unique_ptr<State> state_;
+    std::unique_ptr<detail::DevicePlan> state_;
 };
 
 } // namespace gpuconv

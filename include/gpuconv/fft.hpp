@@ -12,6 +12,10 @@
 
 namespace gpuconv {
 
+namespace detail {
+class DevicePlan;
+} // namespace detail
+
 /// What a transform takes its samples apart into: exponentials; or the cosines or the sines of types I to IV,
 /// as `scipy.fft.dct` and `dst` define them.
 enum class Basis { Fourier, Cosine1, Cosine2, Cosine3, Cosine4, Sine1, Sine2, Sine3, Sine4 };
@@ -132,11 +136,9 @@ public:
     PlanInfo info() const;
 
 private:
-    struct State;
+    detail::DevicePlan& state() const;
 
-    State& state() const;
-
-    std::unique_ptr<State> state_;
+    std::unique_ptr<detail::DevicePlan> state_;
 };
 
 /// Plans for a kind of device that need not be present.

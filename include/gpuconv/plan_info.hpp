@@ -10,6 +10,10 @@
 
 namespace gpuconv {
 
+namespace detail {
+struct JobPlan;
+} // namespace detail
+
 /// What a plan does. The wording of its texts is for people, and may change.
 class GPUCONV_API PlanInfo {
 public:
@@ -50,11 +54,10 @@ public:
 
 private:
     friend struct detail::Access;
-    struct State;
 
-    explicit PlanInfo(std::shared_ptr<const State> state);
+    explicit PlanInfo(std::shared_ptr<const detail::JobPlan> state);
 
-    std::shared_ptr<const State> state_;
+    std::shared_ptr<const detail::JobPlan> state_;
 };
 
 /// The names that `planFor` takes, such as "sm_90" and "opencl".

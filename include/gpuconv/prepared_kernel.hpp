@@ -12,6 +12,10 @@
 
 namespace gpuconv {
 
+namespace detail {
+struct PreparedFilter;
+} // namespace detail
+
 /// How a spectrum is passed.
 class SpectrumOptions {
 public:
@@ -84,11 +88,10 @@ public:
 
 private:
     friend struct detail::Access;
-    struct State;
 
-    explicit PreparedKernel(std::shared_ptr<State> state);
+    explicit PreparedKernel(std::shared_ptr<detail::PreparedFilter> state);
 
-    std::shared_ptr<State> state_;
+    std::shared_ptr<detail::PreparedFilter> state_;
 };
 
 } // namespace gpuconv

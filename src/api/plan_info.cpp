@@ -8,20 +8,18 @@
 #include "support/lowered_limits.hpp"
 #include "support/named_targets.hpp"
 
-#include <fmt/format.h>
-
 namespace gpuconv {
 namespace {
 
 PlanInfo planOn(std::string_view target, const CheckedSpec& spec) {
     Target named = namedTarget(target);
     named.limits = loweredByEnvironment(named.limits);
-    return planWithinMemory(spec, named);
+    return detail::Access::make<PlanInfo>(std::make_shared<JobPlan>(planWithinMemory(spec, named)));
 }
 
 } // namespace
 
-PlanInfo::PlanInfo(std::shared_ptr<const State> state) : state_(std::move(state)) {}
+PlanInfo::PlanInfo(std::shared_ptr<const JobPlan> state) : state_(std::move(state)) {}
 
 Method PlanInfo::method() const {
     return state_->pipeline.main().schedule.method;
@@ -40,7 +38,7 @@ std::int64_t PlanInfo::pieces() const {
 }
 
 std::int64_t PlanInfo::workspaceBytes() const {
-    return state_->pipeline.workspaceBytes;
+    return state_->pipeline.workspace.bytes;
 }
 
 std::int64_t PlanInfo::kernelBytes() const {
@@ -60,19 +58,14 @@ bool PlanInfo::isTuned() const {
 }
 
 std::string PlanInfo::describe() const {
-    const std::string pieces =
-        fmt::format("pieces: {}, streamed from host memory; what follows is for one\n", state_->pieces);
-    const std::string& warning = state_->provenance.warning;
-    return fmt::format("{}{}{}{}", warning.empty() ? "" : fmt::format("tuning file not used: {}\n", warning),
-                       isTuned() ? "tuned: by measurement\n" : "", state_->piece ? pieces : "",
-                       fusion::describe(state_->pipeline, state_->problem));
+    return state_->describe();
 }
 
 std::string PlanInfo::source() const {
-    const fusion::Program program = fusion::lower(state_->pipeline.passes(), "apply");
+    const fusion::Program program = fusion::lower(state_->pipeline.sequence(), "apply");
     std::string text;
     for (const fusion::Launch& launch : program.launches) {
-        text += (text.empty() ? "" : "\n") + ir::print(*launch.kernel, state_->target.dialect);
+        text += (text.empty() ? "" : "\n") + ir::print(*launch.kernel, state_->pipeline.target.dialect);
     }
     return text;
 }

@@ -86,7 +86,7 @@ fusion::Job lastJob(const Share& share, Problem problem) {
     problem.inPlace = share.problem().inPlace;
     return {.problem = std::move(problem),
             .reductions = share.spec.job.reductions,
-            .staged = share.spec.job.staged};
+            .temporaries = share.spec.job.temporaries};
 }
 
 /// There is one label more than the spec has, for an axis that is folded.

@@ -2,8 +2,7 @@
 
 #include "distributed/blueprint.hpp"
 #include "support/fail.hpp"
-
-#include <numeric>
+#include "support/footprint.hpp"
 
 namespace gpuconv::distributed {
 
@@ -19,42 +18,43 @@ Performer::Performer(const Device& device, Network& network, const Share& share,
 void Performer::compile(const Settings& settings) {
     Scheduler scheduler(device_, settings.effort, settings.tuning);
     for (std::size_t j = 0; j < plan_.jobs.size(); ++j) {
-        const Planner planner = [&](const Target& target) {
-            return makePlan(plan_.jobs[j], target, nullptr, &scheduler);
-        };
-        if (std::ranges::count(plan_.spectra, j) == 0) {
-            jobs_.push_back(compileAccepted(device_, planner));
-            continue;
-        }
-        auto [plan, prepare] = compileAccepted<CompiledWithTaps>(device_, planner);
-        jobs_.push_back(std::move(plan));
-        taps_.emplace(j, std::move(prepare));
+        jobs_.push_back(compileJob(device_, [&](const Target& target) {
+            JobPlan plan = makePlan(plan_.jobs[j], target, nullptr, &scheduler);
+            if (std::ranges::count(plan_.spectra, j) == 0) {
+                plan.prepare.reset(); // It multiplies by the spectrum of another job.
+            }
+            return plan;
+        }));
     }
 }
 
 void Performer::allocate(const CheckedSpec& spec) {
+    Footprint used;
     std::int64_t workspaceBytes = 0;
-    for (std::size_t j = 0; j < jobs_.size(); ++j) {
-        const PlanInfo& info = jobs_[j].info();
+    for (const CompiledJob& job : jobs_) {
         workspaceBytes = std::max(
-            {workspaceBytes, info.workspaceBytes(), taps_.contains(j) ? tapsPlanOf(info).workspaceBytes : 0});
-        deviceBytes_ += stateOf(info).pipeline.chirpMemory.bytes;
+            {workspaceBytes, job.apply.workspaceBytes(), job.prepare ? job.prepare->workspaceBytes() : 0});
+        used.add(job.plan->pipeline.chirpBytes);
     }
     std::vector<std::int64_t> sizes(plan_.roomBytes.begin(), plan_.roomBytes.end());
     for (const std::size_t job : plan_.spectra) {
-        sizes.push_back(jobs_[job].info().kernelBytes());
+        sizes.push_back(jobs_[job].plan->pipeline.kernelBytes());
     }
-    deviceBytes_ += std::reduce(sizes.begin(), sizes.end(), workspaceBytes);
+    used.add(workspaceBytes);
+    for (const std::int64_t bytes : sizes) {
+        used.add(bytes);
+    }
+    deviceBytes_ = used.total;
 
-    const std::int64_t arrays = spec.applied.parts * spec.applied.spanBytes() +
-                                (spec.job.problem.inPlace ? 0 : spec.output.parts * spec.output.spanBytes());
-    const std::int64_t largest = std::max(std::ranges::max(sizes), workspaceBytes);
+    // The caller has allocated its arrays already, so only their total counts.
+    used.total += spec.applied.parts * spec.applied.spanBytes() +
+                  (spec.job.problem.inPlace ? 0 : spec.output.parts * spec.output.spanBytes());
     if (const DeviceLimits& limits = device_.info().limits;
-        deviceBytes_ + arrays > limits.memoryBytes || largest > limits.allocationBytes) {
+        !used.fitsIn(limits.memoryBytes, limits.allocationBytes)) {
         fail(ErrorCode::LimitExceeded,
              "its share of the plan needs {} bytes, {} of them in one buffer; the device has {}, and at most "
              "{} in one buffer. Use more ranks",
-             deviceBytes_ + arrays, largest, limits.memoryBytes, limits.allocationBytes);
+             used.total, used.largest, limits.memoryBytes, limits.allocationBytes);
     }
 
     const auto bound = [&](std::int64_t bytes) {
@@ -65,8 +65,8 @@ void Performer::allocate(const CheckedSpec& spec) {
     std::transform(sizes.begin() + roomCount, sizes.end(), std::back_inserter(spectra_), bound);
 
     // A workspace of its own saves a relay the launch that clears its counters.
-    if (jobs_.size() == 1 && jobs_.front().info().workspaceBytes() == workspaceBytes) {
-        jobs_.front().allocateWorkspace();
+    if (jobs_.size() == 1 && jobs_.front().apply.workspaceBytes() == workspaceBytes) {
+        jobs_.front().apply.allocateWorkspace();
     } else if (workspaceBytes > 0) {
         workspace_ = gpuconv::allocate(device_, workspaceBytes);
     }
@@ -85,12 +85,12 @@ void Performer::uploadTwiddles(Type type) {
 std::string Performer::describeJobs() const {
     std::string text;
     for (std::size_t j = 0; j < jobs_.size(); ++j) {
-        text += fmt::format("\nlocal plan {}\n{}", j + 1, jobs_[j].info().describe());
+        text += fmt::format("\nlocal plan {}\n{}", j + 1, jobs_[j].plan->describe());
     }
     return text;
 }
 
-void Performer::enqueue(const Compute& compute, backend::Queue& queue, Operands operands) const {
+void Performer::enqueue(const Compute& compute, backend::Queue& queue, runtime::Operands operands) const {
     const auto only = [&](Room room) { return std::span(rooms_).subspan(static_cast<std::size_t>(room), 1); };
     std::array<backend::Binding, 2> entry;
     if (compute.taps) {
@@ -107,20 +107,27 @@ void Performer::enqueue(const Compute& compute, backend::Queue& queue, Operands 
     std::array<backend::Binding, mostViews + roomsAsArrays> arrays;
     std::copy_n(rooms_.begin(), roomsAsArrays, std::ranges::copy(operands.arrays, arrays.begin()).out);
     operands.arrays = arrays;
-    jobs_[compute.job].apply(queue, operands);
+    jobs_[compute.job].apply.run(queue, operands);
 }
 
-void Performer::enqueue(const Prepare& prepare, backend::Queue& queue, const Operands& call) {
-    const std::size_t job = plan_.spectra[prepare.spectrum];
+void Performer::enqueue(const Prepare& prepare, backend::Queue& queue, const runtime::Operands& call) {
+    CompiledJob& job = jobs_[plan_.spectra[prepare.spectrum]];
     const std::span<const backend::Binding> taps =
         prepare.taps
             ? std::span<const backend::Binding>(rooms_).subspan(static_cast<std::size_t>(*prepare.taps), 1)
             : call.inputs;
-    taps_.at(job).run(queue, taps, spectra_[prepare.spectrum],
-                      workspace_ ? workspace_ : jobs_[job].workspace());
+    const runtime::Operands operands{
+        .inputs = taps, .spectrum = spectra_[prepare.spectrum], .workspace = workspace_};
+    runtime::CompiledProgram& program = job.prepare.value(); // NOLINT(bugprone-unchecked-optional-access)
+    if (workspace_) {
+        program.run(queue, operands);
+    } else {
+        program.runBorrowing(&job.apply, queue, operands);
+    }
 }
 
-void Performer::perform(const Script& script, backend::Queue& queue, const Operands& call, Team& team) {
+void Performer::perform(const Script& script, backend::Queue& queue, const runtime::Operands& call,
+                        Team& team) {
     for (const auto& action : script) {
         if (const auto* exchange = std::get_if<Exchange>(&action)) {
             courier_->deliver(*exchange, rooms_, team);

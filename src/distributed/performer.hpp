@@ -2,7 +2,7 @@
 
 #include "distributed/courier.hpp"
 #include "distributed/share.hpp"
-#include "execution/compiled_taps.hpp"
+#include "execution/compiled_job.hpp"
 
 namespace gpuconv::distributed {
 
@@ -19,21 +19,20 @@ public:
     std::string describeJobs() const;
 
     /// For the script of `setKernel`, the call's inputs are the taps.
-    void perform(const Script& script, backend::Queue& queue, const Operands& call, Team& team);
+    void perform(const Script& script, backend::Queue& queue, const runtime::Operands& call, Team& team);
 
 private:
     void compile(const Settings& settings);
     void allocate(const CheckedSpec& spec);
     void uploadTwiddles(Type type);
-    void enqueue(const Compute& compute, backend::Queue& queue, Operands operands) const;
-    void enqueue(const Prepare& prepare, backend::Queue& queue, const Operands& call);
+    void enqueue(const Compute& compute, backend::Queue& queue, runtime::Operands operands) const;
+    void enqueue(const Prepare& prepare, backend::Queue& queue, const runtime::Operands& call);
 
     Device device_;
     Blueprint plan_;
     int planes_; ///< The views of one entry of the taps.
 
-    std::vector<CompiledPlan> jobs_;
-    std::map<std::size_t, CompiledTaps> taps_; ///< By job.
+    std::vector<CompiledJob> jobs_;
     std::vector<View> memory_;
     std::vector<backend::Binding> spectra_;
     Rooms rooms_;

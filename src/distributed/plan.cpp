@@ -37,8 +37,7 @@ std::set<int> arraysIn(const Blueprint& plan) {
         stages.push_back(job.problem);
         for (const fusion::Problem& stage : stages) {
             for (const fusion::Function* function : stage.functions()) {
-                function->forEachNode([&](const fusion::Node& node) { note(node.memory); });
-                std::ranges::for_each(function->writes, note, &fusion::Write::memory);
+                function->forEachMemory(note);
             }
         }
     }
@@ -163,7 +162,7 @@ void Plan::apply(std::span<const ConstView> inputs, std::span<const ConstView> o
         queue = &queueFor(stateOf(options).stream, self.device);
         call = std::make_unique<CheckedCall>(self.spec, self.device, 0, unlessEmpty(inputs, self.info.input),
                                              unlessEmpty(outputs, self.info.output), options);
-        staged = std::make_unique<StagedCall>(*call, self.spec.job.problem, self.device, *queue);
+        staged = std::make_unique<StagedCall>(*call, *queue);
     });
 
     const auto turn = self.order->write(*queue);

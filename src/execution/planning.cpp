@@ -1,8 +1,10 @@
 #include "execution/planning.hpp"
 
-#include "fusion/plan/taps_plan.hpp"
+#include "fusion/plan/taps_passes.hpp"
+#include "fusion/planner/describe.hpp"
 #include "fusion/problem/pieces.hpp"
 #include "support/fail.hpp"
+#include "support/footprint.hpp"
 
 #include <algorithm>
 
@@ -14,27 +16,15 @@ using fusion::Problem;
 /// Larger pieces are no faster, and each is copied once more on the host.
 constexpr std::int64_t amplePieceBytes = 256 << 20;
 
-/// Buffers that are on the device together.
-struct Footprint {
-    std::int64_t total = 0;
-    std::int64_t largest = 0;
-
-    Footprint with(std::int64_t bytes) const { return {total + bytes, std::max(largest, bytes)}; }
-    Footprint with(const PlanInfo& info) const {
-        return with(info.kernelBytes()).with(info.workspaceBytes());
-    }
-
-    /// The driver needs some of the memory itself.
-    bool fits(const DeviceLimits& limits, std::int64_t arrayBytes) const {
-        const std::int64_t reserved = std::min<std::int64_t>(limits.memoryBytes / 16, 1 << 30);
-        return total <= limits.memoryBytes - reserved && largest <= arrayBytes;
-    }
-};
+/// The driver needs some of the memory itself.
+std::int64_t usableBytes(const DeviceLimits& limits) {
+    return limits.memoryBytes - std::min<std::int64_t>(limits.memoryBytes / 16, 1 << 30);
+}
 
 Footprint arraysOf(const Problem& piece) {
     Footprint arrays;
     for (const fusion::Array array : {fusion::inputArray, fusion::kernelArray, fusion::outputArray}) {
-        arrays = arrays.with(elementsOf(piece, array) * sizeOf((piece.*array.operand).type));
+        arrays.add(elementsOf(piece, array) * sizeOf((piece.*array.operand).type));
     }
     return arrays;
 }
@@ -44,21 +34,24 @@ Footprint footprintOf(const ArrayLayout& layout) {
 }
 
 /// The plan, if it fits beside some arrays. A problem far too large is not even planned.
-std::optional<PlanInfo> planBeside(Footprint& used, const fusion::Job& job, const Target& target,
-                                   Scheduler* scheduler) {
+std::optional<JobPlan> planBeside(Footprint& used, const fusion::Job& job, const Target& target,
+                                  Scheduler* scheduler) {
     // A job that cannot go in pieces is planned anyway. If its kernels then need a feature, that is named.
     const std::int64_t arrayBytes =
         fusion::canCut(job.problem) ? target.arrayBytes() : target.limits.allocationBytes;
-    if (!used.fits(target.limits, arrayBytes)) {
+    if (!used.fitsIn(usableBytes(target.limits), arrayBytes)) {
         return std::nullopt;
     }
-    PlanInfo info = makePlan(job, target, nullptr, scheduler);
-    used = used.with(info).with(stateOf(info).pipeline.chirpMemory.bytes);
-    if (info.kernelBytes() > 0) {
-        const fusion::TapsPlan& taps = tapsPlanOf(info);
-        used = used.with(taps.workspaceBytes > info.workspaceBytes() ? taps.workspaceBytes : 0);
+    JobPlan plan = makePlan(job, target, nullptr, scheduler);
+    const fusion::Pipeline& pipeline = plan.pipeline;
+    used.add(pipeline.kernelBytes());
+    used.add(pipeline.workspace.bytes);
+    used.add(pipeline.chirpBytes);
+    if (plan.prepare && plan.prepare->workspace.bytes > pipeline.workspace.bytes) {
+        used.add(plan.prepare->workspace.bytes);
     }
-    return used.fits(target.limits, arrayBytes) ? std::optional(std::move(info)) : std::nullopt;
+    return used.fitsIn(usableBytes(target.limits), arrayBytes) ? std::optional(std::move(plan))
+                                                               : std::nullopt;
 }
 
 bool usesDouble(const fusion::Job& job) {
@@ -73,18 +66,17 @@ bool usesDouble(const fusion::Job& job) {
     return found;
 }
 
-PlanInfo planInPieces(const fusion::Job& job, const Target& target, Scheduler* scheduler) {
-    const Problem whole = simplified(job.problem);
+JobPlan planInPieces(const fusion::Job& job, const Target& target, Scheduler* scheduler) {
+    const Problem whole = fusion::CanonicalProblem(job.problem);
     for (Problem piece = fusion::densePiece(whole);;) {
         Footprint used = arraysOf(piece);
         const std::optional<fusion::Cut> cut = fusion::cutInHalf(piece);
         if (!cut || !cut->isCheap || used.total <= amplePieceBytes) {
-            if (const std::optional<PlanInfo> info = planBeside(
+            if (std::optional<JobPlan> plan = planBeside(
                     used, {.problem = piece, .workspaceLimit = job.workspaceLimit}, target, scheduler)) {
-                StateOf<PlanInfo> state = stateOf(*info);
-                state.pieces = fusion::countPieces(whole, piece);
-                state.piece = std::move(piece);
-                return detail::Access::make<PlanInfo>(std::make_shared<StateOf<PlanInfo>>(std::move(state)));
+                plan->pieces = fusion::countPieces(whole, piece);
+                plan->piece = std::move(piece);
+                return std::move(*plan);
             }
         }
         if (!cut) {
@@ -100,34 +92,45 @@ PlanInfo planInPieces(const fusion::Job& job, const Target& target, Scheduler* s
 
 } // namespace
 
-const fusion::TapsPlan& tapsPlanOf(const PlanInfo& info) {
-    return stateOf(info).taps.value(); // NOLINT(bugprone-unchecked-optional-access)
+std::string JobPlan::describe() const {
+    std::string text;
+    if (!provenance.warning.empty()) {
+        text += fmt::format("tuning file not used: {}\n", provenance.warning);
+    }
+    if (provenance.isTuned) {
+        text += "tuned: by measurement\n";
+    }
+    if (piece) {
+        text += fmt::format("pieces: {}, streamed from host memory; what follows is for one\n", pieces);
+    }
+    return text + fusion::describe(pipeline, problem);
 }
 
-PlanInfo makePlan(const fusion::Job& job, const Target& target, const fusion::Plan* owner,
-                  Scheduler* scheduler) {
+JobPlan makePlan(const fusion::Job& job, const Target& target, const fusion::Plan* owner,
+                 Scheduler* scheduler) {
     if (usesDouble(job) && !target.limits.float64) {
         fail(ErrorCode::Unsupported, "the plan needs double arithmetic (fp64), which the device lacks; use "
                                      "float types, or integers of "
                                      "at most 16 bits");
     }
-    const fusion::Chooser choose = [&](const Problem& problem, const Target& within) {
+    const fusion::Chooser choose = [&](const fusion::CanonicalProblem& problem, const Target& within) {
         return scheduler != nullptr ? scheduler->choose(problem, within)
                                     : fusion::chooseSchedule(problem, within);
     };
-    const auto state = std::make_shared<StateOf<PlanInfo>>(
-        StateOf<PlanInfo>{{job, target, choose, owner}, target, job.problem});
+    JobPlan plan{{job, target, choose, owner}, job.problem};
     if (scheduler != nullptr) {
-        state->provenance = scheduler->takeProvenance();
+        plan.provenance = scheduler->takeProvenance();
     }
-    if (owner == nullptr && state->pipeline.kernelBytes() > 0) {
-        state->taps.emplace(job.problem, state->pipeline.main(), fusion::TapsPlan::Direction::Prepare,
-                            target);
+    if (owner == nullptr && plan.pipeline.kernelBytes() > 0) {
+        fusion::Temporaries temporaries;
+        std::vector<fusion::Pass> passes = tapsPasses(job.problem, plan.pipeline.main(),
+                                                      fusion::TapsDirection::Prepare, target, temporaries);
+        plan.prepare = sequenceOf(std::move(passes), temporaries);
     }
-    return detail::Access::make<PlanInfo>(state);
+    return plan;
 }
 
-PlanInfo planWithinMemory(const CheckedSpec& spec, const Target& target, Scheduler* scheduler) {
+JobPlan planWithinMemory(const CheckedSpec& spec, const Target& target, Scheduler* scheduler) {
     // The taps need not stay on the device once they are transformed.
     const Footprint input = footprintOf(spec.applied);
     const Footprint output = spec.job.problem.inPlace ? Footprint() : footprintOf(spec.output);
@@ -135,8 +138,8 @@ PlanInfo planWithinMemory(const CheckedSpec& spec, const Target& target, Schedul
     Footprint used{std::max(input.total + output.total, taps.total),
                    std::max({input.largest, output.largest, taps.largest})};
 
-    if (const std::optional<PlanInfo> whole = planBeside(used, spec.job, target, scheduler)) {
-        return *whole;
+    if (std::optional<JobPlan> whole = planBeside(used, spec.job, target, scheduler)) {
+        return std::move(*whole);
     }
     if (!fusion::canCut(spec.job.problem)) {
         fail(ErrorCode::LimitExceeded,

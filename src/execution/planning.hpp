@@ -1,42 +1,39 @@
 #pragma once
 
-#include "fusion/plan/taps_plan.hpp"
 #include "fusion/planner/pipeline.hpp"
-#include "runtime/handles.hpp"
 #include "spec/checked_spec.hpp"
-#include "support/hidden.hpp"
 #include "tuning/scheduler.hpp"
+
+#include <gpuconv/plan_info.hpp>
 
 namespace gpuconv {
 
-struct GPUCONV_HIDDEN PlanInfo::State {
+/// All that planning decides about a job, with nothing compiled yet. A `PlanInfo` is a view of it.
+struct detail::JobPlan {
     fusion::Pipeline pipeline;
-    Target target;
-    fusion::Problem problem; ///< Before it was simplified.
+    fusion::Problem problem; ///< The job's, with the axes of its spec.
     Provenance provenance;
 
-    /// The passes that prepare the kernel, if the plan chose its layout.
-    std::optional<fusion::TapsPlan> taps;
+    /// The passes that turn the kernel's taps into its stored spectrum. A plan has none if it has no kernel,
+    /// or takes one that was prepared for another plan.
+    std::optional<fusion::PassSequence> prepare;
 
     /// Set if the arrays do not fit on the device. The pipeline is then that of this piece.
     std::optional<fusion::Problem> piece;
     std::int64_t pieces = 1;
+
+    std::string describe() const;
 };
 
-inline const fusion::Plan& planOf(const PlanInfo& info) {
-    return stateOf(info).pipeline.main();
-}
-
-/// The passes that prepare the kernel of a plan that chose its layout.
-const fusion::TapsPlan& tapsPlanOf(const PlanInfo& info);
+using detail::JobPlan;
 
 /// Plans a job whole, or refuses one that needs a feature that the target lacks. With an `owner`, the problem
-/// has been fitted to the kernel of that plan. With no scheduler, it estimates.
-PlanInfo makePlan(const fusion::Job& job, const Target& target, const fusion::Plan* owner = nullptr,
-                  Scheduler* scheduler = nullptr);
+/// has been fitted to the kernel of that plan. With no scheduler, the cost model chooses.
+JobPlan makePlan(const fusion::Job& job, const Target& target, const fusion::Plan* owner = nullptr,
+                 Scheduler* scheduler = nullptr);
 
-/// The same, but in pieces if the arrays do not fit in the target's memory. Throws `LimitExceeded` if no
-/// piece does.
-PlanInfo planWithinMemory(const CheckedSpec& spec, const Target& target, Scheduler* scheduler = nullptr);
+/// Plans a spec's job whole, or in pieces if its arrays do not fit in the target's memory. Throws
+/// `LimitExceeded` if no piece does.
+JobPlan planWithinMemory(const CheckedSpec& spec, const Target& target, Scheduler* scheduler = nullptr);
 
 } // namespace gpuconv

@@ -1,53 +1,41 @@
 #include "execution/spectrum_transfer.hpp"
 
+#include "fusion/codegen/lowering.hpp"
 #include "fusion/codegen/reordering.hpp"
+#include "fusion/plan/taps_passes.hpp"
 
 namespace gpuconv {
 
-using fusion::TapsPlan;
-
-SpectrumTransfer::SpectrumTransfer(const Device& device, const fusion::Problem& problem,
-                                   const PlanInfo& owner, const fusion::NaturalSpectrum& spectrum,
-                                   Direction direction)
-    : direction_(direction) {
-    const bool imports = direction == Direction::Import;
-    if (const Target& target = stateOf(owner).target; isOnFixedGrid(problem, planOf(owner))) {
+runtime::CompiledProgram compileTransfer(const Device& device, const JobPlan& owner,
+                                         const fusion::NaturalSpectrum& spectrum,
+                                         SpectrumDirection direction) {
+    const bool imports = direction == SpectrumDirection::Import;
+    const fusion::Plan& stored = owner.pipeline.main();
+    if (isOnFixedGrid(owner.problem, stored)) {
         const auto reordering = imports ? fusion::importBins : fusion::exportBins;
-        reordering_.emplace(stateOf(device).open, reordering(problem, planOf(owner), spectrum, target),
-                            target);
-        return;
+        return {device, reordering(owner.problem, stored, spectrum, owner.pipeline.target)};
     }
 
-    const fusion::Problem dense = withDenseTaps(problem);
-    const fusion::Job transform{imports ? spectrumToTaps(dense, spectrum) : tapsToSpectrum(dense, spectrum)};
-    CompiledPlan plan =
-        compileAccepted(device, [&](const Target& target) { return makePlan(transform, target); });
-    plan.allocateWorkspace();
+    fusion::Problem dense = withDenseTaps(owner.problem);
+    fusion::Job transform;
+    dense.kernel.temporary =
+        transform.temporaries.add(elementsOf(dense, fusion::kernelArray) * sizeOf(dense.kernel.type));
+    transform.problem = imports ? spectrumToTaps(dense, spectrum) : tapsToSpectrum(dense, spectrum);
 
-    const TapsPlan storage(dense, planOf(owner),
-                           imports ? TapsPlan::Direction::Prepare : TapsPlan::Direction::Recall,
-                           stateOf(owner).target);
-    throughTaps_ = {CompiledTaps(device, storage), std::move(plan),
-                    allocate(device, elementsOf(dense, fusion::kernelArray) * sizeOf(dense.kernel.type))};
-}
+    const auto compile = [&](const std::shared_ptr<const JobPlan>& plan) {
+        fusion::Temporaries temporaries = plan->pipeline.temporaries;
+        const std::vector<fusion::Pass> taps = tapsPasses(
+            dense, stored, imports ? fusion::TapsDirection::Prepare : fusion::TapsDirection::Recall,
+            owner.pipeline.target, temporaries);
 
-void SpectrumTransfer::run(backend::Queue& queue, backend::Binding natural, backend::Binding stored) {
-    if (reordering_) {
-        runtime::Bindings bound;
-        bound[fusion::Slot::Kernel] = {&natural, 1};
-        bound[fusion::Slot::Spectrum] = {&stored, 1};
-        reordering_->enqueue(queue, bound, std::array<std::int64_t, 1>{});
-    } else if (throughTaps_) {
-        auto& [storage, transform, scratch] = *throughTaps_;
-        const std::array taps{bindingOf(scratch)};
-        if (direction_ == Direction::Import) {
-            transform.apply(queue, {{&natural, 1}, taps});
-            storage.run(queue, taps, stored, transform.workspace());
-        } else {
-            storage.run(queue, taps, stored, transform.workspace());
-            transform.apply(queue, {taps, {&natural, 1}});
-        }
-    }
+        fusion::PassSequence sequence = plan->pipeline.sequence();
+        sequence.passes.insert(imports ? sequence.passes.end() : sequence.passes.begin(), taps.begin(),
+                               taps.end());
+        sequence.workspace = placeTemporaries(sequence.passes, temporaries);
+        return runtime::CompiledProgram(device, lower(sequence, "spectrum"));
+    };
+    return compileAccepted(
+        device, [&](const Target& target) { return makePlan(transform, target); }, compile);
 }
 
 } // namespace gpuconv

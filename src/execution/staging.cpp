@@ -2,6 +2,8 @@
 
 #include "execution/output_watch.hpp"
 
+#include <gpuconv/buffer.hpp>
+
 #include <algorithm>
 #include <utility>
 
@@ -49,22 +51,22 @@ void Staged::download(backend::Queue& queue) const {
 
 namespace {
 
-void applyWatched(const CompiledPlan& plan, backend::Queue& queue, const CheckedCall& call,
-                  const Operands& operands) {
-    const fusion::Problem& problem = stateOf(plan.info()).problem;
-    const bool isWatched = plan.device().info().kind == DeviceKind::Interpreter &&
+void applyWatched(const runtime::CompiledProgram& program, backend::Queue& queue, const CheckedCall& call,
+                  const runtime::Operands& operands) {
+    const fusion::Problem& problem = call.problem();
+    const bool isWatched = call.device().info().kind == DeviceKind::Interpreter &&
                            !(problem.output.function && problem.output.function->keepsOutput());
     if (!isWatched) {
-        plan.apply(queue, operands);
+        program.run(queue, operands);
         return;
     }
-    const OutputWatch watch(plan.device(), operands.outputs, call.outputLayout(), problem.inPlace);
-    plan.apply(queue, operands);
+    const OutputWatch watch(call.device(), operands.outputs, call.outputLayout(), problem.inPlace);
+    program.run(queue, operands);
     watch.check();
 }
 
 /// The usual call, which takes nothing from the heap.
-void applyOnDevice(const CompiledPlan& plan, backend::Queue& queue, const CheckedCall& call,
+void applyOnDevice(const runtime::CompiledProgram& program, backend::Queue& queue, const CheckedCall& call,
                    backend::Binding spectrum) {
     std::array<backend::Binding, mostViews> room;
     std::span<backend::Binding> free = room;
@@ -73,13 +75,14 @@ void applyOnDevice(const CompiledPlan& plan, backend::Queue& queue, const Checke
         return std::exchange(free, free.subspan(views.size())).first(views.size());
     };
     applyWatched(
-        plan, queue, call,
+        program, queue, call,
         {bind(call.inputs), bind(call.outputs), spectrum, call.workspace, bind(call.arrays), call.numbers});
 }
 
 /// An in-place plan may have room for only one array.
-Staged outputOf(const CheckedCall& call, const Staged& input, const fusion::Problem& problem,
-                const Device& device, backend::Queue& queue) {
+Staged outputOf(const CheckedCall& call, const Staged& input, backend::Queue& queue) {
+    const fusion::Problem& problem = call.problem();
+    const Device& device = call.device();
     const bool keepsOutput = std::ranges::any_of(call.outputs, &ConstView::isOnHost) &&
                              problem.output.function && problem.output.function->keepsOutput();
     const bool reuses = problem.inPlace && !problem.isTransform() && !keepsOutput && !call.outputs.empty() &&
@@ -93,17 +96,17 @@ Staged outputOf(const CheckedCall& call, const Staged& input, const fusion::Prob
 
 } // namespace
 
-StagedCall::StagedCall(const CheckedCall& call, const fusion::Problem& problem, const Device& device,
-                       backend::Queue& queue)
-    : call_(call), input_(call.inputs, call.inputLayout(), device, queue),
-      output_(outputOf(call, input_, problem, device, queue)) {
+StagedCall::StagedCall(const CheckedCall& call, backend::Queue& queue)
+    : call_(call), input_(call.inputs, call.inputLayout(), call.device(), queue),
+      output_(outputOf(call, input_, queue)) {
     for (std::size_t array = 0; array < call.arrays.size(); ++array) {
-        arrays_.emplace_back(std::span(&call.arrays[array], 1), call.arrayLayout(array), device, queue);
+        arrays_.emplace_back(std::span(&call.arrays[array], 1), call.arrayLayout(array), call.device(),
+                             queue);
         bindings_.push_back(arrays_.back().bindings().front());
     }
 }
 
-Operands StagedCall::operands(backend::Binding spectrum) const {
+runtime::Operands StagedCall::operands(backend::Binding spectrum) const {
     return {input_.bindings(), output_.bindings(), spectrum, call_.workspace, bindings_, call_.numbers};
 }
 
@@ -116,16 +119,16 @@ void StagedCall::download(backend::Queue& queue) const {
     }
 }
 
-void applyStaged(const CompiledPlan& plan, backend::Queue& queue, const CheckedCall& call,
+void applyStaged(const runtime::CompiledProgram& program, backend::Queue& queue, const CheckedCall& call,
                  backend::Binding spectrum) {
     if (std::ranges::none_of(call.inputs, &ConstView::isOnHost) &&
         std::ranges::none_of(call.outputs, &ConstView::isOnHost) &&
         std::ranges::none_of(call.arrays, &ConstView::isOnHost)) {
-        applyOnDevice(plan, queue, call, spectrum);
+        applyOnDevice(program, queue, call, spectrum);
         return;
     }
-    const StagedCall staged(call, stateOf(plan.info()).problem, plan.device(), queue);
-    applyWatched(plan, queue, call, staged.operands(spectrum));
+    const StagedCall staged(call, queue);
+    applyWatched(program, queue, call, staged.operands(spectrum));
     staged.download(queue);
 }
 

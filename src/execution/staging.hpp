@@ -1,7 +1,7 @@
 #pragma once
 
-#include "execution/compiled_plan.hpp"
 #include "execution/view_checks.hpp"
+#include "runtime/compiled_program.hpp"
 
 /// The calls of a plan whose arrays fit on its device. Those in host memory are copied there and back.
 namespace gpuconv {
@@ -38,10 +38,9 @@ private:
 /// The arrays of an `apply` as the device takes them. The call must outlive it.
 class StagedCall {
 public:
-    StagedCall(const CheckedCall& call, const fusion::Problem& problem, const Device& device,
-               backend::Queue& queue);
+    StagedCall(const CheckedCall& call, backend::Queue& queue);
 
-    Operands operands(backend::Binding spectrum = {}) const;
+    runtime::Operands operands(backend::Binding spectrum = {}) const;
 
     /// Of the arrays that are written.
     void download(backend::Queue& queue) const;
@@ -54,7 +53,7 @@ private:
     std::vector<backend::Binding> bindings_;
 };
 
-void applyStaged(const CompiledPlan& plan, backend::Queue& queue, const CheckedCall& call,
+void applyStaged(const runtime::CompiledProgram& program, backend::Queue& queue, const CheckedCall& call,
                  backend::Binding spectrum);
 
 } // namespace gpuconv

@@ -77,15 +77,15 @@ std::vector<std::vector<std::byte>> copiesOnHost(std::span<const ConstView> view
 } // namespace
 
 void Streaming::setTaps(std::span<const ConstView> parts, const std::optional<Stream>& stream) {
-    checkViews(parts, kernel_.spec.prepared, plan_.device());
-    auto copies = copiesOnHost(parts, kernel_.spec.prepared, queueFor(stream, plan_.device()));
+    checkViews(parts, kernel_.spec.prepared, kernel_.device);
+    auto copies = copiesOnHost(parts, kernel_.spec.prepared, queueFor(stream, kernel_.device));
     const std::scoped_lock lock(mutex_);
     taps_ = std::move(copies);
     kernel_.isSet = true;
 }
 
 void Streaming::apply(backend::Queue& queue, const CheckedCall& call) {
-    const Device& device = plan_.device();
+    const Device& device = kernel_.device;
     const CheckedSpec& spec = kernel_.spec;
     if (!std::ranges::all_of(call.inputs, &ConstView::isOnHost) ||
         !std::ranges::all_of(call.outputs, &ConstView::isOnHost)) {
@@ -99,7 +99,7 @@ void Streaming::apply(backend::Queue& queue, const CheckedCall& call) {
                  ? " without int64 (on Vulkan, shaderInt64 and bufferDeviceAddress)"
                  : "");
     }
-    const Problem whole = firstItems(simplified(spec.job.problem), call.items);
+    const Problem whole = firstItems(fusion::CanonicalProblem(spec.job.problem), call.items);
 
     // A segment reads samples that the ones before it would have overwritten.
     const bool overwrites = call.isInPlace && hasSegments(whole, piece_);
@@ -122,11 +122,11 @@ void Streaming::apply(backend::Queue& queue, const CheckedCall& call) {
     Corner corner(whole.axes.size());
     do {
         if (taps.upload(queue, startsOf(taps_), corner)) {
-            kernel_.prepare.run(queue, taps.bindings(), spectrum, plan_);
+            kernel_.prepare.runBorrowing(&program_, queue, {.inputs = taps.bindings(), .spectrum = spectrum});
         }
         input.upload(queue, samples, corner);
         const OutputWatch watch(device, output.bindings(), pieceOfOutput, false);
-        plan_.apply(queue, {input.bindings(), output.bindings(), spectrum, call.workspace});
+        program_.run(queue, {input.bindings(), output.bindings(), spectrum, call.workspace});
         watch.check();
         output.download(queue, results, corner);
     } while (advance(corner, whole, piece_));

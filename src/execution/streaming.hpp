@@ -1,6 +1,6 @@
 #pragma once
 
-#include "execution/kernel_state.hpp"
+#include "execution/prepared_filter.hpp"
 #include "execution/view_checks.hpp"
 
 #include <mutex>
@@ -11,9 +11,9 @@ namespace gpuconv {
 /// time.
 class Streaming {
 public:
-    /// `plan` and `kernel` are those of `piece`, and must outlive this.
-    Streaming(const CompiledPlan& plan, KernelState& kernel, fusion::Problem piece)
-        : plan_(plan), kernel_(kernel), piece_(std::move(piece)) {}
+    /// `program` and `kernel` are those of `piece`, and must outlive this.
+    Streaming(const runtime::CompiledProgram& program, PreparedFilter& kernel, fusion::Problem piece)
+        : program_(program), kernel_(kernel), piece_(std::move(piece)) {}
 
     /// Keeps a copy on the host, since each piece may need other kernels of a batch.
     void setTaps(std::span<const ConstView> parts, const std::optional<Stream>& stream);
@@ -22,8 +22,8 @@ public:
     void apply(backend::Queue& queue, const CheckedCall& call);
 
 private:
-    const CompiledPlan& plan_;
-    KernelState& kernel_;
+    const runtime::CompiledProgram& program_;
+    PreparedFilter& kernel_;
     fusion::Problem piece_;
     std::vector<std::vector<std::byte>> taps_; ///< Of each part.
     std::mutex mutex_;

@@ -164,12 +164,12 @@ void CheckedCall::checkSharing() {
     }
 }
 
-void CheckedCall::checkArray(std::size_t array, const Device& device) const {
+void CheckedCall::checkArray(std::size_t array) const {
     const ArrayLayout& layout = arrayLayout(array);
     if (!layout.isRead(0)) {
         return;
     }
-    checkView(arrays[array], 0, layout, device);
+    checkView(arrays[array], 0, layout, device_);
     const auto refuseShared = [&](const ConstView& other, const ArrayLayout& otherLayout) {
         if (sharing(arrays[array], layout, other, otherLayout)) {
             fail(ErrorCode::InvalidArgument, "the {} and the {} share elements, but one of them is written",
@@ -196,7 +196,8 @@ CheckedCall::CheckedCall(const CheckedSpec& spec, const Device& device, std::int
                          std::span<const ConstView> inputViews, std::span<const ConstView> outputViews,
                          const ApplyOptions& options)
     : inputs(inputViews), outputs(outputViews), arrays(spec.signature.viewsIn(options)),
-      workspace(stateOf(options).workspace), items(checkedItems(spec, stateOf(options).batch)), spec_(spec) {
+      workspace(stateOf(options).workspace), items(checkedItems(spec, stateOf(options).batch)), spec_(spec),
+      device_(device) {
     numbers.front() = items;
     spec.signature.putNumbers(options, numbers, device.info().limits.int64);
     if (items == 0) {
@@ -210,7 +211,7 @@ CheckedCall::CheckedCall(const CheckedSpec& spec, const Device& device, std::int
     checkSharing();
     for (std::size_t array = 0; array < arrays.size(); ++array) {
         shortenArray(array);
-        checkArray(array, device);
+        checkArray(array);
     }
 
     if (workspaceBytes > 0 && workspace) {

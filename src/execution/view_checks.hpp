@@ -15,12 +15,15 @@ namespace gpuconv {
 void checkViews(std::span<const ConstView> views, const ArrayLayout& layout, const Device& device);
 
 /// The arguments of an `apply`, found to suit its plan and to share no memory that they may not. It refers to
-/// the spec and the views.
+/// the spec, the device and the views.
 class CheckedCall {
 public:
     CheckedCall(const CheckedSpec& spec, const Device& device, std::int64_t workspaceBytes,
                 std::span<const ConstView> inputViews, std::span<const ConstView> outputViews,
                 const ApplyOptions& options);
+
+    const Device& device() const { return device_; }
+    const fusion::Problem& problem() const { return spec_.job.problem; }
 
     /// The parts of the arrays that hold the items.
     const ArrayLayout& inputLayout() const { return shortened_ ? shortened_->first : spec_.applied; }
@@ -43,9 +46,10 @@ public:
 private:
     void shortenArray(std::size_t array);
     void checkSharing();
-    void checkArray(std::size_t array, const Device& device) const;
+    void checkArray(std::size_t array) const;
 
     const CheckedSpec& spec_;
+    const Device& device_;
     std::optional<std::pair<ArrayLayout, ArrayLayout>> shortened_;
     std::map<std::size_t, ArrayLayout> shortenedArrays_;
 };

@@ -25,10 +25,12 @@ Formula addTotal(fusion::TotalsApart& apart, const Formula& term, const fusion::
     Shape kept(shape.size());
     std::ranges::transform(shape, windows, kept.begin(), std::divides());
     const ArrayLayout totals = checkedLayout("means", realOf(problem.type), kept, std::nullopt);
-    const fusion::Memory memory{
-        {fusion::Slot::Workspace, 0, apart.staged.add(totals.spanBytes())}, totals.type, totals.spanBytes()};
+    const fusion::Memory memory{{fusion::Slot::Workspace, apart.temporaries.add(totals.spanBytes())},
+                                totals.type,
+                                totals.spanBytes()};
 
-    fusion::Job job{.problem = fusion::pointwiseProblem(shape, problem.type, {}), .staged = apart.staged};
+    fusion::Job job{.problem = fusion::pointwiseProblem(shape, problem.type, {}),
+                    .temporaries = apart.temporaries};
     Signature unused;
     Recording recording(job, unused, shape, false);
     recording.mayHaveRuns = recording.hasRun = true;
@@ -37,7 +39,7 @@ Formula addTotal(fusion::TotalsApart& apart, const Formula& term, const fusion::
 
     apart.stages.push_back(fusion::pointwiseProblem(shape, problem.type, *recording.finish()));
     std::ranges::move(job.reductions, std::back_inserter(apart.stages));
-    apart.staged = job.staged;
+    apart.temporaries = job.temporaries;
     return fusion::read(memory, stateOf(offset).parts.re, 0);
 }
 
@@ -67,7 +69,7 @@ fusion::TotalsApart totalsApartOf(const fusion::Job& job, const ArrayLayout& inp
         return leaf.lane == 0 ? own.re : own.im;
     };
 
-    fusion::TotalsApart apart{.staged = job.staged};
+    fusion::TotalsApart apart{.temporaries = job.temporaries};
     apart.function =
         std::make_shared<const fusion::Function>(job.problem.input.function->rewritten([&](const Node& node) {
             return node.op != Node::Op::Total

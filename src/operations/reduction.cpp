@@ -104,7 +104,7 @@ private:
         for (std::size_t i = 0; i < types_.size(); ++i) {
             const std::int64_t bytes = ArrayLayout{.shape = shape_}.elements() * sizeOf(types_[i]);
             memories_.push_back(
-                {{fusion::Slot::Workspace, 0, recording_.job.staged.add(bytes)}, types_[i], bytes});
+                {{fusion::Slot::Workspace, recording_.job.temporaries.add(bytes)}, types_[i], bytes});
             writes.push_back(recording_.writeOf(memories_.back(), recording_.coordinate(strides()), term[i]));
         }
         return writes;

@@ -42,13 +42,6 @@ std::span<std::int64_t> putReal(double value, Type type, std::span<std::int64_t>
     return numbers.subspan(2);
 }
 
-fusion::Formula integerParameter(int number, Type type, std::optional<std::int64_t> highest) {
-    return fusion::make({.op = fusion::Node::Op::Parameter,
-                         .integer = number,
-                         .real = highest ? static_cast<double>(*highest + 1) : 0,
-                         .memory = {.type = type}});
-}
-
 } // namespace
 
 Signature::Array& Signature::add(const std::string& name, std::string_view stage, ArrayLayout layout,
@@ -88,7 +81,7 @@ int Signature::addNumbers(int count, const std::string& name) {
 }
 
 fusion::Formula Signature::Array::length() const {
-    return integerParameter(lengthNumber, Type::Int64, layout.span());
+    return fusion::integerParameter(lengthNumber, Type::Int64, layout.span());
 }
 
 fusion::Pair Signature::add(const std::string& name, std::string_view stage, Type type,
@@ -111,7 +104,7 @@ fusion::Pair Signature::add(const std::string& name, std::string_view stage, Typ
         fail(invalid, "the parameter '{}' has two different bounds", name);
     }
     if (isInteger(type)) {
-        return {integerParameter(known->first, type, highest)};
+        return {fusion::integerParameter(known->first, type, highest)};
     }
 
     const auto lane = [&](int first) {

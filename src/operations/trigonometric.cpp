@@ -187,13 +187,13 @@ End roomBetween(fusion::Job& job, const ArrayLayout& input, const ArrayLayout& o
         return endOf(output, fusion::Slot::Output, {});
     }
     const ArrayLayout dense = checkedLayout("workspace", realOf(problem.type), shape, std::nullopt);
-    const fusion::Argument place{fusion::Slot::Workspace, 0, job.staged.add(dense.spanBytes())};
-    if (job.workspaceLimit && problem.axes.front().perItem > 0) {
-        job.slicedItemBytes = dense.strides[0] * sizeOf(dense.type);
-    }
+    const bool isSliced = job.workspaceLimit && problem.axes.front().perItem > 0;
+    const fusion::Argument place{
+        fusion::Slot::Workspace,
+        job.temporaries.add(dense.spanBytes(), isSliced ? dense.strides[0] * sizeOf(dense.type) : 0)};
     return {.memory = fusion::Memory{place, dense.type, dense.spanBytes()},
             .strides = dense.strides,
-            .isSliced = job.slicedItemBytes > 0};
+            .isSliced = isSliced};
 }
 
 } // namespace

@@ -2,7 +2,10 @@
 
 #include "backend/fork.hpp"
 #include "support/fail.hpp"
+#include "support/integers.hpp"
 #include "support/lowered_limits.hpp"
+
+#include <gpuconv/buffer.hpp>
 
 namespace gpuconv {
 
@@ -56,6 +59,10 @@ View makeView(const Device& device, std::unique_ptr<backend::Memory> allocation,
         std::make_shared<detail::DeviceMemory>(detail::DeviceMemory{device, std::move(allocation)});
     state.size = size;
     return view;
+}
+
+View allocate(const Device& device, std::int64_t bytes) {
+    return Buffer(device, Type::Float32, ceilDivide(bytes, sizeOf(Type::Float32))).subview(0);
 }
 
 } // namespace gpuconv

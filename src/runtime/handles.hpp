@@ -66,6 +66,9 @@ backend::Queue& queueFor(const std::optional<Stream>& stream, const Device& devi
 View makeView(const Device& device, std::unique_ptr<backend::Memory> allocation, Type type,
               std::int64_t size);
 
+/// Device memory of at least this many bytes.
+View allocate(const Device& device, std::int64_t bytes);
+
 /// Null for a view of host memory.
 inline const detail::DeviceMemory* memoryOf(const ConstView& view) {
     return stateOf(view).memory.get();

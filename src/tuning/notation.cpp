@@ -13,7 +13,6 @@ namespace {
 using fusion::Axis;
 using fusion::Line;
 using fusion::PassChoice;
-using fusion::Problem;
 using fusion::Schedule;
 
 constexpr std::array<std::string_view, 3> methodNames{"fft", "overlap-save", "direct"};
@@ -112,7 +111,7 @@ PassChoice readPass(Reader& reader) {
 
 } // namespace
 
-std::string keyOf(const Problem& problem) {
+std::string keyOf(const fusion::CanonicalProblem& problem) {
     constexpr std::array<std::string_view, 4> kinds{"convolution", "filter", "forward", "inverse"};
     constexpr std::array<std::string_view, 3> matrices{"", "+symmetric", "+hermitian"};
     std::string key = fmt::format(

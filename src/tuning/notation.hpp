@@ -10,7 +10,7 @@
 namespace gpuconv::tuning {
 
 /// What the speed of a simplified problem's plans depends on.
-std::string keyOf(const fusion::Problem& problem);
+std::string keyOf(const fusion::CanonicalProblem& problem);
 
 /// Such as "fft 1 256 pass complex 1 16 1 16 whole 4 1 1 1 threads 64 14 end".
 std::string textOf(const fusion::Schedule& schedule);

@@ -2,6 +2,7 @@
 
 #include "fusion/codegen/lowering.hpp"
 #include "support/fail.hpp"
+#include "support/footprint.hpp"
 
 #include <chrono>
 #include <cmath>
@@ -36,15 +37,45 @@ Needs needsOf(const fusion::Program& program) {
         }
     }
     needs.erase({Slot::Twiddles, 0});
+    needs.erase({Slot::Counters, 0});
+    if (program.workspaceBytes > 0) {
+        needs[{Slot::Workspace, 0}] = program.workspaceBytes;
+    }
     return needs;
 }
 
-std::int64_t totalOf(const Needs& needs) {
-    std::int64_t bytes = 0;
+Footprint footprintOf(const Needs& needs) {
+    Footprint footprint;
     for (const auto& need : needs) {
-        bytes += need.second;
+        footprint.add(need.second);
     }
-    return bytes;
+    return footprint;
+}
+
+/// The temporaries of its job that a problem uses, with the sizes that it needs of them.
+fusion::Temporaries temporariesOf(const fusion::Problem& problem) {
+    fusion::Temporaries temporaries;
+    const auto need = [&](std::size_t temporary, std::int64_t bytes) {
+        temporaries.sizes.resize(std::max(temporaries.sizes.size(), temporary + 1));
+        temporaries.sizes[temporary].bytes = std::max(temporaries.sizes[temporary].bytes, bytes);
+    };
+    for (const fusion::Array array : {fusion::inputArray, fusion::outputArray}) {
+        if (const fusion::Operand& operand = problem.*array.operand; operand.temporary) {
+            std::int64_t span = 1;
+            for (const Axis& axis : problem.axes) {
+                span += ((axis.*array.line).count - 1) * std::abs((axis.*array.line).stride);
+            }
+            need(*operand.temporary, span * sizeOf(operand.type));
+        }
+    }
+    for (const fusion::Function* function : problem.functions()) {
+        function->forEachMemory([&](const fusion::Memory& memory) {
+            if (memory.argument.slot == Slot::Workspace) {
+                need(memory.argument.part, memory.spanBytes);
+            }
+        });
+    }
+    return temporaries;
 }
 
 /// Halves the outermost batch that there is. Sums and channels shape the plan, so they stay.
@@ -63,46 +94,52 @@ bool halveBatch(fusion::Problem& problem) {
     return true;
 }
 
+std::int64_t bytesOf(const View& memory) {
+    return memory.size() * sizeOf(memory.type());
+}
+
 /// Zeros would run faster than real data. These bytes make ordinary numbers in every floating-point type.
-void fill(backend::Queue& queue, const backend::Memory& memory, std::int64_t bytes) {
+void fill(backend::Queue& queue, const View& memory) {
+    const std::int64_t bytes = bytesOf(memory);
     std::vector<std::byte> block(std::min<std::int64_t>(bytes, 4 << 20));
     std::minstd_rand random; // NOLINT(bugprone-random-generator-seed)
     std::ranges::generate(block, [&] { return static_cast<std::byte>(0x3C | (random() & 0x83)); });
     for (std::int64_t done = 0; done < bytes; done += std::ssize(block)) {
-        queue.upload(std::span(block).first(std::min(std::ssize(block), bytes - done)), {&memory, done});
+        queue.upload(std::span(block).first(std::min(std::ssize(block), bytes - done)),
+                     bindingOf(memory).movedBy(done));
     }
 }
 
 } // namespace
 
-Rehearsal::Rehearsal(std::shared_ptr<runtime::OpenDevice> device, fusion::Problem problem,
-                     const Target& target, const fusion::Schedule& typical, std::int64_t mostBytes)
+Rehearsal::Rehearsal(Device device, fusion::CanonicalProblem problem, const Target& target,
+                     const fusion::Schedule& typical, std::int64_t mostBytes)
     : device_(std::move(device)), problem_(std::move(problem)), target_(target), mostBytes_(mostBytes),
-      queue_(device_->backend->createQueue()) {
+      queue_(backendOf(device_).createQueue()) {
     for (Needs needs; !fits(needs = needsOf(programOf(typical)));) {
         if (!halveBatch(problem_)) {
             fail(ErrorCode::LimitExceeded,
                  "measuring needs {} bytes of device memory for one item of the batch, but may take only {}",
-                 totalOf(needs), mostBytes);
+                 footprintOf(needs).total, mostBytes);
         }
     }
 }
 
 fusion::Program Rehearsal::programOf(const fusion::Schedule& schedule) const {
-    return fusion::lower(fusion::Plan(problem_, schedule, target_).passes, "apply");
+    fusion::Temporaries temporaries = temporariesOf(problem_);
+    fusion::Plan plan(problem_, schedule, target_, temporaries);
+    return fusion::lower(sequenceOf(std::move(plan.passes), temporaries), "apply");
 }
 
 bool Rehearsal::fits(const Needs& needs) const {
-    return totalOf(needs) <= mostBytes_ &&
-           std::ranges::all_of(needs, [&](const auto& need) { return need.second <= target_.arrayBytes(); });
+    return footprintOf(needs).fitsIn(mostBytes_, target_.arrayBytes());
 }
 
 std::unique_ptr<Rehearsal::Candidate> Rehearsal::compile(const fusion::Schedule& schedule) const {
     try {
         const fusion::Program program = programOf(schedule);
         const Needs needs = needsOf(program);
-        return fits(needs) ? std::make_unique<Candidate>(Candidate{{device_, program, target_}, needs})
-                           : nullptr;
+        return fits(needs) ? std::make_unique<Candidate>(Candidate{{device_, program}, needs}) : nullptr;
     } catch (const Error& error) {
         if (error.code() == ErrorCode::LimitExceeded || error.code() == ErrorCode::Unsupported) {
             return nullptr;
@@ -115,17 +152,17 @@ std::unique_ptr<Rehearsal::Candidate> Rehearsal::compile(const fusion::Schedule&
 void Rehearsal::provide(const Needs& needs) {
     Needs kept = needs;
     for (const auto& [place, held] : held_) {
-        kept[place] = std::max(kept[place], held.bytes);
+        kept[place] = std::max(kept[place], bytesOf(held));
     }
     const Needs& wanted = fits(kept) ? kept : needs;
     std::erase_if(held_, [&](const auto& entry) {
-        return !wanted.contains(entry.first) || wanted.at(entry.first) != entry.second.bytes;
+        return !wanted.contains(entry.first) || roundUp(wanted.at(entry.first), 4) != bytesOf(entry.second);
     });
     for (const auto& [place, bytes] : wanted) {
         if (!held_.contains(place)) {
-            held_[place] = {device_->backend->allocate(bytes), bytes};
-            if (place.first != Slot::Workspace) {
-                fill(*queue_, *held_[place].memory, bytes);
+            const View& memory = held_.emplace(place, allocate(device_, bytes)).first->second;
+            if (place.first != Slot::Workspace || !temporariesOf(problem_).sizes.empty()) {
+                fill(*queue_, memory);
             }
         }
     }
@@ -135,20 +172,25 @@ double Rehearsal::seconds(const Candidate& candidate, double toBeat,
                           const std::function<void()>& betweenRuns) {
     provide(candidate.needs);
     std::array<std::array<backend::Binding, backend::maxBindings>, fusion::slotCount> bindings{};
-    runtime::Bindings bound{.areCountersClear = false};
     for (const auto& [place, held] : held_) {
-        auto& parts = bindings[static_cast<int>(place.first)];
-        parts.at(place.second) = {held.memory.get()};
-        bound[place.first] = parts;
+        bindings[static_cast<int>(place.first)].at(place.second) = bindingOf(held);
     }
+    const auto partsOf = [&](Slot slot) { return std::span(bindings[static_cast<int>(slot)]); };
+    const auto workspace = held_.find({Slot::Workspace, 0});
+    runtime::Operands operands{.inputs = partsOf(Slot::Input),
+                               .outputs = partsOf(Slot::Output),
+                               .spectrum = partsOf(Slot::Spectrum).front(),
+                               .workspace =
+                                   workspace == held_.end() ? std::nullopt : std::optional(workspace->second),
+                               .arrays = partsOf(Slot::Arrays),
+                               .numbers = {itemsOf(problem_)}};
 
-    const std::array<std::int64_t, fusion::mostNumbers> numbers{itemsOf(problem_)};
     const auto timed = [&](int runs) {
         betweenRuns();
         const auto start = std::chrono::steady_clock::now();
         for (int run = 0; run < runs; ++run) {
-            candidate.executable.enqueue(*queue_, bound, numbers);
-            bound.areCountersClear = true;
+            candidate.program.run(*queue_, operands);
+            operands.reusesWorkspace = true;
         }
         queue_->wait();
         return std::chrono::duration<double>(std::chrono::steady_clock::now() - start).count() / runs;

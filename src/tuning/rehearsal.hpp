@@ -1,7 +1,7 @@
 #pragma once
 
 #include "fusion/plan/plan.hpp"
-#include "runtime/executable.hpp"
+#include "runtime/compiled_program.hpp"
 
 #include <chrono>
 #include <functional>
@@ -13,14 +13,14 @@ namespace gpuconv::tuning {
 class Rehearsal {
 public:
     /// It shortens the batch until `typical` fits in `mostBytes`, or throws `LimitExceeded`.
-    Rehearsal(std::shared_ptr<runtime::OpenDevice> device, fusion::Problem problem, const Target& target,
+    Rehearsal(Device device, fusion::CanonicalProblem problem, const Target& target,
               const fusion::Schedule& typical, std::int64_t mostBytes);
 
     /// The bytes of each part of each slot.
     using Needs = std::map<std::pair<fusion::Slot, int>, std::int64_t>;
 
     struct Candidate {
-        runtime::Executable executable;
+        runtime::CompiledProgram program;
         Needs needs;
     };
 
@@ -32,21 +32,16 @@ public:
     double seconds(const Candidate& candidate, double toBeat, const std::function<void()>& betweenRuns);
 
 private:
-    struct Held {
-        std::unique_ptr<backend::Memory> memory;
-        std::int64_t bytes = 0;
-    };
-
     fusion::Program programOf(const fusion::Schedule& schedule) const;
     bool fits(const Needs& needs) const;
     void provide(const Needs& needs);
 
-    std::shared_ptr<runtime::OpenDevice> device_;
-    fusion::Problem problem_;
+    Device device_;
+    fusion::CanonicalProblem problem_;
     Target target_;
     std::int64_t mostBytes_;
     std::unique_ptr<backend::Queue> queue_;
-    std::map<Needs::key_type, Held> held_;
+    std::map<Needs::key_type, View> held_;
     std::chrono::steady_clock::time_point lastRun_;
 };
 

@@ -54,7 +54,7 @@ Scheduler::Scheduler(const Device& device, Effort effort, const TuningOptions& o
     }
 }
 
-Schedule Scheduler::choose(const fusion::Problem& problem, const Target& target) {
+Schedule Scheduler::choose(const fusion::CanonicalProblem& problem, const Target& target) {
     const auto& device = stateOf(device_);
     if (device.chooser) {
         return device.chooser(problem, target);
@@ -74,7 +74,7 @@ Schedule Scheduler::choose(const fusion::Problem& problem, const Target& target)
     if (file_) {
         tuning::addEntries(*file_, {}); // It had better fail before the time is spent.
     }
-    entries_[key] = tuning::measureSchedule(device.open, problem, target, *budget_);
+    entries_[key] = tuning::measureSchedule(device_, problem, target, *budget_);
     provenance_.isTuned = true;
     if (file_) {
         tuning::addEntries(*file_, {{key, entries_[key]}});
@@ -83,7 +83,7 @@ Schedule Scheduler::choose(const fusion::Problem& problem, const Target& target)
 }
 
 /// The search can take longer than loading the kernels, so its result is cached beside them.
-Schedule Scheduler::estimate(const tuning::Key& key, const fusion::Problem& problem,
+Schedule Scheduler::estimate(const tuning::Key& key, const fusion::CanonicalProblem& problem,
                              const Target& target) const {
     runtime::DiskCache* const cache = stateOf(device_).open->kernels.disk();
     if (cache == nullptr) {

@@ -18,13 +18,13 @@ public:
     /// With `Effort::Measure`, it throws for options or a tuning file that cannot be used.
     Scheduler(const Device& device, Effort effort, const TuningOptions& options);
 
-    fusion::Schedule choose(const fusion::Problem& problem, const Target& target);
+    fusion::Schedule choose(const fusion::CanonicalProblem& problem, const Target& target);
 
     /// Of the schedules since the last call.
     Provenance takeProvenance();
 
 private:
-    fusion::Schedule estimate(const tuning::Key& key, const fusion::Problem& problem,
+    fusion::Schedule estimate(const tuning::Key& key, const fusion::CanonicalProblem& problem,
                               const Target& target) const;
 
     Device device_;

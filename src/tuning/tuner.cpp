@@ -31,12 +31,12 @@ struct Timed {
 
 class Tuner {
 public:
-    Tuner(const std::shared_ptr<runtime::OpenDevice>& device, const fusion::Problem& problem,
-          const Target& target, const Budget& budget)
+    Tuner(const Device& device, const fusion::CanonicalProblem& problem, const Target& target,
+          const Budget& budget)
         : problem_(problem), target_(target), budget_(budget),
           estimate_(fusion::chooseSchedule(problem, target)),
           rehearsal_(device, problem, target, estimate_, budget.memoryBytes),
-          isParallel_(device->backend->compilesBesideOtherWork()) {}
+          isParallel_(backendOf(device).compilesBesideOtherWork()) {}
 
     Schedule run() && {
         std::vector<Schedule> rivals = fusion::rivalSchedules(problem_, target_, rivalCount);
@@ -113,7 +113,7 @@ private:
         }
     }
 
-    const fusion::Problem& problem_;
+    const fusion::CanonicalProblem& problem_;
     const Target& target_;
     const Budget& budget_;
     Schedule estimate_;
@@ -126,8 +126,8 @@ private:
 
 } // namespace
 
-Schedule measureSchedule(const std::shared_ptr<runtime::OpenDevice>& device, const fusion::Problem& problem,
-                         const Target& target, const Budget& budget) {
+Schedule measureSchedule(const Device& device, const fusion::CanonicalProblem& problem, const Target& target,
+                         const Budget& budget) {
     return Tuner(device, problem, target, budget).run();
 }
 

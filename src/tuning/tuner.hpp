@@ -1,8 +1,8 @@
 #pragma once
 
 #include "fusion/planner/planner.hpp"
-#include "runtime/open_device.hpp"
 
+#include <gpuconv/device.hpp>
 #include <gpuconv/tuning.hpp>
 
 #include <chrono>
@@ -23,7 +23,7 @@ struct Budget {
 
 /// The fastest schedule that it finds within the budget. It times the rivals of the estimate, and then
 /// variations of the fastest so far, until those bring nothing.
-fusion::Schedule measureSchedule(const std::shared_ptr<runtime::OpenDevice>& device,
-                                 const fusion::Problem& problem, const Target& target, const Budget& budget);
+fusion::Schedule measureSchedule(const Device& device, const fusion::CanonicalProblem& problem,
+                                 const Target& target, const Budget& budget);
 
 } // namespace gpuconv::tuning

@@ -18,8 +18,8 @@ TEST_CASE("The planner chooses the recorded schedules", "[choices]") {
     for (const char* target : {"sm_90", "gfx90a"}) {
         for (const bench::Row& row : bench::rows()) {
             const PlanInfo info = planFor(target, row.spec());
-            chosen.push_back(
-                fmt::format("{} | {} | {}", target, row.name(), tuning::textOf(planOf(info).schedule)));
+            chosen.push_back(fmt::format("{} | {} | {}", target, row.name(),
+                                         tuning::textOf(stateOf(info).pipeline.main().schedule)));
         }
     }
     if (std::getenv("GPUCONV_TEST_RECORD") != nullptr) {

@@ -1,6 +1,5 @@
 #include "backend/cuda/compiler.hpp"
 #include "execution/planning.hpp"
-#include "fusion/plan/taps_plan.hpp"
 #include "rows.hpp"
 #include "spec/checked_spec.hpp"
 #include "support/catch.hpp"
@@ -17,7 +16,7 @@ ConvolutionSpec circular(Type type, const Shape& grid) {
 }
 
 PlanInfo planOn(const Target& target, const ConvolutionSpec& spec) {
-    return makePlan(CheckedSpec(spec).job, target);
+    return detail::Access::make<PlanInfo>(std::make_shared<JobPlan>(makePlan(CheckedSpec(spec).job, target)));
 }
 
 } // namespace
@@ -91,7 +90,7 @@ TEST_CASE("Workspace is the output itself, or one pruned spectrum", "[planner]")
 TEST_CASE("A short circular kernel does not double an awkward length", "[planner]") {
     const PlanInfo info =
         planFor("sm_90", ConvolutionSpec(Type::ComplexFloat32, {4099}, {9}).mode(Mode::Circular));
-    CHECK(planOf(info).grid.lengths.back() < 5200);
+    CHECK(stateOf(info).pipeline.main().grid.lengths.back() < 5200);
 }
 
 TEST_CASE("Every launch stays within its target's limits", "[planner]") {
@@ -103,8 +102,8 @@ TEST_CASE("Every launch stays within its target's limits", "[planner]") {
             }
             INFO(name << ", " << row.name());
             const PlanInfo info = planOn(target, row.spec());
-            const fusion::TapsPlan& taps = tapsPlanOf(info);
-            for (const auto* passes : {&taps.passes, &planOf(info).passes}) {
+            const fusion::PassSequence taps = stateOf(info).prepare.value_or(fusion::PassSequence());
+            for (const auto* passes : {&taps.passes, &stateOf(info).pipeline.main().passes}) {
                 for (const fusion::Pass& pass : *passes) {
                     CHECK(pass.threads <= target.limits.threads);
                     CHECK(pass.sharedBytes() <= target.limits.sharedBytes);

@@ -18,7 +18,7 @@ using fusion::Schedule;
 
 /// One pass on random lengths, as another release might have stored. Most are lengths that the planner would
 /// not propose.
-std::optional<Schedule> onAnyLengths(const fusion::Problem& given, const Target& target,
+std::optional<Schedule> onAnyLengths(const fusion::CanonicalProblem& given, const Target& target,
                                      std::mt19937& random) {
     const fusion::Problem problem = fusion::unfolded(given);
     for (int tries = 0; tries < 30; ++tries) {
@@ -45,7 +45,7 @@ std::optional<Schedule> onAnyLengths(const fusion::Problem& given, const Target&
 }
 
 /// Small problems gain nothing from lots, so most are forced into a relay.
-Schedule anySchedule(const fusion::Problem& problem, const Target& target) {
+Schedule anySchedule(const fusion::CanonicalProblem& problem, const Target& target) {
     const std::string key = tuning::keyOf(problem);
     std::seed_seq seeds(key.begin(), key.end());
     std::mt19937 random(seeds);

@@ -11,34 +11,20 @@
 namespace gpuconv::fusion {
 namespace {
 
-/// Each is listed once, with the longest span that there is of it.
-void addArrays(std::vector<Memory>& arrays, const Pass& pass) {
-    const auto add = [&](const Memory& memory) {
-        const auto known = std::ranges::find(arrays, memory.argument, &Memory::argument);
-        if (known == arrays.end()) {
-            arrays.push_back(memory);
-        } else {
-            known->spanBytes = std::max(known->spanBytes, memory.spanBytes);
-        }
-    };
-
-    for (const ArrayView* view : {&pass.source, &pass.sink}) {
-        const bool isReplaced =
-            view == &pass.source ? pass.stages.front().has(Step::Recall) : pass.stages.back().has(Step::Keep);
-        const int planes = isReplaced || !view->operand.hasMemory ? 0 : view->operand.planes();
-        for (const int part : pass.partsOf(*view)) {
-            for (int plane = 0; plane < planes; ++plane) {
-                add({{view->slot, part * planes + plane, view->byteOffset}, view->type(), view->spanBytes()});
+/// Lists each array of the passes once, with the longest span that any of them needs.
+std::vector<Memory> arraysOf(std::span<const Pass> passes) {
+    std::vector<Memory> arrays;
+    for (const Pass& pass : passes) {
+        for (const Memory& memory : pass.arrays()) {
+            const auto known = std::ranges::find(arrays, memory.argument, &Memory::argument);
+            if (known == arrays.end()) {
+                arrays.push_back(memory);
+            } else {
+                known->spanBytes = std::max(known->spanBytes, memory.spanBytes);
             }
         }
     }
-    for (const Function* function : pass.functions()) {
-        function->forEachNode(
-            [&](const Node& node) { node.op == Node::Op::Read ? add(node.memory) : void(); });
-        for (const Write& write : function->writes) {
-            add(write.memory);
-        }
-    }
+    return arrays;
 }
 
 } // namespace
@@ -54,7 +40,7 @@ Draft::Draft(std::span<const Pass> passes, std::string name, std::int64_t groups
         declareParameters(pass);
     }
     if (const Pass& pass = passes.front(); pass.takesOneEntry) {
-        entry = addNumber(0, "entry", {0, std::max(pass.entries->mix.entries() - 1.0, 1.0)});
+        entry = addNumber(entryNumber, "entry", {0, std::max(pass.entries->mix.entries() - 1.0, 1.0)});
     }
 }
 
@@ -133,10 +119,7 @@ void Draft::declareParameters(const Pass& pass) {
 }
 
 void Draft::declareArrays() {
-    std::vector<Memory> arrays;
-    for (const Pass& pass : passes_) {
-        addArrays(arrays, pass);
-    }
+    const std::vector<Memory> arrays = arraysOf(passes_);
     const auto countOf = [&](Slot slot) {
         return std::ranges::count_if(arrays,
                                      [&](const Memory& memory) { return memory.argument.slot == slot; });

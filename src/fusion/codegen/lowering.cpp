@@ -36,18 +36,78 @@ Launch lowerClearing(std::int64_t counters, int threads) {
     return {std::make_shared<ir::Kernel>(std::move(builder).finish(1)), {groups}, {{Slot::Counters}}};
 }
 
+/// The launch for one turn of an entry loop, from the launch for an entry at the start of its buffers.
+Launch inTurn(Launch launch, const EntryLoop& loop, const EntryLoop::Turn& turn) {
+    launch.entry = turn.entry;
+    for (Argument& argument : launch.arguments) {
+        if (argument.slot == Slot::Spectrum) {
+            argument.byteOffset += turn.spectrumOffset;
+        } else if (argument.slot == Slot::Kernel || argument == loop.taps) {
+            argument.part += turn.firstPart;
+            argument.byteOffset += turn.tapsOffset;
+        }
+    }
+    return launch;
+}
+
+/// Writes out the turns of each entry loop. All turns share their kernels.
+std::vector<Launch> unrolled(std::span<const Launch> launches,
+                             std::span<const std::span<const Pass>> passesOfLaunch) {
+    std::vector<Launch> all;
+    for (std::size_t first = 0, end = 0; first < launches.size(); first = end) {
+        const std::shared_ptr<const EntryLoop>& loop = passesOfLaunch[first].front().entryLoop;
+        while (end < launches.size() && passesOfLaunch[end].front().entryLoop == loop) {
+            ++end;
+        }
+        const std::span<const Launch> body = launches.subspan(first, end - first);
+        if (!loop) {
+            all.insert(all.end(), body.begin(), body.end());
+            continue;
+        }
+        for (const EntryLoop::Turn& turn : loop->turns) {
+            for (const Launch& launch : body) {
+                all.push_back(inTurn(launch, *loop, turn));
+            }
+        }
+    }
+    return all;
+}
+
+/// Replaces the number of each temporary by its place in the workspace.
+void locateTemporaries(Launch& launch, const WorkspaceLayout& workspace) {
+    for (Argument& argument : launch.arguments) {
+        if (argument.slot == Slot::Workspace) {
+            argument = {Slot::Workspace, 0, argument.byteOffset + workspace.offsets[argument.part]};
+        }
+    }
+}
+
 } // namespace
 
-Program lower(std::span<const Pass> passes, std::string_view name) {
-    Program program{passes.front().type};
-    for (const std::span<const Pass> together : byLaunch(passes)) {
-        const std::string numbered = fmt::format("gpuconv_{}{}", name, program.launches.size() + 1);
-        program.launches.push_back(together.size() == 1
-                                       ? lowerAlone(together.front(), numbered, program.twiddles)
-                                       : lowerRelay(together, numbered, program.twiddles));
+Program lower(const PassSequence& sequence, std::string_view name) {
+    const std::vector<Pass>& passes = sequence.passes;
+    Program program{.type = passes.front().type,
+                    .workspaceBytes = sequence.workspace.bytes,
+                    .counterBytes = sequence.workspace.counterBytes,
+                    .chirpBytes = sequence.chirpBytes};
+
+    const std::vector<std::span<const Pass>> passesOfLaunch = byLaunch(passes);
+    std::vector<Launch> launches;
+    for (const std::span<const Pass> together : passesOfLaunch) {
+        const std::string numbered = fmt::format("gpuconv_{}{}", name, launches.size() + 1);
+        launches.push_back(together.size() == 1 ? lowerAlone(together.front(), numbered, program.twiddles)
+                                                : lowerRelay(together, numbered, program.twiddles));
     }
+    program.launches = unrolled(launches, passesOfLaunch);
+    for (Launch& launch : program.launches) {
+        locateTemporaries(launch, sequence.workspace);
+    }
+
     if (const std::int64_t counters = countersOf(passes); counters > 0) {
         program.clearing = lowerClearing(counters, passes.front().threads);
+    }
+    if (sequence.chirpSetup) {
+        program.chirpSetup = std::make_shared<Program>(lower(*sequence.chirpSetup, "taps"));
     }
     return program;
 }

@@ -1,14 +1,13 @@
 #pragma once
 
-#include "fusion/codegen/launch.hpp"
-#include "fusion/plan/pass.hpp"
+#include "fusion/codegen/program.hpp"
+#include "fusion/plan/pass_sequence.hpp"
 
-#include <span>
 #include <string_view>
 
 namespace gpuconv::fusion {
 
 /// A kernel for each pass or relay, named `name` and a number.
-Program lower(std::span<const Pass> passes, std::string_view name);
+Program lower(const PassSequence& sequence, std::string_view name);
 
 } // namespace gpuconv::fusion

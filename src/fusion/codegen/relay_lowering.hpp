@@ -1,6 +1,6 @@
 #pragma once
 
-#include "fusion/codegen/launch.hpp"
+#include "fusion/codegen/program.hpp"
 #include "fusion/plan/pass.hpp"
 
 namespace gpuconv::fusion {

@@ -28,7 +28,7 @@ public:
     }
 
     Program importing() && {
-        return lowered([&](const Place& place) {
+        return lowered(Slot::Input, [&](const Place& place) {
             const ir::Value entry = entryAt(place);
             builder_.when(both(isPresent(entry), negation(isConjugate(place))), [&] {
                 access(entry).store(storedBin(place),
@@ -38,7 +38,7 @@ public:
     }
 
     Program exporting() && {
-        return lowered([&](const Place& place) {
+        return lowered(Slot::Output, [&](const Place& place) {
             const ir::Value entry = entryAt(place);
             const ir::Value conjugates = isConjugate(place);
             const StoredBin stored = storedBin(negatedIf(conjugates, place));
@@ -59,7 +59,7 @@ private:
         return builder_.addBuffer(bufferOf(std::move(name), type, bytes));
     }
 
-    Program lowered(const std::function<void(const Place&)>& body) {
+    Program lowered(Slot natural, const std::function<void(const Place&)>& body) {
         const ir::Value thread = builder_.groupIndex() * threads_ + builder_.threadIndex();
         builder_.when(thread < elementsOf(lines_), [&] {
             Place place(lines_.size());
@@ -75,7 +75,7 @@ private:
         });
         const Launch launch{std::make_shared<ir::Kernel>(std::move(builder_).finish(1)),
                             {groups_},
-                            {{Slot::Kernel}, {Slot::Spectrum}}};
+                            {{natural}, {Slot::Spectrum}}};
         return {problem_.type, {launch}};
     }
 

@@ -1,11 +1,11 @@
 #pragma once
 
-#include "fusion/codegen/launch.hpp"
+#include "fusion/codegen/program.hpp"
 #include "fusion/plan/plan.hpp"
 #include "fusion/problem/natural_spectrum.hpp"
 
-/// Kernels that copy bins between a natural spectrum, in the slot of the taps, and a stored one. `problem` is
-/// that of the plan before it was simplified. The plan must transform on the fixed grid.
+/// Kernels that copy bins between a natural spectrum, which is their input or their output, and a stored one.
+/// `problem` is the plan's, as its spec gave it. The plan must transform on the fixed grid.
 namespace gpuconv::fusion {
 
 Program importBins(const Problem& problem, const Plan& plan, const NaturalSpectrum& spectrum,

@@ -49,7 +49,7 @@ struct ArrayView {
     Operand operand;
     std::int64_t origin = 0; ///< Where the element with all indices 0 is.
     std::vector<AxisMap> axes;
-    std::int64_t byteOffset = 0; ///< Of the array in its slot.
+    int temporary = 0; ///< Its number, if its slot is the workspace.
 
     /// Along transformed axes it holds bins in natural order. Of real data, one axis stops at length / 2.
     bool isSpectral = false;
@@ -59,6 +59,11 @@ struct ArrayView {
     ir::Reuse reuse = ir::Reuse::Likely;
 
     Type type() const { return operand.type; }
+
+    /// The buffer of one plane of one of its channels or entries.
+    Argument argument(int part = 0, int plane = 0) const {
+        return {slot, temporary + part * operand.planes() + plane};
+    }
 
     /// Those of its function, or null.
     const Runs* runs() const {

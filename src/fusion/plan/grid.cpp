@@ -192,8 +192,8 @@ int Grid::find(int axis, GridAxis::Kind kind) const {
 /// With maps for the axes that are not convolved.
 ArrayView Grid::viewOf(const Problem& problem, Array array, Slot slot) const {
     const Operand& operand = problem.*array.operand;
-    ArrayView view{operand.inWorkspace ? Slot::Workspace : slot, operand, originOf(problem, array),
-                   std::vector<AxisMap>(axes.size()), operand.inWorkspace.value_or(0)};
+    ArrayView view{operand.temporary ? Slot::Workspace : slot, operand, originOf(problem, array),
+                   std::vector<AxisMap>(axes.size()), operand.temporary.value_or(0)};
     view.isSliced = operand.isSliced;
     for (std::size_t g = 0; g < axes.size(); ++g) {
         const Axis& axis = problem.axes[axes[g].axis];

@@ -37,6 +37,24 @@ std::vector<const Function*> Pass::functions() const {
     return all;
 }
 
+std::vector<Memory> Pass::arrays() const {
+    std::vector<Memory> all;
+    for (const ArrayView* view : {&source, &sink}) {
+        const bool isReplaced =
+            view == &source ? stages.front().has(Step::Recall) : stages.back().has(Step::Keep);
+        const int planes = isReplaced || !view->operand.hasMemory ? 0 : view->operand.planes();
+        for (const int part : partsOf(*view)) {
+            for (int plane = 0; plane < planes; ++plane) {
+                all.push_back({view->argument(part, plane), view->type(), view->spanBytes()});
+            }
+        }
+    }
+    for (const Function* function : functions()) {
+        function->forEachMemory([&](const Memory& memory) { all.push_back(memory); });
+    }
+    return all;
+}
+
 std::int64_t Pass::sumTurns() const {
     std::int64_t turns = 1;
     for (const int d : loopOrder) {

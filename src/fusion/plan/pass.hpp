@@ -61,6 +61,20 @@ struct Stage {
 
 struct Relay;
 
+/// Repeats the passes between a kernel's taps and its stored spectrum, once for each entry of a matrix or
+/// once for all entries.
+struct EntryLoop {
+    struct Turn {
+        int entry = 0;     ///< Plain channels share their parities, so all of them count as entry 0.
+        int firstPart = 0; ///< The first of the entry's buffers, if each entry has its own.
+        std::int64_t tapsOffset = 0; ///< In bytes.
+        std::int64_t spectrumOffset = 0;
+    };
+
+    Argument taps; ///< The first buffer of the taps.
+    std::vector<Turn> turns;
+};
+
 /// One trip through memory. It is a launch, unless it shares one with its neighbours in a `Relay`.
 ///
 /// A pass that multiplies may have one loop. Over the terms of a sum, it repeats the stages before the
@@ -102,6 +116,7 @@ struct Pass {
     bool unrollsLoop = false;
     bool isHalved = false; ///< As in `Tiling`.
     std::shared_ptr<const Relay> relay;
+    std::shared_ptr<const EntryLoop> entryLoop; ///< Shared by the consecutive passes that it repeats.
 
     /// If positive, it and the passes next to it take the batch in slices of so many items.
     std::int64_t sliceItems = 0;
@@ -171,6 +186,12 @@ struct Pass {
     std::vector<int> partsOf(const ArrayView& view) const;
 
     std::vector<const Function*> functions() const;
+
+    /// The arrays that it reads or writes, apart from the stored spectrum. An array may come more than once.
+    std::vector<Memory> arrays() const;
+
+    /// Whether it is launched again for each slice of the batch.
+    bool repeatsForSlices() const { return sliceItems > 0 && itemDigit(); }
 };
 
 } // namespace gpuconv::fusion

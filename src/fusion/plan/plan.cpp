@@ -69,7 +69,7 @@ bool mixesWhole(const Grid& grid, const Tiling& tiling) {
 }
 
 /// A dense array whose outermost axis is that of the items needs room for one slice only.
-ArrayView inWorkspace(ArrayView view, const Route& route, Arena& workspace) {
+ArrayView asTemporary(ArrayView view, const Route& route, Temporaries& temporaries) {
     std::int64_t bytes = view.spanBytes();
     for (int g = 0; g < std::ssize(view.axes) && route.sliceItems > 0; ++g) {
         const Line& line = view.axes[g].line;
@@ -80,7 +80,7 @@ ArrayView inWorkspace(ArrayView view, const Route& route, Arena& workspace) {
         }
     }
     view.slot = Slot::Workspace;
-    view.byteOffset = workspace.add(bytes);
+    view.temporary = temporaries.add(bytes);
     return view;
 }
 
@@ -100,10 +100,10 @@ bool overwritesOtherItems(const Problem& problem, const Grid& grid) {
 
 /// The output, if it is of just the right type and shape, and nothing needs what it holds; else workspace.
 ArrayView roomFor(const Route& route, const std::vector<std::int64_t>& extents, bool mayOverwrite,
-                  Arena& workspace) {
+                  Temporaries& temporaries) {
     ArrayView output = route.sink;
     const std::shared_ptr<const Function> function = std::exchange(output.operand.function, nullptr);
-    output.operand.inWorkspace.reset();
+    output.operand.temporary.reset();
     output.operand.isSliced = false;
 
     const bool serves = mayOverwrite && output.operand == Operand{route.type} &&
@@ -112,19 +112,19 @@ ArrayView roomFor(const Route& route, const std::vector<std::int64_t>& extents, 
                         std::ranges::equal(extents, output.axes, [](std::int64_t extent, const AxisMap& map) {
                             return map.isIdentity() && map.line.count == extent;
                         });
-    return serves ? output : inWorkspace(workspaceView(route.type, extents), route, workspace);
+    return serves ? output : asTemporary(workspaceView(route.type, extents), route, temporaries);
 }
 
 /// Chooses where the passes meet. The one that multiplies works in place if each of its work-groups writes
 /// what it has read.
 void placeIntermediates(Route& route, const Problem& problem, const Progress& beforeLast,
-                        const Tiling& tiling, Arena& workspace) {
+                        const Tiling& tiling, Temporaries& temporaries) {
     const Grid& grid = route.grid;
     std::vector<std::int64_t> before = extentsAt(grid, beforeLast, route.source);
     std::vector<std::int64_t> after = extentsAt(grid, beforeLast, route.sink);
     if (problem.isTransform()) {
         route.before = route.after = roomFor(route, problem.kind == Problem::Kind::Forward ? before : after,
-                                             !problem.inPlace, workspace);
+                                             !problem.inPlace, temporaries);
         return;
     }
 
@@ -135,8 +135,8 @@ void placeIntermediates(Route& route, const Problem& problem, const Progress& be
         shares = shares && (before[g] == after[g] || grid.lengths[g] > 1 || grid.axes[g].isMixed);
     }
     if (!shares) {
-        route.before = inWorkspace(workspaceView(route.type, before), route, workspace);
-        route.after = roomFor(route, after, true, workspace);
+        route.before = asTemporary(workspaceView(route.type, before), route, temporaries);
+        route.after = roomFor(route, after, true, temporaries);
         return;
     }
 
@@ -151,7 +151,7 @@ void placeIntermediates(Route& route, const Problem& problem, const Progress& be
         both[to] = std::max(both[to], std::exchange(both[from], 1));
     }
     const bool isSafe = !problem.inPlace || (grid.readsWhereItWrites() && !readsInput(problem.input));
-    route.before = route.after = roomFor(route, both, isSafe, workspace);
+    route.before = route.after = roomFor(route, both, isSafe, temporaries);
     if (mixes) {
         route.before.axes[from] = route.after.axes[to];
     }
@@ -182,11 +182,22 @@ Pass copyPass(const Problem& problem, const Route& staging, const Target& target
     const Grid grid(copy, std::vector<std::int64_t>(copy.axes.size(), 1));
     Route route{grid, copy.type, grid.input, {}, {}, grid.output, staging.sliceItems};
     route.source.slot = staging.sink.slot;
-    route.source.byteOffset = staging.sink.byteOffset;
+    route.source.temporary = staging.sink.temporary;
     route.source.isSliced = staging.sink.isSliced;
 
     const PassChoice choice = copyChoice(grid.firstAxis, target);
     return finished(route.pass(Progress(grid.lengths), choice.factors, Role::Copy), choice, target);
+}
+
+/// The ordinals of the axes that have more than one tap, in the problem's order.
+std::vector<int> transformedOrdinals(const Problem& problem) {
+    std::vector<int> ordinals;
+    for (const Axis& axis : problem.axes) {
+        if (axis.isConvolved() && axis.lags.size() > 1) {
+            ordinals.push_back(axis.ordinal);
+        }
+    }
+    return ordinals;
 }
 
 } // namespace
@@ -207,8 +218,8 @@ bool overwritesInput(const Problem& problem, const Grid& grid, const Tiling& til
            (!grid.isLocal() || !mixesWhole(grid, tiling) || readsInput(problem.input));
 }
 
-Plan::Plan(Problem problemToPlan, Schedule scheduleToFollow, const Target& target, Arena reserved,
-           std::int64_t sliceItems)
+Plan::Plan(CanonicalProblem problemToPlan, Schedule scheduleToFollow, const Target& target,
+           Temporaries& temporaries, std::int64_t sliceItems)
     : problem(std::move(problemToPlan)), schedule(std::move(scheduleToFollow)),
       grid(unfolded(problem), schedule.lengths, schedule.firstKind()) {
     const std::size_t last = schedule.passes.size() - 1;
@@ -222,14 +233,12 @@ Plan::Plan(Problem problemToPlan, Schedule scheduleToFollow, const Target& targe
     }
     const std::vector<Progress> progress = progressOf(grid, schedule);
     Route route{grid, problem.type, grid.input, {}, {}, grid.output, isSliced ? sliceItems : 0};
-    Arena workspace = reserved;
     if (copies) {
-        route.sink = inWorkspace(route.sink, route, workspace);
+        route.sink = asTemporary(route.sink, route, temporaries);
     }
     if (last > 0) {
-        placeIntermediates(route, problem, progress[last], tiling, workspace);
+        placeIntermediates(route, problem, progress[last], tiling, temporaries);
     }
-    workspaceBytes = workspace.bytes;
 
     const auto add = [&](std::size_t p, Role role) {
         passes.push_back(
@@ -271,7 +280,7 @@ std::int64_t Plan::launches() const {
     std::int64_t count = 0;
     for (const std::span<const Pass> together : byLaunch(passes)) {
         const Pass& pass = together.front();
-        count += pass.sliceItems > 0 && pass.itemDigit() ? ceilDivide(itemsOf(problem), pass.sliceItems) : 1;
+        count += pass.repeatsForSlices() ? ceilDivide(itemsOf(problem), pass.sliceItems) : 1;
     }
     return count;
 }
@@ -328,17 +337,10 @@ Role lastRoleOf(const Problem& problem) {
                                                     : Role::Synthesise;
 }
 
-Adoption::Adoption(const Problem& fitted, const Plan& owner) : schedule(owner.schedule) {
-    std::vector<int> order;
-    for (const Axis& axis : owner.problem.axes) {
-        if (axis.isConvolved() && axis.lags.size() > 1) {
-            order.push_back(axis.ordinal);
-        }
-    }
-    problem = simplified(fitted, order);
-
+Adoption::Adoption(const Problem& fitted, const Plan& owner)
+    : problem(fitted, transformedOrdinals(owner.problem)), schedule(owner.schedule) {
     schedule.lengths.assign(problem.axes.size(), 1);
-    for (const int ordinal : order) {
+    for (const int ordinal : transformedOrdinals(owner.problem)) {
         schedule.lengths[problem.axisWithOrdinal(ordinal)] =
             owner.schedule.lengths[owner.problem.axisWithOrdinal(ordinal)];
     }

@@ -1,6 +1,7 @@
 #pragma once
 
 #include "fusion/plan/route.hpp"
+#include "fusion/problem/temporaries.hpp"
 #include "support/target.hpp"
 
 namespace gpuconv::fusion {
@@ -8,8 +9,9 @@ namespace gpuconv::fusion {
 /// A schedule worked out into the passes of `apply`. With p passes in the schedule a convolution has 2p - 1
 /// and a transform p, and one more if the result has to be copied or folded into the output.
 struct Plan {
-    /// Its own workspace starts after `reserved`. With `sliceItems`, it takes so many of the batch at a time.
-    Plan(Problem problem, Schedule schedule, const Target& target, Arena reserved = {},
+    /// Adds the arrays between its passes to `temporaries`. With `sliceItems`, it takes so many of the batch
+    /// at a time.
+    Plan(CanonicalProblem problem, Schedule schedule, const Target& target, Temporaries& temporaries,
          std::int64_t sliceItems = 0);
 
     /// For the whole batch.
@@ -18,12 +20,11 @@ struct Plan {
     /// The axis of the grid that transforms an axis of the spec's problem, or -1.
     int transformOf(const Axis& axis) const;
 
-    Problem problem;
+    CanonicalProblem problem;
     Schedule schedule; ///< With its bin order and stored scale.
     Grid grid;
     std::shared_ptr<const Storage> storage; ///< Null if there is no kernel.
     std::vector<Pass> passes;
-    std::int64_t workspaceBytes = 0;
 
 private:
     void meetSpectrum(Pass& pass);
@@ -46,12 +47,12 @@ Problem unfolded(Problem problem);
 /// Whether a plan of one pass would overwrite samples that other work-groups have yet to read.
 bool overwritesInput(const Problem& problem, const Grid& grid, const Tiling& tiling);
 
-/// A problem that `withLagsOf` has fitted to the kernel of `owner`, simplified, and the schedule of `owner`
-/// on its axes. They store a spectrum alike.
+/// A problem that `withLagsOf` has fitted to the kernel of `owner`, in canonical form, and the schedule of
+/// `owner` on its axes. They store a spectrum alike.
 struct Adoption {
     Adoption(const Problem& fitted, const Plan& owner);
 
-    Problem problem;
+    CanonicalProblem problem;
     Schedule schedule;
 };
 

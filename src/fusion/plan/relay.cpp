@@ -53,7 +53,7 @@ void adviseCache(std::span<Pass> passes, const Target& target) {
     }
     Pass& last = passes.back();
     last.sink.reuse = ir::Reuse::None;
-    if (last.source.slot != last.sink.slot || last.source.byteOffset != last.sink.byteOffset) {
+    if (last.source.argument() != last.sink.argument()) {
         last.source.reuse = ir::Reuse::None;
     }
     for (Pass& pass : passes) {

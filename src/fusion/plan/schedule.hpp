@@ -69,6 +69,6 @@ struct Schedule {
 };
 
 /// Gives the schedule of a problem: the planner's, or one that was measured.
-using Chooser = std::function<Schedule(const Problem&, const Target&)>;
+using Chooser = std::function<Schedule(const CanonicalProblem&, const Target&)>;
 
 } // namespace gpuconv::fusion

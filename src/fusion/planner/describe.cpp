@@ -65,7 +65,7 @@ std::string describePass(const Plan& plan, const Pass& pass) {
 std::string describeLaunch(const Plan& plan, std::span<const Pass> passes) {
     const Pass& first = passes.front();
     std::string text;
-    if (first.sliceItems > 0 && first.itemDigit()) {
+    if (first.repeatsForSlices()) {
         text = fmt::format("for each slice of {} items, ", first.sliceItems);
     }
     if (!first.relay) {
@@ -107,7 +107,7 @@ std::string describe(const Pipeline& pipeline, const Problem& problem) {
         text += "unfused: an operation takes launches of its own\n";
     }
     text += fmt::format("passes: {}\nlaunches: {}\nworkspace bytes: {}\nkernel bytes: {}\n",
-                        main.schedule.passes.size(), pipeline.launches(), pipeline.workspaceBytes,
+                        main.schedule.passes.size(), pipeline.launches(), pipeline.workspace.bytes,
                         pipeline.kernelBytes());
     for (int launch = 0; const Plan& plan : pipeline.plans) {
         for (const std::span<const Pass> passes : byLaunch(plan.passes)) {

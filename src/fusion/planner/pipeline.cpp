@@ -1,7 +1,7 @@
 #include "fusion/planner/pipeline.hpp"
 
 #include "fft/factoring.hpp"
-#include "fusion/plan/relay.hpp"
+#include "fusion/plan/taps_passes.hpp"
 #include "fusion/planner/lengths.hpp"
 #include "fusion/planner/slicing.hpp"
 
@@ -34,16 +34,16 @@ bool canFuseSpectrum(const Problem& problem, int largestPrime, const Plan* owner
            });
 }
 
-Stages stagesOf(const Job& job, bool isFused, int largestPrime, Staging& staged) {
+Stages stagesOf(const Job& job, bool isFused, int largestPrime, Temporaries& temporaries) {
     Stages stages;
     if (job.problem.isTransform()) {
         for (const Problem& part : job.parts.empty() ? Stages{job.problem} : job.parts) {
-            addTransform(stages, part, largestPrime, staged);
+            addTransform(stages, part, largestPrime, temporaries);
         }
     } else if (isFused) {
         stages.push_back(job.problem);
     } else {
-        addUnfusedFilter(stages, job.problem, largestPrime, staged);
+        addUnfusedFilter(stages, job.problem, largestPrime, temporaries);
     }
     return stages;
 }
@@ -51,31 +51,32 @@ Stages stagesOf(const Job& job, bool isFused, int largestPrime, Staging& staged)
 /// Whether one pass can take each stage that has totals.
 bool canFuseTotals(const Stages& stages, const Target& target) {
     return std::ranges::all_of(stages, [&](const Problem& stage) {
-        return !stage.hasTotals() || !rivalSchedules(simplified(stage), target, 1).empty();
+        return !stage.hasTotals() || !rivalSchedules(CanonicalProblem(stage), target, 1).empty();
     });
 }
 
 } // namespace
 
-Pipeline::Pipeline(Job job, const Target& target, const Chooser& choose, const Plan* owner) {
+Pipeline::Pipeline(Job job, const Target& targetToPlanFor, const Chooser& choose, const Plan* owner)
+    : target(targetToPlanFor) {
     const int largestPrime = largestPrimeRadix(job.problem.type, target);
     const bool fusesSpectrum = !job.problem.onSpectrum || canFuseSpectrum(job.problem, largestPrime, owner);
-    if (Staging unused;
+    if (Temporaries unused = job.temporaries;
         job.totalsApart &&
         (owner != nullptr || !canFuseTotals(stagesOf(job, fusesSpectrum, largestPrime, unused), target))) {
         job.takeTotalsApart();
     }
-    const auto allStages = [&](Staging& staging) {
-        Stages stages = stagesOf(job, fusesSpectrum, largestPrime, staging);
+    const auto allStages = [&](Temporaries& between) {
+        Stages stages = stagesOf(job, fusesSpectrum, largestPrime, between);
         const std::size_t count = stages.size();
-        separateStore(stages, staging);
+        separateStore(stages, between);
         isFused = fusesSpectrum && stages.size() == count && job.preceding.empty();
         stages.insert(stages.begin(), job.preceding.begin(), job.preceding.end());
         stages.insert(stages.end(), job.reductions.begin(), job.reductions.end());
         return stages;
     };
-    Staging staging{job.staged};
-    const Stages stages = allStages(staging);
+    temporaries = job.temporaries;
+    const Stages stages = allStages(temporaries);
     mainPlan_ = job.preceding.size();
 
     std::vector<const Plan*> owners;
@@ -84,21 +85,22 @@ Pipeline::Pipeline(Job job, const Target& target, const Chooser& choose, const P
         owners.push_back(hasOwnKernel(stage) ? owner : nullptr);
         if (owners.back() != nullptr) {
             const auto [problem, schedule] = Adoption(stage, *owner);
-            plans.emplace_back(problem, retiled(problem, schedule, target), target, staging.arena);
+            plans.emplace_back(problem, retiled(problem, schedule, target), target, temporaries);
         } else {
-            const Problem problem = simplified(stage);
-            plans.emplace_back(problem, choose(problem, target), target, staging.arena);
+            const CanonicalProblem problem(stage);
+            plans.emplace_back(problem, choose(problem, target), target, temporaries);
         }
         owner = owner == nullptr && hasOwnKernel(stage) ? &plans.back() : owner;
     }
-    sizeWorkspace();
+    workspace = placeTemporaries(passes(), temporaries);
 
-    if (job.workspaceLimit && workspaceBytes > *job.workspaceLimit) {
-        takeInSlices(*this, job, target, [&](Staging& sliced) {
-            Stages problems = allStages(sliced);
-            for (std::size_t p = 0; p < problems.size(); ++p) {
-                problems[p] = owners[p] != nullptr ? Adoption(problems[p], *owners[p]).problem
-                                                   : simplified(problems[p]);
+    if (job.workspaceLimit && workspace.bytes > *job.workspaceLimit) {
+        takeInSlices(*this, job, [&](Temporaries& sliced) {
+            std::vector<CanonicalProblem> problems;
+            for (const Problem& stage : allStages(sliced)) {
+                const Plan* const ownerOfStage = owners[problems.size()];
+                problems.push_back(ownerOfStage != nullptr ? Adoption(stage, *ownerOfStage).problem
+                                                           : CanonicalProblem(stage));
             }
             return problems;
         });
@@ -106,24 +108,25 @@ Pipeline::Pipeline(Job job, const Target& target, const Chooser& choose, const P
 
     for (std::size_t p = 0; p < plans.size(); ++p) {
         if (Plan& plan = plans[p]; plan.storage && !hasOwnKernel(stages[p])) {
-            chirps.push_back({stages[p], p, chirpMemory.add(plan.storage->bytes)});
-            std::ranges::find_if(plan.passes, &Pass::multiplies)->spectrum = {Slot::Chirps, 0,
-                                                                              chirps.back().byteOffset};
+            const std::int64_t offset = roundUp(chirpBytes, lineBytes);
+            chirps.push_back({stages[p], p, offset});
+            chirpBytes = offset + plan.storage->bytes;
+            std::ranges::find_if(plan.passes, &Pass::multiplies)->spectrum = {Slot::Chirps, 0, offset};
         }
     }
 }
 
-void Pipeline::sizeWorkspace() {
-    Arena workspace;
-    counterBytes = 0;
-    for (const Plan& plan : plans) {
-        workspace.bytes = std::max(workspace.bytes, roundUp(plan.workspaceBytes, 4));
-        counterBytes = std::max(counterBytes, countersOf(plan.passes) * ir::bytesOf(ir::Scalar::Int32));
+PassSequence Pipeline::sequence() const {
+    Temporaries ofSetup;
+    std::vector<Pass> setup;
+    for (const auto& [problem, plan, byteOffset] : chirps) {
+        std::ranges::move(
+            tapsPasses(problem, plans[plan], TapsDirection::Prepare, target, ofSetup, byteOffset),
+            std::back_inserter(setup));
     }
-    if (counterBytes > 0) {
-        workspace.add(counterBytes);
-    }
-    workspaceBytes = workspace.bytes;
+    return {passes(), workspace,
+            setup.empty() ? nullptr : std::make_shared<PassSequence>(sequenceOf(std::move(setup), ofSetup)),
+            chirpBytes};
 }
 
 std::int64_t Pipeline::launches() const {

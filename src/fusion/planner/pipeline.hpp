@@ -1,5 +1,6 @@
 #pragma once
 
+#include "fusion/plan/pass_sequence.hpp"
 #include "fusion/plan/plan.hpp"
 #include "fusion/planner/planner.hpp"
 #include "fusion/problem/job.hpp"
@@ -15,13 +16,11 @@ struct Pipeline {
     const Plan& main() const { return plans[mainPlan_]; }
 
     std::vector<Pass> passes() const;
+    PassSequence sequence() const;
     std::int64_t launches() const;
 
     /// Of the job's own kernel, if it has one.
     std::int64_t kernelBytes() const;
-
-    /// Sets `workspaceBytes` and `counterBytes` to what the plans need.
-    void sizeWorkspace();
 
     /// A stage whose kernel is a formula, which is prepared once.
     struct Chirps {
@@ -30,11 +29,12 @@ struct Pipeline {
         std::int64_t byteOffset = 0;
     };
 
+    Target target;
     std::vector<Plan> plans;
+    Temporaries temporaries;
+    WorkspaceLayout workspace;
     std::vector<Chirps> chirps;
-    Arena chirpMemory;
-    std::int64_t workspaceBytes = 0;
-    std::int64_t counterBytes = 0; ///< The end of the workspace, for the counters of relays.
+    std::int64_t chirpBytes = 0;
     bool isFused = true;
 
 private:

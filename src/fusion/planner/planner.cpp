@@ -202,7 +202,8 @@ void tryMethod(Method method, const Problem& problem, const Target& target, std:
 
 } // namespace
 
-std::vector<Schedule> rivalSchedules(const Problem& problem, const Target& target, std::size_t count) {
+std::vector<Schedule> rivalSchedules(const CanonicalProblem& problem, const Target& target,
+                                     std::size_t count) {
     const Problem transformed = unfolded(problem);
     Leaders<RatedSchedule> best(count);
     for (const Method method : methodCandidates(transformed)) {
@@ -213,12 +214,12 @@ std::vector<Schedule> rivalSchedules(const Problem& problem, const Target& targe
     return schedules;
 }
 
-Schedule chooseSchedule(const Problem& problem, const Target& target) {
+Schedule chooseSchedule(const CanonicalProblem& problem, const Target& target) {
     return rivalSchedules(problem, target, 1).at(0);
 }
 
-std::vector<Schedule> variationsOf(const Schedule& schedule, const Problem& problem, const Target& target,
-                                   std::size_t count) {
+std::vector<Schedule> variationsOf(const Schedule& schedule, const CanonicalProblem& problem,
+                                   const Target& target, std::size_t count) {
     const Problem transformed = unfolded(problem);
     const Search search(transformed, schedule.lengths, target, 1);
     const std::size_t passes = schedule.passes.size();
@@ -252,7 +253,7 @@ std::vector<Schedule> variationsOf(const Schedule& schedule, const Problem& prob
     return all;
 }
 
-Schedule retiled(const Problem& problem, Schedule schedule, const Target& target) {
+Schedule retiled(const CanonicalProblem& problem, Schedule schedule, const Target& target) {
     const Problem transformed = unfolded(problem);
     const auto tiledFor = [&](const Target& assumed) {
         return Search(transformed, schedule.lengths, assumed, 1, schedule.firstKind()).withFactors(schedule);

@@ -35,19 +35,10 @@ bool writesOnlyOwnItem(const Problem& problem) {
            (liesAlike(problem.axes.front()) && staysInItem(inputArray) && staysInItem(outputArray));
 }
 
-/// Whether a plan does some work once for all items, such as to transform the input of a bank. Its workspace
-/// then holds that work from one slice to the next.
-bool carriesWorkBetweenSlices(const Plan& plan) {
-    return itemsOf(plan.problem) > 1 &&
-           std::ranges::any_of(plan.passes, [](const Pass& pass) { return !pass.itemDigit(); });
-}
-
 class Slicer {
 public:
-    Slicer(Pipeline& pipeline, const Job& job, const Target& target, const Restage& restage)
-        : pipeline_(pipeline), job_(job), target_(target), restage_(restage),
-          sharesRooms_(std::ranges::none_of(pipeline.plans, carriesWorkBetweenSlices)),
-          leastBytes_(pipeline.workspaceBytes) {
+    Slicer(Pipeline& pipeline, const Job& job, const Restage& restage)
+        : pipeline_(pipeline), job_(job), restage_(restage), leastBytes_(pipeline.workspace.bytes) {
         for (const Plan& plan : pipeline.plans) {
             items_ = std::max(items_, itemsOf(plan.problem));
         }
@@ -55,7 +46,7 @@ public:
 
     /// False if not even one item fits.
     bool takeLongestSlices() {
-        const std::int64_t byPlan = job_.slicedItemBytes == 0 ? longestSlice(SliceOrder::PlanByPlan) : 0;
+        const std::int64_t byPlan = job_.temporaries.hasSliced() ? 0 : longestSlice(SliceOrder::PlanByPlan);
         const bool mayInterleave = pipeline_.plans.size() > 1 && writesOnlyOwnItem(job_.problem);
         const std::int64_t bySlice = mayInterleave ? longestSlice(SliceOrder::SliceBySlice) : 0;
         const std::int64_t longest = std::max(byPlan, bySlice);
@@ -85,40 +76,37 @@ private:
     /// Replans the pipeline for slices of this length.
     bool fits(SliceOrder order, std::int64_t sliceItems) {
         const bool interleaves = order == SliceOrder::SliceBySlice;
-        Staging staging{job_.staged, interleaves ? sliceItems : 0};
-        staging.arena.bytes -= job_.slicedItemBytes * (items_ - sliceItems);
-        const Stages problems = restage_(staging);
+        Temporaries& temporaries = pipeline_.temporaries = job_.temporaries;
+        temporaries.sliceItems = interleaves ? sliceItems : 0;
+        const std::vector<CanonicalProblem> problems = restage_(temporaries);
 
         bool slicesAll = true;
         for (std::size_t p = 0; p < problems.size(); ++p) {
             Plan& plan = pipeline_.plans[p];
-            plan = Plan(problems[p], plan.schedule, target_, staging.arena, sliceItems);
+            plan = Plan(problems[p], plan.schedule, pipeline_.target, temporaries, sliceItems);
             plan.passes.front().opensSlice = p == 0 || !interleaves;
-            staging.arena.bytes = interleaves && !sharesRooms_ ? plan.workspaceBytes : staging.arena.bytes;
             slicesAll =
                 slicesAll && (plan.passes.front().sliceItems > 0 || itemsOf(plan.problem) <= sliceItems);
         }
         if (interleaves && !slicesAll) {
             return false;
         }
-        pipeline_.sizeWorkspace();
-        leastBytes_ = std::min(leastBytes_, pipeline_.workspaceBytes);
-        return pipeline_.workspaceBytes <= job_.workspaceLimit;
+        pipeline_.workspace = placeTemporaries(pipeline_.passes(), temporaries);
+        leastBytes_ = std::min(leastBytes_, pipeline_.workspace.bytes);
+        return pipeline_.workspace.bytes <= job_.workspaceLimit;
     }
 
     Pipeline& pipeline_;
     const Job& job_;
-    const Target& target_;
     const Restage& restage_;
-    bool sharesRooms_; ///< Whether all plans may use the same bytes for the arrays between their own passes.
     std::int64_t leastBytes_;
     std::int64_t items_ = 1;
 };
 
 } // namespace
 
-void takeInSlices(Pipeline& pipeline, const Job& job, const Target& target, const Restage& restage) {
-    Slicer slicer(pipeline, job, target, restage);
+void takeInSlices(Pipeline& pipeline, const Job& job, const Restage& restage) {
+    Slicer slicer(pipeline, job, restage);
     if (slicer.takeLongestSlices()) {
         return;
     }

@@ -6,11 +6,11 @@
 
 namespace gpuconv::fusion {
 
-/// Gives the problem of each plan of a pipeline, with the arrays between them laid out in a `Staging`.
-using Restage = std::function<Stages(Staging&)>;
+/// Gives the problem of each plan of a pipeline, and adds the arrays between them to the temporaries.
+using Restage = std::function<std::vector<CanonicalProblem>(Temporaries&)>;
 
 /// Replans a pipeline to take its batch in the longest slices that fit the job's `workspaceLimit`. The
 /// schedules stay. Throws `LimitExceeded` if no slice fits.
-void takeInSlices(Pipeline& pipeline, const Job& job, const Target& target, const Restage& restage);
+void takeInSlices(Pipeline& pipeline, const Job& job, const Restage& restage);
 
 } // namespace gpuconv::fusion

@@ -71,7 +71,7 @@ bool coversGrid(const Schedule& schedule, const Grid& grid, int mostBins) {
 
 } // namespace
 
-bool hasLegalLengths(const Schedule& schedule, const Problem& problem, const Target& target) {
+bool hasLegalLengths(const Schedule& schedule, const CanonicalProblem& problem, const Target& target) {
     const Problem transformed = unfolded(problem);
     const int largestPrime = largestPrimeRadix(problem.type, target);
     return isLegalMethod(schedule.method, transformed) &&
@@ -80,7 +80,7 @@ bool hasLegalLengths(const Schedule& schedule, const Problem& problem, const Tar
            });
 }
 
-bool suits(const Schedule& schedule, const Problem& problem, const Target& target) {
+bool suits(const Schedule& schedule, const CanonicalProblem& problem, const Target& target) {
     if (!hasLegalLengths(schedule, problem, target)) {
         return false;
     }

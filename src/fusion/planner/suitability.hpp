@@ -7,9 +7,9 @@
 namespace gpuconv::fusion {
 
 /// Whether a schedule's method and transform lengths solve the problem, whatever its passes.
-bool hasLegalLengths(const Schedule& schedule, const Problem& problem, const Target& target);
+bool hasLegalLengths(const Schedule& schedule, const CanonicalProblem& problem, const Target& target);
 
 /// Whether a schedule from outside solves the problem within the target's limits. It may hold any numbers.
-bool suits(const Schedule& schedule, const Problem& problem, const Target& target);
+bool suits(const Schedule& schedule, const CanonicalProblem& problem, const Target& target);
 
 } // namespace gpuconv::fusion

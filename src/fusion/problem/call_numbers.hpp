@@ -8,7 +8,7 @@
 
 namespace gpuconv::fusion {
 
-/// A call gives numbers: first that of its items or of an entry, then the words of its parameters.
+/// A call gives numbers: first that of its items, then the words of its parameters.
 inline constexpr int mostNumbers = 16;
 
 /// Without 64-bit integers, a parameter that has no bound of its own must stay within this magnitude. Its
@@ -24,5 +24,8 @@ inline Interval valuesOfParameter(Type type, std::optional<std::int64_t> highest
 
 /// After those comes the first item of a slice. The number of items is then the end of that slice.
 inline constexpr int firstItemNumber = mostNumbers;
+
+/// The entry of a matrix that a launch takes. The launch itself gives this number.
+inline constexpr int entryNumber = firstItemNumber + 1;
 
 } // namespace gpuconv::fusion

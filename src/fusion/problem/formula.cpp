@@ -165,6 +165,13 @@ Formula integerFormula(std::int64_t value) {
     return make({.integer = value});
 }
 
+Formula integerParameter(int number, Type type, std::optional<std::int64_t> highest) {
+    return make({.op = Node::Op::Parameter,
+                 .integer = number,
+                 .real = highest ? static_cast<double>(*highest + 1) : 0,
+                 .memory = {.type = type}});
+}
+
 Formula truthFormula(bool value) {
     return make({.kind = Kind::Truth, .integer = value ? 1 : 0});
 }
@@ -218,6 +225,17 @@ Function Function::rewritten(const std::function<Formula(const Node&)>& replace)
     Function result = *this;
     forEachRoot(result, [&](Formula& root) { root = replaced.at(root.get()); });
     return result;
+}
+
+void Function::forEachMemory(const std::function<void(const Memory&)>& visit) const {
+    forEachNode([&](const Node& node) {
+        if (node.op == Node::Op::Read) {
+            visit(node.memory);
+        }
+    });
+    for (const Write& write : writes) {
+        visit(write.memory);
+    }
 }
 
 bool Function::has(Op op) const {

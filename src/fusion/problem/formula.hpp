@@ -104,6 +104,9 @@ Formula make(Node node);
 Formula integerFormula(std::int64_t value);
 Formula truthFormula(bool value);
 
+/// One of the numbers that a call gives. It is from 0 to `highest`, or without that any value of its type.
+Formula integerParameter(int number, Type type, std::optional<std::int64_t> highest);
+
 /// The default bounds hold for the offsets in any array.
 Formula coordinate(Steps steps, Bounds bounds = {-0x1p45, 0x1p45});
 
@@ -143,6 +146,10 @@ struct Function {
 
     /// Visits each node once.
     void forEachNode(const std::function<void(const Node&)>& visit) const;
+
+    /// Visits each array that the function reads, and then each that it writes. An array may come more than
+    /// once.
+    void forEachMemory(const std::function<void(const Memory&)>& visit) const;
 
     /// `replace` sees each leaf, read and total, with its operands rewritten, and gives null to keep it.
     Function rewritten(const std::function<Formula(const Node&)>& replace) const;

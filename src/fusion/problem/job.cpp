@@ -8,7 +8,7 @@ void Job::takeTotalsApart() {
     if (const std::optional<TotalsApart> apart = std::exchange(totalsApart, std::nullopt)) {
         preceding = apart->stages;
         problem.input.function = apart->function;
-        staged = apart->staged;
+        temporaries = apart->temporaries;
     }
 }
 

@@ -10,24 +10,20 @@ namespace gpuconv::fusion {
 struct TotalsApart {
     Stages stages;
     std::shared_ptr<const Function> function;
-    Arena staged; ///< With that of its job.
+    Temporaries temporaries; ///< Those of its job, and its own.
 
     bool operator==(const TotalsApart&) const = default;
 };
 
 /// A problem with the reductions that precede it and follow it.
 struct Job {
-    Problem problem; ///< Not simplified.
-    Stages parts;    ///< If there are any, these transforms do the problem's work.
+    Problem problem;
+    Stages parts; ///< If there are any, these transforms do the problem's work.
     Stages preceding;
     Stages reductions;
-    Arena staged;                           ///< The workspace that its functions and those use.
+    Temporaries temporaries;                ///< The arrays that its functions and its other problems use.
     std::optional<TotalsApart> totalsApart; ///< For when the problem's totals cannot be fused.
     std::optional<std::int64_t> workspaceLimit;
-
-    /// If positive, `staged` ends with an array of so many bytes an item, which its functions address from
-    /// the first item of the current slice.
-    std::int64_t slicedItemBytes = 0;
 
     void takeTotalsApart();
 

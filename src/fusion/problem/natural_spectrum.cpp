@@ -34,7 +34,7 @@ Problem withDenseTaps(Problem problem) {
 }
 
 Problem tapsToSpectrum(const Problem& dense, const NaturalSpectrum& spectrum) {
-    Problem problem{.input = {dense.kernel.type},
+    Problem problem{.input = {.type = dense.kernel.type, .temporary = dense.kernel.temporary},
                     .output = {spectrum.type},
                     .type = dense.type,
                     .isReal = dense.isReal,

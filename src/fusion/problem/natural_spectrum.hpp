@@ -8,7 +8,7 @@ namespace gpuconv::fusion {
 struct NaturalSpectrum {
     enum class Order { Natural, Centred };
 
-    /// The problem is not simplified.
+    /// The problem has the axes of its spec.
     NaturalSpectrum(const Problem& problem, Order order, Type type);
 
     std::vector<Line> lines; ///< For each axis. The index of a term is its frequency.

@@ -97,6 +97,32 @@ void findCoordinates(Problem& problem) {
     }
 }
 
+Problem canonicalFormOf(Problem problem, std::span<const int> order) {
+    absorbStoreFactor(problem);
+    findCoordinates(problem);
+    std::vector<Axis> axes = std::exchange(problem.axes, {});
+    for (Axis& axis : axes) {
+        axis = isPointwise(axis) ? asBatch(axis) : axis;
+    }
+    std::erase_if(axes, [](const Axis& axis) {
+        return !axis.isConvolved() && axis.channel == Channel::None && axis.extent == 1;
+    });
+    sortByMemory(axes, problem);
+    reorder(axes, order);
+
+    for (const Axis& axis : axes) {
+        if (!problem.axes.empty() && runOn(problem.axes.back(), axis)) {
+            problem.axes.back() = joined(problem.axes.back(), axis);
+        } else {
+            problem.axes.push_back(axis);
+        }
+    }
+    if (std::ranges::none_of(problem.axes, &Axis::isConvolved)) {
+        problem.axes.push_back({.kind = Axis::Kind::Convolved, .ordinal = -1});
+    }
+    return problem;
+}
+
 } // namespace
 
 int Problem::halvedAxis() const {
@@ -191,31 +217,8 @@ std::int64_t shortestPaddedLength(const Problem& problem, const Axis& axis) {
                            : std::max({least, taken.high - there.low + 1, there.high - taken.low + 1});
 }
 
-Problem simplified(Problem problem, std::span<const int> order) {
-    absorbStoreFactor(problem);
-    findCoordinates(problem);
-    std::vector<Axis> axes = std::exchange(problem.axes, {});
-    for (Axis& axis : axes) {
-        axis = isPointwise(axis) ? asBatch(axis) : axis;
-    }
-    std::erase_if(axes, [](const Axis& axis) {
-        return !axis.isConvolved() && axis.channel == Channel::None && axis.extent == 1;
-    });
-    sortByMemory(axes, problem);
-    reorder(axes, order);
-
-    for (const Axis& axis : axes) {
-        if (!problem.axes.empty() && runOn(problem.axes.back(), axis)) {
-            problem.axes.back() = joined(problem.axes.back(), axis);
-        } else {
-            problem.axes.push_back(axis);
-        }
-    }
-    if (std::ranges::none_of(problem.axes, &Axis::isConvolved)) {
-        problem.axes.push_back({.kind = Axis::Kind::Convolved, .ordinal = -1});
-    }
-    return problem;
-}
+CanonicalProblem::CanonicalProblem(Problem problem, std::span<const int> order)
+    : Problem(canonicalFormOf(std::move(problem), order)) {}
 
 Problem adjointOf(Problem problem) {
     std::swap(problem.input, problem.output);

@@ -29,7 +29,7 @@ struct Axis {
     Kind kind = Kind::Batch;
     Channel channel = Channel::None;
     int label = 0; ///< Its number in the spec, for descriptions and coordinates.
-    Steps steps;   ///< Of each of the problem's coordinates, once it is simplified.
+    Steps steps;   ///< Of each of the problem's coordinates. Only a `CanonicalProblem` has them.
 
     // Of an axis that is not convolved.
     std::int64_t extent = 1;
@@ -63,8 +63,8 @@ struct Operand {
     bool hasMemory = true;         ///< Else every element is 1 before its function, and none is stored.
     bool dropsImaginary = false;   ///< From what is stored.
     std::complex<double> constant; ///< Of `Boundary::Constant`.
-    std::optional<std::int64_t> inWorkspace; ///< Its start there, if it lies between two plans.
-    bool isSliced = false;                   ///< The workspace has room only for one slice of its batch.
+    std::optional<int> temporary;  ///< Its number, if the array is one of the job's `Temporaries`.
+    bool isSliced = false;         ///< The workspace has room only for one slice of its batch.
 
     /// Applied to each element after its load, or before its store.
     std::shared_ptr<const Function> function;
@@ -112,7 +112,7 @@ struct Problem {
 
     Kind kind = Kind::Convolution;
     std::shared_ptr<const Function> onSpectrum;
-    std::vector<Steps> coordinates; ///< Those that its functions use, once it is simplified.
+    std::vector<Steps> coordinates; ///< Those that its functions use. Only a `CanonicalProblem` lists them.
 
     bool isTransform() const { return kind == Kind::Forward || kind == Kind::Inverse; }
 
@@ -168,10 +168,13 @@ Interval periodOf(const Axis& axis);
 /// The shortest transform that gives all the outputs unaliased, without the help of a period.
 std::int64_t shortestPaddedLength(const Problem& problem, const Axis& axis);
 
-/// The same problem in the form that plans best: an axis with a single tap is a batch, the axes are in memory
-/// order, and batch axes that run on from each other are one. The convolved axes with these ordinals, if any
-/// are given, come in that order.
-Problem simplified(Problem problem, std::span<const int> order = {});
+/// A problem in the one form that the planner takes: an axis with a single tap is a batch, the axes are in
+/// memory order, batch axes that run on from each other are one, and the coordinates are listed. A plain
+/// `Problem` still has the axes of its spec.
+struct CanonicalProblem : Problem {
+    /// The convolved axes with the ordinals in `order`, if any are given, come in that order.
+    explicit CanonicalProblem(Problem problem, std::span<const int> order = {});
+};
 
 /// The conjugate transpose, on the same prepared kernel. Its output keeps the boundary and the support of the
 /// input.

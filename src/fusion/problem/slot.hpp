@@ -14,7 +14,10 @@ inline constexpr int slotCount = 9;
 /// The memory that one of a kernel's buffers is bound to.
 struct Argument {
     Slot slot = Slot::Input;
-    int part = 0; ///< Of a slot that has several buffers.
+
+    /// Which buffer, where a slot has several. In the workspace it is the number of a temporary, until the
+    /// program is lowered; then it is 0, and `byteOffset` says where that temporary lies.
+    int part = 0;
     std::int64_t byteOffset = 0;
 
     bool operator==(const Argument&) const = default;
@@ -23,19 +26,6 @@ struct Argument {
 /// Device memory is cached in lines, and moves in sectors.
 inline constexpr std::int64_t lineBytes = 128;
 inline constexpr std::int64_t sectorBytes = 32;
-
-/// Lays arrays out one after the other.
-struct Arena {
-    /// Gives the start of a further one.
-    std::int64_t add(std::int64_t more) {
-        bytes = roundUp(bytes, lineBytes) + more;
-        return bytes - more;
-    }
-
-    std::int64_t bytes = 0;
-
-    bool operator==(const Arena&) const = default;
-};
 
 /// As plans are described, and as kernels name their buffers.
 inline std::string_view nameOf(Slot slot) {

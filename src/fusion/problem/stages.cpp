@@ -11,18 +11,22 @@
 namespace gpuconv::fusion {
 namespace {
 
+Formula integerSum(Formula a, Formula b) {
+    return make({.op = Node::Op::Add, .operands = {std::move(a), std::move(b)}});
+}
+
 /// Sends the output to a dense array, with no function.
-void stage(Problem& problem, Type type, Staging& workspace) {
+void stage(Problem& problem, Type type, Temporaries& temporaries) {
     problem.output = {type};
     problem.inPlace = false;
     makeDense(problem, outputArray);
 
     const Axis& items = problem.axes.front();
     problem.output.isSliced =
-        workspace.sliceItems > 0 && items.perItem > 0 && items.output.count > workspace.sliceItems;
-    const std::int64_t elements = problem.output.isSliced ? items.output.stride * workspace.sliceItems
-                                                          : elementsOf(problem, outputArray);
-    problem.output.inWorkspace = workspace.arena.add(elements * sizeOf(type));
+        temporaries.sliceItems > 0 && items.perItem > 0 && items.output.count > temporaries.sliceItems;
+    problem.output.temporary =
+        temporaries.add(elementsOf(problem, outputArray) * sizeOf(type),
+                        problem.output.isSliced ? items.output.stride * sizeOf(type) : 0);
 }
 
 Type samplesOf(const Problem& problem) {
@@ -74,7 +78,7 @@ Formula readStaged(const Problem& problem, const Node& leaf) {
         steps[axis.label] += axis.output.stride;
         channelLabel = axis.channel == Channel::None ? channelLabel : axis.label;
     }
-    const Memory memory{{Slot::Workspace, 0, problem.output.inWorkspace.value_or(0)},
+    const Memory memory{{Slot::Workspace, problem.output.temporary.value_or(0)},
                         problem.output.type,
                         elementsOf(problem, outputArray) * sizeOf(problem.output.type)};
     const Formula offset =
@@ -108,20 +112,24 @@ bool races(const Node& node, const Problem& problem) {
 
 /// Copies what such a node reads to the workspace, by a write of `copies`, and gives the node that reads it
 /// there. All copies of one type share a buffer, since a launch has only so many.
-Formula readCopy(const Node& node, Problem dense, Function& copies, Staging& workspace) {
-    stage(dense, isComplex(node.memory.type) ? realOf(node.memory.type) : node.memory.type, workspace);
+Formula readCopy(const Node& node, Problem dense, Function& copies, Temporaries& temporaries) {
+    stage(dense, isComplex(node.memory.type) ? realOf(node.memory.type) : node.memory.type, temporaries);
     const Formula own = readStaged(dense, {.integer = -1});
     Memory memory = own->memory;
     const auto first =
         std::ranges::find(copies.writes, memory.type, [](const Write& write) { return write.memory.type; });
-    const std::int64_t skipped =
-        first == copies.writes.end() ? 0 : memory.argument.byteOffset - first->memory.argument.byteOffset;
-    memory.argument.byteOffset -= skipped;
-    memory.spanBytes += skipped;
+    std::int64_t skipped = 0;
+    if (first != copies.writes.end()) {
+        // The new temporary is never used, and so takes no room. The first of its type grows instead.
+        Temporaries::Size& shared = temporaries.sizes[first->memory.argument.part];
+        const std::int64_t added = temporaries.bytesOf(memory.argument.part);
+        skipped = roundUp(temporaries.bytesOf(first->memory.argument.part), lineBytes);
+        shared = {skipped + added};
+        memory.argument = first->memory.argument;
+        memory.spanBytes += skipped;
+    }
 
-    const Formula offset =
-        make({.op = Node::Op::Add,
-              .operands = {own->operands.front(), integerFormula(skipped / sizeOf(memory.type))}});
+    const Formula offset = integerSum(own->operands.front(), integerFormula(skipped / sizeOf(memory.type)));
     copies.writes.push_back({memory, offset, {make(node)}, truthFormula(true)});
     return read(memory, offset, 0);
 }
@@ -189,7 +197,7 @@ void transformAlong(Problem& stage, int a, const Problem& transform, bool isSmoo
 
 /// The natural spectrum of an array of a problem, in the workspace. Gives the stage that writes it.
 Problem addSpectrumOf(Stages& stages, const Problem& problem, Array array, int largestPrime,
-                      Staging& workspace) {
+                      Temporaries& temporaries) {
     Problem transform = following(problem, array);
     transform.isReal = problem.isReal;
     for (int a = 0; a < std::ssize(transform.axes); ++a) {
@@ -198,8 +206,8 @@ Problem addSpectrumOf(Stages& stages, const Problem& problem, Array array, int l
             axis.output = Line::plain(a == transform.halvedAxis() ? axis.grid / 2 + 1 : axis.grid, 0);
         }
     }
-    stage(transform, transform.type, workspace);
-    addTransform(stages, transform, largestPrime, workspace);
+    stage(transform, transform.type, temporaries);
+    addTransform(stages, transform, largestPrime, temporaries);
     return transform;
 }
 
@@ -249,13 +257,9 @@ Problem summed(const Problem& spectra, const Problem& problem) {
 } // namespace
 
 Formula offsetInSlice(const Formula& offset, std::int64_t items, std::int64_t stride) {
-    const Formula firstItem = make({.op = Node::Op::Parameter,
-                                    .integer = firstItemNumber,
-                                    .real = static_cast<double>(items),
-                                    .memory = {.type = Type::Int64}});
-    const Formula skipped =
-        make({.op = Node::Op::Multiply, .operands = {firstItem, integerFormula(-stride)}});
-    return make({.op = Node::Op::Add, .operands = {offset, skipped}});
+    const Formula firstItem = integerParameter(firstItemNumber, Type::Int64, items - 1);
+    return integerSum(offset,
+                      make({.op = Node::Op::Multiply, .operands = {firstItem, integerFormula(-stride)}}));
 }
 
 Problem pointwiseProblem(const Shape& shape, Type type, Function function) {
@@ -267,7 +271,7 @@ Problem pointwiseProblem(const Shape& shape, Type type, Function function) {
     return pointwiseLike(like, std::move(function));
 }
 
-void addTransform(Stages& stages, const Problem& transform, int largestPrime, Staging& workspace) {
+void addTransform(Stages& stages, const Problem& transform, int largestPrime, Temporaries& temporaries) {
     const std::vector<std::vector<int>> groups = groupsOf(transform, largestPrime);
     if (groups.empty()) {
         stages.push_back(transform);
@@ -296,7 +300,7 @@ void addTransform(Stages& stages, const Problem& transform, int largestPrime, St
             next.scale = transform.scale;
             next.inPlace = transform.inPlace && groups.size() == 1;
         } else {
-            stage(next, next.type, workspace);
+            stage(next, next.type, temporaries);
         }
         for (const int a : group) {
             transformAlong(next, a, transform, fft::isSmooth(transform.axes[a].grid, largestPrime));
@@ -305,20 +309,20 @@ void addTransform(Stages& stages, const Problem& transform, int largestPrime, St
     }
 }
 
-void addUnfusedFilter(Stages& stages, const Problem& problem, int largestPrime, Staging& workspace) {
+void addUnfusedFilter(Stages& stages, const Problem& problem, int largestPrime, Temporaries& temporaries) {
     const auto spectrumOfProduct = [&](Problem product) {
-        stage(product, samplesOf(product), workspace);
+        stage(product, samplesOf(product), temporaries);
         stages.push_back(product);
-        return addSpectrumOf(stages, product, outputArray, largestPrime, workspace);
+        return addSpectrumOf(stages, product, outputArray, largestPrime, temporaries);
     };
     const bool hasKernel = problem.kind == Problem::Kind::Convolution;
     std::map<Node::Op, Problem> spectra;
     spectra[Node::Op::Value] = hasKernel
                                    ? spectrumOfProduct(productOf(problem))
-                                   : addSpectrumOf(stages, problem, inputArray, largestPrime, workspace);
+                                   : addSpectrumOf(stages, problem, inputArray, largestPrime, temporaries);
     if (problem.onSpectrum->has(Node::Op::AppliedFactor)) {
         spectra[Node::Op::AppliedFactor] =
-            addSpectrumOf(stages, problem, inputArray, largestPrime, workspace);
+            addSpectrumOf(stages, problem, inputArray, largestPrime, temporaries);
     }
     if (problem.onSpectrum->has(Node::Op::PreparedFactor)) {
         spectra[Node::Op::PreparedFactor] = spectrumOfProduct(withImpulse(problem));
@@ -330,7 +334,7 @@ void addUnfusedFilter(Stages& stages, const Problem& problem, int largestPrime, 
             mapped.axes[a].output = Line::plain(problem.axes[a].output.count, 0);
         }
     }
-    stage(mapped, mapped.type, workspace);
+    stage(mapped, mapped.type, temporaries);
     stages.push_back(pointwiseLike(mapped, problem.onSpectrum->rewritten([&](const Node& leaf) {
         return leaf.isOfChannel() ? readStaged(spectra.at(leaf.op), leaf) : nullptr;
     })));
@@ -339,7 +343,7 @@ void addUnfusedFilter(Stages& stages, const Problem& problem, int largestPrime, 
             return axis.kind == Axis::Kind::Summed && axis.channel == Channel::None;
         })) {
         mapped = summed(mapped, problem);
-        stage(mapped, mapped.type, workspace);
+        stage(mapped, mapped.type, temporaries);
         stages.push_back(mapped);
         for (Axis& axis : stages.back().axes) {
             axis.grid = 0;
@@ -357,20 +361,20 @@ void addUnfusedFilter(Stages& stages, const Problem& problem, int largestPrime, 
         axis.output.shift(-problem.axes[a].outputShift);
         inverse.scale /= axis.isConvolved() ? static_cast<double>(axis.grid) : 1;
     }
-    addTransform(stages, inverse, largestPrime, workspace);
+    addTransform(stages, inverse, largestPrime, temporaries);
 }
 
-void separateStore(Stages& stages, Staging& workspace) {
+void separateStore(Stages& stages, Temporaries& temporaries) {
     const Problem whole = stages.back();
     if (!whole.output.function || !whole.output.function->readsChannels) {
         return;
     }
     Problem& first = stages.back();
-    stage(first, whole.isReal || whole.output.dropsImaginary ? realOf(whole.type) : whole.type, workspace);
+    stage(first, whole.isReal || whole.output.dropsImaginary ? realOf(whole.type) : whole.type, temporaries);
     Function copies{{make({.kind = kindOf(whole.type)})}};
     const Function function = whole.output.function->rewritten([&](const Node& leaf) {
         return leaf.isOfChannel()   ? readStaged(first, leaf)
-               : races(leaf, whole) ? readCopy(leaf, whole, copies, workspace)
+               : races(leaf, whole) ? readCopy(leaf, whole, copies, temporaries)
                                     : nullptr;
     });
     if (!copies.writes.empty()) {

@@ -1,21 +1,12 @@
 #pragma once
 
 #include "fusion/problem/problem.hpp"
+#include "fusion/problem/temporaries.hpp"
 
-/// What one plan cannot do is a sequence of problems, with dense arrays between them in the workspace. None
-/// of these is simplified.
+/// What one plan cannot do is a sequence of problems, with dense arrays between them in the workspace.
 namespace gpuconv::fusion {
 
 using Stages = std::vector<Problem>;
-
-/// The part of the workspace that holds the arrays between stages.
-struct Staging {
-    Arena arena;
-
-    /// If positive, all stages take so many items of the batch before any takes the next, and the arrays have
-    /// room for just those.
-    std::int64_t sliceItems = 0;
-};
 
 /// Turns an offset in a whole array into one in the current slice of it. Its items lie `stride` apart.
 Formula offsetInSlice(const Formula& offset, std::int64_t items, std::int64_t stride);
@@ -25,13 +16,13 @@ Problem pointwiseProblem(const Shape& shape, Type type, Function function);
 
 /// A transform takes all its smooth axes at once, and each other one as a convolution with a chirp
 /// (Bluestein).
-void addTransform(Stages& stages, const Problem& transform, int largestPrime, Staging& workspace);
+void addTransform(Stages& stages, const Problem& transform, int largestPrime, Temporaries& temporaries);
 
 /// The product on the whole grid, its transform, `onSpectrum`, and the inverse. Those with a kernel take that
 /// of the problem, and the first of them needs the most lags.
-void addUnfusedFilter(Stages& stages, const Problem& problem, int largestPrime, Staging& workspace);
+void addUnfusedFilter(Stages& stages, const Problem& problem, int largestPrime, Temporaries& temporaries);
 
 /// Gives the last stage's output function a stage of its own, if it reads other channels.
-void separateStore(Stages& stages, Staging& workspace);
+void separateStore(Stages& stages, Temporaries& temporaries);
 
 } // namespace gpuconv::fusion

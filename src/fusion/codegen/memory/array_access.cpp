@@ -41,7 +41,7 @@ fft::Complex meanOfImages(Frame& frame, const fft::Complex& first, ir::Value has
 }
 
 int ArrayAccess::bufferOf(int part, int plane) const {
-    return frame_.draft.bufferAt({view_.slot, part * view_.operand.planes() + plane, view_.byteOffset});
+    return frame_.draft.bufferAt(view_.argument(part, plane));
 }
 
 void ArrayAccess::forEachPart(const Site& site, const std::function<void(int)>& visit) const {

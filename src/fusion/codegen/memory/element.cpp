@@ -1,6 +1,6 @@
 #include "fusion/codegen/memory/element.hpp"
 
-#include "fusion/codegen/launch.hpp"
+#include "fusion/codegen/program.hpp"
 #include "ir/reals.hpp"
 
 namespace gpuconv::fusion {

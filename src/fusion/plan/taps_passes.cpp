@@ -1,4 +1,4 @@
-#include "fusion/plan/taps_plan.hpp"
+#include "fusion/plan/taps_passes.hpp"
 
 #include "fusion/plan/finishing.hpp"
 
@@ -8,36 +8,37 @@
 namespace gpuconv::fusion {
 namespace {
 
-std::vector<TapsPlan::Run> runsOfEntries(const Problem& problem, const Storage& storage,
-                                         TapsPlan::Direction direction) {
+std::vector<EntryLoop::Turn> turnsOfEntries(const Problem& problem, const Storage& storage,
+                                            TapsDirection direction) {
     const Line& rows = std::ranges::find(problem.axes, Channel::Row, &Axis::channel)->kernel;
     const Line& columns = std::ranges::find(problem.axes, Channel::Column, &Axis::channel)->kernel;
     const auto offsetAlong = [](const Line& line, std::int64_t index) {
         return (line.stride < 0 ? index - (line.count - 1) : index) * line.stride;
     };
 
-    std::vector<TapsPlan::Run> runs;
+    std::vector<EntryLoop::Turn> turns;
     for (int entry = 0, rank = 0; entry < problem.kernelEntries(); ++entry) {
         const bool isAbsent = storage.isMatrix && std::ranges::binary_search(problem.mix.absent, entry);
-        if (!isAbsent || direction == TapsPlan::Direction::Recall) {
+        if (!isAbsent || direction == TapsDirection::Recall) {
             const std::int64_t offset =
                 offsetAlong(rows, entry / columns.count) + offsetAlong(columns, entry % columns.count);
-            runs.push_back({storage.isMatrix ? entry : 0, problem.kernel.isSeparate ? entry : 0,
-                            offset * sizeOf(problem.kernel.type),
-                            isAbsent ? 0 : rank++ * storage.entryBytes()});
+            turns.push_back({storage.isMatrix ? entry : 0,
+                             problem.kernel.isSeparate ? entry * problem.kernel.planes() : 0,
+                             offset * sizeOf(problem.kernel.type),
+                             isAbsent ? 0 : rank++ * storage.entryBytes()});
         }
     }
-    return runs;
+    return turns;
 }
 
 /// Its channels are a plain batch, of one entry or of all.
-ArrayView tapsView(const Grid& grid, Problem problem, bool takesOneEntry, TapsPlan::Direction direction) {
+ArrayView tapsView(const Grid& grid, Problem problem, bool takesOneEntry, TapsDirection direction) {
     problem.kernel.isMatrix = problem.kernel.isSeparate = false;
     for (Axis& axis : problem.axes) {
         axis.kernel = takesOneEntry && axis.channel != Channel::None ? Line() : axis.kernel;
 
         // Lags that are a period apart hold the same tap, which is written once.
-        axis.kernel.period = direction == TapsPlan::Direction::Recall ? 0 : axis.kernel.period;
+        axis.kernel.period = direction == TapsDirection::Recall ? 0 : axis.kernel.period;
     }
     return grid.kernelView(problem);
 }
@@ -53,8 +54,8 @@ ArrayView spectrumView(const Storage& storage, const Grid& grid, const Progress&
 
 } // namespace
 
-TapsPlan::TapsPlan(const Problem& given, const Plan& owner, Direction direction, const Target& target)
-    : runs(1), planes(given.kernel.planes()) {
+std::vector<Pass> tapsPasses(const Problem& given, const Plan& owner, TapsDirection direction,
+                             const Target& target, Temporaries& temporaries, std::int64_t spectrumOffset) {
     const Adoption adoption(given, owner);
     const Problem& problem = adoption.problem;
     const Schedule& schedule = adoption.schedule;
@@ -64,27 +65,32 @@ TapsPlan::TapsPlan(const Problem& given, const Plan& owner, Direction direction,
     const bool hasOdd =
         std::ranges::any_of(problem.axes, [](const Axis& axis) { return !axis.oddEntries.empty(); });
     const bool differ = storage->isMatrix && (hasOdd || !problem.mix.absent.empty());
-    const bool prepares = direction == Direction::Prepare;
+    const bool prepares = direction == TapsDirection::Prepare;
     const std::size_t last = schedule.passes.size() - 1;
     const bool needsWorkspace = last > 0 && (storage->isCompact || !prepares);
     const bool takesOneEntry =
         differ || problem.kernel.isSeparate || (needsWorkspace && problem.kernelEntries() > 1);
-    if (takesOneEntry) {
-        runs = runsOfEntries(problem, *storage, direction);
-    }
 
     const std::vector<Progress> progress = progressOf(grid, schedule);
     const ArrayView taps = tapsView(grid, problem, takesOneEntry, direction);
-    const ArrayView between = needsWorkspace
-                                  ? workspaceView(problem.type, extentsAt(grid, progress[last], taps))
-                                  : spectrumView(*storage, grid, progress.back());
-    workspaceBytes = needsWorkspace ? between.spanBytes() : 0;
+    ArrayView between = needsWorkspace ? workspaceView(problem.type, extentsAt(grid, progress[last], taps))
+                                       : spectrumView(*storage, grid, progress.back());
+    between.temporary = needsWorkspace ? temporaries.add(between.spanBytes()) : 0;
 
+    const auto loop = std::make_shared<EntryLoop>(
+        EntryLoop{taps.argument(), takesOneEntry ? turnsOfEntries(problem, *storage, direction)
+                                                 : std::vector<EntryLoop::Turn>(1)});
+    for (EntryLoop::Turn& turn : loop->turns) {
+        turn.spectrumOffset += spectrumOffset;
+    }
+
+    std::vector<Pass> passes;
     const Route route{grid, problem.type, taps, between, between, taps};
     for (std::size_t p = 0; p <= last; ++p) {
         const Role role =
             prepares ? (p < last ? Role::Forward : Role::Prepare) : (p < last ? Role::Inverse : Role::Recall);
         Pass pass = route.pass(progress[p], schedule.passes[p].factors, role);
+        pass.entryLoop = loop;
         pass.takesOneEntry = takesOneEntry;
         for (Digit& digit : pass.digits) {
             digit.perItem = 0;
@@ -101,6 +107,8 @@ TapsPlan::TapsPlan(const Problem& given, const Plan& owner, Direction direction,
     if (!prepares) {
         std::ranges::reverse(passes);
     }
+    passes.front().opensSlice = true;
+    return passes;
 }
 
 } // namespace gpuconv::fusion

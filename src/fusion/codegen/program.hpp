@@ -44,6 +44,8 @@ struct Launch {
     // As in `Pass`.
     std::int64_t sliceItems = 0;
     bool opensSlice = false;
+
+    int entry = 0; ///< The value of `entryNumber`.
 };
 
 /// Launches that run in order, and the table that they share.
@@ -54,6 +56,13 @@ struct Program {
 
     /// Sets the counters of relays to 0. They need that only once, since a relay leaves them so.
     std::optional<Launch> clearing;
+
+    std::int64_t workspaceBytes = 0;
+    std::int64_t counterBytes = 0; ///< At the end of the workspace.
+
+    /// If set, it runs once, before any call, and writes `chirpBytes` of spectra that the launches read.
+    std::shared_ptr<const Program> chirpSetup;
+    std::int64_t chirpBytes = 0;
 };
 
 } // namespace gpuconv::fusion

@@ -1,0 +1,79 @@
+#include "execution/compiled_job.hpp"
+
+#include "fusion/codegen/lowering.hpp"
+
+#include <algorithm>
+#include <future>
+
+namespace gpuconv {
+namespace {
+
+/// The plan's limits, with the threads and the shared memory that its largest kernels take.
+DeviceLimits limitsUsedBy(const JobPlan& plan) {
+    DeviceLimits used = plan.pipeline.target.limits;
+    used.threads = 0;
+    used.sharedBytes = 0;
+    for (const fusion::Pass& pass : plan.pipeline.passes()) {
+        used.threads = std::max<std::int64_t>(used.threads, pass.threads);
+        used.sharedBytes = std::max(used.sharedBytes, pass.sharedBytes());
+    }
+    return used;
+}
+
+} // namespace
+
+JobPlan firstAttempt(const Device& device, const Planner& plan) {
+    // A plan that stays within the driver's numbers, a tuned one above all, is the same as without them.
+    Target target = stateOf(device).target;
+    JobPlan stated = plan(target);
+    const DeviceLimits used = limitsUsedBy(stated);
+    const runtime::LearnedLimits& learned = stateOf(device).open->learned;
+    if (learned.appliedTo(used) == used) {
+        return stated;
+    }
+
+    target.limits = learned.appliedTo(target.limits);
+    try {
+        return plan(target);
+    } catch (const Error& error) {
+        // The numbers were given for other kernels, so the driver may yet accept these.
+        if (error.code() != ErrorCode::LimitExceeded) {
+            throw;
+        }
+        return stated;
+    }
+}
+
+std::optional<JobPlan> nextAttempt(const Device& device, const Planner& plan, const JobPlan& rejected,
+                                   const backend::Allowance& allowance) {
+    runtime::LearnedLimits& learned = stateOf(device).open->learned;
+    learned.learn(allowance);
+
+    Target target = rejected.pipeline.target;
+    const DeviceLimits before = target.limits;
+    target.limits = learned.appliedTo(before);
+    if (target.limits == before) {
+        // The driver has not said which resource it lacked, so all shrink.
+        const DeviceLimits used = limitsUsedBy(rejected);
+        target.limits.threads = std::min(used.threads, before.threads) / 2;
+        target.limits.sharedBytes = used.sharedBytes * 3 / 4;
+        target.limits.registers = used.registers * 3 / 4;
+    }
+    return target.limits.threads > 0 ? std::optional(plan(target)) : std::nullopt;
+}
+
+CompiledJob compileJob(const Device& device, const Planner& planner) {
+    return compileAccepted(device, planner, [&](const std::shared_ptr<const JobPlan>& plan) {
+        const auto compilePrepare = [&]() -> std::optional<runtime::CompiledProgram> {
+            if (!plan->prepare) {
+                return std::nullopt;
+            }
+            return runtime::CompiledProgram(device, lower(*plan->prepare, "taps"));
+        };
+        const bool isParallel = plan->prepare && backendOf(device).compilesBesideOtherWork();
+        auto prepare = std::async(isParallel ? std::launch::async : std::launch::deferred, compilePrepare);
+        return CompiledJob{plan, {device, lower(plan->pipeline.sequence(), "apply")}, prepare.get()};
+    });
+}
+
+} // namespace gpuconv

@@ -1,0 +1,37 @@
+#pragma once
+
+#include "fusion/plan/pass.hpp"
+#include "fusion/problem/temporaries.hpp"
+
+#include <span>
+
+namespace gpuconv::fusion {
+
+/// Where the temporaries of a program lie in its workspace.
+struct WorkspaceLayout {
+    std::vector<std::int64_t> offsets; ///< In bytes, for each temporary.
+    std::int64_t bytes = 0;            ///< Of the whole workspace.
+
+    /// The workspace ends with the counters of relays. They must be 0 between calls, so nothing shares them.
+    std::int64_t counterBytes = 0;
+};
+
+/// The one allocator of temporaries. Two of them share room if no launch needs both, nor runs between a
+/// write and a read of either. One that no pass uses takes no room.
+WorkspaceLayout placeTemporaries(std::span<const Pass> passes, const Temporaries& temporaries);
+
+/// A whole program before it is lowered: passes that run in order, and their workspace.
+struct PassSequence {
+    std::vector<Pass> passes;
+    WorkspaceLayout workspace;
+
+    /// If set, these passes run once, before any call, and write the spectra of the chirps that `passes`
+    /// multiply by.
+    std::shared_ptr<const PassSequence> chirpSetup;
+    std::int64_t chirpBytes = 0;
+};
+
+/// The passes with their temporaries placed.
+PassSequence sequenceOf(std::vector<Pass> passes, const Temporaries& temporaries);
+
+} // namespace gpuconv::fusion

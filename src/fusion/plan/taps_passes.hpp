@@ -1,0 +1,18 @@
+#pragma once
+
+#include "fusion/plan/plan.hpp"
+
+namespace gpuconv::fusion {
+
+enum class TapsDirection {
+    Prepare, ///< From the taps to the stored spectrum.
+    Recall,  ///< From the stored spectrum back to the taps.
+};
+
+/// The passes between a kernel's taps and the spectrum that `owner` multiplies by. `given` is the problem of
+/// `owner` as its spec gave it, or differs from that only in how the taps lie in memory. The spectrum starts
+/// `spectrumOffset` bytes into its buffer.
+std::vector<Pass> tapsPasses(const Problem& given, const Plan& owner, TapsDirection direction,
+                             const Target& target, Temporaries& temporaries, std::int64_t spectrumOffset = 0);
+
+} // namespace gpuconv::fusion

@@ -1,0 +1,218 @@
+#include "runtime/compiled_program.hpp"
+
+#include "ir/printer.hpp"
+#include "support/fail.hpp"
+
+#include <future>
+#include <map>
+
+namespace gpuconv::runtime {
+
+using fusion::Slot;
+
+static_assert(fusion::mostArguments <= backend::maxBindings && fusion::firstItemNumber < backend::maxScalars);
+
+namespace {
+
+/// A list whose greatest length is known when it is made, so that its elements never move. It stays off the
+/// heap up to `Few` elements.
+template <class T, std::size_t Few>
+class ShortList {
+public:
+    explicit ShortList(std::size_t capacity) : many_(capacity > Few ? capacity : 0) {}
+
+    void append(const T& element) { data()[size_++] = element; }
+    std::span<const T> last(std::size_t count) { return {data() + size_ - count, count}; }
+
+private:
+    T* data() { return many_.empty() ? few_.data() : many_.data(); }
+
+    std::array<T, Few> few_;
+    std::vector<T> many_;
+    std::size_t size_ = 0;
+};
+
+void checkTypes(const ir::Kernel& kernel, const DeviceLimits& limits) {
+    if (!limits.float64 && kernel.uses(ir::Scalar::Float64)) {
+        fail(ErrorCode::Unsupported, "the plan needs double arithmetic (fp64), which the device lacks");
+    }
+    if (!limits.int64 && kernel.uses(ir::Scalar::Int64)) {
+        fail(ErrorCode::Unsupported, "the plan needs 64-bit integers (int64), which the device lacks: it has "
+                                     "an array of uint32 or int64, "
+                                     "or an index or an integer formula that may pass 2^31");
+    }
+}
+
+} // namespace
+
+CompiledProgram::CompiledProgram(Device device, const fusion::Program& program)
+    : device_(std::move(device)), workspaceBytes_(program.workspaceBytes),
+      countersOffset_(program.workspaceBytes - program.counterBytes) {
+    compile(program);
+    uploadTwiddles(program.twiddles, program.type);
+    prepareChirps(program);
+}
+
+void CompiledProgram::compile(const fusion::Program& program) {
+    using SharedKernel = std::shared_ptr<const backend::Kernel>;
+    const auto& device = stateOf(device_);
+    const auto load = [&](const std::shared_ptr<const ir::Kernel>& kernel) -> SharedKernel {
+        return device.open->kernels.get({kernel->name, ir::print(*kernel, device.target.dialect),
+                                         kernel->threads, kernel->sharedBytes(), kernel});
+    };
+    const auto stepOf = [](SharedKernel kernel, fusion::Launch launch) {
+        launch.kernel.reset();
+        return Step{std::move(kernel), std::move(launch)};
+    };
+
+    // Many launches may share a kernel.
+    std::map<std::shared_ptr<const ir::Kernel>, std::shared_future<SharedKernel>> compiles;
+    for (const fusion::Launch& launch : program.launches) {
+        if (compiles.try_emplace(launch.kernel).second) {
+            checkTypes(*launch.kernel, device.target.limits);
+        }
+    }
+    for (auto& [kernel, compiled] : compiles) {
+        compiled = std::async(std::launch::async, load, kernel);
+    }
+    if (program.clearing) {
+        clearing_ = stepOf(load(program.clearing->kernel), *program.clearing);
+    }
+    for (const fusion::Launch& launch : program.launches) {
+        steps_.push_back(stepOf(compiles.at(launch.kernel).get(), launch));
+    }
+}
+
+void CompiledProgram::uploadTwiddles(const fft::TwiddleTable& table, Type type) {
+    const std::vector<std::complex<double>>& wide = table.entries();
+    const std::vector<std::complex<float>> narrow(wide.begin(), wide.end());
+    const auto bytes = isDouble(type) ? std::as_bytes(std::span(wide)) : std::as_bytes(std::span(narrow));
+    if (!bytes.empty()) {
+        twiddles_ = backendOf(device_).allocate(std::ssize(bytes));
+        backendOf(device_).setupQueue().upload(bytes, {twiddles_.get()});
+    }
+}
+
+void CompiledProgram::prepareChirps(const fusion::Program& program) {
+    if (!program.chirpSetup) {
+        return;
+    }
+    const View chirps = allocate(device_, program.chirpBytes);
+    CompiledProgram setup(device_, *program.chirpSetup);
+    setup.allocateWorkspace();
+    backend::Queue& queue = backendOf(device_).setupQueue();
+    setup.enqueue(queue, {.spectrum = bindingOf(chirps)});
+    queue.wait();
+    chirps_ = chirps;
+}
+
+void CompiledProgram::allocateWorkspace() {
+    if (workspaceBytes_ == 0 || workspace_) {
+        return;
+    }
+    const View workspace = allocate(device_, workspaceBytes_);
+    if (const std::vector<std::byte> zeros(workspaceBytes_ - countersOffset_); !zeros.empty()) {
+        backendOf(device_).setupQueue().upload(zeros, bindingOf(workspace).movedBy(countersOffset_));
+    }
+    workspace_ = workspace;
+}
+
+void CompiledProgram::run(backend::Queue& queue, const Operands& operands) const {
+    std::optional<StreamOrder::Turn> turn;
+    if (!operands.workspace && workspace_) {
+        turn.emplace(*workspaceOrder_, queue, StreamOrder::Use::Write);
+    }
+    enqueue(queue, operands);
+}
+
+void CompiledProgram::runBorrowing(const CompiledProgram* lender, backend::Queue& queue, Operands operands) {
+    if (workspaceBytes_ == 0 || lender == nullptr || !lender->workspace_ ||
+        lender->countersOffset_ < workspaceBytes_) {
+        allocateWorkspace();
+        run(queue, operands);
+        return;
+    }
+    operands.workspace = lender->workspace_;
+    const auto turn = lender->workspaceOrder_->write(queue);
+    enqueue(queue, operands);
+}
+
+template <class Visit>
+void CompiledProgram::forEachLaunch(const Operands& operands, const Visit& visit) const {
+    const std::int64_t items = operands.numbers.front();
+    if (clearing_ && operands.workspace && !operands.reusesWorkspace) {
+        visit(*clearing_, 0, items);
+    }
+    for (auto opening = steps_.begin(); opening != steps_.end();) {
+        const auto end =
+            std::find_if(opening + 1, steps_.end(), [](const Step& step) { return step.launch.opensSlice; });
+        const auto sliced =
+            std::find_if(opening, end, [](const Step& step) { return step.launch.sliceItems > 0; });
+        const std::int64_t slice = sliced != end ? sliced->launch.sliceItems : items;
+        std::int64_t first = 0;
+        do {
+            for (const Step& step : std::ranges::subrange(opening, end)) {
+                // What all items share is done once.
+                if (first == 0 || std::ranges::count(step.launch.numbers, fusion::firstItemNumber) > 0) {
+                    visit(step, first, std::min(first + slice, items));
+                }
+            }
+            first += slice;
+        } while (first < items);
+        opening = end;
+    }
+}
+
+backend::Binding CompiledProgram::bindingFor(const fusion::Argument& argument,
+                                             const Operands& operands) const {
+    const auto ifPresent = [](const std::optional<View>& view) {
+        return view ? bindingOf(*view) : backend::Binding();
+    };
+    const std::optional<View>& workspace = operands.workspace ? operands.workspace : workspace_;
+    switch (argument.slot) {
+        case Slot::Input:
+        case Slot::Kernel: return operands.inputs[argument.part];
+        case Slot::Output: return operands.outputs[argument.part];
+        case Slot::Arrays: return operands.arrays[argument.part];
+        case Slot::Spectrum: return operands.spectrum;
+        case Slot::Workspace: return ifPresent(workspace);
+        case Slot::Counters: return ifPresent(workspace).movedBy(countersOffset_);
+        case Slot::Twiddles: return {twiddles_.get()};
+        case Slot::Chirps: return ifPresent(chirps_);
+    }
+    return {};
+}
+
+void CompiledProgram::enqueue(backend::Queue& queue, const Operands& operands) const {
+    std::size_t bindingCount = 0;
+    std::size_t scalarCount = 0;
+    std::size_t launchCount = 0;
+    forEachLaunch(operands, [&](const Step& step, std::int64_t, std::int64_t) {
+        bindingCount += step.launch.arguments.size();
+        scalarCount += step.launch.numbers.size();
+        ++launchCount;
+    });
+
+    ShortList<backend::Binding, 96> bindings(bindingCount);
+    ShortList<std::int64_t, 64> scalars(scalarCount);
+    ShortList<backend::Launch, 16> launches(launchCount); // They point into the other two lists.
+    forEachLaunch(operands, [&](const Step& step, std::int64_t firstItem, std::int64_t itemsEnd) {
+        const fusion::Launch& launch = step.launch;
+        for (const fusion::Argument& argument : launch.arguments) {
+            bindings.append(bindingFor(argument, operands).movedBy(argument.byteOffset));
+        }
+        for (const int number : launch.numbers) {
+            switch (number) {
+                case 0: scalars.append(itemsEnd); break;
+                case fusion::firstItemNumber: scalars.append(firstItem); break;
+                case fusion::entryNumber: scalars.append(launch.entry); break;
+                default: scalars.append(operands.numbers[number]);
+            }
+        }
+        launches.append({step.kernel.get(), launch.groups.forItems(itemsEnd - firstItem),
+                         bindings.last(launch.arguments.size()), scalars.last(launch.numbers.size())});
+    });
+    queue.enqueue(launches.last(launchCount));
+}
+
+} // namespace gpuconv::runtime
