@@ -25,8 +25,8 @@ add_library(gpuconv
     distributed/local_problems.cpp
     distributed/performer.cpp
     distributed/plan.cpp
-    distributed/runs.cpp
     distributed/share.cpp
+    distributed/stretches.cpp
     distributed/summary.cpp
     distributed/team.cpp
     distributed/transposes.cpp
@@ -95,6 +95,7 @@ add_library(gpuconv
     fusion/problem/pieces.cpp
     fusion/problem/problem.cpp
     fusion/problem/stages.cpp
+    fusion/problem/stretch.cpp
     ir/arithmetic.cpp
     ir/builder.cpp
     ir/functions.cpp
@@ -104,6 +105,7 @@ add_library(gpuconv
     ir/spelling.cpp
     operations/expr.cpp
     operations/expr_functions.cpp
+    operations/formula_builder.cpp
     operations/means.cpp
     operations/ops.cpp
     operations/overflow.cpp

@@ -100,7 +100,7 @@ Slabs Folding::slabs() const {
     return slabs;
 }
 
-std::vector<Run> Folding::runsOnGrid(fusion::Array array) const {
+std::vector<Stretch> Folding::runsOnGrid(fusion::Array array) const {
     Line line = axis_.*array.line;
     Interval terms = line.support;
     if (problem_.isTransform() || length() == axis_.period()) {
@@ -108,7 +108,7 @@ std::vector<Run> Folding::runsOnGrid(fusion::Array array) const {
     } else if (array.line != &Axis::output) {
         terms = array.line == &Axis::kernel ? axis_.lags : axis_.output.stored() - problem_.delays(axis_);
     }
-    return wrapped(runsOf(line, terms), length());
+    return wrapped(stretchesOf(line, terms), length());
 }
 
 Folding::Route Folding::routeOf(fusion::Array array, bool isComplex) {
@@ -116,11 +116,11 @@ Folding::Route Folding::routeOf(fusion::Array array, bool isComplex) {
     const std::int64_t size = sizeOf(route.type);
     std::int64_t inRows = 0;
     std::int64_t inColumns = 0;
-    for (const Run& run : runsOnGrid(array)) {
+    for (const Stretch& stretch : runsOnGrid(array)) {
         Slabs cells = share_.slabsOf(array);
-        std::ranges::transform(cells, cells.begin(), [&](Interval slab) { return run.from(slab).terms; });
+        std::ranges::transform(cells, cells.begin(), [&](Interval slab) { return stretch.from(slab).terms; });
         const Transposition moves(columns_, cells, share_.rank, route.cell.size * size);
-        route.stretches.push_back({run, run.from(share_.own(array)), moves, inRows, inColumns});
+        route.stretches.push_back({stretch, stretch.from(share_.own(array)), moves, inRows, inColumns});
         inRows += moves.slabBytes() / size;
         inColumns += moves.blockBytes(0) / size;
     }
@@ -139,7 +139,7 @@ Exchange Folding::exchangeOf(const Route& route, decltype(&Transposition::toBloc
 }
 
 std::pair<Expr, Expr> Folding::inRows(const Route& route, const Stretch& stretch, fusion::Array array) const {
-    const Run& own = stretch.own;
+    const Stretch& own = stretch.own;
     const Expr element = formulas_.index(axis_.label) + share_.own(array).low;
     const Expr position = (element - own.element) * own.step + own.terms.low;
     return {stretch.moves.offsetOf(position, route.cell.size) +
@@ -155,7 +155,7 @@ std::pair<Expr, Expr> Folding::inColumns(const Route& route, const Stretch& stre
     const Expr position = row * columns_.columns + column + own.low;
     const Expr cell = (row - stretch.moves.rows().low) * own.size() + column;
     return {cell * route.cell.size + formulas_.offsetIn(route.cell, problem_, array) + stretch.inColumns,
-            position >= stretch.run.terms.low && position <= stretch.run.terms.high};
+            position >= stretch.stretch.terms.low && position <= stretch.stretch.terms.high};
 }
 
 /// An inverse transform is the forward one between two conjugations. Of half a spectrum, the bins that stand
@@ -174,8 +174,8 @@ std::size_t Folding::addPacking(const Route& route, fusion::Array array, bool is
     for (const Stretch& stretch : route.stretches) {
         if (!stretch.own.terms.isEmpty()) {
             const auto [offset, isInside] = inRows(route, stretch, array);
-            writes.push_back(Formulas::write(route.rows, offset,
-                                             isOdd && stretch.run.isOddSide ? -value : value, isInside));
+            writes.push_back(formulas_.writeOf(
+                route.rows, offset, isOdd && stretch.stretch.isOddSide ? -value : value, isInside));
         }
     }
     Problem pack = visitOf(problem_, array, share_.cut, share_.own(array).size());
@@ -205,7 +205,7 @@ Folding::Columns Folding::spread(fusion::Array array, Script& script) {
     Columns columns{formulas_.zero(), 1};
     for (const Stretch& stretch : route.stretches) {
         const auto [offset, isInside] = inColumns(route, stretch, array);
-        columns.value = columns.value + formulas_.read(route.columns, offset, isInside);
+        columns.value = columns.value + formulas_.readAt(route.columns, offset, isInside);
         columns.rows = std::max(columns.rows, stretch.moves.rows().high + 1);
     }
     return columns;
@@ -213,8 +213,8 @@ Folding::Columns Folding::spread(fusion::Array array, Script& script) {
 
 std::int64_t Folding::outputRows() const {
     std::int64_t last = 0;
-    for (const Run& run : runsOnGrid(fusion::outputArray)) {
-        last = std::max(last, run.terms.high);
+    for (const Stretch& stretch : runsOnGrid(fusion::outputArray)) {
+        last = std::max(last, stretch.terms.high);
     }
     return last / columns_.columns + 1;
 }
@@ -224,7 +224,7 @@ std::vector<fusion::Write> Folding::keep(const Expr& value) {
     std::vector<fusion::Write> writes;
     for (const Stretch& stretch : route.stretches) {
         const auto [offset, isInside] = inColumns(route, stretch, fusion::outputArray);
-        writes.push_back(Formulas::write(route.columns, offset, value, isInside));
+        writes.push_back(formulas_.writeOf(route.columns, offset, value, isInside));
     }
     return writes;
 }
@@ -240,7 +240,7 @@ void Folding::collect(Script& script) {
     for (const Stretch& stretch : route.stretches) {
         if (!stretch.own.terms.isEmpty()) {
             const auto [offset, isInside] = inRows(route, stretch, fusion::outputArray);
-            value = value + formulas_.read(route.rows, offset, isInside);
+            value = value + formulas_.readAt(route.rows, offset, isInside);
         }
     }
     Problem unpack =
@@ -256,8 +256,8 @@ Expr Folding::twiddle() const {
     const Expr exponent = formulas_.index(problem_.axes.back().label + 1) *
                           (formulas_.index(axis_.label) + columns_.of(0, share_.rank).low);
     const Expr coarse = quotient(exponent, fine);
-    return formulas_.read(table, exponent % fine) *
-           formulas_.read(table, select(coarse > 0, coarse + (fine - 1), 0));
+    return formulas_.readAt(table, exponent % fine) *
+           formulas_.readAt(table, select(coarse > 0, coarse + (fine - 1), 0));
 }
 
 /// Of real data an operation sees only the lower half. A bin above is the conjugate of its mirror image.

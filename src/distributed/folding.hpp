@@ -1,7 +1,7 @@
 #pragma once
 
 #include "distributed/local_problems.hpp"
-#include "distributed/runs.hpp"
+#include "distributed/stretches.hpp"
 #include "distributed/transposition.hpp"
 
 namespace gpuconv::distributed {
@@ -49,8 +49,8 @@ public:
 private:
     /// A run of an array, which travels as a matrix of its own.
     struct Stretch {
-        Run run;
-        Run own;
+        Stretch stretch;
+        Stretch own;
         Transposition moves;
         std::int64_t inRows; ///< Where it starts in those rooms, in elements.
         std::int64_t inColumns;
@@ -65,7 +65,7 @@ private:
     };
 
     void chooseGrid();
-    std::vector<Run> runsOnGrid(fusion::Array array) const;
+    std::vector<Stretch> runsOnGrid(fusion::Array array) const;
     Route routeOf(fusion::Array array, bool isComplex);
     Exchange exchangeOf(const Route& route, decltype(&Transposition::toBlocks) add) const;
 

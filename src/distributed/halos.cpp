@@ -1,7 +1,7 @@
 #include "distributed/halos.hpp"
 
 #include "distributed/local_problems.hpp"
-#include "distributed/runs.hpp"
+#include "distributed/stretches.hpp"
 #include "operations/recording.hpp"
 
 namespace gpuconv::distributed {
@@ -15,9 +15,9 @@ using fusion::Problem;
 /// A row of one array for some of the rows of another.
 struct RowMap {
     /// The rows are the run's terms, and it gives their elements.
-    void add(const Expr& index, const Run& run) {
-        const Expr isInside = index >= run.terms.low && index <= run.terms.high;
-        row = select(isInside, (index - run.terms.low) * run.step + run.element, row);
+    void add(const Expr& index, const Stretch& stretch) {
+        const Expr isInside = index >= stretch.terms.low && index <= stretch.terms.high;
+        row = select(isInside, (index - stretch.terms.low) * stretch.step + stretch.element, row);
         covers = covers || isInside;
         isEmpty = false;
     }
@@ -70,8 +70,9 @@ private:
     Interval outputsOf(int rank) const { return share_.output[rank] + axis_.output.first; }
     Interval takenBy(int rank) const { return outputsOf(rank) - problem_.delays(axis_); }
 
-    std::vector<Run> runsFor(int rank) const {
-        return share_.output[rank].isEmpty() ? std::vector<Run>() : runsOf(axis_.input, takenBy(rank));
+    std::vector<Stretch> stretchesFor(int rank) const {
+        return share_.output[rank].isEmpty() ? std::vector<Stretch>()
+                                             : stretchesOf(axis_.input, takenBy(rank));
     }
 
     std::int64_t rowBytes() const { return row_.size * sizeOf(sampleType_); }
@@ -105,8 +106,8 @@ private:
         std::vector<int> peers;
         std::vector<Interval> wanted;
         for (int peer = 0; peer < share_.ranks(); ++peer) {
-            for (const Run& run : peer == share_.rank ? std::vector<Run>() : runsFor(peer)) {
-                if (const Interval rows = intersection(run.elements(), slab); !rows.isEmpty()) {
+            for (const Stretch& stretch : peer == share_.rank ? std::vector<Stretch>() : stretchesFor(peer)) {
+                if (const Interval rows = intersection(stretch.elements(), slab); !rows.isEmpty()) {
                     peers.push_back(peer);
                     wanted.push_back(rows);
                 }
@@ -156,16 +157,16 @@ private:
         RowMap own;
         RowMap halo;
         RowMap constant;
-        for (const Run& run : runsFor(share_.rank)) {
-            if (run.isConstant) {
-                constant.add(term, run);
-            } else if (Run part = run.from(slab); !part.terms.isEmpty()) {
+        for (const Stretch& stretch : stretchesFor(share_.rank)) {
+            if (stretch.isConstant) {
+                constant.add(term, stretch);
+            } else if (Stretch part = stretch.from(slab); !part.terms.isEmpty()) {
                 part.element -= slab.low;
                 own.add(term, part);
             }
             for (const Interval others :
                  {Interval{0, slab.low - 1}, Interval{slab.high + 1, axis_.input.count - 1}}) {
-                if (Run part = run.from(others); !part.terms.isEmpty()) {
+                if (Stretch part = stretch.from(others); !part.terms.isEmpty()) {
                     part.element += receive(part.elements(), halos) - part.elements().low;
                     halo.add(term, part);
                 }
@@ -177,7 +178,7 @@ private:
             const fusion::Memory memory =
                 formulas_.memory(plan_, Room::Columns, sampleType_, haloRows_ * row_.size);
             const Expr offset = halo.row * row_.size + formulas_.offsetIn(row_, problem_, fusion::inputArray);
-            sample = select(halo.covers, formulas_.read(memory, offset, halo.covers), sample);
+            sample = select(halo.covers, formulas_.readAt(memory, offset, halo.covers), sample);
         }
         const std::complex<double> fill = problem_.input.constant;
         return constant.isEmpty
@@ -212,9 +213,9 @@ private:
             Problem pack = visitOf(problem_, fusion::kernelArray, share_.cut, own.size());
             const Expr offset = formulas_.index(axis_.label) * rowOfTaps_.size +
                                 formulas_.offsetIn(rowOfTaps_, problem_, fusion::kernelArray);
-            formulas_.scatter(pack, {Formulas::write(formulas_.memory(plan_, Room::Rows, tapType_,
-                                                                      own.size() * rowOfTaps_.size),
-                                                     offset, formulas_.value(isComplex(tapType_)))});
+            formulas_.scatter(pack, {formulas_.writeOf(formulas_.memory(plan_, Room::Rows, tapType_,
+                                                                        own.size() * rowOfTaps_.size),
+                                                       offset, formulas_.value(isComplex(tapType_)))});
             const std::size_t job = plan_.add({pack});
             for (const Entry& entry : entriesOf(problem_, rowOfTaps_, share_.cut)) {
                 plan_.setKernel.emplace_back(

@@ -1,7 +1,5 @@
 #include "distributed/local_problems.hpp"
 
-#include "operations/expr_state.hpp"
-
 namespace gpuconv::distributed {
 
 using fusion::Axis;
@@ -91,25 +89,14 @@ fusion::Job lastJob(const Share& share, Problem problem) {
 
 /// There is one label more than the spec has, for an axis that is folded.
 Formulas::Formulas(const Share& share)
-    : precision_(fusion::kindOf(share.problem().type)), labels_(share.problem().axes.back().label + 2),
+    : FormulaBuilder(share.problem().type, {}), labels_(share.problem().axes.back().label + 2),
       arrays_(static_cast<int>(share.spec.signature.arrays.size())) {}
 
-Expr Formulas::of(fusion::Pair parts) const {
-    return exprOf({std::move(parts), precision_});
-}
-
-Expr Formulas::zero() const {
-    return of({fusion::make({.kind = precision_})});
-}
-
 Expr Formulas::value(bool isComplex) const {
-    const auto lane = [&](int number) {
-        return fusion::make({.op = Node::Op::Value, .kind = precision_, .integer = -1, .lane = number});
-    };
-    return of({lane(0), isComplex ? lane(1) : nullptr});
+    return leaf(Node::Op::Value, isComplex);
 }
 
-Expr Formulas::coordinate(fusion::Steps steps) const {
+Expr Formulas::unboundedCoordinate(fusion::Steps steps) const {
     steps.resize(labels_);
     return of({fusion::coordinate(std::move(steps))});
 }
@@ -117,7 +104,7 @@ Expr Formulas::coordinate(fusion::Steps steps) const {
 Expr Formulas::index(int label) const {
     fusion::Steps steps(labels_);
     steps[label] = 1;
-    return coordinate(steps);
+    return unboundedCoordinate(steps);
 }
 
 Expr Formulas::offsetIn(const Cell& cell, const Problem& problem, fusion::Array array) const {
@@ -127,32 +114,17 @@ Expr Formulas::offsetIn(const Cell& cell, const Problem& problem, fusion::Array 
         const Axis& axis = problem.axes[a];
         steps[axis.label] += takesOneEntry && axis.channel != Channel::None ? 0 : cell.strides[a];
     }
-    return takesOneEntry ? coordinate(steps) + number(0, cell.size - 1) : coordinate(steps);
+    return takesOneEntry ? unboundedCoordinate(steps) + number(0, cell.size - 1) : unboundedCoordinate(steps);
 }
 
 Expr Formulas::number(int which, std::int64_t highest) const {
-    return of({fusion::make({.op = Node::Op::Parameter,
-                             .integer = which,
-                             .real = static_cast<double>(std::max<std::int64_t>(highest, 1) + 1),
-                             .memory = {.type = Type::Int64}})});
+    return of({fusion::integerParameter(which, Type::Int64, std::max<std::int64_t>(highest, 1))});
 }
 
 fusion::Memory Formulas::memory(Blueprint& plan, Room room, Type type, std::int64_t elements) const {
     const std::int64_t bytes = std::max<std::int64_t>(elements, 1) * sizeOf(type);
     plan.reserve(room, bytes);
     return {{fusion::Slot::Arrays, arrays_ + static_cast<int>(room)}, type, bytes};
-}
-
-Expr Formulas::read(const fusion::Memory& memory, const Expr& offset, const Expr& when) const {
-    const auto lane = [&](int number) {
-        return fusion::read(memory, stateOf(offset).parts.re, number, stateOf(when).parts.re);
-    };
-    return of({lane(0), isComplex(memory.type) ? lane(1) : nullptr});
-}
-
-fusion::Write Formulas::write(const fusion::Memory& memory, const Expr& offset, const Expr& value,
-                              const Expr& when) {
-    return {memory, stateOf(offset).parts.re, stateOf(value).parts, stateOf(when).parts.re};
 }
 
 fusion::Function Formulas::at(const fusion::Function& function, int label, const Expr& index) const {
@@ -162,7 +134,8 @@ fusion::Function Formulas::at(const fusion::Function& function, int label, const
         }
         fusion::Steps others = node.steps;
         const std::int64_t step = std::exchange(others[label], 0);
-        return stateOf(step == 0 ? coordinate(others) : coordinate(others) + index * step).parts.re;
+        return stateOf(step == 0 ? unboundedCoordinate(others) : unboundedCoordinate(others) + index * step)
+            .parts.re;
     });
 }
 

@@ -2,6 +2,7 @@
 
 #include "distributed/script.hpp"
 #include "distributed/share.hpp"
+#include "operations/formula_builder.hpp"
 
 #include <gpuconv/expr.hpp>
 
@@ -39,12 +40,9 @@ fusion::Problem visitOf(const fusion::Problem& problem, fusion::Array array, int
 fusion::Job lastJob(const Share& share, fusion::Problem problem);
 
 /// Makes expressions for the jobs of one rank.
-class Formulas {
+class Formulas : public FormulaBuilder {
 public:
     explicit Formulas(const Share& share);
-
-    Expr of(fusion::Pair parts) const;
-    Expr zero() const;
 
     /// What the job has before its store.
     Expr value(bool isComplex) const;
@@ -61,10 +59,6 @@ public:
     /// The first elements of a room, which it reserves.
     fusion::Memory memory(Blueprint& plan, Room room, Type type, std::int64_t elements) const;
 
-    Expr read(const fusion::Memory& memory, const Expr& offset, const Expr& when = true) const;
-    static fusion::Write write(const fusion::Memory& memory, const Expr& offset, const Expr& value,
-                               const Expr& when = true);
-
     /// The same function at another index along an axis.
     fusion::Function at(const fusion::Function& function, int label, const Expr& index) const;
 
@@ -73,9 +67,9 @@ public:
     void scatter(fusion::Problem& problem, std::vector<fusion::Write> writes) const;
 
 private:
-    Expr coordinate(fusion::Steps steps) const;
+    /// One builder serves jobs of many shapes, so its coordinates have the bounds of any array.
+    Expr unboundedCoordinate(fusion::Steps steps) const;
 
-    fusion::Node::Kind precision_;
     std::size_t labels_;
     int arrays_;
 };

@@ -166,14 +166,14 @@ private:
         if (auto first = firstJob(fusion::inputArray, plan_.apply)) {
             auto& [problem, bins] = *first;
             const Expr offset = offsetIn(in_, fusion::inputArray, formulas_.index(labelOf(dealt_)));
-            formulas_.scatter(problem, {Formulas::write(slabMemory(), offset, bins)});
+            formulas_.scatter(problem, {formulas_.writeOf(slabMemory(), offset, bins)});
             plan_.apply.emplace_back(Compute{plan_.add({problem})});
         }
     }
 
     void transformBack() {
         if (!rowsOf(fusion::outputArray)[share_.rank].isEmpty()) {
-            const Expr bins = formulas_.read(
+            const Expr bins = formulas_.readAt(
                 slabMemory(), offsetIn(out_, fusion::outputArray, formulas_.index(labelOf(dealt_))));
             Problem last = endOf(fusion::outputArray, folding_ ? Line::plain(folding_->outputRows(), 0)
                                                                : problem_.axes[dealt_].output);
@@ -197,9 +197,9 @@ private:
         }
         const Problem& whole = share_.problem();
         const Cell cell(whole, fusion::outputArray, {cut_});
-        const Expr bin =
-            formulas_.read(slabMemory(), out_.offsetOf(formulas_.index(labelOf(cut_)) + own.low, cell.size) +
-                                             formulas_.offsetIn(cell, whole, fusion::outputArray));
+        const Expr bin = formulas_.readAt(slabMemory(),
+                                          out_.offsetOf(formulas_.index(labelOf(cut_)) + own.low, cell.size) +
+                                              formulas_.offsetIn(cell, whole, fusion::outputArray));
 
         Problem last = visitOf(whole, fusion::outputArray, cut_, own.size());
         last.scale = whole.scale;
@@ -299,7 +299,7 @@ private:
         const Expr piece = quotient(bin, blocks_.width * blocks_.ranks) - firstPiece;
         const Expr offset =
             offsetIn(taps, fusion::kernelArray, bin) - firstPiece * (taps.pieceBytes() / sizeOf(type));
-        formulas_.scatter(first, {Formulas::write(memory, offset, bins, piece >= 0 && piece < pieces)});
+        formulas_.scatter(first, {formulas_.writeOf(memory, offset, bins, piece >= 0 && piece < pieces)});
 
         std::map<bool, std::size_t> jobs;
         std::vector<Compute> computes;

@@ -13,12 +13,12 @@ PieceArray::PieceArray(const Problem& whole, const Problem& piece, fusion::Array
       binding_(bindingOf(onDevice_)), onHost_(onDevice_.size() * elementBytes_) {}
 
 bool PieceArray::moveTo(const Corner& corner) {
-    std::vector<std::vector<fusion::Overlap>> overlaps(corner.size());
+    std::vector<std::vector<fusion::Stretch>> stretches(corner.size());
     for (std::size_t a = 0; a < corner.size(); ++a) {
-        overlaps[a] = overlapsOf(whole_.axes[a], piece_.axes[a], array_, corner[a]);
+        stretches[a] = stretchesOf(whole_.axes[a], piece_.axes[a], array_, corner[a]);
     }
-    std::swap(overlaps, overlaps_);
-    return overlaps != overlaps_;
+    std::swap(stretches, stretches_);
+    return stretches != stretches_;
 }
 
 bool PieceArray::upload(backend::Queue& queue, std::span<const std::byte* const> parts,
@@ -56,7 +56,7 @@ void PieceArray::download(backend::Queue& queue, std::span<std::byte* const> par
 }
 
 void PieceArray::forEachRun(std::size_t axis, Run start, const std::function<void(const Run&)>& visit) const {
-    if (axis == overlaps_.size()) {
+    if (axis == stretches_.size()) {
         visit(start);
         return;
     }
@@ -64,15 +64,18 @@ void PieceArray::forEachRun(std::size_t axis, Run start, const std::function<voi
     const fusion::Line& there = whole_.axes[axis].*array_.line;
     const bool countsParts =
         (whole_.*array_.operand).isSeparate && whole_.axes[axis].channel != fusion::Channel::None;
-    const bool isContiguous = axis + 1 == overlaps_.size() && there.stride == 1;
+    const bool isInnermost = axis + 1 == stretches_.size();
 
-    for (const auto& [inPiece, inWhole, count, isConstant] : overlaps_[axis]) {
+    for (const fusion::Stretch& stretch : stretches_[axis]) {
+        const bool isContiguous = isInnermost && there.stride == 1 && stretch.step == 1;
+        const std::int64_t count = stretch.terms.size();
         for (std::int64_t i = 0; i < (isContiguous ? 1 : count); ++i) {
+            const std::int64_t element = stretch.element + i * stretch.step;
             forEachRun(axis + 1,
-                       {start.here + (inPiece + i) * here.stride, start.there + (inWhole + i) * there.stride,
-                        isContiguous ? count : 1,
-                        countsParts ? start.part * there.count + inWhole + i : start.part,
-                        start.isConstant || isConstant},
+                       {start.here + (stretch.terms.low + i) * here.stride,
+                        start.there + element * there.stride, isContiguous ? count : 1,
+                        countsParts ? start.part * there.count + element : start.part,
+                        start.isConstant || stretch.isConstant},
                        visit);
         }
     }

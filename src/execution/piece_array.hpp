@@ -43,7 +43,7 @@ private:
     Buffer onDevice_;
     backend::Binding binding_;
     std::vector<std::byte> onHost_;
-    std::vector<std::vector<fusion::Overlap>> overlaps_; ///< Along each axis, of the piece that it holds.
+    std::vector<std::vector<fusion::Stretch>> stretches_; ///< Along each axis, of the piece that it holds.
 };
 
 } // namespace gpuconv

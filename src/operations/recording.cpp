@@ -23,8 +23,8 @@ std::pair<std::vector<Expr>, bool> runOperation(const Operation<Context>& operat
 } // namespace
 
 Sample::State::State(fusion::Job& ofJob, Signature& ofCalls, Shape stageShape, bool isComplex)
-    : job(ofJob), signature(ofCalls), shape(std::move(stageShape)), lengths(shape.size()),
-      current(leaf({.isComplex = isComplex})) {
+    : FormulaBuilder(ofJob.problem.type, std::move(stageShape)), job(ofJob), signature(ofCalls),
+      lengths(shape.size()), current(leaf({.isComplex = isComplex})) {
     for (const fusion::Axis& axis : job.problem.axes) {
         channelAxis = axis.channel == fusion::Channel::None ? channelAxis : axis.label;
         lengths[axis.label] = axis.grid;
@@ -72,37 +72,8 @@ int Sample::State::axisNumbered(int axis) const {
     return (axis + rank) % rank;
 }
 
-Expr Sample::State::leaf(const Source& source) const {
-    const auto lane = [&](int number) {
-        return fusion::make({.op = source.op, .kind = precision(), .integer = -1, .lane = number});
-    };
-    return exprOf({{lane(0), source.isComplex ? lane(1) : nullptr}, precision()});
-}
-
-Expr Sample::State::coordinate(const Strides& steps, std::int64_t origin) const {
-    fusion::Bounds bounds;
-    for (std::size_t a = 0; a < shape.size(); ++a) {
-        const double reach = static_cast<double>(steps[a]) * static_cast<double>(shape[a] - 1);
-        (reach < 0 ? bounds.low : bounds.high) += reach;
-    }
-    return exprOf({{fusion::coordinate(steps, bounds)}, precision()}) + origin;
-}
-
-Expr Sample::State::indexAlong(int axis) const {
-    Strides steps(shape.size());
-    steps[axis] = shape[axis] > 1 ? 1 : 0;
-    return coordinate(steps);
-}
-
-Expr Sample::State::readAt(const fusion::Memory& memory, const Expr& offset, const Expr& when) const {
-    const auto lane = [&](int number) {
-        return fusion::read(memory, stateOf(offset).parts.re, number, stateOf(when).parts.re);
-    };
-    return exprOf({{lane(0), isComplex(memory.type) ? lane(1) : nullptr}, precision()});
-}
-
 Expr Sample::State::widened(fusion::Pair parts) const {
-    const Expr expr = exprOf({std::move(parts), precision()});
+    const Expr expr = of(std::move(parts));
     return stateOf(expr).kind() == Node::Kind::Float ? converted(expr, precision(), "") : expr;
 }
 
@@ -170,21 +141,6 @@ Signature::Array& Sample::State::declareWritten(const Array& array, const Shape&
              declared.layout.name);
     }
     return declared;
-}
-
-fusion::Write Sample::State::writeOf(const fusion::Memory& memory, const Expr& offset, const Expr& value,
-                                     const Expr& when) const {
-    const Expr number =
-        stateOf(value).isLiteral && stateOf(value).parts.re->isReal()
-            ? converted(value,
-                        fusion::kindOf(memory.type) == Node::Kind::Double ? Node::Kind::Double : precision(),
-                        "")
-            : storable(value, memory.type);
-    if (stateOf(conj(number)).parts.im && !isComplex(memory.type)) {
-        fail(invalid, "a complex value cannot be stored to an array of {}; use real, abs or norm",
-             nameOf(memory.type));
-    }
-    return {memory, stateOf(offset).parts.re, stateOf(number).parts, stateOf(when && true).parts.re};
 }
 
 /// A store may take an integer as it is.

@@ -1,7 +1,7 @@
 #pragma once
 
 #include "fusion/problem/job.hpp"
-#include "operations/expr_state.hpp"
+#include "operations/formula_builder.hpp"
 #include "operations/shard.hpp"
 #include "operations/signature.hpp"
 #include "support/hidden.hpp"
@@ -27,7 +27,7 @@ struct GPUCONV_HIDDEN ArgmaxOptions::State {
 };
 
 /// The operations that one function is made of, as they run.
-struct GPUCONV_HIDDEN Sample::State {
+struct GPUCONV_HIDDEN Sample::State : FormulaBuilder {
     enum class Stage { Load, Spectrum, Store };
 
     /// A leaf of the function: its value, or a factor in the spectrum.
@@ -58,14 +58,8 @@ struct GPUCONV_HIDDEN Sample::State {
 
     std::string_view stageName() const;
     int axisNumbered(int axis) const;
-    fusion::Node::Kind precision() const { return fusion::kindOf(job.problem.type); }
 
-    Expr leaf(const Source& source) const;
-    Expr coordinate(const Strides& steps, std::int64_t origin = 0) const;
-    Expr indexAlong(int axis) const;
-
-    /// An element of memory, in the kind of its type. It is 0 where the condition is false.
-    Expr readAt(const fusion::Memory& memory, const Expr& offset, const Expr& when = true) const;
+    Expr leaf(const Source& source) const { return FormulaBuilder::leaf(source.op, source.isComplex); }
 
     /// Of what comes from memory or from the call: a real has at least the plan's precision.
     Expr widened(fusion::Pair parts) const;
@@ -79,12 +73,8 @@ struct GPUCONV_HIDDEN Sample::State {
 
     void requireWritingStage(const Array& array) const;
 
-    fusion::Write writeOf(const fusion::Memory& memory, const Expr& offset, const Expr& value,
-                          const Expr& when = true) const;
-
     fusion::Job& job;
     Signature& signature;
-    Shape shape;
     Shape lengths;                      ///< Of the transform along each axis; 0 for none.
     std::map<int, Harmonics> harmonics; ///< Along the axes of cosines and sines.
     int channelAxis = -1;

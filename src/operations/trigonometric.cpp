@@ -41,32 +41,30 @@ End endOf(const ArrayLayout& layout, fusion::Slot slot, const fusion::Operand& o
 /// Builds one function of a part from the elements of an array, at any indices along the part's axis.
 class Elements {
 public:
-    Elements(fusion::Job& job, const Shape& shape, int axis, std::int64_t count, const End& end)
-        : recording_(job, unused_, shape, false), axis_(axis), count_(count), end_(end) {}
+    Elements(const fusion::Job& job, const Shape& shape, int axis, std::int64_t count, const End& end)
+        : builder_(job.problem.type, shape), axis_(axis), count_(count), end_(end) {}
 
-    const Recording& recording() const { return recording_; }
+    const FormulaBuilder& builder() const { return builder_; }
+    const std::vector<fusion::Write>& writes() const { return writes_; }
 
     Expr get(const Expr& index) {
         const Expr exists = isInside(index);
-        const Expr stored =
-            end_.memory ? recording_.readAt(*end_.memory, offsetAt(index), exists) : Expr(0.0);
-        const Expr value = converted(stored, recording_.precision(), "");
-        return end_.function
-                   ? select(exists, exprOf({mapped(index, value).value, recording_.precision()}), 0.0)
-                   : value;
+        const Expr stored = end_.memory ? builder_.readAt(*end_.memory, offsetAt(index), exists) : Expr(0.0);
+        const Expr value = converted(stored, builder_.precision(), "");
+        return end_.function ? select(exists, exprOf({mapped(index, value).value, builder_.precision()}), 0.0)
+                             : value;
     }
 
     void put(const Expr& index, const Expr& value) {
         const Function result = end_.function ? mapped(index, value) : Function{stateOf(value).parts};
         if (end_.memory) {
-            recording_.writes.push_back({*end_.memory, stateOf(offsetAt(index)).parts.re, result.value,
-                                         both(result.condition, isInside(index))});
+            writes_.push_back({*end_.memory, stateOf(offsetAt(index)).parts.re, result.value,
+                               both(result.condition, isInside(index))});
         }
     }
 
     std::shared_ptr<const Function> finish(const Expr& value) const {
-        return std::make_shared<const Function>(
-            Function{.value = stateOf(value).parts, .writes = recording_.writes});
+        return std::make_shared<const Function>(Function{.value = stateOf(value).parts, .writes = writes_});
     }
 
 private:
@@ -78,13 +76,13 @@ private:
 
     Expr coordinateAt(Strides steps, const Expr& index) const {
         const std::int64_t step = std::exchange(steps[axis_], 0);
-        return recording_.coordinate(steps) + index * step;
+        return builder_.coordinate(steps) + index * step;
     }
 
     Expr offsetAt(const Expr& index) const {
         ExprState offset = stateOf(coordinateAt(end_.strides, index) + end_.origin);
         if (end_.isSliced) {
-            offset.parts.re = fusion::offsetInSlice(offset.parts.re, recording_.shape[0], end_.strides[0]);
+            offset.parts.re = fusion::offsetInSlice(offset.parts.re, builder_.shape[0], end_.strides[0]);
         }
         return exprOf(offset);
     }
@@ -104,13 +102,13 @@ private:
         });
         for (fusion::Write write : moved.writes) {
             write.condition = both(write.condition, exists);
-            recording_.writes.push_back(std::move(write));
+            writes_.push_back(std::move(write));
         }
         return moved;
     }
 
-    Signature unused_;
-    Recording recording_;
+    FormulaBuilder builder_;
+    std::vector<fusion::Write> writes_;
     int axis_;
     std::int64_t count_;
     const End& end_;
@@ -127,11 +125,11 @@ public:
         const std::int64_t results = job_.problem.axes[a].output.count;
 
         Elements source(job_, with(a, axis.input.count), a, shape_[a], from);
-        part.input.function = source.finish(line.load(source.recording().indexAlong(a),
-                                                      [&](const Expr& index) { return source.get(index); }));
+        part.input.function = source.finish(
+            line.load(source.builder().indexAlong(a), [&](const Expr& index) { return source.get(index); }));
 
         Elements sink(job_, with(a, axis.output.count), a, results, to);
-        line.store(sink.recording().indexAlong(a), sink.recording().leaf({.isComplex = !line.isInverse}),
+        line.store(sink.builder().indexAlong(a), sink.builder().leaf({.isComplex = !line.isInverse}),
                    [&](const Expr& index, const Expr& value) { sink.put(index, value); });
         part.output.function = sink.finish(0);
 
@@ -226,11 +224,11 @@ void splitIntoFourierParts(fusion::Job& job, const Bases& bases, bool isOrthonor
     const End room = bases.size() > 1 || copies ? roomBetween(job, input, output) : End();
     if (copies) {
         Elements source(job, input.shape, 0, input.shape[0], from);
-        const Expr index = source.recording().indexAlong(0);
+        const Expr index = source.builder().indexAlong(0);
         Elements sink(job, input.shape, 0, input.shape[0], room);
         sink.put(index, source.get(index));
         Function copy = *sink.finish(0);
-        std::ranges::copy(source.recording().writes, std::back_inserter(copy.writes));
+        std::ranges::copy(source.writes(), std::back_inserter(copy.writes));
         job.preceding.push_back(fusion::pointwiseProblem(input.shape, problem.type, copy));
         job.preceding.back().axes.front().perItem = problem.axes.front().perItem;
         from = room;

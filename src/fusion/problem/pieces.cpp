@@ -43,29 +43,6 @@ double keptByHalving(const Problem& problem, const Axis& axis) {
     return static_cast<double>(halved(problem, axis).input.count) / static_cast<double>(length);
 }
 
-/// The terms from index t on, for at most `most` of them. None are there if the count is 0.
-Overlap termsFrom(const Line& line, std::int64_t t, std::int64_t most) {
-    t = line.period > 0 ? line.support.low + modulo(t - line.support.low, line.period) : t;
-    const std::int64_t n = line.count;
-    const std::int64_t e = t - line.first;
-    if (!line.support.contains({t, t})) {
-        return {};
-    }
-    if (e >= 0 && e < n) {
-        const std::int64_t element = (e + line.rotation) % n;
-        return {0, element, std::min({most, n - e, n - element, line.support.high - t + 1})};
-    }
-    switch (line.boundary) {
-        case Boundary::Zero: break;
-        case Boundary::Constant: return {0, 0, 1, true};
-        case Boundary::Wrap: return {0, modulo(e, n), 1};
-        case Boundary::Nearest: return {0, e < 0 ? 0 : n - 1, 1};
-        case Boundary::Reflect: return {0, std::min(modulo(e, 2 * n), modulo(-1 - e, 2 * n)), 1};
-        case Boundary::Mirror: return {0, std::min(modulo(e, 2 * n - 2), modulo(-e, 2 * n - 2)), 1};
-    }
-    return {};
-}
-
 } // namespace
 
 bool canCut(const Problem& problem) {
@@ -111,25 +88,22 @@ std::int64_t countPieces(const Problem& whole, const Problem& piece) {
     return count;
 }
 
-std::vector<Overlap> overlapsOf(const Axis& whole, const Axis& piece, Array array, std::int64_t first) {
+std::vector<Stretch> stretchesOf(const Axis& whole, const Axis& piece, Array array, std::int64_t first) {
     const Line& all = whole.*array.line;
     const Line& part = piece.*array.line;
     if (!whole.isConvolved() || array.line != &Axis::input || !part.isPlain()) {
         const bool followsOutput = whole.isConvolved() ? array.line == &Axis::output : all.count > 1;
         const std::int64_t from = followsOutput ? first : 0;
-        return {{0, from, std::min(part.count, all.count - from)}};
+        return {{{0, std::min(part.count, all.count - from) - 1}, from}};
     }
 
-    std::vector<Overlap> overlaps;
-    for (std::int64_t done = 0; done < part.count;) {
-        Overlap next = termsFrom(all, part.first + first + done, part.count - done);
-        next.inPiece = done;
-        done += std::max<std::int64_t>(next.count, 1);
-        if (next.count > 0) {
-            overlaps.push_back(next);
-        }
-    }
-    return overlaps;
+    const Interval terms = part.stored() + first;
+    std::vector<Stretch> stretches;
+    forEachStretch(all, terms, [&](Stretch stretch) {
+        stretch.terms = stretch.terms + -terms.low;
+        stretches.push_back(stretch);
+    });
+    return stretches;
 }
 
 } // namespace gpuconv::fusion

@@ -1,6 +1,7 @@
 #pragma once
 
 #include "fusion/problem/problem.hpp"
+#include "fusion/problem/stretch.hpp"
 
 #include <optional>
 
@@ -24,17 +25,8 @@ std::optional<Cut> cutInHalf(const Problem& piece);
 
 std::int64_t countPieces(const Problem& whole, const Problem& piece);
 
-/// Consecutive elements along an axis that a piece has in common with the whole array.
-struct Overlap {
-    std::int64_t inPiece = 0;
-    std::int64_t inWhole = 0;
-    std::int64_t count = 0;
-    bool isConstant = false; ///< They are the boundary's constant instead.
-
-    bool operator==(const Overlap&) const = default;
-};
-
-/// Those of one array, for the piece whose outputs start at `first`. The rest of a piece's input is zero.
-std::vector<Overlap> overlapsOf(const Axis& whole, const Axis& piece, Array array, std::int64_t first);
+/// Where the elements of one of a piece's arrays come from along an axis, for the piece whose outputs start
+/// at `first`. The terms of the stretches count the piece's elements. The rest of a piece's input is zero.
+std::vector<Stretch> stretchesOf(const Axis& whole, const Axis& piece, Array array, std::int64_t first);
 
 } // namespace gpuconv::fusion
