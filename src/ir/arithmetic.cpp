@@ -141,17 +141,11 @@ Value multiplyAdd(Value a, Value b, Value c) {
 }
 
 Value settled(Value a) {
-    switch (a.instruction().op) {
-        case Op::Negate: return -settled(operandOf(a, 0));
-        case Op::Add:
-        case Op::Subtract:
-        case Op::Multiply:
-        case Op::MultiplyAdd:
-        case Op::Divide:
-        case Op::Cast:
-        case Op::FromBits: return isReal(a.type()) ? a.builder->pure(Op::Settled, a.type(), {a}) : a;
-        default: return a;
+    if (isNegation(a)) {
+        return -settled(operandOf(a, 0));
     }
+    const bool mayBeReordered = isReal(a.type()) && kindOf(a.instruction().op) == OpKind::Arithmetic;
+    return mayBeReordered ? a.builder->pure(Op::Settled, a.type(), {a}) : a;
 }
 
 Value convert(Value a, Scalar type) {

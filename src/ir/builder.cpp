@@ -22,10 +22,7 @@ Instruction declaring(Instruction instruction, Range range) {
 /// Of the integers that a buffer may hold.
 Range rangeOf(const Buffer& buffer) {
     const double values = std::ldexp(1, 8 * buffer.elementBytes());
-    const Packing packing = buffer.packing;
-    const bool isUnsigned =
-        packing == Packing::UInt8 || packing == Packing::UInt16 || packing == Packing::UInt32;
-    return isUnsigned ? Range{0, values - 1} : Range{-values / 2, values / 2 - 1};
+    return isUnsigned(buffer.packing) ? Range{0, values - 1} : Range{-values / 2, values / 2 - 1};
 }
 
 /// Keeps the statements and what they depend on, renumbered.

@@ -74,12 +74,83 @@ enum class Op : std::uint8_t {
     Comment,         ///< Number `integer` of the kernel's comments.
 };
 
-constexpr bool isPure(Op op) {
-    return op <= Op::Lane;
+/// The groups of operations that the builder, the printer and the interpreter treat alike.
+enum class OpKind : std::uint8_t {
+    Arithmetic, ///< Pure. If its result is real, a compiler may reorder it with other arithmetic.
+    Comparison, ///< Pure. On reals it must be false for a NaN.
+    OtherPure,
+    Pinned,       ///< Gives a value, but is never merged with an equal instruction. It is dropped if unused.
+    BlockOpening, ///< A statement that controls the instructions up to the matching `End`.
+    Barrier,      ///< A statement at which threads wait for each other.
+    OtherStatement,
+};
+
+/// The switch has no `default`, so that the compiler reports a new `Op` that has no kind yet.
+constexpr OpKind kindOf(Op op) {
+    switch (op) {
+        case Op::Cast:
+        case Op::Add:
+        case Op::Subtract:
+        case Op::Multiply:
+        case Op::MultiplyAdd:
+        case Op::Divide:
+        case Op::FromBits: return OpKind::Arithmetic;
+
+        case Op::Less:
+        case Op::LessOrEqual:
+        case Op::Equal: return OpKind::Comparison;
+
+        case Op::Constant:
+        case Op::ThreadIndex:
+        case Op::GroupIndex:
+        case Op::Argument:
+        case Op::Negate:
+        case Op::Remainder:
+        case Op::Settled:
+        case Op::SquareRoot:
+        case Op::Round:
+        case Op::Floor:
+        case Op::Bits:
+        case Op::BitAnd:
+        case Op::ShiftLeft:
+        case Op::ShiftRight:
+        case Op::And:
+        case Op::Or:
+        case Op::Select:
+        case Op::Lane: return OpKind::OtherPure;
+
+        case Op::Opaque:
+        case Op::Load:
+        case Op::Variable:
+        case Op::Read: return OpKind::Pinned;
+
+        case Op::If:
+        case Op::Loop: return OpKind::BlockOpening;
+
+        case Op::Barrier:
+        case Op::SubgroupBarrier: return OpKind::Barrier;
+
+        case Op::Count:
+        case Op::Await:
+        case Op::Publish:
+        case Op::Store:
+        case Op::Prefetch:
+        case Op::Assign:
+        case Op::End:
+        case Op::Comment: break;
+    }
+    return OpKind::OtherStatement;
 }
 
+/// Whether the result depends on the operands alone, so that equal instructions can be merged.
+constexpr bool isPure(Op op) {
+    const OpKind kind = kindOf(op);
+    return kind == OpKind::Arithmetic || kind == OpKind::Comparison || kind == OpKind::OtherPure;
+}
+
+/// Whether an instruction is there for its effect, and so is kept even if nothing uses its value.
 constexpr bool isStatement(Op op) {
-    return op >= Op::Count;
+    return !isPure(op) && kindOf(op) != OpKind::Pinned;
 }
 
 /// The position of an instruction in its kernel, which also names its result.
@@ -116,6 +187,18 @@ struct Instruction {
 /// How integers lie in memory. They are loaded into a `Scalar` that holds them all.
 enum class Packing : std::uint8_t { None, Int8, UInt8, Int16, UInt16, UInt32 };
 
+constexpr bool isUnsigned(Packing packing) {
+    switch (packing) {
+        case Packing::UInt8:
+        case Packing::UInt16:
+        case Packing::UInt32: return true;
+        case Packing::None:
+        case Packing::Int8:
+        case Packing::Int16: break;
+    }
+    return false;
+}
+
 /// An array whose elements are `width` scalars: 1, 2 or 4.
 struct Buffer {
     std::string name;
@@ -129,8 +212,15 @@ struct Buffer {
 
     bool isShared() const { return sharedLength > 0; }
     int elementBytes() const {
-        constexpr std::array packedBytes{0, 1, 1, 2, 2, 4};
-        return packing == Packing::None ? width * bytesOf(scalar) : packedBytes[static_cast<int>(packing)];
+        switch (packing) {
+            case Packing::Int8:
+            case Packing::UInt8: return 1;
+            case Packing::Int16:
+            case Packing::UInt16: return 2;
+            case Packing::UInt32: return 4;
+            case Packing::None: break;
+        }
+        return width * bytesOf(scalar);
     }
 };
 

@@ -42,11 +42,7 @@ public:
             printHead();
         }
         for (Id id = 0; id < std::ssize(kernel_.code); ++id) {
-            if (isPure(kernel_.code[id].op)) {
-                printPure(id);
-            } else {
-                printEffect(id);
-            }
+            printInstruction(id);
         }
         return std::move(text_) + "}\n";
     }
@@ -59,8 +55,8 @@ private:
 
     /// Whether it is a comparison of reals that must first test their bits.
     bool needsNanTest(const Instruction& self) const {
-        return (self.op == Op::Less || self.op == Op::LessOrEqual || self.op == Op::Equal) &&
-               isReal(kernel_.code[self.operands[0]].type) && !spelling_.isNumber.front().empty();
+        return kindOf(self.op) == OpKind::Comparison && isReal(kernel_.code[self.operands[0]].type) &&
+               !spelling_.isNumber.front().empty();
     }
 
     /// How often the text of each value is written. Users come after their operands.
@@ -171,8 +167,7 @@ private:
 
     /// GLSL converts packed integers only to and from those of 32 bits.
     Expression throughWord(const Buffer& buffer, std::string_view type, const Expression& value) const {
-        const bool isSigned = buffer.packing == Packing::Int8 || buffer.packing == Packing::Int16;
-        return cast(type, shader_ ? cast(isSigned ? "int" : "uint", value) : value);
+        return cast(type, shader_ ? cast(isUnsigned(buffer.packing) ? "uint" : "int", value) : value);
     }
 
     /// Unsigned division by a constant is cheaper than signed.
@@ -201,48 +196,15 @@ private:
         return {text, text.front() == '-' ? Binding::Unary : Binding::Atom};
     }
 
-    Expression expression(const Instruction& self) const {
-        switch (self.op) {
-            case Op::ThreadIndex: return {std::string(spelling_.threadIndex), Binding::Unary};
-            case Op::GroupIndex: return {std::string(spelling_.groupIndex), Binding::Unary};
-            case Op::Argument:
-                return cast(typeName(self.type),
-                            {fmt::format(fmt::runtime(spelling_.argument), kernel_.arguments[self.integer])});
-            case Op::Cast: return cast(typeName(self.type), values_[self.operands[0]]);
-            case Op::Negate: return {"-" + operand(self, 0, Binding::Atom), Binding::Unary};
-            case Op::Add: return binary(self, "+", Binding::Sum);
-            case Op::Subtract: return binary(self, "-", Binding::Sum);
-            case Op::Multiply: return binary(self, "*", Binding::Product);
-            case Op::MultiplyAdd: return call(spelling_.multiplyAdd, self.type, self);
-            case Op::Settled:
-                return isTransparent(self) ? values_[self.operands[0]]
-                                           : call(spelling_.settled, self.type, self);
-            case Op::SquareRoot: return call(spelling_.squareRoot, self.type, self);
-            case Op::Round: return call(spelling_.round, self.type, self);
-            case Op::Floor: return call(spelling_.floor, self.type, self);
-            case Op::Bits: return call(spelling_.bits, kernel_.code[self.operands[0]].type, self);
-            case Op::FromBits: return call(spelling_.fromBits, self.type, self);
-            case Op::BitAnd: return bitwise(self, "&");
-            case Op::ShiftLeft: return bitwise(self, "<<");
-            case Op::ShiftRight: return bitwise(self, ">>");
-            case Op::Divide:
-                return isReal(self.type) ? binary(self, "/", Binding::Product) : division(self, "/");
-            case Op::Remainder: return division(self, "%");
-            case Op::Less: return comparison(self, "<");
-            case Op::LessOrEqual: return comparison(self, "<=");
-            case Op::Equal: return comparison(self, "==");
-            case Op::And: return binary(self, "&&", Binding::Logic);
-            case Op::Or: return binary(self, "||", Binding::Logic);
-            case Op::Select:
-                return {fmt::format("{} ? {} : {}", operand(self, 0, Binding::Logic),
-                                    operand(self, 1, Binding::Logic), operand(self, 2, Binding::Logic)),
-                        Binding::Conditional};
-            case Op::Lane: {
-                const bool isVector = kernel_.buffers[kernel_.code[self.operands[0]].buffer].width > 1;
-                return {operand(self, 0) + (isVector ? fmt::format(".{}", "xyzw"[self.integer]) : "")};
-            }
-            default: return literal(self);
-        }
+    Expression selection(const Instruction& self) const {
+        return {fmt::format("{} ? {} : {}", operand(self, 0, Binding::Logic),
+                            operand(self, 1, Binding::Logic), operand(self, 2, Binding::Logic)),
+                Binding::Conditional};
+    }
+
+    Expression laneOfLoad(const Instruction& self) const {
+        const bool isVector = kernel_.buffers[kernel_.code[self.operands[0]].buffer].width > 1;
+        return {operand(self, 0) + (isVector ? fmt::format(".{}", "xyzw"[self.integer]) : "")};
     }
 
     /// Names a value: i for integers, p for predicates and v for reals.
@@ -252,9 +214,8 @@ private:
         return values_[id].text;
     }
 
-    void printPure(Id id) {
+    void printPure(Id id, Expression value) {
         const Instruction& self = kernel_.code[id];
-        Expression value = expression(self);
         const bool isFree = self.op == Op::Constant || self.op == Op::Lane || isTransparent(self) ||
                             (self.op == Op::Negate && values_[self.operands[0]].text.back() != ')');
         if (isFree || (uses_[id] == 1 && value.text.size() <= longestInlined)) {
@@ -330,9 +291,47 @@ private:
         line(barrier);
     }
 
-    void printEffect(Id id) {
+    /// The switch has no `default`, so that the compiler reports a new `Op` that is not printed yet.
+    void printInstruction(Id id) {
         const Instruction& self = kernel_.code[id];
         switch (self.op) {
+            case Op::Constant: return printPure(id, literal(self));
+            case Op::ThreadIndex: return printPure(id, {std::string(spelling_.threadIndex), Binding::Unary});
+            case Op::GroupIndex: return printPure(id, {std::string(spelling_.groupIndex), Binding::Unary});
+            case Op::Argument:
+                return printPure(id,
+                                 cast(typeName(self.type), {fmt::format(fmt::runtime(spelling_.argument),
+                                                                        kernel_.arguments[self.integer])}));
+            case Op::Cast: return printPure(id, cast(typeName(self.type), values_[self.operands[0]]));
+            case Op::Negate: return printPure(id, {"-" + operand(self, 0, Binding::Atom), Binding::Unary});
+            case Op::Add: return printPure(id, binary(self, "+", Binding::Sum));
+            case Op::Subtract: return printPure(id, binary(self, "-", Binding::Sum));
+            case Op::Multiply: return printPure(id, binary(self, "*", Binding::Product));
+            case Op::MultiplyAdd: return printPure(id, call(spelling_.multiplyAdd, self.type, self));
+            case Op::Settled:
+                return printPure(id, isTransparent(self) ? values_[self.operands[0]]
+                                                         : call(spelling_.settled, self.type, self));
+            case Op::SquareRoot: return printPure(id, call(spelling_.squareRoot, self.type, self));
+            case Op::Round: return printPure(id, call(spelling_.round, self.type, self));
+            case Op::Floor: return printPure(id, call(spelling_.floor, self.type, self));
+            case Op::Bits:
+                return printPure(id, call(spelling_.bits, kernel_.code[self.operands[0]].type, self));
+            case Op::FromBits: return printPure(id, call(spelling_.fromBits, self.type, self));
+            case Op::BitAnd: return printPure(id, bitwise(self, "&"));
+            case Op::ShiftLeft: return printPure(id, bitwise(self, "<<"));
+            case Op::ShiftRight: return printPure(id, bitwise(self, ">>"));
+            case Op::Divide:
+                return printPure(id, isReal(self.type) ? binary(self, "/", Binding::Product)
+                                                       : division(self, "/"));
+            case Op::Remainder: return printPure(id, division(self, "%"));
+            case Op::Less: return printPure(id, comparison(self, "<"));
+            case Op::LessOrEqual: return printPure(id, comparison(self, "<="));
+            case Op::Equal: return printPure(id, comparison(self, "=="));
+            case Op::And: return printPure(id, binary(self, "&&", Binding::Logic));
+            case Op::Or: return printPure(id, binary(self, "||", Binding::Logic));
+            case Op::Select: return printPure(id, selection(self));
+            case Op::Lane: return printPure(id, laneOfLoad(self));
+
             case Op::Load: printLoad(id); break;
             case Op::Store: printStore(id); break;
             case Op::Count:
@@ -372,7 +371,10 @@ private:
                 break;
             case Op::Barrier: printBarrier(spelling_.barrier); break;
             case Op::SubgroupBarrier: printBarrier(spelling_.subgroupBarrier); break;
-            default: text_ += '\n'; line("// {}", kernel_.comments[self.integer]);
+            case Op::Comment:
+                text_ += '\n';
+                line("// {}", kernel_.comments[self.integer]);
+                break;
         }
     }
 

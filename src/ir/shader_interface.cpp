@@ -31,8 +31,8 @@ bool hasBarrierAfterStore(const Kernel& kernel) {
     bool loopHasBarrier = false;
     int depth = 0;
     for (const Instruction& self : kernel.code) {
-        const bool isBarrier = self.op == Op::Barrier || self.op == Op::SubgroupBarrier;
-        depth += self.op == Op::If || self.op == Op::Loop ? 1 : self.op == Op::End ? -1 : 0;
+        const bool isBarrier = kindOf(self.op) == OpKind::Barrier;
+        depth += kindOf(self.op) == OpKind::BlockOpening ? 1 : self.op == Op::End ? -1 : 0;
         stored |= self.op == Op::Store && !kernel.buffers[self.buffer].isShared();
         loopHasBarrier = depth > 0 && (loopHasBarrier || isBarrier);
         if (stored && (isBarrier || loopHasBarrier)) {

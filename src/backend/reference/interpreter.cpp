@@ -3,10 +3,12 @@
 #include "backend/reference/checked_memory.hpp"
 #include "backend/reference/group_order.hpp"
 #include "backend/reference/race_detector.hpp"
+#include "ir/spelling.hpp"
 #include "support/fail.hpp"
 
 #include <bit>
 #include <cmath>
+#include <concepts>
 #include <cstring>
 #include <functional>
 #include <numeric>
@@ -40,6 +42,23 @@ Word integerWord(Word value, Scalar type) {
     return type == Scalar::Int32 ? static_cast<Word>(static_cast<std::int32_t>(value)) : value;
 }
 
+/// Calls a function with as many of a, b and c as it takes.
+template <class Function, class Number>
+auto callWithOperands(Function function, Number a, Number b, Number c) {
+    if constexpr (std::invocable<Function, Number>) {
+        return function(a);
+    } else if constexpr (std::invocable<Function, Number, Number>) {
+        return function(a, b);
+    } else {
+        return function(a, b, c);
+    }
+}
+
+/// Rounds to a whole number with ties to even, whatever the host's rounding mode.
+double roundToEven(double a) {
+    return a - std::remainder(std::isinf(a) ? 0 : a, 1);
+}
+
 /// Takes the threads of a work-group through each instruction together.
 class Interpreter {
 public:
@@ -59,7 +78,7 @@ public:
             const Instruction& self = kernel.code[id];
             rows_[id] = self.op == Op::Lane ? rows_[self.operands[0]] + self.integer * threads_ : words;
             words += threads_ * (self.op == Op::Load ? kernel.buffers[self.buffer].width : 1);
-            if (self.op == Op::If || self.op == Op::Loop) {
+            if (ir::kindOf(self.op) == ir::OpKind::BlockOpening) {
                 open.push_back(id);
             } else if (self.op == Op::End) {
                 ends_[open.back()] = id;
@@ -97,90 +116,116 @@ private:
         const Word* c = row(operands[2]);
         Word* result = row(id);
         for (const int thread : active) {
-            result[thread] = function(a[thread], b[thread], c[thread]);
+            result[thread] = callWithOperands(function, a[thread], b[thread], c[thread]);
         }
     }
 
-    void computeReal(Id id, const Threads& active) {
-        const Scalar type = kernel_.code[id].type;
-        const auto with = [&](auto function) {
-            map(id, active, [&](Word a, Word b, Word c) {
-                return realWord(function(realOf(a), realOf(b), realOf(c)), type);
-            });
-        };
-        switch (kernel_.code[id].op) {
-            case Op::Constant: return with([&](double, double, double) { return kernel_.code[id].real; });
-            case Op::Negate: return with([](double a, double, double) { return -a; });
-            case Op::Add: return with([](double a, double b, double) { return a + b; });
-            case Op::Subtract: return with([](double a, double b, double) { return a - b; });
-            case Op::Multiply: return with([](double a, double b, double) { return a * b; });
-            case Op::MultiplyAdd: return with([](double a, double b, double c) { return std::fma(a, b, c); });
-            case Op::Divide: return with([](double a, double b, double) { return a / b; });
-            case Op::SquareRoot: return with([](double a, double, double) { return std::sqrt(a); });
-            case Op::Round:
-                return with(
-                    [](double a, double, double) { return a - std::remainder(std::isinf(a) ? 0 : a, 1); });
-            case Op::Floor: return with([](double a, double, double) { return std::floor(a); });
-            default: return with([](double a, double, double) { return a; });
-        }
+    /// The type of an instruction's first operand, or its own type if it has no operands.
+    Scalar operandType(Id id) const {
+        const Id first = kernel_.code[id].operands[0];
+        return kernel_.code[first == ir::none ? id : first].type;
     }
 
-    /// The instructions between reals and integers or truth values.
-    void computeMixed(Id id, const Threads& active) {
+    bool takesReals(Id id) const { return ir::isReal(operandType(id)); }
+    bool givesReal(Id id) const { return ir::isReal(kernel_.code[id].type); }
+
+    [[noreturn]] void refuseTypes(Id id) const {
         const Instruction& self = kernel_.code[id];
-        const bool isNarrow =
-            self.type == Scalar::Float32 || kernel_.code[self.operands[0]].type == Scalar::Float32;
-        map(id, active, [&](Word a, Word b, Word) -> Word {
-            switch (self.op) {
-                case Op::Less: return realOf(a) < realOf(b) ? 1 : 0;
-                case Op::LessOrEqual: return realOf(a) <= realOf(b) ? 1 : 0;
-                case Op::Equal: return realOf(a) == realOf(b) ? 1 : 0;
-                case Op::Bits:
-                    return isNarrow ? std::bit_cast<std::int32_t>(static_cast<float>(realOf(a)))
-                                    : integerOf(a) >> 32;
-                case Op::FromBits:
-                    return isNarrow ? realWord(std::bit_cast<float>(static_cast<std::uint32_t>(a)), self.type)
-                                    : a << 32 | static_cast<std::uint32_t>(b);
-                default:
-                    return ir::isReal(self.type)
-                               ? realWord(static_cast<double>(integerOf(a)), self.type)
-                               : integerWord(static_cast<std::int64_t>(realOf(a)), self.type);
-            }
+        const ir::Spelling& names = ir::spellingOf(Dialect::OpenCl);
+        fail(
+            ErrorCode::DriverFailed,
+            "{}: instruction {} has opcode {}, which does not support an operand of type {} with a result of "
+            "type {}",
+            kernel_.name, id, static_cast<int>(self.op), names.typeOf(operandType(id)),
+            names.typeOf(self.type));
+    }
+
+    /// Computes an operation on reals as a function of doubles, and rounds to the instruction's type.
+    template <class Function>
+    void mapReals(Id id, const Threads& active, Function function) {
+        if (!takesReals(id) || !givesReal(id)) {
+            refuseTypes(id);
+        }
+        const Scalar type = kernel_.code[id].type;
+        map(id, active, [&](Word a, Word b, Word c) {
+            return realWord(callWithOperands(function, realOf(a), realOf(b), realOf(c)), type);
         });
     }
 
-    void compute(Id id, const Threads& active) {
-        const Instruction& self = kernel_.code[id];
-        if (self.operands[0] != ir::none &&
-            ir::isReal(kernel_.code[self.operands[0]].type) != ir::isReal(self.type)) {
-            computeMixed(id, active);
+    /// Computes an operation on integers or truth values as a function of words, and wraps the result to the
+    /// instruction's type.
+    template <class Function>
+    void mapIntegers(Id id, const Threads& active, Function function) {
+        if (takesReals(id) || givesReal(id)) {
+            refuseTypes(id);
+        }
+        const Scalar type = kernel_.code[id].type;
+        map(id, active,
+            [&](Word a, Word b, Word c) { return integerWord(callWithOperands(function, a, b, c), type); });
+    }
+
+    /// Computes an operation that exists for both reals and integers. `function` takes doubles or words.
+    template <class Function>
+    void mapNumbers(Id id, const Threads& active, Function function) {
+        if (givesReal(id)) {
+            mapReals(id, active, function);
         } else {
-            ir::isReal(self.type) ? computeReal(id, active) : computeInteger(id, active);
+            mapIntegers(id, active, function);
         }
     }
 
-    void computeInteger(Id id, const Threads& active) {
-        const Scalar type = kernel_.code[id].type;
-        const auto with = [&](auto function) {
-            map(id, active, [&](Word a, Word b, Word) { return integerWord(function(a, b), type); });
-        };
-        switch (kernel_.code[id].op) {
-            case Op::Constant: return with([&](Word, Word) { return kernel_.code[id].integer; });
-            case Op::GroupIndex: return with([&](Word, Word) { return group_; });
-            case Op::Argument: return with([&](Word, Word) { return scalars_[kernel_.code[id].integer]; });
-            case Op::Add: return with(std::plus());
-            case Op::Multiply: return with(std::multiplies());
-            case Op::Divide: return with(std::divides());
-            case Op::Remainder: return with(std::modulus());
-            case Op::Less: return with([](Word a, Word b) { return integerOf(a) < integerOf(b); });
-            case Op::Equal: return with(std::equal_to());
-            case Op::ShiftLeft: return with([](Word a, Word b) { return a << b; });
-            case Op::ShiftRight: return with([](Word a, Word b) { return integerOf(a) >> b; });
-            case Op::BitAnd:
-            case Op::And: return with(std::bit_and());
-            case Op::Or: return with(std::bit_or());
-            default: return with([](Word a, Word) { return a; });
+    /// Compares two reals, or two signed integers.
+    template <class Comparison>
+    void compare(Id id, const Threads& active, Comparison holds) {
+        if (kernel_.code[id].type != Scalar::Bool) {
+            refuseTypes(id);
         }
+        if (takesReals(id)) {
+            map(id, active, [&](Word a, Word b) -> Word { return holds(realOf(a), realOf(b)) ? 1 : 0; });
+        } else {
+            map(id, active,
+                [&](Word a, Word b) -> Word { return holds(integerOf(a), integerOf(b)) ? 1 : 0; });
+        }
+    }
+
+    void computeConstant(Id id, const Threads& active) {
+        const Instruction& self = kernel_.code[id];
+        const Word value =
+            givesReal(id) ? realWord(self.real, self.type) : integerWord(self.integer, self.type);
+        map(id, active, [value](Word) { return value; });
+    }
+
+    void computeCast(Id id, const Threads& active) {
+        const Scalar type = kernel_.code[id].type;
+        if (takesReals(id) == givesReal(id)) {
+            mapNumbers(id, active, std::identity());
+        } else if (givesReal(id)) {
+            map(id, active, [type](Word a) { return realWord(static_cast<double>(integerOf(a)), type); });
+        } else {
+            map(id, active,
+                [type](Word a) { return integerWord(static_cast<std::int64_t>(realOf(a)), type); });
+        }
+    }
+
+    void computeBits(Id id, const Threads& active) {
+        if (!takesReals(id) || givesReal(id)) {
+            refuseTypes(id);
+        }
+        const bool isFloat = operandType(id) == Scalar::Float32;
+        map(id, active, [isFloat](Word a) -> Word {
+            return isFloat ? std::bit_cast<std::int32_t>(static_cast<float>(realOf(a))) : integerOf(a) >> 32;
+        });
+    }
+
+    void computeFromBits(Id id, const Threads& active) {
+        if (takesReals(id) || !givesReal(id)) {
+            refuseTypes(id);
+        }
+        const bool isFloat = kernel_.code[id].type == Scalar::Float32;
+        map(id, active, [isFloat](Word a, Word b) -> Word {
+            return isFloat ? realWord(std::bit_cast<float>(static_cast<std::uint32_t>(a)), Scalar::Float32)
+                           : a << 32 | static_cast<std::uint32_t>(b);
+        });
     }
 
     void require(bool condition, const char* fault, const Instruction& access, int thread) {
@@ -253,7 +298,8 @@ private:
             case Scalar::Float32: return accessAs<float>(id, active);
             case Scalar::Float64: return accessAs<double>(id, active);
             case Scalar::Int64: return accessAs<std::int64_t>(id, active);
-            default: return accessAs<std::int32_t>(id, active);
+            case Scalar::Int32: return accessAs<std::int32_t>(id, active);
+            case Scalar::Bool: refuseTypes(id);
         }
     }
 
@@ -327,42 +373,77 @@ private:
         }
     }
 
+    /// Runs one instruction, or for an `If` or a `Loop` its whole block. The switch has no `default`, so that
+    /// the compiler reports a new `Op` that is not interpreted yet.
+    void execute(Id id, const Threads& active) {
+        const Instruction& self = kernel_.code[id];
+        switch (self.op) {
+            case Op::Constant: return computeConstant(id, active);
+            case Op::ThreadIndex: return std::iota(row(id), row(id) + threads_, 0);
+            case Op::GroupIndex: return mapIntegers(id, active, [&](Word) { return group_; });
+            case Op::Argument: return mapIntegers(id, active, [&](Word) { return scalars_[self.integer]; });
+            case Op::Cast: return computeCast(id, active);
+            case Op::Negate: return mapReals(id, active, std::negate());
+            case Op::Add: return mapNumbers(id, active, std::plus());
+            case Op::Subtract: return mapReals(id, active, std::minus());
+            case Op::Multiply: return mapNumbers(id, active, std::multiplies());
+            case Op::MultiplyAdd:
+                return mapReals(id, active, [](double a, double b, double c) { return std::fma(a, b, c); });
+            case Op::Divide: return mapNumbers(id, active, std::divides());
+            case Op::Remainder: return mapIntegers(id, active, std::modulus());
+            case Op::Settled: return mapReals(id, active, std::identity());
+            case Op::SquareRoot: return mapReals(id, active, [](double a) { return std::sqrt(a); });
+            case Op::Round: return mapReals(id, active, [](double a) { return roundToEven(a); });
+            case Op::Floor: return mapReals(id, active, [](double a) { return std::floor(a); });
+            case Op::Bits: return computeBits(id, active);
+            case Op::FromBits: return computeFromBits(id, active);
+            case Op::ShiftLeft: return mapIntegers(id, active, [](Word a, Word b) { return a << b; });
+            case Op::ShiftRight:
+                return mapIntegers(id, active, [](Word a, Word b) { return integerOf(a) >> b; });
+            case Op::Less: return compare(id, active, std::less());
+            case Op::LessOrEqual: return compare(id, active, std::less_equal());
+            case Op::Equal: return compare(id, active, std::equal_to());
+            case Op::BitAnd:
+            case Op::And: return mapIntegers(id, active, std::bit_and());
+            case Op::Or: return mapIntegers(id, active, std::bit_or());
+            case Op::Select: return map(id, active, [](Word a, Word b, Word c) { return a != 0 ? b : c; });
+            case Op::Opaque:
+            case Op::Variable:
+            case Op::Read: return mapNumbers(id, active, std::identity());
+            case Op::Load:
+            case Op::Prefetch:
+            case Op::Store: return access(id, active);
+            case Op::Count:
+            case Op::Await: return useCounter(id, active);
+            case Op::Publish:
+                if (order_) {
+                    order_->publish();
+                }
+                return;
+            case Op::Assign:
+                for (const int thread : active) {
+                    row(self.operands[0])[thread] = row(self.operands[1])[thread];
+                }
+                return;
+            case Op::If:
+            case Op::Loop: return runBlock(id, active);
+            case Op::Barrier:
+            case Op::SubgroupBarrier: return synchronize(self.op, active);
+            case Op::Lane: // Its load has filled its row already.
+            case Op::End:
+            case Op::Comment: return;
+        }
+    }
+
     void run(Id first, Id last, const Threads& active) {
         for (Id id = first; id < last; ++id) {
             const Instruction& self = kernel_.code[id];
-            switch (self.op) {
-                case Op::Lane:
-                case Op::Comment: break;
-                case Op::Publish:
-                    if (order_) {
-                        order_->publish();
-                    }
-                    break;
-                case Op::ThreadIndex: std::iota(row(id), row(id) + threads_, 0); break;
-                case Op::Select:
-                    map(id, active, [](Word a, Word b, Word c) { return a != 0 ? b : c; });
-                    break;
-                case Op::Load:
-                case Op::Prefetch:
-                case Op::Store: access(id, active); break;
-                case Op::Count:
-                case Op::Await: useCounter(id, active); break;
-                case Op::Assign:
-                    for (const int thread : active) {
-                        row(self.operands[0])[thread] = row(self.operands[1])[thread];
-                    }
-                    break;
-                case Op::If:
-                case Op::Loop:
-                    runBlock(id, active);
-                    id = ends_[id];
-                    break;
-                case Op::Barrier:
-                case Op::SubgroupBarrier: synchronize(self.op, active); break;
-                default: compute(id, active);
-            }
+            execute(id, active);
             if (self.declared) {
                 checkRange(self.op == Op::Assign ? self.operands[1] : id, *self.declared, active);
+            }
+            if (ir::kindOf(self.op) == ir::OpKind::BlockOpening) {
+                id = ends_[id];
             }
         }
     }
