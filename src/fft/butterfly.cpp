@@ -29,6 +29,7 @@ using Weighted = std::pair<Weight, Signal>;
 
 constexpr Weight plusI(0, 1);
 
+/// Adds a sum of signals, each with a complex weight, to the network.
 Signal combine(Network& network, const std::vector<Weighted>& parts) {
     std::vector<Term> re;
     std::vector<Term> im;
@@ -39,9 +40,11 @@ Signal combine(Network& network, const std::vector<Weighted>& parts) {
     return {network.sum(re), network.sum(im)};
 }
 
+/// Adds the forward DFT of x, of any length, to the network.
 Signals transform(Network& network, const Signals& x);
 
-/// Pairs x[j] with x[n - j], so that bins k and n - k share their cosine and sine sums.
+/// The DFT of a prime length n. It pairs x[j] with x[n - j], so that bins k and n - k share their cosine and
+/// sine sums.
 Signals transformPrime(Network& network, const Signals& x) {
     const int n = static_cast<int>(x.size());
     if (n == 2) {
@@ -76,8 +79,8 @@ Signals transformPrime(Network& network, const Signals& x) {
     return y;
 }
 
-/// n = a * b as b transforms of length a, then a of length b. Coprime factors need no twiddles between them
-/// (Good and Thomas); others do (Cooley and Tukey).
+/// The DFT of length n = a * b, as b transforms of length a and then a transforms of length b. Coprime
+/// factors need no twiddles between the two steps (Good and Thomas); others do (Cooley and Tukey).
 Signals transformSplit(Network& network, const Signals& x, int a) {
     const int n = static_cast<int>(x.size());
     const int b = n / a;
@@ -92,7 +95,7 @@ Signals transformSplit(Network& network, const Signals& x, int a) {
         inner[j] = transform(network, inner[j]);
     }
 
-    // Of real samples, the bins with k % a beyond a / 2 are conjugates of the others.
+    // If the samples are real, the bins with k % a beyond a / 2 are conjugates of the others.
     std::vector<Signals> outer(real ? a / 2 + 1 : a, Signals(b));
     for (int k = 0; k < std::ssize(outer); ++k) {
         for (int j = 0; j < b; ++j) {
@@ -123,7 +126,8 @@ Signals transform(Network& network, const Signals& x) {
     return transformSplit(network, x, power < n ? power : n % 8 == 0 ? 4 : prime);
 }
 
-/// The forward network. The real and imaginary parts of complex inputs and outputs alternate.
+/// Builds a butterfly's forward network. The real and imaginary parts of complex inputs and outputs
+/// alternate.
 Network derive(const Butterfly& butterfly) {
     const int radix = butterfly.radix;
     Network network(butterfly.kind == Butterfly::Kind::Complex ? 2 * radix : radix);
@@ -152,6 +156,7 @@ struct Networks {
     int operations;
 };
 
+/// A butterfly's networks, which are derived at their first use and kept for the life of the process.
 const Networks& networksOf(const Butterfly& butterfly) {
     static std::mutex mutex;
     static std::map<Butterfly, Networks> known;
@@ -159,7 +164,8 @@ const Networks& networksOf(const Butterfly& butterfly) {
     const std::scoped_lock lock(mutex);
     if (!known.contains(butterfly)) {
         const Network forward = derive(butterfly);
-        const Network adjoint = forward.transposed(); // It has none of the sums that no output needs.
+        // Transposing drops the sums that no output needs, so the operations are counted in the adjoint.
+        const Network adjoint = forward.transposed();
         known.emplace(butterfly, Networks{forward, adjoint, adjoint.operations()});
     }
     return known.at(butterfly);
@@ -167,7 +173,7 @@ const Networks& networksOf(const Butterfly& butterfly) {
 
 } // namespace
 
-/// The planner asks for this all the time, so each thread remembers it without a lock.
+/// The planner asks for this count very often, so each thread caches it without a lock.
 int Butterfly::operations() const {
     thread_local std::vector<std::array<int, 3>> known;
     known.resize(std::max<std::size_t>(known.size(), radix + 1));
@@ -199,7 +205,8 @@ std::vector<Complex> Butterfly::inverse(const std::vector<Complex>& spectrum) co
 
     std::vector<ir::Value> inputs;
     for (int k = 0; k < bins(); ++k) {
-        // A kept bin stands for itself and its mirror, unless it is its own.
+        // Each bin of a real butterfly also stands for its conjugate, which was dropped. A bin that is its
+        // own conjugate (0 or radix / 2) gets half the weight of the others.
         const bool ownMirror = kind == Kind::Real && 2 * k % radix == 0;
         const Complex bin = spectrum[k] * builder.real(ownMirror ? 0.5 : 1, scalar);
         inputs.insert(inputs.end(), {bin.re, bin.im});

@@ -18,7 +18,8 @@ ir::Value constantLike(ir::Value model, Wide number) {
     return model.builder->real(number.high(), model.type());
 }
 
-/// The term to leave unmultiplied: a factor of 1 or -1 costs nothing later, and the largest loses the least.
+/// Ranks the terms of a sum as its pivot, the term whose factor is taken out of the sum. A factor of 1 or -1
+/// is best, because it costs nothing later. Otherwise the largest factor loses the least accuracy.
 bool isWorsePivot(const Pending& a, const Pending& b) {
     const auto rank = [](const Pending& term) {
         const double factor = term.factor.high();

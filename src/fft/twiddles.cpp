@@ -8,9 +8,10 @@
 namespace gpuconv::fft {
 namespace {
 
+/// A row with more entries than this is split into a coarse row and a fine one.
 constexpr std::int64_t longestRow = 1024;
 
-/// Rows start on a cache line.
+/// Rows start at a multiple of this many entries, and so on a cache line.
 constexpr std::int64_t rowAlignment = 16;
 
 } // namespace
@@ -49,7 +50,8 @@ Complex TwiddleTable::root(int buffer, const Row& row, ir::Value index) {
         return read(buffer, row, index);
     }
 
-    // coarse * fine = coarse + coarse * (fine - 1). The difference is small, so its own rounding is lost.
+    // coarse * fine = coarse + coarse * (fine - 1). The table holds fine - 1, which is so small that its
+    // rounding error does not show in the sum.
     const std::int64_t block = std::int64_t{1}
                                << (std::bit_width(static_cast<std::uint64_t>(row.length)) / 2);
     const Complex coarse =
@@ -59,7 +61,7 @@ Complex TwiddleTable::root(int buffer, const Row& row, ir::Value index) {
 
 std::vector<Complex> TwiddleTable::twiddles(int buffer, const Butterfly& butterfly, std::int64_t stride,
                                             ir::Value offset) {
-    // Folded: f(k) / radix = (4k + 1) / (2 radix).
+    // For a folded butterfly, f(k) / radix = (4k + 1) / (2 radix).
     const bool folded = butterfly.kind == Butterfly::Kind::Folded;
     const std::int64_t period = butterfly.radix * stride * (folded ? 2 : 1);
     const std::int64_t step = folded ? 4 : 1;

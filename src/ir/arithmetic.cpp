@@ -28,11 +28,12 @@ Value integerOp(Op op, Value a, Value b, Range range) {
     return a.builder->pure(op, type, {widened(a), widened(b)}, range);
 }
 
-/// Constants fold as the device would compute them, modulo 2^64.
+/// a + b modulo 2^64, so that constants fold as the device would compute them.
 std::int64_t wrappedSum(std::int64_t a, std::int64_t b) {
     return static_cast<std::int64_t>(static_cast<std::uint64_t>(a) + static_cast<std::uint64_t>(b));
 }
 
+/// a * b modulo 2^64.
 std::int64_t wrappedProduct(std::int64_t a, std::int64_t b) {
     return static_cast<std::int64_t>(static_cast<std::uint64_t>(a) * static_cast<std::uint64_t>(b));
 }
@@ -43,6 +44,7 @@ struct Affine {
     std::int64_t constant;
 };
 
+/// Separates an integer's constant term, which `operator+` keeps in the outermost sum.
 Affine split(Value a) {
     if (a.isConstant()) {
         const std::int64_t constant = a.instruction().integer;
@@ -54,6 +56,7 @@ Affine split(Value a) {
     return {a, 0};
 }
 
+/// The sum of two integers, without moving their constant terms outward.
 Value plainSum(Value a, Value b) {
     if (a.is(0) || b.is(0)) {
         return a.is(0) ? b : a;
@@ -84,7 +87,8 @@ Value integerProduct(Value a, Value b) {
     return integerOp(Op::Multiply, a, b, {low, high});
 }
 
-/// Whether it is a constant that ranges hold exactly, and that other constants can be added to.
+/// Whether `a` is an integer constant below 2^53 in magnitude, so that a `Range` holds it exactly and other
+/// constants can be added to it without overflow.
 bool isModestInteger(Value a) {
     return !isReal(a.type()) && a.isConstant() && std::abs(rangeOf(a).low) < 0x1p53;
 }

@@ -19,31 +19,36 @@ Value operator*(Value a, Value b);
 /// a * b + c for reals.
 Value multiplyAdd(Value a, Value b, Value c);
 
-/// The same real, for arithmetic whose order matters, such as a compensated sum.
+/// The real `a`, fenced so that no compiler reorders the arithmetic that gives it with the arithmetic that
+/// uses it. It is for arithmetic whose order matters, such as a compensated sum.
 Value settled(Value a);
 
-/// To a real type.
+/// Converts a real or an integer to `type`, which must be a real type.
 Value convert(Value a, Scalar type);
 
-/// Of reals.
+/// The quotient of two reals. Integers can be divided only by constants.
 Value operator/(Value a, Value b);
 
 Value operator+(Value a, std::int64_t b);
 Value operator*(Value a, std::int64_t b);
 
-/// `a` must not be negative, and `b` is positive.
+/// The quotient and the remainder of an integer. `a` must not be negative, and `b` must be positive.
 Value operator/(Value a, std::int64_t b);
 Value operator%(Value a, std::int64_t b);
 
+/// Comparisons give a `Bool`, which is false for a NaN. It is a constant if ranges decide the answer.
 Value operator<(Value a, Value b);
 Value operator<=(Value a, Value b);
 Value equal(Value a, Value b);
 Value operator<(Value a, std::int64_t b);
 Value operator>=(Value a, std::int64_t b);
 
+/// Logical not, and, or.
 Value negation(Value a);
 Value both(Value a, Value b);
 Value either(Value a, Value b);
+
+/// `condition ? ifTrue : ifFalse`. Both values are computed, whatever the condition.
 Value select(Value condition, Value ifTrue, Value ifFalse);
 
 } // namespace gpuconv::ir

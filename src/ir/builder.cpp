@@ -19,13 +19,13 @@ Instruction declaring(Instruction instruction, Range range) {
     return instruction;
 }
 
-/// Of the integers that a buffer may hold.
+/// The range of the integers that a buffer's elements can hold.
 Range rangeOf(const Buffer& buffer) {
     const double values = std::ldexp(1, 8 * buffer.elementBytes());
     return isUnsigned(buffer.packing) ? Range{0, values - 1} : Range{-values / 2, values / 2 - 1};
 }
 
-/// Keeps the statements and what they depend on, renumbered.
+/// The statements of a kernel and the instructions that they depend on, renumbered.
 std::vector<Instruction> withoutDeadCode(const std::vector<Instruction>& code) {
     std::vector<bool> live(code.size());
     for (Id id = static_cast<Id>(code.size()) - 1; id >= 0; --id) {

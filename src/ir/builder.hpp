@@ -19,19 +19,22 @@ struct Value {
     Scalar type() const { return instruction().type; }
     bool isConstant() const { return instruction().op == Op::Constant; }
 
-    /// Whether it is a constant equal to `number`; false is 0 and true is 1.
+    /// Whether the value is a constant equal to `number`; false is 0 and true is 1.
     bool is(double number) const;
 };
 
-/// Appends instructions to a kernel. A pure instruction that is already in scope is not repeated.
+/// Appends instructions to a kernel, and tracks the range of each integer. A pure instruction that is already
+/// in scope is not repeated.
 class Builder {
 public:
+    /// Starts a kernel that will be launched as at most `groups` work-groups of `threads` threads each.
     Builder(std::string name, int threads, std::int64_t groups);
 
-    /// Values point to their builder.
+    /// A builder cannot be copied or moved, because its values point to it.
     Builder(const Builder&) = delete;
     Builder& operator=(const Builder&) = delete;
 
+    /// Declares a buffer, and gives the number by which loads and stores name it.
     int addBuffer(Buffer buffer);
     const Buffer& buffer(int number) const { return kernel_.buffers[number]; }
 
@@ -40,15 +43,20 @@ public:
     Value real(double value, Scalar type);
     Value threadIndex();
     Value groupIndex();
+
+    /// A copy of an integer, whose value is hidden from the device's compiler. The compiler must then compute
+    /// again whatever depends on the copy, and cannot keep earlier results in registers. A constant is
+    /// returned as it is.
     Value opaque(Value value);
 
-    /// A number that is known to be whole and within `range` wherever it is used, as an integer.
+    /// Converts a number to an integer, on the caller's promise that it is whole and within `range` wherever
+    /// it is used.
     Value within(Value value, Range range);
 
     /// Declares an integer argument, which will lie within `range`.
     Value addArgument(std::string name, Range range);
 
-    /// An element's scalars, or zeros where `condition` is false.
+    /// Loads an element and gives its scalars. Where `condition` is false it reads nothing, and gives zeros.
     std::vector<Value> load(int buffer, Value index, Value condition, Reuse reuse = Reuse::Likely);
     std::vector<Value> load(int buffer, Value index) { return load(buffer, index, boolean(true)); }
 
@@ -56,34 +64,40 @@ public:
                Reuse reuse = Reuse::Likely);
     void prefetch(int buffer, Value index, Value condition);
 
-    /// Between work-groups, on a buffer of `Int32`. See `Op`.
+    /// These order work-groups through counters in a buffer of `Int32`. See `Op::Count`, `Op::Await` and
+    /// `Op::Publish`.
     Value count(int buffer, Value index, Value period);
     void await(int buffer, Value index, Value least);
     void publish();
 
-    /// An integer one must stay within the range of its initial value.
+    /// Declares a mutable scalar. An integer variable must stay within the range of its initial value.
     Value variable(Value initial);
     Value read(Value variable);
     void assign(Value variable, Value value);
 
-    /// Values made inside `body` may not be used after it.
+    /// Builds an `if`, whose instructions `body` appends. Values made inside `body` may not be used after it.
     void when(Value condition, const std::function<void()>& body);
+
+    /// Builds a loop. `body` receives the number of the iteration, from 0. Values made inside `body` may not
+    /// be used after it.
     void repeat(std::int64_t count, const std::function<void(Value)>& body);
 
-    /// `count` is at most `most`. A loop with a barrier needs the same count in every thread.
+    /// Builds a loop whose `count` is known only at run time, and is at most `most`. A loop with a barrier
+    /// needs the same count in every thread.
     void repeat(Value count, std::int64_t most, const std::function<void(Value)>& body);
 
     void barrier();
     void subgroupBarrier(int subgroupSize);
     void comment(std::string text);
 
-    /// A pure instruction, as it is: the operators simplify first.
+    /// Adds a pure instruction exactly as given; the operators in `arithmetic.hpp` simplify first. `range`
+    /// bounds an integer result.
     Value pure(Op op, Scalar type, std::initializer_list<Value> operands, Range range = {});
 
     const Instruction& instruction(Id id) const { return kernel_.code[id]; }
     Range range(Value value) const { return ranges_[value.id]; }
 
-    /// The kernel, without the instructions that nothing needs.
+    /// Gives the kernel, without the instructions that nothing needs. See `Kernel::residentGroups`.
     Kernel finish(int residentGroups) &&;
 
 private:
@@ -92,13 +106,17 @@ private:
     };
 
     Value append(const Instruction& instruction, Range range = {});
+
+    /// Appends a pure instruction, unless an equal one is in scope.
     Value intern(const Instruction& instruction, Range range = {});
+
+    /// Ends the block of an `If` or a `Loop`, and takes the block's values out of scope.
     void closeBlock(Id opening);
 
     Kernel kernel_;
     std::int64_t groups_;
-    std::vector<Range> ranges_;
-    std::unordered_map<Instruction, Id, Hash> inScope_;
+    std::vector<Range> ranges_;                         ///< The range of each instruction's value.
+    std::unordered_map<Instruction, Id, Hash> inScope_; ///< The pure instructions that can be reused here.
 };
 
 inline const Instruction& Value::instruction() const {

@@ -20,18 +20,19 @@ bool isWide(Value a) {
     return a.type() == Scalar::Float64;
 }
 
-/// In the type of `like`.
+/// A real constant of the same type as `like`.
 Value constant(Value like, double value) {
     return realConstant(*like.builder, value, like.type());
 }
 
-/// A Vulkan driver may turn a selection into a minimum that drops a NaN, so NaNs do not find their own way
-/// through.
+/// `value` where the condition holds, and otherwise NaN. The functions set their NaNs in this way, and do not
+/// rely on them to propagate, because a Vulkan driver may turn a selection into a minimum that drops a NaN.
 Value nanUnless(Value condition, Value value) {
     return select(condition, value, constant(value, notANumber));
 }
 
-/// Ties may go either way. Mesa's lavapipe gets `rounded` wrong for a double.
+/// The nearest whole real; ties may go either way. It avoids `rounded` for a double, which Mesa's lavapipe
+/// gets wrong.
 Value nearestWhole(Value a) {
     return isWide(a) ? floor(a + constant(a, 0.5)) : rounded(a);
 }
@@ -53,8 +54,8 @@ double alternating(int n) {
     return n % 2 == 0 ? 1 : -1;
 }
 
-/// a - n c, for a whole n. All pieces of c but the last have so few bits that their products with n are
-/// exact.
+/// a - n c, for a whole n, with little rounding error (Cody and Waite's reduction). The constant c is split
+/// into `pieces`, of which all but the last have so few bits that their products with n are exact.
 Value reduced(Value a, Value n, Wide c, int pieces) {
     const int bits = isWide(a) ? 24 : 9;
     for (int piece = 1; piece < pieces; ++piece) {
@@ -65,24 +66,24 @@ Value reduced(Value a, Value n, Wide c, int pieces) {
     return settled(a + n * constant(a, -c.high()));
 }
 
-/// The integer of a whole real within these bounds.
+/// Converts a whole real, of magnitude at most `bound`, to a 32-bit integer.
 Value integerOf(Value whole, double bound) {
     return whole.builder->pure(Op::Cast, Scalar::Int32, {whole}, {-bound, bound});
 }
 
-/// For an exponent of a normal number.
+/// 2^exponent, built from its bits. The result must be a normal number of `type`.
 Value powerOfTwo(Value exponent, Scalar type) {
     const Value high =
         type == Scalar::Float64 ? shiftedLeft(exponent + 1023, 20) : shiftedLeft(exponent + 127, 23);
     return fromBits(high, exponent.builder->integer(0), type);
 }
 
-/// sin(a + quarters pi / 2). Sine and cosine of one argument share nearly all of it.
+/// sin(a + quarters pi / 2). The sine and the cosine of one argument share nearly all these instructions.
 Value turnedSine(Value a, int quarters) {
     const Value n = nearestWhole(a * constant(a, 1 / halfPi.high()));
     const Value exact = reduced(a, n, halfPi, 4);
 
-    // Where the argument is so large that nothing of it is left, the result is still bounded.
+    // The reduction fails for a huge argument. Clamping its result keeps the sine bounded even then.
     const Value r = select(constant(a, 1) < exact, constant(a, 1),
                            select(exact < constant(a, -1), constant(a, -1), exact));
     const Value square = r * r;
@@ -115,7 +116,7 @@ Value exponential(Value a) {
     const Value n = nearestWhole(x * constant(a, 1 / logOfTwo.high()));
     const Value value = series(reduced(x, n, logOfTwo, 2), isWide(a) ? 14 : 8, overFactorial);
 
-    // In two steps, the power overflows and underflows as the result does.
+    // 2^n alone may be out of range. As two factors, it overflows or underflows only where the result does.
     const Value exponent = integerOf(n, 1100);
     const Value half = shiftedRight(exponent, 1);
     return select(isNan(a), a,
@@ -130,7 +131,7 @@ Value logarithm(Value a) {
     const Value scaled = settled(
         a * select(isTiny, constant(a, 0x1p64), select(isHuge, constant(a, 0x1p-64), constant(a, 1))));
 
-    // The exponent that leaves m between 1 / sqrt 2 and sqrt 2.
+    // Write `scaled` as m 2^exponent, with m between 1 / sqrt 2 and sqrt 2.
     const Value bits = bitAnd(bitsOf(scaled * constant(a, std::numbers::sqrt2)), 0x7FFFFFFF);
     const Value exponent = isWide(a) ? shiftedRight(bits, 20) + -1023 : shiftedRight(bits, 23) + -127;
     const Value m = settled(scaled * powerOfTwo(-exponent, a.type()));

@@ -10,6 +10,7 @@
 /// A scalar kernel language in static single assignment form, with structured control flow.
 namespace gpuconv::ir {
 
+/// The type of a value. The tables of `Spelling` are indexed by it.
 enum class Scalar : std::uint8_t { Bool, Int32, Int64, Float32, Float64 };
 
 constexpr bool isReal(Scalar type) {
@@ -20,58 +21,68 @@ constexpr int bytesOf(Scalar type) {
     return type == Scalar::Int64 || type == Scalar::Float64 ? 8 : 4;
 }
 
-/// The operands of each operation are a, b, c and so on.
+/// What an instruction does. The comments call its operands a, b, c and so on; `buffer`, `integer` and `real`
+/// are the other fields of `Instruction`. A new operation needs a case in `kindOf`, in the printer and in the
+/// interpreter.
 enum class Op : std::uint8_t {
     // Pure: the result depends on the operands alone.
-    Constant,
-    ThreadIndex,
-    GroupIndex,
-    Argument, ///< Number `integer` of the kernel's integer arguments.
-    Cast,     ///< A real that is cast to an integer is whole, and within its range.
+    Constant,    ///< The field `real` if the type is real, and otherwise the field `integer`.
+    ThreadIndex, ///< The thread's number within its work-group.
+    GroupIndex,  ///< The work-group's number within the launch.
+    Argument,    ///< The kernel's integer argument at position `integer`.
+    Cast, ///< Converts a. A real that is cast to an integer must be whole, and within that type's range.
     Negate,
     Add,
     Subtract,
     Multiply,
     MultiplyAdd, ///< a * b + c, rounded once.
-    Divide,      ///< Of reals; or of integers that are not negative, as is `Remainder`.
-    Remainder,
-    Settled, ///< The real a as it was rounded: no compiler may reorder the arithmetic before it with that
-             ///< after.
+    Divide,      ///< a / b, for reals or for integers that are not negative.
+    Remainder,   ///< a % b, for integers that are not negative.
+    /// The real a as it was rounded: no compiler may reorder the arithmetic that gives a with the arithmetic
+    /// that uses the result.
+    Settled,
     SquareRoot,
-    Round, ///< To a whole real, with ties to even.
+    Round, ///< The whole real that is nearest to a, with ties to even.
     Floor,
-    Bits,     ///< The upper 32 bits of a real.
-    FromBits, ///< The real with the upper 32 bits a, and for a double the lower ones b.
+    Bits,     ///< The bits of the float a, or the upper 32 bits of the double a, as an integer.
+    FromBits, ///< The float with the bits a, or the double with the upper 32 bits a and the lower ones b.
     BitAnd,
     ShiftLeft,
-    ShiftRight, ///< It keeps the sign.
-    Less, ///< This and the next two are false for a NaN, even where the compiler assumes that there is none.
+    ShiftRight, ///< An arithmetic shift, which keeps the sign.
+    /// `Less`, `LessOrEqual` and `Equal` are false for a NaN, even where the compiler assumes that there is
+    /// none.
+    Less,
     LessOrEqual,
     Equal,
     And,
     Or,
     Select, ///< a ? b : c
-    Lane,   ///< Scalar number `integer` of the load a.
+    Lane,   ///< Scalar number `integer` of the element that the `Load` a has read.
 
-    // These give a value too, but stay where they are.
-    Opaque,   ///< a, hidden from the optimiser.
-    Load,     ///< Element a of `buffer` if b, else zeros.
+    // Pinned: these give a value too, but stay where they are and are never merged.
+    Opaque,   ///< A copy of a that the optimiser cannot tell is equal to a.
+    Load,     ///< Element a of `buffer` if b is true, and otherwise zeros.
     Variable, ///< A mutable scalar that starts as a.
     Read,     ///< The present value of the variable a.
 
-    // Statements.
-    Count,    ///< Atomically adds 1 to element a of `buffer`, modulo `b`. Its value is the element before.
-    Await,    ///< Waits until element a of `buffer` is at least b, and then sees what was published before.
-    Publish,  ///< Orders the stores that this thread has seen before its next `Count`, for all work-groups.
+    // Statements: these have an effect, so they are kept even if nothing uses them.
+    Count, ///< Atomically adds 1 to element a of `buffer`, modulo b. Gives the element's old value.
+    /// Waits until the counter at element a of `buffer` is at least b. The thread then sees the stores that
+    /// other threads published before they added to that counter.
+    Await,
+    /// A fence: all work-groups see the stores that this thread has seen before they see its next `Count`.
+    Publish,
     Store,    ///< Sets element a of `buffer` to c, d, ... if b.
     Prefetch, ///< Hints, if b, that element a of `buffer` will soon be loaded.
     Assign,   ///< Sets the variable a to b.
-    If,       ///< Runs up to the matching `End` if a.
-    Loop,     ///< Runs up to the matching `End` a times, at most `integer`; its value counts from 0.
+    If,       ///< Runs the instructions up to the matching `End` if a is true.
+    /// Runs the instructions up to the matching `End` a times, where a is at most `integer`. Its value is the
+    /// number of the iteration, from 0.
+    Loop,
     End,
     Barrier,         ///< Orders the work-group's accesses to memory. All threads must reach it.
-    SubgroupBarrier, ///< The same among the threads of one subgroup.
-    Comment,         ///< Number `integer` of the kernel's comments.
+    SubgroupBarrier, ///< A barrier that orders accesses only among the threads of each subgroup.
+    Comment,         ///< Prints entry `integer` of `Kernel::comments`.
 };
 
 /// The groups of operations that the builder, the printer and the interpreter treat alike.
@@ -85,7 +96,8 @@ enum class OpKind : std::uint8_t {
     OtherStatement,
 };
 
-/// The switch has no `default`, so that the compiler reports a new `Op` that has no kind yet.
+/// The group that an operation belongs to. The switch has no `default`, so that the compiler reports a new
+/// `Op` that has no kind yet.
 constexpr OpKind kindOf(Op op) {
     switch (op) {
         case Op::Cast:
@@ -157,10 +169,11 @@ constexpr bool isStatement(Op op) {
 using Id = std::int32_t;
 inline constexpr Id none = -1;
 
-/// Whether memory is worth a place in the cache after an access.
+/// A hint on a load or a store: whether the data will be used again, and so is worth a place in the cache.
 enum class Reuse : std::uint8_t { Likely, None };
 
-/// Bounds on an integer. They are exact up to 2^53, and past that only tell that 64 bits are needed.
+/// Inclusive bounds on an integer. They are exact up to 2^53, and past that only tell that 64 bits are
+/// needed.
 struct Range {
     double low = 0;
     double high = 0;
@@ -168,23 +181,26 @@ struct Range {
     bool operator==(const Range&) const = default;
 };
 
+/// One operation of a kernel. `Op` says which fields each operation uses.
 struct Instruction {
     Op op = Op::Constant;
-    Scalar type = Scalar::Int32;
+    Scalar type = Scalar::Int32; ///< The type of the result, or of what is stored.
     std::array<Id, 6> operands{none, none, none, none, none, none};
-    int buffer = 0;
+    int buffer = 0; ///< A position in `Kernel::buffers`.
     std::int64_t integer = 0;
     double real = 0;
-    Reuse reuse = Reuse::Likely; ///< Of a load or a store.
+    Reuse reuse = Reuse::Likely; ///< The cache hint of a `Load` or a `Store`.
 
-    /// The range of an integer, where the builder was told it and could not derive it. Types are chosen and
-    /// guards dropped on its word, so the interpreter checks it.
+    /// The range of an integer, where the builder was told it and could not derive it. The builder trusts it
+    /// to choose types and to drop bounds checks, so the interpreter checks it. For an `Assign`, it bounds
+    /// the assigned value.
     std::optional<Range> declared;
 
     bool operator==(const Instruction&) const = default;
 };
 
-/// How integers lie in memory. They are loaded into a `Scalar` that holds them all.
+/// The type in memory of integers that are not stored as a `Scalar`. A load widens them to a `Scalar` that
+/// holds all their values. `Spelling::packed` is indexed by it.
 enum class Packing : std::uint8_t { None, Int8, UInt8, Int16, UInt16, UInt32 };
 
 constexpr bool isUnsigned(Packing packing) {
@@ -199,16 +215,19 @@ constexpr bool isUnsigned(Packing packing) {
     return false;
 }
 
-/// An array whose elements are `width` scalars: 1, 2 or 4.
+/// An array that a kernel accesses, in device or shared memory. Each element is `width` scalars: 1, 2 or 4.
 struct Buffer {
     std::string name;
     Scalar scalar = Scalar::Float32;
     int width = 1;
     Packing packing = Packing::None;
-    bool written = false;
-    bool aliased = false;          ///< Another argument or work-group may reach the same memory.
-    std::int64_t sharedLength = 0; ///< Positive for the one array in shared memory; all others are arguments.
-    std::int64_t spanBytes = 0;    ///< How far into an argument the kernel may reach; 0 for a small table.
+    bool written = false; ///< Whether the kernel writes to it. The builder sets this.
+    bool aliased = false; ///< Whether another argument or work-group may reach the same memory.
+
+    /// The number of elements, if this is the kernel's one array in shared memory. It is 0 for all other
+    /// buffers, which are arguments of the kernel.
+    std::int64_t sharedLength = 0;
+    std::int64_t spanBytes = 0; ///< How many bytes of an argument the kernel may reach; 0 for a small table.
 
     bool isShared() const { return sharedLength > 0; }
     int elementBytes() const {
@@ -224,16 +243,22 @@ struct Buffer {
     }
 };
 
+/// A GPU kernel in this language. `Builder` makes one, and `print` turns it into source.
 struct Kernel {
     std::string name;
-    int threads = 1;
-    int residentGroups = 1; ///< The compiler is asked to leave registers for this many work-groups on a unit.
+    int threads = 1; ///< The size of a work-group.
+
+    /// The compiler is asked to leave registers for this many work-groups on one multiprocessor.
+    int residentGroups = 1;
+
+    /// The threads that a `SubgroupBarrier` covers; 0 if the kernel has no such barrier.
     int subgroupSize = 0;
     std::vector<Buffer> buffers;
-    std::vector<std::string> arguments; ///< The names of its 64-bit integer arguments.
+    std::vector<std::string> arguments; ///< The names of the kernel's 64-bit integer arguments.
     std::vector<Instruction> code;
     std::vector<std::string> comments;
 
+    /// Whether any buffer or instruction has this type.
     bool uses(Scalar type) const {
         return std::ranges::count(buffers, type, &Buffer::scalar) > 0 ||
                std::ranges::count(code, type, &Instruction::type) > 0;

@@ -13,17 +13,19 @@ namespace {
 /// A value with one use is written where it is used, unless its text is longer than this.
 constexpr std::size_t longestInlined = 40;
 
-/// How loosely an expression binds, as in C.
+/// The precedence of an expression's outermost operator in C, from the tightest to the loosest.
 enum class Binding { Atom, Unary, Product, Sum, Comparison, Logic, Conditional };
 
+/// The source text of a value, and how tightly that text binds.
 struct Expression {
     std::string text;
     Binding binding = Binding::Atom;
 
-    /// In parentheses if it binds more loosely than `loosest`.
+    /// The text, in parentheses if it binds more loosely than `loosest`.
     std::string within(Binding loosest) const { return binding > loosest ? "(" + text + ")" : text; }
 };
 
+/// Writes one kernel in one dialect, an instruction at a time.
 class Printer {
 public:
     Printer(const Kernel& kernel, Dialect dialect, std::int64_t descriptorBytes)
@@ -53,13 +55,14 @@ private:
         return self.op == Op::Settled && spelling_.settled.front().empty();
     }
 
-    /// Whether it is a comparison of reals that must first test their bits.
+    /// Whether the instruction compares reals in a dialect that must first test their bits for NaN.
     bool needsNanTest(const Instruction& self) const {
         return kindOf(self.op) == OpKind::Comparison && isReal(kernel_.code[self.operands[0]].type) &&
                !spelling_.isNumber.front().empty();
     }
 
-    /// How often the text of each value is written. Users come after their operands.
+    /// Counts how often the text of each value will be written. It goes backwards, so that an instruction's
+    /// own count is known before it is passed on to its operands.
     void countUses() {
         for (Id id = static_cast<Id>(kernel_.code.size()) - 1; id >= 0; --id) {
             const Instruction& self = kernel_.code[id];
@@ -71,6 +74,7 @@ private:
         }
     }
 
+    /// Formats a pattern and appends it, with each of its lines indented. An empty pattern appends nothing.
     template <class... Args>
     void line(std::string_view pattern, const Args&... args) {
         const std::string text = fmt::format(fmt::runtime(pattern), args...);
@@ -84,6 +88,7 @@ private:
     std::string_view typeName(Scalar scalar) const { return spelling_.typeOf(scalar); }
     std::string typeName(const Buffer& buffer) const { return spelling_.typeOf(buffer); }
 
+    /// Prints a CUDA, HIP or OpenCL kernel up to its first instruction.
     void printHead() {
         text_ += spelling_.preamble;
         if (kernel_.uses(Scalar::Float64)) {
@@ -114,6 +119,7 @@ private:
         }
     }
 
+    /// The text of an operand, in parentheses if it binds more loosely than `loosest`.
     std::string operand(const Instruction& instruction, int position,
                         Binding loosest = Binding::Conditional) const {
         return values_[instruction.operands[position]].within(loosest);
@@ -127,7 +133,8 @@ private:
             binding};
     }
 
-    /// Under finite math, which is MoltenVK's default, a compiler may give any answer for a NaN.
+    /// A comparison that is false for a NaN. Under finite math, which is MoltenVK's default, a compiler may
+    /// give any answer for a NaN, so some dialects test the operands' bits first.
     Expression comparison(const Instruction& self, std::string_view symbol) const {
         if (!needsNanTest(self)) {
             return binary(self, symbol, Binding::Comparison);
@@ -152,6 +159,7 @@ private:
         return {fmt::format("({}){}", type, value.within(Binding::Unary)), Binding::Unary};
     }
 
+    /// A call of the float or the double form of a function, on the instruction's operands.
     Expression call(const Spelling::Function& function, Scalar precision, const Instruction& self) const {
         const auto given = [&](int position) {
             return self.operands[position] == none ? "" : operand(self, position);
@@ -165,12 +173,14 @@ private:
                             operand(self, 1, Binding::Unary))};
     }
 
-    /// GLSL converts packed integers only to and from those of 32 bits.
+    /// Casts a value to or from a buffer's packed type. GLSL converts packed integers only to and from those
+    /// of 32 bits, so there it takes two casts.
     Expression throughWord(const Buffer& buffer, std::string_view type, const Expression& value) const {
         return cast(type, shader_ ? cast(isUnsigned(buffer.packing) ? "uint" : "int", value) : value);
     }
 
-    /// Unsigned division by a constant is cheaper than signed.
+    /// An integer quotient or remainder. The operands are not negative, so it is computed unsigned, which is
+    /// cheaper for a constant divisor.
     Expression division(const Instruction& instruction, std::string_view symbol) const {
         const Expression dividend =
             cast(spelling_.unsignedIntegers[instruction.type == Scalar::Int64 ? 1 : 0],
@@ -207,13 +217,15 @@ private:
         return {operand(self, 0) + (isVector ? fmt::format(".{}", "xyzw"[self.integer]) : "")};
     }
 
-    /// Names a value: i for integers, p for predicates and v for reals.
+    /// Gives a value a new name, by which later instructions refer to it. Names start with i for integers, p
+    /// for predicates and v for reals.
     const std::string& name(Id id) {
         const Scalar type = kernel_.code[id].type;
         values_[id] = {fmt::format("{}{}", isReal(type) ? 'v' : type == Scalar::Bool ? 'p' : 'i', ++named_)};
         return values_[id].text;
     }
 
+    /// Declares a constant that holds `value`, unless the text is better written wherever it is used.
     void printPure(Id id, Expression value) {
         const Instruction& self = kernel_.code[id];
         const bool isFree = self.op == Op::Constant || self.op == Op::Lane || isTransparent(self) ||
@@ -225,6 +237,7 @@ private:
         }
     }
 
+    /// The text that makes one element of a buffer from its scalars, such as "make_float2(a, b)".
     std::string element(const Buffer& buffer, const std::vector<std::string>& scalars) const {
         if (buffer.width == 1) {
             return scalars.front();
@@ -237,10 +250,12 @@ private:
         return kernel_.code[access.operands[1]].op != Op::Constant;
     }
 
+    /// The "if (condition) " before a store or a prefetch; empty if the access always happens.
     std::string guard(const Instruction& access) const {
         return isConditional(access) ? fmt::format("if ({}) ", operand(access, 1)) : "";
     }
 
+    /// The element that an instruction accesses, such as "input[i3]".
     std::string place(const Instruction& access) const {
         if (shader_) {
             return shader_->element(kernel_, access.buffer, operand(access, 0, Binding::Sum),
@@ -291,7 +306,8 @@ private:
         line(barrier);
     }
 
-    /// The switch has no `default`, so that the compiler reports a new `Op` that is not printed yet.
+    /// Prints any instruction. The switch has no `default`, so that the compiler reports a new `Op` that is
+    /// not printed yet.
     void printInstruction(Id id) {
         const Instruction& self = kernel_.code[id];
         switch (self.op) {
@@ -380,12 +396,12 @@ private:
 
     const Kernel& kernel_;
     const Spelling& spelling_;
-    std::optional<ShaderInterface> shader_; ///< For GLSL.
-    std::vector<int> uses_;
-    std::vector<Expression> values_;
+    std::optional<ShaderInterface> shader_; ///< Present only when the dialect is GLSL.
+    std::vector<int> uses_;                 ///< For each instruction, how often its text is written.
+    std::vector<Expression> values_;        ///< For each instruction so far, its name or its inlined text.
     std::string text_;
-    std::size_t depth_ = 1;
-    int named_ = 0;
+    std::size_t depth_ = 1; ///< The level of indentation.
+    int named_ = 0;         ///< How many values have been given names.
 };
 
 } // namespace

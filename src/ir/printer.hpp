@@ -8,8 +8,8 @@
 
 namespace gpuconv::ir {
 
-/// A kernel's source. It does not depend on the locale. GLSL reaches the arrays that are longer than
-/// `descriptorBytes` by their addresses.
+/// A kernel's source in a dialect. The text does not depend on the locale. `descriptorBytes` matters only to
+/// GLSL, which reaches the arrays that do not fit in a descriptor of that size by their addresses.
 std::string print(const Kernel& kernel, Dialect dialect, std::int64_t descriptorBytes = widestDescriptor);
 
 } // namespace gpuconv::ir

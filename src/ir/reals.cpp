@@ -9,14 +9,14 @@ namespace {
 
 constexpr Range anyWord{-0x1p31, 0x1p31 - 1};
 constexpr std::int32_t floatInfinity = 0x7F800000;
-constexpr std::int32_t doubleInfinity = 0x7FF00000; ///< Its upper 32 bits.
+constexpr std::int32_t doubleInfinity = 0x7FF00000; ///< The upper 32 bits of a double's infinity.
 constexpr std::int32_t allButSign = 0x7FFFFFFF;
 
 Value toFloat(Value bits) {
     return fromBits(bits, bits, Scalar::Float32);
 }
 
-/// A float's bits without its sign, held below a bound so that sums stay within 32 bits.
+/// A float's bits without its sign, clamped to at most `bound` so that later sums stay within 32 bits.
 Value magnitudeBelow(Value a, std::int32_t bound) {
     const Value magnitude = bitAnd(bitsOf(a), allButSign);
     Builder& builder = *a.builder;
@@ -24,7 +24,8 @@ Value magnitudeBelow(Value a, std::int32_t bound) {
                         {0, static_cast<double>(bound)});
 }
 
-/// As `rounded`. Mesa's lavapipe gets that wrong for a double.
+/// The nearest whole real, with ties to even. It stands in for `rounded`, which Mesa's lavapipe gets wrong
+/// for a double.
 Value roundedByFloor(Value a) {
     Builder& builder = *a.builder;
     const Value half = builder.real(0.5, a.type());
@@ -35,17 +36,19 @@ Value roundedByFloor(Value a) {
     return select(goesUp, below + builder.real(1, a.type()), below);
 }
 
-/// Drops the lowest bits of a magnitude.
+/// Shifts a non-negative integer right by `places`, rounding to nearest with ties to even.
 Value roundedOff(Value magnitude, int places) {
     return shiftedRight(magnitude + bitAnd(shiftedRight(magnitude, places), 1) + ((1 << (places - 1)) - 1),
                         places);
 }
 
+/// The sign bit of a float or a double, moved to bit 15, where 16-bit reals have theirs.
 Value signOfHalf(Value a) {
     return bitAnd(shiftedRight(bitsOf(a), 16), 0x8000);
 }
 
-/// Rounds a double to odd, so that a further rounding of the float gives what one rounding would.
+/// Converts a real to a float. A double is rounded to odd, so that rounding the float again, to 16 bits,
+/// gives what one rounding of the double would.
 Value narrowed(Value a) {
     const Value narrow = settled(convert(a, Scalar::Float32));
     if (a.type() == Scalar::Float32) {
@@ -163,7 +166,8 @@ Value toHalf(Value a) {
     constexpr std::int32_t leastNormal = 113 << 23;
     const Value magnitude = magnitudeBelow(a, 143 << 23);
 
-    // Beside 1/2, a float's last place is that of the halves without an exponent.
+    // Floats from 1/2 to 1 are 2^-24 apart, as subnormal halves are. So adding 1/2 rounds a tiny value, and
+    // leaves the bits of its half at the low end of the sum.
     const Value tiny = bitAnd(bitsOf(toFloat(magnitude) + builder.real(0.5, Scalar::Float32)), 0x7FF);
     const Value bits = select(magnitude < leastNormal, tiny, roundedOff(magnitude, 13) + -(112 << 10));
     return select(isNan(a), builder.integer(0x7E00), bits) + signOfHalf(a);

@@ -2,17 +2,20 @@
 
 #include "ir/arithmetic.hpp"
 
-/// Reals as their bits, and the conversions to and from the types that are only stored.
+/// Operations on the bits of reals, and conversions to and from the types that arrays can hold but kernels do
+/// not compute in.
 namespace gpuconv::ir {
 
-/// Any value, infinities and NaN included.
+/// A real constant. Unlike `Builder::real`, it can also be infinite or NaN.
 Value realConstant(Builder& builder, double value, Scalar type);
 
-/// The upper 32 bits, and the real that they make. `low` matters only in a double.
+/// The bits of a float, or the upper 32 bits of a double, as an integer.
 Value bitsOf(Value a);
+
+/// The real whose upper 32 bits are `high`. `low` gives the rest of a double, and is ignored for a float.
 Value fromBits(Value high, Value low, Scalar type);
 
-/// Of 32-bit integers.
+/// Bitwise operations on 32-bit integers. A right shift keeps the sign.
 Value bitAnd(Value a, std::int32_t mask);
 Value shiftedLeft(Value a, int places);
 Value shiftedRight(Value a, int places);
@@ -24,14 +27,15 @@ Value absolute(Value a);
 /// Whether the sign bit is set, as in -0.
 Value isNegative(Value a);
 
-/// To a whole real, with ties to even.
+/// The nearest whole real, with ties to even.
 Value rounded(Value a);
 
-/// The integer of the range that is nearest to a real or an integer. NaN gives 0.
+/// The integer from `low` to `high` that is nearest to `a`, which is a real or an integer. NaN gives 0.
 Value saturated(Value a, std::int64_t low, std::int64_t high);
 
-/// Between a float and the 16 bits, as an unsigned integer, of IEEE half precision or of bfloat16. They round
-/// to nearest, with ties to even.
+/// Conversions between reals and the 16 bits, as an unsigned integer, of IEEE half precision or of bfloat16.
+/// The `from` functions give a float. The `to` functions take a float or a double, and round to nearest, with
+/// ties to even.
 Value fromHalf(Value bits);
 Value toHalf(Value a);
 Value fromBFloat(Value bits);

@@ -18,6 +18,7 @@ bool hasElementsOf(const Kernel& kernel, int bytes) {
     return std::ranges::count(kernel.buffers, bytes, &Buffer::elementBytes) > 0;
 }
 
+/// The type in which a kernel reads an integer argument, or `Int32` if it never does.
 Scalar typeOfArgument(const Kernel& kernel, std::int64_t number) {
     const auto found = std::ranges::find_if(kernel.code, [&](const Instruction& self) {
         return self.op == Op::Argument && self.integer == number;
@@ -25,7 +26,8 @@ Scalar typeOfArgument(const Kernel& kernel, std::int64_t number) {
     return found == kernel.code.end() ? Scalar::Int32 : found->type;
 }
 
-/// In a loop, a barrier also follows the stores that stand after it.
+/// Whether a barrier may run after a store to device memory. In a loop, a barrier also follows the stores
+/// that stand after it in the code.
 bool hasBarrierAfterStore(const Kernel& kernel) {
     bool stored = false;
     bool loopHasBarrier = false;
@@ -42,6 +44,7 @@ bool hasBarrierAfterStore(const Kernel& kernel) {
     return false;
 }
 
+/// A buffer's position in `ShaderInterface::arrays`, which leaves out the shared buffer.
 std::size_t arrayNumber(const Kernel& kernel, int buffer) {
     return buffer - std::count_if(kernel.buffers.begin(), kernel.buffers.begin() + buffer,
                                   [](const Buffer& earlier) { return earlier.isShared(); });
@@ -78,6 +81,7 @@ std::string qualifiersOf(const ShaderInterface& shader, const Buffer& buffer) {
                        mayChange && shader.exchangesThroughArrays ? "coherent " : "");
 }
 
+/// Whether a buffer may not fit in a descriptor, which can begin up to an alignment before the buffer.
 bool exceeds(const Buffer& buffer, std::int64_t descriptorBytes) {
     return buffer.spanBytes + ShaderInterface::widestAlignment > descriptorBytes;
 }
@@ -125,7 +129,7 @@ std::string ShaderInterface::head(const Kernel& kernel) const {
             globals += fmt::format("shared {} {}[{}];\n", type, buffer.name, buffer.sharedLength);
             continue;
         }
-        // Kernels are cached by their text, so it must tell apart all that some device binds differently.
+        // Kernels are cached by their text, so two that some device would bind differently must differ in it.
         if (exceeds(buffer, narrowestDescriptor)) {
             globals += fmt::format("// The next array spans {} bytes.\n", buffer.spanBytes);
         }

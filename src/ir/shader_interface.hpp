@@ -7,30 +7,36 @@
 
 namespace gpuconv::ir {
 
-/// The bounds on a Vulkan device's `maxStorageBufferRange`.
+/// The least and the greatest that a Vulkan device's `maxStorageBufferRange` can be, in bytes.
 inline constexpr std::int64_t narrowestDescriptor = std::int64_t{1} << 27;
 inline constexpr std::int64_t widestDescriptor = std::int64_t{1} << 32;
 
-/// How a GLSL kernel takes its arguments and which optional features it uses. The printer declares it, and
-/// the Vulkan back end fills it in. Positions are bytes into the push constants.
+/// How a GLSL kernel takes its arguments and which optional features it uses. The printer writes the
+/// declarations from it, and the Vulkan back end passes the arguments by it. Every offset here is in bytes
+/// from the start of the push constants.
 struct ShaderInterface {
-    /// A grid may take several dispatches. This `int` is the number of a dispatch's first work-group.
+    /// The offset of an `int` that holds the number of a dispatch's first work-group. A large launch may take
+    /// several dispatches.
     static constexpr int firstGroupAt = 0;
 
-    /// A descriptor starts at a multiple of the device's alignment, which is at most 256 bytes. So one byte
-    /// for each array counts the elements from there to the array. They are packed into `uint`s from here on,
-    /// low byte first, after an `int` that is always 0.
+    /// The offset of the arrays' starts. A descriptor must begin at a multiple of the device's alignment,
+    /// which is at most 256 bytes, so it may begin before its array. One byte for each array counts the
+    /// elements in between. These bytes are packed into `uint`s, low byte first. Just before them lies an
+    /// `int` that is always 0.
     static constexpr int startsAt = 8;
     static constexpr int widestAlignment = 256;
 
-    /// Its binding number is its position in `arrays`.
+    /// A buffer argument of the kernel. Its binding number is its position in `arrays`.
     struct Array {
         int elementBytes = 0;
-        int addressAt = 0; ///< Not 0 if it is too long for a descriptor, and passed by address.
+
+        /// The offset of the array's address, if the array is too long for a descriptor; otherwise 0.
+        int addressAt = 0;
 
         bool isAddressed() const { return addressAt != 0; }
     };
 
+    /// An integer argument of the kernel, and its offset.
     struct Number {
         Scalar type = Scalar::Int32;
         int at = 0;
@@ -42,13 +48,13 @@ struct ShaderInterface {
     /// The kernel's text before its first instruction.
     std::string head(const Kernel& kernel) const;
 
-    /// An element of one of the kernel's buffers. The index's text binds at least as tightly as a sum.
+    /// The text of an element of one of the kernel's buffers. `index` must bind at least as tightly as a sum.
     std::string element(const Kernel& kernel, int buffer, std::string_view index, Scalar indexType) const;
 
     std::vector<Array> arrays;   ///< The kernel's buffers, without the shared one.
-    std::vector<Number> numbers; ///< The kernel's arguments.
-    int descriptors = 0;         ///< The arrays that are not passed by address.
-    int pushBytes = 0;
+    std::vector<Number> numbers; ///< The kernel's integer arguments.
+    int descriptors = 0;         ///< How many arrays are bound through descriptors, and not by address.
+    int pushBytes = 0;           ///< The size of the push constants.
 
     bool usesAddresses = false;
     bool usesInt64 = false;

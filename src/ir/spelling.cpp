@@ -25,7 +25,8 @@ constexpr Spelling cuda{
     .floor = {"floorf({})", "floor({})"},
     .bits = {"__float_as_int({})", "__double2hiint({})"},
     .fromBits = {"__int_as_float({})", "__hiloint2double({}, {})"},
-    .hide = "{0} += threadIdx.y;", // It is 0. An empty asm statement would not hide anything from ptxas.
+    // threadIdx.y is always 0. An empty asm statement would not hide anything from ptxas.
+    .hide = "{0} += threadIdx.y;",
     .prefetch = R"(asm volatile("prefetch.global.L2 [%0];" :: "l"({0}));)",
     .keepRolled = "#pragma unroll 1",
     .barrier = "__syncthreads();",
@@ -42,7 +43,8 @@ constexpr Spelling cuda{
     .publish = R"(asm volatile("fence.acq_rel.gpu;" ::: "memory");)",
 };
 
-/// AMD's launch bounds count wavefronts, and its wavefronts have no barrier of their own.
+/// HIP is mostly written as CUDA is. But AMD's second launch bound counts wavefronts and not work-groups, so
+/// it is left out, and wavefronts have no barrier of their own.
 constexpr Spelling hip = [] {
     Spelling spelling = cuda;
     spelling.signature = "extern \"C\" __global__ __launch_bounds__({1})\nvoid {0}";
@@ -56,7 +58,8 @@ constexpr Spelling hip = [] {
     return spelling;
 }();
 
-/// On NVIDIA's devices, `mem_fence` reaches no further than the work-group.
+/// OpenCL C. On NVIDIA's devices `mem_fence` reaches no further than the work-group, so `publish` uses inline
+/// PTX there.
 constexpr Spelling openCl{
     .scalars = {"bool", "int", "long", "float", "double"},
     .vectors = {"", "int", "long", "float", "double"},
@@ -106,9 +109,10 @@ mem_fence(CLK_GLOBAL_MEM_FENCE);
 #endif)",
 };
 
-/// It has no inline assembly, but the compiler cannot know that a push constant is 0. That also settles
-/// reals. The qualifier `precise` would too, but on the way to Metal each precise operation becomes a call of
-/// a function that is not optimised.
+/// GLSL has no inline assembly to hide a value with, but its compiler cannot know that the push constant
+/// `zero` is 0. So adding it hides an integer, and an exclusive or with it settles a real (see
+/// `Op::Settled`). The qualifier `precise` would settle reals too, but on the way to Metal each precise
+/// operation becomes a call of a function that is not optimised.
 constexpr Spelling glsl{
     .scalars = {"bool", "int", "int64_t", "float", "double"},
     .vectors = {"bvec", "ivec", "i64vec", "vec", "dvec"},

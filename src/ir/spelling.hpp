@@ -9,56 +9,73 @@
 
 namespace gpuconv::ir {
 
-/// How a dialect writes what the dialects do not share. Entries are fmt patterns; comments give their
-/// arguments.
+/// The words of one dialect, wherever the dialects differ. Most entries are fmt patterns, and a comment that
+/// starts with "Takes" lists a pattern's arguments in order.
 struct Spelling {
-    std::array<std::string_view, 5> scalars;          ///< By `Scalar`.
-    std::array<std::string_view, 5> vectors;          ///< The same, to be followed by a width.
-    std::array<std::string_view, 2> unsignedIntegers; ///< Of 32 and 64 bits.
-    std::array<std::string_view, 6> packed;           ///< By `Packing`.
-    std::array<std::string_view, 5> suffixes;         ///< Of a literal, by `Scalar`.
-    bool castsByCall = false;                         ///< `type(a)`, not `(type)a`.
+    std::array<std::string_view, 5> scalars; ///< The name of each `Scalar`.
 
-    // The head of a function. GLSL has a `ShaderInterface` instead.
+    /// The stem of each `Scalar`'s vector types; a width follows it.
+    std::array<std::string_view, 5> vectors;
+    std::array<std::string_view, 2> unsignedIntegers; ///< The names of the unsigned types of 32 and 64 bits.
+    std::array<std::string_view, 6> packed;           ///< The name of each `Packing`'s type.
+    std::array<std::string_view, 5> suffixes;         ///< The suffix of a literal of each `Scalar`.
+    bool castsByCall = false; ///< Whether a cast is written `type(a)`, and not `(type)a`.
+
+    // The text before a kernel's first instruction. For GLSL, `ShaderInterface` writes that instead.
     std::string_view preamble;
-    std::string_view float64Preamble;
-    std::string_view signature; ///< name, threads, resident groups
-    std::string_view parameter; ///< "const " or nothing, type, restrict or nothing, name
-    std::string_view restrict;
-    std::string_view bindParameter; ///< name, bytes of an element; may be empty
-    std::string_view sharedArray;   ///< type, name, length
+    std::string_view float64Preamble; ///< Follows `preamble` in a kernel that uses doubles.
+    std::string_view signature;       ///< Takes the kernel's name, its threads and its resident work-groups.
 
-    std::string_view argument; ///< name
+    /// Declares a buffer argument. Takes "const " or nothing, the type, `restrict` or nothing, and the name.
+    std::string_view parameter;
+    std::string_view restrict;
+
+    /// A statement that applies a buffer's byte offset; it may be empty. Takes the buffer's name and the
+    /// bytes of an element.
+    std::string_view bindParameter;
+    std::string_view sharedArray; ///< Declares the shared buffer. Takes its type, name and length.
+
+    std::string_view argument; ///< Reads an integer argument. Takes its name.
     std::string_view threadIndex;
     std::string_view groupIndex;
-    std::string_view vector; ///< type, scalars
+    std::string_view vector; ///< Makes a vector. Takes its type and the list of its scalars.
 
-    // For float and for double.
+    /// A function's patterns for float and for double. Each takes the operands.
     using Function = std::array<std::string_view, 2>;
-    Function multiplyAdd; ///< The operands
+    Function multiplyAdd;
     Function squareRoot;
     Function round;
     Function floor;
     Function bits;
     Function fromBits;
-    Function settled;  ///< Empty where the compiler keeps the order of real arithmetic anyway.
-    Function isNumber; ///< Tests the bits for NaN; empty where comparisons can be trusted with one.
 
-    std::string_view hide;       ///< name of an int; may be empty
-    std::string_view prefetch;   ///< address; may be empty
-    std::string_view keepRolled; ///< Stands before a loop.
+    /// Writes `Op::Settled`. Empty where the compiler keeps the order of real arithmetic anyway.
+    Function settled;
+
+    /// Tests by its bits that a real is not NaN. Empty where comparisons can be trusted with a NaN.
+    Function isNumber;
+
+    /// A statement that hides an int's value from the optimiser; it may be empty. Takes the variable's name.
+    std::string_view hide;
+    std::string_view prefetch;   ///< Takes an address. Empty where the dialect has no prefetch.
+    std::string_view keepRolled; ///< Stands before a loop, and keeps it from being unrolled.
     std::string_view barrier;
     std::string_view subgroupBarrier;
-    std::string_view fence; ///< Extends the barrier after it to the arguments; empty where all reach them.
 
-    // Accesses with `Reuse::None`.
-    std::string_view loadOnce = "{0}";         ///< element
-    std::string_view storeOnce = "{0} = {1};"; ///< element, value
+    /// Stands before a barrier, and makes it order device memory too. Empty where every barrier does so.
+    std::string_view fence;
 
-    // GLSL has none of these: its arrays would have to be coherent, which costs more than a relay gains.
-    std::string_view count;     ///< counter, period, name of the result
-    std::string_view await;     ///< counter, least
-    bool awaitsInOrder = false; ///< Else `publish` must follow, as a fence.
+    // A load and a store with `Reuse::None`. The defaults give the cache no hint.
+    std::string_view loadOnce = "{0}";         ///< Takes the element.
+    std::string_view storeOnce = "{0} = {1};"; ///< Takes the element and the value.
+
+    // `Op::Count`, `Op::Await` and `Op::Publish`, by which the work-groups of a relay wait for each other.
+    // GLSL has none of them: its arrays would have to be coherent, which costs more than a relay gains.
+    std::string_view count; ///< Takes the counter, its period and the name of the result.
+    std::string_view await; ///< Takes the counter and the least value to wait for.
+
+    /// Whether `await` also orders the loads after it. If it does not, `publish` must follow it as a fence.
+    bool awaitsInOrder = false;
     std::string_view publish;
 
     std::string_view typeOf(Scalar scalar) const { return scalars[static_cast<int>(scalar)]; }
