@@ -11,7 +11,7 @@ namespace {
 
 std::atomic<bool> isWatching = false;
 
-/// Written only while the child has a single thread.
+/// This needs no lock: it is written only just after a fork, while the child has a single thread.
 bool isForkedChild = false;
 
 } // namespace

@@ -8,14 +8,17 @@ namespace gpuconv::backend {
 
 namespace {
 
-/// On macOS and with musl, even reading the locale writes to a static buffer, so `mutex` guards every call.
+/// The locale that the first of the living `HostStateScope`s found, and how many of them there are. On macOS
+/// and with musl, even reading the locale writes to a static buffer, so `mutex` guards every call of
+/// `setlocale`.
 struct SavedLocale {
     std::mutex mutex;
     int scopes = 0;
     std::string name;
 };
 
-/// It is never destroyed, so that a plan can still be made during process exit.
+/// The process's one `SavedLocale`. It is never destroyed, so that a plan can still be made during process
+/// exit.
 SavedLocale& savedLocale() {
     static SavedLocale& saved = *new SavedLocale;
     return saved;

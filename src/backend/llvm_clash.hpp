@@ -8,6 +8,7 @@
 /// second is refused.
 namespace gpuconv::backend {
 
+/// Throws `DeviceUnavailable` if Debian 12's HIP compiler is loaded.
 inline void refuseOpenClBesideHip() {
     constexpr const char* llvmFunction = "LLVMContextCreate";
     const auto compiler = SharedLibrary::ifLoaded("libamd_comgr.so.2");
@@ -19,7 +20,8 @@ inline void refuseOpenClBesideHip() {
     }
 }
 
-/// `runtime` is the file of the HIP runtime, which loads its compiler as soon as it finds a GPU.
+/// Throws `DeviceUnavailable` if `runtime`, the file of the HIP runtime, is Debian 12's, and an OpenCL driver
+/// has loaded its clang. The runtime would load its compiler as soon as it found a GPU.
 inline void refuseHipBesideOpenCl(const std::filesystem::path& runtime) {
     std::error_code ignored;
     const std::string name = std::filesystem::canonical(runtime, ignored).filename().string();

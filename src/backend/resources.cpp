@@ -9,7 +9,7 @@ namespace gpuconv::backend {
 
 namespace {
 
-/// The number after `lead` on the first line of a log that has `subject`.
+/// Finds the first `subject` in a log, and reads the number that follows `lead` in the rest of that line.
 std::optional<std::int64_t> numberInLog(std::string_view log, std::string_view subject, std::string_view lead,
                                         int base) {
     log.remove_prefix(std::min(log.find(subject), log.size()));
@@ -24,8 +24,8 @@ std::optional<std::int64_t> numberInLog(std::string_view log, std::string_view s
     return parsed.ec == std::errc() ? std::optional(number) : std::nullopt;
 }
 
-/// NVIDIA's ptxas writes "uses too much shared data (0x10000 bytes, 0xc000 max)", and LLVM for AMD
-/// "local memory (65540) exceeds limit (65536)".
+/// The limit on shared memory that a compiler's log gives, if any. NVIDIA's ptxas writes "uses too much
+/// shared data (0x10000 bytes, 0xc000 max)", and LLVM for AMD "local memory (65540) exceeds limit (65536)".
 std::optional<std::int64_t> sharedLimitInLog(std::string_view log) {
     const auto ofPtxas = numberInLog(log, "uses too much shared data", "bytes, 0x", 16);
     return ofPtxas ? ofPtxas : numberInLog(log, "local memory (", "exceeds limit (", 10);
@@ -57,7 +57,7 @@ void requireWithin(const KernelSource& source, const DeviceLimits& limits) {
 void failToCompile(std::string_view compiler, std::string_view log) {
     const std::string message = fmt::format("{} rejected a kernel:\n{}", compiler, log);
 
-    // The words of NVIDIA's ptxas, and then of LLVM for AMD.
+    // The first three phrases are those of NVIDIA's ptxas, and the others are those of LLVM for AMD.
     for (const char* words : {"uses too much", "Register allocation failed", "Insufficient registers",
                               "exceeds limit", "limit exceeded", "ran out of registers"}) {
         if (log.find(words) != std::string_view::npos) {

@@ -6,14 +6,17 @@
 
 namespace gpuconv::backend {
 
-/// Both throw `KernelRejected`, with the driver's number, if a kernel needs more than it can have.
+/// These throw `KernelRejected` if a kernel needs more threads, or more shared memory, than `most`. The error
+/// carries `most` in its `allowance`.
 void requireThreads(const KernelSource& source, std::int64_t most);
 void requireSharedBytes(const KernelSource& source, std::int64_t most);
 
-/// The same for what is known before compiling. Some drivers would fail only at the launch.
+/// Throws `KernelRejected` if a kernel needs more threads or shared memory than the device's limits, which
+/// are known before compiling. Some drivers would fail only at the launch.
 void requireWithin(const KernelSource& source, const DeviceLimits& limits);
 
-/// Throws `KernelRejected` if a failed compiler's log blames the kernel's size, and else `CompileFailed`.
+/// Throws the error for a failed compilation: `KernelRejected` if the log blames the kernel's size, and
+/// otherwise `CompileFailed`.
 [[noreturn]] void failToCompile(std::string_view compiler, std::string_view log);
 
 } // namespace gpuconv::backend

@@ -8,7 +8,7 @@
 namespace gpuconv {
 
 /// The library's one way into its public classes. Each of them keeps all that is private in a member
-/// `state_`, and names this as its friend.
+/// `state_`, and names this struct as its friend.
 struct detail::Access {
     template <class Handle>
     static auto& state(Handle& handle) {
@@ -22,7 +22,7 @@ struct detail::Access {
     }
 };
 
-/// What a public object holds, whether that is a member or lies behind a pointer.
+/// The private state of a public object, whether its `state_` is that state or a smart pointer to it.
 template <class Handle>
 auto& stateOf(const Handle& handle) {
     auto& state = detail::Access::state(handle);

@@ -6,7 +6,8 @@
 namespace gpuconv::architectures {
 namespace {
 
-/// One unit. Its shares of the bandwidth and of the last cache are those in the card that its row names.
+/// The figures of one unit of an AMD architecture. `bytesPerCycle` and `cacheKiB` are a unit's shares of the
+/// bandwidth and of the last-level cache, in the card that is named beside its row of `amdUnits`.
 struct AmdUnit {
     std::string_view prefix;
     int lanes;
@@ -17,8 +18,9 @@ struct AmdUnit {
     std::int64_t cacheKiB;
 };
 
-/// The first row that matches counts. The runtime reports the L2 cache, but not the larger one behind it, and
-/// a memory clock that is from a half to an eighth of what the bandwidth needs.
+/// A GPU takes the first row whose `prefix` is in its name. Cache and bandwidth are listed because the
+/// runtime reports only the L2 cache, not the larger one behind it, and a memory clock that is from a half to
+/// an eighth of what the real bandwidth implies.
 constexpr std::array<AmdUnit, 12> amdUnits{{
     {"gfx90a", 64, 512, 64, 9.3, 1, 79},      // MI210
     {"gfx94", 64, 512, 64, 8.3, 1, 862},      // MI300X
@@ -51,8 +53,9 @@ SpeedHints amd(std::string_view name, int units) {
             .registerDemand = 1.65};
 }
 
-/// A hardware thread has 128 registers that are as wide as the narrowest subgroup. The compiler runs a kernel
-/// that needs few in wider subgroups. Bandwidth and cache are those of the Arc A770 and B580.
+/// On Intel's GPUs a hardware thread has 128 registers, each as wide as the narrowest subgroup. The compiler
+/// uses wider subgroups for a kernel that needs few registers. The bandwidth and the cache are those of the
+/// Arc A770 and B580.
 SpeedHints intel(int leastLanes, int units) {
     const bool isWide = leastLanes >= 16;
     return {.units = units,
@@ -67,8 +70,8 @@ SpeedHints intel(int leastLanes, int units) {
             .registerDemand = 1.7};
 }
 
-/// Apple publishes neither its registers nor its caches. These are what others have measured on the M1, but
-/// for the demand for registers, which is a guess.
+/// Apple publishes the sizes of neither its registers nor its caches. These figures are what others have
+/// measured on the M1, except `registerDemand`, which is a guess.
 SpeedHints apple(int units) {
     return {.units = units,
             .lanes = 32,

@@ -14,7 +14,8 @@
 namespace gpuconv {
 namespace {
 
-/// Asks whether a number is a sum of step * x over some terms, each with 0 <= x <= most.
+/// Decides whether a number can be written as a sum of |step| * x over the added terms, with a whole x from 0
+/// to `most` in each.
 class BoundedSum {
 public:
     void add(std::int64_t step, std::int64_t most) {
@@ -23,7 +24,7 @@ public:
         }
     }
 
-    /// Whether it reaches any of the targets. There is no answer if the search takes too long.
+    /// Whether the sum can equal any of the targets. There is no answer if the search takes too long.
     std::optional<bool> reaches(Interval targets) {
         std::vector<Level> levels;
         Level below{};
@@ -40,7 +41,7 @@ public:
     }
 
 private:
-    /// A term, with the largest sum and the common divisor of all smaller ones.
+    /// A term, with the largest sum (`reach`) and the greatest common divisor of all terms of smaller steps.
     struct Level {
         std::int64_t step = 0;
         std::int64_t most = 0;
@@ -48,6 +49,7 @@ private:
         std::int64_t divisor = 0;
     };
 
+    /// Whether the first `count` levels can sum to `target`. It chooses x for the largest step first.
     bool search(const std::vector<Level>& levels, std::size_t count, std::int64_t target) {
         if (count == 0 || target < 0) {
             return target == 0;
@@ -66,7 +68,7 @@ private:
         return false;
     }
 
-    std::map<std::int64_t, std::int64_t> terms_;
+    std::map<std::int64_t, std::int64_t> terms_; ///< For each step, the greatest x.
     int triesLeft_ = 200000;
 };
 
@@ -164,7 +166,9 @@ ArrayLayout withRank(ArrayLayout layout, std::size_t rank) {
 }
 
 bool overlapsItself(const ArrayLayout& layout) {
-    // Two indices first differ along some axis: there by 1 + x, and along each later one by x - (extent - 1).
+    // Try each axis as the first along which two indices differ. They differ by 1 + x along it, and by x -
+    // (extent - 1) along each later axis, with an x >= 0 for each. They collide if these differences, times
+    // the strides, can sum to 0.
     for (std::size_t first = 0; first < layout.shape.size(); ++first) {
         if (layout.shape[first] == 1) {
             continue;
@@ -194,7 +198,8 @@ bool overlap(const ArrayLayout& first, const ArrayLayout& second, std::int64_t d
     if (distance >= first.spanBytes() || -distance >= second.spanBytes()) {
         return false;
     }
-    // A byte of the first, counted from its start, meets a byte of the second, counted back from its end.
+    // Count a byte of the first array from its start, and a byte of the second back from its end. They are
+    // the same byte if the two counts add up to `bytes`.
     BoundedSum sum;
     for (const ArrayLayout* layout : {&first, &second}) {
         for (std::size_t a = 0; a < layout->shape.size(); ++a) {

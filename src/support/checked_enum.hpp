@@ -6,7 +6,8 @@
 
 namespace gpuconv {
 
-/// Refuses a number that was cast to an enumeration whose last member is `last`.
+/// Returns `value` if it is a member of an enumeration that runs from 0 to `last`. For any other number that
+/// was cast to it, throws `InvalidArgument`, and calls the enumeration `what`.
 template <class Enum>
 Enum checkedEnum(Enum value, Enum last, std::string_view what) {
     if (static_cast<int>(value) < 0 || value > last) {

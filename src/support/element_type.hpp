@@ -26,22 +26,23 @@ constexpr bool needsDouble(Type type) {
     return isDouble(type) || type == Type::Int32 || type == Type::UInt32 || type == Type::Int64;
 }
 
-/// The type that values of this type are computed in. It is complex if they are.
+/// The type that values of `type` are computed in: float or double, and complex if `type` is complex.
 constexpr Type arithmeticOf(Type type) {
     return isComplex(type) ? type : needsDouble(type) ? Type::Float64 : Type::Float32;
 }
 
-/// Below this magnitude a float has fewer than 20 bits, and a double fewer than 49: too few for a factor.
+/// The least magnitudes that a constant factor may have. Below them, a subnormal float has fewer than 20
+/// significant bits and a double fewer than 49, which would make the products inaccurate.
 inline constexpr double leastFloatFactor = 0x1p-130;
 inline constexpr double leastDoubleFactor = 0x1p-1026;
 
-/// Whether a float would hold this finite number as infinite, or would hold it as 0 though it is not.
+/// Whether a finite magnitude that is not 0 would round to infinity or to 0 as a float.
 constexpr bool isBeyondFloat(double magnitude) {
     return magnitude > 0 && magnitude <= std::numeric_limits<double>::max() &&
            (magnitude <= 0x1p-150 || magnitude >= 0x1.ffffffp127);
 }
 
-/// Of an integer type.
+/// The values of an integer type. For `Int64` it leaves out the lowest, -2^63.
 inline Interval valuesOf(Type type) {
     const auto highest = static_cast<std::int64_t>(~std::uint64_t{0} >> (65 - 8 * sizeOf(type)));
     const bool isUnsigned = type == Type::UInt8 || type == Type::UInt16 || type == Type::UInt32;
@@ -49,7 +50,7 @@ inline Interval valuesOf(Type type) {
                       : Interval{type == Type::Int64 ? -highest : -highest - 1, highest};
 }
 
-/// Whether arithmetic is never in this type.
+/// Whether the type is only stored, and converted for arithmetic: the 16-bit reals and the integers.
 constexpr bool isStorage(Type type) {
     return type >= Type::Float16;
 }

@@ -5,12 +5,12 @@
 
 namespace gpuconv {
 
-/// The integers from `low` to `high`, both included. Empty if `high` is less.
+/// The integers from `low` to `high`, both included. The interval is empty if `high` is less than `low`.
 struct Interval {
     std::int64_t low = 0;
     std::int64_t high = 0;
 
-    /// It stays unbounded under any shift that an index can make.
+    /// Stands for all integers. It is so wide that `isBounded` stays false after a shift by any index.
     static constexpr Interval everything() { return {-(std::int64_t{1} << 60), std::int64_t{1} << 60}; }
 
     constexpr std::int64_t size() const { return std::max<std::int64_t>(high - low + 1, 0); }
@@ -20,7 +20,7 @@ struct Interval {
         return other.isEmpty() || (low <= other.low && other.high <= high);
     }
 
-    /// Negations, sums and differences of members.
+    /// Interval arithmetic: the result holds every negation, sum or difference of the operands' members.
     constexpr Interval operator-() const { return {-high, -low}; }
     constexpr Interval operator+(std::int64_t shift) const { return {low + shift, high + shift}; }
     constexpr Interval operator+(Interval other) const { return {low + other.low, high + other.high}; }
@@ -41,7 +41,8 @@ constexpr Interval hull(Interval a, Interval b) {
     return {std::min(a.low, b.low), std::max(a.high, b.high)};
 }
 
-/// One of so many consecutive parts of 0 to extent - 1. The first ones are the longer, by 1 at most.
+/// Splits the integers from 0 to extent - 1 into `parts` consecutive intervals, and gives the one numbered
+/// `part`. The first ones are longer by at most 1: 10 in 3 parts gives 0 to 3, 4 to 6 and 7 to 9.
 constexpr Interval evenPart(std::int64_t extent, std::int64_t parts, std::int64_t part) {
     const auto startOf = [&](std::int64_t p) { return extent / parts * p + std::min(p, extent % parts); };
     return {startOf(part), startOf(part + 1) - 1};

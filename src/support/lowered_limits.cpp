@@ -10,6 +10,7 @@
 namespace gpuconv {
 namespace {
 
+/// A numeric limit that a setting can lower, and the least value that the setting may give.
 struct Key {
     std::string_view name;
     std::int64_t DeviceLimits::* limit;
@@ -21,7 +22,8 @@ constexpr std::array<Key, 4> keys{{{"shared", &DeviceLimits::sharedBytes, 0},
                                    {"registers", &DeviceLimits::registers, 1},
                                    {"memory", &DeviceLimits::memoryBytes, 1}}};
 
-/// A type that a device may lack. Its setting is 0 to take it away, or 1 to leave it as it is.
+/// A scalar type that a device may lack. Its setting is 0 to take the type away, or 1 to leave the device as
+/// it is.
 struct Feature {
     std::string_view name;
     bool DeviceLimits::* isPresent;
@@ -35,6 +37,7 @@ std::string_view trimmed(std::string_view text) {
     return text.substr(0, text.find_last_not_of(' ') + 1);
 }
 
+/// Applies one setting, such as "threads=64".
 void lower(DeviceLimits& limits, std::string_view setting, std::string_view origin) {
     const std::size_t equals = setting.find('=');
     const std::string_view name = trimmed(setting.substr(0, equals));

@@ -17,7 +17,8 @@ constexpr DeviceLimits limitsOf(std::int64_t sharedKiB, std::int64_t threads, st
     return {sharedKiB << 10, threads, 255, memoryGiB << 30, memoryGiB << 30, true};
 }
 
-/// A CUDA card also has 1 KiB for each work-group that no kernel can use.
+/// An NVIDIA card whose kernels can have `sharedKiB` of shared memory. A multiprocessor has 1 KiB more,
+/// because CUDA reserves that much for each work-group.
 constexpr Target cudaCard(std::int64_t sharedKiB, std::int64_t memoryGiB, SpeedHints speed) {
     speed.sharedBytesPerUnit = (sharedKiB + 1) << 10;
     return {Dialect::Cuda,
@@ -38,12 +39,12 @@ NamedTarget amdCard(std::string_view name, std::int64_t sharedKiB, std::int64_t 
                          true)};
 }
 
-/// Only the cores with wide subgroups have fp64.
+/// An Intel GPU, through OpenCL. Only those whose narrowest subgroup has 16 lanes have fp64.
 Target intelCard(DeviceLimits limits, int leastLanes, int cores) {
     return cardOf(Dialect::OpenCl, limits, architectures::intel(leastLanes, cores), leastLanes == 16);
 }
 
-/// Through MoltenVK.
+/// An Apple GPU, through Vulkan on MoltenVK.
 Target appleChip(std::int64_t memoryGiB, int cores) {
     return cardOf(Dialect::Vulkan, limitsOf(32, 1024, memoryGiB), architectures::apple(cores), false);
 }

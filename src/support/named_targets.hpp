@@ -8,8 +8,10 @@
 
 namespace gpuconv {
 
-/// Kinds of device that can be planned for in their absence.
+/// The names of the kinds of device that can be planned for without having one, such as "sm_90".
 std::vector<std::string> targetNames();
+
+/// The target that has one of the `targetNames`. Throws `InvalidArgument` for any other name.
 Target namedTarget(std::string_view name);
 
 } // namespace gpuconv

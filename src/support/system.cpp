@@ -25,7 +25,7 @@ namespace {
 #ifdef _WIN32
 
 void* openLibrary(const fs::path& file) {
-    // With this flag, the libraries that it needs are looked for beside it.
+    // With LOAD_WITH_ALTERED_SEARCH_PATH, the libraries that `file` needs are looked for beside it.
     return file.is_absolute() ? LoadLibraryExW(fs::path(file).make_preferred().c_str(), nullptr,
                                                LOAD_WITH_ALTERED_SEARCH_PATH)
                               : LoadLibraryW(file.c_str());

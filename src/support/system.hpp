@@ -6,23 +6,24 @@
 #include <string>
 #include <utility>
 
-/// All that differs between operating systems.
+/// The calls that differ between operating systems, behind one interface.
 namespace gpuconv {
 
 enum class OperatingSystem { Linux, MacOs, Windows };
 
 OperatingSystem operatingSystem();
 
-/// Nothing if the variable is unset or empty.
+/// The value of an environment variable, or nothing if it is unset or empty.
 std::optional<std::string> environmentVariable(const char* name);
 
-/// Where the user's programs keep what they can make again. It need not exist yet.
+/// The folder where the user's programs keep files that they can make again, such as ~/.cache. It need not
+/// exist yet.
 std::optional<std::filesystem::path> userCacheFolder();
 
-/// Where they keep what they cannot.
+/// The folder where the user's programs keep files that they cannot make again, such as ~/.local/share.
 std::optional<std::filesystem::path> userDataFolder();
 
-/// Has a function called in the child after each `fork`, on a system that has that call.
+/// Registers a function to be called in the child after each `fork`. It does nothing on Windows.
 void callInForkedChild(void (*function)());
 
 /// A library loaded at run time. Its destructor does not unload it: drivers leave threads and exit
@@ -30,28 +31,31 @@ void callInForkedChild(void (*function)());
 class SharedLibrary {
 public:
     /// Loads the first candidate that can be loaded; a bare file name is looked for in the system's usual
-    /// places. Else it throws `DeviceUnavailable`, naming `what` and the reason for the first candidate.
+    /// places. If none loads, it throws `DeviceUnavailable`, naming `what` and the reason that the first
+    /// candidate failed.
     SharedLibrary(const std::string& what, std::span<const std::filesystem::path> candidates);
 
-    /// Loads a library that another one will ask for by its bare name, if it is there.
+    /// Loads a library by its path, so that another library that asks for it by its bare name finds it. A
+    /// failure is ignored.
     static void preload(const std::filesystem::path& file);
 
-    /// A library that is in the process already. It loads nothing.
+    /// Gives a library if the process has loaded it already. This never loads one.
     static std::optional<SharedLibrary> ifLoaded(const std::filesystem::path& file);
 
-    /// Whether it, or a library that it needs, has such a function.
+    /// Whether this library, or one that it depends on, has a function of this name.
     bool has(const char* name) const;
 
-    /// Throws `DeviceUnavailable` if there is no such function.
+    /// Points `function` at the library's function of this name. Throws `DeviceUnavailable` if there is none.
     template <class Function>
     void bind(Function*& function, const char* name) const {
         function = reinterpret_cast<Function*>(symbol(name));
     }
 
-    /// The file that defines a function.
+    /// The file that defines a function, which may be that of a library that this one depends on.
     std::filesystem::path fileOf(const char* name) const;
 
-    /// Gives up this reference, to a library that has started nothing. Its functions may no longer be called.
+    /// Gives up this reference to the library, whose functions may then no longer be called. It is safe only
+    /// for a library that has started nothing, such as a thread.
     void unload();
 
 private:

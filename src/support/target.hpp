@@ -14,17 +14,20 @@ enum class Dialect { Cuda, Hip, OpenCl, Vulkan };
 /// What the cost model knows of a device. A wrong figure costs speed, never correctness. The defaults are a
 /// middling GPU, for drivers that do not tell.
 struct SpeedHints {
-    int units = 64;                             ///< Multiprocessors.
-    int lanes = 32;                             ///< Threads that issue an instruction together.
-    std::int64_t sharedBytesPerUnit = 64 << 10; ///< Shared among a unit's resident work-groups.
-    int registersPerUnit = 65536;
-    int threadsPerUnit = 2048;
-    double bytesPerCycle = 8;     ///< Peak memory bandwidth, for one unit.
+    int units = 64; ///< The number of multiprocessors (SMs or compute units), which are called units here.
+    int lanes = 32; ///< Threads that issue an instruction together.
+
+    /// A unit's shared memory, which its resident work-groups divide among them.
+    std::int64_t sharedBytesPerUnit = 64 << 10;
+    int registersPerUnit = 65536; ///< A unit's 32-bit registers.
+    int threadsPerUnit = 2048;    ///< The most threads that can be resident on a unit.
+    double bytesPerCycle = 8;     ///< One unit's share of the peak memory bandwidth.
     double float64Slowdown = 2;   ///< The time of a double operation over that of a float one.
-    std::int64_t cacheBytes = 0;  ///< Of the last level, if it is known.
-    int registersPerThread = 255; ///< The device's own limit, before anything lowers it.
-    double registerDemand =
-        1; ///< The registers that its compiler takes for a pass, over those that NVIDIA's takes.
+    std::int64_t cacheBytes = 0;  ///< The size of the last-level cache; 0 if it is unknown.
+    int registersPerThread = 255; ///< The device's own limit, even if `DeviceLimits::registers` is lowered.
+
+    /// The registers that the device's compiler takes for a pass, as a multiple of what NVIDIA's takes.
+    double registerDemand = 1;
 };
 
 /// What kernels can do on some devices and not on others. The planner asks these, and never the dialect.
@@ -44,12 +47,16 @@ struct TargetFeatures {
 struct Target {
     Dialect dialect = Dialect::OpenCl;
     DeviceLimits limits;
-    int subgroupSize = 0; ///< Consecutive threads that have a barrier of their own; 0 if there is none.
+
+    /// How many consecutive threads have a barrier of their own, as a CUDA warp does; 0 if there is no such
+    /// barrier.
+    int subgroupSize = 0;
     SpeedHints speed;
     TargetFeatures features;
 
-    /// Vulkan's storage range: the bytes of an array that a kernel reaches through a descriptor; or 0 if
-    /// there is no such limit. A longer array needs an address, which is a 64-bit integer.
+    /// Vulkan's `maxStorageBufferRange`: the most bytes of an array that a kernel can reach through a
+    /// descriptor. It is 0 if there is no such limit. A longer array needs an address, which is a 64-bit
+    /// integer.
     std::int64_t descriptorBytes = 0;
 
     /// The most bytes that one array of a kernel may span.

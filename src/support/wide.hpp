@@ -15,7 +15,7 @@ class Wide {
 public:
     constexpr Wide(double value = 0) : high_(value) {}
 
-    /// Exact (Knuth's two-sum).
+    /// The exact sum of two doubles (Knuth's two-sum).
     static constexpr Wide sum(double a, double b) {
         Wide total(a + b);
         const double takenFromB = total.high_ - a;
@@ -23,13 +23,13 @@ public:
         return total;
     }
 
-    /// Exact, although a double holds only 53 of the bits.
+    /// Converts an integer exactly, although one double holds only 53 of its bits.
     static constexpr Wide ofInteger(std::int64_t n) {
         constexpr std::int64_t lowPlaces = std::int64_t{1} << 32;
         return sum(static_cast<double>(n - n % lowPlaces), static_cast<double>(n % lowPlaces));
     }
 
-    /// The nearest double, and what that leaves out.
+    /// `high` is the nearest double, and `low` is what that leaves out.
     constexpr double high() const { return high_; }
     constexpr double low() const { return low_; }
 
@@ -38,13 +38,14 @@ public:
     friend constexpr Wide operator-(Wide a) { return ordered(-a.high_, -a.low_); }
     friend constexpr Wide operator-(Wide a, Wide b) { return a + -b; }
 
-    /// Its error is relative to the larger term.
+    /// The error of a sum is relative to its larger term, so a sum that cancels has fewer correct digits.
     friend constexpr Wide operator+(Wide a, Wide b) {
         const Wide highs = sum(a.high_, b.high_);
         return ordered(highs.high_, highs.low_ + (a.low_ + b.low_));
     }
 
-    /// Dekker's product. Those of the halves are exact, so a compiler may fuse them with the sums or not.
+    /// Dekker's product, which splits each factor into halves of 26 bits. The products of halves are exact,
+    /// so it does not matter whether a compiler fuses them with the sums.
     friend constexpr Wide operator*(Wide a, Wide b) {
         const double aUpper = upperHalf(a.high_);
         const double bUpper = upperHalf(b.high_);
@@ -60,14 +61,15 @@ public:
     }
 
 private:
-    /// As `sum`, in half of the steps, where the second term is the smaller.
+    /// The exact sum of two doubles, of which the second is the smaller in magnitude. It takes half the steps
+    /// of `sum`.
     static constexpr Wide ordered(double larger, double smaller) {
         Wide total(larger + smaller);
         total.low_ = smaller - (total.high_ - larger);
         return total;
     }
 
-    /// Rounded to 26 bits, which leaves a rest of at most 26 too.
+    /// `a` rounded to 26 significant bits. The remainder also fits in 26 bits.
     static constexpr double upperHalf(double a) {
         return std::bit_cast<double>((std::bit_cast<std::uint64_t>(a) + (1 << 26)) >> 27 << 27);
     }
@@ -76,6 +78,7 @@ private:
     double low_ = 0;
 };
 
+/// A complex number whose parts are `Wide`.
 struct WideComplex {
     constexpr WideComplex(double real = 0) : re(real) {}
     constexpr WideComplex(Wide real, Wide imaginary) : re(real), im(imaginary) {}
@@ -99,7 +102,8 @@ namespace wide {
 inline constexpr Wide halfPi = Wide::sum(std::numbers::pi / 2, 6.123233995736766e-17);
 inline constexpr Wide logOfTwo = Wide::sum(std::numbers::ln2, 2.3190468138462996e-17);
 
-/// The sum of x^k / (first + step k)!, to the precision of `Wide` for the arguments of the functions below.
+/// The sum over k >= 0 of x^k / (first + step k)!. It has enough terms to reach the precision of `Wide` for
+/// the arguments that `sine`, `cosine` and `exponential` pass.
 inline Wide taylorSeries(Wide x, int first, int step) {
     constexpr int terms = 28;
     static constexpr auto overFactorials = [] {
@@ -117,11 +121,12 @@ inline Wide taylorSeries(Wide x, int first, int step) {
     return total;
 }
 
-/// For an angle of at most pi / 4.
+/// The sine of an angle of at most pi / 4 in magnitude.
 inline Wide sine(Wide angle) {
     return angle * taylorSeries(-(angle * angle), 1, 2);
 }
 
+/// The cosine of an angle of at most pi / 4 in magnitude.
 inline Wide cosine(Wide angle) {
     return taylorSeries(-(angle * angle), 0, 2);
 }
@@ -133,7 +138,7 @@ inline Wide exponential(Wide x) {
                      std::ldexp(rest.low(), static_cast<int>(twos)));
 }
 
-/// Less the nearest whole number.
+/// x minus the nearest whole number, and so from -1/2 to 1/2.
 inline Wide fraction(Wide x) {
     const Wide rest = Wide::sum(x.high() - std::round(x.high()), x.low() - std::round(x.low()));
     return rest - std::round(rest.high());

@@ -24,13 +24,14 @@ public:
 
     const std::byte* read(std::int64_t offset) const { return bytes_.data() + offset; }
 
-    /// A binding's memory is const as a handle, not in its contents.
+    /// Marks bytes as written, and gives their address for the caller to fill. It is const because a
+    /// `Binding` points to const `Memory`, whose contents kernels still change.
     std::byte* write(std::int64_t offset, std::int64_t size) const {
         std::fill_n(written_.begin() + offset, size, 1);
         return bytes_.data() + offset;
     }
 
-    /// Makes these bytes as they were when the memory was new.
+    /// Marks bytes as unwritten and poisons them, as they were when the memory was new.
     void forget(std::int64_t offset, std::int64_t size) const {
         std::fill_n(written_.begin() + offset, size, 0);
         std::fill_n(bytes_.begin() + offset, size, poison);

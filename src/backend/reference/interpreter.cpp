@@ -32,12 +32,13 @@ std::int64_t integerOf(Word word) {
     return static_cast<std::int64_t>(word);
 }
 
+/// A real result as a word, rounded to the precision of `type`.
 Word realWord(double value, Scalar type) {
     return std::bit_cast<Word>(type == Scalar::Float32 ? static_cast<double>(static_cast<float>(value))
                                                        : value);
 }
 
-/// 32-bit results wrap as they would on a device.
+/// An integer result as a word. 32-bit results wrap as they would on a device, and are sign-extended.
 Word integerWord(Word value, Scalar type) {
     return type == Scalar::Int32 ? static_cast<Word>(static_cast<std::int32_t>(value)) : value;
 }
@@ -59,7 +60,7 @@ double roundToEven(double a) {
     return a - std::remainder(std::isinf(a) ? 0 : a, 1);
 }
 
-/// Takes the threads of a work-group through each instruction together.
+/// Runs a kernel one work-group at a time. The threads of a work-group go through each instruction together.
 class Interpreter {
 public:
     Interpreter(const ir::Kernel& kernel, const Launch& launch)
@@ -71,7 +72,8 @@ public:
             bindings_.push_back(buffer.isShared() ? Binding{&shared_, 0} : *binding++);
         }
 
-        // Each value has a row of words. A load has one for each lane, and its `Lane`s refer to those.
+        // Each value has a row of words, one for each thread. A load has a row for each scalar of its
+        // element, and its `Lane`s refer to those rows.
         std::size_t words = 0;
         std::vector<Id> open;
         for (Id id = 0; id < std::ssize(kernel.code); ++id) {
@@ -103,11 +105,14 @@ public:
     }
 
 private:
+    /// The numbers of the threads that take part in an instruction.
     using Threads = std::vector<int>;
 
+    /// An instruction's value in each thread. For an absent operand it gives some valid row, to be ignored.
     Word* row(Id id) { return id == ir::none ? words_.data() : words_.data() + rows_[id]; }
 
-    /// Sets an instruction's value in each active thread to a function of its first three operands.
+    /// Sets an instruction's value in each active thread to a function of its first one, two or three
+    /// operands.
     template <class Function>
     void map(Id id, const Threads& active, Function function) {
         const auto& operands = kernel_.code[id].operands;
@@ -228,6 +233,7 @@ private:
         });
     }
 
+    /// Throws unless `condition` holds, and names the fault, the accessed element and the thread.
     void require(bool condition, const char* fault, const Instruction& access, int thread) {
         if (!condition) {
             fail(ErrorCode::DriverFailed, "{}: {} at {}[{}], in thread {} of work-group {}", kernel_.name,
@@ -236,7 +242,7 @@ private:
         }
     }
 
-    /// Checks one thread's access, and gives its place in memory.
+    /// Checks one thread's access, and gives its byte offset in `memory`.
     std::int64_t checkedOffset(const Instruction& access, const CheckedMemory& memory, int thread) {
         const ir::Buffer& buffer = kernel_.buffers[access.buffer];
         const int size = buffer.elementBytes();
@@ -260,6 +266,7 @@ private:
         return offset;
     }
 
+    /// Runs a load, a store or a prefetch on a buffer whose scalars have the type `Stored` in memory.
     template <class Stored>
     void accessAs(Id id, const Threads& active) {
         const Instruction& self = kernel_.code[id];
@@ -303,7 +310,8 @@ private:
         }
     }
 
-    /// Work-groups run one after the other, so one that has to wait would do so for ever.
+    /// Runs a `Count` or an `Await`. Work-groups run one after the other, so an `Await` that had to wait
+    /// would never end, and is a fault.
     void useCounter(Id id, const Threads& active) {
         const Instruction& self = kernel_.code[id];
         const auto& memory = static_cast<const CheckedMemory&>(*bindings_[self.buffer].memory);
@@ -329,6 +337,7 @@ private:
         }
     }
 
+    /// Runs the block of a `Loop`, or of an `If`, which is a loop of 0 or 1 iterations.
     void runBlock(Id id, const Threads& active) {
         const Instruction& self = kernel_.code[id];
         if (self.op == Op::Loop) {
@@ -453,12 +462,12 @@ private:
     int threads_;
     std::int64_t group_ = 0;
     std::vector<Binding> bindings_;
-    std::vector<Word> words_;
-    std::vector<std::size_t> rows_;
-    std::vector<Id> ends_;
+    std::vector<Word> words_;       ///< The rows of all values.
+    std::vector<std::size_t> rows_; ///< Where each instruction's row starts in `words_`.
+    std::vector<Id> ends_;          ///< For each `If` and `Loop`, its matching `End`.
     CheckedMemory shared_;
     RaceDetector races_;
-    std::optional<GroupOrder> order_; ///< Only for a kernel whose work-groups count on each other.
+    std::optional<GroupOrder> order_; ///< Present only if the kernel has a `Count`, as a relay does.
 };
 
 } // namespace

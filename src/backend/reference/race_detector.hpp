@@ -20,6 +20,7 @@ public:
         groupStart_ = time_;
     }
 
+    /// Whether the running work-group has written the cell. A cell is one element of the shared buffer.
     bool isWritten(std::int64_t cell) const { return cells_[cell].write.time >= groupStart_; }
 
     /// These record an access, and tell whether it is free of races.
@@ -27,7 +28,8 @@ public:
     bool write(std::int64_t cell, int thread);
 
 private:
-    /// The accesses of one kind since the last barrier: their latest time, and the range of their threads.
+    /// The reads or the write of a cell since the last full barrier: their latest time, and the range of
+    /// their threads.
     struct Accesses {
         std::int64_t time = 0;
         int firstThread = 0;
@@ -39,13 +41,14 @@ private:
         Accesses reads;
     };
 
+    /// Whether earlier accesses are sure to come before an access that `thread` makes now.
     bool precede(const Accesses& earlier, int thread) const;
 
     std::vector<Cell> cells_;
     int subgroupSize_;
-    std::int64_t time_ = 0;
-    std::int64_t lastBarrier_ = 0;
-    std::int64_t groupStart_ = 0;
+    std::int64_t time_ = 0;        ///< Goes up by 1 at each barrier of either kind.
+    std::int64_t lastBarrier_ = 0; ///< The time of the last barrier of the whole work-group.
+    std::int64_t groupStart_ = 0;  ///< The time at which the running work-group started.
 };
 
 } // namespace gpuconv::backend::reference

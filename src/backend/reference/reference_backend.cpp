@@ -21,7 +21,8 @@ const CheckedMemory& memoryOf(Binding binding) {
     return static_cast<const CheckedMemory&>(*binding.memory);
 }
 
-/// Work is done when `enqueue` returns. The lock stands in for the order of a queue.
+/// A queue that does its work on the calling thread, before `enqueue` returns. The lock keeps the calls of
+/// different threads in sequence, as a real queue would.
 class ReferenceQueue : public Queue {
 public:
     void upload(std::span<const std::byte> from, Binding to) override {
@@ -62,7 +63,8 @@ public:
 
     std::string compilerIdentity() override { return {}; }
 
-    /// Kernels of the same text may declare other ranges, which the interpreter checks.
+    /// Lists a kernel's declared ranges and the bounds of its loops. The interpreter checks them, but they
+    /// are not in the text, so kernels of the same text may differ in them.
     std::string variantOf(const KernelSource& source) override {
         std::string ranges;
         for (const ir::Instruction& instruction : source.ir->code) {
@@ -85,7 +87,8 @@ private:
     ReferenceQueue queue_;
 };
 
-/// It poses as a large GPU, so that it checks the plans that such a GPU would run.
+/// Describes the one reference device. It poses as a large GPU, so that it checks the plans that such a GPU
+/// would run.
 std::vector<Description> list() {
     Target target = namedTarget("sm_90");
     target.limits.memoryBytes = target.limits.allocationBytes = std::int64_t{8} << 30;
