@@ -4,6 +4,7 @@
 #include "ir/functions.hpp"
 #include "ir/reals.hpp"
 
+#include <stdexcept>
 #include <algorithm>
 #include <cmath>
 #include <map>
@@ -67,8 +68,17 @@ ir::Value computed(const Node& node, const std::vector<ir::Value>& operands) {
         case Op::Logarithm: return logarithm(a);
         case Op::Sine: return sine(a);
         case Op::Cosine: return cosine(a);
-        default: return arcTangent(a, b);
+        case Op::ArcTangent: return arcTangent(a, b);
+        case Op::Constant:
+        case Op::Value:
+        case Op::AppliedFactor:
+        case Op::PreparedFactor:
+        case Op::Coordinate:
+        case Op::Parameter:
+        case Op::Read:
+        case Op::Total: break;
     }
+    throw std::logic_error("a formula's leaf or read is not computed from operands");
 }
 
 /// Adds a term to a sum of its own, and gives that.

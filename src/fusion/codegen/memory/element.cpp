@@ -15,8 +15,14 @@ ir::Packing packingOf(Type type) {
         case Type::BFloat16:
         case Type::UInt16: return ir::Packing::UInt16;
         case Type::UInt32: return ir::Packing::UInt32;
-        default: return ir::Packing::None;
+        case Type::Int32:
+        case Type::Int64:
+        case Type::Float32:
+        case Type::Float64:
+        case Type::ComplexFloat32:
+        case Type::ComplexFloat64: break;
     }
+    return ir::Packing::None;
 }
 
 } // namespace
