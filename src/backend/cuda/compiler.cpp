@@ -12,6 +12,7 @@ namespace gpuconv::backend::cuda {
 
 namespace {
 
+/// Owns an `nvrtcProgram`.
 class Program {
 public:
     Program(const Nvrtc& api, const std::string& source) : api_(api) {

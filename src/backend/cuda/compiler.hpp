@@ -11,7 +11,9 @@ namespace gpuconv::backend::cuda {
 struct CompileOptions {
     int architecture = 0;         ///< The compute capability without its dot: 90 for sm_90.
     bool reportResources = false; ///< Has ptxas write each kernel's registers and spills to the log.
-    int driverVersion = 0;        ///< Of the driver that is to load the binary, such as 12040; 0 for any.
+
+    /// The CUDA version of the driver that will load the binary, such as 12040 for 12.4; or 0 for any driver.
+    int driverVersion = 0;
 };
 
 struct Compiled {
@@ -22,7 +24,7 @@ struct Compiled {
 /// Throws `CompileFailed` or `KernelRejected`, with the log, if the source is rejected.
 Compiled compile(const std::string& source, const CompileOptions& options);
 
-/// The compiler's version and file, for people.
+/// The compiler's version and file, for messages and reports.
 std::string compilerName(const CompileOptions& options);
 
 /// The compiler's version and flags: all that a binary depends on besides its source.

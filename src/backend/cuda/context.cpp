@@ -40,7 +40,7 @@ ContextHandle retainPrimaryContext(DeviceHandle device) {
 
 class CudaContext final : public module_api::Context {
 public:
-    /// `handle` releases the context, if it is ours to release.
+    /// The deleter of `handle` releases a primary context, and does nothing for a borrowed one.
     CudaContext(std::shared_ptr<OpaqueContext> handle, DeviceHandle device)
         : handle_(std::move(handle)), options_(optionsFor(device)),
           identity_(cuda::compilerIdentity(options_)), limits_(describe(device).target.limits) {}
@@ -117,7 +117,7 @@ public:
         UserObjectHandle object = nullptr;
         Status status = api_.streamGetCapturedGraph(stream, &state, nullptr, &graph, nullptr, nullptr);
         if (status != Status::Success || state != CaptureStatus::Active) {
-            release(data); // The capture has failed, and gives no graph.
+            release(data); // The capture has failed, so there will be no graph.
             return status;
         }
         status = api_.userObjectCreate(&object, data, release, 1, noDestructorSync);
@@ -177,7 +177,7 @@ public:
         requireThreads(source, attribute(FunctionAttribute::MaxThreadsPerBlock));
         requireSharedBytes(source, limits_.sharedBytes - attribute(FunctionAttribute::SharedSizeBytes));
 
-        // More than 48 KB has to be asked for.
+        // A kernel must opt in to more than 48 KB of dynamic shared memory.
         check(api_.funcSetAttribute(function, FunctionAttribute::MaxDynamicSharedSizeBytes,
                                     static_cast<int>(source.sharedBytes)),
               "give a kernel its shared memory");
@@ -209,7 +209,8 @@ void requireUsable(DeviceHandle device) {
 }
 
 std::shared_ptr<const module_api::Context> primaryContext(DeviceHandle device) {
-    // What a graph keeps may outlive the device, and is dropped by a later call in the same `Context`.
+    // A GPU has one `Context` object at a time. What a graph keeps alive may outlive the `Device`, and only a
+    // later call in the same `Context` releases it, so a device that is opened again must get that object.
     static std::mutex mutex;
     static std::map<DeviceHandle, std::weak_ptr<const module_api::Context>> opened;
     const std::scoped_lock lock(mutex);

@@ -2,26 +2,29 @@
 
 #include "backend/cuda/driver.hpp"
 
-/// Both ways to a context throw `DeviceUnavailable` if there is no NVRTC that compiles for its GPU.
+/// `primaryContext` and `borrowedContext` both throw `DeviceUnavailable` if no NVRTC can compile for the GPU.
 namespace gpuconv::backend::cuda {
 
 /// Throws `DeviceUnavailable` if no process may use the GPU, or no NVRTC fits it. It makes no context.
 void requireUsable(DeviceHandle device);
 
-/// A reference to a GPU's primary context, which the CUDA runtime uses too. Throws `DeviceUnavailable` if the
-/// GPU is in exclusive mode and another process has it.
+/// Retains a GPU's primary context, which the CUDA runtime uses too. Throws `DeviceUnavailable` if the GPU is
+/// in exclusive mode and another process is using it.
 std::shared_ptr<const module_api::Context> primaryContext(DeviceHandle device);
 
-/// The caller's context, which the caller keeps alive.
+/// Wraps a context of the caller's, who must keep it alive.
 std::shared_ptr<const module_api::Context> borrowedContext(ContextHandle context);
 
 DeviceHandle deviceOf(ContextHandle context);
 
-/// The context that a stream is in, if the memory and the kernels of `context` serve there: that one itself,
-/// or a green context, which is a part of the primary one.
+/// Finds the context that must be current for calls on a stream. That is `context` itself, or a green context
+/// (a partition of the GPU within its primary context). The result is empty for a stream of any other
+/// context, where the memory and the kernels of `context` cannot be used. `isPrimary` says whether `context`
+/// is a primary one.
 ///
-/// To the caller, the handle of a default stream means that of the current context. A primary context takes
-/// it so too, if the current one is on its GPU.
+/// To the caller, a default stream's handle means the default stream of the current context. It is read that
+/// way here too if `context` is primary and the current context is on the same GPU. Otherwise it means the
+/// default stream of `context`.
 std::optional<module_api::Context::Id> homeOf(const module_api::Context& context, StreamHandle stream,
                                               bool isPrimary);
 

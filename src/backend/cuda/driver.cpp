@@ -25,8 +25,8 @@ Driver loadDriver() {
         operatingSystem() == OperatingSystem::Windows ? "nvcuda.dll" : "libcuda.so.1"};
     const SharedLibrary library("the NVIDIA driver", file);
 
-    // Where there is a _v2, the plain name is an obsolete function with other types or meaning. Those
-    // without a _ptsz take a null stream to be the legacy default one.
+    // Where a function has a _v2 version, the plain name is an obsolete one with other types or another
+    // meaning. The _ptsz versions are not used, so a null stream means the legacy default stream.
     Driver api{};
     library.bind(api.init, "cuInit");
     library.bind(api.driverGetVersion, "cuDriverGetVersion");

@@ -68,7 +68,8 @@ enum class FunctionAttribute : int {
     MaxDynamicSharedSizeBytes = 8
 };
 
-/// It has no destructor, so handles that die during process exit can still call through it.
+/// The driver's entry points, which are looked up at run time. The table has no destructor, so objects that
+/// are destroyed during process exit can still call through it.
 struct Driver {
     Status (*init)(unsigned flags);
     Status (*driverGetVersion)(int* version);
@@ -137,7 +138,7 @@ struct Driver {
 /// throws `InvalidState`.
 const Driver& driver();
 
-/// The driver's words for a status, and its name.
+/// The driver's description of a status, followed by the status's name.
 std::string explain(Status status);
 
 /// Throws unless `status` is success. `action` completes "CUDA could not ...".

@@ -32,7 +32,8 @@ bool isOnWindows() {
     return operatingSystem() == OperatingSystem::Windows;
 }
 
-/// All releases of one major version share a file name; those of 11 do since 11.2.
+/// The name of NVRTC's library file. All releases of one major version share it, though in CUDA 11 only those
+/// from 11.2 on.
 fs::path fileNameOf(int major) {
     if (isOnWindows()) {
         return fmt::format("nvrtc64_{}{}_0.dll", major, major == oldestMajor ? 2 : 0);
@@ -40,7 +41,8 @@ fs::path fileNameOf(int major) {
     return fmt::format("libnvrtc.so.{}{}", major, major == oldestMajor ? ".2" : "");
 }
 
-/// The NVRTCs of a major version under some toolkits, conda environments or folders of Python packages.
+/// The NVRTC files of one major version that exist under `roots`. A root may be a CUDA toolkit, a conda
+/// environment or a folder of Python packages.
 std::vector<fs::path> filesUnder(const std::vector<fs::path>& roots, int major) {
     const std::string wheel = major <= 12 ? "nvidia/cuda_nvrtc" : fmt::format("nvidia/cu{}", major);
     std::vector<fs::path> files;
@@ -114,8 +116,8 @@ Nvrtc bindNvrtc(const SharedLibrary& library) {
     return api;
 }
 
-/// NVRTC asks for its builtins by their bare name, which fails unless they are on the search path or already
-/// loaded.
+/// Loads the builtins library that lies beside an NVRTC. NVRTC opens it by its bare file name, which fails
+/// unless it is on the search path or already loaded.
 void preloadBuiltins(const Nvrtc& nvrtc) {
     const int major = majorOf(nvrtc.version);
     const int minor = minorOf(nvrtc.version);
@@ -124,8 +126,9 @@ void preloadBuiltins(const Nvrtc& nvrtc) {
     SharedLibrary::preload(nvrtc.file.parent_path() / builtins);
 }
 
-/// The search for one card and driver. It unloads each NVRTC that it does not take, since a library that asks
-/// for that file name later, as PyTorch does, would be given that one and not its own.
+/// Searches for an NVRTC that fits one GPU architecture and one driver version. It unloads each NVRTC that it
+/// does not choose. Otherwise a library that later asks for the same file name, as PyTorch does, would be
+/// given that copy instead of its own.
 class NvrtcSearch {
 public:
     NvrtcSearch(int architecture, int driverVersion)
@@ -156,7 +159,7 @@ private:
         Nvrtc api;
     };
 
-    /// From the newest major version down, for as long as nothing fits.
+    /// Calls `search` for each major version, from the newest down, until an NVRTC that fits has been found.
     template <class Search>
     void searchEachMajor(const Search& search) {
         const int newest = std::max(newestKnownMajor, majorOf(driverVersion_));
@@ -181,6 +184,7 @@ private:
         }
     }
 
+    /// Keeps the library if it fits and is newer than the best so far, and otherwise unloads it.
     void consider(SharedLibrary library) {
         try {
             Nvrtc api = bindNvrtc(library);
@@ -202,7 +206,8 @@ private:
         library.unload();
     }
 
-    /// A driver loads the cubins of any NVRTC of its own major version, but no PTX that is newer than itself.
+    /// Why this NVRTC cannot be used, or an empty string if it can. A driver loads cubins from any NVRTC up
+    /// to its own major version, but no PTX from an NVRTC that is newer than itself.
     std::string whyUnfit(const Nvrtc& api) const {
         const int known = api.nearestKnown(architecture_);
         if (known == 0) {
@@ -217,13 +222,15 @@ private:
         return {};
     }
 
-    /// Several searches may come across one file.
+    /// Adds the reason for a rejection to the error message, but only once: several steps of the search may
+    /// find the same file.
     void note(const std::string& fault) {
         if (faults_.find(fault) == std::string::npos) {
             faults_ += (faults_.empty() ? ": " : "; ") + fault;
         }
     }
 
+    /// Tells the user what to install for this GPU and driver.
     std::string advice() const {
         constexpr int oldestCardOfCuda12 = 50;
         constexpr int oldestCardOfCuda13 = 75;
@@ -266,7 +273,7 @@ std::string Nvrtc::name() const {
 }
 
 const Nvrtc& nvrtcFor(int architecture, int driverVersion) {
-    // It is never destroyed, so that a plan can still be made during process exit.
+    // The table of choices is never destroyed, so that a plan can still be made during process exit.
     struct Choices {
         std::mutex mutex;
         std::map<std::pair<int, int>, Nvrtc> byCardAndDriver;

@@ -11,12 +11,12 @@ namespace gpuconv::backend::cuda {
 
 using ProgramHandle = struct OpaqueProgram*;
 
-/// One release of NVRTC.
+/// The entry points and the properties of one loaded release of NVRTC.
 struct Nvrtc {
-    /// `nvrtcResult`. Other values occur.
+    /// An `nvrtcResult`. Every other value is a failure.
     enum class Result : int { Success = 0 };
 
-    /// One of a program's outputs.
+    /// The two functions that read one output of a compilation: the log, the cubin or the PTX.
     struct Output {
         Result (*getSize)(ProgramHandle program, std::size_t* bytes);
         Result (*get)(ProgramHandle program, char* data);
@@ -38,21 +38,22 @@ struct Nvrtc {
     /// Throws `CompileFailed` unless the call succeeded.
     void check(Result result) const;
 
-    /// The newest architecture that it knows and that is no newer than the given one, or 0.
+    /// The newest architecture that this NVRTC supports and that is no newer than the given one, or 0 if
+    /// there is none.
     int nearestKnown(int architecture) const;
 
-    /// Such as "NVRTC 12.4 (/usr/local/cuda/lib64/libnvrtc.so.12)".
+    /// The version and the file, such as "NVRTC 12.4 (/usr/local/cuda/lib64/libnvrtc.so.12)".
     std::string name() const;
 };
 
-/// An NVRTC whose kernels run on a card of that architecture, under a driver of that version; 0 means any
-/// driver. It is the one under `CUDA_HOME` or `CUDA_PATH`, if that fits; else one that the process has
-/// loaded; else the newest. The choice lasts as long as the process.
+/// Chooses an NVRTC whose kernels run on a GPU of this architecture under a driver of this version, where 0
+/// means any driver. Of those that fit, it prefers one under `CUDA_HOME` or `CUDA_PATH`, then one that the
+/// process has already loaded, and then the newest. The choice lasts as long as the process.
 ///
 /// If none fits, it throws `DeviceUnavailable`, and says what is wrong with each and what to install.
 const Nvrtc& nvrtcFor(int architecture, int driverVersion);
 
-/// "12.4" for 12040.
+/// Formats a CUDA version: "12.4" for 12040.
 std::string versionText(int version);
 
 } // namespace gpuconv::backend::cuda

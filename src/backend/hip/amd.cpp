@@ -19,7 +19,8 @@ bool isWindows() {
     return operatingSystem() == OperatingSystem::Windows;
 }
 
-/// Newest first. PyTorch's wheels take the version out of the name.
+/// The file names that the HIP runtime may have, newest first. PyTorch's wheels use the name without a
+/// version.
 std::vector<fs::path> runtimeNames() {
     if (isWindows()) {
         return {"amdhip64_7.dll", "amdhip64_6.dll", "amdhip64.dll"};
@@ -27,7 +28,8 @@ std::vector<fs::path> runtimeNames() {
     return {"libamdhip64.so.7", "libamdhip64.so.6", "libamdhip64.so.5", "libamdhip64.so"};
 }
 
-/// The runtimes under some prefixes or folders of Python packages: PyTorch's, AMD's own wheel's, and conda's.
+/// The HIP runtimes that exist under `roots`, which are install prefixes or folders of Python packages.
+/// PyTorch's come first, then those of AMD's own wheel, and then those in `lib`, as conda installs them.
 std::vector<fs::path> runtimesUnder(const std::vector<fs::path>& roots) {
     std::vector<fs::path> files;
     for (const char* folder : {"torch/lib", "_rocm_sdk_core/lib", "_rocm_sdk_core/bin", "lib"}) {
@@ -43,22 +45,25 @@ std::vector<fs::path> runtimesUnder(const std::vector<fs::path>& roots) {
 }
 
 SharedLibrary findRuntime() {
-    // The caller's streams and memory mean nothing to any runtime but its own.
+    // A runtime that is already loaded comes first, because the caller's streams and memory are valid only in
+    // the runtime that made them.
     for (const fs::path& name : runtimeNames()) {
         if (const auto loaded = SharedLibrary::ifLoaded(name)) {
             return *loaded;
         }
     }
 
-    // The one that the user names, with no quiet change to another if it does not load.
+    // Next comes the runtime under `ROCM_PATH`. If it does not load, that is an error: falling back to
+    // another one would hide the user's mistake.
     if (const auto chosen = environmentVariable("ROCM_PATH")) {
         if (const std::vector<fs::path> named = runtimesUnder({*chosen}); !named.empty()) {
             return {"the HIP runtime in ROCM_PATH", {named.data(), 1}};
         }
     }
 
-    // A Python program may yet import the PyTorch beside it, which brings its own runtime. Of the system's,
-    // the newest comes first, since a distribution's own may not know the card.
+    // The added search folders come before the system's, because a Python program may later import the
+    // PyTorch in them, which brings its own runtime. Of the system's runtimes the newest comes first, since
+    // the one that a distribution ships may be too old for the GPU.
     std::vector<fs::path> candidates = runtimesUnder(addedSearchFolders());
     for (const fs::path& name : runtimeNames()) {
         candidates.push_back(name);
@@ -78,7 +83,7 @@ fs::path runtimeFile() {
     return runtimeLibrary().fileOf("hipInit");
 }
 
-/// The runtime, and the calls that only this platform makes.
+/// The runtime's entry points, with those that only AMD's platform needs.
 struct AmdRuntime : Runtime {
     decltype(&hipGetDevice) getDevice;
     decltype(&hipSetDevice) setDevice;
@@ -128,14 +133,15 @@ const AmdRuntime& amdRuntime() {
     return api;
 }
 
-/// Such as 60342134 for 6.3.42134.
+/// The HIP runtime's version, such as 60342134 for 6.3.42134.
 int runtimeVersion() {
     int version = 0;
     check(runtime().runtimeGetVersion(&version), "read its version");
     return version;
 }
 
-/// The compiler of the runtime's own release. Up to ROCm 5.2 it is part of the runtime's library.
+/// Loads the hiprtc that belongs to the runtime's release. Up to ROCm 5.2, hiprtc is part of the runtime's
+/// library.
 SharedLibrary findCompiler() {
     const int major = runtimeVersion() / 10'000'000;
     std::vector<fs::path> candidates;
@@ -149,7 +155,8 @@ SharedLibrary findCompiler() {
     } else {
         candidates.push_back(runtimeFile().replace_filename(fmt::format("libhiprtc.so.{}", major)));
 
-        // Beside a runtime that has a version in its name, this name may be a link to another release.
+        // The name without a version is tried only if the runtime's has none either. Beside a runtime with a
+        // version in its name, it may be a link to another release.
         if (runtimeFile().extension() == ".so") {
             candidates.push_back(runtimeFile().replace_filename("libhiprtc.so"));
         }
@@ -181,8 +188,8 @@ Hiprtc loadCompiler() {
     return api;
 }
 
-/// `hipDeviceProp_t` is the one way to the architecture's name, and ROCm 6 laid it out anew, behind a
-/// function with a new name.
+/// Where to find the name of a GPU's architecture. Only `hipDeviceProp_t` holds it, and ROCm 6 changed both
+/// the layout of that struct and the name of the function that fills it.
 struct PropertiesLayout {
     const char* function;
     std::size_t architectureOffset;
@@ -207,13 +214,13 @@ const Hiprtc& hiprtc() {
     return api;
 }
 
-/// Each compile resets LLVM's global options. When two overlap, ROCm 5.2 aborts the process.
+/// Each compilation resets LLVM's global options, and ROCm 5.2 aborts the process if two overlap.
 bool compilesInParallel() {
     return false;
 }
 
 std::string compilerRelease() {
-    // `hiprtcVersion` gives the same answer in every release.
+    // The runtime's version is used, because `hiprtcVersion` gives the same answer in every release.
     return fmt::format("ROCm {}", runtimeVersion());
 }
 
@@ -242,10 +249,10 @@ int sharedBytesOf(int device) {
 }
 
 hipError_t grantSharedMemory(hipFunction_t /*function*/, int /*bytes*/) {
-    return hipSuccess; // Any kernel may have all of it.
+    return hipSuccess; // On AMD's GPUs a kernel may use all of the shared memory without opting in.
 }
 
-// There are no contexts but the devices themselves.
+// AMD's platform has no contexts, so a device's number serves as its `ContextId`.
 
 hipError_t findContext(ContextId& id, int device) {
     id = device;

@@ -33,7 +33,7 @@ std::string nameOf(int device) {
     std::array<char, 256> name{};
     check(runtime().deviceGetName(name.data(), name.size() - 1, device), "read a device's name");
 
-    // Without its table of marketing names, ROCm gives an empty one.
+    // ROCm gives an empty name if its table of marketing names is not installed.
     return name.front() != '\0' ? name.data() : architectureOf(device);
 }
 
@@ -79,8 +79,9 @@ DeviceLimits limitsOf(int device) {
 }
 
 std::vector<Description> list() {
-    // Kernels use no barrier below the work-group's, so only their speed depends on the wavefront's width.
-    // On AMD's GPUs a fence can flush a whole cache, so relays are left to NVIDIA's.
+    // `subgroupSize` is left unset, so kernels use only work-group barriers, and the width of a wavefront
+    // affects only their speed. Relays are enabled only on NVIDIA's GPUs, because on AMD's a memory fence can
+    // flush a whole cache.
     std::vector<Description> devices(countDevices());
     for (int device = 0; device < std::ssize(devices); ++device) {
         devices[device] = {nameOf(device),
@@ -93,6 +94,7 @@ std::vector<Description> list() {
     return devices;
 }
 
+/// Throws `DeviceUnavailable` if hiprtc cannot be loaded.
 void requireCompiler(int index) {
     compilerIdentity(architectureOf(index));
 }

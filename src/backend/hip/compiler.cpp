@@ -14,6 +14,7 @@ namespace {
 
 constexpr const char* standardFlag = "-std=c++17";
 
+/// Owns an `hiprtcProgram`.
 class Program {
 public:
     explicit Program(const std::string& source) {

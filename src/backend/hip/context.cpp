@@ -29,8 +29,9 @@ hipEvent_t native(EventHandle event) {
     return reinterpret_cast<hipEvent_t>(event);
 }
 
-/// It leaves `callAfterGraph` as it is, so what a graph uses stays until the process ends. ROCm 5.2 has no
-/// user objects, which would tell of a graph's end.
+/// The driver calls for one GPU, through HIP. It does not override `callAfterGraph`, because ROCm 5.2 has no
+/// user objects to report that a graph is destroyed. So the memory and the kernels that a graph uses stay
+/// alive until the process ends.
 class HipContext final : public Context {
 public:
     HipContext(int device, const DeviceLimits& limits)
@@ -90,7 +91,8 @@ public:
     }
 
     Status destroyStream(StreamHandle stream) const override {
-        // HIP does not promise that `hipFree` waits for a stream that is gone.
+        // HIP does not promise that `hipFree` waits for the work of a destroyed stream, so finish that work
+        // now.
         synchronize(stream);
         return statusOf(api_.streamDestroy(native(stream)));
     }

@@ -4,7 +4,7 @@
 
 namespace gpuconv::backend::hip {
 
-/// Throws `DeviceUnavailable` if there is no hiprtc.
+/// Opens the GPU with this HIP device number. Throws `DeviceUnavailable` if there is no hiprtc.
 std::shared_ptr<const module_api::Context> openContext(int device, const DeviceLimits& limits);
 
 } // namespace gpuconv::backend::hip

@@ -1,7 +1,8 @@
 #pragma once
 
-// On NVIDIA's platform HIP is a set of inline wrappers around CUDA, and those of HIP 5 mention things that
-// CUDA 12 and 13 have dropped or changed. gpuconv calls none of those wrappers, so they need only compile.
+// Lets the headers of HIP 5 compile with CUDA 12 and 13. On NVIDIA's platform HIP is a set of inline wrappers
+// around CUDA, and some of them use names that those releases have dropped or changed. gpuconv calls none of
+// those wrappers, so the stand-ins below only have to compile.
 
 #include <cuda.h>
 #include <cuda_runtime.h>
@@ -30,7 +31,8 @@ constexpr auto driverCall = call<CUDA_ERROR_NOT_SUPPORTED>;
 #define cudaMemPrefetchAsync gpuconv::backend::hip::dropped::runtimeCall
 #define cudaDevAttrCooperativeMultiDeviceLaunch cudaDevAttrMax
 
-/// `hipGetDeviceProperties` and `hipChooseDevice` copy these fields.
+/// Restores the fields that CUDA 13 has dropped from `cudaDeviceProp`, which `hipGetDeviceProperties` and
+/// `hipChooseDevice` copy.
 struct GpuconvWiderProperties : cudaDeviceProp {
     int clockRate{};
     int computeMode{};

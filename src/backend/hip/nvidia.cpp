@@ -10,7 +10,8 @@ namespace gpuconv::backend::hip {
 
 namespace {
 
-// HIP 5 wraps the first of these only for nvcc, and the second not at all.
+// These two functions stand in for HIP's: HIP 5 wraps `cudaStreamGetCaptureInfo` only for nvcc, and
+// `cudaThreadExchangeStreamCaptureMode` not at all.
 
 hipError_t captureInfo(hipStream_t stream, hipStreamCaptureStatus* status, unsigned long long* id) {
     return hipCUDAErrorTohipError(cudaStreamGetCaptureInfo(stream, status, id));
@@ -88,7 +89,8 @@ std::string compilerName() {
     return "hiprtc through " + compilerRelease();
 }
 
-/// Here hiprtc gives PTX, which the driver finishes when it loads the module.
+/// The architecture is a virtual one, because on NVIDIA's platform hiprtc produces PTX, which the driver
+/// compiles when it loads the module.
 std::string architectureOf(int device) {
     return fmt::format("compute_{}{}", attributeOf(device, hipDeviceAttributeComputeCapabilityMajor),
                        attributeOf(device, hipDeviceAttributeComputeCapabilityMinor));
@@ -98,7 +100,8 @@ std::string architectureFlag(const std::string& architecture) {
     return "--gpu-architecture=" + architecture;
 }
 
-// More than 48 KB has to be asked for, which HIP cannot do for a module's kernel.
+// A kernel must opt in to more than 48 KB of shared memory. HIP cannot do that for a module's kernel, so the
+// next two functions call CUDA directly.
 
 int sharedBytesOf(int device) {
     int bytes = 0;
@@ -113,7 +116,8 @@ hipError_t grantSharedMemory(hipFunction_t function, int bytes) {
         cuFuncSetAttribute(function, CU_FUNC_ATTRIBUTE_MAX_DYNAMIC_SHARED_SIZE_BYTES, bytes));
 }
 
-// `hipSetDevice` would displace a context that the caller has made current, with no way back.
+// The functions below switch contexts rather than devices. `hipSetDevice` would replace a context that the
+// caller has made current, and could not restore it.
 
 /// The reference to the primary context lasts as long as the process, as the CUDA runtime's own does.
 hipError_t findContext(ContextId& id, int device) {

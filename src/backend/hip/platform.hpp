@@ -5,12 +5,13 @@
 
 #include <string>
 
-/// All that differs between HIP's two platforms. The build takes amd.cpp or nvidia.cpp.
+/// Everything that differs between HIP on AMD's GPUs and HIP on NVIDIA's. The build implements it with either
+/// amd.cpp or nvidia.cpp.
 namespace gpuconv::backend::hip {
 
-/// These calls, and the enumerators that gpuconv passes to them, are the same in ROCm 5 and later, so a build
-/// with the headers of one release runs with the libraries of another. It has no destructor, so handles that
-/// die during process exit can still call through it.
+/// The HIP runtime's entry points. These functions, and the enumerators that gpuconv passes to them, are the
+/// same in ROCm 5 and later, so a build with the headers of one release runs with the libraries of another.
+/// The table has no destructor, so objects that are destroyed during process exit can still call through it.
 struct Runtime {
     decltype(&hipInit) init;
     decltype(&hipGetErrorName) getErrorName;
@@ -49,6 +50,7 @@ struct Runtime {
     decltype(&hipModuleLaunchKernel) moduleLaunchKernel;
 };
 
+/// The entry points of hiprtc, HIP's run-time compiler.
 struct Hiprtc {
     decltype(&hiprtcGetErrorString) getErrorString;
     decltype(&hiprtcCreateProgram) createProgram;
@@ -60,28 +62,33 @@ struct Hiprtc {
     decltype(&hiprtcGetCode) getCode;
 };
 
-/// Each loads its library on the first call, or throws `DeviceUnavailable`.
+/// `runtime` and `hiprtc` each load their library on the first call, or throw `DeviceUnavailable`.
 const Runtime& runtime();
 const Hiprtc& hiprtc();
 
-/// Whether threads may use hiprtc at once.
+/// Whether several threads may compile with hiprtc at the same time.
 bool compilesInParallel();
 
-/// What tells one release of the compiler from another.
+/// A text that identifies the compiler's release, as part of the key of cached binaries.
 std::string compilerRelease();
 
-/// The compiler as people are told of it.
+/// The compiler's name and version, for messages and reports.
 std::string compilerName();
 
-/// Such as "gfx90a:sramecc+:xnack-" or "compute_90".
+/// The architecture to compile for, such as "gfx90a:sramecc+:xnack-" or "compute_90".
 std::string architectureOf(int device);
+
+/// The hiprtc option that selects an architecture.
 std::string architectureFlag(const std::string& architecture);
 
-/// The most shared memory that a work-group can have, and what a kernel needs before it is launched with any.
+/// The most shared memory that a work-group can have, in bytes.
 int sharedBytesOf(int device);
+
+/// Allows a kernel to use `bytes` of dynamic shared memory. It must be called before the kernel is launched.
 hipError_t grantSharedMemory(hipFunction_t function, int bytes);
 
-/// What makes a device current on a thread.
+/// The value by which a thread makes a device current: the device's number on AMD's platform, and its primary
+/// context on NVIDIA's.
 using ContextId = module_api::Context::Id;
 hipError_t findContext(ContextId& id, int device);
 hipError_t getCurrentContext(ContextId& id);

@@ -6,8 +6,8 @@ namespace gpuconv::backend::hip {
 
 using module_api::Status;
 
-/// HIP also keeps a failure for the thread's next `hipGetLastError`, where the caller would take it for its
-/// own.
+/// Converts HIP's result to a `Status`, and clears a failure from the thread's last error. Otherwise the
+/// caller's next `hipGetLastError` would report gpuconv's failure as the caller's own.
 inline Status statusOf(hipError_t error) {
     if (error != hipSuccess) {
         static_cast<void>(runtime().getLastError());

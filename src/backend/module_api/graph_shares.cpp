@@ -7,25 +7,30 @@ namespace gpuconv::backend::module_api {
 
 namespace {
 
+/// The references that one call of `giveToGraph` holds for a graph.
 struct Shares {
-    const Context* context; ///< Only compared. A handle would not do, since the driver uses those again.
+    /// The context of the capture. The pointer is only compared, never followed. The driver's handle would
+    /// not identify the context, because the driver reuses handles.
+    const Context* context;
+
     Owners owners;
 };
 
-/// The driver tells of a graph's end on a thread that may not free device memory, so the shares wait in
-/// `dead` for the next call that may.
+/// The shares of all graphs in the process. The driver reports a graph's destruction on a thread that must
+/// not free device memory, so its shares wait in `dead` until `dropSharesOfDeadGraphs` is called.
 struct AllShares {
     std::mutex mutex;
     std::list<Shares> live;
     std::list<Shares> dead;
 };
 
-/// Never destroyed: graphs may die at any time during exit.
+/// The lists are never destroyed, because a graph may be destroyed at any time during process exit.
 AllShares& allShares() {
     static auto* const all = new AllShares;
     return *all;
 }
 
+/// The driver's callback for a destroyed graph. `data` points to an iterator to its entry in `live`.
 void endShares(void* data) {
     const std::unique_ptr<std::list<Shares>::iterator> shares(
         static_cast<std::list<Shares>::iterator*>(data));
@@ -45,7 +50,7 @@ void giveToGraph(const Context& context, StreamHandle stream, Owners owners) {
 }
 
 void dropSharesOfDeadGraphs(const Context& context) {
-    std::list<Shares> dropped; // Declared first, to die after the lock is released.
+    std::list<Shares> dropped; // Declared first, so that the owners are destroyed after the lock is released.
     AllShares& all = allShares();
     const std::scoped_lock lock(all.mutex);
     for (auto shares = all.dead.begin(); shares != all.dead.end();) {

@@ -5,16 +5,19 @@
 #include <memory>
 #include <vector>
 
-/// A graph holds bare addresses of memory and kernels, so it is given a share in their owners. Its replays
-/// are then right whatever becomes of the plans that were captured.
+/// A captured graph holds raw addresses of memory and kernels, so it is given a share in their owners: a
+/// `shared_ptr` that lasts as long as the graph. The graph can then be replayed even after the plans that
+/// were captured are destroyed.
 namespace gpuconv::backend::module_api {
 
 using Owners = std::vector<std::shared_ptr<const void>>;
 
-/// The stream is being captured, and its context is current.
+/// Keeps `owners` alive for as long as the graph that `stream` is being captured in. The stream's context
+/// must be current.
 void giveToGraph(const Context& context, StreamHandle stream, Owners owners);
 
-/// Drops the shares of the context's graphs that are gone. That may free memory, and so wait for the device.
+/// Releases the owners that were kept for this context's destroyed graphs. That may free memory, and so wait
+/// for the device.
 void dropSharesOfDeadGraphs(const Context& context);
 
 } // namespace gpuconv::backend::module_api

@@ -6,7 +6,8 @@
 
 namespace gpuconv::backend::module_api {
 
-/// Its destructor waits for the work on all streams, the caller's too.
+/// A binary that is loaded on a device. The destructor waits for the work on all streams, including the
+/// caller's, before it unloads the module.
 class Module {
 public:
     Module(std::shared_ptr<const Context> context, Binary binary);
@@ -19,14 +20,16 @@ public:
 
 private:
     std::shared_ptr<const Context> context_;
-    Binary binary_; ///< HIP does not promise to copy it.
+    Binary binary_; ///< Kept alive, because HIP does not promise to copy the binary that it loads.
 
-    /// Unloading need not wait for launches in flight, but freeing memory does. Synchronising the context
-    /// instead would spoil any graph that is being captured in it.
+    /// A one-byte allocation that the destructor frees in order to wait for launches in flight: freeing
+    /// memory waits for them, but unloading a module need not. Synchronising the context instead would
+    /// invalidate any graph capture in it.
     std::optional<Allocation> fence_;
     ModuleHandle handle_ = nullptr;
 };
 
+/// A CUDA or HIP kernel, in a module of its own.
 class ModuleKernel final : public Kernel {
 public:
     ModuleKernel(std::shared_ptr<const Context> context, const KernelSource& source, const Binary& binary);
@@ -34,10 +37,11 @@ public:
     /// Throws `LimitExceeded` if the grid is too large for the device.
     void checkGrid(const Context& context, const Launch& launch) const;
 
-    /// `context` is the kernel's own, and current.
+    /// Enqueues the launch on a stream. `context` must be the one that loaded the kernel, and must be
+    /// current.
     void launch(const Context& context, const Launch& launch, StreamHandle stream) const;
 
-    /// Graphs that launch the kernel share it.
+    /// The kernel's module, which a graph that launches the kernel must keep alive.
     const std::shared_ptr<const Module>& owner() const { return module_; }
 
 private:

@@ -4,7 +4,8 @@
 
 namespace gpuconv::backend::module_api {
 
-/// Its destructor waits for the work on all streams, the caller's too.
+/// Device memory that gpuconv has allocated. The destructor waits for the work on all streams, including the
+/// caller's.
 class Allocation {
 public:
     Allocation(std::shared_ptr<const Context> context, std::int64_t bytes);
@@ -20,14 +21,15 @@ private:
     Address address_;
 };
 
-/// Device memory from an address on: the caller's, or an allocation that graphs may share.
+/// The device memory that starts at an address. It either borrows the caller's memory, or holds an
+/// `Allocation`, which captured graphs may keep alive too.
 class Pointer final : public Memory {
 public:
     explicit Pointer(Address address) : address_(address) {}
     explicit Pointer(std::shared_ptr<const Allocation> owner)
         : address_(owner->address()), owner_(std::move(owner)) {}
 
-    /// Null for the caller's memory.
+    /// The allocation, or null if the memory is the caller's.
     const std::shared_ptr<const Allocation>& owner() const { return owner_; }
 
     std::uint64_t space() const override { return 1; }
@@ -38,6 +40,7 @@ private:
     std::shared_ptr<const Allocation> owner_;
 };
 
+/// Allocates page-locked host memory.
 std::shared_ptr<std::byte> pinnedMemory(const std::shared_ptr<const Context>& context, std::int64_t bytes);
 
 inline Address addressOf(const Binding& binding) {

@@ -21,7 +21,8 @@ const ModuleKernel& kernelOf(const Launch& launch) {
     return static_cast<const ModuleKernel&>(*launch.kernel);
 }
 
-/// The kernels, and the memory that is the library's.
+/// What a graph must keep alive to replay these launches: their modules, and the memory that gpuconv has
+/// allocated.
 Owners ownersOf(std::span<const Launch> launches) {
     Owners owners;
     const auto add = [&](const std::shared_ptr<const void>& owner) {
@@ -38,7 +39,8 @@ Owners ownersOf(std::span<const Launch> launches) {
     return owners;
 }
 
-/// A stream's handle, but for `CU_STREAM_PER_THREAD`, which names another stream on each thread.
+/// A number that tells live streams apart. It is the stream's handle, except for `CU_STREAM_PER_THREAD`: that
+/// handle names a different stream on each thread, so an address unique to the thread stands in for it.
 std::uint64_t distinctHandle(StreamHandle stream) {
     constexpr std::uintptr_t perThread = 2;
     thread_local const char ofThisThread = 0;
@@ -46,7 +48,8 @@ std::uint64_t distinctHandle(StreamHandle stream) {
     return handle == perThread ? reinterpret_cast<std::uintptr_t>(&ofThisThread) : handle;
 }
 
-/// The caller may destroy a stream at any time between calls, so an event is recorded at once or never.
+/// A mark that is backed by an event. The caller may destroy a stream at any time between calls, so recording
+/// cannot be left to `follow`: `mark` records the event at once, or never.
 class EventMark final : public Mark {
 public:
     explicit EventMark(std::shared_ptr<const Context> context) : context_(std::move(context)) {
@@ -62,13 +65,14 @@ public:
     }
 
     EventHandle event = nullptr;
-    bool isRecorded = false;
-    bool isCaptured = false;
+    bool isRecorded = false; ///< False for `Mark::Kind::Free`, which records no event.
+    bool isCaptured = false; ///< Whether the event was recorded during a graph capture.
 
 private:
     std::shared_ptr<const Context> context_;
 };
 
+/// The action that error messages name when `mark` or `follow` fails.
 constexpr std::string_view ordering = "order two streams";
 
 } // namespace
@@ -146,7 +150,7 @@ void StreamQueue::follow(Mark& mark) {
     if (!earlier.isRecorded) {
         const Allocation fence(context_, 1); // Freeing it waits for all streams.
     } else if (!earlier.isCaptured && capture(ordering) != 0) {
-        // A graph cannot depend on work outside it, so that work is done before the graph is.
+        // A graph cannot depend on work outside it, so the host waits for that work now, during the capture.
         context_->check(context_->waitForEvent(earlier.event), ordering);
     } else {
         context_->check(context_->followEvent(earlier.event, stream_), ordering);

@@ -6,13 +6,15 @@
 
 namespace gpuconv::backend::module_api {
 
-/// A stream that something else owns: the default one, which is null, or the caller's.
+/// A queue on a stream that it does not own: the default stream, whose handle is null, or one of the
+/// caller's.
 class StreamQueue : public Queue {
 public:
     StreamQueue(std::shared_ptr<const Context> context, StreamHandle stream)
         : context_(std::move(context)), stream_(stream), home_(context_->id()) {}
 
-    /// A stream of `home`, which shares the memory and the kernels of `context`.
+    /// Wraps a stream that belongs to the context `home`. That context must share the memory and the kernels
+    /// of `context`, as a CUDA green context shares those of the primary one.
     StreamQueue(std::shared_ptr<const Context> context, StreamHandle stream, Context::Id home)
         : context_(std::move(context)), stream_(stream), home_(home) {}
 
@@ -31,19 +33,22 @@ public:
     StreamHandle stream() const { return stream_; }
 
 private:
-    /// The number of the capture that the stream is in, or 0. Its context must be current.
+    /// The number of the graph capture that the stream is in, or 0 if there is none. The stream's context
+    /// must be current. `action` is for the error message.
     std::uint64_t capture(std::string_view action) const;
 
-    /// Waiting for a stream that is being captured would spoil the capture.
+    /// Throws `InvalidState` if the stream is being captured, because waiting for it would invalidate the
+    /// capture.
     void refuseCapture(std::string_view action) const;
 
     std::shared_ptr<const Context> context_;
     StreamHandle stream_;
-    Context::Id home_;
+    Context::Id home_; ///< The context that is made current for calls on the stream.
     std::mutex enqueueMutex_;
 };
 
-/// A new stream. The driver finishes the work that is on it when it goes.
+/// A queue that creates and owns its stream. Work that is still on the stream when the queue is destroyed
+/// runs to its end.
 class OwnedQueue final : public StreamQueue {
 public:
     explicit OwnedQueue(const std::shared_ptr<const Context>& context);
