@@ -47,7 +47,8 @@ std::vector<cl_device_id> devicesOf(cl_platform_id platform) {
 
 /// The usable devices of all platforms, GPUs first.
 std::vector<Found> findDevices() {
-    // The first query starts each driver, which not all of them do safely from several threads at once.
+    // The first query initialises each driver, and some drivers cannot do that safely on several threads at
+    // once.
     static std::mutex mutex;
     const std::scoped_lock lock(mutex);
 

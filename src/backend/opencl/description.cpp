@@ -17,20 +17,22 @@ constexpr cl_device_info nvidiaWarpSize = 0x4003;
 constexpr cl_uint amdVendor = 0x1002;
 constexpr cl_uint intelVendor = 0x8086;
 
-/// From cl_intel_required_subgroup_size, which older headers lack.
+/// `CL_DEVICE_SUB_GROUP_SIZES_INTEL` of `cl_intel_required_subgroup_size`, which older headers lack.
 constexpr cl_device_info intelSubgroupSizes = 0x4108;
 
-/// NVIDIA's driver keeps a few bytes of the local memory that it reports, and alignment takes some more.
+/// The bytes to subtract from the local memory that NVIDIA's driver reports. The driver keeps a few for
+/// itself, and alignment takes some more.
 constexpr std::int64_t nvidiaLocalSlack = 64;
 
-/// What NVIDIA's OpenCL does not tell of a multiprocessor, from a compute capability up to the next entry's.
+/// The properties of an NVIDIA multiprocessor that OpenCL cannot query. An entry of `nvidiaUnits` applies
+/// from its compute capability (90 for 9.0) up to that of the next entry.
 struct NvidiaUnit {
     cl_uint capability;
     std::int64_t sharedKiB;
     int threads;
     double bytesPerCycle;
     double float64Slowdown;
-    std::int64_t cacheMiB; ///< The least of its generation.
+    std::int64_t cacheMiB; ///< The L2 cache of the whole GPU: the smallest in its generation.
 };
 
 constexpr std::array<NvidiaUnit, 9> nvidiaUnits{{
@@ -78,7 +80,8 @@ SpeedHints nvidiaSpeedOf(cl_device_id device) {
     };
 }
 
-/// Intel's driver counts vector engines. A core has 16 of them, or 8 that are twice as wide.
+/// Speed hints for an Intel GPU, whose driver reports vector engines as its compute units. A core has 16
+/// engines of 8 lanes, or 8 engines of 16 lanes.
 SpeedHints intelSpeedOf(cl_device_id device, int engines) {
     const int leastLanes = std::max(leastIntelLanes(device), 8);
     return architectures::intel(leastLanes, std::max(engines * leastLanes / 128, 1));
@@ -104,7 +107,7 @@ SpeedHints vendorSpeedOf(cl_device_id device) {
 SpeedHints speedOf(cl_device_id device, const DeviceLimits& limits) {
     SpeedHints speed = vendorSpeedOf(device);
 
-    // A unit holds at least one work-group of the largest kind.
+    // Whatever the hints say, a compute unit can hold at least one work-group of the largest size.
     speed.sharedBytesPerUnit = std::max(speed.sharedBytesPerUnit, limits.sharedBytes);
     speed.threadsPerUnit = std::max(speed.threadsPerUnit, static_cast<int>(limits.threads));
     return speed;

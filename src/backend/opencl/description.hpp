@@ -5,12 +5,14 @@
 
 namespace gpuconv::backend::opencl {
 
-/// Whether it is available, and has OpenCL 1.2 and a compiler.
+/// Whether the device is available, supports OpenCL 1.2 or later, and has a compiler.
 bool isUsable(cl_device_id device);
 
-/// The narrowest subgroup that a kernel can ask of an Intel GPU, or 0 if it cannot ask.
+/// The smallest subgroup size that a kernel can require on an Intel GPU, or 0 on a device where a kernel
+/// cannot require one.
 int leastIntelLanes(cl_device_id device);
 
+/// Reads a device's name, limits and speed hints.
 Description describe(cl_device_id device);
 
 } // namespace gpuconv::backend::opencl

@@ -16,9 +16,14 @@ namespace gpuconv::backend::opencl {
 
 namespace {
 
-/// Without -w, PoCL prints a count of warnings. NVIDIA's compiler takes inline PTX. A device with no fused
-/// multiply-add of floats does `fma` in software, which takes minutes to compile. Where Intel's narrowest
-/// subgroup is 16, its compiler would take 32, which leaves a thread half of its registers.
+/// The compiler options that all kernels of a device share. `-w` stops PoCL from printing a count of
+/// warnings. `GPUCONV_PTX` enables inline PTX, which NVIDIA's compiler accepts.
+///
+/// `GPUCONV_SLOW_FMA` replaces `fma` with `mad`. A device with no fused multiply-add of floats would emulate
+/// `fma` in software, which takes minutes to compile.
+///
+/// `GPUCONV_INTEL_LANES` requires subgroups of 16 on Intel GPUs where that is the smallest size. The compiler
+/// would otherwise choose 32, which halves each thread's registers.
 std::string buildOptionsFor(cl_device_id device) {
     const bool fuses =
         (deviceProperty<cl_device_fp_config>(device, CL_DEVICE_SINGLE_FP_CONFIG) & CL_FP_FMA) != 0;
@@ -27,7 +32,9 @@ std::string buildOptionsFor(cl_device_id device) {
                        leastIntelLanes(device) == 16 ? " -DGPUCONV_INTEL_LANES=16" : "");
 }
 
-/// NVIDIA's compiler would not leave registers for the work-groups that the planner counts on.
+/// The compiler options for one kernel. On NVIDIA's GPUs they cap the registers of a thread, or the compiler
+/// would not leave room for as many resident work-groups as the planner counts on. A multiprocessor has 4
+/// warp schedulers, each with 512 registers per lane, which it hands out in multiples of 8.
 std::string buildOptionsFor(cl_device_id device, const KernelSource& source) {
     if (!isNvidia(device) || !source.ir) {
         return buildOptionsFor(device);
@@ -55,7 +62,8 @@ std::unique_ptr<Memory> OpenClDevice::allocate(std::int64_t bytes) {
         std::make_unique<OpenClMemory>(create(action, loader().createBuffer, context(), CL_MEM_READ_WRITE,
                                               static_cast<std::size_t>(bytes), nullptr));
 
-    // Drivers allocate at a buffer's first use, which must not be left to `enqueue`.
+    // Drivers put off allocating until a buffer's first use. Writing a byte forces that now, because
+    // `enqueue` must not allocate.
     const std::byte zero{};
     const cl_int status = loader().enqueueWriteBuffer(allocationQueue_.handle(), memory->buffer(), CL_TRUE, 0,
                                                       1, &zero, 0, nullptr, nullptr);
@@ -64,7 +72,8 @@ std::unique_ptr<Memory> OpenClDevice::allocate(std::int64_t bytes) {
     return memory;
 }
 
-/// A GPU's driver pins a buffer that it allocates on the host.
+/// OpenCL has no call that pins memory, but a GPU's driver pins a buffer made with `CL_MEM_ALLOC_HOST_PTR`.
+/// The result is such a buffer, mapped.
 std::shared_ptr<std::byte> OpenClDevice::allocatePinned(std::int64_t bytes) {
     if (isCpu(id_) || bytes > limits_.allocationBytes) {
         return Device::allocatePinned(bytes);
@@ -121,7 +130,8 @@ std::unique_ptr<Kernel> OpenClDevice::load(const KernelSource& source, const Bin
     return std::make_unique<OpenClKernel>(std::move(program), id_, source);
 }
 
-/// It runs the program that it has built, so a driver that cannot reload its binaries works all the same.
+/// Uses the program that was just built instead of reloading its binary, so that a driver which cannot reload
+/// its own binaries still works.
 std::unique_ptr<Kernel> OpenClDevice::compileAndLoad(const KernelSource& source, Binary* binary) {
     requireWithin(source, limits_);
     const HostStateScope scope;
@@ -164,7 +174,8 @@ void OpenClDevice::build(cl_program program, const KernelSource& source) const {
 }
 
 Binary OpenClDevice::binaryOf(cl_program program) const {
-    // There is a place for each device of the context, but only this one's was built.
+    // OpenCL returns a binary for each device of the context. The program was built only for this device, so
+    // the longest is the one wanted.
     const auto sizes = queryArray<std::size_t>(loader().getProgramInfo, program, CL_PROGRAM_BINARY_SIZES);
     std::vector<Binary> binaries(sizes.size());
     std::vector<char*> places(sizes.size());

@@ -4,7 +4,7 @@
 
 namespace gpuconv::backend::opencl {
 
-/// One of a context's devices.
+/// One device of an OpenCL context. The context may be the caller's, and may have other devices too.
 class OpenClDevice final : public Device {
 public:
     OpenClDevice(Owned<cl_context> context, cl_device_id device);
@@ -27,9 +27,15 @@ public:
     cl_device_id id() const { return id_; }
 
 private:
+    /// Locks `buildMutex_` if the driver cannot build in parallel, and otherwise returns an empty lock.
     std::unique_lock<std::mutex> takeTurnToBuild();
+
+    /// These two create a program that has yet to be built.
     Owned<cl_program> programOfText(const std::string& text) const;
     Owned<cl_program> programOfBinary(const Binary& binary) const;
+
+    /// Builds the program for this device. Throws `CompileFailed` or `KernelRejected`, with the log, if the
+    /// compiler rejects it.
     void build(cl_program program, const KernelSource& source) const;
     Binary binaryOf(cl_program program) const;
 
@@ -37,16 +43,19 @@ private:
     cl_device_id id_;
     DeviceLimits limits_;
     OpenClQueue queue_;
-    OpenClQueue allocationQueue_; ///< It holds no launches, so that allocating waits for none.
-    bool buildsInParallel_;       ///< The standard promises it, but Oclgrind crashes.
+    OpenClQueue allocationQueue_; ///< A queue without launches, so that allocating never waits for one.
 
-    /// PoCL's cache has no lock between processes. A build fails if another process replaces its file, so it
-    /// is tried again.
+    /// Whether several threads may build programs at once. The standard allows that, but Oclgrind crashes.
+    bool buildsInParallel_;
+
+    /// Whether the driver is PoCL, where a failed build is tried again. Its cache has no lock between
+    /// processes, so a build fails if another process replaces its file.
     bool isPocl_;
 
-    /// Where this is false, the text stands for the binary, and the driver's own cache makes a second build
-    /// quick. A binary packed from PoCL's replaced files aborts the program that loads it, and Apple's driver
-    /// fails on binaries that it has made itself.
+    /// Whether the driver can be trusted to reload its binaries. If not, the source text serves as the
+    /// `Binary`, and the driver's own cache makes a second build quick. PoCL may pack a binary from cache
+    /// files that another process has replaced, and loading that aborts the process. Apple's driver fails on
+    /// binaries that it has made itself.
     bool takesBinaries_;
     std::mutex buildMutex_;
 };

@@ -11,6 +11,8 @@ namespace gpuconv::backend::opencl {
 
 namespace {
 
+/// For each of the kernel's buffers in device memory, the flags that it must not have: `CL_MEM_READ_ONLY` if
+/// the kernel writes it, and `CL_MEM_WRITE_ONLY` if the kernel reads it.
 std::vector<cl_mem_flags> forbiddenFlagsOf(const ir::Kernel& kernel) {
     std::vector<cl_mem_flags> flags;
     for (int number = 0; number < std::ssize(kernel.buffers); ++number) {
@@ -34,8 +36,9 @@ OpenClKernel::OpenClKernel(Owned<cl_program> program, cl_device_id device, const
       threads_(source.threads), forbiddenFlags_(forbiddenFlagsOf(*source.ir)) {
     const auto info = loader().getKernelWorkGroupInfo;
 
-    // The driver's count of local memory includes what it adds to the kernel's own. rusticl 22.3 doubles it,
-    // so the kernel's share is taken in proportion.
+    // The local memory that the driver reports for a kernel includes the driver's own overhead, and rusticl
+    // 22.3 reports double. So if it does not fit, the kernel is allowed what it asked for, scaled by
+    // `room / used`.
     const auto used =
         static_cast<std::int64_t>(query<cl_ulong>(info, handle_.get(), device, CL_KERNEL_LOCAL_MEM_SIZE));
     const auto room = static_cast<std::int64_t>(deviceProperty<cl_ulong>(device, CL_DEVICE_LOCAL_MEM_SIZE));
@@ -43,8 +46,8 @@ OpenClKernel::OpenClKernel(Owned<cl_program> program, cl_device_id device, const
         requireSharedBytes(source, source.sharedBytes * room / used);
     }
 
-    // NVIDIA's driver may answer 256 whatever the kernel, though its compiler fits the registers to the
-    // required size.
+    // The thread limit is not checked on NVIDIA's driver. It may report 256 for any kernel, though its
+    // compiler fits the registers to the required work-group size.
     if (!isNvidia(device)) {
         requireThreads(source, query<std::size_t>(info, handle_.get(), device, CL_KERNEL_WORK_GROUP_SIZE));
     }

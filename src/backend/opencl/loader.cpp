@@ -69,7 +69,8 @@ Loader load() {
 /// What NVIDIA's driver returns once a kernel has made an illegal access.
 constexpr cl_int nvidiaKernelFault = -9999;
 
-/// OpenCL has no call for this. These are the statuses that a correct program can meet.
+/// Describes a status, which OpenCL has no function for. Only the statuses that a correct program can meet
+/// are listed.
 std::string_view explain(cl_int status) {
     switch (status) {
         case CL_DEVICE_NOT_AVAILABLE: return "the device is not available";

@@ -19,7 +19,8 @@
 /// OpenCL 1.2 through the ICD loader, which is found at run time.
 namespace gpuconv::backend::opencl {
 
-/// It has no destructor, so handles that die during process exit can still call through it.
+/// The ICD loader's entry points. The table has no destructor, so objects that are destroyed during process
+/// exit can still call through it.
 struct Loader {
     decltype(&clGetPlatformIDs) getPlatformIds;
     decltype(&clGetPlatformInfo) getPlatformInfo;
@@ -67,13 +68,15 @@ struct Loader {
     decltype(&clFinish) finish;
 };
 
-/// Loads it on the first call, or throws `DeviceUnavailable`. In a forked child it throws `InvalidState`.
+/// Loads the ICD loader on the first call, or throws `DeviceUnavailable`. In a forked child it throws
+/// `InvalidState`.
 const Loader& loader();
 
 /// Throws unless `status` is success. `action` completes "OpenCL could not ...".
 void check(cl_int status, std::string_view action);
 
-/// OpenCL itself keeps an object alive while enqueued work or another object needs it.
+/// The deleter of `Owned`: it drops one reference to an OpenCL object, except in a forked child. It need not
+/// wait, because OpenCL keeps an object alive while enqueued work or another object needs it.
 struct Release {
     void operator()(cl_context context) const { call(&Loader::releaseContext, context); }
     void operator()(cl_command_queue queue) const { call(&Loader::releaseCommandQueue, queue); }
@@ -91,6 +94,7 @@ private:
     }
 };
 
+/// Holds one reference to an OpenCL object, as in `Owned<cl_mem>`.
 template <class Handle>
 using Owned = std::unique_ptr<std::remove_pointer_t<Handle>, Release>;
 
@@ -103,7 +107,7 @@ auto create(std::string_view action, Function function, Args... args) {
     return object;
 }
 
-/// One more reference to the caller's object, through one of the `clRetain...` functions.
+/// Takes a reference to an existing object, through one of the `clRetain...` functions.
 template <class Handle>
 Owned<Handle> retain(cl_int(CL_API_CALL* function)(Handle), Handle handle) {
     check(function(handle), "keep a reference");
@@ -119,7 +123,7 @@ T query(Function function, Args... args) {
     return value;
 }
 
-/// The same for a property of any length.
+/// Calls one of the `clGet...Info` functions for a property that is an array of any length.
 template <class T, class Function, class... Args>
 std::vector<T> queryArray(Function function, Args... args) {
     std::size_t bytes = 0;
@@ -156,7 +160,7 @@ inline bool isNvidia(cl_device_id device) {
     return deviceText(device, CL_DEVICE_EXTENSIONS).find("cl_nv_device_attribute_query") != std::string::npos;
 }
 
-/// A simulator that claims every type at once counts as a CPU.
+/// Whether the device is a CPU. A simulator that reports every device type at once counts as one.
 inline bool isCpu(cl_device_id device) {
     return (deviceProperty<cl_device_type>(device, CL_DEVICE_TYPE) & CL_DEVICE_TYPE_CPU) != 0;
 }

@@ -5,7 +5,8 @@
 
 namespace gpuconv::backend::opencl {
 
-/// A reference to a buffer. A sub-buffer lies in its parent's space.
+/// Holds a reference to an OpenCL buffer. A sub-buffer reports its parent as its `space` and its origin as
+/// its `address`, so that overlaps between them are detected.
 class OpenClMemory final : public Memory {
 public:
     explicit OpenClMemory(Owned<cl_mem> buffer) : buffer_(std::move(buffer)) {}

@@ -11,8 +11,8 @@ const OpenClKernel& kernelOf(const Launch& launch) {
     return static_cast<const OpenClKernel&>(*launch.kernel);
 }
 
-/// It keeps its queue alive, so the event can be left until another queue follows it. The event then covers
-/// any later work on the queue too.
+/// A mark that only remembers its queue, and keeps it alive. The event is not enqueued until another queue
+/// follows the mark, so it also covers any work that was enqueued in between.
 struct QueueMark final : Mark {
     Owned<cl_command_queue> queue;
     Owned<cl_event> event;
@@ -46,7 +46,8 @@ void OpenClQueue::upload(std::span<const std::byte> from, Binding to) {
               "copy to the device");
     }
 
-    // A blocking write promises only that the host's memory has been read.
+    // A blocking write promises only that the host's memory has been read, not that the data is on the
+    // device.
     wait();
 }
 
@@ -81,7 +82,8 @@ void OpenClQueue::enqueue(std::span<const Launch> launches) {
     }
     flush(handle(), "start the enqueued work");
 
-    // PoCL compiles once more at a kernel's first launch, and the compiler's state may die before this queue.
+    // PoCL compiles a kernel once more at its first launch. That launch is waited for here, because at
+    // process exit the compiler's state may be destroyed before this queue's destructor can wait.
     if (guardsExit_ && hasFirstLaunch) {
         wait();
     }
@@ -98,7 +100,8 @@ void OpenClQueue::finish(std::string_view action) const {
 void OpenClQueue::flush(cl_command_queue queue, std::string_view action) const {
     check(loader().flush(queue), action);
 
-    // A marker that is not flushed gives the caller's own `clFinish` something to wait for.
+    // rusticl's `clFinish` ignores work that is already flushed. A marker that is left unflushed behind that
+    // work makes the caller's own `clFinish` wait for it.
     if (finishesEarly_) {
         check(loader().enqueueMarkerWithWaitList(queue, 0, nullptr, nullptr), action);
     }

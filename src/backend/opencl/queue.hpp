@@ -7,12 +7,13 @@
 
 namespace gpuconv::backend::opencl {
 
+/// An in-order OpenCL command queue.
 class OpenClQueue final : public Queue {
 public:
-    /// A new queue.
+    /// Creates a command queue on the device.
     OpenClQueue(cl_context context, cl_device_id device);
 
-    /// The caller's in-order queue.
+    /// Wraps a command queue of the caller's, which must be in order.
     explicit OpenClQueue(Owned<cl_command_queue> queue);
 
     ~OpenClQueue() override;
@@ -27,25 +28,28 @@ public:
     void mark(std::unique_ptr<Mark>& mark, Mark::Kind kind) override;
     void follow(Mark& mark) override;
 
-    /// As `wait`. `action` completes "OpenCL could not ...".
+    /// Waits for the enqueued work, as `wait` does. If that fails, `action` completes "OpenCL could not ...".
     void finish(std::string_view action) const;
 
     cl_command_queue handle() const { return queue_.get(); }
 
 private:
-    /// `queue` is any of the device's.
+    /// Makes the driver start the work on `queue`, which may be this queue or another of the same device.
     void flush(cl_command_queue queue, std::string_view action) const;
 
+    /// Waits for the enqueued work, and returns the status instead of throwing.
     cl_int awaitWork() const;
 
     Owned<cl_command_queue> queue_;
 
-    /// In rusticl 22.3, `clFinish` and blocking copies wait only for work that no call has flushed yet.
-    /// Waiting for an event is sound.
+    /// Whether `clFinish` may return before the work is done. In rusticl 22.3, it and blocking copies wait
+    /// only for work that has not been flushed yet. Waiting for an event is reliable, so that is done
+    /// instead.
     bool finishesEarly_;
 
-    /// A CPU driver's threads crash if the process exits while they work. The caller looks after that for its
-    /// own queues, which may be held up by events that it has yet to set.
+    /// Whether the queue must see that its work is done before the process exits, which would crash a CPU
+    /// driver's busy threads. It is false for the caller's queues: they may be blocked on events that the
+    /// caller has yet to set, so waiting is left to the caller.
     bool guardsExit_ = false;
     std::mutex enqueueMutex_;
 };

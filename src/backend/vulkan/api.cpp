@@ -9,8 +9,8 @@ namespace gpuconv::backend::vulkan {
 
 namespace {
 
-/// macOS searches none of the folders that Homebrew, MacPorts and the Vulkan SDK install to. MoltenVK also
-/// works without a loader.
+/// The library files to try on macOS, which searches none of the folders that Homebrew, MacPorts and the
+/// Vulkan SDK install to. MoltenVK comes last, since it also works without a loader.
 std::vector<std::filesystem::path> libraryFilesOnMacOs() {
     std::vector<std::filesystem::path> prefixes;
     for (const char* variable : {"VULKAN_SDK", "CONDA_PREFIX", "HOMEBREW_PREFIX"}) {
@@ -39,7 +39,8 @@ std::vector<std::filesystem::path> libraryFiles() {
     return {"libvulkan.so.1"};
 }
 
-/// Sets function pointers from one of the `vkGet...ProcAddr`.
+/// Returns a callable `bind(function, name)`, which sets a function pointer through `find`, one of the
+/// `vkGet...ProcAddr` functions. It throws `DeviceUnavailable` if the function is missing.
 template <class Find, class Handle>
 auto binder(Find find, Handle handle) {
     return [=]<class Function>(Function*& function, const char* name) {
@@ -50,7 +51,8 @@ auto binder(Find find, Handle handle) {
     };
 }
 
-/// Vulkan has no call for this. These are the results that a correct program can meet.
+/// Describes a result, which Vulkan has no function for. Only the results that a correct program can meet are
+/// listed.
 std::string_view explain(VkResult result) {
     switch (result) {
         case VK_ERROR_OUT_OF_HOST_MEMORY: return "out of host memory";
@@ -148,7 +150,8 @@ DeviceApi::DeviceApi(const Instance& instance, VkDevice device) {
     bind(cmdDispatch, "vkCmdDispatch");
     bind(cmdCopyBuffer, "vkCmdCopyBuffer");
 
-    // It comes with an extension, or with Vulkan 1.2.
+    // `vkGetBufferDeviceAddress` is optional. It comes from an extension, with a KHR suffix, or from Vulkan
+    // 1.2.
     const PFN_vkVoidFunction fromExtension =
         instance.getDeviceProcAddr(device, "vkGetBufferDeviceAddressKHR");
     getBufferDeviceAddress = reinterpret_cast<PFN_vkGetBufferDeviceAddress>(

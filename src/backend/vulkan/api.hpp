@@ -9,13 +9,14 @@
 /// Vulkan 1.1 through the loader, which is found at run time.
 namespace gpuconv::backend::vulkan {
 
-/// Loads it on the first call, or throws `DeviceUnavailable`.
+/// Returns the entry point of the Vulkan loader. The first call loads the library, or throws
+/// `DeviceUnavailable`.
 PFN_vkGetInstanceProcAddr loader();
 
 /// Throws unless `result` is success. `action` completes "Vulkan could not ...".
 void check(VkResult result, std::string_view action);
 
-/// An instance, which it does not own, and its functions.
+/// The handle and the functions of a Vulkan instance. This struct does not own the instance.
 struct Instance {
     Instance(VkInstance instance, PFN_vkGetInstanceProcAddr find);
 
@@ -32,7 +33,7 @@ struct Instance {
     PFN_vkGetDeviceProcAddr getDeviceProcAddr;
 };
 
-/// A device's functions, which go straight to its driver.
+/// The functions of a logical device. They call its driver directly, bypassing the loader's dispatch.
 struct DeviceApi {
     DeviceApi(const Instance& instance, VkDevice device);
 
@@ -53,7 +54,9 @@ struct DeviceApi {
     PFN_vkFreeMemory freeMemory;
     PFN_vkBindBufferMemory bindBufferMemory;
     PFN_vkMapMemory mapMemory;
-    PFN_vkGetBufferDeviceAddress getBufferDeviceAddress; ///< Null on a device without it.
+
+    /// Null on a device without buffer device addresses.
+    PFN_vkGetBufferDeviceAddress getBufferDeviceAddress;
 
     PFN_vkCreateShaderModule createShaderModule;
     PFN_vkDestroyShaderModule destroyShaderModule;
@@ -84,7 +87,8 @@ struct DeviceApi {
     PFN_vkCmdCopyBuffer cmdCopyBuffer;
 };
 
-/// Calls one of the `vkEnumerate...` functions. The list may grow between its two calls.
+/// Calls one of the `vkEnumerate...` functions, first for the count and then for the items. It starts again
+/// if the list grows between the two calls.
 template <class T, class Function, class... Args>
 std::vector<T> enumerate(std::string_view action, Function function, Args... args) {
     std::vector<T> items;
@@ -100,7 +104,7 @@ std::vector<T> enumerate(std::string_view action, Function function, Args... arg
     return items;
 }
 
-/// The names in a list of extensions.
+/// A list of extensions that can be searched by name.
 class Extensions {
 public:
     explicit Extensions(std::vector<VkExtensionProperties> all) : all_(std::move(all)) {}

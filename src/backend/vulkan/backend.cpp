@@ -12,10 +12,12 @@ namespace gpuconv::backend {
 namespace vulkan {
 namespace {
 
-/// Each queue takes time to make. Further streams share these.
+/// The most `VkQueue`s to create on a device, since each takes time to create. Any further streams share
+/// them.
 constexpr std::uint32_t mostQueues = 4;
 
-/// A device that lists it must enable it. Its name is only in the header of provisional extensions.
+/// This extension must be enabled on any device that offers it. Its name is spelt out because only the header
+/// of provisional extensions defines it.
 constexpr const char* portabilitySubset = "VK_KHR_portability_subset";
 
 template <class Function>
@@ -39,7 +41,7 @@ Instance createInstance() {
     VkInstanceCreateInfo info{.sType = VK_STRUCTURE_TYPE_INSTANCE_CREATE_INFO,
                               .pApplicationInfo = &application};
 
-    // Without this, the loader hides MoltenVK.
+    // The loader hides MoltenVK unless portability enumeration is enabled.
     const char* const portability = VK_KHR_PORTABILITY_ENUMERATION_EXTENSION_NAME;
     if (extensions.has(portability)) {
         info.flags = VK_INSTANCE_CREATE_ENUMERATE_PORTABILITY_BIT_KHR;
@@ -59,13 +61,14 @@ Instance createInstance() {
     return {handle, loader()};
 }
 
-/// Never destroyed, as that would unload the drivers.
+/// The process's Vulkan instance. It is never destroyed, because that would unload the drivers.
 const Instance& instance() {
     static const Instance created = createInstance();
     return created;
 }
 
-/// The family with the most queues that compute. Every such queue also copies.
+/// The index of the queue family with the most compute queues, which Vulkan guarantees can also copy. Throws
+/// `DeviceUnavailable` if no family computes.
 std::uint32_t computeFamily(const PhysicalDevice& device) {
     const auto queues = [](const VkQueueFamilyProperties& family) {
         return (family.queueFlags & VK_QUEUE_COMPUTE_BIT) != 0 ? family.queueCount : 0;
@@ -77,6 +80,7 @@ std::uint32_t computeFamily(const PhysicalDevice& device) {
     return static_cast<std::uint32_t>(best - device.families.begin());
 }
 
+/// The key that devices are sorted by: discrete GPUs first, and CPUs last.
 int rankOf(const PhysicalDevice& device) {
     switch (device.properties.deviceType) {
         case VK_PHYSICAL_DEVICE_TYPE_DISCRETE_GPU: return 0;
@@ -191,7 +195,8 @@ std::unique_ptr<Device> open(int index) {
     const std::uint32_t family = computeFamily(physical);
     const std::uint32_t queueCount = std::min(physical.families[family].queueCount, mostQueues);
 
-    // An instance of version 1.1 has these only through their extensions.
+    // Our instance has version 1.1, so it can enable these features only through their extensions, even on a
+    // device of Vulkan 1.2.
     Features features = physical.supported;
     features.addresses &= physical.extensions.has(VK_KHR_BUFFER_DEVICE_ADDRESS_EXTENSION_NAME);
     features.storage8 &= physical.extensions.has(VK_KHR_8BIT_STORAGE_EXTENSION_NAME);

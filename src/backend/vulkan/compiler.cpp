@@ -16,7 +16,8 @@ std::string compilerVersion() {
 }
 
 std::string compileGlsl(const std::string& name, const std::string& text) {
-    // glslang counts its users, so a program that uses it too cannot shut it down under us.
+    // glslang counts its initialisations, and this one is never undone. So a program that also uses glslang
+    // cannot shut it down while gpuconv needs it.
     static const bool started = glslang_initialize_process() != 0;
     if (!started) {
         fail(ErrorCode::DeviceUnavailable, "{} could not start", compilerVersion());
@@ -52,7 +53,7 @@ std::string compileGlsl(const std::string& name, const std::string& text) {
         refuse(glslang_program_get_info_log(program.get()));
     }
 
-    // The driver optimises it.
+    // glslang's optimiser is off, because the driver optimises the SPIR-V anyway.
     glslang_spv_options_t options{.disable_optimizer = true};
     glslang_program_SPIRV_generate_with_options(program.get(), input.stage, &options);
     return {reinterpret_cast<const char*>(glslang_program_SPIRV_get_ptr(program.get())),

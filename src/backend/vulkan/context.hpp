@@ -10,22 +10,25 @@
 
 namespace gpuconv::backend::vulkan {
 
-/// A logical device. All that is made on it shares it, and so may outlive the `Device`.
+/// A logical device, with its functions and enabled features. Allocations, pipelines and queues share
+/// ownership of it, so they may outlive the `Device`.
 struct Context {
-    /// Its deleter does nothing if the device is the caller's.
+    /// Owns a `VkDevice`. The deleter does nothing if the device is the caller's.
     using Handle = std::shared_ptr<std::remove_pointer_t<VkDevice>>;
 
     Context(PhysicalDevice gpu, Handle logical, const Features& features, std::uint32_t family)
         : physical(std::move(gpu)), handle(std::move(logical)), api(physical.instance, handle.get()),
           enabled(features), queueFamily(family) {}
 
-    /// Nearly every call of the driver takes this, so it is where a forked child is refused.
+    /// The `VkDevice`. Throws `InvalidState` in a forked child; the check is here because nearly every driver
+    /// call needs this handle.
     VkDevice device() const {
         refuseInheritedDrivers();
         return handle.get();
     }
 
-    /// Whether destructors must leave the driver alone.
+    /// Whether destructors must not call the driver: in a forked child, and once the process is exiting if
+    /// gpuconv opened the device.
     bool isAbandoned() const { return hasInheritedDrivers() || (isOwn && isExiting()); }
 
     /// Whether a kernel may ask that reals of 32 or 64 bits keep their signed zeros, infinities and NaNs.
@@ -41,17 +44,18 @@ struct Context {
     DeviceApi api;
     Features enabled;
     std::uint32_t queueFamily;
-    bool isOwn = false; ///< Else the device is the caller's.
+    bool isOwn = false; ///< Whether gpuconv created the device, rather than borrowing the caller's.
 
-    /// A CPU driver compiles once more at a kernel's first launch, on a thread of its own, which crashes or
-    /// hangs if the process exits meanwhile. So that launch is waited for. The caller looks after this on its
-    /// own device, whose queues may be held up by semaphores that it has yet to signal.
+    /// Whether `enqueue` waits for each kernel's first launch. A CPU driver compiles the kernel once more at
+    /// that launch, on a thread of its own, which crashes or hangs if the process exits meanwhile. It is
+    /// false on a borrowed device: its queues may be blocked on semaphores that the caller has yet to signal,
+    /// so waiting is left to the caller.
     bool waitsForFirstLaunches = false;
 };
 
 using SharedContext = std::shared_ptr<const Context>;
 
-/// An object of a device. The context must outlive it.
+/// Owns a Vulkan object of a logical device, such as a buffer or a fence. The context must outlive it.
 template <class Handle>
 class Owned {
 public:
@@ -61,7 +65,7 @@ public:
     Owned(const Context& context, Handle handle, Destroy destroy)
         : context_(&context), handle_(handle), destroy_(destroy) {}
 
-    /// Calls one of the `vkCreate...` functions.
+    /// Creates the object with one of the `vkCreate...` functions. `action` completes "Vulkan could not ...".
     template <class Info, class Create>
     Owned(const Context& context, std::string_view action, const Info& info, Create create, Destroy destroy)
         : context_(&context), destroy_(destroy) {

@@ -13,7 +13,8 @@ namespace gpuconv::backend::vulkan {
 
 namespace {
 
-/// A queue that the device can also reach, from any thread, to get memory back.
+/// Forwards to a queue that is held by `shared_ptr`. The device keeps a weak pointer to that queue, so that
+/// `allocate` can reclaim the memory of its finished work from any thread.
 class SharedQueue final : public Queue {
 public:
     explicit SharedQueue(std::shared_ptr<Queue> queue) : queue_(std::move(queue)) {}
@@ -40,7 +41,9 @@ VulkanDevice::VulkanDevice(SharedContext context, std::span<const VkQueue> queue
     queue_ = queueOn(queues.front());
 }
 
-/// Memory that was freed while in use comes back only when its work is seen to be done.
+/// Memory that is released while work uses it is not freed until its queue sees that the work is done. So
+/// this first collects finished work, and if the device is still out of memory, waits for all streams and
+/// tries again.
 std::unique_ptr<Memory> VulkanDevice::allocate(std::int64_t bytes) {
     refuseInheritedDrivers();
     const auto attempt = [&] {
@@ -98,11 +101,12 @@ std::vector<std::shared_ptr<SubmittingQueue>> VulkanDevice::liveStreams() {
     return live;
 }
 
-/// The driver has a cache of its own for what it makes of the SPIR-V.
 std::string VulkanDevice::compilerName() {
     return compilerVersion();
 }
 
+/// The driver's version is not part of the identity, because the binaries are SPIR-V. The driver has a cache
+/// of its own for the code that it makes of them.
 std::string VulkanDevice::compilerIdentity() {
     return fmt::format("{}; SPIR-V 1.3; descriptors of {} bytes; preserves specials: {}, {}",
                        compilerVersion(), context_->physical.limits().maxStorageBufferRange,

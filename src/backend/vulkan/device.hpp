@@ -4,6 +4,7 @@
 
 namespace gpuconv::backend::vulkan {
 
+/// An open Vulkan device. Each of its streams is a `SubmittingQueue`, and several may share one `VkQueue`.
 class VulkanDevice final : public Device {
 public:
     /// The device's own stream takes the first of `queues`, and further streams take them in turn.
@@ -16,7 +17,7 @@ public:
     Queue& queue() override { return *queue_; }
     std::unique_ptr<Queue> createQueue() override;
 
-    /// A stream on any queue of the device's family.
+    /// Creates a stream that submits to `handle`, which may be any queue of the context's queue family.
     std::unique_ptr<Queue> queueOn(VkQueue handle);
 
     std::string compilerName() override;
@@ -28,10 +29,13 @@ private:
     std::vector<std::shared_ptr<SubmittingQueue>> liveStreams();
 
     SharedContext context_;
-    std::size_t ownQueues_;
+    std::size_t ownQueues_; ///< The number of queues that the constructor was given.
 
     std::mutex mutex_;
-    std::vector<std::shared_ptr<DriverQueue>> driverQueues_; ///< Its own, and then those of `queueOn`.
+
+    /// The constructor's queues, and then any others that `queueOn` has been given.
+    std::vector<std::shared_ptr<DriverQueue>> driverQueues_;
+
     std::vector<std::weak_ptr<SubmittingQueue>> streams_;
     std::size_t streamsCreated_ = 0;
 

@@ -12,7 +12,8 @@ namespace {
 
 using ir::ShaderInterface;
 
-/// The first pool serves a usual plan. Each later one is twice as large, up to a bound.
+/// The sizes of descriptor pools. The first pool has `leastSets` sets, enough for a usual plan, and each
+/// later one twice as many as the last, up to `mostSets`. A set has room for at least `leastWidth` buffers.
 constexpr std::uint32_t leastSets = 8;
 constexpr std::uint32_t mostSets = 1024;
 constexpr std::uint32_t leastWidth = 8;
@@ -20,11 +21,13 @@ constexpr std::uint32_t leastWidth = 8;
 constexpr VkPipelineStageFlags computeStage = VK_PIPELINE_STAGE_COMPUTE_SHADER_BIT;
 constexpr VkAccessFlags shaderAccess = VK_ACCESS_SHADER_READ_BIT | VK_ACCESS_SHADER_WRITE_BIT;
 
-/// Writes the values of a `ShaderInterface` into words that start as zeros.
+/// Fills in the push constants that a `ShaderInterface` lays out. The words must start as zeros.
 class PushConstants {
 public:
     explicit PushConstants(std::span<std::uint32_t> words) : words_(words) {}
 
+    /// Sets the byte that tells how many elements lie between the start of an array's descriptor and the
+    /// array.
     void setStart(std::size_t array, std::uint32_t elements) {
         words_[ShaderInterface::startsAt / 4 + array / 4] |= elements << (array % 4 * 8);
     }
@@ -118,6 +121,9 @@ void Encoder::bind(const Pipeline& pipeline, const Launch& launch) {
             constants.set(array.addressAt, api.getBufferDeviceAddress(context_.device(), &info) + offset);
             continue;
         }
+
+        // A descriptor must start at an aligned offset, so it starts `excess` bytes early and the kernel
+        // skips them.
         const VkDeviceSize excess = offset % limits.minStorageBufferOffsetAlignment;
         constants.setStart(number, static_cast<std::uint32_t>(excess) / array.elementBytes);
         ranges_[descriptors] = {
@@ -149,8 +155,9 @@ void Encoder::bind(const Pipeline& pipeline, const Launch& launch) {
                          constants_.data());
 }
 
-/// The parts of a grid are independent. But the validation layer cannot see that, and would report a hazard
-/// to the caller if there were no barrier between them.
+/// Splits a grid that exceeds the device's limit into several dispatches. They are independent, but the
+/// validation layer cannot see that, and would report a hazard to the caller if there were no barrier between
+/// them.
 void Encoder::dispatch(const Pipeline& pipeline, std::int64_t groups) const {
     const std::int64_t most = context_.physical.limits().maxComputeWorkGroupCount[0];
     for (std::int64_t first = 0; first < groups; first += most) {

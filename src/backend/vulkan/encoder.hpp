@@ -7,26 +7,30 @@ namespace gpuconv::backend::vulkan {
 class Allocation;
 class Pipeline;
 
-/// Writes launches and copies into a command buffer, and keeps all that those commands need: descriptor sets,
-/// pipelines and the library's own memory. Not thread-safe.
+/// Records launches and copies in a command buffer, and keeps alive all that those commands need: descriptor
+/// sets, pipelines and the memory that gpuconv has allocated. Not thread-safe.
 ///
-/// Every call starts with a barrier against all earlier commands of the queue, so none ends with one.
+/// Every call starts with a barrier against all earlier commands of the queue, so no call needs to end with
+/// one for the sake of later commands.
 class Encoder {
 public:
-    /// The context must outlive it.
+    /// The context must outlive the encoder.
     Encoder(const Context& context, VkCommandBuffer commands) : context_(context), commands_(commands) {}
 
     void launch(std::span<const Launch> launches);
 
-    /// The host can read what a download wrote once the commands are done.
+    /// These two record a copy from or to the start of a staging buffer. The host can read what a download
+    /// wrote once the commands are done.
     void upload(const Allocation& staging, Binding to, std::int64_t bytes);
     void download(Binding from, const Allocation& staging, std::int64_t bytes);
 
-    /// The commands must be done, and never run again.
+    /// Lets go of all that the recorded commands needed, so that the encoder can be used again. Those
+    /// commands must have finished, and must never run again.
     void release();
 
 private:
-    /// Room for `sets` descriptor sets of up to `width` buffers each.
+    /// A descriptor pool with room for `sets` descriptor sets of up to `width` buffers each, of which `taken`
+    /// are in use.
     struct Pool {
         Owned<VkDescriptorPool> handle;
         std::uint32_t sets;
@@ -45,10 +49,11 @@ private:
 
     const Context& context_;
     VkCommandBuffer commands_;
-    std::vector<std::shared_ptr<const void>> kept_;
+    std::vector<std::shared_ptr<const void>> kept_; ///< The pipelines and allocations that the commands use.
     std::vector<Pool> pools_;
 
-    // The arguments of one launch. They are members so that their memory is used again.
+    // Scratch space for the arguments of one launch. These are members so that `bind` need not allocate each
+    // time.
     std::vector<std::uint32_t> constants_;
     std::vector<VkDescriptorBufferInfo> ranges_;
     std::vector<VkWriteDescriptorSet> writes_;

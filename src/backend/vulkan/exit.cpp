@@ -12,7 +12,8 @@ namespace {
 
 std::atomic<bool> hasExitBegun = false;
 
-/// It is made after the driver has opened a device, so it is destroyed before that driver's handler runs.
+/// Its destructor is the exit handler that waits for the queues. The one instance is constructed after the
+/// driver has opened a device, so it is destroyed before that driver's own exit handler runs.
 class QueuesAtExit {
 public:
     QueuesAtExit() = default;

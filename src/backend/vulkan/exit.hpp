@@ -2,18 +2,21 @@
 
 #include <memory>
 
-/// A driver shuts down in an exit handler of its own, before the program's older globals are destroyed. So an
-/// earlier handler waits for the work on gpuconv's own devices, and their objects are then left to the
-/// system.
+/// Makes process exit safe. A Vulkan driver shuts down in an exit handler of its own, which runs before the
+/// destructors of globals that were constructed before the driver started. So gpuconv adds a handler that
+/// runs earlier still, and waits for the work on the devices that gpuconv has opened. From then on, their
+/// objects are not destroyed but left to the operating system.
 namespace gpuconv::backend::vulkan {
 
 class SubmittingQueue;
 
-/// For each queue of a device that gpuconv has opened itself.
+/// Registers a queue to be waited for at exit. It is called for each queue of a device that gpuconv has
+/// opened itself.
 void waitAtExit(const std::shared_ptr<SubmittingQueue>& queue);
 
-/// For a driver whose own exit handler crashes or hangs in a forked child, as NVIDIA's does. Such a child
-/// then ends just before that handler would run, with its status and with its C streams flushed.
+/// Makes a forked child that exits end just before the driver's exit handler would run, with its exit status
+/// kept and its C streams flushed. This is for drivers whose handler crashes or hangs in a child, as NVIDIA's
+/// does. It has an effect only with glibc.
 void skipDriverAtChildExit();
 
 /// Whether the handler of `waitAtExit` has run.

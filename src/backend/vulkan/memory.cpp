@@ -6,7 +6,9 @@ namespace gpuconv::backend::vulkan {
 
 namespace {
 
-/// The host reads uncached memory many times more slowly.
+/// Chooses a memory type from the mask `allowed`. Storage prefers device-local memory. Staging needs memory
+/// that is host-visible and coherent, and prefers it cached, because the host reads uncached memory many
+/// times more slowly.
 int memoryTypeFor(const PhysicalDevice& device, std::uint32_t allowed, Allocation::Use use) {
     const bool isStaging = use == Allocation::Use::Staging;
     const VkMemoryPropertyFlags needed =
@@ -14,7 +16,7 @@ int memoryTypeFor(const PhysicalDevice& device, std::uint32_t allowed, Allocatio
     const VkMemoryPropertyFlags wanted =
         isStaging ? VK_MEMORY_PROPERTY_HOST_CACHED_BIT : VK_MEMORY_PROPERTY_DEVICE_LOCAL_BIT;
 
-    // Vulkan promises every buffer a type with what is needed.
+    // Vulkan guarantees every buffer a memory type with the `needed` flags, so the fallback cannot fail.
     const int best = device.memoryType(allowed, needed | wanted);
     return best >= 0 ? best : device.memoryType(allowed, needed);
 }
@@ -30,7 +32,8 @@ Allocation::Allocation(SharedContext context, std::int64_t bytes, Use use)
                     use == Use::Staging ? " of host memory for copies" : "", physical.memoryBytes,
                     physical.allocationBytes);
 
-    // Asking for more is undefined, not an error.
+    // Asking Vulkan for more than its limit is undefined behaviour rather than an error, so the limit is
+    // checked here.
     check(bytes <= physical.allocationBytes ? VK_SUCCESS : VK_ERROR_OUT_OF_DEVICE_MEMORY, action);
 
     const bool isAddressed = use == Use::Storage && context_->enabled.addresses;

@@ -6,9 +6,11 @@
 
 namespace gpuconv::backend::vulkan {
 
-/// A buffer with memory of its own.
+/// A `VkBuffer` with a memory allocation of its own.
 class Allocation {
 public:
+    /// Kernels read and write a `Storage` buffer. A `Staging` buffer is mapped, for copies from and to the
+    /// host.
     enum class Use { Storage, Staging };
 
     Allocation(SharedContext context, std::int64_t bytes, Use use);
@@ -16,7 +18,8 @@ public:
     VkBuffer buffer() const { return buffer_.get(); }
     std::int64_t bytes() const { return bytes_; }
 
-    /// Of staging memory, which is coherent.
+    /// The host's pointer to a staging buffer, or null for a storage buffer. The memory is coherent, so it
+    /// needs no flushes.
     std::byte* mapped() const { return static_cast<std::byte*>(mapped_); }
 
 private:
@@ -27,7 +30,7 @@ private:
     void* mapped_ = nullptr;
 };
 
-/// The bytes from `start` to `end` of a buffer.
+/// The bytes from `start` up to `end` of a buffer, which is either gpuconv's or the caller's.
 struct BufferMemory final : Memory {
     explicit BufferMemory(std::shared_ptr<const Allocation> owned)
         : allocation(std::move(owned)), buffer(allocation->buffer()), end(allocation->bytes()) {}
@@ -42,7 +45,7 @@ struct BufferMemory final : Memory {
     std::uint64_t space() const override { return std::bit_cast<std::uint64_t>(buffer); }
     std::uint64_t address() const override { return start; }
 
-    /// Work in flight shares it. Null if the buffer is the caller's.
+    /// The owner of the buffer, which work in flight also keeps alive. Null if the buffer is the caller's.
     std::shared_ptr<const Allocation> allocation;
     VkBuffer buffer;
     std::int64_t start = 0;

@@ -70,8 +70,9 @@ VkDeviceSize largestBuffer(const PhysicalDevice& device) {
     return bytes;
 }
 
-/// Vulkan promises neither that a pipeline keeps the reported size nor that a subgroup's threads are
-/// consecutive. These two drivers have one size, and fill subgroups in order.
+/// The subgroup size if kernels can rely on it for subgroup barriers, and otherwise 0. Vulkan promises
+/// neither that a pipeline keeps the reported size nor that a subgroup's threads are consecutive. NVIDIA's
+/// driver and lavapipe are known to have one size, and to fill subgroups in order.
 int consecutiveSubgroupSize(const PhysicalDevice& device) {
     const auto subgroup = query<VkPhysicalDeviceSubgroupProperties>(
         device, VK_STRUCTURE_TYPE_PHYSICAL_DEVICE_SUBGROUP_PROPERTIES);
@@ -81,8 +82,9 @@ int consecutiveSubgroupSize(const PhysicalDevice& device) {
     return hasBarrier && isKnown ? static_cast<int>(subgroup.subgroupSize) : 0;
 }
 
-/// The driver leaves a unit's work-groups far less shared memory than CUDA's does. Vulkan tells little else,
-/// but the number of warps tells the generations apart.
+/// Speed hints for an NVIDIA GPU. Shared memory keeps its default, because the Vulkan driver gives a
+/// multiprocessor's work-groups far less of it than CUDA does. Vulkan reports little but the numbers of
+/// multiprocessors and of their warps, so the generation is guessed from those.
 SpeedHints nvidiaSpeed(const PhysicalDevice& device) {
     SpeedHints speed;
     if (device.extensions.has(VK_NV_SHADER_SM_BUILTINS_EXTENSION_NAME)) {
@@ -103,7 +105,8 @@ SpeedHints nvidiaSpeed(const PhysicalDevice& device) {
     return speed;
 }
 
-/// Vulkan does not name the architecture, so a card counts as the commonest one with units like its own.
+/// Speed hints for an AMD GPU. Vulkan does not name the architecture, so the GPU is taken for the commonest
+/// one with similar compute units.
 SpeedHints amdSpeed(const PhysicalDevice& device) {
     if (!device.extensions.has(VK_AMD_SHADER_CORE_PROPERTIES_EXTENSION_NAME)) {
         return architectures::amd("", SpeedHints().units);
@@ -120,7 +123,8 @@ SpeedHints amdSpeed(const PhysicalDevice& device) {
     return speed;
 }
 
-/// Neither Intel's driver nor Apple's tells the number of cores, so it is that of a middling GPU of theirs.
+/// Speed hints by vendor. Neither Intel's driver nor Apple's reports the number of cores, so that of a
+/// mid-range GPU is assumed.
 SpeedHints vendorSpeed(const PhysicalDevice& device) {
     constexpr int middlingCores = 16;
     switch (device.properties.vendorID) {
@@ -153,7 +157,7 @@ PhysicalDevice::PhysicalDevice(const Instance& owner, VkPhysicalDevice device)
     families.resize(count);
     instance.getQueueFamilyProperties(handle, &count, families.data());
 
-    // Every device has a device-local type.
+    // Vulkan guarantees a device-local memory type, so `memoryType` cannot return -1 here.
     instance.getMemoryProperties(handle, &memory);
     const VkMemoryType& local = memory.memoryTypes[memoryType(~0U, VK_MEMORY_PROPERTY_DEVICE_LOCAL_BIT)];
     const VkDeviceSize heapBytes = memory.memoryHeaps[local.heapIndex].size;
@@ -178,7 +182,7 @@ Description PhysicalDevice::describe(const Features& enabled) const {
     target.descriptorBytes = limits().maxStorageBufferRange - ir::ShaderInterface::widestAlignment;
     target.features.addresses = enabled.addresses;
 
-    // A unit holds at least one work-group of the largest kind.
+    // Whatever the hints say, a compute unit can hold at least one work-group of the largest size.
     SpeedHints& speed = target.speed;
     speed.sharedBytesPerUnit = std::max(speed.sharedBytesPerUnit, target.limits.sharedBytes);
     speed.threadsPerUnit = std::max(speed.threadsPerUnit, static_cast<int>(threads));

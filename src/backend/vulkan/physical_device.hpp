@@ -9,17 +9,20 @@ namespace gpuconv::backend::vulkan {
 struct Features {
     bool float64 = false;
     bool int64 = false;
-    bool addresses = false;
-    bool storage16 = false;
-    bool storage8 = false;
+    bool addresses = false; ///< `bufferDeviceAddress`, for arrays too long for a descriptor.
+    bool storage16 = false; ///< `storageBuffer16BitAccess`.
+    bool storage8 = false;  ///< `storageBuffer8BitAccess`.
+
+    /// `VK_KHR_shader_float_controls`, to keep signed zeros, infinities and NaNs.
     bool floatControls = false;
 };
 
-/// What a GPU offers, read once.
+/// The properties, features and memory of a `VkPhysicalDevice`, which the constructor reads once.
 struct PhysicalDevice {
-    /// Throws `DeviceUnavailable` if it is older than Vulkan 1.1.
+    /// Throws `DeviceUnavailable` if the device does not support Vulkan 1.1.
     PhysicalDevice(const Instance& owner, VkPhysicalDevice device);
 
+    /// Describes the device as the planner should see it when only the features in `enabled` may be used.
     Description describe(const Features& enabled) const;
 
     const VkPhysicalDeviceLimits& limits() const { return properties.limits; }
@@ -36,9 +39,12 @@ struct PhysicalDevice {
     VkPhysicalDeviceMemoryProperties memory{};
     std::vector<VkQueueFamilyProperties> families;
     Features supported;
-    VkPhysicalDeviceFloatControlsProperties floatControls{}; ///< All false where it is not supported.
-    std::int64_t memoryBytes = 0;                            ///< Of the heap that buffers come from.
-    std::int64_t allocationBytes = 0;                        ///< The largest buffer.
+
+    /// All false unless `supported.floatControls` is set.
+    VkPhysicalDeviceFloatControlsProperties floatControls{};
+
+    std::int64_t memoryBytes = 0;     ///< The size of the device-local heap that storage buffers come from.
+    std::int64_t allocationBytes = 0; ///< The size of the largest buffer that can be allocated.
 };
 
 } // namespace gpuconv::backend::vulkan

@@ -12,10 +12,12 @@ namespace gpuconv::backend::vulkan {
 
 namespace {
 
-/// lavapipe silently leaves every loop once a thread has made this many turns, of all loops together.
+/// lavapipe silently leaves every loop once a thread has run this many iterations, counted over all loops
+/// together.
 constexpr double lavapipeTurns = 65535;
 
-/// With the last turn of each loop, which only tests its counter.
+/// The most loop iterations that one thread of the kernel runs. Each loop counts one extra, for the final
+/// test of its counter.
 double loopTurns(const ir::Kernel& kernel) {
     double turns = 0;
     std::vector<double> entries{1}; // How often each open block is entered.
@@ -32,6 +34,8 @@ double loopTurns(const ir::Kernel& kernel) {
     return turns;
 }
 
+/// Throws `Unsupported` if the kernel needs a feature that is not enabled, or more loop iterations than
+/// lavapipe runs.
 void checkFeatures(const Context& context, const ir::Kernel& kernel, const ir::ShaderInterface& shader) {
     const auto refuse = [](std::string_view what) {
         fail(ErrorCode::Unsupported, "the plan needs {}, which the device lacks or was made without", what);
@@ -60,10 +64,12 @@ void checkFeatures(const Context& context, const ir::Kernel& kernel, const ir::S
     }
 }
 
-/// Past a limit, Vulkan's behaviour is undefined.
+/// Throws if the kernel exceeds one of the device's limits. Vulkan would not report that: its behaviour is
+/// undefined.
 void checkLimits(const VkPhysicalDeviceLimits& limits, const KernelSource& source,
                  const ir::ShaderInterface& shader) {
-    // A smaller kernel would take the same arguments, so these are not worth planning again.
+    // The limits on arguments do not throw `KernelRejected`, which would ask for a smaller kernel: that would
+    // take the same arguments.
     const auto require = [&](std::int64_t needed, std::string_view what, std::int64_t most,
                              std::string_view limit) {
         if (needed > most) {
@@ -134,8 +140,9 @@ Owned<VkShaderModule> createModule(const Context& context, const std::string& na
     return {context, "load SPIR-V", info, context.api.createShaderModule, context.api.destroyShaderModule};
 }
 
-/// GLSL that declares the execution mode SignedZeroInfNanPreserve, for reals of so many bits. Without it a
-/// driver may assume that all are finite. GLSL has no word for it, only SPIR-V's numbers.
+/// Returns GLSL that declares the execution mode SignedZeroInfNanPreserve for floats of `bits` bits. Without
+/// it, a driver may assume that all values are finite. GLSL has no keyword for the mode, so it is given by
+/// its SPIR-V numbers.
 std::string preservingSpecials(int bits) {
     constexpr int capability = 4466;
     constexpr int executionMode = 4461;
@@ -148,7 +155,8 @@ std::string preservingSpecials(int bits) {
 } // namespace
 
 Binary compileFor(const Context& context, const KernelSource& source) {
-    // The source's text was printed for the widest descriptors that there are.
+    // `source.text` was printed for the longest descriptor range that any device has. If an array is too long
+    // for this device's descriptors, the kernel is printed again so that it takes the array by address.
     const ir::ShaderInterface shader = checkedInterface(context, source);
     std::string text = shader.usesAddresses ? ir::print(*source.ir, Dialect::Vulkan,
                                                         context.physical.limits().maxStorageBufferRange)
@@ -178,7 +186,7 @@ Pipeline::Pipeline(SharedContext context, const KernelSource& source, const Bina
     const VkResult result = context_->api.createComputePipelines(context_->device(), VK_NULL_HANDLE, 1, &info,
                                                                  nullptr, &pipeline);
 
-    // No result means "too many registers", so drivers pick one of these.
+    // Vulkan has no result for a kernel that needs too many registers, so drivers return one of these.
     if (result == VK_ERROR_UNKNOWN || result == VK_ERROR_INITIALIZATION_FAILED ||
         result == VK_ERROR_INVALID_SHADER_NV) {
         throw KernelRejected(fmt::format("the Vulkan driver refused the kernel {}, with {} threads and {} "

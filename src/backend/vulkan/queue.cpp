@@ -17,13 +17,14 @@ namespace {
 constexpr std::size_t leastStagingBytes = 64 << 10;
 constexpr std::size_t mostStagingBytes = 16 << 20;
 
-/// What a long backlog needed beyond this is given back.
+/// The most finished submissions that are kept for reuse. Any more, as after a long backlog, are destroyed.
 constexpr std::size_t mostIdleSubmissions = 256;
 
 constexpr std::uint64_t forever = std::numeric_limits<std::uint64_t>::max();
 
 } // namespace
 
+/// Owns a primary command buffer. The context and the pool must outlive it.
 class CommandBuffer {
 public:
     CommandBuffer(const Context& context, VkCommandPool pool) : context_(context), pool_(pool) {
@@ -54,13 +55,14 @@ private:
 
 namespace {
 
-/// The driver's queue lives as long as the device, so the semaphore is left until another queue follows. It
-/// then covers any later work on the queue too.
+/// A mark that only remembers its `VkQueue`, which lives as long as the device. No semaphore is signalled
+/// until another queue follows the mark, so it also covers any work that was submitted in between.
 struct SubmissionMark final : Mark {
     std::shared_ptr<DriverQueue> queue;
 };
 
-/// Whoever submits the command buffer orders it, so this makes no marks and follows none.
+/// A queue that records launches in the caller's command buffer. It makes no marks and follows none, because
+/// the caller submits the command buffer and is responsible for ordering it.
 class RecordingQueue final : public Queue {
 public:
     RecordingQueue(SharedContext context, VkCommandBuffer commands)
@@ -98,6 +100,7 @@ private:
 
 } // namespace
 
+/// A command buffer and all that it needs while in flight. It is reused once its fence has signalled.
 struct SubmittingQueue::Submission {
     Submission(const Context& context, VkCommandPool pool)
         : fence(context, "make a fence", VkFenceCreateInfo{VK_STRUCTURE_TYPE_FENCE_CREATE_INFO},
@@ -108,7 +111,7 @@ struct SubmittingQueue::Submission {
     CommandBuffer commands;
     Encoder encoder;
     Owned<VkSemaphore> semaphore; ///< Made when the submission first waits for another queue.
-    int waiters = 0;              ///< The fence may not be reset under them.
+    int waiters = 0;              ///< The threads waiting for the fence, which must not be reset meanwhile.
 };
 
 SubmittingQueue::SubmittingQueue(SharedContext context, std::shared_ptr<DriverQueue> target)
@@ -136,7 +139,8 @@ void SubmittingQueue::submit(const Encode& encode, DriverQueue* earlier) {
     const std::scoped_lock lock(mutex_);
     retireFinished();
 
-    // If anything fails, the half-written submission goes with this list.
+    // The submission stays in this local list until it is submitted, so that an exception destroys it rather
+    // than leaving it half recorded.
     std::list<Submission> taken;
     if (idle_.empty()) {
         taken.emplace_back(*context_, pool_.get());
@@ -246,7 +250,8 @@ void SubmittingQueue::enqueue(std::span<const Launch> launches) {
     }
 }
 
-/// A fence covers all earlier submissions to its queue. Other threads go on enqueueing meanwhile.
+/// Waits for the last submission only, since a fence also covers all earlier submissions to its queue. The
+/// lock is released during the wait, so that other threads can go on enqueueing.
 void SubmittingQueue::wait() {
     refuseInheritedDrivers();
     std::unique_lock lock(mutex_);
@@ -277,7 +282,8 @@ void SubmittingQueue::mark(std::unique_ptr<Mark>& mark, Mark::Kind /*kind*/) {
     static_cast<SubmissionMark&>(*mark).queue = target_;
 }
 
-/// The barrier at the start of each later call extends the wait to that call.
+/// Submits an empty command buffer that waits for the marked queue. Every later call starts with a barrier
+/// against all earlier commands, so its work waits too.
 void SubmittingQueue::follow(Mark& mark) {
     submit([](Encoder&) {}, static_cast<SubmissionMark&>(mark).queue.get());
 }

@@ -9,7 +9,8 @@ namespace gpuconv::backend::vulkan {
 
 class Allocation;
 
-/// One of the driver's queues. Several streams may submit to it, but only one at a time.
+/// A `VkQueue`, which several streams may share. Vulkan allows only one submission to it at a time, so each
+/// must hold `mutex`.
 struct DriverQueue {
     explicit DriverQueue(VkQueue queue) : handle(queue) {}
 
@@ -17,12 +18,12 @@ struct DriverQueue {
     std::mutex mutex;
 };
 
-/// Submits one command buffer for each call, and uses it again once its fence has signalled.
+/// A queue that submits one command buffer for each call, and reuses the buffer once its fence has signalled.
 class SubmittingQueue final : public Queue {
 public:
     SubmittingQueue(SharedContext context, std::shared_ptr<DriverQueue> target);
 
-    /// Waits for its work.
+    /// Waits for the work that this queue has submitted.
     ~SubmittingQueue() override;
 
     void upload(std::span<const std::byte> from, Binding to) override;
@@ -34,20 +35,22 @@ public:
     void mark(std::unique_ptr<Mark>& mark, Mark::Kind kind) override;
     void follow(Mark& mark) override;
 
-    /// Lets go of the memory and kernels of finished work.
+    /// Releases the memory and the kernels that finished work was keeping alive. It does not wait.
     void collect();
 
 private:
     struct Submission;
 
-    /// With `earlier`, the commands also wait for all that has been submitted to that queue.
+    /// Has `encode(encoder)` record a command buffer, and submits it. If `earlier` is given, the commands
+    /// also wait for all that has been submitted to that queue.
     template <class Encode>
     void submit(const Encode& encode, DriverQueue* earlier = nullptr);
 
-    /// `mutex_` must be held.
+    /// Recycles the submissions whose fences have signalled, oldest first. `mutex_` must be held.
     void retireFinished();
 
-    /// Room for the first piece of a copy. `copyMutex_` must be held.
+    /// The staging buffer, grown if need be for a copy of `bytes`. Its size is capped, so a long copy must go
+    /// in pieces. `copyMutex_` must be held.
     const Allocation& stagingFor(std::size_t bytes);
 
     SharedContext context_;
@@ -58,11 +61,12 @@ private:
 
     std::mutex mutex_;
     Owned<VkCommandPool> pool_;
-    std::list<Submission> inFlight_; ///< The oldest first.
-    std::list<Submission> idle_;
+    std::list<Submission> inFlight_; ///< Submitted and not yet seen to be done, oldest first.
+    std::list<Submission> idle_;     ///< Finished, and ready for reuse.
 };
 
-/// Appends to the caller's command buffer, and keeps what the commands need for as long as it lives.
+/// Creates a queue that appends its launches to the caller's command buffer. What those commands need stays
+/// alive for as long as the queue does.
 std::unique_ptr<Queue> recordingQueue(SharedContext context, VkCommandBuffer commands);
 
 } // namespace gpuconv::backend::vulkan
