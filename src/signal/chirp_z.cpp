@@ -13,7 +13,8 @@
 namespace gpuconv::signal {
 namespace {
 
-/// The logarithm of a point. Its multiples by the square of a length need more digits than a double has.
+/// The logarithm of a complex number, in extended precision. A chirp multiplies it by the square of an index,
+/// and the product needs more digits than a double has.
 struct Logarithm {
     Wide ofMagnitude;
     Wide turns; ///< The angle over 2 pi.
@@ -23,7 +24,8 @@ struct Logarithm {
         return {ofMagnitude - other.ofMagnitude, turns - other.turns};
     }
 
-    /// The low parts are so small that exp(x) is 1 + x for them.
+    /// The complex number that has this logarithm. The low parts of the `Wide`s are so small that their
+    /// exponential is taken as 1 + x.
     std::complex<double> point() const {
         const Wide angle = wide::fraction(turns) * wide::halfPi * 4;
         const std::complex<double> rough = std::exp(std::complex(ofMagnitude.high(), angle.high()));
@@ -41,7 +43,8 @@ Logarithm checkedLogarithm(std::string_view name, std::complex<double> point) {
              point.real(), point.imag());
     }
 
-    // Dividing the point by that of a rough logarithm leaves 1 + x, whose logarithm is x.
+    // Start from a rough logarithm in doubles, and refine it: dividing the point by the exponential of the
+    // rough one leaves 1 + x for a tiny x, and the logarithm of that is x.
     const double ofMagnitude = std::log(std::abs(point));
     const double turns = std::arg(point) / (2 * std::numbers::pi);
     const WideComplex rest = WideComplex(point.real(), point.imag()) *
@@ -49,7 +52,8 @@ Logarithm checkedLogarithm(std::string_view name, std::complex<double> point) {
     return {rest.re - 1 + ofMagnitude, rest.im / (wide::halfPi * 4) + turns};
 }
 
-/// Bluestein: n k = (n^2 + k^2 - (k - n)^2) / 2 makes the sum a convolution.
+/// Plans a chirp z-transform by Bluestein's algorithm. The identity n k = (n^2 + k^2 - (k - n)^2) / 2 turns
+/// the sum into a convolution with a chirp, between multiplications by the tables "before" and "after".
 PlanState planOf(const Device& device, const Lines& lines, std::int64_t points, Logarithm start,
                  Logarithm ratio) {
     const Type type = complexOf(arithmeticOf(lines.type()));

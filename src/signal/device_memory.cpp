@@ -65,8 +65,9 @@ void Stager::run(std::vector<ConstView> inputs, const View& output, const std::o
                  const Work& work) {
     const bool stages = output.isOnHost() || std::ranges::any_of(inputs, &ConstView::isOnHost);
 
-    // Earlier work on the stream may write the host's memory. And a stream that is recorded, and so cannot
-    // wait, is refused here, before any work that refers to the buffers.
+    // Wait for the stream first, because earlier work on it may write the host arrays. This also refuses a
+    // stream that is being captured or recorded, which cannot be waited for, before any work refers to the
+    // staging buffers.
     if (stages && stream) {
         stream->synchronize();
     }

@@ -7,37 +7,46 @@
 
 namespace gpuconv::signal {
 
-/// Throws `InvalidArgument` for a view of another type, or with fewer elements.
+/// Throws `InvalidArgument` unless the view has this type and at least `size` elements. `name` is for the
+/// message.
 void checkView(std::string_view name, const ConstView& view, Type type, std::int64_t size);
 
-/// Gives just those elements.
+/// Checks the view with `checkView`, and returns its first `size` elements.
 template <class AnyView>
 AnyView checkedView(std::string_view name, const AnyView& view, Type type, std::int64_t size) {
     checkView(name, view, type, size);
     return view.subview(0, size);
 }
 
-/// Throws `LimitExceeded` if a table would not fit on the device, before the host spends time on it.
+/// Throws `LimitExceeded` if a table of `size` elements would not fit in one buffer of the device. Call it
+/// before the host spends time on computing the table.
 void checkTable(const Device& device, std::string_view name, Type type, std::int64_t size);
 
-/// Values in a type of arithmetic, which takes only the real parts if it is real.
+/// Uploads the table `valueAt(0)` to `valueAt(size - 1)`. `type` is float or double, real or complex; a real
+/// type keeps only the real parts.
 Buffer tableOf(const Device& device, Type type, std::int64_t size,
                const std::function<std::complex<double>(std::int64_t)>& valueAt);
 
+/// Options that hold only the stream, if there is one.
 ApplyOptions optionsOn(const std::optional<Stream>& stream);
 
-/// Brings host memory to the device once for all the launches of a call. It keeps its buffers for the next.
+/// Stages a call's host arrays through device buffers, so that each is copied once however many launches use
+/// it. The buffers are kept for the next call, which reuses them if the sizes are the same.
 class Stager {
 public:
     using Work = std::function<void(const std::vector<ConstView>& inputs, const View& output)>;
 
     explicit Stager(Device device) : device_(std::move(device)) {}
 
-    /// `work` writes all of the output. If anything is staged, it is complete on return.
+    /// Calls `work` with device views in place of any host views. `work` must write all of the output, since
+    /// the output's old contents are not uploaded. If any array is on the host, the work is complete on
+    /// return.
     void run(std::vector<ConstView> inputs, const View& output, const std::optional<Stream>& stream,
              const Work& work);
 
 private:
+    /// The device buffer that stands in for a host view. Slot 0 is the output's, and slot i + 1 is that of
+    /// input i.
     Buffer& roomFor(const ConstView& host, std::size_t slot);
 
     Device device_;

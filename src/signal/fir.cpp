@@ -15,10 +15,12 @@
 namespace gpuconv::signal {
 namespace {
 
-/// So that offsets in a chunk have 32 bits.
+/// The most elements that a chunk's array may span, so that offsets into it fit in 32 bits.
 constexpr std::int64_t mostElements = std::int64_t{1} << 30;
 
-/// The outputs of one transform of overlap-save. Its length is a power of two, and mostly new samples.
+/// The number of outputs in one block of overlap-save, at most `chunk`. A whole block's transform has a
+/// length that is a power of two, of which at least three quarters are new samples. For example, 101 taps
+/// give a length of 1024 and a block of 924.
 std::int64_t blockFor(std::int64_t taps, std::int64_t chunk) {
     const auto length =
         static_cast<std::int64_t>(std::bit_ceil(std::max<std::uint64_t>(4 * (taps - 1), 1024)));
@@ -27,8 +29,10 @@ std::int64_t blockFor(std::int64_t taps, std::int64_t chunk) {
 
 } // namespace
 
-/// One launch takes a piece of at most a chunk, in blocks along a batch axis. It applies the first taps, adds
-/// the parts of the partitions, and keeps the new history.
+/// The implementation of `Fir`. The input is cut into pieces of at most `filter.chunk` samples a channel, and
+/// the convolution `first` runs once on each, with the piece's overlap-save blocks as a batch. It applies the
+/// first `firstTaps` taps, adds what the partitions have computed for the later taps, and saves the newest
+/// samples in the history.
 struct GPUCONV_HIDDEN Fir::State {
     State(Device onDevice, const FirShape& shape)
         : device(std::move(onDevice)), filter(shape), stager(device),
@@ -47,10 +51,11 @@ struct GPUCONV_HIDDEN Fir::State {
         return all;
     }
 
-    /// Whether a chunk's length is the distance between its channels.
+    /// Whether there are several channels and each is a row of the input. The stride between channels is then
+    /// the number of samples that a call gives each, and so changes from call to call.
     bool hasRows() const { return filter.channels > 1 && !filter.interleaved; }
 
-    /// The elements that a chunk's array may span.
+    /// The most elements that the input or output array of a piece may span.
     std::int64_t spanOf(Type type) const {
         return hasRows() ? std::min(mostElements, device.info().limits.allocationBytes / sizeOf(type))
                          : filter.chunk * filter.channels;
@@ -60,11 +65,14 @@ struct GPUCONV_HIDDEN Fir::State {
         return Array(name, type, {spanOf(type)}).openEnded();
     }
 
+    /// The offset of the current channel's sample at `time`, in the array "input" or "output". If the
+    /// channels are rows, the parameter of the same name gives the length of a row.
     Expr offsetIn(const Sample& s, const std::string& name, const Expr& time) const {
         return hasRows() ? s.index(1) * s.count(name, mostElements / filter.channels) + time
                          : time * filter.channels + s.index(1);
     }
 
+    /// The spec of `first`. Its axes are the block, the channel, and the sample within the block.
     ConvolutionSpec firstSpec() const {
         const auto length = [this](const Sample& s) { return s.count("length", filter.chunk); };
         const auto sampleAt = [this](const Sample& s, const Expr& time, const Expr& condition) {
@@ -100,6 +108,7 @@ struct GPUCONV_HIDDEN Fir::State {
         return spec;
     }
 
+    /// How many outputs of a channel the next `samples` samples give, after decimation.
     std::int64_t outputLength(std::int64_t samples) const {
         return ceilDivide(time + samples, filter.decimation) - ceilDivide(time, filter.decimation);
     }
@@ -110,7 +119,9 @@ struct GPUCONV_HIDDEN Fir::State {
         return call;
     }
 
-    /// The place in the history is kept on the host, so a replay would filter a chunk with the wrong past.
+    /// Orders a call's work after that of the calls before it, on any stream. A stream that is being captured
+    /// or recorded is refused: the position in the history is kept on the host, so a replay would filter its
+    /// chunk with the wrong past samples.
     runtime::StreamOrder::Turn takeTurn(const std::optional<Stream>& stream) {
         if (stream && stream->recordingId() != 0) {
             fail(ErrorCode::InvalidState,
@@ -168,14 +179,14 @@ struct GPUCONV_HIDDEN Fir::State {
     Device device;
     FirShape filter;
     Stager stager;
-    std::int64_t firstTaps;
-    std::int64_t block;
+    std::int64_t firstTaps; ///< How many taps `first` applies: all of them, unless there are partitions.
+    std::int64_t block;     ///< The outputs of one overlap-save block.
     History history;
     std::vector<Partition> partitions;
     Convolution first;
-    runtime::StreamOrder order; ///< Of the history, and of the partitions' results.
-    Buffer nowhere;             ///< The output of a piece that decimation leaves none of.
-    std::int64_t time = 0;      ///< The samples of a channel so far.
+    runtime::StreamOrder order; ///< Orders access to the history and to the partitions' results.
+    Buffer nowhere;             ///< A dummy output, for a piece of which decimation keeps nothing.
+    std::int64_t time = 0;      ///< How many samples of each channel have been filtered so far.
 };
 
 Fir::Fir(const Device& device, Type type, const ConstView& taps, const FirOptions& options)

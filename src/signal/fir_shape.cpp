@@ -7,8 +7,9 @@
 namespace gpuconv::signal {
 namespace {
 
+/// The type of a sample times a tap: double if either is, and complex if either is.
 Type productType(Type samples, Type taps) {
-    sizeOf(samples); // It refuses a value that is no type.
+    sizeOf(samples); // Throws if the value is not a valid `Type`.
     const Type precision = isDouble(samples) ? samples : taps;
     return isComplex(samples) || isComplex(taps) ? complexOf(precision) : realOf(precision);
 }

@@ -11,6 +11,8 @@
 namespace gpuconv::signal {
 namespace {
 
+/// The samples in a frame: the window's length if one is given, and otherwise the option `segment`, cut to
+/// the length of the signal.
 std::int64_t segmentOf(const SpectralOptions& options, std::int64_t samples) {
     if (options.window.empty()) {
         return std::min(checkedLength("segment", options.segment.value_or(256)), samples);

@@ -7,7 +7,8 @@
 
 namespace gpuconv::signal {
 
-/// The real part is the signal itself, so the transforms need only be real ones.
+/// The real part of the analytic signal is the input itself, so only the imaginary part is computed. That is
+/// a real convolution, which needs only real transforms.
 Plan hilbert(const Device& device, Type type, const Shape& shape, const HilbertOptions& options) {
     const Lines lines(type, shape, options.axis);
     if (isComplex(type)) {

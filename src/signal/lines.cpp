@@ -17,7 +17,7 @@ std::int64_t Signals::size() const {
 Lines::Lines(Type ofSamples, const Shape& shape, int alongAxis)
     : signals{ofSamples, shape},
       axis(alongAxis < 0 ? alongAxis + static_cast<int>(shape.size()) : alongAxis) {
-    sizeOf(ofSamples); // It refuses a value that is no type.
+    sizeOf(ofSamples); // Throws if the value is not a valid `Type`.
     if (axis < 0 || axis >= std::ssize(shape)) {
         fail(ErrorCode::InvalidArgument, "the signals have shape {}, and so no axis {}", shape, alongAxis);
     }

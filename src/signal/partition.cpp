@@ -7,7 +7,7 @@
 namespace gpuconv::signal {
 namespace {
 
-/// More would make launches too small to fill a device.
+/// The most turns that the channels are split into. More would make each launch too small to fill a device.
 constexpr std::int64_t mostTurns = 32;
 
 } // namespace
@@ -43,7 +43,7 @@ Expr Partition::placeOf(const Sample& s, const Expr& time) const {
     return (s.count(name_, period_ - 1) + time) % period_;
 }
 
-/// The last turn may repeat some channels of the one before.
+/// Every turn has `perTurn_` channels, so the last one may repeat some channels of the turn before.
 std::int64_t Partition::firstChannelOf(std::int64_t turn) const {
     return std::min(turn * perTurn_, filter_.channels - perTurn_);
 }
@@ -74,7 +74,8 @@ void Partition::computeAll(std::int64_t time, const ApplyOptions& withHistory) {
     }
 }
 
-/// In the stream's first period the part is 0, and some channels have not had their turn.
+/// During the signal's first period the ring is not read: the contribution is 0, and some channels have not
+/// had their turn yet.
 Expr Partition::at(const Sample& s, const History& history, const Expr& channel, const Expr& time) const {
     return s.gather(array_, {channel, placeOf(s, time)}, history.held(s) >= period_);
 }

@@ -7,27 +7,38 @@
 
 namespace gpuconv::signal {
 
-/// The taps of a filter from `period` on. They reach no sample of the next `period`, so their part of those
-/// outputs can be computed ahead, once a period, and wait in a ring. The channels take turns, so that every
-/// chunk has about the same work.
+/// One range of the taps of a partitioned `Fir`: those from `period` up to `growth * period`, or to the
+/// filter's end. These taps reach back at least `period` samples, so their contribution to the next `period`
+/// outputs depends only on the history. It is computed ahead, once a period, and waits in a ring buffer.
+///
+/// The channels are split into groups, called turns, which are computed after different chunks of the period,
+/// so that every chunk has about the same work.
 class Partition {
 public:
-    /// Each partition's period, and the first one's over the chunk. The time of a chunk is roughly in
-    /// proportion to this times the number of partitions; the launches to their number.
+    /// The ratio of each partition's period to the one before, and of the first period to the chunk. With a
+    /// chunk of 256, the partitions start at taps 4096, 65536 and so on. The time that a chunk takes is
+    /// roughly proportional to `growth` times the number of partitions, and its launches to the number of
+    /// partitions.
     static constexpr std::int64_t growth = 16;
 
     Partition(const Device& device, const FirShape& filter, const History& history, std::int64_t period);
 
+    /// Takes this partition's range from `taps`, which holds the whole filter.
     void setTaps(const ConstView& taps, const std::optional<Stream>& stream);
 
-    /// Computes ahead for the channels whose turn it is after `time` samples; or for all, after new taps.
+    /// Computes the next period ahead for the channels whose turn it is, if any, now that `time` samples have
+    /// been filtered. `withHistory` must have the history bound.
     void computeDue(std::int64_t time, const ApplyOptions& withHistory);
+
+    /// Computes the next period ahead for all channels, as is needed after the taps have changed.
     void computeAll(std::int64_t time, const ApplyOptions& withHistory);
 
-    /// Its part of an output, at a time from 0 on, within one chunk.
+    /// Loads this partition's contribution to a channel's output. `time` counts from the start of the piece
+    /// that is being filtered, and must stay within one chunk.
     Expr at(const Sample& s, const History& history, const Expr& channel, const Expr& time) const;
 
-    /// For a plan that calls `at`, after `time` samples.
+    /// Binds the ring and its position for a call of a plan whose operations use `at`, when `time` samples
+    /// have been filtered.
     void bind(ApplyOptions& call, std::int64_t time) const;
 
     PlanInfo info() const { return convolution_.info(); }
@@ -40,13 +51,15 @@ private:
 
     FirShape filter_;
     std::int64_t period_;
-    std::int64_t perTurn_; ///< Channels.
+    std::int64_t perTurn_; ///< The channels in one turn.
     std::int64_t turns_;
-    std::string name_;
+    std::string name_; ///< Names both the ring's array and the parameter that holds the position in it.
     Array array_;
     View ring_;
     Convolution convolution_;
-    std::vector<PreparedKernel> kernels_; ///< For each turn, unless the channels share their taps.
+
+    /// The prepared taps of each turn; or a single entry, if the channels share their taps.
+    std::vector<PreparedKernel> kernels_;
 };
 
 } // namespace gpuconv::signal

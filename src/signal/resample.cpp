@@ -10,18 +10,22 @@
 namespace gpuconv::signal {
 namespace {
 
-/// Beyond it, a second transform of the greater length costs more than a second launch.
+/// The highest ratio of lengths that is resampled by one convolution, which runs both transforms at the
+/// greater length. Above it, that costs more than the second launch of two separate transforms.
 constexpr std::int64_t highestFilteredRatio = 4;
 
-/// The band that both lengths have. If the shorter is even, its Nyquist bin stands for two frequencies: going
-/// up it is split between them, and going down they add.
+/// Fourier resampling, which keeps the band of frequencies that both lengths have. If the shorter length is
+/// even, its Nyquist bin stands for a positive and a negative frequency: upsampling splits the bin between
+/// them, and downsampling adds the two.
 struct Resampling {
     std::int64_t shorter() const { return std::min(from.length, to.length); }
     std::int64_t longer() const { return std::max(from.length, to.length); }
+
+    /// The gain of each of the two frequencies at the edge of the band.
     double edgeGain() const { return to.length > from.length ? 0.5 : 1; }
 
-    /// A whole ratio makes it one filter at the greater length, with zeros put between the samples before it
-    /// or samples dropped after it.
+    /// Resamples by a whole ratio with one circular low-pass filter at the greater length. Upsampling puts
+    /// zeros between the samples as it loads them, and downsampling drops samples as it stores them.
     PlanState asFilter(const Device& device) const {
         const std::int64_t up = longer() / from.length;
         const std::int64_t down = longer() / to.length;
@@ -59,7 +63,9 @@ struct Resampling {
                 }};
     }
 
-    /// Only the band goes through memory.
+    /// Resamples with a forward transform at the old length and an inverse one at the new. Only the bins of
+    /// the common band go through memory between them. `window` is empty, or holds a gain for each frequency
+    /// of the input.
     PlanState asTwoTransforms(const Device& device, const std::vector<double>& window) const {
         const bool isReal = !isComplex(to.type());
         const std::int64_t half = shorter() / 2;
@@ -102,7 +108,7 @@ struct Resampling {
                                                     .onSpectrum(take)
                                                     .outputStrides(to.strides())));
 
-        // A real signal stays real, so a frequency and its negative share their gains.
+        // A real signal must stay real, so a frequency and its negative both get the mean of their two gains.
         const Buffer table =
             tableOf(device, realOf(to.type()), window.empty() ? 0 : binsOf(from).length, [&](std::int64_t k) {
                 return isReal ? (window[k] + window[(from.length - k) % from.length]) / 2 : window[k];

@@ -12,6 +12,7 @@ namespace {
 
 constexpr FrameDefaults stftDefaults{.detrend = Detrend::None, .scaling = Scaling::Spectrum};
 
+/// Plans the transform of every frame, for both `stft` and `spectrogram`.
 Plan spectraOf(const Device& device, const Frames& frames, const SpectrogramOptions& options) {
     const SpectrogramMode mode = checkedEnum(options.mode, SpectrogramMode::Angle, "spectrogram mode");
     const Signals spectra = frames.spectra(
@@ -47,7 +48,9 @@ Plan spectraOf(const Device& device, const Frames& frames, const SpectrogramOpti
         .finish();
 }
 
-/// Frames that lie `rounds` apart do not overlap, so one launch can add them all to the output.
+/// The overlap-add of an inverse STFT, in several launches called rounds. Round r takes the frames r, r +
+/// `rounds`, r + 2 `rounds` and so on. Those do not overlap, so one launch can add them all to the output
+/// without a race.
 class OverlapAdd {
 public:
     explicit OverlapAdd(const Frames& frames)
@@ -61,8 +64,9 @@ public:
 
     Expr frameOf(const Sample& s) const { return s.index(Frames::frameAxis) * rounds_ + roundOf(s); }
 
-    /// One over the sum of the window's squares at each sample. Away from the ends it repeats, so the table
-    /// is that of a signal with few frames.
+    /// Uploads the table of weights: one over the sum of the squared windows that cover each sample. Away
+    /// from the ends of the signal the weights repeat with each hop, so the table is that of a short signal
+    /// of `keptFrames_` frames.
     Buffer weights(const Device& device) const {
         std::vector<double> sums(spanOf(keptFrames_));
         for (std::int64_t frame = 0; frame < keptFrames_; ++frame) {
@@ -75,6 +79,7 @@ public:
                        [&](std::int64_t j) { return sums[j] > least ? 1 / sums[j] : 1; });
     }
 
+    /// Throws `InvalidArgument` if some sample has a weight of nearly zero in every frame that covers it.
     void requireInvertible() const {
         for (std::int64_t first = 0; first < frames_.hop; ++first) {
             double sum = 0;
@@ -91,7 +96,8 @@ public:
         }
     }
 
-    /// Adds the stage's value to the array "output". The first round that reaches a sample replaces it.
+    /// Adds a sample of an inverse-transformed frame, windowed and weighted, to the array "output". The first
+    /// round that reaches an output overwrites it instead, so the array need not be cleared.
     void add(const Sample& s) const {
         const Expr frame = frameOf(s);
         const Expr round = roundOf(s);
@@ -102,6 +108,8 @@ public:
                                        s.gather(Array("weights", real, {spanOf(keptFrames_)}),
                                                 {keptFrame * frames_.hop + j}));
 
+        // An earlier round has written this output if the frame before covers it, or the next frame of round
+        // 0 does.
         const Expr toNextFirst = rounds_ - round;
         const Expr isReached =
             round > 0 && (j + frames_.hop < frames_.segment ||
@@ -115,8 +123,10 @@ public:
 private:
     Expr roundOf(const Sample& s) const { return s.count("round", rounds_ - 1); }
 
+    /// The samples that this many consecutive frames cover.
     std::int64_t spanOf(std::int64_t frames) const { return (frames - 1) * frames_.hop + frames_.segment; }
 
+    /// A sum of the window's squares that is no greater than this counts as zero.
     double leastSum() const { return 1e-10 * peak_; }
 
     const Frames& frames_;

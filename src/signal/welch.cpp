@@ -10,10 +10,12 @@
 namespace gpuconv::signal {
 namespace {
 
-/// A transform of several passes keeps its frames in the workspace, so a long signal is then taken in slices.
+/// The limit on a plan's workspace. A transform of several passes keeps all its frames in the workspace, so
+/// the frames of a long signal are taken in slices that fit.
 constexpr std::int64_t ampleWorkspaceBytes = 1 << 28;
 
-/// The mean over the frames of a product of spectra. Each launch of its plan adds up one slice of them.
+/// Makes the plans that average a product of spectra over the frames. The frames are taken in slices of
+/// `perSlice`, and each call of a plan adds up one slice.
 class Mean {
 public:
     Mean(const Frames& frames, Type type, std::int64_t perSlice)
@@ -22,6 +24,7 @@ public:
     const Lines& results() const { return results_; }
     std::int64_t slices() const { return ceilDivide(frames_.count, perSlice_); }
 
+    /// The plan that adds up the power spectra of the frames of the array "x".
     Fft ofPowers(const Device& device) const {
         FftSpec spec(frames_.type(), frames_.shape(perSlice_));
         spec.inputStrides(frames_.strides())
@@ -30,7 +33,8 @@ public:
         return {device, finished(spec)};
     }
 
-    /// The two signals are the channels of a filter that never transforms back.
+    /// The plan that adds up the cross spectra conj(X) Y of the frames of the arrays "x" and "y". The two
+    /// signals are the channels of a convolution whose output is discarded, so that it never transforms back.
     Convolution ofProducts(const Device& device) const {
         constexpr int channel = Frames::frameAxis + 1;
         Shape shape = frames_.shape(perSlice_);
@@ -51,7 +55,8 @@ public:
         return {device, finished(spec)};
     }
 
-    /// Adds up the arrays of the slices.
+    /// The plan that adds up the sums of all slices, and divides by the number of frames. Its transform has
+    /// length 1, so only its operation does any work.
     Fft ofSlices(const Device& device) const {
         const std::int64_t size = results_.signals.size();
         const auto addUp = [&](const Sample& s) {
@@ -71,7 +76,8 @@ private:
         return frames_.sample(s, name, frame, condition && frame < frames_.count);
     }
 
-    /// Along so many axes, from that of the frames on.
+    /// Sums a product of spectra into the array "output", over `axes` axes that start at the frame axis. If
+    /// there is only one slice, it also divides by the number of frames.
     void add(const Bin& bin, const Expr& product, int axes = 1) const {
         Shape shape = results_.shape();
         Strides strides = results_.strides();
@@ -83,6 +89,7 @@ private:
 
     double perFrame() const { return 1 / static_cast<double>(frames_.count); }
 
+    /// Adds the settings that the specs of `ofPowers` and `ofProducts` share.
     template <class Spec>
     Spec finished(Spec spec) const {
         spec.axes({-1})
@@ -99,6 +106,7 @@ private:
     std::int64_t perSlice_;
 };
 
+/// Builds the plan that applies `part` to each slice and then, if there are several, adds up their sums.
 template <class Part>
 PlanState planOf(const Device& device, const Frames& frames, const Mean& mean, Part part) {
     const Signals& results = mean.results().signals;
@@ -130,7 +138,8 @@ PlanState planOf(const Device& device, const Frames& frames, const Mean& mean, P
     return plan;
 }
 
-/// In as few slices as the workspace and the device allow.
+/// Plans the mean in few slices. It tries all frames in one, and quarters the slice until it fits the
+/// workspace and the device's limits.
 template <class Part>
 PlanState planMean(const Device& device, const Frames& frames, Type type,
                    Part (Mean::*partOf)(const Device&) const) {

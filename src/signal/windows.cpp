@@ -8,7 +8,7 @@
 namespace gpuconv::signal {
 namespace {
 
-/// Of a function of the phase from 0 to 1.
+/// Samples a window that is given as a function of the phase from 0 to 1. A window of length 1 is {1}.
 std::vector<double> sampled(const std::function<double(double)>& valueAt, std::int64_t length,
                             ops::Sampling sampling) {
     std::vector<double> values(checkedLength("window's length", length), 1);
