@@ -19,7 +19,7 @@ struct gpuconv_stream {
 
 struct gpuconv_view {
     gpuconv::View value;
-    std::optional<gpuconv::Buffer> buffer = {};
+    std::optional<gpuconv::Buffer> buffer = {}; ///< Set only in a view from `gpuconv_buffer_create`.
 };
 
 struct gpuconv_spec {
@@ -36,7 +36,7 @@ inline Type typeNumbered(gpuconv_type type) {
     return checkedEnum(static_cast<Type>(type), Type::Int64, "type");
 }
 
-/// Runs `work` on a spec of either kind.
+/// Runs `work` on the `ConvolutionSpec` or the `FftSpec` that the handle holds, and returns the status.
 template <class Spec, class Work>
 gpuconv_status withEither(Spec* spec, const Work& work) noexcept {
     return guarded([&] { std::visit([&](auto& each) { work(each); }, required(spec, "spec").value); });

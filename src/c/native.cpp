@@ -55,7 +55,7 @@ View borrowedView(const Device& device, void* native, std::int64_t offset, Type 
     refuse(device, "CUDA, HIP, OpenCL or Vulkan");
 }
 
-/// Of a stream, or of the device's own.
+/// The vendor's handle of a stream. `owner` is a `Stream`, or the `Device` for the device's own stream.
 template <class Owner>
 void* nativeStream(const Device& device, const Owner& owner) {
     if (isOf(device, "cuda")) {
@@ -70,6 +70,7 @@ void* nativeStream(const Device& device, const Owner& owner) {
     refuse(device, "CUDA, HIP or OpenCL");
 }
 
+/// The vendor's pointer or buffer behind a view, and the view's offset from it in elements.
 std::pair<void*, std::int64_t> nativeMemory(const Device& device, const View& view) {
     if (isOf(device, "cuda")) {
         return {cuda::nativeMemory(view), 0};

@@ -5,6 +5,8 @@ using namespace gpuconv::c;
 
 namespace {
 
+/// Wraps a C callback as an operation on a `Sample` or a `Bin`. If the callback returns NULL and sets no
+/// channels, the value is left as it was.
 template <class Context>
 Operation<Context> operationOf(gpuconv_operation operation, void* user) {
     if (operation == nullptr) {

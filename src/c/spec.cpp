@@ -7,7 +7,8 @@ using namespace gpuconv::c;
 
 namespace {
 
-/// Runs `work` on a spec that must be of that kind.
+/// Runs `work` on the spec that the handle holds, and returns the status. It fails unless that spec is a
+/// `Kind`: a `ConvolutionSpec` or an `FftSpec`.
 template <class Kind, class Spec, class Work>
 gpuconv_status with(Spec* spec, const Work& work) noexcept {
     return guarded([&] {
@@ -20,7 +21,8 @@ gpuconv_status with(Spec* spec, const Work& work) noexcept {
     });
 }
 
-/// Whether it is the input, of the two arrays that both kinds of spec have.
+/// True for `GPUCONV_INPUT` and false for `GPUCONV_OUTPUT`. Any other value throws, so callers deal with
+/// `GPUCONV_KERNEL` first.
 bool isInput(int array) {
     if (array != GPUCONV_INPUT && array != GPUCONV_OUTPUT) {
         fail(ErrorCode::InvalidArgument, "{} is none of GPUCONV_INPUT, GPUCONV_KERNEL and GPUCONV_OUTPUT",

@@ -9,7 +9,8 @@
 namespace gpuconv::c {
 namespace {
 
-/// Of a fixed size, since keeping a message must not fail.
+/// The message of this thread's last failure. The buffer has a fixed size, because storing a message must not
+/// fail.
 thread_local std::array<char, 4096> lastError{};
 
 gpuconv_status failed(gpuconv_status status, const char* message) {

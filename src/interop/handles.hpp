@@ -3,7 +3,8 @@
 #include "runtime/handles.hpp"
 #include "support/fail.hpp"
 
-/// The back end's objects behind public handles. Each throws `InvalidArgument` for a handle of another one.
+/// These functions find the back end's object behind a public handle. Each throws `InvalidArgument` if the
+/// handle belongs to a back end other than `backendName`.
 namespace gpuconv::interop {
 
 template <class BackendDevice>

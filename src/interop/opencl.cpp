@@ -21,7 +21,8 @@ void requireNonNull(const void* handle, std::string_view what) {
     }
 }
 
-/// A context lists the devices that it was made with, or else the devices that those are parts of.
+/// Whether the device, or one that it is a sub-device of, is in the context. A context that was made with
+/// sub-devices may list either those or their parents.
 bool isDeviceOf(cl_context context, cl_device_id device) {
     const auto members = queryArray<cl_device_id>(loader().getContextInfo, context, CL_CONTEXT_DEVICES);
     while (device != nullptr && std::ranges::find(members, device) == members.end()) {

@@ -5,7 +5,8 @@
 
 namespace gpuconv::interop {
 
-/// A view of the caller's CUDA or HIP memory.
+/// Makes a view of the caller's CUDA or HIP memory. Throws `InvalidArgument` unless the pointer is aligned to
+/// the size of an element.
 inline View pointerView(const Device& device, std::string_view backendName, const void* pointer, Type type,
                         std::int64_t size) {
     const ConstView checked(pointer, type, size);
@@ -18,7 +19,7 @@ inline View pointerView(const Device& device, std::string_view backendName, cons
     return makeView(device, std::make_unique<backend::module_api::Pointer>(address), type, checked.size());
 }
 
-/// The way back, for any view of CUDA or HIP memory.
+/// The device pointer to the first element of any view of CUDA or HIP memory.
 inline void* pointerOf(const ConstView& view, std::string_view backendName) {
     return backend::module_api::pointerTo(backend::module_api::addressOf(bindingOf(view, backendName)));
 }

@@ -21,7 +21,9 @@ void requireHandle(Handle handle, std::string_view name) {
     }
 }
 
-/// The handles of any other device are hidden, so the caller's cannot belong to it.
+/// The back end's device behind a handle from `vulkan::device`. Any other device is refused: gpuconv never
+/// exposes the `VkDevice` of one that it has opened itself, so the caller's queues and buffers cannot belong
+/// to it.
 VulkanDevice& borrowed(const Device& device) {
     if (device.info().id != "vulkan:borrowed") {
         fail(ErrorCode::InvalidArgument, "this call needs a device from vulkan::device, not {}",
@@ -90,7 +92,8 @@ View view(const Device& device, NativeMemory memory, Type type, std::int64_t siz
     const Context& context = *borrowed(device).context();
     requireHandle(memory.buffer, "buffer");
 
-    // Vulkan does not tell a buffer's size, only that of the memory which it takes.
+    // Vulkan cannot report a buffer's size, only the size of the memory that it needs, which is an upper
+    // bound.
     VkMemoryRequirements needs{};
     context.api.getBufferMemoryRequirements(context.device(), memory.buffer, &needs);
     const std::int64_t capacity = static_cast<std::int64_t>(needs.size) / sizeOf(type);

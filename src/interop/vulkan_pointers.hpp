@@ -3,7 +3,8 @@
 #include <gpuconv/stream.hpp>
 #include <gpuconv/view.hpp>
 
-/// `gpuconv::vulkan` on untyped handles, for code that must build without Vulkan's headers.
+/// The functions of `gpuconv::vulkan` with `void*` for Vulkan's handles, for the C API, which must build
+/// without Vulkan's headers.
 namespace gpuconv::interop {
 
 /// Bit n of `features` stands for the `vulkan::Feature` of that number.

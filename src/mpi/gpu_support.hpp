@@ -13,13 +13,15 @@
 #include <cstdlib>
 #include <string_view>
 
-/// Whether the running MPI takes device pointers. Each MPI is asked in its own way. One that is given a
-/// pointer which it cannot take crashes, so in doubt the answer is no.
+/// Finds out whether the running MPI accepts device pointers. Each implementation has its own way to ask. An
+/// MPI crashes on a pointer that it cannot take, so in doubt the answer is no.
 namespace gpuconv::mpi {
 
 #if defined(MPIX_GPU_SUPPORT_CUDA)
 
-/// MPICH and its kin. Of their shorter queries, Cray's lacks that for HIP, and that for CUDA asserts in 3.4.
+/// Asks MPICH, or an MPI derived from it, whether it supports a type of GPU. The shorter
+/// `MPIX_Query_..._support` functions are avoided: Cray's MPICH lacks the one for HIP, and the one for CUDA
+/// fails an assertion in 3.4.
 inline bool mpichSupports(int gpuType) {
 #if defined(CRAY_MPICH_VERSION)
     const char* const enabled = std::getenv("MPICH_GPU_SUPPORT_ENABLED");
@@ -41,8 +43,8 @@ inline bool isLoaded(const char* library) {
     return handle != nullptr;
 }
 
-/// UCX has loaded its CUDA module, and `UCX_TLS`, a list of transports to use or after "^" to leave out,
-/// allows it.
+/// Whether UCX has loaded its CUDA module, and `UCX_TLS` allows it. That variable lists the transports to use
+/// or, after a leading "^", those to leave out.
 inline bool ucxTakesCuda() {
     const char* const variable = std::getenv("UCX_TLS");
     const std::string_view transports = variable != nullptr ? variable : "all";
@@ -51,8 +53,9 @@ inline bool ucxTakesCuda() {
     return isAllowed && isLoaded("libuct_cuda.so.0");
 }
 
-/// Before version 5, Open MPI's query tells only how it was built. The parameter `opal_cuda_support` must be
-/// on too, and the component that carries messages, the one that `MPI_Init` left loaded, must know CUDA.
+/// Whether CUDA support is on at run time in an Open MPI before version 5, whose own query tells only how it
+/// was built. The parameter `opal_cuda_support` must be on, and the component that carries messages (the PML
+/// that `MPI_Init` left loaded) must support CUDA.
 inline bool isOpenMpiCudaOn() {
     const auto* const isOn = static_cast<const bool*>(dlsym(RTLD_DEFAULT, "opal_cuda_support"));
     if (isOn == nullptr || !*isOn) {

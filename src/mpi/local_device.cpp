@@ -8,8 +8,8 @@
 namespace gpuconv::mpi {
 namespace {
 
-/// An MPI that knows device memory needs the context until `MPI_Finalize` has returned, so neither is ever
-/// released.
+/// Makes the device's context current on this thread, and keeps both the device and the context for the rest
+/// of the process. A GPU-aware MPI needs the context until `MPI_Finalize` has returned.
 void keepCurrent(const Device& device) {
     using Kept = std::vector<std::pair<Device, std::shared_ptr<void>>>;
     static Kept& kept = *new Kept;

@@ -50,7 +50,7 @@ MpiNetwork::MpiNetwork(MPI_Comm comm, std::size_t partBytes) : partBytes_(partBy
     check(MPI_Comm_dup(comm, &comm_), "MPI_Comm_dup");
 }
 
-/// A plan may outlive `MPI_Finalize`.
+/// A plan may outlive `MPI_Finalize`, after which the communicator must not be freed.
 MpiNetwork::~MpiNetwork() {
     if (isRunning()) {
         MPI_Comm_free(&comm_);
@@ -94,7 +94,7 @@ void MpiNetwork::exchange(std::span<const Parcel> sends, std::span<const Parcel>
         start(parcel, MPI_Irecv, "MPI_Irecv");
     }
 
-    // Each rank starts with the one after it, so that they do not all send to the same.
+    // Each rank sends first to the rank after it, so that they do not all send to the same rank at once.
     std::vector<Parcel> inTurn(sends.begin(), sends.end());
     std::ranges::stable_sort(inTurn, {},
                              [&](const Parcel& parcel) { return (parcel.peer + size_ - rank_ - 1) % size_; });

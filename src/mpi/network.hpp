@@ -6,13 +6,14 @@
 
 namespace gpuconv::mpi {
 
-/// Throws `DriverFailed` unless the call succeeded.
+/// Throws `DriverFailed` unless `status` is `MPI_SUCCESS`. `call` names the MPI function for the message.
 void check(int status, std::string_view call);
 
-/// Works on a duplicate of a communicator, so that its messages meet none of the caller's.
+/// Carries a distributed plan's messages over MPI. It uses a duplicate of the caller's communicator, so that
+/// its messages cannot be confused with the caller's.
 class MpiNetwork final : public distributed::Network {
 public:
-    /// MPI counts in `int`, so a parcel goes in parts of at most `partBytes`.
+    /// MPI's counts are `int`s, so each parcel is sent as messages of at most `partBytes`.
     explicit MpiNetwork(MPI_Comm comm, std::size_t partBytes = std::size_t{1} << 30);
 
     MpiNetwork(const MpiNetwork&) = delete;
@@ -28,7 +29,7 @@ public:
     std::string broadcast(std::string text, int root) override;
     void exchange(std::span<const Parcel> sends, std::span<const Parcel> receives) override;
 
-    /// Among the ranks that share its node. Collective.
+    /// This rank's number among the ranks on the same node. The call is collective.
     int rankOnNode() const;
 
 private:
