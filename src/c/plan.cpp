@@ -37,8 +37,11 @@ std::vector<Viewed> viewsOf(int count, gpuconv_view* const* handles, std::string
 
 template <class Taps>
 void setKernel(gpuconv_plan* plan, const Taps& taps, const gpuconv_stream* stream) {
-    stream == nullptr ? convolutionOf(plan).setKernel(taps)
-                      : convolutionOf(plan).setKernel(taps, stream->value);
+    if (stream == nullptr) {
+        convolutionOf(plan).setKernel(taps);
+    } else {
+        convolutionOf(plan).setKernel(taps, stream->value);
+    }
 }
 
 template <class Input, class Output>

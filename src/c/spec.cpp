@@ -97,7 +97,11 @@ gpuconv_status gpuconv_spec_type(gpuconv_spec* spec, int array, gpuconv_type typ
         return with<ConvolutionSpec>(spec, [&](ConvolutionSpec& s) { s.kernelType(typeNumbered(type)); });
     }
     return withEither(spec, [&](auto& s) {
-        isInput(array) ? s.inputType(typeNumbered(type)) : s.outputType(typeNumbered(type));
+        if (isInput(array)) {
+            s.inputType(typeNumbered(type));
+        } else {
+            s.outputType(typeNumbered(type));
+        }
     });
 }
 
@@ -106,36 +110,59 @@ gpuconv_status gpuconv_spec_strides(gpuconv_spec* spec, int array, int rank, con
     if (array == GPUCONV_KERNEL) {
         return with<ConvolutionSpec>(spec, [&](ConvolutionSpec& s) { s.kernelStrides(list()); });
     }
-    return withEither(spec,
-                      [&](auto& s) { isInput(array) ? s.inputStrides(list()) : s.outputStrides(list()); });
+    return withEither(spec, [&](auto& s) {
+        if (isInput(array)) {
+            s.inputStrides(list());
+        } else {
+            s.outputStrides(list());
+        }
+    });
 }
 
 gpuconv_status gpuconv_spec_planar(gpuconv_spec* spec, int array) {
     if (array == GPUCONV_KERNEL) {
         return with<ConvolutionSpec>(spec, [](ConvolutionSpec& s) { s.planarKernel(); });
     }
-    return withEither(spec, [&](auto& s) { isInput(array) ? s.planarInput() : s.planarOutput(); });
+    return withEither(spec, [&](auto& s) {
+        if (isInput(array)) {
+            s.planarInput();
+        } else {
+            s.planarOutput();
+        }
+    });
 }
 
 gpuconv_status gpuconv_spec_separate(gpuconv_spec* spec, int array) {
     return with<ConvolutionSpec>(spec, [&](ConvolutionSpec& s) {
-        array == GPUCONV_KERNEL ? s.separateEntries()
-        : isInput(array)        ? s.separateInputs()
-                                : s.separateOutputs();
+        if (array == GPUCONV_KERNEL) {
+            s.separateEntries();
+        } else if (isInput(array)) {
+            s.separateInputs();
+        } else {
+            s.separateOutputs();
+        }
     });
 }
 
 gpuconv_status gpuconv_spec_mode(gpuconv_spec* spec, int axis, int mode) {
     return with<ConvolutionSpec>(spec, [&](ConvolutionSpec& s) {
         const auto value = static_cast<Mode>(mode);
-        axis == GPUCONV_ALL_AXES ? s.mode(value) : s.mode(axis, value);
+        if (axis == GPUCONV_ALL_AXES) {
+            s.mode(value);
+        } else {
+            s.mode(axis, value);
+        }
     });
 }
 
 gpuconv_status gpuconv_spec_boundary(gpuconv_spec* spec, int axis, int boundary) {
     return with<ConvolutionSpec>(spec, [&](ConvolutionSpec& s) {
         const auto value = static_cast<Boundary>(boundary);
-        axis == GPUCONV_ALL_AXES ? s.boundary(value) : s.boundary(axis, value);
+        if (axis == GPUCONV_ALL_AXES) {
+            s.boundary(value);
+        } else {
+            s.boundary(axis, value);
+        }
     });
 }
 
@@ -154,7 +181,11 @@ gpuconv_status gpuconv_spec_window(gpuconv_spec* spec, int axis, int64_t first, 
 gpuconv_status gpuconv_spec_lags(gpuconv_spec* spec, int axis, int lags) {
     return with<ConvolutionSpec>(spec, [&](ConvolutionSpec& s) {
         const auto value = static_cast<Lags>(lags);
-        axis == GPUCONV_ALL_AXES ? s.lags(value) : s.lags(axis, value);
+        if (axis == GPUCONV_ALL_AXES) {
+            s.lags(value);
+        } else {
+            s.lags(axis, value);
+        }
     });
 }
 
@@ -204,7 +235,11 @@ gpuconv_status gpuconv_spec_inverse(gpuconv_spec* spec) {
 gpuconv_status gpuconv_spec_basis(gpuconv_spec* spec, int axis, int basis) {
     return with<FftSpec>(spec, [&](FftSpec& s) {
         const auto value = static_cast<Basis>(basis);
-        axis == GPUCONV_ALL_AXES ? s.basis(value) : s.basis(axis, value);
+        if (axis == GPUCONV_ALL_AXES) {
+            s.basis(value);
+        } else {
+            s.basis(axis, value);
+        }
     });
 }
 

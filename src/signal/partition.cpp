@@ -51,7 +51,11 @@ std::int64_t Partition::firstChannelOf(std::int64_t turn) const {
 void Partition::setTaps(const ConstView& taps, const std::optional<Stream>& stream) {
     for (std::int64_t turn = 0; turn < std::ssize(kernels_); ++turn) {
         const ConstView own = filter_.tapsFrom(taps, firstChannelOf(turn), period_);
-        stream ? kernels_[turn].setTaps(own, *stream) : kernels_[turn].setTaps(own);
+        if (stream) {
+            kernels_[turn].setTaps(own, *stream);
+        } else {
+            kernels_[turn].setTaps(own);
+        }
     }
 }
 
