@@ -100,7 +100,7 @@ Slabs Folding::slabs() const {
     return slabs;
 }
 
-std::vector<Stretch> Folding::runsOnGrid(fusion::Array array) const {
+std::vector<Stretch> Folding::stretchesOnGrid(fusion::Array array) const {
     Line line = axis_.*array.line;
     Interval terms = line.support;
     if (problem_.isTransform() || length() == axis_.period()) {
@@ -116,11 +116,11 @@ Folding::Route Folding::routeOf(fusion::Array array, bool isComplex) {
     const std::int64_t size = sizeOf(route.type);
     std::int64_t inRows = 0;
     std::int64_t inColumns = 0;
-    for (const Stretch& stretch : runsOnGrid(array)) {
+    for (const Stretch& stretch : stretchesOnGrid(array)) {
         Slabs cells = share_.slabsOf(array);
         std::ranges::transform(cells, cells.begin(), [&](Interval slab) { return stretch.from(slab).terms; });
         const Transposition moves(columns_, cells, share_.rank, route.cell.size * size);
-        route.stretches.push_back({stretch, stretch.from(share_.own(array)), moves, inRows, inColumns});
+        route.shipments.push_back({stretch, stretch.from(share_.own(array)), moves, inRows, inColumns});
         inRows += moves.slabBytes() / size;
         inColumns += moves.blockBytes(0) / size;
     }
@@ -131,31 +131,32 @@ Folding::Route Folding::routeOf(fusion::Array array, bool isComplex) {
 
 Exchange Folding::exchangeOf(const Route& route, decltype(&Transposition::toBlocks) add) const {
     Exchange exchange;
-    for (const Stretch& stretch : route.stretches) {
-        (stretch.moves.*add)(exchange, 0, {Room::Rows, stretch.inRows * sizeOf(route.type)},
-                             {Room::Columns, stretch.inColumns * sizeOf(route.type)});
+    for (const Shipment& shipment : route.shipments) {
+        (shipment.moves.*add)(exchange, 0, {Room::Rows, shipment.inRows * sizeOf(route.type)},
+                              {Room::Columns, shipment.inColumns * sizeOf(route.type)});
     }
     return exchange;
 }
 
-std::pair<Expr, Expr> Folding::inRows(const Route& route, const Stretch& stretch, fusion::Array array) const {
-    const Stretch& own = stretch.own;
+std::pair<Expr, Expr> Folding::inRows(const Route& route, const Shipment& shipment,
+                                      fusion::Array array) const {
+    const Stretch& own = shipment.own;
     const Expr element = formulas_.index(axis_.label) + share_.own(array).low;
     const Expr position = (element - own.element) * own.step + own.terms.low;
-    return {stretch.moves.offsetOf(position, route.cell.size) +
-                formulas_.offsetIn(route.cell, problem_, array) + stretch.inRows,
+    return {shipment.moves.offsetOf(position, route.cell.size) +
+                formulas_.offsetIn(route.cell, problem_, array) + shipment.inRows,
             element >= own.elements().low && element <= own.elements().high};
 }
 
-std::pair<Expr, Expr> Folding::inColumns(const Route& route, const Stretch& stretch,
+std::pair<Expr, Expr> Folding::inColumns(const Route& route, const Shipment& shipment,
                                          fusion::Array array) const {
     const Interval own = columns_.of(0, share_.rank);
     const Expr row = formulas_.index(problem_.axes.back().label + 1);
     const Expr column = formulas_.index(axis_.label);
     const Expr position = row * columns_.columns + column + own.low;
-    const Expr cell = (row - stretch.moves.rows().low) * own.size() + column;
-    return {cell * route.cell.size + formulas_.offsetIn(route.cell, problem_, array) + stretch.inColumns,
-            position >= stretch.stretch.terms.low && position <= stretch.stretch.terms.high};
+    const Expr cell = (row - shipment.moves.rows().low) * own.size() + column;
+    return {cell * route.cell.size + formulas_.offsetIn(route.cell, problem_, array) + shipment.inColumns,
+            position >= shipment.stretch.terms.low && position <= shipment.stretch.terms.high};
 }
 
 /// An inverse transform is the forward one between two conjugations. Of half a spectrum, the bins that stand
@@ -171,11 +172,11 @@ Expr Folding::conjugatedForInverse(const Expr& value) const {
 std::size_t Folding::addPacking(const Route& route, fusion::Array array, bool isOdd) {
     const Expr value = conjugatedForInverse(formulas_.value(isComplex(route.type)));
     std::vector<fusion::Write> writes;
-    for (const Stretch& stretch : route.stretches) {
-        if (!stretch.own.terms.isEmpty()) {
-            const auto [offset, isInside] = inRows(route, stretch, array);
+    for (const Shipment& shipment : route.shipments) {
+        if (!shipment.own.terms.isEmpty()) {
+            const auto [offset, isInside] = inRows(route, shipment, array);
             writes.push_back(formulas_.writeOf(
-                route.rows, offset, isOdd && stretch.stretch.isOddSide ? -value : value, isInside));
+                route.rows, offset, isOdd && shipment.stretch.isOddSide ? -value : value, isInside));
         }
     }
     Problem pack = visitOf(problem_, array, share_.cut, share_.own(array).size());
@@ -203,17 +204,17 @@ Folding::Columns Folding::spread(fusion::Array array, Script& script) {
     script.insert(script.end(), {Wait{}, exchange});
 
     Columns columns{formulas_.zero(), 1};
-    for (const Stretch& stretch : route.stretches) {
-        const auto [offset, isInside] = inColumns(route, stretch, array);
+    for (const Shipment& shipment : route.shipments) {
+        const auto [offset, isInside] = inColumns(route, shipment, array);
         columns.value = columns.value + formulas_.readAt(route.columns, offset, isInside);
-        columns.rows = std::max(columns.rows, stretch.moves.rows().high + 1);
+        columns.rows = std::max(columns.rows, shipment.moves.rows().high + 1);
     }
     return columns;
 }
 
 std::int64_t Folding::outputRows() const {
     std::int64_t last = 0;
-    for (const Stretch& stretch : runsOnGrid(fusion::outputArray)) {
+    for (const Stretch& stretch : stretchesOnGrid(fusion::outputArray)) {
         last = std::max(last, stretch.terms.high);
     }
     return last / columns_.columns + 1;
@@ -222,8 +223,8 @@ std::int64_t Folding::outputRows() const {
 std::vector<fusion::Write> Folding::keep(const Expr& value) {
     const Route route = routeOf(fusion::outputArray, !problem_.isReal);
     std::vector<fusion::Write> writes;
-    for (const Stretch& stretch : route.stretches) {
-        const auto [offset, isInside] = inColumns(route, stretch, fusion::outputArray);
+    for (const Shipment& shipment : route.shipments) {
+        const auto [offset, isInside] = inColumns(route, shipment, fusion::outputArray);
         writes.push_back(formulas_.writeOf(route.columns, offset, value, isInside));
     }
     return writes;
@@ -237,9 +238,9 @@ void Folding::collect(Script& script) {
     }
 
     Expr value = formulas_.zero();
-    for (const Stretch& stretch : route.stretches) {
-        if (!stretch.own.terms.isEmpty()) {
-            const auto [offset, isInside] = inRows(route, stretch, fusion::outputArray);
+    for (const Shipment& shipment : route.shipments) {
+        if (!shipment.own.terms.isEmpty()) {
+            const auto [offset, isInside] = inRows(route, shipment, fusion::outputArray);
             value = value + formulas_.readAt(route.rows, offset, isInside);
         }
     }

@@ -47,8 +47,8 @@ public:
     fusion::Function filter(const Expr& k1) const;
 
 private:
-    /// A run of an array, which travels as a matrix of its own.
-    struct Stretch {
+    /// A stretch of an array, which travels as a matrix of its own.
+    struct Shipment {
         Stretch stretch;
         Stretch own;
         Transposition moves;
@@ -59,19 +59,19 @@ private:
     struct Route {
         Cell cell;
         Type type;
-        std::vector<Stretch> stretches;
+        std::vector<Shipment> shipments;
         fusion::Memory rows;
         fusion::Memory columns;
     };
 
     void chooseGrid();
-    std::vector<Stretch> runsOnGrid(fusion::Array array) const;
+    std::vector<Stretch> stretchesOnGrid(fusion::Array array) const;
     Route routeOf(fusion::Array array, bool isComplex);
     Exchange exchangeOf(const Route& route, decltype(&Transposition::toBlocks) add) const;
 
-    /// An offset in a room, and whether a stretch has that element.
-    std::pair<Expr, Expr> inRows(const Route& route, const Stretch& stretch, fusion::Array array) const;
-    std::pair<Expr, Expr> inColumns(const Route& route, const Stretch& stretch, fusion::Array array) const;
+    /// An offset in a room, and whether a shipment has that element.
+    std::pair<Expr, Expr> inRows(const Route& route, const Shipment& shipment, fusion::Array array) const;
+    std::pair<Expr, Expr> inColumns(const Route& route, const Shipment& shipment, fusion::Array array) const;
 
     std::size_t addPacking(const Route& route, fusion::Array array, bool isOdd);
     Expr conjugatedForInverse(const Expr& value) const;

@@ -129,7 +129,7 @@ public:
             line.load(source.builder().indexAlong(a), [&](const Expr& index) { return source.get(index); }));
 
         Elements sink(job_, with(a, axis.output.count), a, results, to);
-        line.store(sink.builder().indexAlong(a), sink.builder().leaf({.isComplex = !line.isInverse}),
+        line.store(sink.builder().indexAlong(a), sink.builder().leaf(Node::Op::Value, !line.isInverse),
                    [&](const Expr& index, const Expr& value) { sink.put(index, value); });
         part.output.function = sink.finish(0);
 
