@@ -122,10 +122,7 @@ JobPlan makePlan(const fusion::Job& job, const Target& target, const fusion::Pla
         plan.provenance = scheduler->takeProvenance();
     }
     if (owner == nullptr && plan.pipeline.kernelBytes() > 0) {
-        fusion::Temporaries temporaries;
-        std::vector<fusion::Pass> passes = tapsPasses(job.problem, plan.pipeline.main(),
-                                                      fusion::TapsDirection::Prepare, target, temporaries);
-        plan.prepare = sequenceOf(std::move(passes), temporaries);
+        plan.prepare = preparationOf(job.problem, plan.pipeline.main(), target);
     }
     return plan;
 }

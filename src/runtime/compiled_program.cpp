@@ -94,15 +94,17 @@ void CompiledProgram::uploadTwiddles(const fft::TwiddleTable& table, Type type) 
 }
 
 void CompiledProgram::prepareChirps(const fusion::Program& program) {
-    if (!program.chirpSetup) {
+    if (program.chirpSetups.empty()) {
         return;
     }
     const View chirps = allocate(device_, program.chirpBytes);
-    CompiledProgram setup(device_, *program.chirpSetup);
-    setup.allocateWorkspace();
     backend::Queue& queue = backendOf(device_).setupQueue();
-    setup.enqueue(queue, {.spectrum = bindingOf(chirps)});
-    queue.wait();
+    for (const fusion::Program& setup : program.chirpSetups) {
+        CompiledProgram compiled(device_, setup);
+        compiled.allocateWorkspace();
+        compiled.enqueue(queue, {.spectrum = bindingOf(chirps)});
+        queue.wait();
+    }
     chirps_ = chirps;
 }
 

@@ -106,8 +106,8 @@ Program lower(const PassSequence& sequence, std::string_view name) {
     if (const std::int64_t counters = countersOf(passes); counters > 0) {
         program.clearing = lowerClearing(counters, passes.front().threads);
     }
-    if (sequence.chirpSetup) {
-        program.chirpSetup = std::make_shared<Program>(lower(*sequence.chirpSetup, "taps"));
+    for (const PassSequence& setup : sequence.chirpSetups) {
+        program.chirpSetups.push_back(lower(setup, "taps"));
     }
     return program;
 }

@@ -60,8 +60,8 @@ struct Program {
     std::int64_t workspaceBytes = 0;
     std::int64_t counterBytes = 0; ///< At the end of the workspace.
 
-    /// If set, it runs once, before any call, and writes `chirpBytes` of spectra that the launches read.
-    std::shared_ptr<const Program> chirpSetup;
+    /// These run once, before any call, and together write `chirpBytes` of spectra that the launches read.
+    std::vector<Program> chirpSetups;
     std::int64_t chirpBytes = 0;
 };
 

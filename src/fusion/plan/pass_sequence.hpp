@@ -25,9 +25,8 @@ struct PassSequence {
     std::vector<Pass> passes;
     WorkspaceLayout workspace;
 
-    /// If set, these passes run once, before any call, and write the spectra of the chirps that `passes`
-    /// multiply by.
-    std::shared_ptr<const PassSequence> chirpSetup;
+    /// These run once, before any call. Each writes the spectrum of a chirp that `passes` multiply by.
+    std::vector<PassSequence> chirpSetups;
     std::int64_t chirpBytes = 0;
 };
 

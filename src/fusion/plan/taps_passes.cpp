@@ -111,4 +111,12 @@ std::vector<Pass> tapsPasses(const Problem& given, const Plan& owner, TapsDirect
     return passes;
 }
 
+PassSequence preparationOf(const Problem& given, const Plan& owner, const Target& target,
+                           std::int64_t spectrumOffset) {
+    Temporaries temporaries;
+    std::vector<Pass> passes =
+        tapsPasses(given, owner, TapsDirection::Prepare, target, temporaries, spectrumOffset);
+    return sequenceOf(std::move(passes), temporaries);
+}
+
 } // namespace gpuconv::fusion

@@ -1,5 +1,6 @@
 #pragma once
 
+#include "fusion/plan/pass_sequence.hpp"
 #include "fusion/plan/plan.hpp"
 
 namespace gpuconv::fusion {
@@ -14,5 +15,9 @@ enum class TapsDirection {
 /// `spectrumOffset` bytes into its buffer.
 std::vector<Pass> tapsPasses(const Problem& given, const Plan& owner, TapsDirection direction,
                              const Target& target, Temporaries& temporaries, std::int64_t spectrumOffset = 0);
+
+/// The passes of `TapsDirection::Prepare` as a program of their own.
+PassSequence preparationOf(const Problem& given, const Plan& owner, const Target& target,
+                           std::int64_t spectrumOffset = 0);
 
 } // namespace gpuconv::fusion

@@ -117,16 +117,11 @@ Pipeline::Pipeline(Job job, const Target& targetToPlanFor, const Chooser& choose
 }
 
 PassSequence Pipeline::sequence() const {
-    Temporaries ofSetup;
-    std::vector<Pass> setup;
+    PassSequence all{.passes = passes(), .workspace = workspace, .chirpBytes = chirpBytes};
     for (const auto& [problem, plan, byteOffset] : chirps) {
-        std::ranges::move(
-            tapsPasses(problem, plans[plan], TapsDirection::Prepare, target, ofSetup, byteOffset),
-            std::back_inserter(setup));
+        all.chirpSetups.push_back(preparationOf(problem, plans[plan], target, byteOffset));
     }
-    return {passes(), workspace,
-            setup.empty() ? nullptr : std::make_shared<PassSequence>(sequenceOf(std::move(setup), ofSetup)),
-            chirpBytes};
+    return all;
 }
 
 std::int64_t Pipeline::launches() const {
