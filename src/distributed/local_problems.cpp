@@ -75,7 +75,7 @@ Problem visitOf(const Problem& problem, fusion::Array array, int cut, std::int64
                                                                                     : whole.count;
         const Line line = Line::plain(count, whole.stride);
         visit.axes.push_back(
-            {.input = line, .output = line, .channel = axis.channel, .label = axis.label, .extent = count});
+            {.input = line, .output = line, .channel = axis.channel, .label = axis.label, .extent = {count}});
     }
     return visit;
 }

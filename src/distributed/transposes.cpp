@@ -142,7 +142,7 @@ private:
         layOut(end, spectrum, cellOf(array), {{cut_, blocks_.columns}, {dealt_, 1}});
         if (folding_) {
             layOut(end, isLast ? fusion::outputArray : fusion::inputArray, cellOf(array),
-                   {{cut_, 1}, {dealt_, end.axes[cut_].extent}});
+                   {{cut_, 1}, {dealt_, end.axes[cut_].extent.bound}});
         }
         return end;
     }
@@ -221,13 +221,13 @@ private:
                                .kernel = hasTaps ? bins : Line(),
                                .output = bins,
                                .label = labelOf(dealt_),
-                               .extent = width};
+                               .extent = {width}};
 
         for (const fusion::Array array : {fusion::inputArray, fusion::kernelArray, fusion::outputArray}) {
             layOut(middle, array, cellOf(array), {{cut_, width}, {dealt_, 1}});
             middle.*array.operand = {.type = binTypeOf(array), .isMatrix = (middle.*array.operand).isMatrix};
         }
-        middle.axes.front().perItem = 0;
+        middle.axes.front().extent = middle.axes.front().extent.fixed();
         middle.isReal = middle.inPlace = false;
         middle.scale = 1;
         middle.method.reset();

@@ -14,8 +14,8 @@ using fusion::Problem;
 
 Problem firstItems(Problem problem, std::int64_t items) {
     for (Axis& axis : problem.axes) {
-        if (axis.perItem > 0) {
-            axis.output.count = items * axis.perItem;
+        if (axis.extent.isVariable()) {
+            axis.output.count = axis.extent.at(items);
             axis.input.count = std::min(axis.input.count, axis.output.count);
         }
     }

@@ -158,8 +158,7 @@ private:
             part.axes.push_back({.input = Line::plain(shape_[each], from.strides[each]),
                                  .output = Line::plain(shape_[each], to.strides[each]),
                                  .label = each,
-                                 .extent = shape_[each],
-                                 .perItem = whole.axes[each].perItem});
+                                 .extent = whole.axes[each].extent.withBound(shape_[each])});
         }
         const std::int64_t bins = line.isReal ? line.grid / 2 + 1 : line.grid;
         part.axes[a] = {.input = Line::plain(line.isInverse ? bins : line.samples, from.strides[a]),
@@ -185,7 +184,7 @@ End roomBetween(fusion::Job& job, const ArrayLayout& input, const ArrayLayout& o
         return endOf(output, fusion::Slot::Output, {});
     }
     const ArrayLayout dense = checkedLayout("workspace", realOf(problem.type), shape, std::nullopt);
-    const bool isSliced = job.workspaceLimit && problem.axes.front().perItem > 0;
+    const bool isSliced = job.workspaceLimit && problem.axes.front().extent.isVariable();
     const fusion::Argument place{
         fusion::Slot::Workspace,
         job.temporaries.add(dense.spanBytes(), isSliced ? dense.strides[0] * sizeOf(dense.type) : 0)};
@@ -230,7 +229,7 @@ void splitIntoFourierParts(fusion::Job& job, const Bases& bases, bool isOrthonor
         Function copy = *sink.finish(0);
         std::ranges::copy(source.writes(), std::back_inserter(copy.writes));
         job.preceding.push_back(fusion::pointwiseProblem(input.shape, problem.type, copy));
-        job.preceding.back().axes.front().perItem = problem.axes.front().perItem;
+        job.preceding.back().axes.front().extent = problem.axes.front().extent.withBound(input.shape[0]);
         from = room;
     }
 

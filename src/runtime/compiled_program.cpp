@@ -141,7 +141,7 @@ void CompiledProgram::runBorrowing(const CompiledProgram* lender, backend::Queue
 
 template <class Visit>
 void CompiledProgram::forEachLaunch(const Operands& operands, const Visit& visit) const {
-    const std::int64_t items = operands.numbers.front();
+    const std::int64_t items = operands.numbers[fusion::itemsNumber];
     if (clearing_ && operands.workspace && !operands.reusesWorkspace) {
         visit(*clearing_, 0, items);
     }
@@ -205,7 +205,7 @@ void CompiledProgram::enqueue(backend::Queue& queue, const Operands& operands) c
         }
         for (const int number : launch.numbers) {
             switch (number) {
-                case 0: scalars.append(itemsEnd); break;
+                case fusion::itemsNumber: scalars.append(itemsEnd); break;
                 case fusion::firstItemNumber: scalars.append(firstItem); break;
                 case fusion::entryNumber: scalars.append(launch.entry); break;
                 default: scalars.append(operands.numbers[number]);

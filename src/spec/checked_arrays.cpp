@@ -1,5 +1,6 @@
 #include "spec/checked_arrays.hpp"
 
+#include "fusion/problem/call_numbers.hpp"
 #include "operations/means.hpp"
 #include "support/integers.hpp"
 
@@ -177,8 +178,8 @@ void finishCall(CheckedSpec& spec, const Settings& settings) {
     if (Axis& first = spec.job.problem.axes.front(); first.kind == Axis::Kind::Batch &&
                                                      first.channel == Channel::None &&
                                                      spec.job.reductions.empty() && !spec.job.totalsApart) {
-        first.perItem = 1;
-        spec.batch = first.extent;
+        first.extent.number = fusion::itemsNumber;
+        spec.batch = first.extent.bound;
     }
     if (settings.workspaceLimit.value_or(0) < 0) {
         fail(ErrorCode::InvalidArgument, "the workspaceLimit is {} bytes; it must be 0 or more",
@@ -193,7 +194,7 @@ void checkSize(const Problem& problem) {
     Shape padded;
     std::int64_t elements = 1;
     for (const Axis& axis : problem.axes) {
-        padded.push_back(!axis.isConvolved()     ? axis.extent
+        padded.push_back(!axis.isConvolved()     ? axis.extent.bound
                          : problem.isTransform() ? axis.grid
                                                  : fusion::shortestPaddedLength(problem, axis));
         elements = cappedProduct(elements, padded.back());

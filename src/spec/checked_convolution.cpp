@@ -73,7 +73,7 @@ private:
                      settings_.input.shape, settings_.kernel.shape, axis.label, axis.input.count,
                      axis.kernel.count);
             }
-            axis.extent = axis.output.count = more;
+            axis.extent.bound = axis.output.count = more;
         }
     }
 
@@ -177,18 +177,18 @@ private:
     void mixChannels(std::int64_t outputs) {
         const auto row = std::ranges::find(problem_.axes, Channel::Row, &Axis::channel);
         const auto column = row + 1;
-        if (const std::int64_t most = std::max({row->extent, column->extent, outputs});
+        if (const std::int64_t most = std::max({row->extent.bound, column->extent.bound, outputs});
             most > mostMixedChannels) {
             fail(ErrorCode::LimitExceeded, "onSpectrum would hold {} channels; the limit is {}", most,
                  mostMixedChannels);
         }
         if (!settings_.matrix) {
             column->kind = Axis::Kind::Summed;
-            column->extent = row->extent;
+            column->extent.bound = row->extent.bound;
             column->input = std::exchange(row->input, {});
             column->kernel = std::exchange(row->kernel, {});
         }
-        row->extent = row->output.count = outputs;
+        row->extent.bound = row->output.count = outputs;
     }
 
     void sumBatches() {

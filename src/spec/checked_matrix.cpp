@@ -71,14 +71,14 @@ Mix checkedMix(const Settings& settings, std::vector<Axis>& axes) {
     const auto row = std::ranges::find(axes, fusion::Channel::Row, &Axis::channel);
     const auto column = row + 1;
     const bool isFull = settings.matrix == Matrix::Full;
-    column->extent = column->input.count;
-    row->extent = row->output.count = isFull ? row->kernel.count : column->extent;
-    if (std::max(row->extent, column->extent) > mostChannels) {
+    column->extent.bound = column->input.count;
+    row->extent.bound = row->output.count = isFull ? row->kernel.count : column->extent.bound;
+    if (std::max(row->extent.bound, column->extent.bound) > mostChannels) {
         fail(ErrorCode::LimitExceeded, "the matrix is {} by {}; it may have at most {} rows and columns",
-             row->extent, column->extent, mostChannels);
+             row->extent.bound, column->extent.bound, mostChannels);
     }
 
-    Mix mix{*settings.matrix, static_cast<int>(row->extent), static_cast<int>(column->extent)};
+    Mix mix{*settings.matrix, static_cast<int>(row->extent.bound), static_cast<int>(column->extent.bound)};
     if (row->kernel.count * column->kernel.count != mix.entries()) {
         if (!isFull) {
             refuseSquare(settings.kernel.shape, axes.end() - column, mix.columns);

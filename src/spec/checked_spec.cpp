@@ -127,7 +127,7 @@ CheckedSpec CheckedSpec::adjoint() const {
     std::swap(transposed.applied, transposed.output);
     std::swap(transposed.applied.name, transposed.output.name);
     transposed.job.problem = fusion::adjointOf(problem);
-    transposed.batch = transposed.job.problem.axes.front().perItem > 0 ? batch : std::nullopt;
+    transposed.batch = transposed.job.problem.axes.front().extent.isVariable() ? batch : std::nullopt;
     return transposed;
 }
 

@@ -47,7 +47,7 @@ Shape fixGrid(Problem& problem, const FftSettings& settings, const Broadcast& br
                  "the transform length along axis {} is {}; it must be from its {} samples to {}", a, length,
                  samples, maxElements);
         }
-        (axis.isConvolved() ? axis.grid : axis.extent) = length;
+        (axis.isConvolved() ? axis.grid : axis.extent.bound) = length;
         bins[a] = a == problem.halvedAxis() && bases.empty() ? length / 2 + 1 : length;
 
         const auto gain = static_cast<double>(bases.contains(a)    ? roundTripGain(bases.at(a), length)

@@ -81,15 +81,16 @@ fusion::Temporaries temporariesOf(const fusion::Problem& problem) {
 /// Halves the outermost batch that there is. Sums and channels shape the plan, so they stay.
 bool halveBatch(fusion::Problem& problem) {
     const auto axis = std::ranges::find_if(problem.axes, [](const Axis& each) {
-        return each.kind == Axis::Kind::Batch && each.channel == fusion::Channel::None && each.extent > 1;
+        return each.kind == Axis::Kind::Batch && each.channel == fusion::Channel::None &&
+               each.extent.bound > 1;
     });
     if (axis == problem.axes.end()) {
         return false;
     }
-    axis->extent /= 2;
-    axis->perItem = std::min<std::int64_t>(axis->perItem, 1);
+    axis->extent.bound /= 2;
+    axis->extent.unit = 1;
     for (fusion::Line* line : {&axis->input, &axis->kernel, &axis->output}) {
-        *line = fusion::Line::plain(std::min(line->count, axis->extent), line->stride);
+        *line = fusion::Line::plain(std::min(line->count, axis->extent.bound), line->stride);
     }
     return true;
 }

@@ -92,6 +92,15 @@ ir::Value Draft::parameter(const Node& node) const {
                     isWide ? ir::Scalar::Float64 : ir::Scalar::Float32);
 }
 
+ir::Value Draft::endOf(const Extent& extent) {
+    return extent.number ? parameterWords_.at(*extent.number) * extent.unit : builder.integer(extent.bound);
+}
+
+ir::Value Draft::countInLaunch(const Extent& extent) {
+    return extent.number ? (parameterWords_.at(*extent.number) - firstItem_) * extent.unit
+                         : builder.integer(extent.bound);
+}
+
 ir::Value Draft::addNumber(int number, std::string name, ir::Range range) {
     numbers_.push_back(number);
     return builder.addArgument(std::move(name), range);
@@ -178,8 +187,8 @@ void Draft::declareTile() {
 void Draft::declareItems() {
     for (const Pass& pass : passes_) {
         if (const std::optional<int> d = pass.itemDigit()) {
-            const std::int64_t items = pass.digits[*d].extent / pass.digits[*d].perItem;
-            itemsEnd_ = addNumber(0, "items", {1, static_cast<double>(items)});
+            const std::int64_t items = pass.digits[*d].extent.mostUnits();
+            parameterWords_[itemsNumber] = addNumber(itemsNumber, "items", {1, static_cast<double>(items)});
             if (pass.sliceItems > 0) {
                 firstItem_ = addNumber(firstItemNumber, "firstItem", {0, static_cast<double>(items - 1)});
             }

@@ -25,9 +25,12 @@ public:
 
     ir::Value parameter(const Node& node) const;
 
-    /// The launch takes the items of the batch from the first up to the end.
+    /// The launch takes the items of the batch from this one on.
     ir::Value firstItem() const { return firstItem_; }
-    ir::Value itemsEnd() const { return itemsEnd_; }
+
+    /// Where the positions that the launch takes along an extent end, and how many they are.
+    ir::Value endOf(const Extent& extent);
+    ir::Value countInLaunch(const Extent& extent);
 
     ir::Builder builder;
     int spectrum = -1;
@@ -49,7 +52,6 @@ private:
     std::vector<int> numbers_;
     std::map<std::int64_t, ir::Value> parameterWords_;
     ir::Value firstItem_;
-    ir::Value itemsEnd_;
 };
 
 } // namespace gpuconv::fusion

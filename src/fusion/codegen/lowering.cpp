@@ -17,8 +17,8 @@ Launch lowerAlone(const Pass& pass, std::string name, fft::TwiddleTable& twiddle
     if (const std::optional<int> d = pass.itemDigit();
         d && !pass.groupOrder.empty() && pass.groupOrder.back() == *d) {
         const Digit& digit = pass.digits[*d];
-        groups = {pass.groups() / digit.tiles(), digit.perItem, digit.width * digit.turns};
-        items = digit.perItem % digit.width == 0 ? Items::Launched : Items::Tested;
+        groups = {pass.groups() / digit.tiles(), digit.extent, digit.width * digit.turns};
+        items = digit.extent.unit % digit.width == 0 ? Items::Launched : Items::Tested;
     }
 
     Draft draft({&pass, 1}, std::move(name), pass.groups());

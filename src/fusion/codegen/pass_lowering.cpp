@@ -216,14 +216,14 @@ private:
         const int d = pass_.loopOrder.front();
         const Digit& digit = pass_.digits[d];
         const ir::Value turns = builder_.integer(digit.turns);
-        if (digit.perItem == 0 && digit.extent % (digit.width * digit.turns) == 0) {
+        if (!digit.extent.isVariable() && digit.extent.bound % (digit.width * digit.turns) == 0) {
             return turns;
         }
         const ir::Value first = Site(pass_, middle_, frame_.draft.firstItem(), group_, builder_.integer(0))
                                     .position(digit.axis, 0)
                                     .value;
-        const ir::Value end = digit.perItem > 0 ? frame_.draft.itemsEnd() * digit.perItem
-                                                : builder_.integer(digit.extent / digit.width);
+        const ir::Value end = digit.extent.isVariable() ? frame_.draft.endOf(digit.extent)
+                                                        : builder_.integer(digit.extent.bound / digit.width);
         const ir::Value left = end - first / digit.width;
         return select(left < turns, left, turns);
     }
@@ -234,8 +234,7 @@ private:
 
     ir::Value isTaken(const Site& site) {
         const std::optional<int> d = pass_.itemDigit();
-        return d ? site.position(pass_.digits[*d].axis, 0).value <
-                       frame_.draft.itemsEnd() * pass_.digits[*d].perItem
+        return d ? site.position(pass_.digits[*d].axis, 0).value < frame_.draft.endOf(pass_.digits[*d].extent)
                  : builder_.boolean(true);
     }
 

@@ -15,15 +15,16 @@ constexpr ir::Scalar scalarOf(Type type) {
     return isDouble(type) ? ir::Scalar::Float64 : ir::Scalar::Float32;
 }
 
-/// The work-groups of a launch, as a function of the items of the batch that a call takes.
+/// The work-groups of a launch: `perTile` for each tile of `tileWidth` positions along an extent, and `extra`
+/// more. If the extent is fixed, all of them run however few the items.
 struct GroupCount {
     std::int64_t perTile = 1;
-    std::int64_t perItem = 0; ///< 0 if all of them run, however few the items.
+    Extent along;
     std::int64_t tileWidth = 1;
     std::int64_t extra = 0;
 
     std::int64_t forItems(std::int64_t items) const {
-        return extra + perTile * (perItem == 0 ? 1 : ceilDivide(items * perItem, tileWidth));
+        return extra + perTile * ceilDivide(along.at(items), tileWidth);
     }
 };
 

@@ -15,8 +15,7 @@ public:
     RelayLowering(std::span<const Pass> passes, std::string name)
         : passes_(passes), relay_(*passes.front().relay), draft_(passes, std::move(name), relay_.groups()),
           builder_(draft_.builder), counters_(draft_.counters(relay_.counters())),
-          lots_(relay_.lotsPerItem > 0 ? (draft_.itemsEnd() - draft_.firstItem()) * relay_.lotsPerItem
-                                       : builder_.integer(relay_.lots)) {}
+          lots_(draft_.countInLaunch(relay_.lots)) {}
 
     Launch run(fft::TwiddleTable& twiddles) && {
         const ir::Value ticket = drawTicket();
@@ -30,7 +29,7 @@ public:
             const ir::Value isOwn = both(both(place >= first, place < first + relay_.perStep(p)),
                                          both(ownStep >= 0, ownStep < lots_ * relay_.stepsPerLot));
             builder_.when(isOwn, [&] {
-                const ir::Value started = below(ownStep, relay_.lots * relay_.stepsPerLot);
+                const ir::Value started = below(ownStep, relay_.lots.bound * relay_.stepsPerLot);
                 const ir::Value inLot = started % relay_.stepsPerLot * relay_.perStep(p) +
                                         below(place + -first, relay_.perStep(p));
                 Frame frame(draft_, passes_[p], twiddles);
@@ -40,9 +39,7 @@ public:
             first += relay_.perStep(p);
         }
         return std::move(draft_).finish(
-            {.perTile = relay_.groupsPerLot() * (relay_.lotsPerItem > 0 ? relay_.lotsPerItem : relay_.lots),
-             .perItem = relay_.lotsPerItem > 0 ? 1 : 0,
-             .extra = relay_.rampGroups()});
+            {.perTile = relay_.groupsPerLot(), .along = relay_.lots, .extra = relay_.rampGroups()});
     }
 
 private:
@@ -72,7 +69,7 @@ private:
                      relay_.groups());
     }
 
-    ir::Value counterAfter(int p, ir::Value lot) const { return lot + (1 + p * relay_.lots); }
+    ir::Value counterAfter(int p, ir::Value lot) const { return lot + (1 + p * relay_.lots.bound); }
 
     void countAfter(int p, ir::Value lot) {
         builder_.count(counters_, counterAfter(p, lot),
@@ -88,7 +85,7 @@ private:
         }
         builder_.barrier();
         lowerPass(frame, below(lot * relay_.perLot[p] + inLot, frame.pass.groups()),
-                  relay_.lotsPerItem > 0 ? Items::Launched : Items::Tested);
+                  relay_.lots.isVariable() ? Items::Launched : Items::Tested);
         if (p + 1 < std::ssize(passes_)) {
             builder_.barrier();
             inFirstThread([&] {

@@ -52,7 +52,7 @@ ir::Value Site::sum(const Weights& weights, std::int64_t k) const {
     const auto perGroup = [&](int digit) { return perTurn(digit) * turns(digit); };
     ir::Value corner = weightedSum(group_, pass_.groupOrder, tiles, perGroup);
     if (const std::optional<int> d = pass_.itemDigit()) {
-        corner = corner + firstItem_ * (pass_.digits[*d].perItem * weights(*d));
+        corner = corner + firstItem_ * (pass_.digits[*d].extent.unit * weights(*d));
     }
     return corner + sumInTile(weights, k) + weightedSum(turn_, pass_.loopOrder, turns, perTurn);
 }
@@ -72,7 +72,7 @@ Position Site::along(int axis, std::int64_t k, std::int64_t Digit::* weightOf) c
     const std::int64_t low = k * weight(stage_.digit);
     std::int64_t high = low;
     for (int digit = 0; digit < std::ssize(pass_.digits); ++digit) {
-        high += digit == stage_.digit ? 0 : (pass_.digits[digit].extent - 1) * weight(digit);
+        high += digit == stage_.digit ? 0 : (pass_.digits[digit].extent.bound - 1) * weight(digit);
     }
     return {sum(weight, k), {low, high}};
 }
@@ -88,8 +88,8 @@ ir::Value Site::isOnGrid() const {
     ir::Value onGrid = builder().boolean(true);
     for (const int ragged : pass_.groupOrder) {
         if (const Digit& digit = pass_.digits[ragged];
-            digit.extent % digit.width != 0 && digit.perItem == 0) {
-            onGrid = both(onGrid, sum([&](int d) { return d == ragged ? 1 : 0; }, 0) < digit.extent);
+            digit.extent.bound % digit.width != 0 && !digit.extent.isVariable()) {
+            onGrid = both(onGrid, sum([&](int d) { return d == ragged ? 1 : 0; }, 0) < digit.extent.bound);
         }
     }
     if (pass_.runTurns() > 1) {

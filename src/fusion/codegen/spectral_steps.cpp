@@ -16,7 +16,7 @@ std::vector<ir::Value> digitsAlong(const Pass& pass, const Site& site, int axis,
         for (int d = 0; d < std::ssize(pass.digits) && factor.axis == axis; ++d) {
             const Digit& digit = pass.digits[d];
             if (digit.axis == axis && digit.weight <= factor.weight &&
-                factor.weight < digit.weight * digit.extent) {
+                factor.weight < digit.weight * digit.extent.bound) {
                 const ir::Value whole = site.sum([&](int other) { return other == d ? 1 : 0; }, k);
                 values.push_back(whole / (factor.weight / digit.weight) % factor.butterfly.radix);
             }

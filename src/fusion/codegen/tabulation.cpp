@@ -79,14 +79,14 @@ void Tabulation::add(const Pass& pass, const ArrayView& view, const Stage& stage
     Lookup lookup{0, std::vector<std::int64_t>(pass.digits.size())};
     std::int64_t butterflies = 1;
     for (const int d : order) {
-        lookup.strides[d] = std::exchange(butterflies, butterflies * pass.digits[d].extent);
+        lookup.strides[d] = std::exchange(butterflies, butterflies * pass.digits[d].extent.bound);
     }
 
     const AxisMap& map = view.axes[axis];
     const auto indexAt = [&](std::int64_t butterfly, std::int64_t k) {
         std::int64_t position = k * pass.weightIn(view, stage.digit);
         for (const int d : order) {
-            position += butterfly / lookup.strides[d] % pass.digits[d].extent * pass.weightIn(view, d);
+            position += butterfly / lookup.strides[d] % pass.digits[d].extent.bound * pass.weightIn(view, d);
         }
         return (axis == view.halvedAxis ? std::min(position, map.length - position) : position) + map.shift -
                map.line.first;

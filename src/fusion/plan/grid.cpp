@@ -129,7 +129,7 @@ void Grid::placeBins(const Problem& problem) {
         const bool isSummedChannel = axes[g].isMixed && axes[g].isSummed;
         bins.axes.push_back(AxisMap::whole(axis.isConvolved() ? lengths[g]
                                            : isSummedChannel  ? 1
-                                                              : axis.extent,
+                                                              : axis.extent.bound,
                                            0));
     }
 }
@@ -156,26 +156,26 @@ void Grid::addAxes(const Problem& problem, const std::vector<std::int64_t>& tran
         GridAxis own{.axis = a,
                      .extent = axis.extent,
                      .isSummed = axis.kind == Axis::Kind::Summed,
-                     .isMixed = axis.channel != Channel::None && problem.mixes(),
-                     .perItem = axis.perItem};
+                     .isMixed = axis.channel != Channel::None && problem.mixes()};
 
         if (axis.isConvolved() && length == 1) {
-            own.extent = axis.output.count;
+            own.extent.bound = axis.output.count;
             further.push_back(
-                {.kind = GridAxis::Kind::Taps, .axis = a, .extent = axis.lags.size(), .isSummed = true});
+                {.kind = GridAxis::Kind::Taps, .axis = a, .extent = {axis.lags.size()}, .isSummed = true});
         } else if (axis.isConvolved()) {
-            own.extent = length;
+            own.extent.bound = length;
             own.isCyclic =
                 length == axis.period() && (a != firstAxis || firstKind != fft::Butterfly::Kind::Folded);
             own.isSymmetric = axis.isSymmetric;
             further.push_back(
-                {GridAxis::Kind::Segments, a,
-                 own.isCyclic ? 1 : ceilDivide(axis.output.count, hopOf(problem, axis, length))});
+                {GridAxis::Kind::Segments,
+                 a,
+                 {own.isCyclic ? 1 : ceilDivide(axis.output.count, hopOf(problem, axis, length))}});
         }
         axes.push_back(own);
     }
 
-    std::erase_if(further, [](const GridAxis& axis) { return axis.extent == 1; });
+    std::erase_if(further, [](const GridAxis& axis) { return axis.extent.bound == 1; });
     const auto before = std::ranges::find_if(problem.axes, &Axis::isConvolved) - problem.axes.begin();
     axes.insert(axes.begin() + before, further.begin(), further.end());
     lengths = transformLengths;
@@ -199,7 +199,8 @@ ArrayView Grid::viewOf(const Problem& problem, Array array, Slot slot) const {
         const Axis& axis = problem.axes[axes[g].axis];
         const Line& line = axis.*array.line;
         if (axis.channel != Channel::None && view.operand.isMatrix) {
-            view.axes[g] = {.length = axis.extent, .ahead = axis.extent, .line = line, .isIndirect = true};
+            view.axes[g] = {
+                .length = axis.extent.bound, .ahead = axis.extent.bound, .line = line, .isIndirect = true};
         } else if (!axis.isConvolved()) {
             view.axes[g] = AxisMap::whole(line.count, line.stride);
         }
@@ -210,7 +211,7 @@ ArrayView Grid::viewOf(const Problem& problem, Array array, Slot slot) const {
 void Grid::placeInput(const Problem& problem, int a) {
     const Axis& axis = problem.axes[a];
     const int own = find(a, GridAxis::Kind::Own);
-    const std::int64_t length = axes[own].extent;
+    const std::int64_t length = axes[own].extent.bound;
     const std::int64_t first = axis.output.first;
     const Interval delays = problem.delays(axis);
 
@@ -218,14 +219,14 @@ void Grid::placeInput(const Problem& problem, int a) {
         const std::int64_t step = problem.correlates ? 1 : -1;
         input.axes[own] = mapOf(axis.input, length, first + step * axis.lags.low, {0, length - 1});
         if (const int taps = find(a, GridAxis::Kind::Taps); taps >= 0) {
-            link(input, own, taps, axes[taps].extent, step);
+            link(input, own, taps, axes[taps].extent.bound, step);
         }
     } else if (axes[own].isCyclic) {
         input.axes[own] = cyclicMap(axis.input, length);
     } else if (const int segments = find(a, GridAxis::Kind::Segments); segments >= 0) {
         const std::int64_t hop = hopOf(problem, axis, length);
         input.axes[own] = mapOf(axis.input, length, first, Interval{0, hop - 1} - delays);
-        link(input, own, segments, axes[segments].extent, hop);
+        link(input, own, segments, axes[segments].extent.bound, hop);
     } else {
         const Interval taken = intersection(axis.output.stored() - delays, axis.input.extent());
         input.axes[own] = mapOf(axis.input, length, first, taken + -first);
@@ -240,9 +241,9 @@ void Grid::placeOutput(const Problem& problem, int a) {
         return;
     }
     const std::int64_t hop = lengths[own] == 1 ? axis.output.count : hopOf(problem, axis, lengths[own]);
-    output.axes[own] = mapOf(axis.output, axes[own].extent, axis.output.first, {0, hop - 1});
+    output.axes[own] = mapOf(axis.output, axes[own].extent.bound, axis.output.first, {0, hop - 1});
     if (const int segments = find(a, GridAxis::Kind::Segments); segments >= 0) {
-        link(output, own, segments, axes[segments].extent, hop);
+        link(output, own, segments, axes[segments].extent.bound, hop);
     }
 }
 

@@ -22,13 +22,12 @@ struct GridAxis {
 
     Kind kind = Kind::Own;
     int axis = 0; ///< Of the problem.
-    std::int64_t extent = 1;
+    Extent extent;
 
     bool isCyclic = false; ///< The transform's length is a period, so it needs no padding.
     bool isSummed = false;
     bool isMixed = false;     ///< It counts the channels before a mix, or after it.
     bool isSymmetric = false; ///< It is transformed, and each entry's spectrum is even or odd along it.
-    std::int64_t perItem = 0; ///< As in `Axis`.
 };
 
 /// The grid that a problem is transformed on, and where its arrays lie on it.

@@ -13,7 +13,8 @@ std::int64_t Pass::groups() const {
 }
 
 std::optional<int> Pass::itemDigit() const {
-    const auto found = std::ranges::find_if(digits, [](const Digit& digit) { return digit.perItem > 0; });
+    const auto found =
+        std::ranges::find_if(digits, [](const Digit& digit) { return digit.extent.isVariable(); });
     return found == digits.end() ? std::nullopt : std::optional(static_cast<int>(found - digits.begin()));
 }
 

@@ -14,7 +14,7 @@ namespace gpuconv::fusion {
 /// digit of the sample's number into a digit of the bin's, and nothing is ever reordered.
 struct Digit {
     int axis = 0;
-    std::int64_t extent = 1; ///< For a digit that this pass transforms, the butterfly's bins.
+    Extent extent;           ///< For a digit that this pass transforms, the butterfly's bins.
     std::int64_t weight = 1; ///< The position is the sum of digit times weight.
     std::int64_t width = 1;  ///< How much of it a tile takes: all, if it is transformed.
     std::int64_t turns = 1;  ///< Tiles that one work-group takes in a loop.
@@ -24,7 +24,6 @@ struct Digit {
     std::int64_t radix = 1;
 
     bool sharesKernel = false; ///< It counts items of a batch that all take the same kernel.
-    std::int64_t perItem = 0;  ///< As in `Axis`.
     std::int64_t perSlice = 0; ///< If positive, one launch takes only so much of it.
     bool isRun = false;        ///< It counts along the `Runs` of a function, in the pass's loop.
 
@@ -33,7 +32,7 @@ struct Digit {
     bool isSummed = false; ///< The products along it are added up, so one work-group takes all of it.
     bool isMixed = false;  ///< A thread holds its whole width while it multiplies.
 
-    std::int64_t inLaunch() const { return perSlice > 0 ? perSlice : extent; }
+    std::int64_t inLaunch() const { return perSlice > 0 ? perSlice : extent.bound; }
     std::int64_t tiles() const { return ceilDivide(inLaunch(), width * turns); }
 };
 

@@ -44,8 +44,7 @@ Problem copyOf(Problem problem) {
                 .kind = axis.isConvolved() ? Axis::Kind::Convolved : Axis::Kind::Batch,
                 .channel = axis.channel,
                 .steps = axis.steps,
-                .extent = axis.output.count,
-                .perItem = axis.perItem};
+                .extent = axis.extent.withBound(axis.output.count)};
         if (axis.output.boundary != Boundary::Zero) {
             axis.input.period = axis.output.count;
             axis.input.folding = axis.output.boundary;
@@ -64,7 +63,7 @@ Problem copyOf(Problem problem) {
 
 bool mixesWhole(const Grid& grid, const Tiling& tiling) {
     return std::ranges::all_of(grid.axes, [&](const GridAxis& axis) {
-        return !axis.isMixed || axis.extent == (axis.isSummed ? tiling.inputs : tiling.outputs);
+        return !axis.isMixed || axis.extent.bound == (axis.isSummed ? tiling.inputs : tiling.outputs);
     });
 }
 
@@ -74,9 +73,9 @@ ArrayView asTemporary(ArrayView view, const Route& route, Temporaries& temporari
     for (int g = 0; g < std::ssize(view.axes) && route.sliceItems > 0; ++g) {
         const Line& line = view.axes[g].line;
         const std::int64_t positionBytes = line.stride * sizeOf(view.type());
-        if (route.grid.axes[g].perItem > 0 && line.count * positionBytes >= bytes) {
+        if (route.grid.axes[g].extent.isVariable() && line.count * positionBytes >= bytes) {
             view.isSliced = true;
-            bytes = route.sliceItems * route.grid.axes[g].perItem * positionBytes;
+            bytes = route.grid.axes[g].extent.at(route.sliceItems) * positionBytes;
         }
     }
     view.slot = Slot::Workspace;
@@ -298,8 +297,9 @@ bool isOnFixedGrid(const Problem& problem, const Plan& plan) {
 }
 
 std::int64_t itemsOf(const Problem& problem) {
-    const auto axis = std::ranges::find_if(problem.axes, [](const Axis& each) { return each.perItem > 0; });
-    return axis == problem.axes.end() ? 1 : axis->extent / axis->perItem;
+    const auto axis =
+        std::ranges::find_if(problem.axes, [](const Axis& each) { return each.extent.isVariable(); });
+    return axis == problem.axes.end() ? 1 : axis->extent.mostUnits();
 }
 
 void Plan::meetSpectrum(Pass& pass) {

@@ -15,12 +15,12 @@ inline constexpr std::int64_t groupsPerRelayStep = 16;
 /// Whether a digit tells lots apart, along an axis that is cut. Of the axis that the relay starts on, those
 /// are the digits of the earlier passes' bins.
 bool countsLots(const Digit& digit, const Progress& start) {
-    return digit.weight * digit.extent > start.remaining[digit.axis];
+    return digit.weight * digit.extent.bound > start.remaining[digit.axis];
 }
 
 bool hasAxis(const Grid& grid, const std::function<bool(std::size_t)>& predicate) {
     for (std::size_t g = 0; g < grid.axes.size(); ++g) {
-        if (!grid.axes[g].isMixed && grid.axes[g].extent > 1 && predicate(g)) {
+        if (!grid.axes[g].isMixed && grid.axes[g].extent.bound > 1 && predicate(g)) {
             return true;
         }
     }
@@ -35,16 +35,18 @@ void orderByLots(Pass& pass, const Lots& lots, const Progress& start) {
     });
 }
 
-/// 0 unless the items' axis is the outermost that is cut.
-std::int64_t lotsPerItemOf(const Grid& grid, const Lots& lots) {
+/// The number of all lots. A call can give it if the outermost axis that is cut is variable.
+Extent extentOf(const Lots& lots, const Grid& grid) {
     const auto outermost = std::ranges::find_if(lots, [](std::int64_t count) { return count > 1; });
-    return outermost == lots.end() ? 0
-                                   : countOf(lots) / *outermost * grid.axes[outermost - lots.begin()].perItem;
+    if (outermost == lots.end()) {
+        return {};
+    }
+    return grid.axes[outermost - lots.begin()].extent.withBound(*outermost).times(countOf(lots) / *outermost);
 }
 
 /// Marks what the passes need not keep in the cache.
 void adviseCache(std::span<Pass> passes, const Target& target) {
-    if (passes.front().relay->lots == 1) {
+    if (passes.front().relay->lots.bound == 1) {
         return;
     }
     const auto isBank = [](const Digit& digit) { return digit.isBank && !digit.isMixed; };
@@ -63,12 +65,11 @@ void adviseCache(std::span<Pass> passes, const Target& target) {
 
 } // namespace
 
-Relay::Relay(std::span<const std::int64_t> groups, std::int64_t lotCount, std::int64_t lead)
-    : lots(lotCount) {
+Relay::Relay(std::span<const std::int64_t> groups, Extent lotCount, std::int64_t lead) : lots(lotCount) {
     for (const std::int64_t count : groups) {
-        perLot.push_back(count / lots);
+        perLot.push_back(count / lots.bound);
     }
-    if (lots > 1) {
+    if (lots.bound > 1) {
         stepsPerLot = ceilDivide(std::ranges::max(perLot), groupsPerRelayStep);
         lag = stepsPerLot - 1 + ceilDivide(lead, groupsPerStep());
     }
@@ -134,8 +135,7 @@ void joinInRelay(std::span<Pass> passes, const Grid& grid, const Progress& start
         lots = common(std::move(lots), lotsOf(pass, grid, start));
         groups.push_back(pass.groups());
     }
-    const auto relay = std::make_shared<Relay>(groups, countOf(lots), lead);
-    relay->lotsPerItem = lotsPerItemOf(grid, lots);
+    const auto relay = std::make_shared<Relay>(groups, extentOf(lots, grid), lead);
     if (relay->groups() > std::numeric_limits<std::int32_t>::max()) {
         return;
     }

@@ -12,10 +12,9 @@ namespace gpuconv::fusion {
 /// one before. A work-group waits until the pass before has finished its lot.
 struct Relay {
     /// `groups` has all those of each pass. `lead` is as in `Schedule`.
-    Relay(std::span<const std::int64_t> groups, std::int64_t lotCount, std::int64_t lead);
+    Relay(std::span<const std::int64_t> groups, Extent lotCount, std::int64_t lead);
 
-    std::int64_t lots;
-    std::int64_t lotsPerItem = 0;     ///< Positive if a call with fewer items leaves out the last lots.
+    Extent lots;                      ///< It is variable if a call with fewer items leaves out the last lots.
     std::vector<std::int64_t> perLot; ///< The work-groups of each pass.
     std::int64_t stepsPerLot = 1;
     std::int64_t lag = 0;
@@ -26,9 +25,9 @@ struct Relay {
 
     /// Those that have nothing to do, before a pass's first lot or after its last.
     std::int64_t rampGroups() const { return (std::ssize(perLot) - 1) * lag * groupsPerStep(); }
-    std::int64_t groups() const { return lots * groupsPerLot() + rampGroups(); }
+    std::int64_t groups() const { return lots.bound * groupsPerLot() + rampGroups(); }
 
-    std::int64_t counters() const { return 1 + (std::ssize(perLot) - 1) * lots; }
+    std::int64_t counters() const { return 1 + (std::ssize(perLot) - 1) * lots.bound; }
 };
 
 /// Whether a relay takes the pass before the last factors, and the inverse one after. The first has no part

@@ -26,7 +26,7 @@ void addAxis(Pass& pass, int axis, const Progress& before, std::span<const Facto
     std::int64_t frequencyWeight = 1;
     const auto add = [&](std::int64_t radix, std::int64_t extent, std::int64_t width) {
         pass.digits.push_back({.axis = axis,
-                               .extent = extent,
+                               .extent = {extent},
                                .weight = weight,
                                .width = width,
                                .frequencyWeight = frequencyWeight,
@@ -53,7 +53,7 @@ void addAxis(Pass& pass, int axis, const Progress& before, std::span<const Facto
         }
     }
     if (const std::int64_t rest = live > 0 ? live : weight; rest > 1) {
-        pass.digits.push_back({axis, rest});
+        pass.digits.push_back({axis, {rest}});
     }
 }
 
@@ -69,11 +69,11 @@ void splitIntoRuns(Pass& pass) {
     const std::size_t c = std::ranges::find(pass.coordinates, index) - pass.coordinates.begin();
     if (c < steps.size() && steps[c] != 0 && std::ranges::none_of(pass.digits, &Digit::isRun)) {
         pass.digits.back() = {.axis = whole.axis,
-                              .extent = ceilDivide(whole.extent, distance),
+                              .extent = {ceilDivide(whole.extent.bound, distance)},
                               .weight = distance,
                               .frequencyWeight = distance,
                               .isRun = true};
-        pass.digits.push_back({whole.axis, distance});
+        pass.digits.push_back({whole.axis, {distance}});
     }
 }
 
@@ -109,8 +109,10 @@ void assignSteps(std::vector<Stage>& stages, Role role) {
 void markBatches(Pass& pass, const Grid& grid) {
     for (Digit& digit : pass.digits) {
         digit.sharesKernel = grid.kernel.axes[digit.axis].length == 1;
-        digit.perItem = digit.extent > 1 ? grid.axes[digit.axis].perItem : 0;
-        digit.perSlice = digit.perItem * pass.sliceItems;
+        if (digit.extent.bound > 1) {
+            digit.extent = grid.axes[digit.axis].extent.withBound(digit.extent.bound);
+        }
+        digit.perSlice = digit.extent.isVariable() ? digit.extent.at(pass.sliceItems) : 0;
     }
 }
 
@@ -131,11 +133,11 @@ void markDigits(Pass& pass, const Grid& grid) {
         const GridAxis& axis = grid.axes[digit.axis];
         digit.isSummed = axis.isSummed;
         digit.isMixed = axis.isMixed;
-        digit.isBank = !axis.isSummed && digit.extent > 1 && grid.input.axes[digit.axis].length == 1;
+        digit.isBank = !axis.isSummed && digit.extent.bound > 1 && grid.input.axes[digit.axis].length == 1;
         if (digit.isMixed) {
             (digit.isSummed ? pass.inputDigit : pass.outputDigit) = d;
         } else if (!digit.sharesKernel) {
-            pass.spectrumBytes *= static_cast<double>(digit.extent);
+            pass.spectrumBytes *= static_cast<double>(digit.extent.bound);
         }
     }
 }
@@ -189,7 +191,7 @@ Pass Route::pass(const Progress& progress, std::span<const Factor> factors, Role
 
     for (int a = 0; a < std::ssize(grid.lengths); ++a) {
         const std::int64_t live =
-            role == Role::Convolve ? grid.axes[a].extent : (isInverse ? sink : source).axes[a].live();
+            role == Role::Convolve ? grid.axes[a].extent.bound : (isInverse ? sink : source).axes[a].live();
         addAxis(pass, a, progress, factors, later.remaining[a] == grid.lengths[a] ? live : 0,
                 seesFrequencies);
         splitIntoRuns(pass);

@@ -43,7 +43,7 @@ Storage::Storage(const Problem& problem, const Grid& grid, const Schedule& sched
 void Storage::layOutAxes(const Grid& grid) {
     for (int g = static_cast<int>(axes.size()) - 1; g >= 0; --g) {
         if (grid.axes[g].kind == GridAxis::Kind::Taps) {
-            axes[g].taps = grid.axes[g].extent;
+            axes[g].taps = grid.axes[g].extent.bound;
             axes[g].stride = kernelBins;
             kernelBins = cappedProduct(kernelBins, axes[g].taps);
         }

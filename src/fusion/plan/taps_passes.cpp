@@ -93,7 +93,7 @@ std::vector<Pass> tapsPasses(const Problem& given, const Plan& owner, TapsDirect
         pass.entryLoop = loop;
         pass.takesOneEntry = takesOneEntry;
         for (Digit& digit : pass.digits) {
-            digit.perItem = 0;
+            digit.extent = digit.extent.fixed();
         }
 
         // Its loads may take more registers than those that the choice was made for.

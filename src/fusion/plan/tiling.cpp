@@ -23,7 +23,7 @@ void startTile(Pass& pass, const Tiling& tiling) {
             continue;
         }
         digit.width = d == pass.inputDigit ? tiling.inputs : d == pass.outputDigit ? tiling.outputs : 1;
-        digit.turns = digit.isSummed || digit.isRun ? digit.extent / digit.width : 1;
+        digit.turns = digit.isSummed || digit.isRun ? digit.extent.bound / digit.width : 1;
         sums = sums || digit.turns > 1;
         if (digit.isBank && (bank == nullptr || digit.tiles() > bank->tiles())) {
             bank = &digit;

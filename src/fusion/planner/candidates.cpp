@@ -114,7 +114,7 @@ void addLines(std::vector<Tiling>& all, const Pass& pass, Tiling tiling, const T
 /// The whole matrix in registers; or all its inputs for one output after another; or some outputs, with a
 /// loop over the inputs.
 std::vector<Tiling> channelCandidates(const Pass& pass) {
-    const auto extentOf = [&](int d) { return d < 0 ? 1 : static_cast<int>(pass.digits[d].extent); };
+    const auto extentOf = [&](int d) { return d < 0 ? 1 : static_cast<int>(pass.digits[d].extent.bound); };
     const int inputs = extentOf(pass.inputDigit);
     const int outputs = extentOf(pass.outputDigit);
 
@@ -139,7 +139,8 @@ std::vector<Tiling> channelCandidates(const Pass& pass) {
 int mostMixedBins(const Grid& grid, int mostBins) {
     std::int64_t channels = 1;
     for (const GridAxis& axis : grid.axes) {
-        channels = std::max(channels, axis.isMixed ? std::min<std::int64_t>(axis.extent, mostChannels) : 1);
+        channels =
+            std::max(channels, axis.isMixed ? std::min<std::int64_t>(axis.extent.bound, mostChannels) : 1);
     }
     return static_cast<int>(std::max<std::int64_t>(mostBins / channels, 2));
 }

@@ -71,7 +71,7 @@ std::string describeLaunch(const Plan& plan, std::span<const Pass> passes) {
     if (!first.relay) {
         return text + describePass(plan, first);
     }
-    const std::int64_t lots = first.relay->lots;
+    const std::int64_t lots = first.relay->lots.bound;
     text += fmt::format("a relay of {} passes, {}", passes.size(),
                         lots == 1 ? "in turn" : fmt::format("over {} lots", lots));
     for (const Pass& pass : passes) {
@@ -87,7 +87,7 @@ std::string describeLengths(const Plan& plan) {
             const int segments = plan.grid.find(a, GridAxis::Kind::Segments);
             lengths.push_back(fmt::format(
                 "{} on axis {}{}", plan.schedule.lengths[a], axis.label,
-                segments < 0 ? "" : fmt::format(" ({} segments)", plan.grid.axes[segments].extent)));
+                segments < 0 ? "" : fmt::format(" ({} segments)", plan.grid.axes[segments].extent.bound)));
         }
     }
     return fmt::to_string(fmt::join(lengths, ", "));

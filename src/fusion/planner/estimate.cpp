@@ -256,7 +256,7 @@ Demand demandOf(const Pass& pass, const Target& target) {
         *each *= static_cast<double>(pass.runTurns());
     }
     for (const Digit& digit : pass.digits) {
-        demand.spectrumReaders *= digit.sharesKernel ? static_cast<double>(digit.extent) : 1;
+        demand.spectrumReaders *= digit.sharesKernel ? static_cast<double>(digit.extent.bound) : 1;
     }
     return demand;
 }

@@ -170,8 +170,9 @@ void addRefined(Leaders<RatedSchedule>& best, const Search& search, std::span<co
 
 /// Whether so many grids take one pass, with a whole tile and no sum, that more passes cannot win.
 bool isOnePassEnough(Method method, const Problem& problem, std::deque<Search>& searches) {
-    const bool sums = std::ranges::any_of(
-        problem.axes, [](const Axis& axis) { return axis.kind == Axis::Kind::Summed && axis.extent > 1; });
+    const bool sums = std::ranges::any_of(problem.axes, [](const Axis& axis) {
+        return axis.kind == Axis::Kind::Summed && axis.extent.bound > 1;
+    });
     const auto fitting = std::ranges::count_if(searches, [](Search& search) {
         return !search.best(1).empty() && !search.best(1).front().passes.front().tiling.isHalved;
     });

@@ -118,7 +118,7 @@ void takeInSlices(Pipeline& pipeline, const Job& job, const Restage& restage) {
     if (slicer.takeLongestSlices()) {
         return;
     }
-    const bool hasItems = job.problem.axes.front().perItem > 0;
+    const bool hasItems = job.problem.axes.front().extent.isVariable();
     fail(ErrorCode::LimitExceeded, "the workspaceLimit is {} bytes, but the plan needs {}{}",
          job.workspaceLimit.value_or(0), slicer.leastBytes(),
          hasItems ? " even if it takes one item at a time"

@@ -10,6 +10,7 @@ namespace gpuconv::fusion {
 
 /// A call gives numbers: first that of its items, then the words of its parameters.
 inline constexpr int mostNumbers = 16;
+inline constexpr int itemsNumber = 0;
 
 /// Without 64-bit integers, a parameter that has no bound of its own must stay within this magnitude. Its
 /// sums with indices and with other parameters then fit in 32 bits.

@@ -30,7 +30,7 @@ struct Job {
     bool operator==(const Job&) const = default;
 };
 
-/// Why a call cannot take only some items along axis 0, for a job whose first axis has no `perItem`.
+/// Why a call cannot take only some items along axis 0, for a job whose first axis has a fixed extent.
 std::string_view reasonForWholeBatch(const Job& job);
 
 } // namespace gpuconv::fusion

@@ -45,7 +45,7 @@ Problem tapsToSpectrum(const Problem& dense, const NaturalSpectrum& spectrum) {
             {.input = Line::plain(axis.kernel.count, axis.kernel.stride, axis.kernel.first),
              .output = spectrum.lines[a],
              .kind = axis.isConvolved() ? Axis::Kind::Convolved : Axis::Kind::Batch,
-             .extent = axis.kernel.count,
+             .extent = {axis.kernel.count},
              .ordinal = axis.ordinal,
              .grid = axis.grid});
     }

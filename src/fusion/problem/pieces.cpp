@@ -23,9 +23,9 @@ Axis halved(const Problem& problem, Axis axis) {
         const Interval taken = axis.output.stored() - problem.delays(axis);
         axis.input = Line::plain(taken.size(), 0, taken.low);
     } else {
-        axis.extent = axis.output.count;
-        axis.input = Line::plain(std::min(axis.input.count, axis.extent), 0);
-        axis.kernel = Line::plain(std::min(axis.kernel.count, axis.extent), 0);
+        axis.extent.bound = axis.output.count;
+        axis.input = Line::plain(std::min(axis.input.count, axis.extent.bound), 0);
+        axis.kernel = Line::plain(std::min(axis.kernel.count, axis.extent.bound), 0);
     }
     return axis;
 }
@@ -54,7 +54,7 @@ bool canCut(const Problem& problem) {
 Problem densePiece(Problem whole) {
     whole.inPlace = false;
     for (Axis& axis : whole.axes) {
-        axis.perItem = 0;
+        axis.extent = axis.extent.fixed();
 
         // Or the device would put the constant beside the zeros that a segment has beyond the input.
         if (const Interval terms = axis.input.support; axis.input.boundary == Boundary::Constant) {

@@ -19,10 +19,10 @@ bool isPlainBatch(const Axis& axis) {
 
 /// Whether two batch axes step through every array as one axis would.
 bool runOn(const Axis& outer, const Axis& inner) {
-    return isPlainBatch(outer) && isPlainBatch(inner) && inner.perItem == 0 &&
+    return isPlainBatch(outer) && isPlainBatch(inner) && !inner.extent.isVariable() &&
            std::ranges::equal(outer.steps, inner.steps,
-                              [&](std::int64_t a, std::int64_t b) { return a == b * inner.extent; }) &&
-           outer.spectrumStride == inner.spectrumStride * inner.extent &&
+                              [&](std::int64_t a, std::int64_t b) { return a == b * inner.extent.bound; }) &&
+           outer.spectrumStride == inner.spectrumStride * inner.extent.bound &&
            std::ranges::all_of(lines, [&](auto line) {
                const Line& a = outer.*line;
                const Line& b = inner.*line;
@@ -31,8 +31,7 @@ bool runOn(const Axis& outer, const Axis& inner) {
 }
 
 Axis joined(const Axis& outer, Axis inner) {
-    inner.perItem = outer.perItem * inner.extent;
-    inner.extent *= outer.extent;
+    inner.extent = outer.extent.times(inner.extent.bound);
     for (const auto line : lines) {
         inner.*line = Line::plain((outer.*line).count * (inner.*line).count, (inner.*line).stride);
     }
@@ -50,7 +49,7 @@ Axis asBatch(const Axis& axis) {
             .output = Line::plain(axis.output.count, axis.output.stride),
             .label = axis.label,
             .steps = axis.steps,
-            .extent = axis.output.count};
+            .extent = {axis.output.count}};
 }
 
 /// Separate channels count as farthest apart, and the two channel axes stay together.
@@ -105,7 +104,7 @@ Problem canonicalFormOf(Problem problem, std::span<const int> order) {
         axis = isPointwise(axis) ? asBatch(axis) : axis;
     }
     std::erase_if(axes, [](const Axis& axis) {
-        return !axis.isConvolved() && axis.channel == Channel::None && axis.extent == 1;
+        return !axis.isConvolved() && axis.channel == Channel::None && axis.extent.bound == 1;
     });
     sortByMemory(axes, problem);
     reorder(axes, order);
@@ -229,8 +228,8 @@ Problem adjointOf(Problem problem) {
             // To add up a periodic output is to take the outputs of a periodic input.
             axis.input.period = std::exchange(axis.output.period, 0);
         } else {
-            axis.kind = axis.output.count < axis.extent ? Axis::Kind::Summed : Axis::Kind::Batch;
-            axis.perItem = axis.kind == Axis::Kind::Batch ? axis.perItem : 0;
+            axis.kind = axis.output.count < axis.extent.bound ? Axis::Kind::Summed : Axis::Kind::Batch;
+            axis.extent = axis.kind == Axis::Kind::Batch ? axis.extent : axis.extent.fixed();
         }
     }
     return problem;

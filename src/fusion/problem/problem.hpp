@@ -1,5 +1,6 @@
 #pragma once
 
+#include "fusion/problem/extent.hpp"
 #include "fusion/problem/formula.hpp"
 #include "fusion/problem/line.hpp"
 #include "support/element_type.hpp"
@@ -32,9 +33,8 @@ struct Axis {
     Steps steps;   ///< Of each of the problem's coordinates. Only a `CanonicalProblem` has them.
 
     // Of an axis that is not convolved.
-    std::int64_t extent = 1;
+    Extent extent;
     std::int64_t spectrumStride = 0; ///< From one prepared kernel to the next, in whole kernels.
-    std::int64_t perItem = 0; ///< Positive if a call may shorten it: positions for each item of the batch.
 
     // Of a convolved axis.
     int ordinal = 0;              ///< Its place among the convolved axes of the spec.

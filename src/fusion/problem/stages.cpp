@@ -22,8 +22,8 @@ void stage(Problem& problem, Type type, Temporaries& temporaries) {
     makeDense(problem, outputArray);
 
     const Axis& items = problem.axes.front();
-    problem.output.isSliced =
-        temporaries.sliceItems > 0 && items.perItem > 0 && items.output.count > temporaries.sliceItems;
+    problem.output.isSliced = temporaries.sliceItems > 0 && items.extent.isVariable() &&
+                              items.output.count > temporaries.sliceItems;
     problem.output.temporary =
         temporaries.add(elementsOf(problem, outputArray) * sizeOf(type),
                         problem.output.isSliced ? items.output.stride * sizeOf(type) : 0);
@@ -46,8 +46,7 @@ Problem following(const Problem& earlier, Array array = outputArray) {
                              .kind = axis.isConvolved() ? Axis::Kind::Convolved : Axis::Kind::Batch,
                              .channel = axis.channel,
                              .label = axis.label,
-                             .extent = line.count,
-                             .perItem = axis.perItem,
+                             .extent = axis.extent.withBound(line.count),
                              .ordinal = axis.ordinal,
                              .grid = axis.grid,
                              .oddEntries = axis.oddEntries});
@@ -220,11 +219,11 @@ Problem productOf(Problem problem) {
         if (axis.isConvolved()) {
             axis.output = Line::plain(axis.grid, 0, periodOf(axis).low);
         } else if (isMatrix && axis.channel != Channel::None) {
-            axis.extent = axis.channel == Channel::Row ? problem.mix.rows : problem.mix.columns;
-            axis.output.count = axis.channel == Channel::Row ? axis.extent : 1;
+            axis.extent.bound = axis.channel == Channel::Row ? problem.mix.rows : problem.mix.columns;
+            axis.output.count = axis.channel == Channel::Row ? axis.extent.bound : 1;
         } else {
             axis.kind = Axis::Kind::Batch;
-            axis.extent = axis.output.count = std::max(axis.input.count, axis.kernel.count);
+            axis.extent.bound = axis.output.count = std::max(axis.input.count, axis.kernel.count);
         }
         axis.output = Line::plain(axis.output.count, 0, axis.output.first);
     }

@@ -127,7 +127,7 @@ Location ArrayPlaces::locate(const Site& site, int k, ir::Value isMirrored) cons
     if (const std::optional<int> d = pass_.itemDigit(); d && view_.isSliced) {
         location.offsets.front() =
             location.offset() +
-            frame_.draft.firstItem() * -(pass_.digits[*d].perItem * pass_.strideIn(view_, *d));
+            frame_.draft.firstItem() * -(pass_.digits[*d].extent.unit * pass_.strideIn(view_, *d));
     }
     if (view_.operand.isMatrix) {
         advance(location, pass_.entries->rowAxis, entry.row);

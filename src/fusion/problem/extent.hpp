@@ -1,0 +1,42 @@
+#pragma once
+
+#include <cstdint>
+#include <optional>
+
+namespace gpuconv::fusion {
+
+/// How many positions there are along an axis: a bound that kernels are compiled for, and perhaps the number
+/// of a call that gives fewer at run time. Today the batch is the only extent that a call gives.
+struct Extent {
+    std::int64_t bound = 1;
+
+    /// Which of the call's numbers gives the extent. If there is none, the extent is always `bound`.
+    std::optional<int> number;
+
+    /// The positions for each count of that number. When a batch of 8 items is merged with an inner axis of
+    /// 3, the bound is 24 and the unit is 3.
+    std::int64_t unit = 1;
+
+    bool isVariable() const { return number.has_value(); }
+
+    /// The most that the call's number may be.
+    std::int64_t mostUnits() const { return bound / unit; }
+
+    /// The positions when the call's number is `units`.
+    std::int64_t at(std::int64_t units) const { return isVariable() ? units * unit : bound; }
+
+    /// The extent of this axis merged with a fixed one that lies inside it.
+    Extent times(std::int64_t inner) const {
+        return {bound * inner, number, isVariable() ? unit * inner : 1};
+    }
+
+    /// An extent with another bound, which the same number gives.
+    Extent withBound(std::int64_t other) const { return {other, number, unit}; }
+
+    /// The same bound, whatever a call gives.
+    Extent fixed() const { return {bound}; }
+
+    bool operator==(const Extent&) const = default;
+};
+
+} // namespace gpuconv::fusion
