@@ -67,9 +67,11 @@ add_library(gpuconv
     fusion/plan/exchange.cpp
     fusion/plan/finishing.cpp
     fusion/plan/grid.cpp
+    fusion/plan/layout.cpp
     fusion/plan/occupancy.cpp
     fusion/plan/pass.cpp
     fusion/plan/pass_sequence.cpp
+    fusion/plan/pass_work.cpp
     fusion/plan/plan.cpp
     fusion/plan/relay.cpp
     fusion/plan/route.cpp

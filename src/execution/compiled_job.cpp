@@ -14,7 +14,7 @@ DeviceLimits limitsUsedBy(const JobPlan& plan) {
     used.threads = 0;
     used.sharedBytes = 0;
     for (const fusion::Pass& pass : plan.pipeline.passes()) {
-        used.threads = std::max<std::int64_t>(used.threads, pass.threads);
+        used.threads = std::max<std::int64_t>(used.threads, pass.mapping.threads);
         used.sharedBytes = std::max(used.sharedBytes, pass.sharedBytes());
     }
     return used;

@@ -105,7 +105,7 @@ TEST_CASE("Every launch stays within its target's limits", "[planner]") {
             const fusion::PassSequence taps = stateOf(info).prepare.value_or(fusion::PassSequence());
             for (const auto* passes : {&taps.passes, &stateOf(info).pipeline.main().passes}) {
                 for (const fusion::Pass& pass : *passes) {
-                    CHECK(pass.threads <= target.limits.threads);
+                    CHECK(pass.mapping.threads <= target.limits.threads);
                     CHECK(pass.sharedBytes() <= target.limits.sharedBytes);
                 }
             }

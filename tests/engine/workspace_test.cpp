@@ -27,7 +27,7 @@ Pass passBetween(int source, int sink) {
 
 Pass forEachSlice(Pass pass) {
     pass.digits.push_back({.extent = {10, fusion::itemsNumber}});
-    pass.sliceItems = 2;
+    pass.mapping.sliceItems = 2;
     return pass;
 }
 
@@ -64,7 +64,7 @@ TEST_CASE("What all slices read keeps its room until the last slice", "[workspac
 TEST_CASE("What one loop over slices writes for the next keeps its room through both", "[workspace]") {
     std::vector passes{forEachSlice(passBetween(callerMemory, 0)), forEachSlice(passBetween(0, 1)),
                        forEachSlice(passBetween(1, 2)), forEachSlice(passBetween(2, callerMemory))};
-    passes[3].opensSlice = true;
+    passes[3].mapping.opensSlice = true;
     CHECK(offsetsOf(passes, {128, 128, 128}) == Offsets{0, 128, 256});
 }
 

@@ -30,8 +30,8 @@ std::vector<Memory> arraysOf(std::span<const Pass> passes) {
 } // namespace
 
 Draft::Draft(std::span<const Pass> passes, std::string name, std::int64_t groups)
-    : builder(std::move(name), passes.front().threads, groups), entry(builder.integer(0)), passes_(passes),
-      scalar_(scalarOf(passes.front().type)), firstItem_(builder.integer(0)) {
+    : builder(std::move(name), passes.front().mapping.threads, groups), entry(builder.integer(0)),
+      passes_(passes), scalar_(scalarOf(passes.front().type)), firstItem_(builder.integer(0)) {
     declareArrays();
     declareTile();
     declareItems();
@@ -50,12 +50,12 @@ Launch Draft::finish(GroupCount groups) && {
              arguments_.size(), mostArguments);
     }
     const Pass& first = passes_.front();
-    return {std::make_shared<ir::Kernel>(std::move(builder).finish(first.residentGroups)),
+    return {std::make_shared<ir::Kernel>(std::move(builder).finish(first.mapping.residentGroups)),
             groups,
             std::move(arguments_),
             std::move(numbers_),
-            first.sliceItems,
-            first.opensSlice};
+            first.mapping.sliceItems,
+            first.mapping.opensSlice};
 }
 
 int Draft::bufferAt(const Argument& argument) const {
@@ -110,8 +110,9 @@ void Draft::declareParameters(const Pass& pass) {
     const auto declare = [&](const Node& node) {
         const auto highest =
             node.real > 0 ? std::optional(static_cast<std::int64_t>(node.real) - 1) : std::nullopt;
-        const Interval values = node.isReal() ? valuesOf(Type::Int32)
-                                              : valuesOfParameter(node.memory.type, highest, pass.hasInt64);
+        const Interval values = node.isReal()
+                                    ? valuesOf(Type::Int32)
+                                    : valuesOfParameter(node.memory.type, highest, pass.mapping.hasInt64);
         for (auto number = static_cast<int>(node.integer);
              number <= node.integer + (node.kind == Node::Kind::Double ? 1 : 0); ++number) {
             if (!parameterWords_.contains(number)) {
@@ -176,7 +177,7 @@ void Draft::declareTile() {
         cells = std::max(cells, pass.sharedCells());
     }
     if (cells > 0) {
-        const bool isHalved = passes_.front().isHalved;
+        const bool isHalved = passes_.front().mapping.isHalved;
         tile = builder.addBuffer({.name = isHalved ? "parts" : "tile",
                                   .scalar = scalar_,
                                   .width = isHalved ? 1 : 2,
@@ -189,7 +190,7 @@ void Draft::declareItems() {
         if (const std::optional<int> d = pass.itemDigit()) {
             const std::int64_t items = pass.digits[*d].extent.mostUnits();
             parameterWords_[itemsNumber] = addNumber(itemsNumber, "items", {1, static_cast<double>(items)});
-            if (pass.sliceItems > 0) {
+            if (pass.mapping.sliceItems > 0) {
                 firstItem_ = addNumber(firstItemNumber, "firstItem", {0, static_cast<double>(items - 1)});
             }
             return;

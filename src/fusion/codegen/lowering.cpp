@@ -14,11 +14,12 @@ namespace {
 Launch lowerAlone(const Pass& pass, std::string name, fft::TwiddleTable& twiddles) {
     GroupCount groups{.perTile = pass.groups()};
     Items items = Items::Tested;
-    if (const std::optional<int> d = pass.itemDigit();
-        d && !pass.groupOrder.empty() && pass.groupOrder.back() == *d) {
-        const Digit& digit = pass.digits[*d];
-        groups = {pass.groups() / digit.tiles(), digit.extent, digit.width * digit.turns};
-        items = digit.extent.unit % digit.width == 0 ? Items::Launched : Items::Tested;
+    const std::span<const Layout::Mode> modes = pass.mapping.layout.at(Level::Group);
+    if (!modes.empty() && modes.back().digit == pass.itemDigit()) {
+        const Layout::Mode& slowest = modes.back();
+        const Extent& extent = pass.digits[slowest.digit].extent;
+        groups = {pass.groups() / slowest.size, extent, slowest.step};
+        items = extent.unit % pass.width(slowest.digit) == 0 ? Items::Launched : Items::Tested;
     }
 
     Draft draft({&pass, 1}, std::move(name), pass.groups());
@@ -55,8 +56,8 @@ std::vector<Launch> unrolled(std::span<const Launch> launches,
                              std::span<const std::span<const Pass>> passesOfLaunch) {
     std::vector<Launch> all;
     for (std::size_t first = 0, end = 0; first < launches.size(); first = end) {
-        const std::shared_ptr<const EntryLoop>& loop = passesOfLaunch[first].front().entryLoop;
-        while (end < launches.size() && passesOfLaunch[end].front().entryLoop == loop) {
+        const std::shared_ptr<const EntryLoop>& loop = passesOfLaunch[first].front().mapping.entryLoop;
+        while (end < launches.size() && passesOfLaunch[end].front().mapping.entryLoop == loop) {
             ++end;
         }
         const std::span<const Launch> body = launches.subspan(first, end - first);
@@ -104,7 +105,7 @@ Program lower(const PassSequence& sequence, std::string_view name) {
     }
 
     if (const std::int64_t counters = countersOf(passes); counters > 0) {
-        program.clearing = lowerClearing(counters, passes.front().threads);
+        program.clearing = lowerClearing(counters, passes.front().mapping.threads);
     }
     for (const PassSequence& setup : sequence.chirpSetups) {
         program.chirpSetups.push_back(lower(setup, "taps"));

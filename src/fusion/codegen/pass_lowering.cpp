@@ -130,7 +130,7 @@ private:
     }
 
     Channels sumOverTurns(const Site& site) {
-        if (pass_.unrollsLoop) {
+        if (pass_.mapping.unrollsLoop) {
             Channels sums = zeros();
             for (std::int64_t turn = 0; turn < pass_.sumTurns(); ++turn) {
                 const Site term = site.inTurn(builder_.integer(turn));
@@ -213,18 +213,19 @@ private:
 
     /// The last work-group along a bank may have fewer turns.
     ir::Value kernelsOfGroup() {
-        const int d = pass_.loopOrder.front();
+        const int d = pass_.loopDigit();
         const Digit& digit = pass_.digits[d];
-        const ir::Value turns = builder_.integer(digit.turns);
-        if (!digit.extent.isVariable() && digit.extent.bound % (digit.width * digit.turns) == 0) {
+        const ir::Value turns = builder_.integer(pass_.turns(d));
+        if (!digit.extent.isVariable() && digit.extent.bound % (pass_.width(d) * pass_.turns(d)) == 0) {
             return turns;
         }
         const ir::Value first = Site(pass_, middle_, frame_.draft.firstItem(), group_, builder_.integer(0))
                                     .position(digit.axis, 0)
                                     .value;
-        const ir::Value end = digit.extent.isVariable() ? frame_.draft.endOf(digit.extent)
-                                                        : builder_.integer(digit.extent.bound / digit.width);
-        const ir::Value left = end - first / digit.width;
+        const ir::Value end = digit.extent.isVariable()
+                                  ? frame_.draft.endOf(digit.extent)
+                                  : builder_.integer(digit.extent.bound / pass_.width(d));
+        const ir::Value left = end - first / pass_.width(d);
         return select(left < turns, left, turns);
     }
 
@@ -242,7 +243,7 @@ private:
                  const std::function<void(const Site&)>& body) {
         const ir::Value butterfly = pass_.butterflyOf(stage, thread_, round);
         const Site site = Site(pass_, stage, frame_.draft.firstItem(), group, butterfly).inTurn(turn_);
-        const bool isRagged = pass_.butterflies(stage) % pass_.threads != 0;
+        const bool isRagged = pass_.butterflies(stage) % pass_.mapping.threads != 0;
         const ir::Value inTile = isRagged ? butterfly < pass_.butterflies(stage) : builder_.boolean(true);
         const ir::Value isWanted = items_ == Items::Tested ? isTaken(site) : builder_.boolean(true);
         tile_.setRound(round);
@@ -251,7 +252,7 @@ private:
     }
 
     void forEachSite(const Stage& stage, ir::Value group, const std::function<void(const Site&)>& body) {
-        if (!stage.unrolled) {
+        if (!pass_.mappingOf(stage).isUnrolled) {
             builder_.repeat(pass_.rounds(stage),
                             [&](ir::Value round) { inRound(stage, group, round, body); });
             return;
@@ -276,11 +277,12 @@ private:
     }
 
     void prefetch() {
-        if (pass_.prefetchDistance == 0) {
+        if (pass_.mapping.prefetchDistance == 0) {
             return;
         }
-        builder_.comment(fmt::format("Prefetch for the work-group {} further on", pass_.prefetchDistance));
-        const ir::Value later = group_ + pass_.prefetchDistance;
+        builder_.comment(
+            fmt::format("Prefetch for the work-group {} further on", pass_.mapping.prefetchDistance));
+        const ir::Value later = group_ + pass_.mapping.prefetchDistance;
         builder_.when(later < pass_.groups(), [&] {
             forEachSite(pass_.stages.front(), later, [&](const Site& site) {
                 builder_.when(isTaken(site),

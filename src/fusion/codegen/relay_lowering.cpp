@@ -13,9 +13,9 @@ namespace {
 class RelayLowering {
 public:
     RelayLowering(std::span<const Pass> passes, std::string name)
-        : passes_(passes), relay_(*passes.front().relay), draft_(passes, std::move(name), relay_.groups()),
-          builder_(draft_.builder), counters_(draft_.counters(relay_.counters())),
-          lots_(draft_.countInLaunch(relay_.lots)) {}
+        : passes_(passes), relay_(*passes.front().mapping.relay),
+          draft_(passes, std::move(name), relay_.groups()), builder_(draft_.builder),
+          counters_(draft_.counters(relay_.counters())), lots_(draft_.countInLaunch(relay_.lots)) {}
 
     Launch run(fft::TwiddleTable& twiddles) && {
         const ir::Value ticket = drawTicket();

@@ -17,11 +17,11 @@ const std::array<ir::Value, 2>& SharedTile::partsOf(const Held& held, int channe
 }
 
 ir::Value SharedTile::cell(const Site& site, int k) const {
-    return site.sumInTile([&](int d) { return pass_.cellStrides[d]; }, k);
+    return site.sumInTile([&](int d) { return pass_.mapping.cellStrides[d]; }, k);
 }
 
 void SharedTile::begin(const Stage& stage) {
-    if (pass_.isHalved) {
+    if (pass_.mapping.isHalved) {
         leaving_ = hold(stage, pass_.outputs());
     }
 }
@@ -30,7 +30,7 @@ Values SharedTile::load(const Site& site, int channel) const {
     ir::Builder& builder = frame_.builder;
     Values values(site.stage().butterfly.bins());
     for (int k = 0; k < std::ssize(values); ++k) {
-        if (pass_.isHalved) {
+        if (pass_.mapping.isHalved) {
             const auto [re, im] = partsOf(arrived_, channel, k);
             values[k] = {builder.read(re), builder.read(im)};
         } else {
@@ -44,7 +44,7 @@ Values SharedTile::load(const Site& site, int channel) const {
 void SharedTile::store(const Site& site, int channel, const Values& values) const {
     ir::Builder& builder = frame_.builder;
     for (int k = 0; k < std::ssize(values); ++k) {
-        if (pass_.isHalved) {
+        if (pass_.mapping.isHalved) {
             const auto [re, im] = partsOf(leaving_, channel, k);
             builder.assign(re, values[k].re);
             builder.assign(im, values[k].im);
@@ -56,11 +56,15 @@ void SharedTile::store(const Site& site, int channel, const Values& values) cons
 }
 
 void SharedTile::barrierAfter(const Stage& stage) const {
-    stage.staysInSubgroup ? frame_.builder.subgroupBarrier(pass_.subgroupSize) : frame_.builder.barrier();
+    if (pass_.mappingOf(stage).exchange == ExchangeLevel::Subgroup) {
+        frame_.builder.subgroupBarrier(pass_.mapping.subgroupSize);
+    } else {
+        frame_.builder.barrier();
+    }
 }
 
 void SharedTile::exchange(const Stage& stage, const ForEachSite& forEachSite) {
-    if (!pass_.isHalved) {
+    if (!pass_.mapping.isHalved) {
         barrierAfter(stage);
         return;
     }

@@ -1,29 +1,6 @@
 #include "fusion/codegen/site.hpp"
 
 namespace gpuconv::fusion {
-namespace {
-
-/// Splits `counter` into the digits of `order`, fastest first, and sums digit times weight. Digits whose
-/// weights run on from each other are never separated.
-ir::Value weightedSum(ir::Value counter, const std::vector<int>& order, const Site::Weights& radixOf,
-                      const Site::Weights& weightOf) {
-    ir::Value sum = counter.builder->integer(0);
-    std::int64_t below = 1;
-    for (auto next = order.begin(); next != order.end();) {
-        const std::int64_t weight = weightOf(*next);
-        std::int64_t radix = 1;
-        for (; next != order.end() && weightOf(*next) == weight * radix; ++next) {
-            radix *= radixOf(*next);
-        }
-        if (weight != 0) {
-            sum = sum + (next == order.end() ? counter / below : counter / below % radix) * weight;
-        }
-        below *= radix;
-    }
-    return sum;
-}
-
-} // namespace
 
 Site Site::inTurn(ir::Value turn) const {
     Site site = *this;
@@ -39,22 +16,19 @@ Site Site::inChannels(int input, int output) const {
 }
 
 ir::Value Site::sumInTile(const Weights& weights, std::int64_t k) const {
-    const auto width = [&](int digit) { return pass_.digits[digit].width; };
     const std::int64_t channels = (input_ > 0 ? input_ * weights(pass_.inputDigit) : 0) +
                                   (output_ > 0 ? output_ * weights(pass_.outputDigit) : 0);
-    return weightedSum(butterfly_, stage_.lanes, width, weights) + (k * weights(stage_.digit) + channels);
+    return pass_.mappingOf(stage_).layout.sum(Level::Thread, butterfly_, weights) +
+           (k * weights(stage_.digit) + channels);
 }
 
 ir::Value Site::sum(const Weights& weights, std::int64_t k) const {
-    const auto turns = [&](int digit) { return pass_.digits[digit].turns; };
-    const auto tiles = [&](int digit) { return pass_.digits[digit].tiles(); };
-    const auto perTurn = [&](int digit) { return weights(digit) * pass_.digits[digit].width; };
-    const auto perGroup = [&](int digit) { return perTurn(digit) * turns(digit); };
-    ir::Value corner = weightedSum(group_, pass_.groupOrder, tiles, perGroup);
+    const Layout& layout = pass_.mapping.layout;
+    ir::Value corner = layout.sum(Level::Group, group_, weights);
     if (const std::optional<int> d = pass_.itemDigit()) {
         corner = corner + firstItem_ * (pass_.digits[*d].extent.unit * weights(*d));
     }
-    return corner + sumInTile(weights, k) + weightedSum(turn_, pass_.loopOrder, turns, perTurn);
+    return corner + sumInTile(weights, k) + layout.sum(Level::Loop, turn_, weights);
 }
 
 Position Site::position(int axis, std::int64_t k) const {
@@ -86,14 +60,14 @@ ir::Value Site::twiddleOffset() const {
 
 ir::Value Site::isOnGrid() const {
     ir::Value onGrid = builder().boolean(true);
-    for (const int ragged : pass_.groupOrder) {
-        if (const Digit& digit = pass_.digits[ragged];
-            digit.extent.bound % digit.width != 0 && !digit.extent.isVariable()) {
-            onGrid = both(onGrid, sum([&](int d) { return d == ragged ? 1 : 0; }, 0) < digit.extent.bound);
+    for (const Layout::Mode& mode : pass_.mapping.layout.at(Level::Group)) {
+        if (const Extent& extent = pass_.digits[mode.digit].extent;
+            extent.bound % pass_.width(mode.digit) != 0 && !extent.isVariable()) {
+            onGrid = both(onGrid, sum([&](int d) { return d == mode.digit ? 1 : 0; }, 0) < extent.bound);
         }
     }
     if (pass_.runTurns() > 1) {
-        const int axis = pass_.digits[pass_.loopOrder.front()].axis;
+        const int axis = pass_.digits[pass_.loopDigit()].axis;
         onGrid = both(onGrid, position(axis, 0).isBelow(pass_.runView()->axes[axis].length));
     }
     return onGrid;

@@ -80,7 +80,7 @@ public:
         Values& element = loaded_[{place.index.id, entry.number.id, k - lane}];
         if (element.empty()) {
             element = SpectrumAccess(*pass_.storage, *pass_.entries, frame_.draft.spectrum, entry.number)
-                          .load(place, entry.isPresent, pass_.spectrumReuse);
+                          .load(place, entry.isPresent, pass_.mapping.spectrumReuse);
         }
         const fft::Complex factor = select(entry.isFlipped, conj(element[lane]), element[lane]);
         return pass_.conjugates ? conj(factor) : factor;

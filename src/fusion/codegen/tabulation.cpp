@@ -68,8 +68,11 @@ void Tabulation::add(const Pass& pass, const ArrayView& view, const Stage& stage
         return;
     }
 
-    // The lanes count fastest, and the butterfly's own digit slowest.
-    std::vector<int> order = stage.lanes;
+    // The threads' digits count fastest, and the butterfly's own digit slowest.
+    std::vector<int> order;
+    for (const Layout::Mode& mode : pass.mappingOf(stage).layout.at(Level::Thread)) {
+        order.push_back(mode.digit);
+    }
     for (int d = 0; d < std::ssize(pass.digits); ++d) {
         if (d != stage.digit && std::ranges::count(order, d) == 0) {
             order.push_back(d);

@@ -46,16 +46,17 @@ void Totals::exchange(const std::vector<ir::Value>& sums, const ForEachRound& fo
     ir::Builder& builder = frame_.builder;
     const int tile = frame_.draft.tile;
     const auto cellOf = [&](const Site& site) {
-        return site.sumInTile([&](int d) { return pass_.cellStrides[d]; }, 0);
+        return site.sumInTile([&](int d) { return pass_.mapping.cellStrides[d]; }, 0);
     };
 
     for (const Stage& later : std::span(pass_.stages).subspan(1)) {
         if (!later.has(Step::Forward)) {
             break;
         }
-        const bool isInSubgroup = &later == &pass_.stages[1] && pass_.stages.front().staysInSubgroup;
+        const bool isInSubgroup =
+            &later == &pass_.stages[1] && pass_.mapping.stages.front().exchange == ExchangeLevel::Subgroup;
         const auto barrier = [&] {
-            isInSubgroup ? builder.subgroupBarrier(pass_.subgroupSize) : builder.barrier();
+            isInSubgroup ? builder.subgroupBarrier(pass_.mapping.subgroupSize) : builder.barrier();
         };
 
         std::int64_t below = 1;
@@ -67,7 +68,7 @@ void Totals::exchange(const std::vector<ir::Value>& sums, const ForEachRound& fo
             });
             barrier();
             forEachRound([&](const Site& site, std::int64_t round) {
-                const std::int64_t stride = below * pass_.cellStrides[later.digit];
+                const std::int64_t stride = below * pass_.mapping.cellStrides[later.digit];
                 const ir::Value digit = site.sumInTile([&](int d) { return d == later.digit ? 1 : 0; }, 0);
                 const ir::Value first = cellOf(site) + digit / below % hop * -stride;
                 std::vector<ir::Value> terms(hop);

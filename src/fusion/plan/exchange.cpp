@@ -17,65 +17,47 @@ constexpr std::int64_t sampledThreads = 160;
 /// Lanes leave memory order only to cut conflicts to this part.
 constexpr double worthwhileGain = 0.92;
 
-/// The cell where a butterfly starts.
-std::int64_t firstCell(const Pass& pass, const Stage& stage, std::int64_t butterfly) {
-    std::int64_t cell = 0;
-    for (const int digit : stage.lanes) {
-        cell += butterfly % pass.digits[digit].width * pass.cellStrides[digit];
-        butterfly /= pass.digits[digit].width;
-    }
-    return cell;
+/// Gives each digit's stride in shared memory.
+auto cellStridesOf(const Pass& pass) {
+    return [&](int digit) { return pass.mapping.cellStrides[digit]; };
 }
 
 double turnsOf(const Pass& pass, const Stage& stage) {
     const std::int64_t banks = bankBytes / pass.cellBytes();
     const std::int64_t sampled = std::min(pass.butterflies(stage), sampledThreads);
 
-    // An odometer over the lanes, which spares the divisions of `firstCell`.
-    std::vector<std::int64_t> digits(stage.lanes.size());
-    std::int64_t cell = 0;
-    const auto advance = [&] {
-        for (std::size_t lane = 0; lane < digits.size(); ++lane) {
-            const int digit = stage.lanes[lane];
-            cell += pass.cellStrides[digit];
-            if (++digits[lane] < pass.digits[digit].width) {
-                return;
-            }
-            cell -= std::exchange(digits[lane], 0) * pass.cellStrides[digit];
-        }
-    };
-
     int turns = 0;
-    for (std::int64_t first = 0; first < sampled; first += banks) {
-        std::array<int, bankBytes / 4> hits{};
-        for (std::int64_t thread = first; thread < std::min(first + banks, sampled); ++thread, advance()) {
-            ++hits[cell & (banks - 1)];
-        }
-        turns += std::ranges::max(hits);
-    }
+    std::int64_t served = 0;
+    std::array<int, bankBytes / 4> hits{};
+    pass.mappingOf(stage).layout.forEachSum(Level::Thread, sampled, cellStridesOf(pass),
+                                            [&](std::int64_t cell) {
+                                                ++hits[cell & (banks - 1)];
+                                                if ((++served & (banks - 1)) == 0 || served == sampled) {
+                                                    turns += std::ranges::max(std::exchange(hits, {}));
+                                                }
+                                            });
     return turns / static_cast<double>(ceilDivide(sampled, banks));
 }
 
 /// Row-major over the tile's digits, with `padding[i]` cells after each run of the i + 1 innermost ones.
 void setStrides(Pass& pass, std::span<const std::int64_t> padding) {
-    pass.cellStrides.assign(pass.digits.size(), 0);
+    pass.mapping.cellStrides.assign(pass.digits.size(), 0);
     std::int64_t stride = 1;
     std::size_t level = 0;
-    for (auto d = std::ssize(pass.digits) - 1; d >= 0; --d) {
-        if (pass.digits[d].width > 1 && d != pass.lodgerDigit()) {
-            pass.cellStrides[d] = stride;
-            stride = stride * pass.digits[d].width + padding[level++];
+    for (const Layout::Mode& mode : pass.mapping.layout.at(Level::Tile)) {
+        if (mode.digit != pass.overlaidDigit()) {
+            pass.mapping.cellStrides[mode.digit] = stride;
+            stride = stride * mode.size + padding[level++];
         }
     }
     if (pass.inputDigit >= 0 && pass.outputDigit >= 0) {
-        pass.cellStrides[pass.inputDigit] = pass.cellStrides[pass.outputDigit] =
-            std::max(pass.cellStrides[pass.inputDigit], pass.cellStrides[pass.outputDigit]);
+        pass.mapping.cellStrides[pass.inputDigit] = pass.mapping.cellStrides[pass.outputDigit] =
+            std::max(pass.mapping.cellStrides[pass.inputDigit], pass.mapping.cellStrides[pass.outputDigit]);
     }
 }
 
 void choosePadding(Pass& pass, std::int64_t cells) {
-    const auto levels =
-        std::ranges::count_if(pass.digits, [](const Digit& digit) { return digit.width > 1; });
+    const auto levels = std::ssize(pass.mapping.layout.at(Level::Tile));
     const std::int64_t banks = bankBytes / pass.cellBytes();
 
     std::vector<std::int64_t> best(levels + 1);
@@ -104,10 +86,9 @@ void choosePadding(Pass& pass, std::int64_t cells) {
 
 /// The inner stages touch no array, so their threads may as well run along the first stage's digit. One odd
 /// stride then spreads all of them over the banks, but their exchanges leave the subgroup.
-Pass withLanesAcrossRows(Pass pass) {
-    for (Stage& stage : std::span(pass.stages).subspan(1, pass.stages.size() - 2)) {
-        std::ranges::stable_partition(stage.lanes,
-                                      [&](int digit) { return digit == pass.stages.front().digit; });
+Pass withThreadsAcrossRows(Pass pass) {
+    for (StageMapping& stage : std::span(pass.mapping.stages).subspan(1, pass.stages.size() - 2)) {
+        stage.layout.orderBy(Level::Thread, [&](int digit) { return digit != pass.stages.front().digit; });
     }
     return pass;
 }
@@ -115,17 +96,19 @@ Pass withLanesAcrossRows(Pass pass) {
 /// The subgroup that holds each cell during a stage.
 std::vector<int> ownersOf(const Pass& pass, const Stage& stage) {
     std::vector<int> owners(pass.sharedCells());
-    const std::int64_t butterflies = pass.butterflies(stage);
-    const int channels = stage.has(Step::Multiply) ? std::max(pass.inputs(), pass.outputs()) : 1;
-    const std::int64_t channelStride =
-        channels > 1 ? pass.cellStrides[std::max(pass.inputDigit, pass.outputDigit)] : 0;
+    const Layout& layout = pass.mappingOf(stage).layout;
+    std::vector<std::int64_t> valueCells;
+    layout.forEachSum(Level::Value, layout.size(Level::Value), cellStridesOf(pass),
+                      [&](std::int64_t cell) { valueCells.push_back(cell); });
     for (std::int64_t round = 0; round < pass.rounds(stage); ++round) {
-        for (std::int64_t thread = 0; thread < pass.threads; ++thread) {
+        for (std::int64_t thread = 0; thread < pass.mapping.threads; ++thread) {
             const std::int64_t butterfly = pass.butterflyOf(stage, thread, round);
-            const std::int64_t first = firstCell(pass, stage, butterfly);
-            for (int k = 0; k < channels * stage.butterfly.bins() && butterfly < butterflies; ++k) {
-                owners[first + k / channels * pass.cellStrides[stage.digit] + k % channels * channelStride] =
-                    static_cast<int>(thread / pass.subgroupSize);
+            if (butterfly >= pass.butterflies(stage)) {
+                continue;
+            }
+            const std::int64_t first = layout.sum(Level::Thread, butterfly, cellStridesOf(pass));
+            for (const std::int64_t cell : valueCells) {
+                owners[first + cell] = static_cast<int>(thread / pass.mapping.subgroupSize);
             }
         }
     }
@@ -152,18 +135,19 @@ void arrangeExchanges(Pass& pass, std::int64_t cells) {
     }
     choosePadding(pass, cells);
     if (pass.stages.size() > 2) {
-        Pass across = withLanesAcrossRows(pass);
+        Pass across = withThreadsAcrossRows(pass);
         choosePadding(across, cells);
         if (bankConflicts(across) < worthwhileGain * bankConflicts(pass)) {
             pass = std::move(across);
         }
     }
 
-    if (pass.subgroupSize > 0) {
+    if (pass.mapping.subgroupSize > 0) {
         std::vector<int> writers = ownersOf(pass, pass.stages.front());
         for (std::size_t s = 1; s < pass.stages.size(); ++s) {
             std::vector<int> readers = ownersOf(pass, pass.stages[s]);
-            pass.stages[s - 1].staysInSubgroup = readers == writers;
+            pass.mapping.stages[s - 1].exchange =
+                readers == writers ? ExchangeLevel::Subgroup : ExchangeLevel::WorkGroup;
             writers = std::move(readers);
         }
     }

@@ -19,8 +19,9 @@ std::vector<Progress> progressOf(const Grid& grid, const Schedule& schedule) {
     return all;
 }
 
-Pass finished(Pass pass, const PassChoice& choice, const Target& target) {
-    tile(pass, choice.tiling);
+Pass finished(PassWork work, const PassChoice& choice, const Target& target, std::int64_t sliceItems) {
+    Pass pass{std::move(work)};
+    pass.mapping = tiled(pass, choice.tiling, sliceItems);
     checkGroups(pass.groups());
 
     // A pass may have fewer lines than the one that the choice was made for.
@@ -28,20 +29,22 @@ Pass finished(Pass pass, const PassChoice& choice, const Target& target) {
     for (const Stage& stage : pass.stages) {
         busiest = std::max(busiest, pass.butterflies(stage));
     }
-    pass.threads =
+    pass.mapping.threads =
         static_cast<int>(std::min<std::int64_t>(choice.threads, roundUp(busiest, target.speed.lanes)));
-    pass.residentGroups = choice.residentGroups;
+    pass.mapping.residentGroups = choice.residentGroups;
     arrange(pass, target);
     return pass;
 }
 
 void arrange(Pass& pass, const Target& target) {
-    pass.subgroupSize = target.subgroupSize;
-    pass.hasInt64 = target.limits.int64;
-    pass.prefetchDistance = prefetchDistance(pass, target);
-    pass.unrollsLoop = unrollsLoop(pass);
-    for (Stage& stage : pass.stages) {
-        stage.unrolled = pass.isHalved || pass.keptScalars(stage) > 0 || isUnrolled(pass, stage);
+    pass.mapping.subgroupSize = target.subgroupSize;
+    pass.mapping.hasInt64 = target.limits.int64;
+    pass.mapping.prefetchDistance = prefetchDistance(pass, target);
+    pass.mapping.unrollsLoop = unrollsLoop(pass);
+    for (std::size_t s = 0; s < pass.stages.size(); ++s) {
+        const Stage& stage = pass.stages[s];
+        pass.mapping.stages[s].isUnrolled =
+            pass.mapping.isHalved || pass.keptScalars(stage) > 0 || isUnrolled(pass, stage);
     }
     arrangeExchanges(pass, sharedCellsFor(pass, target));
 }

@@ -1,5 +1,6 @@
 #pragma once
 
+#include "fusion/plan/pass.hpp"
 #include "fusion/plan/route.hpp"
 #include "support/target.hpp"
 
@@ -10,7 +11,7 @@ std::vector<Progress> progressOf(const Grid& grid, const Schedule& schedule);
 
 /// Tiles a pass, and arranges its threads and its shared memory. Throws `LimitExceeded` if it has too many
 /// work-groups to launch.
-Pass finished(Pass pass, const PassChoice& choice, const Target& target);
+Pass finished(PassWork work, const PassChoice& choice, const Target& target, std::int64_t sliceItems = 0);
 
 /// The last part of that, for a tiled pass that has its threads.
 void arrange(Pass& pass, const Target& target);

@@ -23,7 +23,7 @@ std::int64_t butterflyRegisters(const Pass& pass) {
     std::int64_t most = 0;
     for (const Stage& stage : pass.stages) {
         const int bins = stage.butterfly.bins();
-        const std::int64_t waiting = pass.isHalved ? (pass.rounds(stage) - 1) * bins : 0;
+        const std::int64_t waiting = pass.mapping.isHalved ? (pass.rounds(stage) - 1) * bins : 0;
         most = std::max(most,
                         registersFor(bins, pass.type, pass.multiplies()) + waiting * sizeOf(pass.type) / 4);
     }
@@ -63,7 +63,7 @@ std::int64_t onTarget(std::int64_t registers, const Target& target) {
 
 /// For each thread of a work-group that has its unit to itself.
 std::int64_t availableRegisters(const Pass& pass, const Target& target) {
-    const std::int64_t warps = ceilDivide(ceilDivide(pass.threads, target.speed.lanes), schedulers);
+    const std::int64_t warps = ceilDivide(ceilDivide(pass.mapping.threads, target.speed.lanes), schedulers);
     return target.speed.registersPerUnit / schedulers / (warps * target.speed.lanes) / 8 * 8;
 }
 
@@ -121,11 +121,11 @@ int spilledRegisters(const Pass& pass, const Target& target) {
 }
 
 int residentGroups(const Pass& pass, const Target& target) {
-    if (pass.isHalved && onTarget(butterflyRegisters(pass), target) > target.limits.registers) {
+    if (pass.mapping.isHalved && onTarget(butterflyRegisters(pass), target) > target.limits.registers) {
         return 0;
     }
     const SpeedHints& speed = target.speed;
-    const std::int64_t warps = ceilDivide(pass.threads, speed.lanes);
+    const std::int64_t warps = ceilDivide(pass.mapping.threads, speed.lanes);
     const std::int64_t warpRegisters =
         roundUp(onTarget(neededRegisters(pass), target) - spilledRegisters(pass, target), 8) * speed.lanes;
     const std::int64_t byRegisters = speed.registersPerUnit / schedulers / warpRegisters * schedulers / warps;
@@ -135,8 +135,10 @@ int residentGroups(const Pass& pass, const Target& target) {
 }
 
 std::int64_t sharedCellsFor(const Pass& pass, const Target& target) {
-    const std::int64_t share = target.speed.sharedBytesPerUnit / pass.residentGroups - reservedSharedBytes;
-    return std::min({share / pass.cellBytes(), tileCapacity(pass.type, target) * (pass.isHalved ? 2 : 1),
+    const std::int64_t share =
+        target.speed.sharedBytesPerUnit / pass.mapping.residentGroups - reservedSharedBytes;
+    return std::min({share / pass.cellBytes(),
+                     tileCapacity(pass.type, target) * (pass.mapping.isHalved ? 2 : 1),
                      pass.tileSize() * 9 / 8});
 }
 
@@ -144,7 +146,8 @@ std::int64_t cacheBytesLeft(const Pass& pass, const Target& target) {
     // The two are carved from one memory in steps, and the cache keeps a least part.
     constexpr std::int64_t step = 32 << 10;
     constexpr std::int64_t least = 28 << 10;
-    const std::int64_t unused = target.speed.sharedBytesPerUnit - pass.residentGroups * sharedBytesOf(pass);
+    const std::int64_t unused =
+        target.speed.sharedBytesPerUnit - pass.mapping.residentGroups * sharedBytesOf(pass);
     return least + std::max<std::int64_t>(unused, 0) / step * step;
 }
 
@@ -171,13 +174,13 @@ bool isWorthTabulating(int size, std::int64_t entries) {
 std::int64_t prefetchDistance(const Pass& pass, const Target& target) {
     // With few work-groups on a unit, none may be loading while the others compute. Short passes gain
     // nothing.
-    const bool starves = pass.multiplies() && !pass.relay && pass.residentGroups <= 2 &&
-                         pass.stages.size() > 3 && pass.loopOrder.empty() &&
-                         !pass.source.operand.isSeparate && pass.source.operand.hasMemory;
-    const Stage& first = pass.stages.front();
+    const bool starves = pass.multiplies() && !pass.mapping.relay && pass.mapping.residentGroups <= 2 &&
+                         pass.stages.size() > 3 && pass.loopDigit() < 0 && !pass.source.operand.isSeparate &&
+                         pass.source.operand.hasMemory;
+    const auto strideOf = [&](int digit) { return pass.strideIn(pass.source, digit); };
     const bool isContiguous =
-        starves && !first.lanes.empty() && pass.strideIn(pass.source, first.lanes.front()) == 1;
-    const std::int64_t atOnce = std::int64_t{target.speed.units} * pass.residentGroups;
+        starves && pass.mapping.stages.front().layout.adjacent(Level::Thread, strideOf) > 1;
+    const std::int64_t atOnce = std::int64_t{target.speed.units} * pass.mapping.residentGroups;
     return isContiguous && pass.groups() > atOnce &&
                    std::ranges::all_of(pass.source.axes, &AxisMap::isIdentity)
                ? atOnce
@@ -187,8 +190,8 @@ std::int64_t prefetchDistance(const Pass& pass, const Target& target) {
 void orderGroups(Pass& convolve, std::int64_t spectrumBytes) {
     constexpr std::int64_t stayingInCache = 4 << 20;
     if (spectrumBytes > stayingInCache) {
-        std::ranges::stable_partition(convolve.groupOrder,
-                                      [&](int d) { return convolve.digits[d].sharesKernel; });
+        convolve.mapping.layout.orderBy(Level::Group,
+                                        [&](int d) { return !convolve.digits[d].sharesKernel; });
     }
 }
 

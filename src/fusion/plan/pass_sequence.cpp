@@ -17,7 +17,7 @@ std::vector<LaunchUse> usesOf(std::span<const Pass> passes) {
     for (const std::span<const Pass> together : byLaunch(passes)) {
         const Pass& first = together.front();
         const std::int64_t launch = std::ssize(uses);
-        const std::int64_t start = first.opensSlice || uses.empty() ? launch : uses.back().loop.low;
+        const std::int64_t start = first.mapping.opensSlice || uses.empty() ? launch : uses.back().loop.low;
         LaunchUse& use = uses.emplace_back();
         use.repeats = first.repeatsForSlices() || first.takesOneEntry;
         for (const Pass& pass : together) {

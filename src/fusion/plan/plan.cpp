@@ -158,7 +158,10 @@ void placeIntermediates(Route& route, const Problem& problem, const Progress& be
 
 /// The factors of a pass that multiplies, in the order that its threads count them.
 std::vector<int> binOrderOf(const Pass& pass) {
-    std::vector<int> digits = pass.middle().lanes;
+    std::vector<int> digits;
+    for (const Layout::Mode& mode : pass.mappingOf(pass.middle()).layout.at(Level::Thread)) {
+        digits.push_back(mode.digit);
+    }
     digits.push_back(pass.middle().digit);
 
     std::vector<int> order;
@@ -185,7 +188,8 @@ Pass copyPass(const Problem& problem, const Route& staging, const Target& target
     route.source.isSliced = staging.sink.isSliced;
 
     const PassChoice choice = copyChoice(grid.firstAxis, target);
-    return finished(route.pass(Progress(grid.lengths), choice.factors, Role::Copy), choice, target);
+    return finished(route.pass(Progress(grid.lengths), choice.factors, Role::Copy), choice, target,
+                    route.sliceItems);
 }
 
 /// The ordinals of the axes that have more than one tap, in the problem's order.
@@ -240,8 +244,8 @@ Plan::Plan(CanonicalProblem problemToPlan, Schedule scheduleToFollow, const Targ
     }
 
     const auto add = [&](std::size_t p, Role role) {
-        passes.push_back(
-            finished(route.pass(progress[p], schedule.passes[p].factors, role), schedule.passes[p], target));
+        passes.push_back(finished(route.pass(progress[p], schedule.passes[p].factors, role),
+                                  schedule.passes[p], target, route.sliceItems));
     };
     for (std::size_t p = 0; p < last && problem.kind != Problem::Kind::Inverse; ++p) {
         add(p, Role::Forward);
@@ -259,7 +263,7 @@ Plan::Plan(CanonicalProblem problemToPlan, Schedule scheduleToFollow, const Targ
     if (copies) {
         passes.push_back(copyPass(problem, route, target));
     }
-    passes.front().opensSlice = true;
+    passes.front().mapping.opensSlice = true;
 }
 
 void Plan::joinLastPasses(std::size_t middle, const Progress& start, const Target& target) {
@@ -279,7 +283,7 @@ std::int64_t Plan::launches() const {
     std::int64_t count = 0;
     for (const std::span<const Pass> together : byLaunch(passes)) {
         const Pass& pass = together.front();
-        count += pass.repeatsForSlices() ? ceilDivide(itemsOf(problem), pass.sliceItems) : 1;
+        count += pass.repeatsForSlices() ? ceilDivide(itemsOf(problem), pass.mapping.sliceItems) : 1;
     }
     return count;
 }

@@ -2,6 +2,7 @@
 
 #include "fusion/plan/finishing.hpp"
 #include "fusion/plan/occupancy.hpp"
+#include "fusion/plan/tiling.hpp"
 
 #include <limits>
 #include <numeric>
@@ -29,7 +30,7 @@ bool hasAxis(const Grid& grid, const std::function<bool(std::size_t)>& predicate
 
 /// Numbers the work-groups lot by lot.
 void orderByLots(Pass& pass, const Lots& lots, const Progress& start) {
-    std::ranges::stable_sort(pass.groupOrder, {}, [&](int d) {
+    pass.mapping.layout.orderBy(Level::Group, [&](int d) {
         const Digit& digit = pass.digits[d];
         return lots[digit.axis] > 1 && countsLots(digit, start) ? std::ssize(pass.digits) - d : 0;
     });
@@ -46,7 +47,7 @@ Extent extentOf(const Lots& lots, const Grid& grid) {
 
 /// Marks what the passes need not keep in the cache.
 void adviseCache(std::span<Pass> passes, const Target& target) {
-    if (passes.front().relay->lots.bound == 1) {
+    if (passes.front().mapping.relay->lots.bound == 1) {
         return;
     }
     const auto isBank = [](const Digit& digit) { return digit.isBank && !digit.isMixed; };
@@ -59,7 +60,8 @@ void adviseCache(std::span<Pass> passes, const Target& target) {
         last.source.reuse = ir::Reuse::None;
     }
     for (Pass& pass : passes) {
-        pass.spectrumReuse = keepsSpectrum(pass.spectrumBytes, target) ? ir::Reuse::Likely : ir::Reuse::None;
+        pass.mapping.spectrumReuse =
+            keepsSpectrum(pass.spectrumBytes, target) ? ir::Reuse::Likely : ir::Reuse::None;
     }
 }
 
@@ -101,11 +103,11 @@ Lots lotsOf(const Pass& pass, const Grid& grid, const Progress& start) {
         bool isKeptApart =
             !grid.axes[g].isMixed && !grid.axes[g].isSummed && (grid.lengths[g] == 1 || start.bins[g] > 1);
         std::int64_t count = grid.lengths[g] > 1 ? start.bins[g] : 1;
-        for (const Digit& digit : pass.digits) {
-            if (digit.axis == g && countsLots(digit, start)) {
-                const std::int64_t inTile = digit.width * digit.turns;
+        for (int d = 0; d < std::ssize(pass.digits); ++d) {
+            if (const Digit& digit = pass.digits[d]; digit.axis == g && countsLots(digit, start)) {
+                const std::int64_t inTile = pass.width(d) * pass.turns(d);
                 isKeptApart = isKeptApart && (inTile == 1 || below % (digit.weight * inTile) == 0);
-                count *= grid.lengths[g] > 1 ? 1 : digit.inLaunch();
+                count *= grid.lengths[g] > 1 ? 1 : extentInLaunch(digit, pass.mapping.sliceItems);
             }
         }
         lots[g] = isKeptApart ? count : 1;
@@ -140,12 +142,16 @@ void joinInRelay(std::span<Pass> passes, const Grid& grid, const Progress& start
         return;
     }
 
-    const int threads = std::ranges::max(passes, {}, &Pass::threads).threads;
-    const int resident = std::ranges::min(passes, {}, &Pass::residentGroups).residentGroups;
+    int threads = 1;
+    int resident = mostResidentGroups;
+    for (const Pass& pass : passes) {
+        threads = std::max(threads, pass.mapping.threads);
+        resident = std::min(resident, pass.mapping.residentGroups);
+    }
     for (Pass& pass : passes) {
-        pass.relay = relay;
-        pass.threads = threads;
-        pass.residentGroups = resident;
+        pass.mapping.relay = relay;
+        pass.mapping.threads = threads;
+        pass.mapping.residentGroups = resident;
         orderByLots(pass, lots, start);
         arrange(pass, target);
     }
@@ -155,7 +161,8 @@ void joinInRelay(std::span<Pass> passes, const Grid& grid, const Progress& start
 std::vector<std::span<const Pass>> byLaunch(std::span<const Pass> passes) {
     std::vector<std::span<const Pass>> launches;
     while (!passes.empty()) {
-        launches.push_back(passes.first(passes.front().relay ? passes.front().relay->perLot.size() : 1));
+        launches.push_back(
+            passes.first(passes.front().mapping.relay ? passes.front().mapping.relay->perLot.size() : 1));
         passes = passes.subspan(launches.back().size());
     }
     return launches;
@@ -164,7 +171,7 @@ std::vector<std::span<const Pass>> byLaunch(std::span<const Pass> passes) {
 std::int64_t countersOf(std::span<const Pass> passes) {
     std::int64_t counters = 0;
     for (const Pass& pass : passes) {
-        counters = std::max(counters, pass.relay ? pass.relay->counters() : 0);
+        counters = std::max(counters, pass.mapping.relay ? pass.mapping.relay->counters() : 0);
     }
     return counters;
 }

@@ -1,5 +1,6 @@
 #pragma once
 
+#include "fusion/plan/pass.hpp"
 #include "fusion/plan/route.hpp"
 #include "support/target.hpp"
 

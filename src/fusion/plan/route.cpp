@@ -1,5 +1,7 @@
 #include "fusion/plan/route.hpp"
 
+#include "support/integers.hpp"
+
 #include <algorithm>
 
 namespace gpuconv::fusion {
@@ -20,15 +22,14 @@ ArrayView betweenAt(const Grid& grid, ArrayView view, const Progress& progress, 
 
 /// Appends the digits of one axis, and a forward stage for each of its factors. The earlier factors are one
 /// digit, unless the pass sees frequencies.
-void addAxis(Pass& pass, int axis, const Progress& before, std::span<const Factor> factors, std::int64_t live,
-             bool seesFrequencies) {
+void addAxis(PassWork& pass, int axis, const Progress& before, std::span<const Factor> factors,
+             std::int64_t live, bool seesFrequencies) {
     std::int64_t weight = before.bins[axis] * before.remaining[axis];
     std::int64_t frequencyWeight = 1;
-    const auto add = [&](std::int64_t radix, std::int64_t extent, std::int64_t width) {
+    const auto add = [&](std::int64_t radix, std::int64_t extent) {
         pass.digits.push_back({.axis = axis,
                                .extent = {extent},
                                .weight = weight,
-                               .width = width,
                                .frequencyWeight = frequencyWeight,
                                .radix = radix});
         frequencyWeight *= radix;
@@ -37,19 +38,19 @@ void addAxis(Pass& pass, int axis, const Progress& before, std::span<const Facto
     for (const auto& [doneAxis, radix, bins] : before.done) {
         if (doneAxis == axis && seesFrequencies) {
             weight /= bins;
-            add(radix, bins, 1);
+            add(radix, bins);
         }
     }
     weight = before.remaining[axis];
     if (!seesFrequencies && before.bins[axis] > 1) {
-        add(1, before.bins[axis], 1);
+        add(1, before.bins[axis]);
     }
 
     for (const auto& [factorAxis, butterfly] : factors) {
         if (factorAxis == axis) {
             weight /= butterfly.radix;
             pass.stages.push_back({static_cast<int>(pass.digits.size()), butterfly, {Step::Forward}});
-            add(butterfly.radix, butterfly.bins(), butterfly.bins());
+            add(butterfly.radix, butterfly.bins());
         }
     }
     if (const std::int64_t rest = live > 0 ? live : weight; rest > 1) {
@@ -58,7 +59,7 @@ void addAxis(Pass& pass, int axis, const Progress& before, std::span<const Facto
 }
 
 /// If the runs of the pass lie along the axis of its last digit, that digit becomes two.
-void splitIntoRuns(Pass& pass) {
+void splitIntoRuns(PassWork& pass) {
     const ArrayView* view = pass.runView();
     if (view == nullptr || pass.digits.empty()) {
         return;
@@ -106,18 +107,17 @@ void assignSteps(std::vector<Stage>& stages, Role role) {
     }
 }
 
-void markBatches(Pass& pass, const Grid& grid) {
+void markBatches(PassWork& pass, const Grid& grid) {
     for (Digit& digit : pass.digits) {
         digit.sharesKernel = grid.kernel.axes[digit.axis].length == 1;
         if (digit.extent.bound > 1) {
             digit.extent = grid.axes[digit.axis].extent.withBound(digit.extent.bound);
         }
-        digit.perSlice = digit.extent.isVariable() ? digit.extent.at(pass.sliceItems) : 0;
     }
 }
 
 /// Marks the digits that the multiply treats apart, and sizes the spectrum.
-void markDigits(Pass& pass, const Grid& grid) {
+void markDigits(PassWork& pass, const Grid& grid) {
     const Mix& mix = grid.entries->mix;
     const int present = mix.entries() - static_cast<int>(mix.absent.size());
     pass.spectrumBytes =
@@ -164,18 +164,17 @@ double remainingValues(const Progress& progress) {
     return values;
 }
 
-Pass Route::pass(const Progress& progress, std::span<const Factor> factors, Role role) const {
+PassWork Route::pass(const Progress& progress, std::span<const Factor> factors, Role role) const {
     Progress later = progress;
     later.advance(factors);
 
     const bool isInverse = role == Role::Inverse || role == Role::Recall || role == Role::Synthesise;
     const bool seesFrequencies =
         role == Role::Analyse || role == Role::Synthesise || (role == Role::Convolve && grid.bins.isSpectral);
-    Pass pass{.type = type,
-              .entries = grid.entries,
-              .coordinates = grid.coordinates,
-              .mayBeInPlace = grid.mayBeInPlace,
-              .sliceItems = sliceItems};
+    PassWork pass{.type = type,
+                  .entries = grid.entries,
+                  .coordinates = grid.coordinates,
+                  .mayBeInPlace = grid.mayBeInPlace};
     pass.source = role == Role::Synthesise ? source
                   : isInverse              ? betweenAt(grid, after, later, sink)
                                            : betweenAt(grid, before, progress, source);

@@ -1,7 +1,7 @@
 #pragma once
 
 #include "fusion/plan/grid.hpp"
-#include "fusion/plan/pass.hpp"
+#include "fusion/plan/pass_work.hpp"
 #include "fusion/plan/schedule.hpp"
 
 #include <span>
@@ -58,7 +58,7 @@ struct Route {
 
     /// The pass that takes `factors` next, not yet tiled. It skips the lines that are all padding or all
     /// cropped.
-    Pass pass(const Progress& progress, std::span<const Factor> factors, Role role) const;
+    PassWork pass(const Progress& progress, std::span<const Factor> factors, Role role) const;
 };
 
 /// The extents of an array between two passes. Axes that are not yet transformed have only the live positions

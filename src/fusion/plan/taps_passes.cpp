@@ -89,8 +89,7 @@ std::vector<Pass> tapsPasses(const Problem& given, const Plan& owner, TapsDirect
     for (std::size_t p = 0; p <= last; ++p) {
         const Role role =
             prepares ? (p < last ? Role::Forward : Role::Prepare) : (p < last ? Role::Inverse : Role::Recall);
-        Pass pass = route.pass(progress[p], schedule.passes[p].factors, role);
-        pass.entryLoop = loop;
+        PassWork pass = route.pass(progress[p], schedule.passes[p].factors, role);
         pass.takesOneEntry = takesOneEntry;
         for (Digit& digit : pass.digits) {
             digit.extent = digit.extent.fixed();
@@ -100,6 +99,7 @@ std::vector<Pass> tapsPasses(const Problem& given, const Plan& owner, TapsDirect
         PassChoice choice = schedule.passes[p];
         choice.residentGroups = 1;
         passes.push_back(finished(std::move(pass), choice, target));
+        passes.back().mapping.entryLoop = loop;
     }
 
     passes.back().storage = storage;
@@ -107,7 +107,7 @@ std::vector<Pass> tapsPasses(const Problem& given, const Plan& owner, TapsDirect
     if (!prepares) {
         std::ranges::reverse(passes);
     }
-    passes.front().opensSlice = true;
+    passes.front().mapping.opensSlice = true;
     return passes;
 }
 

@@ -7,47 +7,62 @@
 namespace gpuconv::fusion {
 namespace {
 
+/// How one digit is split, while the tile is being chosen.
+struct DigitSplit {
+    std::int64_t inLaunch = 1;
+    std::int64_t width = 1;
+    std::int64_t turns = 1;
+
+    std::int64_t groups() const { return ceilDivide(inLaunch, width * turns); }
+};
+
 /// The distance between a digit's neighbours; where the view broadcasts it, as if they were farthest apart.
-std::int64_t distanceIn(const Pass& pass, const ArrayView& view, int digit) {
-    const std::int64_t stride = std::abs(pass.strideIn(view, digit));
+std::int64_t distanceIn(const PassWork& work, const ArrayView& view, int digit) {
+    const std::int64_t stride = std::abs(work.strideIn(view, digit));
     return stride == 0 ? maxElements : std::min(stride, maxElements);
 }
 
-/// One line, with its channels and its loop.
-void startTile(Pass& pass, const Tiling& tiling) {
-    Digit* bank = nullptr;
+/// The smallest tile: one line, with its channels and its loop.
+std::vector<DigitSplit> oneLine(const PassWork& work, const Tiling& tiling, std::int64_t sliceItems) {
+    std::vector<DigitSplit> splits(work.digits.size());
+    DigitSplit* bank = nullptr;
     bool sums = false;
-    for (int d = 0; d < std::ssize(pass.digits); ++d) {
-        Digit& digit = pass.digits[d];
-        if (std::ranges::find(pass.stages, d, &Stage::digit) != pass.stages.end()) {
+    for (int d = 0; d < std::ssize(splits); ++d) {
+        const Digit& digit = work.digits[d];
+        DigitSplit& split = splits[d];
+        split.inLaunch = extentInLaunch(digit, sliceItems);
+        if (work.transforms(d)) {
+            split.width = digit.extent.bound;
             continue;
         }
-        digit.width = d == pass.inputDigit ? tiling.inputs : d == pass.outputDigit ? tiling.outputs : 1;
-        digit.turns = digit.isSummed || digit.isRun ? digit.extent.bound / digit.width : 1;
-        sums = sums || digit.turns > 1;
-        if (digit.isBank && (bank == nullptr || digit.tiles() > bank->tiles())) {
-            bank = &digit;
+        split.width = d == work.inputDigit ? tiling.inputs : d == work.outputDigit ? tiling.outputs : 1;
+        split.turns = digit.isSummed || digit.isRun ? digit.extent.bound / split.width : 1;
+        sums = sums || split.turns > 1;
+        if (digit.isBank && (bank == nullptr || split.groups() > bank->groups())) {
+            bank = &split;
         }
     }
     if (bank != nullptr && !sums) {
-        bank->turns = ceilDivide(bank->tiles(), ceilDivide(bank->tiles(), tiling.kernels));
+        bank->turns = ceilDivide(bank->groups(), ceilDivide(bank->groups(), tiling.kernels));
     }
+    return splits;
 }
 
-void widen(Pass& pass, std::int64_t lines) {
+/// Doubles the tile along one digit after another, until it has as many of `lines` as it can.
+void widen(std::span<DigitSplit> splits, const PassWork& work, std::int64_t lines) {
     for (std::int64_t taken = 1;;) {
-        Digit* nearest = nullptr;
+        DigitSplit* nearest = nullptr;
         std::int64_t nearestWidth = 0;
         double nearestReach = std::numeric_limits<double>::infinity();
 
-        for (int d = 0; d < std::ssize(pass.digits); ++d) {
-            Digit& digit = pass.digits[d];
+        for (int d = 0; d < std::ssize(splits); ++d) {
+            DigitSplit& split = splits[d];
             const std::int64_t width =
-                std::min({digit.inLaunch(), 2 * digit.width, lines * digit.width / taken});
-            const auto distance = std::min(distanceIn(pass, pass.source, d), distanceIn(pass, pass.sink, d));
-            const double reach = static_cast<double>(distance) * static_cast<double>(digit.width);
-            if (!digit.isMixed && digit.turns == 1 && width > digit.width && reach <= nearestReach) {
-                nearest = &digit;
+                std::min({split.inLaunch, 2 * split.width, lines * split.width / taken});
+            const auto distance = std::min(distanceIn(work, work.source, d), distanceIn(work, work.sink, d));
+            const double reach = static_cast<double>(distance) * static_cast<double>(split.width);
+            if (!work.digits[d].isMixed && split.turns == 1 && width > split.width && reach <= nearestReach) {
+                nearest = &split;
                 nearestWidth = width;
                 nearestReach = reach;
             }
@@ -60,54 +75,72 @@ void widen(Pass& pass, std::int64_t lines) {
     }
 }
 
-/// A stage before the multiply has the input channels for lanes, and one after it has the output channels.
-void setLanes(Pass& pass, const std::vector<int>& inTile) {
-    for (Stage& stage : pass.stages) {
-        stage.lanes = inTile;
-        std::erase_if(stage.lanes, [&](int d) {
-            return d == stage.digit || (d == pass.inputDigit && stage.has(Step::Inverse)) ||
-                   (d == pass.outputDigit && stage.has(Step::Forward));
-        });
+/// At each level, the innermost digit is the fastest.
+Layout layoutOf(std::span<const DigitSplit> splits) {
+    Layout layout;
+    for (const Level level : {Level::Tile, Level::Loop, Level::Group}) {
+        for (int d = static_cast<int>(splits.size()) - 1; d >= 0; --d) {
+            const DigitSplit& split = splits[d];
+            layout.add(d,
+                       level == Level::Tile   ? split.width
+                       : level == Level::Loop ? split.turns
+                                              : split.groups(),
+                       level);
+        }
     }
+    return layout;
+}
 
-    const auto coalesce = [&](Stage& stage, const ArrayView& view) {
-        std::ranges::sort(stage.lanes, {}, [&](int d) { return std::pair(distanceIn(pass, view, d), -d); });
-    };
-    if (!pass.stages.back().has(Step::Keep)) {
-        coalesce(pass.stages.back(), pass.sink);
+/// A thread holds one butterfly, and in the stage that multiplies it holds that in all channels. The threads
+/// of a stage before the multiply run along the input channels, and those after it along the output channels.
+Layout layoutOf(const Stage& stage, const PassWork& work, const Layout& ofPass) {
+    const auto widthOf = [&](int digit) { return ofPass.size(Level::Tile, digit); };
+    Layout layout;
+    layout.add(stage.digit, widthOf(stage.digit), Level::Value);
+    if (stage.has(Step::Multiply)) {
+        const int channels =
+            widthOf(work.inputDigit) < widthOf(work.outputDigit) ? work.outputDigit : work.inputDigit;
+        layout.add(channels, widthOf(channels), Level::Value);
     }
-    if (!pass.stages.front().has(Step::Recall)) {
-        coalesce(pass.stages.front(), pass.source);
+    for (const Layout::Mode& mode : ofPass.at(Level::Tile)) {
+        const bool isOtherSide = (mode.digit == work.inputDigit && stage.has(Step::Inverse)) ||
+                                 (mode.digit == work.outputDigit && stage.has(Step::Forward));
+        if (mode.digit != stage.digit && !isOtherSide) {
+            layout.add(mode.digit, mode.size, Level::Thread);
+        }
     }
+    return layout;
 }
 
 } // namespace
 
-void tile(Pass& pass, const Tiling& tiling) {
-    startTile(pass, tiling);
-    widen(pass, tiling.lines);
-    pass.isHalved = tiling.isHalved && pass.stages.size() > 1;
-
-    pass.groupOrder.clear();
-    pass.loopOrder.clear();
-    std::vector<int> inTile;
-    for (int d = static_cast<int>(pass.digits.size()) - 1; d >= 0; --d) {
-        if (pass.digits[d].width > 1) {
-            inTile.push_back(d);
-        }
-        if (pass.digits[d].turns > 1) {
-            pass.loopOrder.push_back(d);
-        }
-        if (pass.digits[d].tiles() > 1) {
-            pass.groupOrder.push_back(d);
-        }
+PassMapping tiled(const PassWork& work, const Tiling& tiling, std::int64_t sliceItems) {
+    std::vector<DigitSplit> splits = oneLine(work, tiling, sliceItems);
+    widen(splits, work, tiling.lines);
+    PassMapping mapping{.layout = layoutOf(splits),
+                        .isHalved = tiling.isHalved && work.stages.size() > 1,
+                        .sliceItems = sliceItems};
+    mapping.stages.reserve(work.stages.size());
+    for (const Stage& stage : work.stages) {
+        mapping.stages.push_back({layoutOf(stage, work, mapping.layout)});
     }
-    setLanes(pass, inTile);
+
+    // Neighbouring threads take neighbouring elements of the arrays.
+    const auto coalesce = [&](StageMapping& stage, const ArrayView& view) {
+        stage.layout.orderBy(Level::Thread, [&](int d) { return std::pair(distanceIn(work, view, d), -d); });
+    };
+    if (!work.stages.back().has(Step::Keep)) {
+        coalesce(mapping.stages.back(), work.sink);
+    }
+    if (!work.stages.front().has(Step::Recall)) {
+        coalesce(mapping.stages.front(), work.source);
+    }
 
     // Work-groups that run together fill the same cache lines of a natural spectrum.
-    if (const ArrayView& spectrum = pass.sink.isSpectral ? pass.sink : pass.source; spectrum.isSpectral) {
-        std::ranges::stable_sort(pass.groupOrder, {}, [&](int d) { return distanceIn(pass, spectrum, d); });
+    if (const ArrayView& spectrum = work.sink.isSpectral ? work.sink : work.source; spectrum.isSpectral) {
+        mapping.layout.orderBy(Level::Group, [&](int d) { return distanceIn(work, spectrum, d); });
     }
+    return mapping;
 }
 
 } // namespace gpuconv::fusion

@@ -113,7 +113,7 @@ void addLines(std::vector<Tiling>& all, const Pass& pass, Tiling tiling, const T
 
 /// The whole matrix in registers; or all its inputs for one output after another; or some outputs, with a
 /// loop over the inputs.
-std::vector<Tiling> channelCandidates(const Pass& pass) {
+std::vector<Tiling> channelCandidates(const PassWork& pass) {
     const auto extentOf = [&](int d) { return d < 0 ? 1 : static_cast<int>(pass.digits[d].extent.bound); };
     const int inputs = extentOf(pass.inputDigit);
     const int outputs = extentOf(pass.outputDigit);
@@ -163,14 +163,15 @@ std::vector<Factors> factorCandidates(std::span<const Segment> segments, MostBin
     return all;
 }
 
-std::vector<Tiling> tilingCandidates(Pass& pass, const Target& target) {
+std::vector<Tiling> tilingCandidates(const PassWork& work, const Target& target) {
+    Pass pass{work};
     std::vector<Tiling> all;
     for (Tiling tiling : channelCandidates(pass)) {
         std::int64_t turns = 0;
         for (const std::int64_t kernels : {1, 4, 16, mostKernels}) {
             tiling.lines = 1;
             tiling.kernels = kernels;
-            tile(pass, tiling);
+            pass.mapping = tiled(pass, tiling);
             if (std::exchange(turns, pass.bankTurns()) == pass.bankTurns()) {
                 break;
             }
@@ -180,16 +181,16 @@ std::vector<Tiling> tilingCandidates(Pass& pass, const Target& target) {
     return all;
 }
 
-bool isWithinLimits(Pass& pass, const PassChoice& choice, const Target& target) {
+bool isWithinLimits(const PassWork& work, const PassChoice& choice, const Target& target) {
     const Tiling& tiling = choice.tiling;
     const auto mixesAlike = [&](const Tiling& other) {
         return other.inputs == tiling.inputs && other.outputs == tiling.outputs;
     };
     const auto isUpTo = [](std::int64_t number, std::int64_t most) { return number >= 1 && number <= most; };
-    if (std::ranges::none_of(channelCandidates(pass), mixesAlike) || !isUpTo(tiling.kernels, mostKernels)) {
+    if (std::ranges::none_of(channelCandidates(work), mixesAlike) || !isUpTo(tiling.kernels, mostKernels)) {
         return false;
     }
-    tile(pass, {1, tiling.inputs, tiling.outputs, tiling.kernels});
+    const Pass pass{work, tiled(work, {1, tiling.inputs, tiling.outputs, tiling.kernels})};
     const std::int64_t capacity = (tiling.isHalved ? halvedTileCapacity : tileCapacity)(pass.type, target);
     return isUpTo(tiling.lines,
                   pass.stages.size() == 1 ? 4 * target.limits.threads : capacity / pass.tileSize()) &&

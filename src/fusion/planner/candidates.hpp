@@ -32,11 +32,11 @@ int mostMixedBins(const Grid& grid, int mostBins);
 std::vector<std::vector<Factor>> factorCandidates(std::span<const Segment> segments, MostBins mostBins,
                                                   std::size_t count);
 
-/// None if one line does not fit. It leaves the pass tiled in some way.
-std::vector<Tiling> tilingCandidates(Pass& pass, const Target& target);
+/// None if one line does not fit.
+std::vector<Tiling> tilingCandidates(const PassWork& work, const Target& target);
 
-/// Whether a choice that need not be a candidate is valid too. It leaves the pass tiled in some way.
-bool isWithinLimits(Pass& pass, const PassChoice& choice, const Target& target);
+/// Whether a choice that need not be a candidate is valid too.
+bool isWithinLimits(const PassWork& work, const PassChoice& choice, const Target& target);
 
 /// Threads for a tiled pass.
 std::vector<int> threadCandidates(const Pass& pass, const Target& target);

@@ -58,20 +58,20 @@ std::string describePass(const Plan& plan, const Pass& pass) {
     return fmt::format(
         "{} from {} to {}\n  {}{}\n  {} work-groups of {} threads, {} values and {} bytes of shared memory{}",
         work, placeOf(pass.source), placeOf(pass.sink), factors.empty() ? "no transform" : factors,
-        describeMix(pass), pass.groups(), pass.threads, pass.tileSize(), pass.sharedBytes(),
-        pass.isHalved ? ", for one part of them at a time" : "");
+        describeMix(pass), pass.groups(), pass.mapping.threads, pass.tileSize(), pass.sharedBytes(),
+        pass.mapping.isHalved ? ", for one part of them at a time" : "");
 }
 
 std::string describeLaunch(const Plan& plan, std::span<const Pass> passes) {
     const Pass& first = passes.front();
     std::string text;
     if (first.repeatsForSlices()) {
-        text = fmt::format("for each slice of {} items, ", first.sliceItems);
+        text = fmt::format("for each slice of {} items, ", first.mapping.sliceItems);
     }
-    if (!first.relay) {
+    if (!first.mapping.relay) {
         return text + describePass(plan, first);
     }
-    const std::int64_t lots = first.relay->lots.bound;
+    const std::int64_t lots = first.mapping.relay->lots.bound;
     text += fmt::format("a relay of {} passes, {}", passes.size(),
                         lots == 1 ? "in turn" : fmt::format("over {} lots", lots));
     for (const Pass& pass : passes) {

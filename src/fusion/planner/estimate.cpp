@@ -28,9 +28,8 @@ Run runOf(const Pass& pass, const ArrayView& view, const Stage& stage, int fixed
     const int digits = static_cast<int>(pass.digits.size());
     std::int64_t length = 1;
     for (int d = digits - 1; d >= 0; --d) {
-        if (d != fixed && pass.digits[d].width > 1 && std::abs(pass.strideIn(view, d)) == length) {
-            length *=
-                d == stage.digit && !isComplex(view.type()) ? stage.butterfly.radix : pass.digits[d].width;
+        if (d != fixed && pass.width(d) > 1 && std::abs(pass.strideIn(view, d)) == length) {
+            length *= d == stage.digit && !isComplex(view.type()) ? stage.butterfly.radix : pass.width(d);
             d = digits;
         }
     }
@@ -65,8 +64,10 @@ double distinctBytes(const ArrayView& view) {
 /// How often a pass transforms each line of its source: once for each tile of a bank, and each line in that.
 double repeatsOf(const Pass& pass) {
     double repeats = 1;
-    for (const Digit& digit : pass.digits) {
-        repeats *= digit.isBank ? static_cast<double>(digit.tiles() * (digit.isMixed ? 1 : digit.width)) : 1;
+    for (int d = 0; d < std::ssize(pass.digits); ++d) {
+        if (const Digit& digit = pass.digits[d]; digit.isBank) {
+            repeats *= static_cast<double>(pass.groups(d) * (digit.isMixed ? 1 : pass.width(d)));
+        }
     }
     return repeats;
 }
@@ -83,7 +84,7 @@ void addTraffic(Demand& demand, const Pass& pass, const Target& target) {
     const auto groups = static_cast<double>(pass.groups() * pass.runTurns());
     const double loaded = liveBytes(pass.source) * repeatsOf(pass) / groups;
     const double distinct = distinctBytes(pass.source) / groups;
-    const bool isDirect = pass.stages.size() == 1 && pass.middle().butterfly.radix == 1;
+    const bool isDirect = pass.isPointwise();
     const double read = distinct + (isDirect ? 0 : perByteReadAgain * (loaded - distinct));
     const double fetched = isDirect ? distinct + partForNeighbouringTap * (loaded - distinct) : loaded;
     const bool writesLittle = !pass.sink.operand.hasMemory && pass.runTurns() > 1;
@@ -97,8 +98,8 @@ void addTraffic(Demand& demand, const Pass& pass, const Target& target) {
                                     ? perUnwrittenByteInPlace
                                     : perUnwrittenByteOfSector;
 
-    const auto warps =
-        static_cast<double>(pass.residentGroups * ceilDivide(pass.threads, target.speed.lanes));
+    const auto warps = static_cast<double>(pass.mapping.residentGroups *
+                                           ceilDivide(pass.mapping.threads, target.speed.lanes));
     const double perCharged = (perByte + perByteWithOneWarp / warps) / target.speed.bytesPerCycle;
     demand.reading = perCharged * (read * (1 + perByteWithSmallestCache * crowding) +
                                    read / reads.bytes *
@@ -117,7 +118,7 @@ void addTraffic(Demand& demand, const Pass& pass, const Target& target) {
         perRoundOfLoads * static_cast<double>(turns * (isUnrolled(pass, first) ? 1 : pass.rounds(first)));
     if (isUnrolled(pass, first) && pass.rounds(first) > 1) {
         demand.waiting += perUnrolledRoundOfLoads * static_cast<double>(pass.rounds(first) - 1) +
-                          (pass.butterflies(first) % pass.threads == 0 ? 0 : perGuardedRoundOfLoads);
+                          (pass.butterflies(first) % pass.mapping.threads == 0 ? 0 : perGuardedRoundOfLoads);
     }
     if (prefetchDistance(pass, target) > 0) {
         demand.waiting -= hiddenByPrefetch * read / target.speed.bytesPerCycle;
@@ -170,7 +171,7 @@ Work workOf(const Pass& pass, const Stage& stage) {
               .sharedValues = bins * ((&stage == &pass.stages.front() ? 0 : loads) +
                                       (&stage == &pass.stages.back() ? 0 : stores)),
               .turns = multiplies ? sumTurns * bankTurns : loads};
-    work.moves += pass.isHalved ? work.sharedValues : 0;
+    work.moves += pass.mapping.isHalved ? work.sharedValues : 0;
     if (const std::int64_t stride = pass.digits[stage.digit].weight; stride > 1) {
         const double rows = fft::TwiddleTable::rowsFor(stage.butterfly);
         const double splitRows = fft::TwiddleTable::isSplit(stride) ? rows : 0;
@@ -213,7 +214,7 @@ void addStage(Demand& demand, const Pass& pass, const Stage& stage, const Target
     }
 
     const double slowed = isDouble(pass.type) ? work.arithmetic * target.speed.float64Slowdown : 0;
-    const auto warps = static_cast<double>(ceilDivide(pass.threads, target.speed.lanes));
+    const auto warps = static_cast<double>(ceilDivide(pass.mapping.threads, target.speed.lanes));
     const double idleWarps = rounds * warps - warpRounds;
     demand.waiting += &stage == &pass.stages.back() ? 0 : turns * perWarpAtBarrier * warps;
     demand.issue += (warpRounds + perIdleWarp * idleWarps) * perInstruction *
@@ -222,7 +223,7 @@ void addStage(Demand& demand, const Pass& pass, const Stage& stage, const Target
     demand.access += accessesPerValue * work.sharedValues * perSharedAccess;
     demand.waiting += rounds * (turns * perRound + words * work.arithmetic + work.moves);
     demand.waiting +=
-        pass.isHalved ? turns * perHalvedExchange + rounds * work.sharedValues * perHalvedValue : 0;
+        pass.mapping.isHalved ? turns * perHalvedExchange + rounds * work.sharedValues * perHalvedValue : 0;
 }
 
 } // namespace

@@ -112,9 +112,10 @@ void PassSearch::forEachChoice(const Progress& progress, const Factorings& facto
         }
         const bool isLast = endsTransform(progress, segmentsOf(factors));
         const Role forward = problem_.kind == Problem::Kind::Inverse ? Role::Inverse : Role::Forward;
-        std::vector<Pass> passes{route_.pass(progress, factors, isLast ? lastRoleOf(problem_) : forward)};
+        std::vector<Pass> passes;
+        passes.push_back({route_.pass(progress, factors, isLast ? lastRoleOf(problem_) : forward)});
         if (!isLast && !problem_.isTransform()) {
-            passes.push_back(route_.pass(progress, factors, Role::Inverse));
+            passes.push_back({route_.pass(progress, factors, Role::Inverse)});
         }
         forEachTiling(factors, passes, isRelayed, visit);
     }
@@ -122,20 +123,20 @@ void PassSearch::forEachChoice(const Progress& progress, const Factorings& facto
 
 void PassSearch::forEachTiling(const std::vector<Factor>& factors, std::span<Pass> passes, bool isRelayed,
                                const Visit& visit) const {
-    Pass& largest = *std::ranges::max_element(passes, {}, &Pass::groups);
+    Pass& largest = *std::ranges::max_element(passes, {}, &Pass::lines);
     for (const Tiling& tiling : tilingCandidates(largest, target_)) {
         if (isRelayed && tiling.isHalved) {
             continue;
         }
         for (Pass& pass : passes) {
-            tile(pass, tiling);
+            pass.mapping = tiled(pass, tiling);
         }
         for (const int threads : (isRelayed ? relayThreadCandidates : threadCandidates)(largest, target_)) {
-            largest.threads = threads;
+            largest.mapping.threads = threads;
             const int resident = residentGroups(largest, target_);
             for (Pass& pass : passes) {
-                pass.threads = threads;
-                pass.residentGroups = resident;
+                pass.mapping.threads = threads;
+                pass.mapping.residentGroups = resident;
             }
             if (resident > 0) {
                 visit({factors, tiling, threads, resident}, passes);
@@ -146,7 +147,8 @@ void PassSearch::forEachTiling(const std::vector<Factor>& factors, std::span<Pas
 
 bool PassSearch::allows(const Progress& progress, const PassChoice& choice) const {
     const bool isLast = endsTransform(progress, segmentsOf(choice.factors));
-    Pass pass = route_.pass(progress, choice.factors, isLast ? lastRoleOf(problem_) : Role::Forward);
+    const PassWork pass =
+        route_.pass(progress, choice.factors, isLast ? lastRoleOf(problem_) : Role::Forward);
     return mayTake(progress, choice.factors) && isWithinLimits(pass, choice, target_);
 }
 
@@ -161,7 +163,7 @@ std::vector<Rated> PassSearch::alone(const Progress& progress, const Factorings&
             isOnly && overwritesInput(problem_, grid_, choice.tiling) ? leastCycles(problem_, target_) : 0;
         for (const Pass& pass : passes) {
             cycles += best.admits(cycles)
-                          ? estimateCycles(demandOf(pass, target_), pass.residentGroups, target_)
+                          ? estimateCycles(demandOf(pass, target_), pass.mapping.residentGroups, target_)
                           : 0;
         }
         if (best.admits(cycles)) {
@@ -182,7 +184,8 @@ std::vector<PassSearch::Leg> PassSearch::legsOf(const Progress& start, const Pro
         Leg leg{choice, {}, lotsOf(passes.front(), grid_, start)};
         for (const Pass& pass : passes) {
             leg.demands.push_back(demandOf(pass, target_));
-            leg.rank += estimateCycles(leg.demands.back(), pass.residentGroups, cached) * growthOf(choice);
+            leg.rank +=
+                estimateCycles(leg.demands.back(), pass.mapping.residentGroups, cached) * growthOf(choice);
         }
         if (passes.size() > 1) {
             const Lots inverse = lotsOf(passes.back(), grid_, start);

@@ -84,9 +84,9 @@ private:
         for (std::size_t p = 0; p < problems.size(); ++p) {
             Plan& plan = pipeline_.plans[p];
             plan = Plan(problems[p], plan.schedule, pipeline_.target, temporaries, sliceItems);
-            plan.passes.front().opensSlice = p == 0 || !interleaves;
-            slicesAll =
-                slicesAll && (plan.passes.front().sliceItems > 0 || itemsOf(plan.problem) <= sliceItems);
+            plan.passes.front().mapping.opensSlice = p == 0 || !interleaves;
+            slicesAll = slicesAll &&
+                        (plan.passes.front().mapping.sliceItems > 0 || itemsOf(plan.problem) <= sliceItems);
         }
         if (interleaves && !slicesAll) {
             return false;

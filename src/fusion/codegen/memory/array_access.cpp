@@ -66,7 +66,7 @@ fft::Complex ArrayAccess::weighted(fft::Complex value, const Location& location)
         const ir::Value reduced =
             select(location.exists, t.modulo(2 * chirp.length).value, frame_.builder.integer(0));
         const fft::Complex root = frame_.twiddles.root(
-            frame_.draft.table(), squareModulo(reduced, 2 * chirp.length, frame_.pass.hasInt64),
+            frame_.draft.table(), squareModulo(reduced, 2 * chirp.length, frame_.pass.mapping.hasInt64),
             2 * chirp.length);
         value = value * (chirp.sign < 0 ? root : conj(root));
         if (chirp.halvesOwnMirrors) {

@@ -1,0 +1,63 @@
+#include "fusion/plan/pass_work.hpp"
+
+#include <numeric>
+
+namespace gpuconv::fusion {
+
+std::int64_t PassWork::lines() const {
+    std::int64_t count = 1;
+    for (int d = 0; d < std::ssize(digits); ++d) {
+        count *= transforms(d) ? 1 : digits[d].extent.bound;
+    }
+    return count;
+}
+
+std::optional<int> PassWork::itemDigit() const {
+    const auto found =
+        std::ranges::find_if(digits, [](const Digit& digit) { return digit.extent.isVariable(); });
+    return found == digits.end() ? std::nullopt : std::optional(static_cast<int>(found - digits.begin()));
+}
+
+const ArrayView* PassWork::runView() const {
+    return bins.runs() != nullptr ? &bins : sink.runs() != nullptr ? &sink : nullptr;
+}
+
+std::vector<int> PassWork::partsOf(const ArrayView& view) const {
+    if (!view.operand.isSeparate) {
+        return {0};
+    }
+    std::vector<int> parts(view.axes[entries->rowAxis].line.count *
+                           view.axes[entries->columnAxis].line.count);
+    std::iota(parts.begin(), parts.end(), 0);
+    std::erase_if(parts, [&](int part) {
+        return view.operand.isMatrix && std::ranges::binary_search(entries->mix.absent, part);
+    });
+    return parts;
+}
+
+std::vector<const Function*> PassWork::functions() const {
+    std::vector<const Function*> all{source.operand.function.get(), bins.operand.function.get(),
+                                     sink.operand.function.get()};
+    std::erase(all, nullptr);
+    return all;
+}
+
+std::vector<Memory> PassWork::arrays() const {
+    std::vector<Memory> all;
+    for (const ArrayView* view : {&source, &sink}) {
+        const bool isReplaced =
+            view == &source ? stages.front().has(Step::Recall) : stages.back().has(Step::Keep);
+        const int planes = isReplaced || !view->operand.hasMemory ? 0 : view->operand.planes();
+        for (const int part : partsOf(*view)) {
+            for (int plane = 0; plane < planes; ++plane) {
+                all.push_back({view->argument(part, plane), view->type(), view->spanBytes()});
+            }
+        }
+    }
+    for (const Function* function : functions()) {
+        function->forEachMemory([&](const Memory& memory) { all.push_back(memory); });
+    }
+    return all;
+}
+
+} // namespace gpuconv::fusion
