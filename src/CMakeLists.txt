@@ -18,17 +18,17 @@ add_library(gpuconv
     c/sample.cpp
     c/spec.cpp
     c/status.cpp
-    distributed/blueprint.cpp
-    distributed/courier.cpp
-    distributed/folding.cpp
+    distributed/decomposition.cpp
+    distributed/error_consensus.cpp
+    distributed/four_step.cpp
     distributed/halos.cpp
     distributed/local_problems.cpp
-    distributed/performer.cpp
     distributed/plan.cpp
-    distributed/share.cpp
+    distributed/rank_executor.cpp
+    distributed/scheme.cpp
     distributed/stretches.cpp
     distributed/summary.cpp
-    distributed/team.cpp
+    distributed/transport.cpp
     distributed/transposes.cpp
     distributed/transposition.cpp
     execution/compiled_job.cpp
@@ -46,8 +46,8 @@ add_library(gpuconv
     fft/network.cpp
     fft/roots.cpp
     fft/twiddles.cpp
-    fusion/codegen/draft.cpp
     fusion/codegen/evaluation.cpp
+    fusion/codegen/kernel_builder.cpp
     fusion/codegen/lowering.cpp
     fusion/codegen/memory/array_access.cpp
     fusion/codegen/memory/array_places.cpp
@@ -59,36 +59,36 @@ add_library(gpuconv
     fusion/codegen/relay_lowering.cpp
     fusion/codegen/reordering.cpp
     fusion/codegen/shared_tile.cpp
-    fusion/codegen/site.cpp
     fusion/codegen/spectral_steps.cpp
     fusion/codegen/tabulation.cpp
+    fusion/codegen/thread_coord.cpp
     fusion/codegen/totals.cpp
     fusion/plan/entries.cpp
     fusion/plan/exchange.cpp
-    fusion/plan/finishing.cpp
     fusion/plan/grid.cpp
     fusion/plan/layout.cpp
+    fusion/plan/mapper.cpp
     fusion/plan/occupancy.cpp
     fusion/plan/pass.cpp
+    fusion/plan/pass_builder.cpp
     fusion/plan/pass_sequence.cpp
     fusion/plan/pass_work.cpp
     fusion/plan/plan.cpp
     fusion/plan/relay.cpp
-    fusion/plan/route.cpp
-    fusion/plan/storage.cpp
+    fusion/plan/spectrum_layout.cpp
     fusion/plan/taps_passes.cpp
     fusion/plan/tiling.cpp
     fusion/planner/candidates.cpp
     fusion/planner/cuts.cpp
     fusion/planner/describe.cpp
     fusion/planner/estimate.cpp
+    fusion/planner/legality.cpp
     fusion/planner/lengths.cpp
     fusion/planner/pass_search.cpp
     fusion/planner/pipeline.cpp
     fusion/planner/planner.cpp
     fusion/planner/relaying.cpp
     fusion/planner/slicing.cpp
-    fusion/planner/suitability.cpp
     fusion/problem/formula.cpp
     fusion/problem/job.cpp
     fusion/problem/lags.cpp
@@ -96,7 +96,7 @@ add_library(gpuconv
     fusion/problem/natural_spectrum.cpp
     fusion/problem/pieces.cpp
     fusion/problem/problem.cpp
-    fusion/problem/stages.cpp
+    fusion/problem/splitting.cpp
     fusion/problem/stretch.cpp
     ir/arithmetic.cpp
     ir/builder.cpp
@@ -111,10 +111,10 @@ add_library(gpuconv
     operations/means.cpp
     operations/ops.cpp
     operations/overflow.cpp
-    operations/recording.cpp
     operations/reduction.cpp
     operations/sample.cpp
     operations/signature.cpp
+    operations/tracer.cpp
     operations/trigonometric.cpp
     operations/trigonometric_line.cpp
     runtime/compiled_program.cpp
@@ -152,9 +152,9 @@ add_library(gpuconv
     support/named_targets.cpp
     support/system.cpp
     support/types.cpp
+    tuning/candidate_timer.cpp
     tuning/file.cpp
     tuning/notation.cpp
-    tuning/rehearsal.cpp
     tuning/scheduler.cpp
     tuning/tuner.cpp)
 add_library(gpuconv::gpuconv ALIAS gpuconv)

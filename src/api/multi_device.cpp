@@ -45,11 +45,11 @@ void requireOnHost(std::span<const ConstView> views) {
 
 ConvolutionSpec specFor(ConvolutionSpec spec, const CheckedSpec& whole, Interval items) {
     Settings& settings = ownedState(detail::Access::state(spec));
-    const Part part{items, whole.outputShape.front()};
+    const Shard part{items, whole.outputShape.front()};
     settings.output.cut = {0, [part](std::int64_t) { return part; }};
     for (const auto& [array, layout] :
          {std::pair(&settings.input, settings.preparesInput ? &whole.prepared : &whole.applied),
-          std::pair(&settings.kernel, settings.preparesInput ? &whole.applied : &whole.prepared)}) {
+          std::pair(&settings.filter, settings.preparesInput ? &whole.applied : &whole.prepared)}) {
         if (isSpread(*layout)) {
             array->shape.front() = items.size();
             array->cut = settings.output.cut;

@@ -42,7 +42,7 @@ std::int64_t PlanInfo::workspaceBytes() const {
 }
 
 std::int64_t PlanInfo::kernelBytes() const {
-    return state_->pipeline.kernelBytes();
+    return state_->pipeline.filterBytes();
 }
 
 std::vector<std::string> PlanInfo::fused() const {

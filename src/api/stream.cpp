@@ -13,7 +13,7 @@ void Stream::synchronize() const {
 }
 
 std::uint64_t Stream::recordingId() const {
-    return state_->queue->lane().recording;
+    return state_->queue->identity().recording;
 }
 
 void Stream::shareWithGraph(const std::shared_ptr<const void>& owner) const {

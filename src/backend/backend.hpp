@@ -83,14 +83,14 @@ struct Launch {
 
 /// Identifies where a queue's work goes: the driver's stream, and any recording on it. The work of queues
 /// with equal lanes runs in the order of the calls.
-struct Lane {
+struct StreamIdentity {
     std::uint64_t stream = 0;
 
     /// The number of the graph or command buffer that the work is recorded in, which the caller runs later,
     /// any number of times. It is 0 if the work is submitted to the device directly.
     std::uint64_t recording = 0;
 
-    bool operator==(const Lane&) const = default;
+    bool operator==(const StreamIdentity&) const = default;
 };
 
 /// A point in a queue's work, which other queues of the device can wait for, as for a CUDA event. It may
@@ -132,9 +132,10 @@ public:
     /// Blocks until the work enqueued so far is done.
     virtual void wait() = 0;
 
-    // The defaults of `lane`, `mark` and `follow` suit a back end whose work is done when `enqueue` returns.
+    // The defaults of `identity`, `mark` and `follow` suit a back end whose work is done when `enqueue`
+    // returns.
 
-    virtual Lane lane() { return {}; }
+    virtual StreamIdentity identity() { return {}; }
 
     /// Sets `mark` to the end of the work enqueued so far, and first creates it if it is null. Nearly every
     /// call of a plan does this, so whatever is costly is left to `follow`.

@@ -2,7 +2,7 @@
 
 #include "distributed/local_problems.hpp"
 #include "distributed/stretches.hpp"
-#include "operations/recording.hpp"
+#include "operations/tracer.hpp"
 
 namespace gpuconv::distributed {
 namespace {
@@ -43,36 +43,38 @@ std::vector<Interval> merged(std::vector<Interval> intervals) {
 
 class HaloPlanner {
 public:
-    explicit HaloPlanner(const Share& share)
-        : share_(share), problem_(share.problem()), axis_(problem_.axes[share.cut]), formulas_(share),
-          row_(problem_, fusion::inputArray, {share.cut}),
-          rowOfTaps_(problem_, fusion::kernelArray, {share.cut}),
+    explicit HaloPlanner(const Decomposition& decomposition)
+        : decomposition_(decomposition), problem_(decomposition.problem()),
+          axis_(problem_.axes[decomposition.cut]), formulas_(decomposition),
+          row_(problem_, fusion::inputArray, {decomposition.cut}),
+          rowOfTaps_(problem_, fusion::filterArray, {decomposition.cut}),
           sampleType_(loadsComplex(problem_) ? problem_.type : realOf(problem_.type)),
-          tapType_(problem_.kernel.holdsComplex() ? problem_.type : realOf(problem_.type)) {}
+          tapType_(problem_.filter.holdsComplex() ? problem_.type : realOf(problem_.type)) {}
 
-    Blueprint plan() && {
-        plan_.scheme = "halos";
+    RankProgram program() && {
+        program_.scheme = "halos";
         Exchange halos;
         packHalos(halos);
-        const bool convolves = !share_.output[share_.rank].isEmpty();
-        const std::size_t job = convolves ? plan_.add(lastJob(share_, localConvolution(halos))) : 0;
-        plan_.apply.insert(plan_.apply.end(), {Wait{}, halos});
-        gatherKernel();
+        const bool convolves = !decomposition_.output[decomposition_.rank].isEmpty();
+        const std::size_t job =
+            convolves ? program_.add(lastJob(decomposition_, localConvolution(halos))) : 0;
+        program_.apply.insert(program_.apply.end(), {Wait{}, halos});
+        gatherFilter();
         if (convolves) {
-            const std::size_t spectrum = plan_.addSpectrum(job);
-            plan_.apply.emplace_back(Compute{.job = job, .spectrum = spectrum});
-            plan_.setKernel.emplace_back(Prepare{spectrum, Room::Columns});
+            const std::size_t spectrum = program_.addSpectrum(job);
+            program_.apply.emplace_back(Compute{.job = job, .spectrum = spectrum});
+            program_.setKernel.emplace_back(Prepare{spectrum, Room::Columns});
         }
-        return std::move(plan_);
+        return std::move(program_);
     }
 
 private:
-    Interval outputsOf(int rank) const { return share_.output[rank] + axis_.output.first; }
+    Interval outputsOf(int rank) const { return decomposition_.output[rank] + axis_.output.first; }
     Interval takenBy(int rank) const { return outputsOf(rank) - problem_.delays(axis_); }
 
     std::vector<Stretch> stretchesFor(int rank) const {
-        return share_.output[rank].isEmpty() ? std::vector<Stretch>()
-                                             : stretchesOf(axis_.input, takenBy(rank));
+        return decomposition_.output[rank].isEmpty() ? std::vector<Stretch>()
+                                                     : stretchesOf(axis_.input, takenBy(rank));
     }
 
     std::int64_t rowBytes() const { return row_.size * sizeOf(sampleType_); }
@@ -87,8 +89,8 @@ private:
             if (!leaf.isOfChannel()) {
                 return nullptr;
             }
-            const fusion::Pair parts = readOwn(problem_, fusion::inputArray, share_.spec.applied);
-            return leaf.lane == 0 ? parts.re : parts.im;
+            const fusion::Pair parts = readOwn(problem_, fusion::inputArray, decomposition_.spec.applied);
+            return leaf.component == 0 ? parts.re : parts.im;
         });
         const auto guarded = [&](Node node) -> fusion::Formula {
             if (node.op != Node::Op::Read) {
@@ -102,11 +104,12 @@ private:
 
     /// Each row that other ranks take is packed once.
     void packHalos(Exchange& halos) {
-        const Interval slab = share_.input[share_.rank];
+        const Interval slab = decomposition_.input[decomposition_.rank];
         std::vector<int> peers;
         std::vector<Interval> wanted;
-        for (int peer = 0; peer < share_.ranks(); ++peer) {
-            for (const Stretch& stretch : peer == share_.rank ? std::vector<Stretch>() : stretchesFor(peer)) {
+        for (int peer = 0; peer < decomposition_.ranks(); ++peer) {
+            for (const Stretch& stretch :
+                 peer == decomposition_.rank ? std::vector<Stretch>() : stretchesFor(peer)) {
                 if (const Interval rows = intersection(stretch.elements(), slab); !rows.isEmpty()) {
                     peers.push_back(peer);
                     wanted.push_back(rows);
@@ -132,18 +135,18 @@ private:
             packed += rows.size();
         }
 
-        Problem pack = visitOf(problem_, fusion::inputArray, share_.cut, packed);
+        Problem pack = visitOf(problem_, fusion::inputArray, decomposition_.cut, packed);
         Formulas::generate(pack, loaded(own));
         pack.output = {sampleType_};
-        layOut(pack, fusion::outputArray, row_, {{share_.cut, 1}});
-        plan_.reserve(Room::Rows, packed * rowBytes());
-        plan_.apply.emplace_back(Compute{.job = plan_.add({pack}), .output = Room::Rows});
+        layOut(pack, fusion::outputArray, row_, {{decomposition_.cut, 1}});
+        program_.reserve(Room::Rows, packed * rowBytes());
+        program_.apply.emplace_back(Compute{.job = program_.add({pack}), .output = Room::Rows});
     }
 
     /// Adds the messages that bring the rows of other ranks, and gives their first place in the halo.
     std::int64_t receive(Interval rows, Exchange& halos) {
-        for (int peer = 0; peer < share_.ranks(); ++peer) {
-            if (const Interval part = intersection(rows, share_.input[peer]); !part.isEmpty()) {
+        for (int peer = 0; peer < decomposition_.ranks(); ++peer) {
+            if (const Interval part = intersection(rows, decomposition_.input[peer]); !part.isEmpty()) {
                 halos.receives.push_back({peer, Room::Columns, (haloRows_ + part.low - rows.low) * rowBytes(),
                                           part.size() * rowBytes()});
             }
@@ -153,11 +156,11 @@ private:
 
     /// The sample of a term, from the slab, the halo or the boundary's constant.
     Expr sampleAt(const Expr& term, Exchange& halos) {
-        const Interval slab = share_.input[share_.rank];
+        const Interval slab = decomposition_.input[decomposition_.rank];
         RowMap own;
         RowMap halo;
         RowMap constant;
-        for (const Stretch& stretch : stretchesFor(share_.rank)) {
+        for (const Stretch& stretch : stretchesFor(decomposition_.rank)) {
             if (stretch.isConstant) {
                 constant.add(term, stretch);
             } else if (Stretch part = stretch.from(slab); !part.terms.isEmpty()) {
@@ -176,7 +179,7 @@ private:
         Expr sample = own.isEmpty ? formulas_.zero() : loaded(own);
         if (!halo.isEmpty) {
             const fusion::Memory memory =
-                formulas_.memory(plan_, Room::Columns, sampleType_, haloRows_ * row_.size);
+                formulas_.memory(program_, Room::Columns, sampleType_, haloRows_ * row_.size);
             const Expr offset = halo.row * row_.size + formulas_.offsetIn(row_, problem_, fusion::inputArray);
             sample = select(halo.covers, formulas_.readAt(memory, offset, halo.covers), sample);
         }
@@ -188,56 +191,56 @@ private:
 
     Problem localConvolution(Exchange& halos) {
         // With no sample in reach, a line beyond it stands in.
-        const Interval taken = takenBy(share_.rank);
+        const Interval taken = takenBy(decomposition_.rank);
         const Interval there = intersection(taken, axis_.input.extent());
         const Interval terms = there.isEmpty() ? Interval{} + (taken.high + 1) : there;
 
         Problem local = problem_;
         Formulas::generate(local, sampleAt(formulas_.index(axis_.label) + terms.low, halos));
-        local.kernel = {.type = tapType_, .isMatrix = problem_.kernel.isMatrix};
-        layOut(local, fusion::kernelArray, rowOfTaps_, {{share_.cut, 1}});
+        local.filter = {.type = tapType_, .isMatrix = problem_.filter.isMatrix};
+        layOut(local, fusion::filterArray, rowOfTaps_, {{decomposition_.cut, 1}});
 
-        Axis& axis = local.axes[share_.cut];
+        Axis& axis = local.axes[decomposition_.cut];
         axis.input =
             Line::plain(terms.size(), axis_.input.stride != 0 ? axis_.input.stride : row_.size, terms.low);
-        axis.output =
-            Line::plain(outputsOf(share_.rank).size(), axis_.output.stride, outputsOf(share_.rank).low);
+        axis.output = Line::plain(outputsOf(decomposition_.rank).size(), axis_.output.stride,
+                                  outputsOf(decomposition_.rank).low);
         axis.grid = 0;
         return local;
     }
 
-    void gatherKernel() {
-        const Interval own = share_.kernel[share_.rank];
+    void gatherFilter() {
+        const Interval own = decomposition_.filter[decomposition_.rank];
         const std::int64_t bytes = rowOfTaps_.size * sizeOf(tapType_);
         if (!own.isEmpty()) {
-            Problem pack = visitOf(problem_, fusion::kernelArray, share_.cut, own.size());
+            Problem pack = visitOf(problem_, fusion::filterArray, decomposition_.cut, own.size());
             const Expr offset = formulas_.index(axis_.label) * rowOfTaps_.size +
-                                formulas_.offsetIn(rowOfTaps_, problem_, fusion::kernelArray);
-            formulas_.scatter(pack, {formulas_.writeOf(formulas_.memory(plan_, Room::Rows, tapType_,
+                                formulas_.offsetIn(rowOfTaps_, problem_, fusion::filterArray);
+            formulas_.scatter(pack, {formulas_.writeOf(formulas_.memory(program_, Room::Rows, tapType_,
                                                                         own.size() * rowOfTaps_.size),
                                                        offset, formulas_.value(isComplex(tapType_)))});
-            const std::size_t job = plan_.add({pack});
-            for (const Entry& entry : entriesOf(problem_, rowOfTaps_, share_.cut)) {
-                plan_.setKernel.emplace_back(
+            const std::size_t job = program_.add({pack});
+            for (const Entry& entry : entriesOf(problem_, rowOfTaps_, decomposition_.cut)) {
+                program_.setKernel.emplace_back(
                     Compute{.job = job, .taps = entry.taps, .numbers = {entry.offset}});
             }
         }
 
         Exchange taps;
-        for (int peer = 0; peer < share_.ranks(); ++peer) {
-            if (!own.isEmpty() && !share_.output[peer].isEmpty()) {
+        for (int peer = 0; peer < decomposition_.ranks(); ++peer) {
+            if (!own.isEmpty() && !decomposition_.output[peer].isEmpty()) {
                 taps.sends.push_back({peer, Room::Rows, 0, own.size() * bytes});
             }
-            if (const Interval theirs = share_.kernel[peer];
-                !theirs.isEmpty() && !share_.output[share_.rank].isEmpty()) {
+            if (const Interval theirs = decomposition_.filter[peer];
+                !theirs.isEmpty() && !decomposition_.output[decomposition_.rank].isEmpty()) {
                 taps.receives.push_back({peer, Room::Columns, theirs.low * bytes, theirs.size() * bytes});
-                plan_.reserve(Room::Columns, (theirs.high + 1) * bytes);
+                program_.reserve(Room::Columns, (theirs.high + 1) * bytes);
             }
         }
-        plan_.setKernel.insert(plan_.setKernel.end(), {Wait{}, taps});
+        program_.setKernel.insert(program_.setKernel.end(), {Wait{}, taps});
     }
 
-    const Share& share_;
+    const Decomposition& decomposition_;
     const Problem& problem_;
     const Axis& axis_;
     Formulas formulas_;
@@ -245,14 +248,14 @@ private:
     Cell rowOfTaps_;
     Type sampleType_;
     Type tapType_;
-    Blueprint plan_;
+    RankProgram program_;
     std::int64_t haloRows_ = 0;
 };
 
 } // namespace
 
-Blueprint withHalos(const Share& share) {
-    return HaloPlanner(share).plan();
+RankProgram withHalos(const Decomposition& decomposition) {
+    return HaloPlanner(decomposition).program();
 }
 
 } // namespace gpuconv::distributed

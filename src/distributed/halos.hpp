@@ -1,12 +1,12 @@
 #pragma once
 
-#include "distributed/script.hpp"
-#include "distributed/share.hpp"
+#include "distributed/decomposition.hpp"
+#include "distributed/rank_program.hpp"
 
 namespace gpuconv::distributed {
 
 /// Each rank gets the whole kernel, and convolves its own slab with the rows of others that the kernel
 /// reaches. This is right for any convolution without `onSpectrum`, but thrifty only for a short kernel.
-Blueprint withHalos(const Share& share);
+RankProgram withHalos(const Decomposition& decomposition);
 
 } // namespace gpuconv::distributed

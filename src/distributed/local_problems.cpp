@@ -35,24 +35,24 @@ std::vector<Entry> entriesOf(const Problem& problem, const Cell& cell, int axis)
     const auto isOdd = [&](int entry) {
         return std::ranges::binary_search(problem.axes[axis].oddEntries, entry);
     };
-    if (!problem.kernel.isMatrix) {
+    if (!problem.filter.isMatrix) {
         return {{.isOdd = isOdd(0)}};
     }
 
     const auto row = std::ranges::find(problem.axes, Channel::Row, &Axis::channel) - problem.axes.begin();
-    const std::int64_t columns = problem.axes[row + 1].kernel.count;
+    const std::int64_t columns = problem.axes[row + 1].filter.count;
     std::vector<Entry> entries;
-    for (int number = 0; number < problem.kernelEntries(); ++number) {
+    for (int number = 0; number < problem.filterEntries(); ++number) {
         if (std::ranges::binary_search(problem.mix.absent, number)) {
             continue;
         }
-        Entry entry{.taps = {problem.kernel.isSeparate ? number * problem.kernel.planes() : 0},
+        Entry entry{.taps = {problem.filter.isSeparate ? number * problem.filter.planes() : 0},
                     .isOdd = isOdd(number)};
         for (const auto& [a, index] :
              {std::pair(row, number / columns), std::pair(row + 1, number % columns)}) {
-            const Line& line = problem.axes[a].kernel;
+            const Line& line = problem.axes[a].filter;
             entry.taps.byteOffset += (line.stride < 0 ? index - (line.count - 1) : index) * line.stride *
-                                     sizeOf(problem.kernel.type);
+                                     sizeOf(problem.filter.type);
             entry.offset += index * cell.strides[a];
         }
         entries.push_back(entry);
@@ -80,17 +80,18 @@ Problem visitOf(const Problem& problem, fusion::Array array, int cut, std::int64
     return visit;
 }
 
-fusion::Job lastJob(const Share& share, Problem problem) {
-    problem.inPlace = share.problem().inPlace;
+fusion::Job lastJob(const Decomposition& decomposition, Problem problem) {
+    problem.inPlace = decomposition.problem().inPlace;
     return {.problem = std::move(problem),
-            .reductions = share.spec.job.reductions,
-            .temporaries = share.spec.job.temporaries};
+            .reductions = decomposition.spec.job.reductions,
+            .temporaries = decomposition.spec.job.temporaries};
 }
 
 /// There is one label more than the spec has, for an axis that is folded.
-Formulas::Formulas(const Share& share)
-    : FormulaBuilder(share.problem().type, {}), labels_(share.problem().axes.back().label + 2),
-      arrays_(static_cast<int>(share.spec.signature.arrays.size())) {}
+Formulas::Formulas(const Decomposition& decomposition)
+    : FormulaBuilder(decomposition.problem().type, {}),
+      labels_(decomposition.problem().axes.back().label + 2),
+      arrays_(static_cast<int>(decomposition.spec.signature.arrays.size())) {}
 
 Expr Formulas::value(bool isComplex) const {
     return leaf(Node::Op::Value, isComplex);
@@ -121,10 +122,10 @@ Expr Formulas::number(int which, std::int64_t highest) const {
     return of({fusion::integerParameter(which, Type::Int64, std::max<std::int64_t>(highest, 1))});
 }
 
-fusion::Memory Formulas::memory(Blueprint& plan, Room room, Type type, std::int64_t elements) const {
+fusion::Memory Formulas::memory(RankProgram& program, Room room, Type type, std::int64_t elements) const {
     const std::int64_t bytes = std::max<std::int64_t>(elements, 1) * sizeOf(type);
-    plan.reserve(room, bytes);
-    return {{fusion::Slot::Arrays, arrays_ + static_cast<int>(room)}, type, bytes};
+    program.reserve(room, bytes);
+    return {{fusion::BufferRole::Arrays, arrays_ + static_cast<int>(room)}, type, bytes};
 }
 
 fusion::Function Formulas::at(const fusion::Function& function, int label, const Expr& index) const {

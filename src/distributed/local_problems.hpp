@@ -1,7 +1,7 @@
 #pragma once
 
-#include "distributed/script.hpp"
-#include "distributed/share.hpp"
+#include "distributed/decomposition.hpp"
+#include "distributed/rank_program.hpp"
 #include "operations/formula_builder.hpp"
 
 #include <gpuconv/expr.hpp>
@@ -37,12 +37,12 @@ std::vector<Entry> entriesOf(const fusion::Problem& problem, const Cell& cell, i
 fusion::Problem visitOf(const fusion::Problem& problem, fusion::Array array, int cut, std::int64_t rows);
 
 /// The job that ends in the caller's output, with the reductions of its store.
-fusion::Job lastJob(const Share& share, fusion::Problem problem);
+fusion::Job lastJob(const Decomposition& decomposition, fusion::Problem problem);
 
 /// Makes expressions for the jobs of one rank.
 class Formulas : public FormulaBuilder {
 public:
-    explicit Formulas(const Share& share);
+    explicit Formulas(const Decomposition& decomposition);
 
     /// What the job has before its store.
     Expr value(bool isComplex) const;
@@ -57,7 +57,7 @@ public:
     Expr number(int which, std::int64_t highest) const;
 
     /// The first elements of a room, which it reserves.
-    fusion::Memory memory(Blueprint& plan, Room room, Type type, std::int64_t elements) const;
+    fusion::Memory memory(RankProgram& program, Room room, Type type, std::int64_t elements) const;
 
     /// The same function at another index along an axis.
     fusion::Function at(const fusion::Function& function, int label, const Expr& index) const;

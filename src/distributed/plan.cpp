@@ -1,6 +1,6 @@
 #include "distributed/plan.hpp"
 
-#include "distributed/performer.hpp"
+#include "distributed/rank_executor.hpp"
 #include "execution/staging.hpp"
 #include "support/checked_enum.hpp"
 
@@ -9,7 +9,7 @@
 namespace gpuconv::distributed {
 namespace {
 
-using fusion::Slot;
+using fusion::BufferRole;
 
 Transfer transferFor(const Device& device, const Network& network, std::optional<Transfer> wanted) {
     const std::string backend = device.info().id.substr(0, device.info().id.find(':'));
@@ -25,18 +25,18 @@ Transfer transferFor(const Device& device, const Network& network, std::optional
 }
 
 /// The numbers of the arrays that any job reads or writes.
-std::set<int> arraysIn(const Blueprint& plan) {
+std::set<int> arraysIn(const RankProgram& program) {
     std::set<int> used;
     const auto note = [&](const fusion::Memory& memory) {
-        if (memory.argument.slot == Slot::Arrays) {
+        if (memory.argument.role == BufferRole::Arrays) {
             used.insert(memory.argument.part);
         }
     };
-    for (const fusion::Job& job : plan.jobs) {
-        fusion::Stages stages = job.reductions;
-        stages.push_back(job.problem);
-        for (const fusion::Problem& stage : stages) {
-            for (const fusion::Function* function : stage.functions()) {
+    for (const fusion::Job& job : program.jobs) {
+        fusion::Problems problems = job.reductions;
+        problems.push_back(job.problem);
+        for (const fusion::Problem& problem : problems) {
+            for (const fusion::Function* function : problem.functions()) {
                 function->forEachMemory(note);
             }
         }
@@ -45,14 +45,14 @@ std::set<int> arraysIn(const Blueprint& plan) {
 }
 
 /// A call need not give memory for a slab that is empty.
-CheckedSpec withoutEmptySlabs(const Share& share, const Blueprint& plan) {
-    CheckedSpec spec = share.spec;
+CheckedSpec withoutEmptySlabs(const Decomposition& decomposition, const RankProgram& program) {
+    CheckedSpec spec = decomposition.spec;
     for (const auto& [layout, array] :
-         {std::pair(&spec.applied, fusion::inputArray), std::pair(&spec.prepared, fusion::kernelArray),
+         {std::pair(&spec.applied, fusion::inputArray), std::pair(&spec.prepared, fusion::filterArray),
           std::pair(&spec.output, fusion::outputArray)}) {
-        layout->parts = share.own(array).isEmpty() ? 0 : layout->parts;
+        layout->parts = decomposition.own(array).isEmpty() ? 0 : layout->parts;
     }
-    const std::set<int> used = arraysIn(plan);
+    const std::set<int> used = arraysIn(program);
     for (int array = 0; array < std::ssize(spec.signature.arrays); ++array) {
         spec.signature.arrays[array].layout.unread.assign(used.contains(array) ? 0 : 1, 0);
     }
@@ -63,32 +63,32 @@ std::span<const ConstView> unlessEmpty(std::span<const ConstView> views, Slab sl
     return slab.count > 0 ? views : views.first(0);
 }
 
-DistributionInfo infoOf(const Share& share, const Performer& performer, Transfer transfer) {
+DistributionInfo infoOf(const Decomposition& decomposition, const RankExecutor& executor, Transfer transfer) {
     const auto slabOf = [&](fusion::Array array) {
-        return Slab{share.own(array).low, share.own(array).size()};
+        return Slab{decomposition.own(array).low, decomposition.own(array).size()};
     };
-    const Blueprint& plan = performer.blueprint();
-    DistributionInfo info{.axis = share.problem().axes[share.cut].label,
+    const RankProgram& program = executor.program();
+    DistributionInfo info{.axis = decomposition.problem().axes[decomposition.cut].label,
                           .input = slabOf(fusion::inputArray),
-                          .kernel = plan.setKernel.empty() ? Slab() : slabOf(fusion::kernelArray),
+                          .kernel = program.setKernel.empty() ? Slab() : slabOf(fusion::filterArray),
                           .output = slabOf(fusion::outputArray),
-                          .allToAlls = plan.allToAlls,
-                          .pieces = plan.pieces,
+                          .allToAlls = program.allToAlls,
+                          .pieces = program.pieces,
                           .transfer = transfer,
-                          .deviceBytes = performer.deviceBytes(),
-                          .stagingBytes = performer.stagingBytes()};
-    for (const auto& action : plan.apply) {
+                          .deviceBytes = executor.deviceBytes(),
+                          .stagingBytes = executor.stagingBytes()};
+    for (const auto& action : program.apply) {
         if (const auto* exchange = std::get_if<Exchange>(&action)) {
             for (const Message& message : exchange->sends) {
-                info.sentBytes += message.peer == share.rank ? 0 : message.bytes;
+                info.sentBytes += message.peer == decomposition.rank ? 0 : message.bytes;
             }
         }
     }
     info.description =
         fmt::format("rank {} of {}: {}\nall-to-alls: {}, in {} pieces, {}\nbytes sent: {}, held: {}\n{}",
-                    share.rank, share.ranks(), plan.scheme, info.allToAlls, info.pieces,
+                    decomposition.rank, decomposition.ranks(), program.scheme, info.allToAlls, info.pieces,
                     transfer == Transfer::Direct ? "direct" : "staged", info.sentBytes, info.deviceBytes,
-                    performer.describeJobs());
+                    executor.describeJobs());
     return info;
 }
 
@@ -98,7 +98,7 @@ struct GPUCONV_HIDDEN Plan::State {
     std::unique_ptr<Network> network;
     Device device;
     CheckedSpec spec;
-    std::unique_ptr<Performer> performer;
+    std::unique_ptr<RankExecutor> executor;
     DistributionInfo info;
     bool isReady = false; ///< It has its kernel, or needs none.
     std::unique_ptr<runtime::StreamOrder> order = std::make_unique<runtime::StreamOrder>();
@@ -106,14 +106,15 @@ struct GPUCONV_HIDDEN Plan::State {
 
 Plan::Plan(std::unique_ptr<Network> network, const Device& device, const AnySpec& spec,
            const DistributionOptions& options) {
-    const Share share = Share::agreed(*network, spec, options);
-    Team(*network).together([&] {
+    const Decomposition decomposition = Decomposition::agreed(*network, spec, options);
+    ErrorConsensus(*network).together([&] {
         const Transfer transfer = transferFor(device, *network, stateOf(options).transfer);
-        auto performer = std::make_unique<Performer>(device, *network, share, settingsOf(spec), transfer);
-        const Blueprint& plan = performer->blueprint();
-        const DistributionInfo info = infoOf(share, *performer, transfer);
-        state_ = std::make_unique<State>(State{nullptr, device, withoutEmptySlabs(share, plan),
-                                               std::move(performer), info, plan.setKernel.empty()});
+        auto executor =
+            std::make_unique<RankExecutor>(device, *network, decomposition, settingsOf(spec), transfer);
+        const RankProgram& program = executor->program();
+        const DistributionInfo info = infoOf(decomposition, *executor, transfer);
+        state_ = std::make_unique<State>(State{nullptr, device, withoutEmptySlabs(decomposition, program),
+                                               std::move(executor), info, program.setKernel.empty()});
     });
     state_->network = std::move(network);
 }
@@ -122,12 +123,12 @@ Plan::~Plan() = default;
 
 void Plan::setKernel(std::span<const ConstView> taps, const std::optional<Stream>& stream) {
     State& self = *state_;
-    const Script& script = self.performer->blueprint().setKernel;
+    const Script& script = self.executor->program().setKernel;
     const std::span<const ConstView> views = unlessEmpty(taps, self.info.kernel);
-    Team team(*self.network);
+    ErrorConsensus consensus(*self.network);
     backend::Queue* queue = nullptr;
     std::unique_ptr<Staged> staged;
-    team.together([&] {
+    consensus.together([&] {
         if (script.empty()) {
             fail(ErrorCode::InvalidState,
                  "setKernel needs a plan with taps, but this one's spec has no kernel shape");
@@ -140,19 +141,19 @@ void Plan::setKernel(std::span<const ConstView> taps, const std::optional<Stream
     const auto turn = self.order->write(*queue);
     self.isReady = false;
     const std::vector<backend::Binding> noArrays(self.spec.signature.arrays.size());
-    self.performer->perform(script, *queue, {.inputs = staged->bindings(), .arrays = noArrays}, team);
-    team.together([&] { queue->wait(); });
+    self.executor->perform(script, *queue, {.inputs = staged->bindings(), .arrays = noArrays}, consensus);
+    consensus.together([&] { queue->wait(); });
     self.isReady = true;
 }
 
 void Plan::apply(std::span<const ConstView> inputs, std::span<const ConstView> outputs,
                  const ApplyOptions& options) {
     State& self = *state_;
-    Team team(*self.network);
+    ErrorConsensus consensus(*self.network);
     backend::Queue* queue = nullptr;
     std::unique_ptr<CheckedCall> call;
     std::unique_ptr<StagedCall> staged;
-    team.together([&] {
+    consensus.together([&] {
         if (!self.isReady) {
             fail(ErrorCode::InvalidState, "apply needs a kernel; call setKernel first");
         }
@@ -166,8 +167,8 @@ void Plan::apply(std::span<const ConstView> inputs, std::span<const ConstView> o
     });
 
     const auto turn = self.order->write(*queue);
-    self.performer->perform(self.performer->blueprint().apply, *queue, staged->operands(), team);
-    team.together([&] {
+    self.executor->perform(self.executor->program().apply, *queue, staged->operands(), consensus);
+    consensus.together([&] {
         staged->download(*queue);
 
         // The next call's messages may arrive in what the last job reads.

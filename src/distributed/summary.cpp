@@ -45,7 +45,7 @@ std::string summaryOf(const CheckedSpec& spec, std::optional<int> pieces) {
                                                problem.correlates ? " that correlates" : "")};
 
     for (const auto& [name, array] :
-         {std::pair("input", fusion::inputArray), std::pair("kernel", fusion::kernelArray),
+         {std::pair("input", fusion::inputArray), std::pair("kernel", fusion::filterArray),
           std::pair("output", fusion::outputArray)}) {
         const fusion::Operand& operand = problem.*array.operand;
         lines.push_back(fmt::format("the {} is {}{} of shape {}", name, operand.isPlanar ? "planar " : "",
@@ -62,7 +62,7 @@ std::string summaryOf(const CheckedSpec& spec, std::optional<int> pieces) {
         lines.push_back(fmt::format("axis {} is of kind {}, with input {}, kernel {}, output {}, grid {}, "
                                     "symmetry {} and odd entries {}",
                                     axis.label, static_cast<int>(axis.kind), textOf(axis.input),
-                                    textOf(axis.kernel), textOf(axis.output), axis.grid, axis.isSymmetric,
+                                    textOf(axis.filter), textOf(axis.output), axis.grid, axis.isSymmetric,
                                     axis.oddEntries));
     }
     lines.push_back(fmt::format("the load is {}", textOf(problem.input.function)));

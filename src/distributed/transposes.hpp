@@ -1,7 +1,7 @@
 #pragma once
 
-#include "distributed/script.hpp"
-#include "distributed/share.hpp"
+#include "distributed/decomposition.hpp"
+#include "distributed/rank_program.hpp"
 
 namespace gpuconv::distributed {
 
@@ -13,6 +13,6 @@ std::int64_t lengthAlong(const fusion::Problem& problem, int axis);
 /// back the same way, and are transformed back.
 ///
 /// With no axis to deal out, the one that is cut is folded into two.
-Blueprint withTransposes(const Share& share, std::optional<int> dealt);
+RankProgram withTransposes(const Decomposition& decomposition, std::optional<int> dealt);
 
 } // namespace gpuconv::distributed

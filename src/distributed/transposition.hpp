@@ -1,7 +1,7 @@
 #pragma once
 
-#include "distributed/script.hpp"
-#include "distributed/share.hpp"
+#include "distributed/decomposition.hpp"
+#include "distributed/rank_program.hpp"
 
 #include <gpuconv/expr.hpp>
 

@@ -90,7 +90,7 @@ void DevicePlan::setFilter(const std::shared_ptr<PreparedFilter>& other) {
     requireWhole("setKernel with a prepared kernel");
     checkOwner("prepared kernel", other->device, device_);
     if (withoutFunctions(other->spec.job.problem) != withoutFunctions(filter_->spec.job.problem) ||
-        *other->owner->pipeline.main().storage != *filter_->owner->pipeline.main().storage) {
+        *other->owner->pipeline.main().spectrumLayout != *filter_->owner->pipeline.main().spectrumLayout) {
         fail(ErrorCode::InvalidArgument,
              "the prepared kernel does not fit the plan: it comes from another spec, or was planned under "
              "other limits or another tuning; make a new Convolution from it");

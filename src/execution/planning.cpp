@@ -23,7 +23,7 @@ std::int64_t usableBytes(const DeviceLimits& limits) {
 
 Footprint arraysOf(const Problem& piece) {
     Footprint arrays;
-    for (const fusion::Array array : {fusion::inputArray, fusion::kernelArray, fusion::outputArray}) {
+    for (const fusion::Array array : {fusion::inputArray, fusion::filterArray, fusion::outputArray}) {
         arrays.add(elementsOf(piece, array) * sizeOf((piece.*array.operand).type));
     }
     return arrays;
@@ -38,13 +38,13 @@ std::optional<JobPlan> planBeside(Footprint& used, const fusion::Job& job, const
                                   Scheduler* scheduler) {
     // A job that cannot go in pieces is planned anyway. If its kernels then need a feature, that is named.
     const std::int64_t arrayBytes =
-        fusion::canCut(job.problem) ? target.arrayBytes() : target.limits.allocationBytes;
+        fusion::canGoInPieces(job.problem) ? target.arrayBytes() : target.limits.allocationBytes;
     if (!used.fitsIn(usableBytes(target.limits), arrayBytes)) {
         return std::nullopt;
     }
     JobPlan plan = makePlan(job, target, nullptr, scheduler);
     const fusion::Pipeline& pipeline = plan.pipeline;
-    used.add(pipeline.kernelBytes());
+    used.add(pipeline.filterBytes());
     used.add(pipeline.workspace.bytes);
     used.add(pipeline.chirpBytes);
     if (plan.prepare && plan.prepare->workspace.bytes > pipeline.workspace.bytes) {
@@ -70,8 +70,8 @@ JobPlan planInPieces(const fusion::Job& job, const Target& target, Scheduler* sc
     const Problem whole = fusion::CanonicalProblem(job.problem);
     for (Problem piece = fusion::densePiece(whole);;) {
         Footprint used = arraysOf(piece);
-        const std::optional<fusion::Cut> cut = fusion::cutInHalf(piece);
-        if (!cut || !cut->isCheap || used.total <= amplePieceBytes) {
+        const std::optional<fusion::Bisection> bisection = fusion::bisect(piece);
+        if (!bisection || !bisection->isCheap || used.total <= amplePieceBytes) {
             if (std::optional<JobPlan> plan = planBeside(
                     used, {.problem = piece, .workspaceLimit = job.workspaceLimit}, target, scheduler)) {
                 plan->pieces = fusion::countPieces(whole, piece);
@@ -79,14 +79,14 @@ JobPlan planInPieces(const fusion::Job& job, const Target& target, Scheduler* sc
                 return std::move(*plan);
             }
         }
-        if (!cut) {
+        if (!bisection) {
             fail(ErrorCode::LimitExceeded,
                  "the smallest piece of this convolution needs at least {} bytes, {} of them in one buffer; "
                  "the "
                  "device has {}, and at most {} in one buffer",
                  used.total, used.largest, target.limits.memoryBytes, target.arrayBytes());
         }
-        piece = cut->half;
+        piece = bisection->half;
     }
 }
 
@@ -121,7 +121,7 @@ JobPlan makePlan(const fusion::Job& job, const Target& target, const fusion::Pla
     if (scheduler != nullptr) {
         plan.provenance = scheduler->takeProvenance();
     }
-    if (owner == nullptr && plan.pipeline.kernelBytes() > 0) {
+    if (owner == nullptr && plan.pipeline.filterBytes() > 0) {
         plan.prepare = preparationOf(job.problem, plan.pipeline.main(), target);
     }
     return plan;
@@ -138,7 +138,7 @@ JobPlan planWithinMemory(const CheckedSpec& spec, const Target& target, Schedule
     if (std::optional<JobPlan> whole = planBeside(used, spec.job, target, scheduler)) {
         return std::move(*whole);
     }
-    if (!fusion::canCut(spec.job.problem)) {
+    if (!fusion::canGoInPieces(spec.job.problem)) {
         fail(ErrorCode::LimitExceeded,
              "the plan needs at least {} bytes, {} of them in one buffer; the device has {}, and at most {} "
              "in one buffer. Plan a smaller batch: transforms, operations and planar arrays are not cut into "

@@ -35,7 +35,7 @@ ArrayLayout checkedSpectrum(const ConstView& view, const CheckedSpec& spec, Spec
 PreparedFilter::PreparedFilter(Device ofPlan, CheckedSpec checked, std::shared_ptr<const JobPlan> plan,
                                runtime::CompiledProgram compiled)
     : device(std::move(ofPlan)), spec(std::move(checked)), owner(std::move(plan)),
-      prepare(std::move(compiled)), spectrum(allocate(device, owner->pipeline.kernelBytes())) {}
+      prepare(std::move(compiled)), spectrum(allocate(device, owner->pipeline.filterBytes())) {}
 
 void PreparedFilter::requireSet(std::string_view call) const {
     if (!isSet) {

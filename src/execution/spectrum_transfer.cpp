@@ -18,8 +18,8 @@ runtime::CompiledProgram compileTransfer(const Device& device, const JobPlan& ow
 
     fusion::Problem dense = withDenseTaps(owner.problem);
     fusion::Job transform;
-    dense.kernel.temporary =
-        transform.temporaries.add(elementsOf(dense, fusion::kernelArray) * sizeOf(dense.kernel.type));
+    dense.filter.temporary =
+        transform.temporaries.add(elementsOf(dense, fusion::filterArray) * sizeOf(dense.filter.type));
     transform.problem = imports ? spectrumToTaps(dense, spectrum) : tapsToSpectrum(dense, spectrum);
 
     const auto compile = [&](const std::shared_ptr<const JobPlan>& plan) {

@@ -77,16 +77,16 @@ std::vector<std::vector<std::byte>> copiesOnHost(std::span<const ConstView> view
 } // namespace
 
 void Streaming::setTaps(std::span<const ConstView> parts, const std::optional<Stream>& stream) {
-    checkViews(parts, kernel_.spec.prepared, kernel_.device);
-    auto copies = copiesOnHost(parts, kernel_.spec.prepared, queueFor(stream, kernel_.device));
+    checkViews(parts, filter_.spec.prepared, filter_.device);
+    auto copies = copiesOnHost(parts, filter_.spec.prepared, queueFor(stream, filter_.device));
     const std::scoped_lock lock(mutex_);
     taps_ = std::move(copies);
-    kernel_.isSet = true;
+    filter_.isSet = true;
 }
 
 void Streaming::apply(backend::Queue& queue, const CheckedCall& call) {
-    const Device& device = kernel_.device;
-    const CheckedSpec& spec = kernel_.spec;
+    const Device& device = filter_.device;
+    const CheckedSpec& spec = filter_.spec;
     if (!std::ranges::all_of(call.inputs, &ConstView::isOnHost) ||
         !std::ranges::all_of(call.outputs, &ConstView::isOnHost)) {
         const std::int64_t arrayBytes = stateOf(device).target.arrayBytes();
@@ -114,15 +114,15 @@ void Streaming::apply(backend::Queue& queue, const CheckedCall& call) {
 
     const std::scoped_lock lock(mutex_);
     PieceArray input(whole, piece_, fusion::inputArray, device);
-    PieceArray taps(whole, piece_, fusion::kernelArray, device);
+    PieceArray taps(whole, piece_, fusion::filterArray, device);
     PieceArray output(whole, piece_, fusion::outputArray, device);
-    const backend::Binding spectrum = bindingOf(kernel_.spectrum);
+    const backend::Binding spectrum = bindingOf(filter_.spectrum);
     const ArrayLayout pieceOfOutput{
         "output's piece", piece_.output.type, {elementsOf(piece_, fusion::outputArray)}, {1}};
     Corner corner(whole.axes.size());
     do {
         if (taps.upload(queue, startsOf(taps_), corner)) {
-            kernel_.prepare.runBorrowing(&program_, queue, {.inputs = taps.bindings(), .spectrum = spectrum});
+            filter_.prepare.runBorrowing(&program_, queue, {.inputs = taps.bindings(), .spectrum = spectrum});
         }
         input.upload(queue, samples, corner);
         const OutputWatch watch(device, output.bindings(), pieceOfOutput, false);

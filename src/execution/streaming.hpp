@@ -11,9 +11,9 @@ namespace gpuconv {
 /// time.
 class Streaming {
 public:
-    /// `program` and `kernel` are those of `piece`, and must outlive this.
-    Streaming(const runtime::CompiledProgram& program, PreparedFilter& kernel, fusion::Problem piece)
-        : program_(program), kernel_(kernel), piece_(std::move(piece)) {}
+    /// `program` and `filter` are those of `piece`, and must outlive this.
+    Streaming(const runtime::CompiledProgram& program, PreparedFilter& filter, fusion::Problem piece)
+        : program_(program), filter_(filter), piece_(std::move(piece)) {}
 
     /// Keeps a copy on the host, since each piece may need other kernels of a batch.
     void setTaps(std::span<const ConstView> parts, const std::optional<Stream>& stream);
@@ -23,7 +23,7 @@ public:
 
 private:
     const runtime::CompiledProgram& program_;
-    PreparedFilter& kernel_;
+    PreparedFilter& filter_;
     fusion::Problem piece_;
     std::vector<std::vector<std::byte>> taps_; ///< Of each part.
     std::mutex mutex_;

@@ -132,12 +132,12 @@ Network derive(const Butterfly& butterfly) {
     const int radix = butterfly.radix;
     Network network(butterfly.kind == Butterfly::Kind::Complex ? 2 * radix : radix);
 
-    Signals x(butterfly.kind == Butterfly::Kind::Folded ? radix / 2 : radix);
+    Signals x(butterfly.kind == Butterfly::Kind::Negacyclic ? radix / 2 : radix);
     for (int n = 0; n < std::ssize(x); ++n) {
         switch (butterfly.kind) {
             case Butterfly::Kind::Complex: x[n] = {{1, 2 * n}, {1, 2 * n + 1}}; break;
             case Butterfly::Kind::Real: x[n] = {{1, n}, {}}; break;
-            case Butterfly::Kind::Folded: // (x[n] - i x[n + radix / 2]) exp(-i pi n / radix)
+            case Butterfly::Kind::Negacyclic: // (x[n] - i x[n + radix / 2]) exp(-i pi n / radix)
                 x[n] = combine(network, {{rootOfUnity(n, 2 * radix), {{1, n}, {-1, n + radix / 2}}}});
         }
     }

@@ -19,7 +19,7 @@ struct Butterfly {
         Real,    ///< Real samples, and f(k) = k. Only the bins up to radix / 2 are kept.
         /// Real samples, an even radix, and f(k) = 2k + 1/2. No bin is its own conjugate, so exactly half are
         /// kept. At these frequencies a product of spectra is a negacyclic convolution.
-        Folded,
+        Negacyclic,
     };
 
     int radix = 1;

@@ -18,7 +18,7 @@ constexpr std::int64_t rowAlignment = 16;
 
 int TwiddleTable::rowsFor(const Butterfly& butterfly) {
     const auto powers = static_cast<int>(std::bit_width(static_cast<unsigned>(butterfly.bins() - 1)));
-    return powers + (butterfly.kind == Butterfly::Kind::Folded ? 1 : 0);
+    return powers + (butterfly.kind == Butterfly::Kind::Negacyclic ? 1 : 0);
 }
 
 bool TwiddleTable::isSplit(std::int64_t stride) {
@@ -62,7 +62,7 @@ Complex TwiddleTable::root(int buffer, const Row& row, ir::Value index) {
 std::vector<Complex> TwiddleTable::twiddles(int buffer, const Butterfly& butterfly, std::int64_t stride,
                                             ir::Value offset) {
     // For a folded butterfly, f(k) / radix = (4k + 1) / (2 radix).
-    const bool folded = butterfly.kind == Butterfly::Kind::Folded;
+    const bool folded = butterfly.kind == Butterfly::Kind::Negacyclic;
     const std::int64_t period = butterfly.radix * stride * (folded ? 2 : 1);
     const std::int64_t step = folded ? 4 : 1;
 

@@ -154,10 +154,10 @@ std::vector<Value> Builder::load(int buffer, Value index, Value condition, Reuse
     instruction.buffer = buffer;
     instruction.reuse = reuse;
     const Value element = append(instruction);
-    for (int lane = 0; lane < width; ++lane) {
-        Instruction part = make(Op::Lane, scalar, {element});
-        part.integer = lane;
-        scalars[lane] = append(part, rangeOf(kernel_.buffers[buffer]));
+    for (int component = 0; component < width; ++component) {
+        Instruction part = make(Op::Component, scalar, {element});
+        part.integer = component;
+        scalars[component] = append(part, rangeOf(kernel_.buffers[buffer]));
     }
     return scalars;
 }

@@ -56,8 +56,8 @@ enum class Op : std::uint8_t {
     Equal,
     And,
     Or,
-    Select, ///< a ? b : c
-    Lane,   ///< Scalar number `integer` of the element that the `Load` a has read.
+    Select,    ///< a ? b : c
+    Component, ///< Scalar number `integer` of the element that the `Load` a has read.
 
     // Pinned: these give a value too, but stay where they are and are never merged.
     Opaque,   ///< A copy of a that the optimiser cannot tell is equal to a.
@@ -129,7 +129,7 @@ constexpr OpKind kindOf(Op op) {
         case Op::And:
         case Op::Or:
         case Op::Select:
-        case Op::Lane: return OpKind::OtherPure;
+        case Op::Component: return OpKind::OtherPure;
 
         case Op::Opaque:
         case Op::Load:

@@ -228,7 +228,7 @@ private:
     /// Declares a constant that holds `value`, unless the text is better written wherever it is used.
     void printPure(Id id, Expression value) {
         const Instruction& self = kernel_.code[id];
-        const bool isFree = self.op == Op::Constant || self.op == Op::Lane || isTransparent(self) ||
+        const bool isFree = self.op == Op::Constant || self.op == Op::Component || isTransparent(self) ||
                             (self.op == Op::Negate && values_[self.operands[0]].text.back() != ')');
         if (isFree || (uses_[id] == 1 && value.text.size() <= longestInlined)) {
             values_[id] = std::move(value);
@@ -287,8 +287,8 @@ private:
         const Instruction& self = kernel_.code[id];
         const Buffer& buffer = kernel_.buffers[self.buffer];
         std::vector<std::string> scalars(buffer.width);
-        for (int lane = 0; lane < buffer.width; ++lane) {
-            scalars[lane] = operand(self, 2 + lane);
+        for (int component = 0; component < buffer.width; ++component) {
+            scalars[component] = operand(self, 2 + component);
         }
         const std::string value = isReal(self.type) ? element(buffer, scalars)
                                   : buffer.packing == Packing::None
@@ -346,7 +346,7 @@ private:
             case Op::And: return printPure(id, binary(self, "&&", Binding::Logic));
             case Op::Or: return printPure(id, binary(self, "||", Binding::Logic));
             case Op::Select: return printPure(id, selection(self));
-            case Op::Lane: return printPure(id, laneOfLoad(self));
+            case Op::Component: return printPure(id, laneOfLoad(self));
 
             case Op::Load: printLoad(id); break;
             case Op::Store: printStore(id); break;

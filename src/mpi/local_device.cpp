@@ -1,7 +1,7 @@
 #include <gpuconv/mpi.hpp>
 
 #include "api/device_in_turn.hpp"
-#include "distributed/team.hpp"
+#include "distributed/error_consensus.hpp"
 #include "mpi/network.hpp"
 #include "runtime/handles.hpp"
 
@@ -22,7 +22,7 @@ Device localDevice(MPI_Comm comm) {
     MpiNetwork network(comm);
     const int turn = network.rankOnNode();
     std::optional<Device> device;
-    distributed::Team(network).together([&] { keepCurrent(device.emplace(deviceInTurn(turn))); });
+    distributed::ErrorConsensus(network).together([&] { keepCurrent(device.emplace(deviceInTurn(turn))); });
     return device.value(); // NOLINT(bugprone-unchecked-optional-access)
 }
 

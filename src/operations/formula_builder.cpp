@@ -16,10 +16,10 @@ Expr FormulaBuilder::zero() const {
 }
 
 Expr FormulaBuilder::leaf(Node::Op op, bool isComplex) const {
-    const auto lane = [&](int number) {
-        return fusion::make({.op = op, .kind = precision_, .integer = -1, .lane = number});
+    const auto component = [&](int number) {
+        return fusion::make({.op = op, .kind = precision_, .integer = -1, .component = number});
     };
-    return of({lane(0), isComplex ? lane(1) : nullptr});
+    return of({component(0), isComplex ? component(1) : nullptr});
 }
 
 Expr FormulaBuilder::coordinate(const Strides& steps, std::int64_t origin) const {
@@ -38,10 +38,10 @@ Expr FormulaBuilder::indexAlong(int axis) const {
 }
 
 Expr FormulaBuilder::readAt(const fusion::Memory& memory, const Expr& offset, const Expr& when) const {
-    const auto lane = [&](int number) {
+    const auto component = [&](int number) {
         return fusion::read(memory, stateOf(offset).parts.re, number, stateOf(when).parts.re);
     };
-    return of({lane(0), isComplex(memory.type) ? lane(1) : nullptr});
+    return of({component(0), isComplex(memory.type) ? component(1) : nullptr});
 }
 
 fusion::Write FormulaBuilder::writeOf(const fusion::Memory& memory, const Expr& offset, const Expr& value,

@@ -25,20 +25,20 @@ Formula addTotal(fusion::TotalsApart& apart, const Formula& term, const fusion::
     Shape kept(shape.size());
     std::ranges::transform(shape, windows, kept.begin(), std::divides());
     const ArrayLayout totals = checkedLayout("means", realOf(problem.type), kept, std::nullopt);
-    const fusion::Memory memory{{fusion::Slot::Workspace, apart.temporaries.add(totals.spanBytes())},
+    const fusion::Memory memory{{fusion::BufferRole::Workspace, apart.temporaries.add(totals.spanBytes())},
                                 totals.type,
                                 totals.spanBytes()};
 
     fusion::Job job{.problem = fusion::pointwiseProblem(shape, problem.type, {}),
                     .temporaries = apart.temporaries};
     Signature unused;
-    Recording recording(job, unused, shape, false);
-    recording.mayHaveRuns = recording.hasRun = true;
-    const Expr offset = recording.coordinate(totals.strides);
-    addSum(recording, windows, exprOf({{term}, recording.precision()}), memory, offset);
+    Tracer tracer(job, unused, shape, false);
+    tracer.mayHaveRuns = tracer.hasRun = true;
+    const Expr offset = tracer.coordinate(totals.strides);
+    addSum(tracer, windows, exprOf({{term}, tracer.precision()}), memory, offset);
 
-    apart.stages.push_back(fusion::pointwiseProblem(shape, problem.type, *recording.finish()));
-    std::ranges::move(job.reductions, std::back_inserter(apart.stages));
+    apart.problems.push_back(fusion::pointwiseProblem(shape, problem.type, *tracer.finish()));
+    std::ranges::move(job.reductions, std::back_inserter(apart.problems));
     apart.temporaries = job.temporaries;
     return fusion::read(memory, stateOf(offset).parts.re, 0);
 }
@@ -46,7 +46,7 @@ Formula addTotal(fusion::TotalsApart& apart, const Formula& term, const fusion::
 } // namespace
 
 Expr Sample::mean(const Expr& value) const {
-    if (state_.stage != State::Stage::Load) {
+    if (state_.hook != State::Hook::Load) {
         fail(ErrorCode::InvalidArgument, "mean is only for onLoad; later, use sum");
     }
     const std::int64_t samples =
@@ -66,7 +66,7 @@ fusion::TotalsApart totalsApartOf(const fusion::Job& job, const ArrayLayout& inp
             return Formula();
         }
         const fusion::Pair own = readOwn(job.problem, fusion::inputArray, input);
-        return leaf.lane == 0 ? own.re : own.im;
+        return leaf.component == 0 ? own.re : own.im;
     };
 
     fusion::TotalsApart apart{.temporaries = job.temporaries};

@@ -1,6 +1,6 @@
 #pragma once
 
-#include "operations/recording.hpp"
+#include "operations/tracer.hpp"
 
 namespace gpuconv {
 

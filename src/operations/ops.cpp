@@ -1,6 +1,6 @@
 #include <gpuconv/ops.hpp>
 
-#include "operations/recording.hpp"
+#include "operations/tracer.hpp"
 #include "operations/windows.hpp"
 #include "support/fail.hpp"
 

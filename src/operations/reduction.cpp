@@ -32,35 +32,34 @@ public:
     using Combine = std::function<Term(const Term&, const Term&)>;
 
     /// `windows` are the runs that are combined along each axis.
-    Reduction(Recording& recording, Shape windows, std::vector<Type> types)
-        : recording_(recording), shape_(recording.shape), windows_(std::move(windows)),
-          types_(std::move(types)) {}
+    Reduction(Tracer& tracer, Shape windows, std::vector<Type> types)
+        : tracer_(tracer), shape_(tracer.shape), windows_(std::move(windows)), types_(std::move(types)) {}
 
-    void stage(const Term& values) {
-        std::ranges::move(staged(values), std::back_inserter(recording_.writes));
+    void writeTerms(const Term& values) {
+        std::ranges::move(writesOf(values), std::back_inserter(tracer_.writes));
     }
 
-    /// In place of `stage`, for a sum: it stages the sums of runs, if some axis can have them.
-    bool stageRuns(const Expr& term) {
+    /// In place of `writeTerms`, for a sum: it stages the sums of runs, if some axis can have them.
+    bool writeRuns(const Expr& term) {
         const std::optional<int> axis = runAxis();
-        if (!axis || stateOf(term).kind() != recording_.precision()) {
+        if (!axis || stateOf(term).kind() != tracer_.precision()) {
             return false;
         }
         const std::int64_t extent = shape_[*axis];
-        const Expr index = recording_.indexAlong(*axis);
+        const Expr index = tracer_.indexAlong(*axis);
         const std::int64_t length = runLengthFor(ArrayLayout{.shape = shape_}.elements());
         fusion::Steps along(shape_.size());
         along[*axis] = 1;
-        recording_.runs = {along, ceilDivide(extent, length)};
-        const std::int64_t distance = shape_[*axis] = windows_[*axis] = recording_.runs->distance;
+        tracer_.runs = {along, ceilDivide(extent, length)};
+        const std::int64_t distance = shape_[*axis] = windows_[*axis] = tracer_.runs->distance;
 
-        fusion::Write write = staged({term}).front();
+        fusion::Write write = writesOf({term}).front();
         Strides others = strides();
         const std::int64_t stride = std::exchange(others[*axis], 0);
-        write = recording_.writeOf(write.memory, recording_.coordinate(others) + index % distance * stride,
-                                   term, index > extent - distance - 1);
+        write = tracer_.writeOf(write.memory, tracer_.coordinate(others) + index % distance * stride, term,
+                                index > extent - distance - 1);
         write.isRunning = true;
-        recording_.writes.push_back(write);
+        tracer_.writes.push_back(write);
         return true;
     }
 
@@ -71,9 +70,9 @@ public:
             const Term result = combinedAlong(nextAxis(), identity, combine);
             isLast = std::ranges::max(windows_) == 1;
             const fusion::Function function{.value = {fusion::integerFormula(0)},
-                                            .writes = isLast ? finish(result) : staged(result)};
-            recording_.job.reductions.push_back(
-                fusion::pointwiseProblem(shape_, recording_.job.problem.type, function));
+                                            .writes = isLast ? finish(result) : writesOf(result)};
+            tracer_.job.reductions.push_back(
+                fusion::pointwiseProblem(shape_, tracer_.job.problem.type, function));
         }
     }
 
@@ -81,10 +80,10 @@ private:
     /// The longest batch axis that is summed. All runs of a function lie along one.
     std::optional<int> runAxis() const {
         std::optional<int> best;
-        for (int a = 0; a < std::ssize(shape_) && recording_.mayHaveRuns; ++a) {
-            const bool isBatch = recording_.lengths[a] == 0 && a != recording_.channelAxis;
+        for (int a = 0; a < std::ssize(shape_) && tracer_.mayHaveRuns; ++a) {
+            const bool isBatch = tracer_.lengths[a] == 0 && a != tracer_.channelAxis;
             if (isBatch && windows_[a] > (best ? windows_[*best] : 1) &&
-                (!recording_.runs || recording_.runs->index[a] != 0)) {
+                (!tracer_.runs || tracer_.runs->index[a] != 0)) {
                 best = a;
             }
         }
@@ -98,14 +97,14 @@ private:
         return steps;
     }
 
-    std::vector<fusion::Write> staged(const Term& term) {
+    std::vector<fusion::Write> writesOf(const Term& term) {
         std::vector<fusion::Write> writes;
         memories_.clear();
         for (std::size_t i = 0; i < types_.size(); ++i) {
             const std::int64_t bytes = ArrayLayout{.shape = shape_}.elements() * sizeOf(types_[i]);
             memories_.push_back(
-                {{fusion::Slot::Workspace, recording_.job.temporaries.add(bytes)}, types_[i], bytes});
-            writes.push_back(recording_.writeOf(memories_.back(), recording_.coordinate(strides()), term[i]));
+                {{fusion::BufferRole::Workspace, tracer_.job.temporaries.add(bytes)}, types_[i], bytes});
+            writes.push_back(tracer_.writeOf(memories_.back(), tracer_.coordinate(strides()), term[i]));
         }
         return writes;
     }
@@ -125,7 +124,7 @@ private:
         windows_[axis] = chunks;
         Strides unit(shape_.size());
         unit[axis] = shape_[axis] > 1 ? 1 : 0;
-        const Expr index = recording_.coordinate(unit);
+        const Expr index = tracer_.coordinate(unit);
         const Expr chunk = index % chunks;
         const Expr first = quotient(index, chunks) * window + chunk;
 
@@ -134,8 +133,8 @@ private:
             const Expr exists = chunk + skipped < window && first + skipped < extent;
             Term& term = terms.emplace_back();
             for (std::size_t i = 0; i < memories_.size(); ++i) {
-                const Expr offset = recording_.coordinate(others) + (first + skipped) * stride;
-                term.push_back(select(exists, recording_.readAt(memories_[i], offset, exists), identity[i]));
+                const Expr offset = tracer_.coordinate(others) + (first + skipped) * stride;
+                term.push_back(select(exists, tracer_.readAt(memories_[i], offset, exists), identity[i]));
             }
         }
         for (std::size_t distance = 1; distance < terms.size(); distance *= 2) {
@@ -146,7 +145,7 @@ private:
         return terms.front();
     }
 
-    Recording& recording_;
+    Tracer& tracer_;
     Shape shape_;
     Shape windows_;
     std::vector<Type> types_;
@@ -154,9 +153,9 @@ private:
 };
 
 /// Whole axes where the array has an extent of 1.
-Shape windowsOf(const Recording& recording, const Array& array) {
+Shape windowsOf(const Tracer& tracer, const Array& array) {
     const Shape& own = stateOf(array).shape;
-    Shape windows = recording.shape;
+    Shape windows = tracer.shape;
     for (std::size_t back = 1; back <= std::min(own.size(), windows.size()); ++back) {
         windows[windows.size() - back] = own[own.size() - back] == 1 ? windows[windows.size() - back] : 1;
     }
@@ -165,53 +164,53 @@ Shape windowsOf(const Recording& recording, const Array& array) {
 
 /// Where a reduction's results go.
 struct Results {
-    Results(Recording& recording, const Array& array, const Shape& windows) : offset(0) {
-        Shape shape = recording.shape;
+    Results(Tracer& tracer, const Array& array, const Shape& windows) : offset(0) {
+        Shape shape = tracer.shape;
         std::ranges::transform(shape, windows, shape.begin(), ceilDivide);
-        const Signature::Array& declared = recording.declareWritten(array, shape);
-        memory = recording.signature.memoryOf(declared);
-        offset = recording.coordinate(declared.layout.strides, declared.layout.origin());
+        const Signature::Array& declared = tracer.declareWritten(array, shape);
+        memory = tracer.signature.memoryOf(declared);
+        offset = tracer.coordinate(declared.layout.strides, declared.layout.origin());
     }
 
     fusion::Memory memory;
     Expr offset;
 };
 
-Type stagedType(const Expr& real) {
+Type partialType(const Expr& real) {
     const Type type = stateOf(real).kind() == fusion::Node::Kind::Double ? Type::Float64 : Type::Float32;
     return stateOf(real).parts.im ? complexOf(type) : type;
 }
 
-Expr inPlanPrecision(const Recording& recording, const Expr& value, std::string_view use) {
+Expr inPlanPrecision(const Tracer& tracer, const Expr& value, std::string_view use) {
     const bool hasOwn = stateOf(value).parts.re->isReal() && !stateOf(value).isLiteral;
-    return hasOwn ? value : converted(value, recording.precision(), use);
+    return hasOwn ? value : converted(value, tracer.precision(), use);
 }
 
 } // namespace
 
-void addSum(Recording& recording, const Shape& windows, const Expr& term, const fusion::Memory& totals,
+void addSum(Tracer& tracer, const Shape& windows, const Expr& term, const fusion::Memory& totals,
             const Expr& offset, double factor) {
-    Reduction reduction(recording, windows,
-                        {stateOf(term).parts.re->isReal() ? stagedType(term) : Type::Int64});
-    if (!reduction.stageRuns(term)) {
-        reduction.stage({term});
+    Reduction reduction(tracer, windows,
+                        {stateOf(term).parts.re->isReal() ? partialType(term) : Type::Int64});
+    if (!reduction.writeRuns(term)) {
+        reduction.writeTerms({term});
     }
     reduction.reduce(
         {0}, [](const Term& a, const Term& b) { return Term{a[0] + b[0]}; },
         [&](const Term& total) {
-            return std::vector{recording.writeOf(totals, offset, factor == 1 ? total[0] : total[0] * factor)};
+            return std::vector{tracer.writeOf(totals, offset, factor == 1 ? total[0] : total[0] * factor)};
         });
 }
 
 void scaledSum(const Sample& sample, const Array& totals, const Expr& value, double factor) {
-    Recording& recording = stateOf(sample);
-    const Shape windows = windowsOf(recording, totals);
-    const Results results(recording, totals, windows);
+    Tracer& tracer = stateOf(sample);
+    const Shape windows = windowsOf(tracer, totals);
+    const Results results(tracer, totals, windows);
     const bool counts =
         stateOf(value).kind() == fusion::Node::Kind::Integer && isInteger(results.memory.type);
-    const Expr term = counts ? value : inPlanPrecision(recording, value, "sum");
+    const Expr term = counts ? value : inPlanPrecision(tracer, value, "sum");
 
-    addSum(recording, windows, term, results.memory, results.offset, factor);
+    addSum(tracer, windows, term, results.memory, results.offset, factor);
 }
 
 ArgmaxOptions::State& ArgmaxOptions::edit() {
@@ -279,12 +278,12 @@ void Sample::argmax(const Array& peaks, const Array& labels, const Expr& value,
     const auto finish = [&](const Term& peak) {
         const Expr held = inPlanPrecision(state_, state_.readAt(highest.memory, highest.offset), "argmax");
         const Expr replaces =
-            settings.isRunning ? !(peak[0] <= cast(real(held), stagedType(height))) : Expr(true);
+            settings.isRunning ? !(peak[0] <= cast(real(held), partialType(height))) : Expr(true);
         return std::vector{state_.writeOf(highest.memory, highest.offset, peak[0], replaces),
                            state_.writeOf(places.memory, places.offset, peak[1], replaces)};
     };
-    Reduction reduction(state_, windows, {stagedType(height), labelType});
-    reduction.stage({select(height >= lowest, height, lowest), settings.label.value_or(position)});
+    Reduction reduction(state_, windows, {partialType(height), labelType});
+    reduction.writeTerms({select(height >= lowest, height, lowest), settings.label.value_or(position)});
     reduction.reduce({lowest, valuesOf(labelType).high}, higher, finish);
 }
 

@@ -1,12 +1,12 @@
 #pragma once
 
-#include "operations/recording.hpp"
+#include "operations/tracer.hpp"
 
 namespace gpuconv {
 
 /// Adds up a term along the axes where `windows` is the whole extent rather than 1, in stages that follow the
 /// recording's job.
-void addSum(Recording& recording, const Shape& windows, const Expr& term, const fusion::Memory& totals,
+void addSum(Tracer& tracer, const Shape& windows, const Expr& term, const fusion::Memory& totals,
             const Expr& offset, double factor = 1);
 
 /// As `Sample::sum`, times a factor. On each term, a small factor could underflow where the total does not.

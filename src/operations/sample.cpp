@@ -1,4 +1,4 @@
-#include "operations/recording.hpp"
+#include "operations/tracer.hpp"
 
 #include "support/copy_on_write.hpp"
 #include "support/fail.hpp"
@@ -12,27 +12,27 @@
 namespace gpuconv {
 namespace {
 
-using Stage = Recording::Stage;
+using Hook = Tracer::Hook;
 
-void requireStore(const Recording& recording, std::string_view call) {
-    if (recording.stage != Stage::Store) {
+void requireStore(const Tracer& tracer, std::string_view call) {
+    if (tracer.hook != Hook::Store) {
         fail(invalid, "{} is only for onStore", call);
     }
 }
 
-int requireChannels(Recording& recording, std::int64_t channel, std::int64_t channels) {
-    if (recording.channelAxis < 0) {
+int requireChannels(Tracer& tracer, std::int64_t channel, std::int64_t channels) {
+    if (tracer.channelAxis < 0) {
         fail(invalid, "it reads channel {}, but the spec has no matrix and no channelAxis", channel);
     }
     if (channel < 0 || channel >= channels) {
         fail(invalid, "channel {} does not exist; there are {}", channel, channels);
     }
-    recording.readsChannels = true;
+    tracer.readsChannels = true;
     return static_cast<int>(channel);
 }
 
-const Recording::Source& factorOf(const std::optional<Recording::Source>& factor, std::string_view call,
-                                  std::string_view needs) {
+const Tracer::Source& factorOf(const std::optional<Tracer::Source>& factor, std::string_view call,
+                               std::string_view needs) {
     if (!factor) {
         fail(invalid, "{} needs {}", call, needs);
     }
@@ -54,10 +54,10 @@ Expr keptSmall(const Expr& index, std::int64_t extent, std::int64_t stride) {
 
 /// An element of an array that is gathered or scattered to.
 struct Place {
-    Place(Recording& recording, const Array& array, const std::vector<Expr>& index)
-        : declared(recording.signature.add(stateOf(array).name, recording.stageName(), layoutOf(array),
-                                           stateOf(array).isOpenEnded)),
-          memory(recording.signature.memoryOf(declared)), offset(declared.layout.origin()) {
+    Place(Tracer& tracer, const Array& array, const std::vector<Expr>& index)
+        : declared(tracer.signature.add(stateOf(array).name, tracer.hookName(), layoutOf(array),
+                                        stateOf(array).isOpenEnded)),
+          memory(tracer.signature.memoryOf(declared)), offset(declared.layout.origin()) {
         const ArrayLayout& layout = declared.layout;
         const auto isInteger = [](const Expr& each) {
             return stateOf(each).kind() == fusion::Node::Kind::Integer;
@@ -72,7 +72,7 @@ struct Place {
             isInside = isInside && along > -1 && along < layout.shape[a];
         }
         if (declared.lengthNumber > 0) {
-            isInside = isInside && offset < exprOf({{declared.length()}, recording.precision()});
+            isInside = isInside && offset < exprOf({{declared.length()}, tracer.precision()});
         }
     }
 
@@ -125,20 +125,20 @@ Expr Sample::parameter(const std::string& name) const {
 }
 
 Expr Sample::parameter(const std::string& name, Type type) const {
-    return state_.widened(state_.signature.add(name, state_.stageName(), type));
+    return state_.widened(state_.signature.add(name, state_.hookName(), type));
 }
 
 Expr Sample::count(const std::string& name, std::int64_t highest) const {
     if (highest < 0 || highest > maxElements) {
         fail(invalid, "the count '{}' goes up to {}; that must be from 0 to {}", name, highest, maxElements);
     }
-    return state_.widened(state_.signature.add(name, state_.stageName(), Type::Int64, highest));
+    return state_.widened(state_.signature.add(name, state_.hookName(), Type::Int64, highest));
 }
 
 Expr Sample::read(const Array& array) const {
     Signature::Array& declared = state_.declare(array, state_.shape);
-    declared.isReadBeforeStore = declared.isReadBeforeStore || state_.stage != Stage::Store;
-    if (declared.writes > 0 && (declared.isReadBeforeStore || declared.stage != state_.stageName() ||
+    declared.isReadBeforeStore = declared.isReadBeforeStore || state_.hook != Hook::Store;
+    if (declared.writes > 0 && (declared.isReadBeforeStore || declared.hook != state_.hookName() ||
                                 declared.layout.shape != state_.shape)) {
         fail(invalid, "the {} is written, so only the onStore that writes each element may read it",
              declared.layout.name);
@@ -155,7 +155,7 @@ Expr Sample::gather(const Array& array, const std::vector<Expr>& index, const Ex
 
 void Sample::scatter(const Array& array, const std::vector<Expr>& index, const Expr& value,
                      const Expr& condition) const {
-    state_.requireWritingStage(array);
+    state_.requireWritingHook(array);
     const Place place(state_, array, index);
     checkWritable(place.declared.layout);
     ++place.declared.writes;
@@ -230,7 +230,7 @@ Expr Bin::isNyquist(int axis) const {
 }
 
 Expr Bin::inputSpectrum() const {
-    const Recording::Source& source = factorOf(state().inputSpectrum, "inputSpectrum", "a convolution");
+    const Tracer::Source& source = factorOf(state().inputSpectrum, "inputSpectrum", "a convolution");
     if (const int axis = state().channelAxis; source.channels > 1 && source.channels != state().shape[axis]) {
         fail(invalid,
              "the input has {} channels and the product {}, so inputSpectrum needs a channel's number",
@@ -240,13 +240,13 @@ Expr Bin::inputSpectrum() const {
 }
 
 Expr Bin::inputSpectrum(int channel) const {
-    const Recording::Source& source = factorOf(state().inputSpectrum, "inputSpectrum", "a convolution");
+    const Tracer::Source& source = factorOf(state().inputSpectrum, "inputSpectrum", "a convolution");
     return state().inChannel(state().leaf(source), requireChannels(state(), channel, source.channels),
                              source.channels);
 }
 
 Expr Bin::kernelSpectrum() const {
-    const Recording::Source& source =
+    const Tracer::Source& source =
         factorOf(state().kernelSpectrum, "kernelSpectrum", "a convolution with taps that are no matrix");
     if (source.channels > 1 && source.channels != state().shape[state().channelAxis]) {
         fail(invalid, "kernelSpectrum cannot follow a change in the number of channels");

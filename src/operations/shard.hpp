@@ -8,7 +8,7 @@
 namespace gpuconv {
 
 /// The indices along an axis that a plan has, where other plans have the rest.
-struct Part {
+struct Shard {
     Interval own;
     std::int64_t whole = 1;
     bool hasMemory = true; ///< Else no call gives it, and the strides of its arrays mean nothing.
@@ -18,9 +18,9 @@ struct Part {
 };
 
 /// An array's memory holds only a part along this axis, which follows from the array's extent there.
-struct Cut {
+struct Sharding {
     int axis = 0;
-    std::function<Part(std::int64_t)> partOf;
+    std::function<Shard(std::int64_t)> shardOf;
 };
 
 } // namespace gpuconv

@@ -25,7 +25,7 @@ void checkNames(std::string_view what, const std::vector<Known>& known, const Gi
     for (const Known& each : known) {
         if (!given.contains(each.name)) {
             fail(invalid, "the {0} '{1}' of {2} is not bound; give it with ApplyOptions::{0}", what,
-                 each.name, each.stage);
+                 each.name, each.hook);
         }
     }
 }
@@ -44,12 +44,12 @@ std::span<std::int64_t> putReal(double value, Type type, std::span<std::int64_t>
 
 } // namespace
 
-Signature::Array& Signature::add(const std::string& name, std::string_view stage, ArrayLayout layout,
+Signature::Array& Signature::add(const std::string& name, std::string_view hook, ArrayLayout layout,
                                  bool isOpenEnded) {
     const auto known = std::ranges::find(arrays, name, &Array::name);
     if (known == arrays.end()) {
         return arrays.emplace_back(Array{.name = name,
-                                         .stage = stage,
+                                         .hook = hook,
                                          .layout = std::move(layout),
                                          .lengthNumber = isOpenEnded ? addNumbers(1, name) : 0});
     }
@@ -64,7 +64,7 @@ Signature::Array& Signature::add(const std::string& name, std::string_view stage
 }
 
 fusion::Memory Signature::memoryOf(const Array& array) const {
-    return {{fusion::Slot::Arrays, static_cast<int>(&array - arrays.data())},
+    return {{fusion::BufferRole::Arrays, static_cast<int>(&array - arrays.data())},
             array.layout.type,
             array.layout.spanBytes()};
 }
@@ -84,7 +84,7 @@ fusion::Formula Signature::Array::length() const {
     return fusion::integerParameter(lengthNumber, Type::Int64, layout.span());
 }
 
-fusion::Pair Signature::add(const std::string& name, std::string_view stage, Type type,
+fusion::Pair Signature::add(const std::string& name, std::string_view hook, Type type,
                             std::optional<std::int64_t> highest) {
     sizeOf(type); // It refuses a value that is no type.
     if (type == Type::Float16 || type == Type::BFloat16) {
@@ -95,7 +95,7 @@ fusion::Pair Signature::add(const std::string& name, std::string_view stage, Typ
     auto known = std::ranges::find(parameters, name, &Parameter::name);
     if (known == parameters.end()) {
         known = parameters.insert(
-            known, {name, stage, type, addNumbers(words * (isComplex(type) ? 2 : 1), name), highest});
+            known, {name, hook, type, addNumbers(words * (isComplex(type) ? 2 : 1), name), highest});
     }
     if (known->type != type) {
         fail(invalid, "the parameter '{}' is both {} and {}", name, nameOf(known->type), nameOf(type));
@@ -107,13 +107,13 @@ fusion::Pair Signature::add(const std::string& name, std::string_view stage, Typ
         return {fusion::integerParameter(known->first, type, highest)};
     }
 
-    const auto lane = [&](int first) {
+    const auto component = [&](int first) {
         return fusion::make({.op = fusion::Node::Op::Parameter,
                              .kind = fusion::kindOf(type),
                              .integer = first,
                              .memory = {.type = type}});
     };
-    return {lane(known->first), isComplex(type) ? lane(known->first + words) : nullptr};
+    return {component(known->first), isComplex(type) ? component(known->first + words) : nullptr};
 }
 
 std::vector<ConstView> Signature::viewsIn(const ApplyOptions& options) const {
@@ -123,7 +123,7 @@ std::vector<ConstView> Signature::viewsIn(const ApplyOptions& options) const {
         const auto& [view, isWritable, owner] = stateOf(options).arrays.at(array.name);
         if (array.writes > 0 && !isWritable) {
             fail(invalid, "the array '{}' of {} is written, so it needs a View, not a ConstView", array.name,
-                 array.stage);
+                 array.hook);
         }
         views.push_back(view);
     }
@@ -133,7 +133,7 @@ std::vector<ConstView> Signature::viewsIn(const ApplyOptions& options) const {
 void Signature::putNumbers(const ApplyOptions& options, std::span<std::int64_t> numbers,
                            bool hasInt64) const {
     checkNames("parameter", parameters, stateOf(options).parameters);
-    for (const auto& [name, stage, type, first, highest] : parameters) {
+    for (const auto& [name, hook, type, first, highest] : parameters) {
         const std::complex<double> value = stateOf(options).parameters.at(name);
         const double re = value.real();
         const bool isWhole =
@@ -143,18 +143,17 @@ void Signature::putNumbers(const ApplyOptions& options, std::span<std::int64_t> 
             (realOf(type) == Type::Float32 && !isInteger(type) &&
              isBeyondFloat(std::max(std::abs(re), std::abs(value.imag())))) ||
             (isInteger(type) && (!isWhole || !valuesOf(type).contains({whole, whole})))) {
-            fail(invalid, "the parameter '{}' of {} is {}{}, which {} cannot hold", name, stage, re,
+            fail(invalid, "the parameter '{}' of {} is {}{}, which {} cannot hold", name, hook, re,
                  value.imag() != 0 ? fmt::format("{:+}i", value.imag()) : "", nameOf(type));
         }
         if (highest && (whole < 0 || whole > *highest)) {
-            fail(invalid, "the count '{}' of {} is {}; it must be from 0 to {}", name, stage, whole,
-                 *highest);
+            fail(invalid, "the count '{}' of {} is {}; it must be from 0 to {}", name, hook, whole, *highest);
         }
         if (isInteger(type) && !fusion::valuesOfParameter(type, highest, hasInt64).contains({whole, whole})) {
             fail(ErrorCode::Unsupported,
                  "the parameter '{}' of {} is {}; on a device without 64-bit integers (int64) its magnitude "
                  "may be at most {}",
-                 name, stage, whole, fusion::narrowParameter);
+                 name, hook, whole, fusion::narrowParameter);
         }
 
         if (isInteger(type)) {

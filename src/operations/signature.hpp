@@ -14,7 +14,7 @@ namespace gpuconv {
 struct Signature {
     struct Array {
         std::string name;
-        std::string_view stage; ///< The first that uses it.
+        std::string_view hook; ///< The first that uses it.
         ArrayLayout layout; ///< With the rank of the broadcast shape, unless it is gathered or scattered to.
         int writes = 0;
         bool isReadBeforeStore = false;
@@ -27,7 +27,7 @@ struct Signature {
 
     struct Parameter {
         std::string name;
-        std::string_view stage; ///< The first that uses it.
+        std::string_view hook; ///< The first that uses it.
         Type type = Type::Float32;
         int first = 0;                       ///< Of its words among the call's numbers.
         std::optional<std::int64_t> highest; ///< Of a count.
@@ -37,10 +37,10 @@ struct Signature {
 
     // These throw `InvalidArgument` for a name that is known with another type or layout, or `LimitExceeded`.
 
-    Array& add(const std::string& name, std::string_view stage, ArrayLayout layout, bool isOpenEnded = false);
+    Array& add(const std::string& name, std::string_view hook, ArrayLayout layout, bool isOpenEnded = false);
     fusion::Memory memoryOf(const Array& array) const;
 
-    fusion::Pair add(const std::string& name, std::string_view stage, Type type,
+    fusion::Pair add(const std::string& name, std::string_view hook, Type type,
                      std::optional<std::int64_t> highest = {});
 
     /// The views in the order of `arrays`. Throws `InvalidArgument` for one that is missing, unknown or not

@@ -32,8 +32,8 @@ struct End {
     bool isSliced = false; ///< It holds only the current slice of the batch.
 };
 
-End endOf(const ArrayLayout& layout, fusion::Slot slot, const fusion::Operand& operand) {
-    return {operand.hasMemory ? std::optional(fusion::Memory{{slot}, layout.type, layout.spanBytes()})
+End endOf(const ArrayLayout& layout, fusion::BufferRole role, const fusion::Operand& operand) {
+    return {operand.hasMemory ? std::optional(fusion::Memory{{role}, layout.type, layout.spanBytes()})
                               : std::nullopt,
             layout.strides, layout.origin(), operand.function};
 }
@@ -92,10 +92,11 @@ private:
         const Expr exists = isInside(index);
         const Function moved = end_.function->rewritten([&](const Node& node) -> Formula {
             switch (node.op) {
-                case Node::Op::Value: return stateOf(node.lane == 0 ? real(value) : imag(value)).parts.re;
+                case Node::Op::Value:
+                    return stateOf(node.component == 0 ? real(value) : imag(value)).parts.re;
                 case Node::Op::Coordinate: return stateOf(coordinateAt(node.steps, index)).parts.re;
                 case Node::Op::Read:
-                    return fusion::read(node.memory, node.operands[0], node.lane,
+                    return fusion::read(node.memory, node.operands[0], node.component,
                                         both(node.operands[1], exists));
                 default: return nullptr;
             }
@@ -181,12 +182,12 @@ End roomBetween(fusion::Job& job, const ArrayLayout& input, const ArrayLayout& o
     const std::shared_ptr<const Function>& function = problem.output.function;
     if (problem.output.hasMemory && !problem.inPlace && output.type == realOf(problem.type) &&
         output.shape == shape && !(function && function->keepsOutput())) {
-        return endOf(output, fusion::Slot::Output, {});
+        return endOf(output, fusion::BufferRole::Output, {});
     }
     const ArrayLayout dense = checkedLayout("workspace", realOf(problem.type), shape, std::nullopt);
     const bool isSliced = job.workspaceLimit && problem.axes.front().extent.isVariable();
     const fusion::Argument place{
-        fusion::Slot::Workspace,
+        fusion::BufferRole::Workspace,
         job.temporaries.add(dense.spanBytes(), isSliced ? dense.strides[0] * sizeOf(dense.type) : 0)};
     return {.memory = fusion::Memory{place, dense.type, dense.spanBytes()},
             .strides = dense.strides,
@@ -199,13 +200,13 @@ std::int64_t roundTripGain(Basis basis, std::int64_t length) {
     return 2 * (length + (basis == Basis::Cosine1 ? -1 : basis == Basis::Sine1 ? 1 : 0));
 }
 
-void setHarmonics(Recording& recording, const Bases& bases) {
+void setHarmonics(Tracer& tracer, const Bases& bases) {
     for (const auto& [axis, basis] : bases) {
         const bool isOdd = basis == Basis::Cosine3 || basis == Basis::Cosine4 || basis == Basis::Sine3 ||
                            basis == Basis::Sine4;
         const bool isCosine = basis <= Basis::Cosine2;
-        recording.harmonics[axis] = {isCosine ? 0 : 1, isOdd ? 2 : 1};
-        recording.lengths[axis] = roundTripGain(basis, recording.lengths[axis]) * (isOdd ? 2 : 1);
+        tracer.harmonics[axis] = {isCosine ? 0 : 1, isOdd ? 2 : 1};
+        tracer.lengths[axis] = roundTripGain(basis, tracer.lengths[axis]) * (isOdd ? 2 : 1);
     }
 }
 
@@ -213,8 +214,8 @@ void splitIntoFourierParts(fusion::Job& job, const Bases& bases, bool isOrthonor
                            const ArrayLayout& output) {
     job.takeTotalsApart();
     const Problem& problem = job.problem;
-    End from = endOf(input, fusion::Slot::Input, problem.input);
-    const End last = endOf(output, fusion::Slot::Output, problem.output);
+    End from = endOf(input, fusion::BufferRole::Input, problem.input);
+    const End last = endOf(output, fusion::BufferRole::Output, problem.output);
 
     // In place, a transform may write only where it has read.
     const bool liesAlike = input.strides == output.strides && input.shape == output.shape &&

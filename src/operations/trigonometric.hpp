@@ -1,6 +1,6 @@
 #pragma once
 
-#include "operations/recording.hpp"
+#include "operations/tracer.hpp"
 
 #include <gpuconv/fft.hpp>
 
@@ -14,7 +14,7 @@ using Bases = std::map<int, Basis>;
 std::int64_t roundTripGain(Basis basis, std::int64_t length);
 
 /// Lets operations see the frequencies of the cosines and the sines.
-void setHarmonics(Recording& recording, const Bases& bases);
+void setHarmonics(Tracer& tracer, const Bases& bases);
 
 /// Gives the job a Fourier transform for each axis, which gathers its samples and scatters its results. The
 /// first and the last of them run the job's own functions.

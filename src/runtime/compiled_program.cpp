@@ -8,7 +8,7 @@
 
 namespace gpuconv::runtime {
 
-using fusion::Slot;
+using fusion::BufferRole;
 
 static_assert(fusion::mostArguments <= backend::maxBindings && fusion::firstItemNumber < backend::maxScalars);
 
@@ -171,16 +171,16 @@ backend::Binding CompiledProgram::bindingFor(const fusion::Argument& argument,
         return view ? bindingOf(*view) : backend::Binding();
     };
     const std::optional<View>& workspace = operands.workspace ? operands.workspace : workspace_;
-    switch (argument.slot) {
-        case Slot::Input:
-        case Slot::Kernel: return operands.inputs[argument.part];
-        case Slot::Output: return operands.outputs[argument.part];
-        case Slot::Arrays: return operands.arrays[argument.part];
-        case Slot::Spectrum: return operands.spectrum;
-        case Slot::Workspace: return ifPresent(workspace);
-        case Slot::Counters: return ifPresent(workspace).movedBy(countersOffset_);
-        case Slot::Twiddles: return {twiddles_.get()};
-        case Slot::Chirps: return ifPresent(chirps_);
+    switch (argument.role) {
+        case BufferRole::Input:
+        case BufferRole::Filter: return operands.inputs[argument.part];
+        case BufferRole::Output: return operands.outputs[argument.part];
+        case BufferRole::Arrays: return operands.arrays[argument.part];
+        case BufferRole::Spectrum: return operands.spectrum;
+        case BufferRole::Workspace: return ifPresent(workspace);
+        case BufferRole::Counters: return ifPresent(workspace).movedBy(countersOffset_);
+        case BufferRole::Twiddles: return {twiddles_.get()};
+        case BufferRole::Chirps: return ifPresent(chirps_);
     }
     return {};
 }

@@ -57,20 +57,20 @@ void StreamOrder::Calls::addRead(backend::Queue& queue, std::uint64_t stream) {
     }
 }
 
-StreamOrder::Calls& StreamOrder::callsOf(const backend::Lane& lane) {
-    if (lane.recording == 0) {
+StreamOrder::Calls& StreamOrder::callsOf(const backend::StreamIdentity& identity) {
+    if (identity.recording == 0) {
         return submitted_;
     }
-    if (recorded_.size() == mostRecordings && !recorded_.contains(lane.recording)) {
+    if (recorded_.size() == mostRecordings && !recorded_.contains(identity.recording)) {
         recorded_.erase(recorded_.begin());
     }
-    Calls& calls = recorded_[lane.recording];
+    Calls& calls = recorded_[identity.recording];
     calls.readMarks = Kind::Exact; // They become the graph's edges.
     return calls;
 }
 
 StreamOrder::Turn::Turn(StreamOrder& order, backend::Queue& queue, Use use)
-    : order_(order), queue_(queue), use_(use), lane_(queue.lane()) {
+    : order_(order), queue_(queue), use_(use), identity_(queue.identity()) {
     if (use == Use::Read) {
         reading_ = std::shared_lock(order.turns_);
     } else {
@@ -78,12 +78,12 @@ StreamOrder::Turn::Turn(StreamOrder& order, backend::Queue& queue, Use use)
     }
 
     const std::scoped_lock lock(order.mutex_);
-    if (lane_.recording != 0) {
+    if (identity_.recording != 0) {
         // The caller orders the replays of a recording, but need not know of a kernel that is still being
         // set.
-        order.submitted_.precede(queue, lane_.stream, Use::Read);
+        order.submitted_.precede(queue, identity_.stream, Use::Read);
     }
-    order.callsOf(lane_).precede(queue, lane_.stream, use);
+    order.callsOf(identity_).precede(queue, identity_.stream, use);
 }
 
 /// A call that throws may have enqueued a part of its work, so it is marked too.
@@ -95,11 +95,11 @@ StreamOrder::Turn::~Turn() { // NOLINT(bugprone-exception-escape): only if the h
         return;
     }
     try {
-        Calls& calls = order_.callsOf(lane_);
+        Calls& calls = order_.callsOf(identity_);
         if (use_ == Use::Write) {
-            calls.addWrite(queue_, lane_.stream);
+            calls.addWrite(queue_, identity_.stream);
         } else {
-            calls.addRead(queue_, lane_.stream);
+            calls.addRead(queue_, identity_.stream);
         }
     } catch (const Error&) { // NOLINT(bugprone-empty-catch): a lost device or capture fails the next call too
     }

@@ -32,7 +32,7 @@ public:
         StreamOrder& order_;
         backend::Queue& queue_;
         Use use_;
-        backend::Lane lane_;
+        backend::StreamIdentity identity_;
         std::shared_lock<std::shared_mutex> reading_;
         std::unique_lock<std::shared_mutex> writing_;
         bool isComplete_ = false;
@@ -54,7 +54,7 @@ private:
 
     /// The calls that a later one may have to wait for.
     struct Calls {
-        /// Makes a queue wait for the calls that conflict with a use. `stream` is that of its lane.
+        /// Makes a queue wait for the calls that conflict with a use. `stream` is that of its identity.
         void precede(backend::Queue& queue, std::uint64_t stream, Use use);
 
         void addWrite(backend::Queue& queue, std::uint64_t stream);
@@ -69,12 +69,12 @@ private:
         std::vector<Call> readers; ///< Each already follows the writer. The oldest is first.
     };
 
-    Calls& callsOf(const backend::Lane& lane);
+    Calls& callsOf(const backend::StreamIdentity& identity);
 
     std::shared_mutex turns_;
     std::mutex mutex_; ///< Turns that read take it in turn, to change the calls.
     Calls submitted_;
-    std::map<std::uint64_t, Calls> recorded_; ///< By `Lane::recording`.
+    std::map<std::uint64_t, Calls> recorded_; ///< By `StreamIdentity::recording`.
 };
 
 } // namespace gpuconv::runtime

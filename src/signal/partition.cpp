@@ -19,10 +19,10 @@ Partition::Partition(const Device& device, const FirShape& filter, const History
       turns_(ceilDivide(filter.channels, perTurn_)), name_("ahead" + std::to_string(period)),
       array_(name_, filter.sumType, {filter.channels, period}),
       ring_(Buffer(device, filter.sumType, cappedProduct(filter.channels, period))),
-      convolution_(device, specOf(history)), kernels_{convolution_.kernel()} {
+      convolution_(device, specOf(history)), filters_{convolution_.kernel()} {
     const ConvolutionSpec spec = specOf(history);
-    while (filter.tapsPerChannel && std::ssize(kernels_) < turns_) {
-        kernels_.emplace_back(device, spec);
+    while (filter.tapsPerChannel && std::ssize(filters_) < turns_) {
+        filters_.emplace_back(device, spec);
     }
 }
 
@@ -49,12 +49,12 @@ std::int64_t Partition::firstChannelOf(std::int64_t turn) const {
 }
 
 void Partition::setTaps(const ConstView& taps, const std::optional<Stream>& stream) {
-    for (std::int64_t turn = 0; turn < std::ssize(kernels_); ++turn) {
+    for (std::int64_t turn = 0; turn < std::ssize(filters_); ++turn) {
         const ConstView own = filter_.tapsFrom(taps, firstChannelOf(turn), period_);
         if (stream) {
-            kernels_[turn].setTaps(own, *stream);
+            filters_[turn].setTaps(own, *stream);
         } else {
-            kernels_[turn].setTaps(own);
+            filters_[turn].setTaps(own);
         }
     }
 }
@@ -62,7 +62,7 @@ void Partition::setTaps(const ConstView& taps, const std::optional<Stream>& stre
 void Partition::compute(std::int64_t turn, std::int64_t time, ApplyOptions call) {
     bind(call, time);
     call.parameter("channel", static_cast<double>(firstChannelOf(turn)));
-    convolution_.setKernel(kernels_[turn % kernels_.size()]).apply({}, std::vector<View>(), call);
+    convolution_.setKernel(filters_[turn % filters_.size()]).apply({}, std::vector<View>(), call);
 }
 
 void Partition::computeDue(std::int64_t time, const ApplyOptions& withHistory) {

@@ -59,7 +59,7 @@ private:
     Convolution convolution_;
 
     /// The prepared taps of each turn; or a single entry, if the channels share their taps.
-    std::vector<PreparedKernel> kernels_;
+    std::vector<PreparedKernel> filters_;
 };
 
 } // namespace gpuconv::signal

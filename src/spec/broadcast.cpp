@@ -16,16 +16,16 @@ Broadcast::Broadcast(const Settings& settings) : matrix_(settings.matrix) {
     const int entryAxes = !matrix_                                                                     ? 0
                           : checkedEnum(*matrix_, Matrix::Hermitian, "form of matrix") == Matrix::Full ? 2
                                                                                                        : 1;
-    const int ownRank = static_cast<int>(settings.kernel.shape.size());
+    const int ownRank = static_cast<int>(settings.filter.shape.size());
     if (ownRank < entryAxes + (settings.axes ? 0 : 1)) {
         fail(invalid, "the kernel has shape {}, but the expected shape is [{}, taps...]",
-             settings.kernel.shape, entryAxes == 2 ? "O, I" : "C (C + 1) / 2");
+             settings.filter.shape, entryAxes == 2 ? "O, I" : "C (C + 1) / 2");
     }
-    const int kernelRank = ownRank - (entryAxes == 2 ? 1 : 0);
-    isConvolved_.resize(std::max<std::size_t>(settings.input.shape.size(), kernelRank));
+    const int filterRank = ownRank - (entryAxes == 2 ? 1 : 0);
+    isConvolved_.resize(std::max<std::size_t>(settings.input.shape.size(), filterRank));
 
     if (!settings.axes) {
-        std::fill_n(isConvolved_.rbegin(), kernelRank, true);
+        std::fill_n(isConvolved_.rbegin(), filterRank, true);
     } else if (settings.axes->empty()) {
         fail(invalid, "the list of axes is empty; name at least one axis to convolve");
     }
@@ -37,14 +37,14 @@ Broadcast::Broadcast(const Settings& settings) : matrix_(settings.matrix) {
         isConvolved_[axisNumbered(number)] = true;
     }
     if (matrix_ || (settings.channelAxis && settings.hasOperations())) {
-        findChannelAxis(settings, kernelRank);
+        findChannelAxis(settings, filterRank);
     }
     if (std::ranges::count(isConvolved_, true) == 0) {
         fail(invalid, "the channel axis is the kernel's only axis, which leaves none to convolve");
     }
 }
 
-void Broadcast::findChannelAxis(const Settings& settings, int kernelRank) {
+void Broadcast::findChannelAxis(const Settings& settings, int filterRank) {
     const auto first = static_cast<int>(std::ranges::find(isConvolved_, true) - isConvolved_.begin());
     channelAxis_ = settings.channelAxis ? axisNumbered(*settings.channelAxis)
                    : settings.axes      ? first - 1
@@ -55,11 +55,11 @@ void Broadcast::findChannelAxis(const Settings& settings, int kernelRank) {
     if (settings.axes && isConvolved_[channelAxis_]) {
         fail(invalid, "the channel axis {} is among the convolved axes {}", channelAxis_, *settings.axes);
     }
-    if (matrix_ && channelAxis_ < rank() - kernelRank) {
+    if (matrix_ && channelAxis_ < rank() - filterRank) {
         fail(invalid,
              "the kernel of shape {} does not reach the channel axis {}; it needs its entries there, and {} "
              "axes after",
-             settings.kernel.shape, channelAxis_, rank() - 1 - channelAxis_);
+             settings.filter.shape, channelAxis_, rank() - 1 - channelAxis_);
     }
     isConvolved_[channelAxis_] = false;
 }
@@ -99,7 +99,7 @@ std::vector<Axis> Broadcast::axes() const {
 
 std::vector<int> Broadcast::placesIn(fusion::Array array, std::size_t ownRank) const {
     const bool isInput = matrix_ && array.line == &Axis::input;
-    const bool hasColumns = isInput || (array.line == &Axis::kernel && matrix_ == Matrix::Full);
+    const bool hasColumns = isInput || (array.line == &Axis::filter && matrix_ == Matrix::Full);
     const std::vector<Axis> all = axes();
 
     std::vector<int> places(all.size(), -1);

@@ -36,7 +36,7 @@ public:
     int axisNumbered(int number) const;
 
 private:
-    void findChannelAxis(const Settings& settings, int kernelRank);
+    void findChannelAxis(const Settings& settings, int filterRank);
 
     std::vector<bool> isConvolved_;
     std::optional<Matrix> matrix_;

@@ -55,7 +55,7 @@ ArrayLayout placeArray(Problem& problem, fusion::Array array, const std::string&
             parts = cappedProduct(parts, std::exchange(ofPart[places[a]], 1));
         }
         if (given.cut && places[a] >= 0 && problem.axes[a].label == given.cut->axis) {
-            ofPart[places[a]] = given.cut->partOf(given.shape[places[a]]).rows();
+            ofPart[places[a]] = given.cut->shardOf(given.shape[places[a]]).rows();
         }
     }
     ArrayLayout layout = checkedLayout(name, ownType, ofPart, given.strides);
@@ -83,7 +83,7 @@ Shape shapeOf(const Problem& problem, fusion::Array array) {
 }
 
 void setArithmetic(Problem& problem, const Settings& settings) {
-    const bool isWide = needsDouble(problem.input.type) || needsDouble(problem.kernel.type) ||
+    const bool isWide = needsDouble(problem.input.type) || needsDouble(problem.filter.type) ||
                         needsDouble(settings.output.type.value_or(settings.type));
     problem.type = isWide ? Type::ComplexFloat64 : Type::ComplexFloat32;
     problem.scale = settings.scale.value_or(problem.scale);
@@ -103,21 +103,21 @@ void setArithmetic(Problem& problem, const Settings& settings) {
     }
 }
 
-void finishInput(CheckedSpec& spec, const Recording& recording, const Settings& settings) {
+void finishInput(CheckedSpec& spec, const Tracer& tracer, const Settings& settings) {
     Problem& problem = spec.job.problem;
     if (settings.generatesInput &&
-        (!recording.hasRun || settings.inPlace || settings.input.isSeparate || settings.input.isPlanar)) {
+        (!tracer.hasRun || settings.inPlace || settings.input.isSeparate || settings.input.isPlanar)) {
         fail(invalid,
              "generateInput needs onLoad, and cannot go with inPlace, or with a separate or planar input");
     }
-    if (!recording.hasRun) {
+    if (!tracer.hasRun) {
         return;
     }
-    spec.inputShape = recording.shape;
+    spec.inputShape = tracer.shape;
 
     // A thread loads only its own channel.
     problem.input.function =
-        std::make_shared<const fusion::Function>(recording.finish()->rewritten([&](const fusion::Node& leaf) {
+        std::make_shared<const fusion::Function>(tracer.finish()->rewritten([&](const fusion::Node& leaf) {
             if (leaf.isOfChannel() && settings.generatesInput) {
                 return fusion::make({.kind = leaf.kind});
             }
@@ -125,7 +125,7 @@ void finishInput(CheckedSpec& spec, const Recording& recording, const Settings& 
                 return fusion::Formula();
             }
             const fusion::Pair other = readOwn(problem, fusion::inputArray, spec.applied, leaf.integer);
-            return leaf.lane == 0 ? other.re : other.im;
+            return leaf.component == 0 ? other.re : other.im;
         }));
     if (settings.generatesInput) {
         problem.input.hasMemory = false;
@@ -133,18 +133,18 @@ void finishInput(CheckedSpec& spec, const Recording& recording, const Settings& 
     }
 }
 
-void finishOutput(CheckedSpec& spec, Recording& recording, const Settings& settings) {
+void finishOutput(CheckedSpec& spec, Tracer& tracer, const Settings& settings) {
     Problem& problem = spec.job.problem;
     checkWritable(spec.output);
-    recording.input = [&] { return readInput(spec, settings); };
-    recording.oldOutput = [&] {
+    tracer.input = [&] { return readInput(spec, settings); };
+    tracer.oldOutput = [&] {
         if (settings.discardsOutput) {
             fail(invalid, "oldOutput() cannot go with discardOutput");
         }
         return readOwn(problem, fusion::outputArray, spec.output);
     };
-    recording.run(Recording::Stage::Store, settings.onStore);
-    problem.output.function = recording.finish();
+    tracer.run(Tracer::Hook::Store, settings.onStore);
+    problem.output.function = tracer.finish();
 
     if (settings.discardsOutput) {
         if (std::ranges::count(spec.signature.arrays, 0, &Signature::Array::writes) ==
@@ -154,10 +154,10 @@ void finishOutput(CheckedSpec& spec, Recording& recording, const Settings& setti
         }
         problem.output = {.type = problem.type, .hasMemory = false, .function = problem.output.function};
         spec.output.parts = 0;
-    } else if (stateOf(recording.current).parts.im && !problem.output.holdsComplex()) {
+    } else if (stateOf(tracer.current).parts.im && !problem.output.holdsComplex()) {
         const std::string cause =
-            recording.hasRun ? fmt::format("{} gives", settings.onStore.empty() ? "onSpectrum" : "onStore")
-                             : "the plan gives";
+            tracer.hasRun ? fmt::format("{} gives", settings.onStore.empty() ? "onSpectrum" : "onStore")
+                          : "the plan gives";
         fail(invalid,
              "the output type is {}, but {} a complex result; use {}, or take real, abs or norm in onStore",
              nameOf(spec.output.type), cause, nameOf(complexOf(spec.output.type)));

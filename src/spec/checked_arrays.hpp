@@ -1,6 +1,6 @@
 #pragma once
 
-#include "operations/recording.hpp"
+#include "operations/tracer.hpp"
 #include "spec/broadcast.hpp"
 #include "spec/checked_spec.hpp"
 
@@ -19,11 +19,11 @@ Shape shapeOf(const fusion::Problem& problem, fusion::Array array);
 void setArithmetic(fusion::Problem& problem, const Settings& settings);
 
 /// Gives the input the function that a recording holds.
-void finishInput(CheckedSpec& spec, const Recording& recording, const Settings& settings);
+void finishInput(CheckedSpec& spec, const Tracer& tracer, const Settings& settings);
 
 /// Runs `onStore` after what a recording holds, for an output that is placed, and gives the output that
 /// function.
-void finishOutput(CheckedSpec& spec, Recording& recording, const Settings& settings);
+void finishOutput(CheckedSpec& spec, Tracer& tracer, const Settings& settings);
 
 /// Counts the views, and lets calls shorten the first axis if they can.
 void finishCall(CheckedSpec& spec, const Settings& settings);

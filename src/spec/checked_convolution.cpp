@@ -56,7 +56,7 @@ public:
         if (settings.method) {
             problem_.method = checkedEnum(*settings.method, Method::Direct, "method");
         }
-        fusion::numberKernels(problem_);
+        fusion::numberFilters(problem_);
     }
 
 private:
@@ -65,20 +65,20 @@ private:
             if (axis.isConvolved() || (axis.channel != Channel::None && settings_.matrix)) {
                 continue;
             }
-            const auto [fewer, more] = std::minmax(axis.input.count, axis.kernel.count);
+            const auto [fewer, more] = std::minmax(axis.input.count, axis.filter.count);
             if (fewer != 1 && fewer != more) {
                 fail(invalid,
                      "input shape {} and kernel shape {} do not broadcast: axis {} is not convolved, so its "
                      "extents {} and {} must be equal, or one of them 1",
-                     settings_.input.shape, settings_.kernel.shape, axis.label, axis.input.count,
-                     axis.kernel.count);
+                     settings_.input.shape, settings_.filter.shape, axis.label, axis.input.count,
+                     axis.filter.count);
             }
             axis.extent.bound = axis.output.count = more;
         }
     }
 
     void placeOperands() {
-        if (!settings_.hasKernel &&
+        if (!settings_.hasFilter &&
             (settings_.onSpectrum.empty() || settings_.matrix || settings_.preparesInput)) {
             fail(invalid,
                  "a spec with no kernel shape needs onSpectrum, and takes neither a matrix nor prepareInput");
@@ -86,20 +86,20 @@ private:
         problem_ = {.axes = broadcast_.axes(),
                     .correlates = settings_.correlates,
                     .inPlace = settings_.inPlace,
-                    .kind = settings_.hasKernel ? Problem::Kind::Convolution : Problem::Kind::Filter};
+                    .kind = settings_.hasFilter ? Problem::Kind::Convolution : Problem::Kind::SpectralMap};
         spec_.applied =
             placeArray(problem_, fusion::inputArray, "input", settings_.input, settings_.type, broadcast_);
         spec_.prepared =
-            placeArray(problem_, fusion::kernelArray, "kernel", settings_.kernel, settings_.type, broadcast_);
-        spec_.prepared.fillsView = !settings_.kernel.strides && !settings_.kernel.cut;
+            placeArray(problem_, fusion::filterArray, "kernel", settings_.filter, settings_.type, broadcast_);
+        spec_.prepared.fillsView = !settings_.filter.strides && !settings_.filter.cut;
         broadcastBatches();
 
         problem_.mix = checkedMix(settings_, problem_.axes);
-        problem_.kernel.isMatrix = settings_.matrix.has_value();
+        problem_.filter.isMatrix = settings_.matrix.has_value();
         problem_.input.constant = settings_.constant;
-        for (const int entry : settings_.kernel.isSeparate ? problem_.mix.absent : std::vector<int>()) {
-            for (int plane = 0; plane < problem_.kernel.planes(); ++plane) {
-                spec_.prepared.unread.push_back(entry * problem_.kernel.planes() + plane);
+        for (const int entry : settings_.filter.isSeparate ? problem_.mix.absent : std::vector<int>()) {
+            for (int plane = 0; plane < problem_.filter.planes(); ++plane) {
+                spec_.prepared.unread.push_back(entry * problem_.filter.planes() + plane);
             }
         }
         for (Axis& axis : problem_.axes) {
@@ -115,14 +115,14 @@ private:
         if (settings_.preparesInput && !settings_.onLoad.empty()) {
             fail(invalid, "onLoad maps the input in each apply, so it cannot go with prepareInput");
         }
-        Recording recording(spec_.job, spec_.signature, shapeOf(problem_, fusion::inputArray),
-                            problem_.input.holdsComplex());
-        recording.takePart(settings_.input.cut);
-        recording.run(Recording::Stage::Load, settings_.onLoad);
-        finishInput(spec_, recording, settings_);
+        Tracer tracer(spec_.job, spec_.signature, shapeOf(problem_, fusion::inputArray),
+                      problem_.input.holdsComplex());
+        tracer.takeShard(settings_.input.cut);
+        tracer.run(Tracer::Hook::Load, settings_.onLoad);
+        finishInput(spec_, tracer, settings_);
 
-        const bool loadsComplex = stateOf(recording.current).parts.im != nullptr;
-        problem_.isReal = !loadsComplex && !problem_.kernel.holdsComplex();
+        const bool loadsComplex = stateOf(tracer.current).parts.im != nullptr;
+        problem_.isReal = !loadsComplex && !problem_.filter.holdsComplex();
         if (settings_.constant.imag() != 0 && !loadsComplex) {
             fail(invalid, "the constant has the imaginary part {}, but the input is real",
                  settings_.constant.imag());
@@ -131,7 +131,7 @@ private:
 
     /// A pass has one loop, which taps and sums of spectra may need.
     bool mayHaveRuns() const {
-        return !settings_.hasKernel && settings_.summedAxes.empty() &&
+        return !settings_.hasFilter && settings_.summedAxes.empty() &&
                !(problem_.onSpectrum && problem_.onSpectrum->runs);
     }
 
@@ -150,26 +150,27 @@ private:
                 shape[axis.label] = a == problem_.halvedAxis() ? axis.grid / 2 + 1 : axis.grid;
             }
         }
-        Recording recording(spec_.job, spec_.signature, shape, true);
-        if (const std::optional<Cut>& cut = settings_.output.cut; cut && recording.lengths[cut->axis] == 0) {
-            recording.takePart(cut);
+        Tracer tracer(spec_.job, spec_.signature, shape, true);
+        if (const std::optional<Sharding>& cut = settings_.output.cut;
+            cut && tracer.lengths[cut->axis] == 0) {
+            tracer.takeShard(cut);
         }
         const auto sourceOf = [&](bool isPrepared) {
-            const int axis = recording.channelAxis;
+            const int axis = tracer.channelAxis;
             const std::int64_t channels = axis < 0           ? 1
                                           : settings_.matrix ? problem_.mix.columns
                                                              : shape[axis];
-            return Recording::Source{isPrepared ? Op::PreparedFactor : Op::AppliedFactor, true, channels};
+            return Tracer::Source{isPrepared ? Op::PreparedFactor : Op::AppliedFactor, true, channels};
         };
-        recording.mayHaveRuns = mayHaveRuns();
-        recording.inputSpectrum = sourceOf(settings_.preparesInput);
-        if (settings_.hasKernel && !settings_.matrix) {
-            recording.kernelSpectrum = sourceOf(!settings_.preparesInput);
+        tracer.mayHaveRuns = mayHaveRuns();
+        tracer.inputSpectrum = sourceOf(settings_.preparesInput);
+        if (settings_.hasFilter && !settings_.matrix) {
+            tracer.kernelSpectrum = sourceOf(!settings_.preparesInput);
         }
-        recording.run(Recording::Stage::Spectrum, settings_.onSpectrum);
-        problem_.onSpectrum = recording.finish();
-        if (recording.channelAxis >= 0 && (settings_.matrix || recording.readsChannels)) {
-            mixChannels(recording.shape[recording.channelAxis]);
+        tracer.run(Tracer::Hook::Spectrum, settings_.onSpectrum);
+        problem_.onSpectrum = tracer.finish();
+        if (tracer.channelAxis >= 0 && (settings_.matrix || tracer.readsChannels)) {
+            mixChannels(tracer.shape[tracer.channelAxis]);
         }
     }
 
@@ -186,7 +187,7 @@ private:
             column->kind = Axis::Kind::Summed;
             column->extent.bound = row->extent.bound;
             column->input = std::exchange(row->input, {});
-            column->kernel = std::exchange(row->kernel, {});
+            column->filter = std::exchange(row->filter, {});
         }
         row->extent.bound = row->output.count = outputs;
     }
@@ -213,12 +214,12 @@ private:
         if (settings_.inPlace) {
             checkInPlace(spec_.applied, spec_.output);
         }
-        Recording recording(spec_.job, spec_.signature, spec_.outputShape, !problem_.isReal);
-        recording.takePart(settings_.output.cut);
-        recording.mayHaveRuns = mayHaveRuns() && std::ranges::all_of(problem_.axes, [](const Axis& axis) {
-                                    return !axis.isConvolved() || axis.output.count <= axis.grid;
-                                });
-        finishOutput(spec_, recording, settings_);
+        Tracer tracer(spec_.job, spec_.signature, spec_.outputShape, !problem_.isReal);
+        tracer.takeShard(settings_.output.cut);
+        tracer.mayHaveRuns = mayHaveRuns() && std::ranges::all_of(problem_.axes, [](const Axis& axis) {
+                                 return !axis.isConvolved() || axis.output.count <= axis.grid;
+                             });
+        finishOutput(spec_, tracer, settings_);
     }
 
     CheckedSpec& spec_;
@@ -259,7 +260,7 @@ void check(CheckedSpec& spec, const Settings& settings) {
 CheckedSpec::CheckedSpec(const ConvolutionSpec& spec) {
     const Settings& settings = stateOf(spec);
     checkShape("input", settings.input.shape);
-    checkShape("kernel", settings.kernel.shape);
+    checkShape("kernel", settings.filter.shape);
     check(*this, settings);
 
     withAllLags = job.problem;

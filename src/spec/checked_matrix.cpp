@@ -21,7 +21,7 @@ void refuseWithoutMatrix(const Settings& settings) {
         {!settings.absent.empty(), "absent"},
         {!settings.entryParities.empty(), "the parity of an entry"},
         {settings.input.isSeparate && !hasChannels, "separateInputs"},
-        {settings.kernel.isSeparate, "separateEntries"},
+        {settings.filter.isSeparate, "separateEntries"},
         {settings.output.isSeparate && !hasChannels, "separateOutputs"}};
     for (const auto& [isSet, name] : settingsOfMatrices) {
         if (isSet) {
@@ -72,24 +72,24 @@ Mix checkedMix(const Settings& settings, std::vector<Axis>& axes) {
     const auto column = row + 1;
     const bool isFull = settings.matrix == Matrix::Full;
     column->extent.bound = column->input.count;
-    row->extent.bound = row->output.count = isFull ? row->kernel.count : column->extent.bound;
+    row->extent.bound = row->output.count = isFull ? row->filter.count : column->extent.bound;
     if (std::max(row->extent.bound, column->extent.bound) > mostChannels) {
         fail(ErrorCode::LimitExceeded, "the matrix is {} by {}; it may have at most {} rows and columns",
              row->extent.bound, column->extent.bound, mostChannels);
     }
 
     Mix mix{*settings.matrix, static_cast<int>(row->extent.bound), static_cast<int>(column->extent.bound)};
-    if (row->kernel.count * column->kernel.count != mix.entries()) {
+    if (row->filter.count * column->filter.count != mix.entries()) {
         if (!isFull) {
-            refuseSquare(settings.kernel.shape, axes.end() - column, mix.columns);
+            refuseSquare(settings.filter.shape, axes.end() - column, mix.columns);
         }
-        Shape expected = settings.kernel.shape;
+        Shape expected = settings.filter.shape;
         expected[std::ssize(expected) - (axes.end() - column)] = isFull ? mix.columns : mix.entries();
         fail(invalid,
              "the input has {} channels along axis {}, so the kernel needs {} {}: its shape is {}, but the "
              "expected shape is {}",
              mix.columns, row->label, isFull ? mix.columns : mix.entries(),
-             isFull ? "columns" : "entries in its triangle", settings.kernel.shape, expected);
+             isFull ? "columns" : "entries in its triangle", settings.filter.shape, expected);
     }
 
     std::set<int> absent;

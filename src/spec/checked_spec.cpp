@@ -62,10 +62,10 @@ Shape CheckedSpec::spectrumShape() const {
         if (axis.isConvolved()) {
             shape.push_back(a == problem.halvedAxis() ? axis.grid / 2 + 1 : axis.grid);
         } else if (axis.channel != Channel::Column ||
-                   (problem.kernel.isMatrix && problem.mix.form == Matrix::Full)) {
-            shape.push_back(axis.kernel.count);
+                   (problem.filter.isMatrix && problem.mix.form == Matrix::Full)) {
+            shape.push_back(axis.filter.count);
         } else {
-            shape.back() *= axis.kernel.count;
+            shape.back() *= axis.filter.count;
         }
     }
 
@@ -88,7 +88,7 @@ void CheckedSpec::fitTo(const CheckedSpec& owner) {
     if (describe(prepared) != describe(owner.prepared)) {
         refuse(fmt::format("it is {}, and the spec has {}", describe(owner.prepared), describe(prepared)));
     }
-    if (problem.mix != given.mix || problem.kernel != given.kernel) {
+    if (problem.mix != given.mix || problem.filter != given.filter) {
         refuse("it has another form of matrix, other absent entries or another constant");
     }
     if (specialAxes(problem) != specialAxes(given)) {

@@ -9,7 +9,7 @@ namespace {
 
 using fusion::Axis;
 using fusion::Problem;
-using Stage = Recording::Stage;
+using Hook = Tracer::Hook;
 using FftSettings = StateOf<FftSpec>;
 
 /// Those of the transformed axes, unless they are all Fourier's.
@@ -36,7 +36,7 @@ Bases checkedBases(const Problem& problem, const FftSettings& settings, const Br
 
 /// Sets the grid and the default scale, and gives the shape of the spectrum.
 Shape fixGrid(Problem& problem, const FftSettings& settings, const Broadcast& broadcast, const Bases& bases) {
-    Shape bins = settings.kernel.shape;
+    Shape bins = settings.filter.shape;
     for (int a = 0; a < std::ssize(bins); ++a) {
         Axis& axis = problem.axes[a];
         const std::int64_t samples = bins[a];
@@ -66,7 +66,7 @@ Shape fixGrid(Problem& problem, const FftSettings& settings, const Broadcast& br
 /// The kernel's shape stands for that of the samples, so that all their axes are transformed by default.
 CheckedSpec::CheckedSpec(const FftSpec& spec) {
     const FftSettings& settings = stateOf(spec);
-    const Shape& samples = settings.kernel.shape;
+    const Shape& samples = settings.filter.shape;
     checkShape(settings.isInverse ? "output" : "input", samples);
     const Broadcast broadcast(settings);
 
@@ -91,12 +91,12 @@ CheckedSpec::CheckedSpec(const FftSpec& spec) {
     setArithmetic(problem, settings);
     checkSize(problem);
 
-    Recording load(job, signature, shapeOf(problem, fusion::inputArray), problem.input.holdsComplex());
-    load.takePart(settings.input.cut);
+    Tracer load(job, signature, shapeOf(problem, fusion::inputArray), problem.input.holdsComplex());
+    load.takeShard(settings.input.cut);
     setHarmonics(load, bases);
-    load.run(Stage::Load, settings.onLoad);
+    load.run(Hook::Load, settings.onLoad);
     if (settings.isInverse) {
-        load.run(Stage::Spectrum, settings.onSpectrum);
+        load.run(Hook::Spectrum, settings.onSpectrum);
     }
     if (problem.isReal && (!settings.isInverse || !bases.empty()) && stateOf(load.current).parts.im) {
         fail(invalid, "the {} are {}, but {} complex; {}", settings.isInverse ? "bins" : "samples",
@@ -105,12 +105,12 @@ CheckedSpec::CheckedSpec(const FftSpec& spec) {
     }
     finishInput(*this, load, settings);
 
-    Recording store(job, signature, outputShape, bases.empty() && (!settings.isInverse || !problem.isReal));
-    store.takePart(settings.output.cut);
+    Tracer store(job, signature, outputShape, bases.empty() && (!settings.isInverse || !problem.isReal));
+    store.takeShard(settings.output.cut);
     setHarmonics(store, bases);
     store.mayHaveRuns = bases.empty();
     if (!settings.isInverse) {
-        store.run(Stage::Spectrum, settings.onSpectrum);
+        store.run(Hook::Spectrum, settings.onSpectrum);
     }
     finishOutput(*this, store, settings);
     finishCall(*this, settings);

@@ -8,11 +8,11 @@ namespace gpuconv {
 
 ConvolutionSpec::ConvolutionSpec(Type type, Shape input, Shape kernel)
     : state_(std::make_shared<State>(
-          State{.type = type, .input = {std::move(input)}, .kernel = {std::move(kernel)}})) {}
+          State{.type = type, .input = {std::move(input)}, .filter = {std::move(kernel)}})) {}
 
 ConvolutionSpec::ConvolutionSpec(Type type, const Shape& input)
     : ConvolutionSpec(type, input, Shape(input.size(), 1)) {
-    edit().hasKernel = false;
+    edit().hasFilter = false;
 }
 
 ConvolutionSpec::State& ConvolutionSpec::edit() {
@@ -115,7 +115,7 @@ ConvolutionSpec& ConvolutionSpec::inputType(Type type) & {
 }
 
 ConvolutionSpec& ConvolutionSpec::kernelType(Type type) & {
-    edit().kernel.type = type;
+    edit().filter.type = type;
     return *this;
 }
 
@@ -130,7 +130,7 @@ ConvolutionSpec& ConvolutionSpec::inputStrides(Strides strides) & {
 }
 
 ConvolutionSpec& ConvolutionSpec::kernelStrides(Strides strides) & {
-    edit().kernel.strides = std::move(strides);
+    edit().filter.strides = std::move(strides);
     return *this;
 }
 
@@ -145,7 +145,7 @@ ConvolutionSpec& ConvolutionSpec::separateInputs() & {
 }
 
 ConvolutionSpec& ConvolutionSpec::separateEntries() & {
-    edit().kernel.isSeparate = true;
+    edit().filter.isSeparate = true;
     return *this;
 }
 
@@ -222,7 +222,7 @@ ConvolutionSpec& ConvolutionSpec::planarOutput() & {
 }
 
 ConvolutionSpec& ConvolutionSpec::planarKernel() & {
-    edit().kernel.isPlanar = true;
+    edit().filter.isPlanar = true;
     return *this;
 }
 

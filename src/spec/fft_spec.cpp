@@ -7,7 +7,7 @@
 namespace gpuconv {
 
 FftSpec::FftSpec(Type type, Shape samples)
-    : state_(std::make_shared<State>(State{{.type = type, .kernel = {std::move(samples)}}})) {}
+    : state_(std::make_shared<State>(State{{.type = type, .filter = {std::move(samples)}}})) {}
 
 FftSpec::State& FftSpec::edit() {
     return ownedState(state_);

@@ -23,8 +23,8 @@ public:
           order_(checkedEnum(own(settings.lags, "lags").value_or(Lags::Ascending), Lags::NonNegative,
                              "kind of lags")),
           samples_(axis.input.count),
-          taps_(order_ == Lags::NonNegative ? 2 * axis.kernel.count - 1 : axis.kernel.count) {
-        placeKernel();
+          taps_(order_ == Lags::NonNegative ? 2 * axis.filter.count - 1 : axis.filter.count) {
+        placeFilter();
         placeOutput();
         placeInput();
         fixGrid();
@@ -65,9 +65,9 @@ private:
 
     /// How far the outputs lag the samples that they take, or the reverse.
     Interval oriented(Interval lags) const { return settings_.correlates ? -lags : lags; }
-    Interval reach() const { return axis_.output.stored() - oriented(axis_.kernel.support); }
+    Interval reach() const { return axis_.output.stored() - oriented(axis_.filter.support); }
 
-    void placeKernel() {
+    void placeFilter() {
         const std::optional<std::int64_t> origin = own(settings_.origin, "origin");
         if (origin && order_ != Lags::Ascending) {
             fail(invalid, "axis {} has an origin, but its lags are not ascending; they start at lag 0",
@@ -78,7 +78,7 @@ private:
                  axis_.label);
         }
 
-        Line& line = axis_.kernel;
+        Line& line = axis_.filter;
         line.first = order_ == Lags::Ascending
                          ? -checked(origin.value_or(presetOrigin()), -maxElements, "origin")
                          : -(taps_ / 2);
@@ -93,7 +93,7 @@ private:
                                    : mode_ == Mode::Valid ? std::abs(excess()) + 1
                                                           : samples_};
         if (order_ != Lags::Ascending && (mode_ == Mode::Full || mode_ == Mode::Valid)) {
-            window.first = (presetOrigin() + axis_.kernel.first) * (settings_.correlates ? -1 : 1);
+            window.first = (presetOrigin() + axis_.filter.first) * (settings_.correlates ? -1 : 1);
         }
         if (const std::optional<Settings::Window> given = own(settings_.window, "window")) {
             window = {checked(given->first, -maxElements, "start of the window"),
@@ -135,7 +135,7 @@ private:
     /// No sample on the grid may be congruent to another one that an output takes.
     std::int64_t shortestGrid() const {
         const Interval held = axis_.input.support;
-        const Interval taken = axis_.kernel.support.isEmpty() ? held : reach();
+        const Interval taken = axis_.filter.support.isEmpty() ? held : reach();
         return std::max({held.size(), taken.high - held.low + 1, held.high - taken.low + 1});
     }
 
@@ -159,8 +159,8 @@ private:
         if (mode_ != Mode::Circular &&
             (*length < shortestGrid() || (axis_.isSymmetric && !settings_.preparesInput))) {
             const Interval useful = oriented(axis_.output.stored() - axis_.input.support);
-            axis_.kernel.support =
-                intersection(axis_.kernel.support, axis_.kernel.flips ? hull(useful, -useful) : useful);
+            axis_.filter.support =
+                intersection(axis_.filter.support, axis_.filter.flips ? hull(useful, -useful) : useful);
         }
         if (mode_ != Mode::Circular && *length < shortestGrid()) {
             fail(invalid,
@@ -168,7 +168,7 @@ private:
                  "is {}",
                  *length, axis_.label, shortestGrid());
         }
-        (settings_.preparesInput ? axis_.input : axis_.kernel).period = *length;
+        (settings_.preparesInput ? axis_.input : axis_.filter).period = *length;
     }
 
     /// A filter that is given by its spectrum reaches all of a fixed grid, so the boundary fills that grid:
@@ -227,14 +227,14 @@ void setGeometry(std::vector<Axis>& axes, const Settings& settings, const Broadc
         fail(invalid,
              "valid mode needs one operand to be the larger on every convolved axis, but the input has shape "
              "{} and the kernel {}",
-             settings.input.shape, settings.kernel.shape);
+             settings.input.shape, settings.filter.shape);
     }
 }
 
 void exchangeOperands(fusion::Problem& problem) {
-    std::swap(problem.input, problem.kernel);
+    std::swap(problem.input, problem.filter);
     for (Axis& axis : problem.axes) {
-        std::swap(axis.input, axis.kernel);
+        std::swap(axis.input, axis.filter);
         axis.input = axis.isConvolved() && problem.correlates ? reversed(axis.input) : axis.input;
         axis.isSymmetric = false;
     }

@@ -19,7 +19,7 @@ struct GPUCONV_HIDDEN ConvolutionSpec::State {
         std::optional<Strides> strides;
         bool isSeparate = false;
         bool isPlanar = false;
-        std::optional<Cut> cut;
+        std::optional<Sharding> cut;
     };
 
     /// A setting for all convolved axes, and those for single ones. The last that names an axis holds.
@@ -47,7 +47,7 @@ struct GPUCONV_HIDDEN ConvolutionSpec::State {
 
     Type type = Type::Float32;
     Array input;
-    Array kernel;
+    Array filter;
     Array output;
 
     std::optional<std::vector<int>> axes;
@@ -63,7 +63,7 @@ struct GPUCONV_HIDDEN ConvolutionSpec::State {
     std::optional<double> scale;
     std::vector<int> summedAxes;
 
-    bool hasKernel = true;
+    bool hasFilter = true;
     std::vector<Operation<Sample>> onLoad;
     std::vector<Operation<Bin>> onSpectrum;
     std::vector<Operation<Sample>> onStore;

@@ -48,7 +48,7 @@ std::string keyOf(const Axis& axis) {
     if (!axis.isConvolved()) {
         return fmt::format("[{}{} {} {} {}]", axis.kind == Axis::Kind::Summed ? "sum" : "batch",
                            axis.channel == fusion::Channel::None ? "" : "+channel", keyOf(axis.input),
-                           axis.kernel.count, keyOf(axis.output));
+                           axis.filter.count, keyOf(axis.output));
     }
     return fmt::format("[convolved{} {} {}..{} {}@{} period {} grid {}]",
                        axis.isSymmetric ? "+symmetric" : "", keyOf(axis.input), axis.lags.low, axis.lags.high,
@@ -98,11 +98,11 @@ PassChoice readPass(Reader& reader) {
         reader.read(factor.butterfly.radix);
         factor.butterfly.kind = pass.factors.size() == 1 ? kind : fft::Butterfly::Kind::Complex;
     }
-    pass.tiling.isHalved = reader.oneOf(tileNames) == 1;
+    pass.tiling.isSplit = reader.oneOf(tileNames) == 1;
     reader.read(pass.tiling.lines);
     reader.read(pass.tiling.inputs);
     reader.read(pass.tiling.outputs);
-    reader.read(pass.tiling.kernels);
+    reader.read(pass.tiling.filters);
     reader.expect("threads");
     reader.read(pass.threads);
     reader.read(pass.residentGroups);
@@ -117,7 +117,7 @@ std::string keyOf(const fusion::CanonicalProblem& problem) {
     std::string key = fmt::format(
         "{}{}{}{} {} {}{} {}", nameIn(kinds, problem.kind), keyOf(problem.onSpectrum),
         problem.correlates ? "+correlate" : "", problem.inPlace ? "+in-place" : "", keyOf(problem.input),
-        keyOf(problem.kernel), nameIn(matrices, problem.mix.form), keyOf(problem.output));
+        keyOf(problem.filter), nameIn(matrices, problem.mix.form), keyOf(problem.output));
     for (const Axis& axis : problem.axes) {
         key += " " + keyOf(axis);
     }
@@ -132,8 +132,8 @@ std::string textOf(const Schedule& schedule) {
         for (const auto& [axis, butterfly] : factors) {
             text += fmt::format(" {} {}", axis, butterfly.radix);
         }
-        text += fmt::format(" {} {} {} {} {} threads {} {}", nameIn(tileNames, tiling.isHalved), tiling.lines,
-                            tiling.inputs, tiling.outputs, tiling.kernels, threads, residentGroups);
+        text += fmt::format(" {} {} {} {} {} threads {} {}", nameIn(tileNames, tiling.isSplit), tiling.lines,
+                            tiling.inputs, tiling.outputs, tiling.filters, threads, residentGroups);
     }
     return schedule.relayLead ? fmt::format("{} relay {} end", text, *schedule.relayLead) : text + " end";
 }

@@ -1,7 +1,7 @@
 #include "tuning/scheduler.hpp"
 
 #include "fusion/plan/occupancy.hpp"
-#include "fusion/planner/suitability.hpp"
+#include "fusion/planner/legality.hpp"
 #include "support/fail.hpp"
 #include "tuning/notation.hpp"
 
@@ -62,7 +62,7 @@ Schedule Scheduler::choose(const fusion::CanonicalProblem& problem, const Target
     const tuning::Key key{keyOf(device.info, target.limits), tuning::keyOf(problem)};
     for (const Target& assumed : {target, fusion::withDefaultRegisters(target)}) {
         if (const auto known = entries_.find({keyOf(device.info, assumed.limits), key.problem});
-            known != entries_.end() && suits(known->second, problem, assumed)) {
+            known != entries_.end() && isLegal(known->second, problem, assumed)) {
             provenance_.isTuned = true;
             return known->second;
         }
@@ -92,7 +92,7 @@ Schedule Scheduler::estimate(const tuning::Key& key, const fusion::CanonicalProb
     const std::string name = fmt::format("schedule {}\n{} units={}\n{}", GPUCONV_PLANNER_HASH, key.device,
                                          target.speed.units, key.problem);
     if (const auto known = tuning::parseSchedule(cache->find(name).value_or(""));
-        known && suits(*known, problem, target)) {
+        known && isLegal(*known, problem, target)) {
         return *known;
     }
 

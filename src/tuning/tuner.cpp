@@ -1,6 +1,6 @@
 #include "tuning/tuner.hpp"
 
-#include "tuning/rehearsal.hpp"
+#include "tuning/candidate_timer.hpp"
 
 #include <future>
 #include <limits>
@@ -35,7 +35,7 @@ public:
           const Budget& budget)
         : problem_(problem), target_(target), budget_(budget),
           estimate_(fusion::chooseSchedule(problem, target)),
-          rehearsal_(device, problem, target, estimate_, budget.memoryBytes),
+          timer_(device, problem, target, estimate_, budget.memoryBytes),
           isParallel_(backendOf(device).compilesBesideOtherWork()) {}
 
     Schedule run() && {
@@ -88,11 +88,11 @@ private:
     }
 
     void timeBatch(const std::vector<Schedule>& batch) {
-        std::vector<std::future<std::unique_ptr<Rehearsal::Candidate>>> compiles;
+        std::vector<std::future<std::unique_ptr<CandidateTimer::Candidate>>> compiles;
         compiles.reserve(batch.size());
         for (const Schedule& schedule : batch) {
             compiles.push_back(std::async(isParallel_ ? std::launch::async : std::launch::deferred,
-                                          [&] { return rehearsal_.compile(schedule); }));
+                                          [&] { return timer_.compile(schedule); }));
         }
         for (const auto& compile : compiles) {
             compile.wait();
@@ -100,9 +100,9 @@ private:
 
         for (std::size_t i = 0; i < batch.size(); ++i) {
             Timed next{batch[i]};
-            if (const std::unique_ptr<Rehearsal::Candidate> candidate = compiles[i].get()) {
-                next.seconds = rehearsal_.seconds(*candidate, timed_.empty() ? never : timed_.front().seconds,
-                                                  [this] { reportIfDue(); });
+            if (const std::unique_ptr<CandidateTimer::Candidate> candidate = compiles[i].get()) {
+                next.seconds = timer_.seconds(*candidate, timed_.empty() ? never : timed_.front().seconds,
+                                              [this] { reportIfDue(); });
                 ++progress_.candidates;
             }
             progress_.estimatedSeconds =
@@ -117,7 +117,7 @@ private:
     const Target& target_;
     const Budget& budget_;
     Schedule estimate_;
-    Rehearsal rehearsal_;
+    CandidateTimer timer_;
     bool isParallel_;
     std::vector<Timed> timed_; ///< The fastest first.
     TuningProgress progress_;

@@ -20,7 +20,9 @@ struct ModelQueue final : backend::Queue {
     void enqueue(std::span<const backend::Launch> /*launches*/) override {}
     void wait() override {}
 
-    backend::Lane lane() override { return {reinterpret_cast<std::uintptr_t>(this), recording}; }
+    backend::StreamIdentity identity() override {
+        return {reinterpret_cast<std::uintptr_t>(this), recording};
+    }
 
     void mark(std::unique_ptr<backend::Mark>& mark, backend::Mark::Kind kind) override {
         auto made = std::make_unique<Past>();

@@ -54,7 +54,7 @@ void checkButterfly(const Butterfly& butterfly) {
     const Numbers again = evaluated(butterfly, &Butterfly::inverse, bins);
     long double error = 0;
     for (int k = 0; k < butterfly.bins(); ++k) {
-        const long double frequency = butterfly.kind == Butterfly::Kind::Folded ? 2 * k + 0.5 : k;
+        const long double frequency = butterfly.kind == Butterfly::Kind::Negacyclic ? 2 * k + 0.5 : k;
         std::complex<long double> sum = bins[k];
         for (int n = 0; n < radix; ++n) {
             const long double angle = -2 * std::numbers::pi_v<long double> * n * frequency / radix;
@@ -74,7 +74,7 @@ TEST_CASE("Butterflies of every radix and kind follow their definition", "[fft]"
     for (int radix = 1; radix <= 80; ++radix) {
         checkButterfly({radix, Butterfly::Kind::Complex});
         checkButterfly({radix, Butterfly::Kind::Real});
-        checkButterfly({radix + radix % 2, Butterfly::Kind::Folded});
+        checkButterfly({radix + radix % 2, Butterfly::Kind::Negacyclic});
     }
 }
 

@@ -1,6 +1,6 @@
 #include "fusion/plan/layout.hpp"
 
-#include "fusion/plan/finishing.hpp"
+#include "fusion/plan/mapper.hpp"
 #include "fusion/plan/tiling.hpp"
 #include "support/catch.hpp"
 #include "support/named_targets.hpp"
@@ -30,7 +30,8 @@ fusion::PassWork forwardPass(std::int64_t lines, const std::vector<int>& radices
         work.stages.push_back({static_cast<int>(work.digits.size()), {radix}, {fusion::Step::Forward}});
         work.digits.push_back({.axis = 1, .extent = {radix}, .weight = weight /= radix});
     }
-    work.source = work.sink = fusion::denseView(fusion::Slot::Input, work.type, Integers{lines, length});
+    work.source = work.sink =
+        fusion::denseView(fusion::BufferRole::Input, work.type, Integers{lines, length});
     return work;
 }
 
@@ -125,7 +126,7 @@ TEST_CASE("A layout tells whether threads, or a thread's values, are adjacent", 
 
 TEST_CASE("An exchange stays in a subgroup if that holds whole lines", "[layout]") {
     const auto exchangeOf = [](const fusion::PassWork& work, std::int64_t lines) {
-        return finished(work, {.tiling = {lines}, .threads = 64}, namedTarget("sm_90"))
+        return mapped(work, {.tiling = {lines}, .threads = 64}, namedTarget("sm_90"))
             .mapping.stages.front()
             .exchange;
     };

@@ -15,8 +15,8 @@ constexpr int callerMemory = -1;
 Pass passBetween(int source, int sink) {
     const auto viewOf = [](int temporary) {
         return temporary == callerMemory
-                   ? fusion::ArrayView{.slot = fusion::Slot::Input}
-                   : fusion::ArrayView{.slot = fusion::Slot::Workspace, .temporary = temporary};
+                   ? fusion::ArrayView{.role = fusion::BufferRole::Input}
+                   : fusion::ArrayView{.role = fusion::BufferRole::Workspace, .temporary = temporary};
     };
     Pass pass;
     pass.stages.emplace_back();

@@ -1,9 +1,10 @@
 #include "support/any_schedule.hpp"
+#include "fusion/planner/planner.hpp"
 
 #include "fusion/plan/plan.hpp"
 #include "fusion/planner/cuts.hpp"
+#include "fusion/planner/legality.hpp"
 #include "fusion/planner/pass_search.hpp"
-#include "fusion/planner/suitability.hpp"
 #include "runtime/handles.hpp"
 #include "support/named_targets.hpp"
 #include "tuning/notation.hpp"
@@ -57,13 +58,13 @@ Schedule anySchedule(const fusion::CanonicalProblem& problem, const Target& targ
     if (std::mt19937 lengths = random; schedule.passes.size() == 1 && lengths() % 2 == 0) {
         schedule = onAnyLengths(problem, target, lengths).value_or(schedule);
     }
-    if (!suits(schedule, problem, target) || tuning::parseSchedule(tuning::textOf(schedule)) != schedule) {
+    if (!isLegal(schedule, problem, target) || tuning::parseSchedule(tuning::textOf(schedule)) != schedule) {
         throw std::runtime_error("the tuning file would lose " + tuning::textOf(schedule));
     }
 
-    const auto isHalved = [](const fusion::PassChoice& pass) { return pass.tiling.isHalved; };
+    const auto isSplit = [](const fusion::PassChoice& pass) { return pass.tiling.isSplit; };
     if (target.features.relays && target.limits.sharedBytes >= 16 && schedule.passes.size() > 1 &&
-        std::ranges::none_of(schedule.passes, isHalved)) {
+        std::ranges::none_of(schedule.passes, isSplit)) {
         schedule.relayLead = std::array{0, 1, 1, 1, 7, 100}[random() % 6];
     }
     return schedule;

@@ -122,7 +122,7 @@ void StreamQueue::wait() {
     dropSharesOfDeadGraphs(*context_);
 }
 
-Lane StreamQueue::lane() {
+StreamIdentity StreamQueue::identity() {
     const ContextScope scope(*context_, home_);
     const std::uint64_t recording = capture("use the stream");
     const std::optional<std::uint64_t> id = recording == 0 ? context_->uniqueId(stream_) : std::nullopt;

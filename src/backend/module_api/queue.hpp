@@ -24,7 +24,7 @@ public:
     void enqueue(std::span<const Launch> launches) final;
     void wait() final;
 
-    Lane lane() final;
+    StreamIdentity identity() final;
     void mark(std::unique_ptr<Mark>& mark, Mark::Kind kind) final;
     void follow(Mark& mark) final;
     void shareWithGraph(const std::shared_ptr<const void>& owner) final;

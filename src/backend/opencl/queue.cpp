@@ -117,7 +117,7 @@ cl_int OpenClQueue::awaitWork() const {
     return status == CL_SUCCESS ? loader().waitForEvents(1, &event) : status;
 }
 
-Lane OpenClQueue::lane() {
+StreamIdentity OpenClQueue::identity() {
     refuseInheritedDrivers();
     return {reinterpret_cast<std::uintptr_t>(handle())};
 }

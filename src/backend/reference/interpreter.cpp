@@ -73,12 +73,12 @@ public:
         }
 
         // Each value has a row of words, one for each thread. A load has a row for each scalar of its
-        // element, and its `Lane`s refer to those rows.
+        // element, and its `Component`s refer to those rows.
         std::size_t words = 0;
         std::vector<Id> open;
         for (Id id = 0; id < std::ssize(kernel.code); ++id) {
             const Instruction& self = kernel.code[id];
-            rows_[id] = self.op == Op::Lane ? rows_[self.operands[0]] + self.integer * threads_ : words;
+            rows_[id] = self.op == Op::Component ? rows_[self.operands[0]] + self.integer * threads_ : words;
             words += threads_ * (self.op == Op::Load ? kernel.buffers[self.buffer].width : 1);
             if (ir::kindOf(self.op) == ir::OpKind::BlockOpening) {
                 open.push_back(id);
@@ -277,14 +277,15 @@ private:
         for (const int thread : active) {
             const bool happens = row(self.operands[1])[thread] != 0;
             const std::int64_t offset = happens ? checkedOffset(self, memory, thread) : 0;
-            for (int lane = 0; lane < width; ++lane) {
+            for (int component = 0; component < width; ++component) {
                 Stored value = 0;
-                const std::int64_t at = offset + lane * std::int64_t{sizeof value};
+                const std::int64_t at = offset + component * std::int64_t{sizeof value};
                 if (self.op == Op::Load) {
                     std::memcpy(&value, memory.read(at), happens ? sizeof value : 0);
-                    row(id)[lane * threads_ + thread] = std::bit_cast<Word>(Wide{value});
+                    row(id)[component * threads_ + thread] = std::bit_cast<Word>(Wide{value});
                 } else if (happens && self.op == Op::Store) {
-                    value = static_cast<Stored>(std::bit_cast<Wide>(row(self.operands[2 + lane])[thread]));
+                    value =
+                        static_cast<Stored>(std::bit_cast<Wide>(row(self.operands[2 + component])[thread]));
                     std::memcpy(memory.write(at, sizeof value), &value, sizeof value);
                 }
             }
@@ -438,7 +439,7 @@ private:
             case Op::Loop: return runBlock(id, active);
             case Op::Barrier:
             case Op::SubgroupBarrier: return synchronize(self.op, active);
-            case Op::Lane: // Its load has filled its row already.
+            case Op::Component: // Its load has filled its row already.
             case Op::End:
             case Op::Comment: return;
         }

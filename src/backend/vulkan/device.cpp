@@ -23,7 +23,7 @@ public:
     void download(Binding from, std::span<std::byte> to) override { queue_->download(from, to); }
     void enqueue(std::span<const Launch> launches) override { queue_->enqueue(launches); }
     void wait() override { queue_->wait(); }
-    Lane lane() override { return queue_->lane(); }
+    StreamIdentity identity() override { return queue_->identity(); }
     void mark(std::unique_ptr<Mark>& mark, Mark::Kind kind) override { queue_->mark(mark, kind); }
     void follow(Mark& mark) override { queue_->follow(mark); }
 

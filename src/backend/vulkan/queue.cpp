@@ -82,7 +82,7 @@ public:
              "a recording's stream cannot be waited for; submit its command buffer, and wait for that");
     }
 
-    Lane lane() override { return {.recording = number_}; }
+    StreamIdentity identity() override { return {.recording = number_}; }
 
 private:
     [[noreturn]] static void refuseCopy() {
@@ -270,7 +270,7 @@ void SubmittingQueue::wait() {
     retireFinished();
 }
 
-Lane SubmittingQueue::lane() {
+StreamIdentity SubmittingQueue::identity() {
     refuseInheritedDrivers();
     return {reinterpret_cast<std::uintptr_t>(target_->handle)};
 }

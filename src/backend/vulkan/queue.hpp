@@ -31,7 +31,7 @@ public:
     void enqueue(std::span<const Launch> launches) override;
     void wait() override;
 
-    Lane lane() override;
+    StreamIdentity identity() override;
     void mark(std::unique_ptr<Mark>& mark, Mark::Kind kind) override;
     void follow(Mark& mark) override;
 

@@ -4,10 +4,10 @@
 #include "ir/functions.hpp"
 #include "ir/reals.hpp"
 
-#include <stdexcept>
 #include <algorithm>
 #include <cmath>
 #include <map>
+#include <stdexcept>
 #include <unordered_map>
 
 namespace gpuconv::fusion {
@@ -82,29 +82,30 @@ ir::Value computed(const Node& node, const std::vector<ir::Value>& operands) {
 }
 
 /// Adds a term to a sum of its own, and gives that.
-std::vector<ir::Value> runningSum(Frame& frame, std::vector<ir::Value> term) {
-    Accumulator& sum = frame.spareSums.at(frame.spareSums.size() - 1);
-    sum.add({term.front(), term.size() > 1 ? term.back() : frame.constant(0).im});
+std::vector<ir::Value> runningSum(PassContext& context, std::vector<ir::Value> term) {
+    Accumulator& sum = context.spareSums.at(context.spareSums.size() - 1);
+    sum.add({term.front(), term.size() > 1 ? term.back() : context.constant(0).im});
     term.back() = sum.read().im;
     term.front() = sum.read().re;
-    frame.spareSums.pop_back();
+    context.spareSums.pop_back();
     return term;
 }
 
 /// Gives each node its value, after its operands. Each is settled, so a formula is computed as it is written.
 class NodeValues {
 public:
-    NodeValues(Frame& frame, const Evaluation::Leaves& leaves, const Location& location, ir::Value exists)
-        : frame_(frame), leaves_(leaves), location_(location), exists_(exists) {}
+    NodeValues(PassContext& context, const Evaluation::Leaves& leaves, const Location& location,
+               ir::Value exists)
+        : context_(context), leaves_(leaves), location_(location), exists_(exists) {}
 
     void add(const Node& node) {
         if (const std::optional<ir::Value> entry =
-                frame_.tabulation.find(node, frame_.draft, *location_.site, location_.k)) {
+                context_.tabulation.find(node, context_.kernel, *location_.coord, location_.k)) {
             known_[&node] = *entry;
             return;
         }
         if (node.op == Op::Total) {
-            known_[&node] = frame_.totals.at(&node);
+            known_[&node] = context_.totals.at(&node);
             return;
         }
         std::vector<ir::Value> operands(node.operands.size());
@@ -128,22 +129,22 @@ private:
         if (!isMinusZero || (node.op != Op::Divide && node.op != Op::ArcTangent)) {
             return of(operand);
         }
-        ir::Builder& builder = frame_.builder;
+        ir::Builder& builder = context_.builder;
         return fromBits(shiftedLeft(builder.integer(1), 31), builder.integer(0), realScalar(*operand));
     }
 
     ir::Value leaf(const Node& node) const {
-        ir::Builder& builder = frame_.builder;
+        ir::Builder& builder = context_.builder;
         if (node.isOfChannel()) {
             const fft::Complex value = leaves_(node.op, static_cast<int>(node.integer));
-            return node.lane == 0 ? value.re : value.im;
+            return node.component == 0 ? value.re : value.im;
         }
         if (node.op == Op::Coordinate) {
-            const std::vector<Steps>& all = frame_.pass.coordinates;
+            const std::vector<Steps>& all = context_.pass.coordinates;
             return location_.coordinates()[std::ranges::find(all, node.steps) - all.begin()];
         }
         if (node.op == Op::Parameter) {
-            return frame_.draft.parameter(node);
+            return context_.kernel.parameter(node);
         }
         return node.isReal()              ? realConstant(builder, node.real, realScalar(node))
                : node.kind == Kind::Truth ? builder.boolean(node.integer != 0)
@@ -151,15 +152,15 @@ private:
     }
 
     ir::Value load(const Node& node, ir::Value offset, ir::Value condition) {
-        const int buffer = frame_.draft.bufferAt(node.memory.argument);
+        const int buffer = context_.kernel.bufferAt(node.memory.argument);
         std::vector<ir::Value>& lanes = loaded_[{buffer, offset.id, condition.id}];
         if (lanes.empty()) {
-            lanes = frame_.builder.load(buffer, offset, both(exists_, condition));
+            lanes = context_.builder.load(buffer, offset, both(exists_, condition));
         }
-        return decoded(lanes[node.lane], node.memory.type);
+        return decoded(lanes[node.component], node.memory.type);
     }
 
-    Frame& frame_;
+    PassContext& context_;
     const Evaluation::Leaves& leaves_;
     const Location& location_;
     ir::Value exists_;
@@ -169,10 +170,10 @@ private:
 
 } // namespace
 
-Evaluation::Evaluation(Frame& frame, const Function& function, const Leaves& leaves, const Location& location,
-                       ir::Value exists)
-    : frame_(&frame) {
-    NodeValues values(frame, leaves, location, exists);
+Evaluation::Evaluation(PassContext& context, const Function& function, const Leaves& leaves,
+                       const Location& location, ir::Value exists)
+    : context_(&context) {
+    NodeValues values(context, leaves, location, exists);
     function.forEachNode([&](const Node& node) { values.add(node); });
 
     parts_ = values.of(function.value);
@@ -180,20 +181,20 @@ Evaluation::Evaluation(Frame& frame, const Function& function, const Leaves& lea
     for (const Write& write : function.writes) {
         const std::vector<ir::Value> value = values.of(write.value);
         stores_.push_back({write.memory, values.of(write.offset),
-                           write.isRunning ? runningSum(frame, value) : value,
+                           write.isRunning ? runningSum(context, value) : value,
                            both(exists, values.of(write.condition))});
     }
 }
 
 fft::Complex Evaluation::value() const {
-    return {convert(parts_[0], frame_->scalar()),
-            parts_.size() > 1 ? convert(parts_[1], frame_->scalar()) : frame_->constant(0).im};
+    return {convert(parts_[0], context_->scalar()),
+            parts_.size() > 1 ? convert(parts_[1], context_->scalar()) : context_->constant(0).im};
 }
 
 void Evaluation::write(ir::Value happens) const {
     for (const auto& [memory, offset, parts, condition] : stores_) {
-        storeElement(frame_->builder, frame_->draft.bufferAt(memory.argument), memory.type, offset, parts,
-                     both(happens, condition));
+        storeElement(context_->builder, context_->kernel.bufferAt(memory.argument), memory.type, offset,
+                     parts, both(happens, condition));
     }
 }
 

@@ -12,7 +12,7 @@ public:
     using Leaves = std::function<fft::Complex(Node::Op op, int channel)>;
 
     /// Where the element does not exist, it reads nothing.
-    Evaluation(Frame& frame, const Function& function, const Leaves& leaves, const Location& location,
+    Evaluation(PassContext& context, const Function& function, const Leaves& leaves, const Location& location,
                ir::Value exists);
 
     /// The parts of the value, as the function gives them. A real has one.
@@ -34,7 +34,7 @@ private:
         ir::Value condition;
     };
 
-    Frame* frame_;
+    PassContext* context_;
     std::vector<ir::Value> parts_;
     ir::Value condition_;
     std::vector<Store> stores_;

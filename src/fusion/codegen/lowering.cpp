@@ -22,10 +22,10 @@ Launch lowerAlone(const Pass& pass, std::string name, fft::TwiddleTable& twiddle
         items = extent.unit % pass.width(slowest.digit) == 0 ? Items::Launched : Items::Tested;
     }
 
-    Draft draft({&pass, 1}, std::move(name), pass.groups());
-    Frame frame(draft, pass, twiddles);
-    lowerPass(frame, draft.builder.groupIndex(), items);
-    return std::move(draft).finish(groups);
+    KernelBuilder kernel({&pass, 1}, std::move(name), pass.groups());
+    PassContext context(kernel, pass, twiddles);
+    lowerPass(context, kernel.builder.groupIndex(), items);
+    return std::move(kernel).finish(groups);
 }
 
 Launch lowerClearing(std::int64_t counters, int threads) {
@@ -34,16 +34,16 @@ Launch lowerClearing(std::int64_t counters, int threads) {
     const int buffer = builder.addBuffer(countersBuffer(counters));
     const ir::Value index = builder.groupIndex() * threads + builder.threadIndex();
     builder.store(buffer, index, std::array{builder.integer(0)}, index < counters);
-    return {std::make_shared<ir::Kernel>(std::move(builder).finish(1)), {groups}, {{Slot::Counters}}};
+    return {std::make_shared<ir::Kernel>(std::move(builder).finish(1)), {groups}, {{BufferRole::Counters}}};
 }
 
 /// The launch for one turn of an entry loop, from the launch for an entry at the start of its buffers.
 Launch inTurn(Launch launch, const EntryLoop& loop, const EntryLoop::Turn& turn) {
     launch.entry = turn.entry;
     for (Argument& argument : launch.arguments) {
-        if (argument.slot == Slot::Spectrum) {
+        if (argument.role == BufferRole::Spectrum) {
             argument.byteOffset += turn.spectrumOffset;
-        } else if (argument.slot == Slot::Kernel || argument == loop.taps) {
+        } else if (argument.role == BufferRole::Filter || argument == loop.taps) {
             argument.part += turn.firstPart;
             argument.byteOffset += turn.tapsOffset;
         }
@@ -77,8 +77,8 @@ std::vector<Launch> unrolled(std::span<const Launch> launches,
 /// Replaces the number of each temporary by its place in the workspace.
 void locateTemporaries(Launch& launch, const WorkspaceLayout& workspace) {
     for (Argument& argument : launch.arguments) {
-        if (argument.slot == Slot::Workspace) {
-            argument = {Slot::Workspace, 0, argument.byteOffset + workspace.offsets[argument.part]};
+        if (argument.role == BufferRole::Workspace) {
+            argument = {BufferRole::Workspace, 0, argument.byteOffset + workspace.offsets[argument.part]};
         }
     }
 }

@@ -56,9 +56,9 @@ std::string describe(const Pass& pass, const Stage& stage, std::string_view work
 
 class Lowering {
 public:
-    Lowering(Frame& frame, ir::Value group, Items items)
-        : pass_(frame.pass), middle_(pass_.middle()), frame_(frame), builder_(frame.builder), tile_(frame),
-          totals_(frame), items_(items), group_(group), thread_(builder_.threadIndex()),
+    Lowering(PassContext& context, ir::Value group, Items items)
+        : pass_(context.pass), middle_(pass_.middle()), context_(context), builder_(context.builder),
+          tile_(context), totals_(context), items_(items), group_(group), thread_(builder_.threadIndex()),
           turn_(builder_.integer(0)) {}
 
     void run() { pass_.runTurns() > 1 ? lowerRunLoop() : lowerOnce(); }
@@ -90,7 +90,7 @@ private:
             }
             builder_.comment(describe(pass_, stage));
             tile_.begin(stage);
-            forEachSite(stage, group_, [&](const Site& site) { lowerButterfly(site); });
+            forEachCoord(stage, group_, [&](const ThreadCoord& coord) { lowerButterfly(coord); });
             endStage(stage);
         }
     }
@@ -102,7 +102,7 @@ private:
         }
         if (&stage != &pass_.stages.back() && !(stage.has(Step::Multiply) && after().empty())) {
             tile_.exchange(stage,
-                           [&](const Stage& each, const auto& body) { forEachSite(each, group_, body); });
+                           [&](const Stage& each, const auto& body) { forEachCoord(each, group_, body); });
         }
     }
 
@@ -117,30 +117,30 @@ private:
     void lowerMiddle() {
         builder_.comment(describe(pass_, middle_));
         tile_.begin(middle_);
-        forEachSite(middle_, group_, [&](const Site& site) {
+        forEachCoord(middle_, group_, [&](const ThreadCoord& coord) {
             if (pass_.sumTurns() > 1) {
-                finish(site, sumOverTurns(site));
+                finish(coord, sumOverTurns(coord));
                 return;
             }
-            const Channels bins = start(site);
-            forEachKernel(
-                [&](ir::Value turn) { finish(site.inTurn(turn), product(site.inTurn(turn), bins)); });
+            const Channels bins = start(coord);
+            forEachFilter(
+                [&](ir::Value turn) { finish(coord.inTurn(turn), product(coord.inTurn(turn), bins)); });
         });
         endStage(middle_);
     }
 
-    Channels sumOverTurns(const Site& site) {
+    Channels sumOverTurns(const ThreadCoord& coord) {
         if (pass_.mapping.unrollsLoop) {
             Channels sums = zeros();
             for (std::int64_t turn = 0; turn < pass_.sumTurns(); ++turn) {
-                const Site term = site.inTurn(builder_.integer(turn));
-                sums = multiplyAdd(frame_, term, start(term), std::move(sums));
+                const ThreadCoord term = coord.inTurn(builder_.integer(turn));
+                sums = multiplyAdd(context_, term, start(term), std::move(sums));
             }
             return sums;
         }
         PerBin<Accumulator> sums = accumulators();
         builder_.repeat(pass_.sumTurns(), [&](ir::Value turn) {
-            update(sums, product(site.inTurn(turn), start(site.inTurn(turn))), &Accumulator::add);
+            update(sums, product(coord.inTurn(turn), start(coord.inTurn(turn))), &Accumulator::add);
         });
         return valuesOf(sums);
     }
@@ -151,12 +151,13 @@ private:
 
         inLoop(builder_.integer(pass_.sumTurns()), pass_.sumTurns(), [&] {
             lowerStages(before());
-            forEachRound("forward, multiply and add", [&](const Site& site, std::int64_t round) {
-                update(sums[round], product(site, start(site)), &Accumulator::add);
+            forEachRound("forward, multiply and add", [&](const ThreadCoord& coord, std::int64_t round) {
+                update(sums[round], product(coord, start(coord)), &Accumulator::add);
             });
         });
-        forEachRound("inverse",
-                     [&](const Site& site, std::int64_t round) { finish(site, valuesOf(sums[round])); });
+        forEachRound("inverse", [&](const ThreadCoord& coord, std::int64_t round) {
+            finish(coord, valuesOf(sums[round]));
+        });
         endStage(middle_);
         lowerStages(after());
     }
@@ -166,15 +167,15 @@ private:
         std::vector<PerBin<Variable>> bins(pass_.rounds(middle_));
         std::ranges::generate(bins, [&] {
             return perBin<Variable>(pass_.inputs(), middle_.butterfly.bins(),
-                                    [&] { return Variable(builder_, frame_.scalar()); });
+                                    [&] { return Variable(builder_, context_.scalar()); });
         });
-        forEachRound("forward", [&](const Site& site, std::int64_t round) {
-            update(bins[round], start(site), &Variable::assign);
+        forEachRound("forward", [&](const ThreadCoord& coord, std::int64_t round) {
+            update(bins[round], start(coord), &Variable::assign);
         });
 
-        inLoop(kernelsOfGroup(), pass_.bankTurns(), [&] {
-            forEachRound("multiply, inverse", [&](const Site& site, std::int64_t round) {
-                finish(site, product(site, valuesOf(bins[round])));
+        inLoop(filtersOfGroup(), pass_.bankTurns(), [&] {
+            forEachRound("multiply, inverse", [&](const ThreadCoord& coord, std::int64_t round) {
+                finish(coord, product(coord, valuesOf(bins[round])));
             });
             endStage(middle_);
             lowerStages(after());
@@ -185,9 +186,10 @@ private:
     void lowerRunLoop() {
         const auto parts = std::ssize(pass_.partsOf(*pass_.runView()));
         for (const Stage& stage : pass_.stages) {
-            std::generate_n(std::back_inserter(frame_.spareSums),
-                            2 * parts * pass_.rounds(stage) * pass_.keptScalars(stage),
-                            [&] { return Accumulator(builder_, frame_.scalar(), Accumulator::Kind::Plain); });
+            std::generate_n(std::back_inserter(context_.spareSums),
+                            2 * parts * pass_.rounds(stage) * pass_.keptScalars(stage), [&] {
+                                return Accumulator(builder_, context_.scalar(), Accumulator::Kind::Plain);
+                            });
         }
         inLoop(builder_.integer(pass_.runTurns()), pass_.runTurns(), [&] { lowerOnce(); });
     }
@@ -212,46 +214,50 @@ private:
     }
 
     /// The last work-group along a bank may have fewer turns.
-    ir::Value kernelsOfGroup() {
+    ir::Value filtersOfGroup() {
         const int d = pass_.loopDigit();
         const Digit& digit = pass_.digits[d];
         const ir::Value turns = builder_.integer(pass_.turns(d));
         if (!digit.extent.isVariable() && digit.extent.bound % (pass_.width(d) * pass_.turns(d)) == 0) {
             return turns;
         }
-        const ir::Value first = Site(pass_, middle_, frame_.draft.firstItem(), group_, builder_.integer(0))
-                                    .position(digit.axis, 0)
-                                    .value;
+        const ir::Value first =
+            ThreadCoord(pass_, middle_, context_.kernel.firstItem(), group_, builder_.integer(0))
+                .position(digit.axis, 0)
+                .value;
         const ir::Value end = digit.extent.isVariable()
-                                  ? frame_.draft.endOf(digit.extent)
+                                  ? context_.kernel.endOf(digit.extent)
                                   : builder_.integer(digit.extent.bound / pass_.width(d));
         const ir::Value left = end - first / pass_.width(d);
         return select(left < turns, left, turns);
     }
 
-    void forEachKernel(const std::function<void(ir::Value)>& body) {
-        pass_.bankTurns() > 1 ? builder_.repeat(kernelsOfGroup(), pass_.bankTurns(), body) : body(turn_);
+    void forEachFilter(const std::function<void(ir::Value)>& body) {
+        pass_.bankTurns() > 1 ? builder_.repeat(filtersOfGroup(), pass_.bankTurns(), body) : body(turn_);
     }
 
-    ir::Value isTaken(const Site& site) {
+    ir::Value isTaken(const ThreadCoord& coord) {
         const std::optional<int> d = pass_.itemDigit();
-        return d ? site.position(pass_.digits[*d].axis, 0).value < frame_.draft.endOf(pass_.digits[*d].extent)
+        return d ? coord.position(pass_.digits[*d].axis, 0).value <
+                       context_.kernel.endOf(pass_.digits[*d].extent)
                  : builder_.boolean(true);
     }
 
     void inRound(const Stage& stage, ir::Value group, ir::Value round,
-                 const std::function<void(const Site&)>& body) {
+                 const std::function<void(const ThreadCoord&)>& body) {
         const ir::Value butterfly = pass_.butterflyOf(stage, thread_, round);
-        const Site site = Site(pass_, stage, frame_.draft.firstItem(), group, butterfly).inTurn(turn_);
+        const ThreadCoord coord =
+            ThreadCoord(pass_, stage, context_.kernel.firstItem(), group, butterfly).inTurn(turn_);
         const bool isRagged = pass_.butterflies(stage) % pass_.mapping.threads != 0;
         const ir::Value inTile = isRagged ? butterfly < pass_.butterflies(stage) : builder_.boolean(true);
-        const ir::Value isWanted = items_ == Items::Tested ? isTaken(site) : builder_.boolean(true);
+        const ir::Value isWanted = items_ == Items::Tested ? isTaken(coord) : builder_.boolean(true);
         tile_.setRound(round);
         round_ = round;
-        builder_.when(both(both(inTile, isWanted), site.isOnGrid()), [&] { body(site); });
+        builder_.when(both(both(inTile, isWanted), coord.isOnGrid()), [&] { body(coord); });
     }
 
-    void forEachSite(const Stage& stage, ir::Value group, const std::function<void(const Site&)>& body) {
+    void forEachCoord(const Stage& stage, ir::Value group,
+                      const std::function<void(const ThreadCoord&)>& body) {
         if (!pass_.mappingOf(stage).isUnrolled) {
             builder_.repeat(pass_.rounds(stage),
                             [&](ir::Value round) { inRound(stage, group, round, body); });
@@ -263,14 +269,16 @@ private:
     }
 
     /// They are written out, since each has registers of its own.
-    void forEachRound(const Stage& stage, const std::function<void(const Site&, std::int64_t)>& body) {
+    void forEachRound(const Stage& stage, const std::function<void(const ThreadCoord&, std::int64_t)>& body) {
         for (std::int64_t round = 0; round < pass_.rounds(stage); ++round) {
-            inRound(stage, group_, builder_.integer(round), [&](const Site& site) { body(site, round); });
+            inRound(stage, group_, builder_.integer(round),
+                    [&](const ThreadCoord& coord) { body(coord, round); });
         }
     }
 
     /// Of a part of the middle stage.
-    void forEachRound(std::string_view part, const std::function<void(const Site&, std::int64_t)>& body) {
+    void forEachRound(std::string_view part,
+                      const std::function<void(const ThreadCoord&, std::int64_t)>& body) {
         builder_.comment(describe(pass_, middle_, part));
         tile_.begin(middle_);
         forEachRound(middle_, body);
@@ -284,47 +292,47 @@ private:
             fmt::format("Prefetch for the work-group {} further on", pass_.mapping.prefetchDistance));
         const ir::Value later = group_ + pass_.mapping.prefetchDistance;
         builder_.when(later < pass_.groups(), [&] {
-            forEachSite(pass_.stages.front(), later, [&](const Site& site) {
-                builder_.when(isTaken(site),
-                              [&] { ArrayAccess(frame_, pass_.source).prefetch(site, thread_); });
+            forEachCoord(pass_.stages.front(), later, [&](const ThreadCoord& coord) {
+                builder_.when(isTaken(coord),
+                              [&] { ArrayAccess(context_, pass_.source).prefetch(coord, thread_); });
             });
         });
     }
 
     // Butterflies
 
-    void lowerButterfly(const Site& site) {
-        const Stage& stage = site.stage();
-        Values values = stage.has(Step::Recall) ? recall(frame_, site) : load(site);
+    void lowerButterfly(const ThreadCoord& coord) {
+        const Stage& stage = coord.stage();
+        Values values = stage.has(Step::Recall) ? recall(context_, coord) : load(coord);
         if (&stage == &pass_.stages.front() && pass_.source.isSpectral) {
             scale(values);
         }
-        Values result = stage.has(Step::Forward) ? forward(site, values) : inverse(site, values);
+        Values result = stage.has(Step::Forward) ? forward(coord, values) : inverse(coord, values);
         if (&stage == &pass_.stages.back() && pass_.sink.isSpectral) {
             scale(result);
         }
-        stage.has(Step::Keep) ? keep(frame_, site, result) : store(site, result);
+        stage.has(Step::Keep) ? keep(context_, coord, result) : store(coord, result);
     }
 
     /// The middle stage up to its multiply.
-    Channels start(const Site& site) {
+    Channels start(const ThreadCoord& coord) {
         Channels bins(pass_.inputs());
         for (int i = 0; i < pass_.inputs(); ++i) {
-            bins[i] = forward(site, load(site.inChannels(i, 0), i));
+            bins[i] = forward(coord, load(coord.inChannels(i, 0), i));
         }
         return bins;
     }
 
-    Channels product(const Site& site, const Channels& bins) {
-        return pass_.bins.operand.function ? filter(frame_, site, bins)
-                                           : multiplyAdd(frame_, site, bins, zeros());
+    Channels product(const ThreadCoord& coord, const Channels& bins) {
+        return pass_.bins.operand.function ? mapBins(context_, coord, bins)
+                                           : multiplyAdd(context_, coord, bins, zeros());
     }
 
     /// The middle stage from its multiply on.
-    void finish(const Site& site, Channels bins) {
+    void finish(const ThreadCoord& coord, Channels bins) {
         for (int o = 0; o < pass_.outputs() && !pass_.sink.isDropped(); ++o) {
             scale(bins[o]);
-            store(site.inChannels(0, o), inverse(site, bins[o]), o);
+            store(coord.inChannels(0, o), inverse(coord, bins[o]), o);
         }
     }
 
@@ -334,51 +342,51 @@ private:
             !isDouble(pass_.type) && std::abs(pass_.scale) < std::numeric_limits<float>::min();
         const double secondStep = isTiny ? 0x1p-60 : 1;
         for (fft::Complex& bin : bins) {
-            bin = bin * frame_.constant(pass_.scale / secondStep).re;
-            bin = secondStep == 1 ? bin : settled(bin) * frame_.constant(secondStep).re;
+            bin = bin * context_.constant(pass_.scale / secondStep).re;
+            bin = secondStep == 1 ? bin : settled(bin) * context_.constant(secondStep).re;
         }
     }
 
     Channels zeros() {
-        Channels channels(pass_.outputs(), Values(middle_.butterfly.bins(), frame_.constant(0)));
+        Channels channels(pass_.outputs(), Values(middle_.butterfly.bins(), context_.constant(0)));
         return channels;
     }
 
     PerBin<Accumulator> accumulators() {
         const auto kind = pass_.compensatesSum() ? Accumulator::Kind::Compensated : Accumulator::Kind::Plain;
         return perBin<Accumulator>(pass_.outputs(), middle_.butterfly.bins(),
-                                   [&] { return Accumulator(builder_, frame_.scalar(), kind); });
+                                   [&] { return Accumulator(builder_, context_.scalar(), kind); });
     }
 
     /// `channel` is the one that the site is in.
-    Values load(const Site& site, int channel = 0) {
-        const Stage& stage = site.stage();
+    Values load(const ThreadCoord& coord, int channel = 0) {
+        const Stage& stage = coord.stage();
         const int count = stage.has(Step::Forward) ? stage.butterfly.radix : stage.butterfly.bins();
         if (&stage != &pass_.stages.front()) {
-            return tile_.load(site, channel);
+            return tile_.load(coord, channel);
         }
-        totals_.provide(site, round_);
-        return ArrayAccess(frame_, pass_.source).load(site, count);
+        totals_.provide(coord, round_);
+        return ArrayAccess(context_, pass_.source).load(coord, count);
     }
 
-    void store(const Site& site, const Values& values, int channel = 0) {
-        &site.stage() == &pass_.stages.back() ? ArrayAccess(frame_, pass_.sink).store(site, values)
-                                              : tile_.store(site, channel, values);
+    void store(const ThreadCoord& coord, const Values& values, int channel = 0) {
+        &coord.stage() == &pass_.stages.back() ? ArrayAccess(context_, pass_.sink).store(coord, values)
+                                               : tile_.store(coord, channel, values);
     }
 
-    Values forward(const Site& site, const Values& samples) {
-        return twiddled(site, site.stage().butterfly.forward(samples), Step::Forward);
+    Values forward(const ThreadCoord& coord, const Values& samples) {
+        return twiddled(coord, coord.stage().butterfly.forward(samples), Step::Forward);
     }
 
-    Values inverse(const Site& site, const Values& bins) {
-        return site.stage().butterfly.inverse(twiddled(site, bins, Step::Inverse));
+    Values inverse(const ThreadCoord& coord, const Values& bins) {
+        return coord.stage().butterfly.inverse(twiddled(coord, bins, Step::Inverse));
     }
 
-    Values twiddled(const Site& site, Values bins, Step direction) {
-        const Stage& stage = site.stage();
+    Values twiddled(const ThreadCoord& coord, Values bins, Step direction) {
+        const Stage& stage = coord.stage();
         if (const std::int64_t stride = pass_.digits[stage.digit].weight; stride > 1) {
-            const Values twiddles =
-                frame_.twiddles.twiddles(frame_.draft.table(), stage.butterfly, stride, site.twiddleOffset());
+            const Values twiddles = context_.twiddles.twiddles(context_.kernel.table(), stage.butterfly,
+                                                               stride, coord.twiddleOffset());
             for (std::size_t k = 0; k < bins.size(); ++k) {
                 bins[k] = bins[k] * (direction == Step::Inverse ? conj(twiddles[k]) : twiddles[k]);
             }
@@ -388,7 +396,7 @@ private:
 
     const Pass& pass_;
     const Stage& middle_;
-    Frame& frame_;
+    PassContext& context_;
     ir::Builder& builder_;
     SharedTile tile_;
     Totals totals_;
@@ -401,8 +409,8 @@ private:
 
 } // namespace
 
-void lowerPass(Frame& frame, ir::Value group, Items items) {
-    Lowering(frame, group, items).run();
+void lowerPass(PassContext& context, ir::Value group, Items items) {
+    Lowering(context, group, items).run();
 }
 
 } // namespace gpuconv::fusion

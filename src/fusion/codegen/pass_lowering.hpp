@@ -1,6 +1,6 @@
 #pragma once
 
-#include "fusion/codegen/frame.hpp"
+#include "fusion/codegen/pass_context.hpp"
 
 namespace gpuconv::fusion {
 
@@ -11,6 +11,6 @@ enum class Items {
 };
 
 /// Appends what one work-group of a pass does.
-void lowerPass(Frame& frame, ir::Value group, Items items);
+void lowerPass(PassContext& context, ir::Value group, Items items);
 
 } // namespace gpuconv::fusion

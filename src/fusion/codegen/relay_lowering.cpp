@@ -14,8 +14,8 @@ class RelayLowering {
 public:
     RelayLowering(std::span<const Pass> passes, std::string name)
         : passes_(passes), relay_(*passes.front().mapping.relay),
-          draft_(passes, std::move(name), relay_.groups()), builder_(draft_.builder),
-          counters_(draft_.counters(relay_.counters())), lots_(draft_.countInLaunch(relay_.lots)) {}
+          kernel_(passes, std::move(name), relay_.groups()), builder_(kernel_.builder),
+          counters_(kernel_.counters(relay_.counters())), lots_(kernel_.countInLaunch(relay_.lots)) {}
 
     Launch run(fft::TwiddleTable& twiddles) && {
         const ir::Value ticket = drawTicket();
@@ -32,13 +32,13 @@ public:
                 const ir::Value started = below(ownStep, relay_.lots.bound * relay_.stepsPerLot);
                 const ir::Value inLot = started % relay_.stepsPerLot * relay_.perStep(p) +
                                         below(place + -first, relay_.perStep(p));
-                Frame frame(draft_, passes_[p], twiddles);
+                PassContext context(kernel_, passes_[p], twiddles);
                 builder_.when(inLot < relay_.perLot[p],
-                              [&] { lowerLeg(frame, p, started / relay_.stepsPerLot, inLot); });
+                              [&] { lowerLeg(context, p, started / relay_.stepsPerLot, inLot); });
             });
             first += relay_.perStep(p);
         }
-        return std::move(draft_).finish(
+        return std::move(kernel_).finish(
             {.perTile = relay_.groupsPerLot(), .along = relay_.lots, .extra = relay_.rampGroups()});
     }
 
@@ -59,12 +59,12 @@ private:
             const ir::Value all =
                 below(lots_ * relay_.groupsPerLot() + relay_.rampGroups(), relay_.groups() + 1);
             const ir::Value ticket = builder_.count(counters_, zero, all);
-            builder_.store(draft_.tile, zero,
+            builder_.store(kernel_.tile, zero,
                            std::array{convert(ticket / base, scalar), convert(ticket % base, scalar)},
                            builder_.boolean(true));
         });
         builder_.barrier();
-        const std::vector<ir::Value> parts = builder_.load(draft_.tile, zero);
+        const std::vector<ir::Value> parts = builder_.load(kernel_.tile, zero);
         return below(below(parts[0], ceilDivide(relay_.groups(), base)) * base + below(parts[1], base),
                      relay_.groups());
     }
@@ -76,7 +76,7 @@ private:
                        builder_.integer(relay_.perLot[p] + relay_.perLot[p + 1]));
     }
 
-    void lowerLeg(Frame& frame, int p, ir::Value lot, ir::Value inLot) {
+    void lowerLeg(PassContext& context, int p, ir::Value lot, ir::Value inLot) {
         if (p > 0) {
             inFirstThread([&] {
                 builder_.await(counters_, counterAfter(p - 1, lot), builder_.integer(relay_.perLot[p - 1]));
@@ -84,7 +84,7 @@ private:
             });
         }
         builder_.barrier();
-        lowerPass(frame, below(lot * relay_.perLot[p] + inLot, frame.pass.groups()),
+        lowerPass(context, below(lot * relay_.perLot[p] + inLot, context.pass.groups()),
                   relay_.lots.isVariable() ? Items::Launched : Items::Tested);
         if (p + 1 < std::ssize(passes_)) {
             builder_.barrier();
@@ -97,7 +97,7 @@ private:
 
     std::span<const Pass> passes_;
     const Relay& relay_;
-    Draft draft_;
+    KernelBuilder kernel_;
     ir::Builder& builder_;
     int counters_;
     ir::Value lots_; ///< Those that the launch takes.

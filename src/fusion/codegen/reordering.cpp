@@ -2,7 +2,7 @@
 
 #include "fusion/codegen/memory/element.hpp"
 #include "fusion/codegen/memory/spectrum_access.hpp"
-#include "fusion/plan/finishing.hpp"
+#include "fusion/plan/mapper.hpp"
 
 #include <algorithm>
 #include <numeric>
@@ -18,32 +18,32 @@ class Reordering {
 public:
     Reordering(const Problem& problem, const Plan& plan, const NaturalSpectrum& spectrum,
                std::vector<Line> lines, std::string name, const Target& target)
-        : problem_(problem), plan_(plan), storage_(*plan.storage), spectrum_(spectrum),
+        : problem_(problem), plan_(plan), spectrumLayout_(*plan.spectrumLayout), spectrum_(spectrum),
           lines_(std::move(lines)),
           threads_(static_cast<int>(std::min<std::int64_t>(target.limits.threads, 256))),
           groups_(ceilDivide(elementsOf(lines_), threads_)), builder_(std::move(name), threads_, groups_),
           natural_(addBuffer("natural", spectrum.type, elementsOf(spectrum.lines) * sizeOf(spectrum.type))),
-          stored_(addBuffer("bins", storage_.type, storage_.bytes)) {
+          stored_(addBuffer("bins", spectrumLayout_.type, spectrumLayout_.bytes)) {
         checkGroups(groups_);
     }
 
     Program importing() && {
-        return lowered(Slot::Input, [&](const Place& place) {
+        return lowered(BufferRole::Input, [&](const Place& place) {
             const ir::Value entry = entryAt(place);
             builder_.when(both(isPresent(entry), negation(isConjugate(place))), [&] {
                 access(entry).store(storedBin(place),
-                                    std::array{naturalBin(place) * constant(storage_.scale)});
+                                    std::array{naturalBin(place) * constant(spectrumLayout_.scale)});
             });
         });
     }
 
     Program exporting() && {
-        return lowered(Slot::Output, [&](const Place& place) {
+        return lowered(BufferRole::Output, [&](const Place& place) {
             const ir::Value entry = entryAt(place);
             const ir::Value conjugates = isConjugate(place);
             const StoredBin stored = storedBin(negatedIf(conjugates, place));
             const fft::Complex bin =
-                access(entry).load(stored, isPresent(entry)).front() * constant(1 / storage_.scale);
+                access(entry).load(stored, isPresent(entry)).front() * constant(1 / spectrumLayout_.scale);
             builder_.store(natural_, naturalIndex(place),
                            std::array{bin.re, select(conjugates, -bin.im, bin.im)}, builder_.boolean(true));
         });
@@ -59,7 +59,7 @@ private:
         return builder_.addBuffer(bufferOf(std::move(name), type, bytes));
     }
 
-    Program lowered(Slot natural, const std::function<void(const Place&)>& body) {
+    Program lowered(BufferRole natural, const std::function<void(const Place&)>& body) {
         const ir::Value thread = builder_.groupIndex() * threads_ + builder_.threadIndex();
         builder_.when(thread < elementsOf(lines_), [&] {
             Place place(lines_.size());
@@ -75,12 +75,14 @@ private:
         });
         const Launch launch{std::make_shared<ir::Kernel>(std::move(builder_).finish(1)),
                             {groups_},
-                            {{natural}, {Slot::Spectrum}}};
+                            {{natural}, {BufferRole::Spectrum}}};
         return {problem_.type, {launch}};
     }
 
     ir::Value constant(double value) { return builder_.real(value, scalarOf(problem_.type)); }
-    SpectrumAccess access(ir::Value entry) const { return {storage_, *plan_.grid.entries, stored_, entry}; }
+    SpectrumAccess access(ir::Value entry) const {
+        return {spectrumLayout_, *plan_.grid.entries, stored_, entry};
+    }
 
     ir::Value entryAt(const Place& place) {
         ir::Value entry = builder_.integer(0);
@@ -91,7 +93,7 @@ private:
     }
 
     ir::Value isPresent(ir::Value entry) {
-        return storage_.isMatrix ? plan_.grid.entries->isPresent(entry) : builder_.boolean(true);
+        return spectrumLayout_.isMatrix ? plan_.grid.entries->isPresent(entry) : builder_.boolean(true);
     }
 
     Place negatedIf(ir::Value condition, Place place) const {
@@ -105,7 +107,7 @@ private:
 
     /// Whether the first butterfly of real data keeps the opposite frequency instead.
     ir::Value isConjugate(const Place& place) {
-        const Storage::Digit& first = storage_.digits.front();
+        const SpectrumLayout::Digit& first = spectrumLayout_.digits.front();
         for (std::size_t a = 0; a < place.size(); ++a) {
             if (plan_.transformOf(problem_.axes[a]) == first.axis) {
                 return place[a] % first.butterfly.radix >= first.butterfly.bins();
@@ -116,14 +118,15 @@ private:
 
     StoredBin storedBin(const Place& place) {
         const ir::Value entry = entryAt(place);
-        StoredBin bin{(storage_.isMatrix ? plan_.grid.entries->rankOf(entry) : entry) * storage_.entryBins,
+        StoredBin bin{(spectrumLayout_.isMatrix ? plan_.grid.entries->rankOf(entry) : entry) *
+                          spectrumLayout_.entryBins,
                       builder_.boolean(true)};
         for (std::size_t a = 0; a < place.size(); ++a) {
             const Axis& axis = problem_.axes[a];
             if (const int g = plan_.transformOf(axis); g >= 0) {
                 advance(bin, g, place[a]);
             } else if (!axis.isConvolved() && axis.channel == Channel::None) {
-                bin.index = bin.index + place[a] * (axis.spectrumStride * storage_.kernelBins);
+                bin.index = bin.index + place[a] * (axis.spectrumStride * spectrumLayout_.filterBins);
             }
         }
         return bin;
@@ -132,16 +135,17 @@ private:
     void advance(StoredBin& bin, int axis, ir::Value frequency) const {
         std::vector<ir::Value> digits;
         ir::Value offset = frequency * 0;
-        for (const Storage::Digit& digit : storage_.digits) {
+        for (const SpectrumLayout::Digit& digit : spectrumLayout_.digits) {
             if (digit.axis == axis) {
-                const int together = &digit == &storage_.digits.back() ? storage_.binsPerElement : 1;
+                const int together =
+                    &digit == &spectrumLayout_.digits.back() ? spectrumLayout_.binsPerElement : 1;
                 digits.push_back(frequency % digit.butterfly.radix);
                 offset = offset + digits.back() / together * digit.stride + digits.back() % together;
                 frequency = frequency / digit.butterfly.radix;
             }
         }
-        if (storage_.axes[axis].isMirrored) {
-            bin.advance(storage_, axis, digits);
+        if (spectrumLayout_.axes[axis].isMirrored) {
+            bin.advance(spectrumLayout_, axis, digits);
         } else {
             bin.index = bin.index + offset;
         }
@@ -176,7 +180,7 @@ private:
 
     const Problem& problem_;
     const Plan& plan_;
-    const Storage& storage_;
+    const SpectrumLayout& spectrumLayout_;
     const NaturalSpectrum& spectrum_;
     std::vector<Line> lines_;
     int threads_;

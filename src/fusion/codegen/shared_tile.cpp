@@ -3,9 +3,9 @@
 namespace gpuconv::fusion {
 
 SharedTile::Held SharedTile::hold(const Stage& stage, int channels) const {
-    ir::Builder& builder = frame_.builder;
+    ir::Builder& builder = context_.builder;
     Held held{stage.has(Step::Multiply) ? channels : 1, stage.butterfly.bins()};
-    const ir::Value zero = builder.real(0, frame_.scalar());
+    const ir::Value zero = builder.real(0, context_.scalar());
     for (std::int64_t left = pass_.rounds(stage) * held.channels * held.bins; left > 0; --left) {
         held.parts.push_back({builder.variable(zero), builder.variable(zero)});
     }
@@ -16,40 +16,40 @@ const std::array<ir::Value, 2>& SharedTile::partsOf(const Held& held, int channe
     return held.parts[(round_.instruction().integer * held.channels + channel) * held.bins + k];
 }
 
-ir::Value SharedTile::cell(const Site& site, int k) const {
-    return site.sumInTile([&](int d) { return pass_.mapping.cellStrides[d]; }, k);
+ir::Value SharedTile::cell(const ThreadCoord& coord, int k) const {
+    return coord.sumInTile([&](int d) { return pass_.mapping.cellStrides[d]; }, k);
 }
 
 void SharedTile::begin(const Stage& stage) {
-    if (pass_.mapping.isHalved) {
+    if (pass_.mapping.isSplit) {
         leaving_ = hold(stage, pass_.outputs());
     }
 }
 
-Values SharedTile::load(const Site& site, int channel) const {
-    ir::Builder& builder = frame_.builder;
-    Values values(site.stage().butterfly.bins());
+Values SharedTile::load(const ThreadCoord& coord, int channel) const {
+    ir::Builder& builder = context_.builder;
+    Values values(coord.stage().butterfly.bins());
     for (int k = 0; k < std::ssize(values); ++k) {
-        if (pass_.mapping.isHalved) {
+        if (pass_.mapping.isSplit) {
             const auto [re, im] = partsOf(arrived_, channel, k);
             values[k] = {builder.read(re), builder.read(im)};
         } else {
-            const std::vector<ir::Value> parts = builder.load(frame_.draft.tile, cell(site, k));
+            const std::vector<ir::Value> parts = builder.load(context_.kernel.tile, cell(coord, k));
             values[k] = {parts[0], parts[1]};
         }
     }
     return values;
 }
 
-void SharedTile::store(const Site& site, int channel, const Values& values) const {
-    ir::Builder& builder = frame_.builder;
+void SharedTile::store(const ThreadCoord& coord, int channel, const Values& values) const {
+    ir::Builder& builder = context_.builder;
     for (int k = 0; k < std::ssize(values); ++k) {
-        if (pass_.mapping.isHalved) {
+        if (pass_.mapping.isSplit) {
             const auto [re, im] = partsOf(leaving_, channel, k);
             builder.assign(re, values[k].re);
             builder.assign(im, values[k].im);
         } else {
-            builder.store(frame_.draft.tile, cell(site, k), std::array{values[k].re, values[k].im},
+            builder.store(context_.kernel.tile, cell(coord, k), std::array{values[k].re, values[k].im},
                           builder.boolean(true));
         }
     }
@@ -57,37 +57,38 @@ void SharedTile::store(const Site& site, int channel, const Values& values) cons
 
 void SharedTile::barrierAfter(const Stage& stage) const {
     if (pass_.mappingOf(stage).exchange == ExchangeLevel::Subgroup) {
-        frame_.builder.subgroupBarrier(pass_.mapping.subgroupSize);
+        context_.builder.subgroupBarrier(pass_.mapping.subgroupSize);
     } else {
-        frame_.builder.barrier();
+        context_.builder.barrier();
     }
 }
 
-void SharedTile::exchange(const Stage& stage, const ForEachSite& forEachSite) {
-    if (!pass_.mapping.isHalved) {
+void SharedTile::exchange(const Stage& stage, const ForEachCoord& forEachCoord) {
+    if (!pass_.mapping.isSplit) {
         barrierAfter(stage);
         return;
     }
-    ir::Builder& builder = frame_.builder;
+    ir::Builder& builder = context_.builder;
     const Stage& next = *std::next(&stage);
     arrived_ = hold(next, pass_.inputs());
 
     for (const int part : {0, 1}) {
-        forEachSite(stage, [&](const Site& site) {
+        forEachCoord(stage, [&](const ThreadCoord& coord) {
             for (int o = 0; o < leaving_.channels; ++o) {
                 for (int k = 0; k < leaving_.bins; ++k) {
-                    builder.store(frame_.draft.tile, cell(site.inChannels(0, o), k),
+                    builder.store(context_.kernel.tile, cell(coord.inChannels(0, o), k),
                                   std::array{builder.read(partsOf(leaving_, o, k)[part])},
                                   builder.boolean(true));
                 }
             }
         });
         barrierAfter(stage);
-        forEachSite(next, [&](const Site& site) {
+        forEachCoord(next, [&](const ThreadCoord& coord) {
             for (int i = 0; i < arrived_.channels; ++i) {
                 for (int k = 0; k < arrived_.bins; ++k) {
-                    builder.assign(partsOf(arrived_, i, k)[part],
-                                   builder.load(frame_.draft.tile, cell(site.inChannels(i, 0), k)).front());
+                    builder.assign(
+                        partsOf(arrived_, i, k)[part],
+                        builder.load(context_.kernel.tile, cell(coord.inChannels(i, 0), k)).front());
                 }
             }
         });

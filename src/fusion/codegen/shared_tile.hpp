@@ -10,20 +10,20 @@ namespace gpuconv::fusion {
 /// moves the real parts through it, and then the imaginary ones.
 class SharedTile {
 public:
-    using Visit = std::function<void(const Site&)>;
-    using ForEachSite = std::function<void(const Stage&, const Visit&)>;
+    using Visit = std::function<void(const ThreadCoord&)>;
+    using ForEachCoord = std::function<void(const Stage&, const Visit&)>;
 
-    explicit SharedTile(Frame& frame) : frame_(frame), pass_(frame.pass) {}
+    explicit SharedTile(PassContext& context) : context_(context), pass_(context.pass) {}
 
     /// Before the rounds of a stage, and before each of them.
     void begin(const Stage& stage);
     void setRound(ir::Value round) { round_ = round; }
 
-    Values load(const Site& site, int channel) const;
-    void store(const Site& site, int channel, const Values& values) const;
+    Values load(const ThreadCoord& coord, int channel) const;
+    void store(const ThreadCoord& coord, int channel, const Values& values) const;
 
     /// After a stage that is not the last.
-    void exchange(const Stage& stage, const ForEachSite& forEachSite);
+    void exchange(const Stage& stage, const ForEachCoord& forEachCoord);
 
 private:
     /// Variables for each round, channel and bin.
@@ -35,10 +35,10 @@ private:
 
     Held hold(const Stage& stage, int channels) const;
     const std::array<ir::Value, 2>& partsOf(const Held& held, int channel, int k) const;
-    ir::Value cell(const Site& site, int k) const;
+    ir::Value cell(const ThreadCoord& coord, int k) const;
     void barrierAfter(const Stage& stage) const;
 
-    Frame& frame_;
+    PassContext& context_;
     const Pass& pass_;
     ir::Value round_;
     Held arrived_;

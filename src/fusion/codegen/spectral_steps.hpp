@@ -10,12 +10,13 @@ using Channels = std::vector<Values>;
 
 /// Adds the products of the input channels with their entries to the output channels. This one step serves
 /// plain kernels, banks and all forms of matrix.
-Channels multiplyAdd(Frame& frame, const Site& site, const Channels& inputs, Channels outputs);
+Channels multiplyAdd(PassContext& context, const ThreadCoord& coord, const Channels& inputs,
+                     Channels outputs);
 
 /// The same through `onSpectrum`, for a thread that holds all channels.
-Channels filter(Frame& frame, const Site& site, const Channels& inputs);
+Channels mapBins(PassContext& context, const ThreadCoord& coord, const Channels& inputs);
 
-void keep(Frame& frame, const Site& site, const Values& bins);
-Values recall(Frame& frame, const Site& site);
+void keep(PassContext& context, const ThreadCoord& coord, const Values& bins);
+Values recall(PassContext& context, const ThreadCoord& coord);
 
 } // namespace gpuconv::fusion

@@ -113,15 +113,16 @@ void Tabulation::add(const Pass& pass, const ArrayView& view, const Stage& stage
     }
 }
 
-std::optional<ir::Value> Tabulation::find(const Node& node, Draft& draft, const Site& site, int k) const {
+std::optional<ir::Value> Tabulation::find(const Node& node, KernelBuilder& kernel, const ThreadCoord& coord,
+                                          int k) const {
     const auto found = lookups_.find(&node);
     if (found == lookups_.end()) {
         return std::nullopt;
     }
     const Lookup& lookup = found->second;
-    ir::Builder& builder = site.builder();
+    ir::Builder& builder = coord.builder();
     const ir::Value value = builder.load(
-        draft.table(), site.sum([&](int d) { return lookup.strides[d]; }, k / 2) + lookup.start)[k % 2];
+        kernel.table(), coord.sum([&](int d) { return lookup.strides[d]; }, k / 2) + lookup.start)[k % 2];
     return node.isReal() ? value : builder.real(0, value.type()) < value;
 }
 

@@ -1,7 +1,7 @@
 #pragma once
 
-#include "fusion/codegen/draft.hpp"
-#include "fusion/codegen/site.hpp"
+#include "fusion/codegen/kernel_builder.hpp"
+#include "fusion/codegen/thread_coord.hpp"
 
 #include <map>
 
@@ -15,7 +15,8 @@ public:
     Tabulation(const Pass& pass, fft::TwiddleTable& table);
 
     /// The node at value k of a butterfly, if it is tabulated.
-    std::optional<ir::Value> find(const Node& node, Draft& draft, const Site& site, int k) const;
+    std::optional<ir::Value> find(const Node& node, KernelBuilder& kernel, const ThreadCoord& coord,
+                                  int k) const;
 
 private:
     /// An entry of the table holds two neighbouring values of a butterfly.

@@ -28,7 +28,7 @@ std::vector<std::int64_t> hopsOf(std::int64_t radix) {
 
 } // namespace
 
-ir::Value Totals::ownSum(const Node& total, const Site& site) const {
+ir::Value Totals::ownSum(const Node& total, const ThreadCoord& coord) const {
     ArrayView terms = pass_.source;
     terms.operand.function = std::make_shared<const Function>(Function{{total.operands.front()}});
     terms.operand.isConjugated = false;
@@ -37,16 +37,16 @@ ir::Value Totals::ownSum(const Node& total, const Site& site) const {
         map.line.chirp = {};
     }
     std::vector<ir::Value> reals;
-    std::ranges::transform(ArrayAccess(frame_, terms).load(site, site.stage().butterfly.radix),
+    std::ranges::transform(ArrayAccess(context_, terms).load(coord, coord.stage().butterfly.radix),
                            std::back_inserter(reals), &fft::Complex::re);
     return sumOf(reals);
 }
 
 void Totals::exchange(const std::vector<ir::Value>& sums, const ForEachRound& forEachRound) const {
-    ir::Builder& builder = frame_.builder;
-    const int tile = frame_.draft.tile;
-    const auto cellOf = [&](const Site& site) {
-        return site.sumInTile([&](int d) { return pass_.mapping.cellStrides[d]; }, 0);
+    ir::Builder& builder = context_.builder;
+    const int tile = context_.kernel.tile;
+    const auto cellOf = [&](const ThreadCoord& coord) {
+        return coord.sumInTile([&](int d) { return pass_.mapping.cellStrides[d]; }, 0);
     };
 
     for (const Stage& later : std::span(pass_.stages).subspan(1)) {
@@ -61,16 +61,16 @@ void Totals::exchange(const std::vector<ir::Value>& sums, const ForEachRound& fo
 
         std::int64_t below = 1;
         for (const std::int64_t hop : hopsOf(later.butterfly.radix)) {
-            forEachRound([&](const Site& site, std::int64_t round) {
-                builder.store(tile, cellOf(site),
+            forEachRound([&](const ThreadCoord& coord, std::int64_t round) {
+                builder.store(tile, cellOf(coord),
                               std::vector(builder.buffer(tile).width, builder.read(sums[round])),
                               builder.boolean(true));
             });
             barrier();
-            forEachRound([&](const Site& site, std::int64_t round) {
+            forEachRound([&](const ThreadCoord& coord, std::int64_t round) {
                 const std::int64_t stride = below * pass_.mapping.cellStrides[later.digit];
-                const ir::Value digit = site.sumInTile([&](int d) { return d == later.digit ? 1 : 0; }, 0);
-                const ir::Value first = cellOf(site) + digit / below % hop * -stride;
+                const ir::Value digit = coord.sumInTile([&](int d) { return d == later.digit ? 1 : 0; }, 0);
+                const ir::Value first = cellOf(coord) + digit / below % hop * -stride;
                 std::vector<ir::Value> terms(hop);
                 for (std::int64_t term = 0; term < hop; ++term) {
                     terms[term] = builder.load(tile, first + term * stride).front();
@@ -84,27 +84,28 @@ void Totals::exchange(const std::vector<ir::Value>& sums, const ForEachRound& fo
 }
 
 void Totals::find(const ForEachRound& forEachRound) {
-    ir::Builder& builder = frame_.builder;
+    ir::Builder& builder = context_.builder;
     variables_.clear();
     for (std::size_t t = 0; t < pass_.totals.size() && pass_.stages.size() > 1; ++t) {
         builder.comment("A total over each transform's samples");
         std::vector<ir::Value> sums(pass_.rounds(pass_.stages.front()));
-        std::ranges::generate(sums, [&] { return builder.variable(frame_.constant(0).re); });
-        forEachRound([&](const Site& site, std::int64_t round) {
-            provide(site, builder.integer(round));
-            builder.assign(sums[round], ownSum(*pass_.totals[t], site));
+        std::ranges::generate(sums, [&] { return builder.variable(context_.constant(0).re); });
+        forEachRound([&](const ThreadCoord& coord, std::int64_t round) {
+            provide(coord, builder.integer(round));
+            builder.assign(sums[round], ownSum(*pass_.totals[t], coord));
         });
         exchange(sums, forEachRound);
         variables_.push_back(std::move(sums));
     }
 }
 
-void Totals::provide(const Site& site, ir::Value round) {
+void Totals::provide(const ThreadCoord& coord, ir::Value round) {
     for (std::size_t t = 0; t < pass_.totals.size(); ++t) {
         if (pass_.stages.size() == 1) {
-            frame_.totals[pass_.totals[t]] = ownSum(*pass_.totals[t], site);
+            context_.totals[pass_.totals[t]] = ownSum(*pass_.totals[t], coord);
         } else if (t < variables_.size()) {
-            frame_.totals[pass_.totals[t]] = frame_.builder.read(variables_[t][round.instruction().integer]);
+            context_.totals[pass_.totals[t]] =
+                context_.builder.read(variables_[t][round.instruction().integer]);
         }
     }
 }

@@ -1,6 +1,6 @@
 #pragma once
 
-#include "fusion/codegen/frame.hpp"
+#include "fusion/codegen/pass_context.hpp"
 
 namespace gpuconv::fusion {
 
@@ -9,21 +9,22 @@ namespace gpuconv::fusion {
 class Totals {
 public:
     /// Visits the first stage's butterflies, with their rounds written out.
-    using ForEachRound = std::function<void(const std::function<void(const Site&, std::int64_t round)>&)>;
+    using ForEachRound =
+        std::function<void(const std::function<void(const ThreadCoord&, std::int64_t round)>&)>;
 
-    explicit Totals(Frame& frame) : frame_(frame), pass_(frame.pass) {}
+    explicit Totals(PassContext& context) : context_(context), pass_(context.pass) {}
 
     /// Before the first stage. It leaves the tile free.
     void find(const ForEachRound& forEachRound);
 
     /// Gives the frame those of a butterfly that is about to load its samples.
-    void provide(const Site& site, ir::Value round);
+    void provide(const ThreadCoord& coord, ir::Value round);
 
 private:
-    ir::Value ownSum(const Node& total, const Site& site) const;
+    ir::Value ownSum(const Node& total, const ThreadCoord& coord) const;
     void exchange(const std::vector<ir::Value>& sums, const ForEachRound& forEachRound) const;
 
-    Frame& frame_;
+    PassContext& context_;
     const Pass& pass_;
     std::vector<std::vector<ir::Value>> variables_; ///< For each total, and for each round.
 };

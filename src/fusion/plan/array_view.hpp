@@ -45,7 +45,7 @@ struct AxisMap {
 
 /// An array as a pass sees it, with one map for each axis of the grid.
 struct ArrayView {
-    Slot slot = Slot::Input;
+    BufferRole role = BufferRole::Input;
     Operand operand;
     std::int64_t origin = 0; ///< Where the element with all indices 0 is.
     std::vector<AxisMap> axes;
@@ -62,7 +62,7 @@ struct ArrayView {
 
     /// The buffer of one plane of one of its channels or entries.
     Argument argument(int part = 0, int plane = 0) const {
-        return {slot, temporary + part * operand.planes() + plane};
+        return {role, temporary + part * operand.planes() + plane};
     }
 
     /// Those of its function, or null.

@@ -65,28 +65,29 @@ Grid::Grid(const Problem& problem, const std::vector<std::int64_t>& transformLen
     if (problem.isReal) {
         // Padding hides the wrap, so it may as well be the negacyclic one, which keeps fewer bins.
         const std::int64_t length = transformLengths[first];
-        const bool folds = length % 2 == 0 && length != problem.axes[first].period();
-        firstKind = kind.value_or(folds ? fft::Butterfly::Kind::Folded : fft::Butterfly::Kind::Real);
+        const bool isNegacyclic = length % 2 == 0 && length != problem.axes[first].period();
+        firstKind =
+            kind.value_or(isNegacyclic ? fft::Butterfly::Kind::Negacyclic : fft::Butterfly::Kind::Real);
     }
     firstAxis = first;
     addAxes(problem, transformLengths);
 
-    describeKernel(problem);
-    input = viewOf(problem, inputArray, Slot::Input);
-    output = viewOf(problem, outputArray, Slot::Output);
+    describeFilter(problem);
+    input = viewOf(problem, inputArray, BufferRole::Input);
+    output = viewOf(problem, outputArray, BufferRole::Output);
     for (int a = 0; a < std::ssize(problem.axes); ++a) {
         if (problem.axes[a].isConvolved()) {
             placeInput(problem, a);
             placeOutput(problem, a);
         }
     }
-    input.axes[firstAxis].negateBehind = firstKind == fft::Butterfly::Kind::Folded;
-    kernel = kernelView(problem);
+    input.axes[firstAxis].negateBehind = firstKind == fft::Butterfly::Kind::Negacyclic;
+    filter = filterView(problem);
     placeBins(problem);
     serveFunctions(problem);
 }
 
-void Grid::describeKernel(const Problem& problem) {
+void Grid::describeFilter(const Problem& problem) {
     Entries matrix{problem.mix};
     bool isRealSpectrum = problem.hasRealTaps;
     for (int g = 0; g < std::ssize(axes); ++g) {
@@ -102,9 +103,9 @@ void Grid::describeKernel(const Problem& problem) {
 
 void Grid::serveFunctions(const Problem& problem) {
     coordinates = problem.coordinates;
-    hasKernel = problem.kind == Problem::Kind::Convolution;
+    hasFilter = problem.kind == Problem::Kind::Convolution;
     mayBeInPlace =
-        problem.inPlace || (problem.output.function && problem.output.function->reads(Slot::Input));
+        problem.inPlace || (problem.output.function && problem.output.function->reads(BufferRole::Input));
     for (ArrayView* view : {&input, &output, &bins}) {
         setSteps(*view, problem);
         hasRuns = hasRuns || view->runs() != nullptr;
@@ -165,7 +166,7 @@ void Grid::addAxes(const Problem& problem, const std::vector<std::int64_t>& tran
         } else if (axis.isConvolved()) {
             own.extent.bound = length;
             own.isCyclic =
-                length == axis.period() && (a != firstAxis || firstKind != fft::Butterfly::Kind::Folded);
+                length == axis.period() && (a != firstAxis || firstKind != fft::Butterfly::Kind::Negacyclic);
             own.isSymmetric = axis.isSymmetric;
             further.push_back(
                 {GridAxis::Kind::Segments,
@@ -190,9 +191,9 @@ int Grid::find(int axis, GridAxis::Kind kind) const {
 }
 
 /// With maps for the axes that are not convolved.
-ArrayView Grid::viewOf(const Problem& problem, Array array, Slot slot) const {
+ArrayView Grid::viewOf(const Problem& problem, Array array, BufferRole role) const {
     const Operand& operand = problem.*array.operand;
-    ArrayView view{operand.temporary ? Slot::Workspace : slot, operand, originOf(problem, array),
+    ArrayView view{operand.temporary ? BufferRole::Workspace : role, operand, originOf(problem, array),
                    std::vector<AxisMap>(axes.size()), operand.temporary.value_or(0)};
     view.isSliced = operand.isSliced;
     for (std::size_t g = 0; g < axes.size(); ++g) {
@@ -247,22 +248,22 @@ void Grid::placeOutput(const Problem& problem, int a) {
     }
 }
 
-ArrayView Grid::kernelView(const Problem& problem) const {
-    ArrayView view = viewOf(problem, kernelArray, Slot::Kernel);
+ArrayView Grid::filterView(const Problem& problem) const {
+    ArrayView view = viewOf(problem, filterArray, BufferRole::Filter);
     for (int a = 0; a < std::ssize(problem.axes); ++a) {
         const Axis& axis = problem.axes[a];
         const int own = find(a, GridAxis::Kind::Own);
         if (axes[own].isCyclic) {
-            view.axes[own] = cyclicMap(axis.kernel, lengths[own]);
+            view.axes[own] = cyclicMap(axis.filter, lengths[own]);
         } else if (lengths[own] > 1) {
-            view.axes[own] = mapOf(axis.kernel, lengths[own], 0, axis.lags);
+            view.axes[own] = mapOf(axis.filter, lengths[own], 0, axis.lags);
         } else if (axis.isConvolved()) {
             const std::int64_t taps = axis.lags.size();
             view.axes[taps > 1 ? find(a, GridAxis::Kind::Taps) : own] =
-                mapOf(axis.kernel, taps, axis.lags.low, {0, taps - 1});
+                mapOf(axis.filter, taps, axis.lags.low, {0, taps - 1});
         }
     }
-    view.axes[firstAxis].negateBehind = firstKind == fft::Butterfly::Kind::Folded;
+    view.axes[firstAxis].negateBehind = firstKind == fft::Butterfly::Kind::Negacyclic;
     return view;
 }
 

@@ -40,7 +40,7 @@ struct Grid {
          std::optional<fft::Butterfly::Kind> kind = std::nullopt);
 
     /// The kernel of a problem that differs from the grid's own in nothing else.
-    ArrayView kernelView(const Problem& problem) const;
+    ArrayView filterView(const Problem& problem) const;
 
     /// The axis of a kind that comes from an axis of the problem, or -1.
     int find(int axis, GridAxis::Kind kind = GridAxis::Kind::Own) const;
@@ -69,23 +69,23 @@ struct Grid {
     std::shared_ptr<const Entries> entries;
 
     ArrayView input;
-    ArrayView kernel;
+    ArrayView filter;
     ArrayView output;
 
     /// The bins as `onSpectrum` sees them. It has no memory.
     ArrayView bins;
     std::vector<Steps> coordinates;
     bool mayBeInPlace = false;
-    bool hasKernel = true;
+    bool hasFilter = true;
     std::vector<const Node*> totals; ///< Of the input's function, each after those that it needs.
     bool hasRuns = false;
 
 private:
     void addAxes(const Problem& problem, const std::vector<std::int64_t>& transformLengths);
     bool liesAlike(std::size_t g) const;
-    ArrayView viewOf(const Problem& problem, Array array, Slot slot) const;
+    ArrayView viewOf(const Problem& problem, Array array, BufferRole role) const;
     void placeInput(const Problem& problem, int axis);
-    void describeKernel(const Problem& problem);
+    void describeFilter(const Problem& problem);
     void serveFunctions(const Problem& problem);
     void placeBins(const Problem& problem);
     void setSteps(ArrayView& view, const Problem& problem) const;

@@ -23,7 +23,7 @@ std::int64_t butterflyRegisters(const Pass& pass) {
     std::int64_t most = 0;
     for (const Stage& stage : pass.stages) {
         const int bins = stage.butterfly.bins();
-        const std::int64_t waiting = pass.mapping.isHalved ? (pass.rounds(stage) - 1) * bins : 0;
+        const std::int64_t waiting = pass.mapping.isSplit ? (pass.rounds(stage) - 1) * bins : 0;
         most = std::max(most,
                         registersFor(bins, pass.type, pass.multiplies()) + waiting * sizeOf(pass.type) / 4);
     }
@@ -104,13 +104,13 @@ std::int64_t registerCapacity(Type type, const Target& target) {
     return registers * 4 * 9 / 16 / sizeOf(type);
 }
 
-std::int64_t halvedTileCapacity(Type type, const Target& target) {
+std::int64_t splitTileCapacity(Type type, const Target& target) {
     return std::min(2 * tileCapacity(type, target), registerCapacity(type, target));
 }
 
 std::int64_t largestTile(Type type, const Target& target) {
     return std::max(
-        {tileCapacity(type, target), halvedTileCapacity(type, target), std::int64_t{mostBins(type, target)}});
+        {tileCapacity(type, target), splitTileCapacity(type, target), std::int64_t{mostBins(type, target)}});
 }
 
 int spilledRegisters(const Pass& pass, const Target& target) {
@@ -121,7 +121,7 @@ int spilledRegisters(const Pass& pass, const Target& target) {
 }
 
 int residentGroups(const Pass& pass, const Target& target) {
-    if (pass.mapping.isHalved && onTarget(butterflyRegisters(pass), target) > target.limits.registers) {
+    if (pass.mapping.isSplit && onTarget(butterflyRegisters(pass), target) > target.limits.registers) {
         return 0;
     }
     const SpeedHints& speed = target.speed;
@@ -138,7 +138,7 @@ std::int64_t sharedCellsFor(const Pass& pass, const Target& target) {
     const std::int64_t share =
         target.speed.sharedBytesPerUnit / pass.mapping.residentGroups - reservedSharedBytes;
     return std::min({share / pass.cellBytes(),
-                     tileCapacity(pass.type, target) * (pass.mapping.isHalved ? 2 : 1),
+                     tileCapacity(pass.type, target) * (pass.mapping.isSplit ? 2 : 1),
                      pass.tileSize() * 9 / 8});
 }
 
@@ -191,7 +191,7 @@ void orderGroups(Pass& convolve, std::int64_t spectrumBytes) {
     constexpr std::int64_t stayingInCache = 4 << 20;
     if (spectrumBytes > stayingInCache) {
         convolve.mapping.layout.orderBy(Level::Group,
-                                        [&](int d) { return !convolve.digits[d].sharesKernel; });
+                                        [&](int d) { return !convolve.digits[d].sharesFilter; });
     }
 }
 

@@ -21,7 +21,7 @@ int mostBins(Type type, const Target& target);
 
 /// The most values that a tile may hold.
 std::int64_t tileCapacity(Type type, const Target& target);
-std::int64_t halvedTileCapacity(Type type, const Target& target);
+std::int64_t splitTileCapacity(Type type, const Target& target);
 
 /// The most that one pass can transform together, in either kind of tile or in one butterfly.
 std::int64_t largestTile(Type type, const Target& target);

@@ -1,7 +1,7 @@
 #pragma once
 
 #include "fusion/plan/layout.hpp"
-#include "fusion/problem/slot.hpp"
+#include "fusion/problem/buffer_role.hpp"
 #include "ir/kernel.hpp"
 
 #include <memory>
@@ -41,7 +41,7 @@ struct PassMapping {
     std::vector<StageMapping> stages;
 
     /// Shared memory holds the real parts and then the imaginary ones, and the rest waits in registers.
-    bool isHalved = false;
+    bool isSplit = false;
 
     /// If positive, a launch takes only this many items of the batch, and is repeated for the rest.
     std::int64_t sliceItems = 0;

@@ -22,7 +22,7 @@ std::vector<LaunchUse> usesOf(std::span<const Pass> passes) {
         use.repeats = first.repeatsForSlices() || first.takesOneEntry;
         for (const Pass& pass : together) {
             for (const Memory& memory : pass.arrays()) {
-                if (memory.argument.slot == Slot::Workspace) {
+                if (memory.argument.role == BufferRole::Workspace) {
                     use.temporaries.push_back(memory.argument.part);
                 }
             }

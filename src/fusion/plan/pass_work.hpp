@@ -1,7 +1,7 @@
 #pragma once
 
 #include "fft/butterfly.hpp"
-#include "fusion/plan/storage.hpp"
+#include "fusion/plan/spectrum_layout.hpp"
 
 #include <algorithm>
 #include <optional>
@@ -21,7 +21,7 @@ struct Digit {
     std::int64_t frequencyWeight = 1; ///< The frequency is the sum of digit times this.
     std::int64_t radix = 1;
 
-    bool sharesKernel = false; ///< It counts items of a batch that all take the same kernel.
+    bool sharesFilter = false; ///< It counts items of a batch that all take the same kernel.
     bool isRun = false;        ///< It counts along the `Runs` of a function.
 
     // Only in the pass that multiplies.
@@ -69,8 +69,8 @@ struct PassWork {
     int outputDigit = -1;
 
     // Only in a pass that multiplies, keeps or recalls.
-    std::shared_ptr<const Storage> storage;
-    Argument spectrum{Slot::Spectrum};
+    std::shared_ptr<const SpectrumLayout> spectrumLayout;
+    Argument spectrum{BufferRole::Spectrum};
     double spectrumBytes = 0;   ///< An estimate, which is known before the spectrum is laid out.
     bool conjugates = false;    ///< It multiplies by the conjugate.
     bool takesOneEntry = false; ///< It is launched for each entry, with that entry's number and memory.

@@ -1,6 +1,6 @@
 #include "fusion/plan/plan.hpp"
 
-#include "fusion/plan/finishing.hpp"
+#include "fusion/plan/mapper.hpp"
 #include "fusion/plan/occupancy.hpp"
 #include "fusion/plan/relay.hpp"
 #include "fusion/problem/linearity.hpp"
@@ -19,7 +19,7 @@ bool needsCopy(const Line& output) {
 }
 
 /// With a dense output, for the workspace.
-Problem staged(Problem problem) {
+Problem withDenseOutput(Problem problem) {
     problem = unfolded(std::move(problem));
     const bool takesRealPart =
         !problem.output.holdsComplex() && !problem.output.function && !problem.output.dropsImaginary;
@@ -36,7 +36,7 @@ Problem staged(Problem problem) {
 /// From the staged output to the real one. What lies beyond a boundary is added to the element that it
 /// repeats, and the elements outside the output's support get zeros.
 Problem copyOf(Problem problem) {
-    const Problem from = staged(problem);
+    const Problem from = withDenseOutput(problem);
     for (std::size_t a = 0; a < problem.axes.size(); ++a) {
         Axis& axis = problem.axes[a];
         axis = {.input = from.axes[a].output,
@@ -68,23 +68,23 @@ bool mixesWhole(const Grid& grid, const Tiling& tiling) {
 }
 
 /// A dense array whose outermost axis is that of the items needs room for one slice only.
-ArrayView asTemporary(ArrayView view, const Route& route, Temporaries& temporaries) {
+ArrayView asTemporary(ArrayView view, const PassBuilder& builder, Temporaries& temporaries) {
     std::int64_t bytes = view.spanBytes();
-    for (int g = 0; g < std::ssize(view.axes) && route.sliceItems > 0; ++g) {
+    for (int g = 0; g < std::ssize(view.axes) && builder.sliceItems > 0; ++g) {
         const Line& line = view.axes[g].line;
         const std::int64_t positionBytes = line.stride * sizeOf(view.type());
-        if (route.grid.axes[g].extent.isVariable() && line.count * positionBytes >= bytes) {
+        if (builder.grid.axes[g].extent.isVariable() && line.count * positionBytes >= bytes) {
             view.isSliced = true;
-            bytes = route.grid.axes[g].extent.at(route.sliceItems) * positionBytes;
+            bytes = builder.grid.axes[g].extent.at(builder.sliceItems) * positionBytes;
         }
     }
-    view.slot = Slot::Workspace;
+    view.role = BufferRole::Workspace;
     view.temporary = temporaries.add(bytes);
     return view;
 }
 
 bool readsInput(const Operand& operand) {
-    return operand.function && operand.function->reads(Slot::Input);
+    return operand.function && operand.function->reads(BufferRole::Input);
 }
 
 /// In place, a transform's two arrays may lie differently.
@@ -98,32 +98,32 @@ bool overwritesOtherItems(const Problem& problem, const Grid& grid) {
 }
 
 /// The output, if it is of just the right type and shape, and nothing needs what it holds; else workspace.
-ArrayView roomFor(const Route& route, const std::vector<std::int64_t>& extents, bool mayOverwrite,
+ArrayView roomFor(const PassBuilder& builder, const std::vector<std::int64_t>& extents, bool mayOverwrite,
                   Temporaries& temporaries) {
-    ArrayView output = route.sink;
+    ArrayView output = builder.sink;
     const std::shared_ptr<const Function> function = std::exchange(output.operand.function, nullptr);
     output.operand.temporary.reset();
     output.operand.isSliced = false;
 
-    const bool serves = mayOverwrite && output.operand == Operand{route.type} &&
-                        route.grid.firstKind == fft::Butterfly::Kind::Complex && !output.isSpectral &&
-                        !(function && (function->keepsOutput() || function->reads(Slot::Input))) &&
+    const bool serves = mayOverwrite && output.operand == Operand{builder.type} &&
+                        builder.grid.firstKind == fft::Butterfly::Kind::Complex && !output.isSpectral &&
+                        !(function && (function->keepsOutput() || function->reads(BufferRole::Input))) &&
                         std::ranges::equal(extents, output.axes, [](std::int64_t extent, const AxisMap& map) {
                             return map.isIdentity() && map.line.count == extent;
                         });
-    return serves ? output : asTemporary(workspaceView(route.type, extents), route, temporaries);
+    return serves ? output : asTemporary(workspaceView(builder.type, extents), builder, temporaries);
 }
 
 /// Chooses where the passes meet. The one that multiplies works in place if each of its work-groups writes
 /// what it has read.
-void placeIntermediates(Route& route, const Problem& problem, const Progress& beforeLast,
+void placeIntermediates(PassBuilder& builder, const Problem& problem, const Progress& beforeLast,
                         const Tiling& tiling, Temporaries& temporaries) {
-    const Grid& grid = route.grid;
-    std::vector<std::int64_t> before = extentsAt(grid, beforeLast, route.source);
-    std::vector<std::int64_t> after = extentsAt(grid, beforeLast, route.sink);
+    const Grid& grid = builder.grid;
+    std::vector<std::int64_t> before = extentsAt(grid, beforeLast, builder.source);
+    std::vector<std::int64_t> after = extentsAt(grid, beforeLast, builder.sink);
     if (problem.isTransform()) {
-        route.before = route.after = roomFor(route, problem.kind == Problem::Kind::Forward ? before : after,
-                                             !problem.inPlace, temporaries);
+        builder.before = builder.after = roomFor(
+            builder, problem.kind == Problem::Kind::Forward ? before : after, !problem.inPlace, temporaries);
         return;
     }
 
@@ -134,8 +134,8 @@ void placeIntermediates(Route& route, const Problem& problem, const Progress& be
         shares = shares && (before[g] == after[g] || grid.lengths[g] > 1 || grid.axes[g].isMixed);
     }
     if (!shares) {
-        route.before = asTemporary(workspaceView(route.type, before), route, temporaries);
-        route.after = roomFor(route, after, true, temporaries);
+        builder.before = asTemporary(workspaceView(builder.type, before), builder, temporaries);
+        builder.after = roomFor(builder, after, true, temporaries);
         return;
     }
 
@@ -150,9 +150,9 @@ void placeIntermediates(Route& route, const Problem& problem, const Progress& be
         both[to] = std::max(both[to], std::exchange(both[from], 1));
     }
     const bool isSafe = !problem.inPlace || (grid.readsWhereItWrites() && !readsInput(problem.input));
-    route.before = route.after = roomFor(route, both, isSafe, temporaries);
+    builder.before = builder.after = roomFor(builder, both, isSafe, temporaries);
     if (mixes) {
-        route.before.axes[from] = route.after.axes[to];
+        builder.before.axes[from] = builder.after.axes[to];
     }
 }
 
@@ -179,17 +179,17 @@ PassChoice copyChoice(int axis, const Target& target) {
     return {{{axis, {}}}, {4 * threads}, static_cast<int>(threads)};
 }
 
-Pass copyPass(const Problem& problem, const Route& staging, const Target& target) {
+Pass copyPass(const Problem& problem, const PassBuilder& beforeCopy, const Target& target) {
     const Problem copy = copyOf(problem);
     const Grid grid(copy, std::vector<std::int64_t>(copy.axes.size(), 1));
-    Route route{grid, copy.type, grid.input, {}, {}, grid.output, staging.sliceItems};
-    route.source.slot = staging.sink.slot;
-    route.source.temporary = staging.sink.temporary;
-    route.source.isSliced = staging.sink.isSliced;
+    PassBuilder builder{grid, copy.type, grid.input, {}, {}, grid.output, beforeCopy.sliceItems};
+    builder.source.role = beforeCopy.sink.role;
+    builder.source.temporary = beforeCopy.sink.temporary;
+    builder.source.isSliced = beforeCopy.sink.isSliced;
 
     const PassChoice choice = copyChoice(grid.firstAxis, target);
-    return finished(route.pass(Progress(grid.lengths), choice.factors, Role::Copy), choice, target,
-                    route.sliceItems);
+    return mapped(builder.pass(Progress(grid.lengths), choice.factors, PassRole::Copy), choice, target,
+                  builder.sliceItems);
 }
 
 /// The ordinals of the axes that have more than one tap, in the problem's order.
@@ -232,36 +232,36 @@ Plan::Plan(CanonicalProblem problemToPlan, Schedule scheduleToFollow, const Targ
     const bool isSliced = sliceItems < itemsOf(problem) && !overwritesOtherItems(problem, grid);
 
     if (copies) {
-        grid = Grid(staged(problem), schedule.lengths, schedule.firstKind());
+        grid = Grid(withDenseOutput(problem), schedule.lengths, schedule.firstKind());
     }
     const std::vector<Progress> progress = progressOf(grid, schedule);
-    Route route{grid, problem.type, grid.input, {}, {}, grid.output, isSliced ? sliceItems : 0};
+    PassBuilder builder{grid, problem.type, grid.input, {}, {}, grid.output, isSliced ? sliceItems : 0};
     if (copies) {
-        route.sink = asTemporary(route.sink, route, temporaries);
+        builder.sink = asTemporary(builder.sink, builder, temporaries);
     }
     if (last > 0) {
-        placeIntermediates(route, problem, progress[last], tiling, temporaries);
+        placeIntermediates(builder, problem, progress[last], tiling, temporaries);
     }
 
-    const auto add = [&](std::size_t p, Role role) {
-        passes.push_back(finished(route.pass(progress[p], schedule.passes[p].factors, role),
-                                  schedule.passes[p], target, route.sliceItems));
+    const auto add = [&](std::size_t p, PassRole role) {
+        passes.push_back(mapped(builder.pass(progress[p], schedule.passes[p].factors, role),
+                                schedule.passes[p], target, builder.sliceItems));
     };
     for (std::size_t p = 0; p < last && problem.kind != Problem::Kind::Inverse; ++p) {
-        add(p, Role::Forward);
+        add(p, PassRole::Forward);
     }
     add(last, lastRoleOf(problem));
-    meetSpectrum(passes.back());
+    attachSpectrum(passes.back());
     const std::size_t middle = passes.size() - 1;
-    for (std::size_t p = last; p > 0 && problem.kind != Problem::Kind::Forward && !route.sink.isDropped();
+    for (std::size_t p = last; p > 0 && problem.kind != Problem::Kind::Forward && !builder.sink.isDropped();
          --p) {
-        add(p - 1, Role::Inverse);
+        add(p - 1, PassRole::Inverse);
     }
     if (schedule.relayLead) {
         joinLastPasses(middle, progress[last - 1], target);
     }
     if (copies) {
-        passes.push_back(copyPass(problem, route, target));
+        passes.push_back(copyPass(problem, builder, target));
     }
     passes.front().mapping.opensSlice = true;
 }
@@ -306,7 +306,7 @@ std::int64_t itemsOf(const Problem& problem) {
     return axis == problem.axes.end() ? 1 : axis->extent.mostUnits();
 }
 
-void Plan::meetSpectrum(Pass& pass) {
+void Plan::attachSpectrum(Pass& pass) {
     double gain = 1;
     double points = 1;
     for (const PassChoice& choice : schedule.passes) {
@@ -329,19 +329,19 @@ void Plan::meetSpectrum(Pass& pass) {
         schedule.storedScale = isUnscaled ? gain : isModerate ? problem.scale : 1;
         schedule.binOrder = binOrderOf(pass);
     }
-    pass.storage = storage = std::make_shared<Storage>(problem, grid, schedule);
+    pass.spectrumLayout = spectrumLayout = std::make_shared<SpectrumLayout>(problem, grid, schedule);
     pass.scale = problem.scale / (isUnscaled ? gain : schedule.storedScale);
     pass.conjugates = problem.correlates;
-    orderGroups(pass, storage->bytes);
+    orderGroups(pass, spectrumLayout->bytes);
 }
 
-Role lastRoleOf(const Problem& problem) {
-    return !problem.isTransform()                   ? Role::Convolve
-           : problem.kind == Problem::Kind::Forward ? Role::Analyse
-                                                    : Role::Synthesise;
+PassRole lastRoleOf(const Problem& problem) {
+    return !problem.isTransform()                   ? PassRole::Convolve
+           : problem.kind == Problem::Kind::Forward ? PassRole::Analyse
+                                                    : PassRole::Synthesise;
 }
 
-Adoption::Adoption(const Problem& fitted, const Plan& owner)
+SharedSchedule::SharedSchedule(const Problem& fitted, const Plan& owner)
     : problem(fitted, transformedOrdinals(owner.problem)), schedule(owner.schedule) {
     schedule.lengths.assign(problem.axes.size(), 1);
     for (const int ordinal : transformedOrdinals(owner.problem)) {

@@ -1,7 +1,7 @@
 #pragma once
 
 #include "fusion/plan/pass.hpp"
-#include "fusion/plan/route.hpp"
+#include "fusion/plan/pass_builder.hpp"
 #include "fusion/problem/temporaries.hpp"
 #include "support/target.hpp"
 
@@ -24,11 +24,11 @@ struct Plan {
     CanonicalProblem problem;
     Schedule schedule; ///< With its bin order and stored scale.
     Grid grid;
-    std::shared_ptr<const Storage> storage; ///< Null if there is no kernel.
+    std::shared_ptr<const SpectrumLayout> spectrumLayout; ///< Null if there is no kernel.
     std::vector<Pass> passes;
 
 private:
-    void meetSpectrum(Pass& pass);
+    void attachSpectrum(Pass& pass);
     void joinLastPasses(std::size_t middle, const Progress& start, const Target& target);
 };
 
@@ -39,7 +39,7 @@ std::int64_t itemsOf(const Problem& problem);
 bool isOnFixedGrid(const Problem& problem, const Plan& plan);
 
 /// That of the last factors.
-Role lastRoleOf(const Problem& problem);
+PassRole lastRoleOf(const Problem& problem);
 
 /// The problem that the transform's passes solve. Its output is just the support of the real one, which in
 /// an adjoint may be longer or shorter than the array.
@@ -50,8 +50,8 @@ bool overwritesInput(const Problem& problem, const Grid& grid, const Tiling& til
 
 /// A problem that `withLagsOf` has fitted to the kernel of `owner`, in canonical form, and the schedule of
 /// `owner` on its axes. They store a spectrum alike.
-struct Adoption {
-    Adoption(const Problem& fitted, const Plan& owner);
+struct SharedSchedule {
+    SharedSchedule(const Problem& fitted, const Plan& owner);
 
     CanonicalProblem problem;
     Schedule schedule;

@@ -1,6 +1,6 @@
 #include "fusion/plan/relay.hpp"
 
-#include "fusion/plan/finishing.hpp"
+#include "fusion/plan/mapper.hpp"
 #include "fusion/plan/occupancy.hpp"
 #include "fusion/plan/tiling.hpp"
 

@@ -1,7 +1,7 @@
 #pragma once
 
 #include "fusion/plan/pass.hpp"
-#include "fusion/plan/route.hpp"
+#include "fusion/plan/pass_builder.hpp"
 #include "support/target.hpp"
 
 namespace gpuconv::fusion {

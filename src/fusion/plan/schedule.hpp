@@ -28,10 +28,10 @@ struct Tiling {
     // In the pass that multiplies.
     int inputs = 1; ///< Channels that a thread mixes in its registers. They divide those of the matrix.
     int outputs = 1;
-    std::int64_t kernels = 1; ///< Of a bank, one after the other, from one forward transform.
+    std::int64_t filters = 1; ///< Of a bank, one after the other, from one forward transform.
 
     /// Shared memory holds the real parts and then the imaginary ones, and the rest waits in registers.
-    bool isHalved = false;
+    bool isSplit = false;
 
     bool operator==(const Tiling&) const = default;
 };

@@ -43,7 +43,7 @@ std::vector<DigitSplit> oneLine(const PassWork& work, const Tiling& tiling, std:
         }
     }
     if (bank != nullptr && !sums) {
-        bank->turns = ceilDivide(bank->groups(), ceilDivide(bank->groups(), tiling.kernels));
+        bank->turns = ceilDivide(bank->groups(), ceilDivide(bank->groups(), tiling.filters));
     }
     return splits;
 }
@@ -118,7 +118,7 @@ PassMapping tiled(const PassWork& work, const Tiling& tiling, std::int64_t slice
     std::vector<DigitSplit> splits = oneLine(work, tiling, sliceItems);
     widen(splits, work, tiling.lines);
     PassMapping mapping{.layout = layoutOf(splits),
-                        .isHalved = tiling.isHalved && work.stages.size() > 1,
+                        .isSplit = tiling.isSplit && work.stages.size() > 1,
                         .sliceItems = sliceItems};
     mapping.stages.reserve(work.stages.size());
     for (const Stage& stage : work.stages) {

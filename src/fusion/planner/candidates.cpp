@@ -20,7 +20,7 @@ using Factors = std::vector<Factor>;
 constexpr int mostChannels = 8;
 
 /// Of a bank, in one work-group's loop.
-constexpr int mostKernels = 64;
+constexpr int mostFilters = 64;
 
 double costOf(const Factors& factors) {
     // Of equal factorings, those that start with their largest radix come first.
@@ -44,7 +44,7 @@ void addOrders(std::vector<Factors>& all, const Segment& segment, std::vector<in
         }
         const auto fits = [&](const Factor& factor) { return factor.butterfly.bins() <= mostBins.any; };
         if (std::ranges::all_of(factors, fits) && factors.back().butterfly.bins() <= mostBins.last &&
-            (segment.kind != Kind::Folded || radices.front() % 2 == 0)) {
+            (segment.kind != Kind::Negacyclic || radices.front() % 2 == 0)) {
             all.push_back(std::move(factors));
             ++orders;
         }
@@ -102,8 +102,8 @@ void addLines(std::vector<Tiling>& all, const Pass& pass, Tiling tiling, const T
     }
     const bool isCramped =
         target.speed.sharedBytesPerUnit / sizeOf(pass.type) < registerCapacity(pass.type, target);
-    tiling.isHalved = true;
-    for (const std::int64_t lines : lineCandidates(pass, halvedTileCapacity(pass.type, target), target)) {
+    tiling.isSplit = true;
+    for (const std::int64_t lines : lineCandidates(pass, splitTileCapacity(pass.type, target), target)) {
         if (isCramped || lines * pass.tileSize() > whole) {
             tiling.lines = lines;
             all.push_back(tiling);
@@ -168,9 +168,9 @@ std::vector<Tiling> tilingCandidates(const PassWork& work, const Target& target)
     std::vector<Tiling> all;
     for (Tiling tiling : channelCandidates(pass)) {
         std::int64_t turns = 0;
-        for (const std::int64_t kernels : {1, 4, 16, mostKernels}) {
+        for (const std::int64_t filters : {1, 4, 16, mostFilters}) {
             tiling.lines = 1;
-            tiling.kernels = kernels;
+            tiling.filters = filters;
             pass.mapping = tiled(pass, tiling);
             if (std::exchange(turns, pass.bankTurns()) == pass.bankTurns()) {
                 break;
@@ -187,11 +187,11 @@ bool isWithinLimits(const PassWork& work, const PassChoice& choice, const Target
         return other.inputs == tiling.inputs && other.outputs == tiling.outputs;
     };
     const auto isUpTo = [](std::int64_t number, std::int64_t most) { return number >= 1 && number <= most; };
-    if (std::ranges::none_of(channelCandidates(work), mixesAlike) || !isUpTo(tiling.kernels, mostKernels)) {
+    if (std::ranges::none_of(channelCandidates(work), mixesAlike) || !isUpTo(tiling.filters, mostFilters)) {
         return false;
     }
-    const Pass pass{work, tiled(work, {1, tiling.inputs, tiling.outputs, tiling.kernels})};
-    const std::int64_t capacity = (tiling.isHalved ? halvedTileCapacity : tileCapacity)(pass.type, target);
+    const Pass pass{work, tiled(work, {1, tiling.inputs, tiling.outputs, tiling.filters})};
+    const std::int64_t capacity = (tiling.isSplit ? splitTileCapacity : tileCapacity)(pass.type, target);
     return isUpTo(tiling.lines,
                   pass.stages.size() == 1 ? 4 * target.limits.threads : capacity / pass.tileSize()) &&
            isUpTo(choice.threads, target.limits.threads) && isUpTo(choice.residentGroups, mostResidentGroups);

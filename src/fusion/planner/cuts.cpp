@@ -50,7 +50,7 @@ std::vector<SizedCut> allCuts(const Grid& grid, const Progress& progress, Type t
         const std::int64_t remaining = progress.remaining[axis];
         const Kind kind = isFirst && axis == grid.firstAxis ? grid.firstKind : Kind::Complex;
         for (const std::int64_t length : fft::divisors(remaining)) {
-            if (length > 1 && length <= room && (kind != Kind::Folded || length % 2 == 0)) {
+            if (length > 1 && length <= room && (kind != Kind::Negacyclic || length % 2 == 0)) {
                 const std::int64_t rest = remaining / length;
                 const std::int64_t aligned =
                     axis + 1 < std::ssize(grid.lengths) ? perLine : std::gcd(rest, perLine);

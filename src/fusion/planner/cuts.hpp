@@ -1,6 +1,6 @@
 #pragma once
 
-#include "fusion/plan/route.hpp"
+#include "fusion/plan/pass_builder.hpp"
 #include "fusion/planner/candidates.hpp"
 
 namespace gpuconv::fusion {

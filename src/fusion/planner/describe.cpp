@@ -53,13 +53,13 @@ std::string describePass(const Plan& plan, const Pass& pass) {
                              : pass.stages.front().has(Step::Forward) ? "forward"
                                                                       : "inverse";
     const auto placeOf = [](const ArrayView& view) {
-        return view.operand.hasMemory ? nameOf(view.slot) : "formula";
+        return view.operand.hasMemory ? nameOf(view.role) : "formula";
     };
     return fmt::format(
         "{} from {} to {}\n  {}{}\n  {} work-groups of {} threads, {} values and {} bytes of shared memory{}",
         work, placeOf(pass.source), placeOf(pass.sink), factors.empty() ? "no transform" : factors,
         describeMix(pass), pass.groups(), pass.mapping.threads, pass.tileSize(), pass.sharedBytes(),
-        pass.mapping.isHalved ? ", for one part of them at a time" : "");
+        pass.mapping.isSplit ? ", for one part of them at a time" : "");
 }
 
 std::string describeLaunch(const Plan& plan, std::span<const Pass> passes) {
@@ -108,7 +108,7 @@ std::string describe(const Pipeline& pipeline, const Problem& problem) {
     }
     text += fmt::format("passes: {}\nlaunches: {}\nworkspace bytes: {}\nkernel bytes: {}\n",
                         main.schedule.passes.size(), pipeline.launches(), pipeline.workspace.bytes,
-                        pipeline.kernelBytes());
+                        pipeline.filterBytes());
     for (int launch = 0; const Plan& plan : pipeline.plans) {
         for (const std::span<const Pass> passes : byLaunch(plan.passes)) {
             text += fmt::format("launch {}: {}\n", ++launch, describeLaunch(plan, passes));
@@ -142,7 +142,7 @@ std::vector<std::string> fusedOperations(const Pipeline& pipeline, const Problem
     const std::initializer_list<std::pair<bool, const char*>> all{
         {isInTransform(inputArray), "onLoad"},
         {pads, "pad"},
-        {plan.storage != nullptr, "multiply"},
+        {plan.spectrumLayout != nullptr, "multiply"},
         {plan.problem.onSpectrum != nullptr, "onSpectrum"},
         {true, "scale"},
         {crops, "crop"},

@@ -94,7 +94,7 @@ void addTraffic(Demand& demand, const Pass& pass, const Target& target) {
     const Run reads = runOf(pass, pass.source, first, -1);
     const Run writes = runOf(pass, pass.sink, last, -1);
     const double crowding = std::pow((28 << 10) / static_cast<double>(cacheBytesLeft(pass, target)), 2);
-    const double perUnwritten = pass.source.slot == pass.sink.slot && loaded == distinct
+    const double perUnwritten = pass.source.role == pass.sink.role && loaded == distinct
                                     ? perUnwrittenByteInPlace
                                     : perUnwrittenByteOfSector;
 
@@ -171,7 +171,7 @@ Work workOf(const Pass& pass, const Stage& stage) {
               .sharedValues = bins * ((&stage == &pass.stages.front() ? 0 : loads) +
                                       (&stage == &pass.stages.back() ? 0 : stores)),
               .turns = multiplies ? sumTurns * bankTurns : loads};
-    work.moves += pass.mapping.isHalved ? work.sharedValues : 0;
+    work.moves += pass.mapping.isSplit ? work.sharedValues : 0;
     if (const std::int64_t stride = pass.digits[stage.digit].weight; stride > 1) {
         const double rows = fft::TwiddleTable::rowsFor(stage.butterfly);
         const double splitRows = fft::TwiddleTable::isSplit(stride) ? rows : 0;
@@ -223,7 +223,7 @@ void addStage(Demand& demand, const Pass& pass, const Stage& stage, const Target
     demand.access += accessesPerValue * work.sharedValues * perSharedAccess;
     demand.waiting += rounds * (turns * perRound + words * work.arithmetic + work.moves);
     demand.waiting +=
-        pass.mapping.isHalved ? turns * perHalvedExchange + rounds * work.sharedValues * perHalvedValue : 0;
+        pass.mapping.isSplit ? turns * perSplitExchange + rounds * work.sharedValues * perSplitValue : 0;
 }
 
 } // namespace
@@ -257,7 +257,7 @@ Demand demandOf(const Pass& pass, const Target& target) {
         *each *= static_cast<double>(pass.runTurns());
     }
     for (const Digit& digit : pass.digits) {
-        demand.spectrumReaders *= digit.sharesKernel ? static_cast<double>(digit.extent.bound) : 1;
+        demand.spectrumReaders *= digit.sharesFilter ? static_cast<double>(digit.extent.bound) : 1;
     }
     return demand;
 }

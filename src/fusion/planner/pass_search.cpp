@@ -15,7 +15,7 @@ namespace {
 constexpr std::size_t mostLegs = 8;
 
 /// The workspace depends on the schedule, but this one has much the same strides.
-Route routeOf(const Grid& grid, Type type) {
+PassBuilder builderOf(const Grid& grid, Type type) {
     const auto around = [&](const ArrayView& end) {
         std::vector<std::int64_t> extents(grid.lengths.size());
         std::ranges::transform(end.axes, extents.begin(), &AxisMap::length);
@@ -80,7 +80,7 @@ double leastCycles(const Problem& problem, const Grid& grid, int passes, const T
 PassSearch::PassSearch(const Problem& problem, const std::vector<std::int64_t>& lengths, const Target& target,
                        std::optional<fft::Butterfly::Kind> kind)
     : problem_(problem), grid_(problem, lengths, kind), target_(target),
-      route_(routeOf(grid_, problem.type)) {}
+      builder_(builderOf(grid_, problem.type)) {}
 
 /// Totals need the whole transform in one pass.
 bool PassSearch::mayTake(const Progress& progress, std::span<const Factor> factors) const {
@@ -111,11 +111,12 @@ void PassSearch::forEachChoice(const Progress& progress, const Factorings& facto
             continue;
         }
         const bool isLast = endsTransform(progress, segmentsOf(factors));
-        const Role forward = problem_.kind == Problem::Kind::Inverse ? Role::Inverse : Role::Forward;
+        const PassRole forward =
+            problem_.kind == Problem::Kind::Inverse ? PassRole::Inverse : PassRole::Forward;
         std::vector<Pass> passes;
-        passes.push_back({route_.pass(progress, factors, isLast ? lastRoleOf(problem_) : forward)});
+        passes.push_back({builder_.pass(progress, factors, isLast ? lastRoleOf(problem_) : forward)});
         if (!isLast && !problem_.isTransform()) {
-            passes.push_back({route_.pass(progress, factors, Role::Inverse)});
+            passes.push_back({builder_.pass(progress, factors, PassRole::Inverse)});
         }
         forEachTiling(factors, passes, isRelayed, visit);
     }
@@ -125,7 +126,7 @@ void PassSearch::forEachTiling(const std::vector<Factor>& factors, std::span<Pas
                                const Visit& visit) const {
     Pass& largest = *std::ranges::max_element(passes, {}, &Pass::lines);
     for (const Tiling& tiling : tilingCandidates(largest, target_)) {
-        if (isRelayed && tiling.isHalved) {
+        if (isRelayed && tiling.isSplit) {
             continue;
         }
         for (Pass& pass : passes) {
@@ -148,13 +149,13 @@ void PassSearch::forEachTiling(const std::vector<Factor>& factors, std::span<Pas
 bool PassSearch::allows(const Progress& progress, const PassChoice& choice) const {
     const bool isLast = endsTransform(progress, segmentsOf(choice.factors));
     const PassWork pass =
-        route_.pass(progress, choice.factors, isLast ? lastRoleOf(problem_) : Role::Forward);
+        builder_.pass(progress, choice.factors, isLast ? lastRoleOf(problem_) : PassRole::Forward);
     return mayTake(progress, choice.factors) && isWithinLimits(pass, choice, target_);
 }
 
 std::vector<Rated> PassSearch::alone(const Progress& progress, const Factorings& factorings, double rest,
                                      std::size_t count) const {
-    Leaders<Rated> best(count);
+    BestFew<Rated> best(count);
     forEachChoice(progress, factorings, false, [&](const PassChoice& choice, std::span<const Pass> passes) {
         const bool isOnly =
             progress.remaining == grid_.lengths && endsTransform(progress, segmentsOf(choice.factors));
@@ -223,7 +224,7 @@ std::vector<Rated> PassSearch::relayed(const Progress& progress, const Factoring
     const std::vector<Leg> outerLegs = legsOf(progress, progress, outer);
     const std::vector<Leg> lastLegs = legsOf(progress, skipped(progress, segmentsOf(outer.front())), last);
 
-    Leaders<Rated> best(count);
+    BestFew<Rated> best(count);
     std::vector<Demand> demands;
     for (const Leg& first : outerLegs) {
         const double outside = cyclesOutsideRelay(first);

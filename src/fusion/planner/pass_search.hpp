@@ -61,7 +61,7 @@ private:
     const Problem& problem_;
     Grid grid_;
     const Target& target_;
-    Route route_;
+    PassBuilder builder_;
 };
 
 /// What a pass with these factors takes.

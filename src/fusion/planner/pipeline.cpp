@@ -10,8 +10,8 @@
 namespace gpuconv::fusion {
 namespace {
 
-bool hasOwnKernel(const Problem& problem) {
-    return problem.kind == Problem::Kind::Convolution && problem.kernel.hasMemory;
+bool hasOwnFilter(const Problem& problem) {
+    return problem.kind == Problem::Kind::Convolution && problem.filter.hasMemory;
 }
 
 /// Whether the pass that multiplies holds the bins of the fixed grid, and the whole of each sum over
@@ -27,31 +27,31 @@ bool canFuseSpectrum(const Problem& problem, int largestPrime, const Plan* owner
     if (owner == nullptr) {
         return true;
     }
-    const Adoption adoption(problem, *owner);
+    const SharedSchedule shared(problem, *owner);
     return isOnFixedGrid(problem, *owner) && std::ranges::all_of(problem.axes, [&](const Axis& axis) {
-               const int a = axis.isConvolved() ? adoption.problem.axisWithOrdinal(axis.ordinal) : -1;
-               return !axis.isConvolved() || (a >= 0 && adoption.schedule.lengths[a] == axis.grid);
+               const int a = axis.isConvolved() ? shared.problem.axisWithOrdinal(axis.ordinal) : -1;
+               return !axis.isConvolved() || (a >= 0 && shared.schedule.lengths[a] == axis.grid);
            });
 }
 
-Stages stagesOf(const Job& job, bool isFused, int largestPrime, Temporaries& temporaries) {
-    Stages stages;
+Problems problemsOf(const Job& job, bool isFused, int largestPrime, Temporaries& temporaries) {
+    Problems problems;
     if (job.problem.isTransform()) {
-        for (const Problem& part : job.parts.empty() ? Stages{job.problem} : job.parts) {
-            addTransform(stages, part, largestPrime, temporaries);
+        for (const Problem& part : job.parts.empty() ? Problems{job.problem} : job.parts) {
+            addTransform(problems, part, largestPrime, temporaries);
         }
     } else if (isFused) {
-        stages.push_back(job.problem);
+        problems.push_back(job.problem);
     } else {
-        addUnfusedFilter(stages, job.problem, largestPrime, temporaries);
+        addUnfusedSpectralMap(problems, job.problem, largestPrime, temporaries);
     }
-    return stages;
+    return problems;
 }
 
 /// Whether one pass can take each stage that has totals.
-bool canFuseTotals(const Stages& stages, const Target& target) {
-    return std::ranges::all_of(stages, [&](const Problem& stage) {
-        return !stage.hasTotals() || !rivalSchedules(CanonicalProblem(stage), target, 1).empty();
+bool canFuseTotals(const Problems& problems, const Target& target) {
+    return std::ranges::all_of(problems, [&](const Problem& given) {
+        return !given.hasTotals() || !rivalSchedules(CanonicalProblem(given), target, 1).empty();
     });
 }
 
@@ -63,55 +63,55 @@ Pipeline::Pipeline(Job job, const Target& targetToPlanFor, const Chooser& choose
     const bool fusesSpectrum = !job.problem.onSpectrum || canFuseSpectrum(job.problem, largestPrime, owner);
     if (Temporaries unused = job.temporaries;
         job.totalsApart &&
-        (owner != nullptr || !canFuseTotals(stagesOf(job, fusesSpectrum, largestPrime, unused), target))) {
+        (owner != nullptr || !canFuseTotals(problemsOf(job, fusesSpectrum, largestPrime, unused), target))) {
         job.takeTotalsApart();
     }
-    const auto allStages = [&](Temporaries& between) {
-        Stages stages = stagesOf(job, fusesSpectrum, largestPrime, between);
-        const std::size_t count = stages.size();
-        separateStore(stages, between);
-        isFused = fusesSpectrum && stages.size() == count && job.preceding.empty();
-        stages.insert(stages.begin(), job.preceding.begin(), job.preceding.end());
-        stages.insert(stages.end(), job.reductions.begin(), job.reductions.end());
-        return stages;
+    const auto allProblems = [&](Temporaries& between) {
+        Problems problems = problemsOf(job, fusesSpectrum, largestPrime, between);
+        const std::size_t count = problems.size();
+        separateStore(problems, between);
+        isFused = fusesSpectrum && problems.size() == count && job.preceding.empty();
+        problems.insert(problems.begin(), job.preceding.begin(), job.preceding.end());
+        problems.insert(problems.end(), job.reductions.begin(), job.reductions.end());
+        return problems;
     };
     temporaries = job.temporaries;
-    const Stages stages = allStages(temporaries);
+    const Problems problems = allProblems(temporaries);
     mainPlan_ = job.preceding.size();
 
     std::vector<const Plan*> owners;
-    plans.reserve(stages.size()); // The first may become the owner.
-    for (const Problem& stage : stages) {
-        owners.push_back(hasOwnKernel(stage) ? owner : nullptr);
+    plans.reserve(problems.size()); // The first may become the owner.
+    for (const Problem& given : problems) {
+        owners.push_back(hasOwnFilter(given) ? owner : nullptr);
         if (owners.back() != nullptr) {
-            const auto [problem, schedule] = Adoption(stage, *owner);
+            const auto [problem, schedule] = SharedSchedule(given, *owner);
             plans.emplace_back(problem, retiled(problem, schedule, target), target, temporaries);
         } else {
-            const CanonicalProblem problem(stage);
+            const CanonicalProblem problem(given);
             plans.emplace_back(problem, choose(problem, target), target, temporaries);
         }
-        owner = owner == nullptr && hasOwnKernel(stage) ? &plans.back() : owner;
+        owner = owner == nullptr && hasOwnFilter(given) ? &plans.back() : owner;
     }
     workspace = placeTemporaries(passes(), temporaries);
 
     if (job.workspaceLimit && workspace.bytes > *job.workspaceLimit) {
         takeInSlices(*this, job, [&](Temporaries& sliced) {
-            std::vector<CanonicalProblem> problems;
-            for (const Problem& stage : allStages(sliced)) {
-                const Plan* const ownerOfStage = owners[problems.size()];
-                problems.push_back(ownerOfStage != nullptr ? Adoption(stage, *ownerOfStage).problem
-                                                           : CanonicalProblem(stage));
+            std::vector<CanonicalProblem> canonical;
+            for (const Problem& given : allProblems(sliced)) {
+                const Plan* const ownerOfGiven = owners[canonical.size()];
+                canonical.push_back(ownerOfGiven != nullptr ? SharedSchedule(given, *ownerOfGiven).problem
+                                                            : CanonicalProblem(given));
             }
-            return problems;
+            return canonical;
         });
     }
 
     for (std::size_t p = 0; p < plans.size(); ++p) {
-        if (Plan& plan = plans[p]; plan.storage && !hasOwnKernel(stages[p])) {
+        if (Plan& plan = plans[p]; plan.spectrumLayout && !hasOwnFilter(problems[p])) {
             const std::int64_t offset = roundUp(chirpBytes, lineBytes);
-            chirps.push_back({stages[p], p, offset});
-            chirpBytes = offset + plan.storage->bytes;
-            std::ranges::find_if(plan.passes, &Pass::multiplies)->spectrum = {Slot::Chirps, 0, offset};
+            chirps.push_back({problems[p], p, offset});
+            chirpBytes = offset + plan.spectrumLayout->bytes;
+            std::ranges::find_if(plan.passes, &Pass::multiplies)->spectrum = {BufferRole::Chirps, 0, offset};
         }
     }
 }
@@ -140,8 +140,8 @@ std::vector<Pass> Pipeline::passes() const {
     return all;
 }
 
-std::int64_t Pipeline::kernelBytes() const {
-    return hasOwnKernel(main().problem) ? main().storage->bytes : 0;
+std::int64_t Pipeline::filterBytes() const {
+    return hasOwnFilter(main().problem) ? main().spectrumLayout->bytes : 0;
 }
 
 } // namespace gpuconv::fusion

@@ -20,7 +20,7 @@ struct Pipeline {
     std::int64_t launches() const;
 
     /// Of the job's own kernel, if it has one.
-    std::int64_t kernelBytes() const;
+    std::int64_t filterBytes() const;
 
     /// A stage whose kernel is a formula, which is prepared once.
     struct Chirps {

@@ -1,6 +1,6 @@
 #include "fusion/planner/planner.hpp"
 
-#include "fusion/plan/finishing.hpp"
+#include "fusion/plan/mapper.hpp"
 #include "fusion/plan/occupancy.hpp"
 #include "fusion/plan/plan.hpp"
 #include "fusion/planner/cuts.hpp"
@@ -106,7 +106,7 @@ private:
         return cutCandidates(grid(), progress, passes, type_, target_);
     }
 
-    void addRelay(Leaders<Rated>& best, const Progress& progress, const Factorings& outer,
+    void addRelay(BestFew<Rated>& best, const Progress& progress, const Factorings& outer,
                   const Progress& after) const {
         const Factorings last = passes_.factoringsOf(after, cutsFrom(after, 1).front(), quickFactorings);
         for (const Rated& relay : passes_.relayed(progress, outer, last, 1)) {
@@ -119,7 +119,7 @@ private:
             return known->second;
         }
 
-        Leaders<Rated> best(count_);
+        BestFew<Rated> best(count_);
         const std::vector<Rated> end(1);
         for (const PassCut& segments : cutsFrom(progress, passes)) {
             const Progress after = skipped(progress, segments);
@@ -155,7 +155,7 @@ struct RatedSchedule {
 };
 
 /// `outline` has the method and the lengths.
-void addRefined(Leaders<RatedSchedule>& best, const Search& search, std::span<const Rated> cuts,
+void addRefined(BestFew<RatedSchedule>& best, const Search& search, std::span<const Rated> cuts,
                 Schedule outline) {
     for (const Rated& quick : cuts) {
         if (best.admits((&quick == &cuts.front() ? leastLeftByRefining : leastLeftForRunnerUp) *
@@ -174,13 +174,13 @@ bool isOnePassEnough(Method method, const Problem& problem, std::deque<Search>& 
         return axis.kind == Axis::Kind::Summed && axis.extent.bound > 1;
     });
     const auto fitting = std::ranges::count_if(searches, [](Search& search) {
-        return !search.best(1).empty() && !search.best(1).front().passes.front().tiling.isHalved;
+        return !search.best(1).empty() && !search.best(1).front().passes.front().tiling.isSplit;
     });
     return !sums && fitting >= (method == Method::Fft ? 1 : std::ssize(searches));
 }
 
 void tryMethod(Method method, const Problem& problem, const Target& target, std::size_t count,
-               Leaders<RatedSchedule>& best) {
+               BestFew<RatedSchedule>& best) {
     const std::vector<std::vector<std::int64_t>> lengths = lengthCandidates(method, problem, target);
     std::deque<Search> searches;
     for (const std::vector<std::int64_t>& candidate : lengths) {
@@ -206,7 +206,7 @@ void tryMethod(Method method, const Problem& problem, const Target& target, std:
 std::vector<Schedule> rivalSchedules(const CanonicalProblem& problem, const Target& target,
                                      std::size_t count) {
     const Problem transformed = unfolded(problem);
-    Leaders<RatedSchedule> best(count);
+    BestFew<RatedSchedule> best(count);
     for (const Method method : methodCandidates(transformed)) {
         tryMethod(method, transformed, target, count, best);
     }

@@ -26,9 +26,9 @@ void keepBest(std::vector<T>& items, std::size_t count, Key key) {
 
 /// The few of least `cycles` among those that it is offered, in that order.
 template <class T>
-class Leaders {
+class BestFew {
 public:
-    explicit Leaders(std::size_t count) : count_(count) {}
+    explicit BestFew(std::size_t count) : count_(count) {}
 
     bool admits(double cycles) const { return items_.size() < count_ || cycles < items_.back().cycles; }
 

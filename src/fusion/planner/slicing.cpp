@@ -37,8 +37,8 @@ bool writesOnlyOwnItem(const Problem& problem) {
 
 class Slicer {
 public:
-    Slicer(Pipeline& pipeline, const Job& job, const Restage& restage)
-        : pipeline_(pipeline), job_(job), restage_(restage), leastBytes_(pipeline.workspace.bytes) {
+    Slicer(Pipeline& pipeline, const Job& job, const Resplit& resplit)
+        : pipeline_(pipeline), job_(job), resplit_(resplit), leastBytes_(pipeline.workspace.bytes) {
         for (const Plan& plan : pipeline.plans) {
             items_ = std::max(items_, itemsOf(plan.problem));
         }
@@ -78,7 +78,7 @@ private:
         const bool interleaves = order == SliceOrder::SliceBySlice;
         Temporaries& temporaries = pipeline_.temporaries = job_.temporaries;
         temporaries.sliceItems = interleaves ? sliceItems : 0;
-        const std::vector<CanonicalProblem> problems = restage_(temporaries);
+        const std::vector<CanonicalProblem> problems = resplit_(temporaries);
 
         bool slicesAll = true;
         for (std::size_t p = 0; p < problems.size(); ++p) {
@@ -98,15 +98,15 @@ private:
 
     Pipeline& pipeline_;
     const Job& job_;
-    const Restage& restage_;
+    const Resplit& resplit_;
     std::int64_t leastBytes_;
     std::int64_t items_ = 1;
 };
 
 } // namespace
 
-void takeInSlices(Pipeline& pipeline, const Job& job, const Restage& restage) {
-    Slicer slicer(pipeline, job, restage);
+void takeInSlices(Pipeline& pipeline, const Job& job, const Resplit& resplit) {
+    Slicer slicer(pipeline, job, resplit);
     if (slicer.takeLongestSlices()) {
         return;
     }

@@ -7,10 +7,10 @@
 namespace gpuconv::fusion {
 
 /// Gives the problem of each plan of a pipeline, and adds the arrays between them to the temporaries.
-using Restage = std::function<std::vector<CanonicalProblem>(Temporaries&)>;
+using Resplit = std::function<std::vector<CanonicalProblem>(Temporaries&)>;
 
 /// Replans a pipeline to take its batch in the longest slices that fit the job's `workspaceLimit`. The
 /// schedules stay. Throws `LimitExceeded` if no slice fits.
-void takeInSlices(Pipeline& pipeline, const Job& job, const Restage& restage);
+void takeInSlices(Pipeline& pipeline, const Job& job, const Resplit& resplit);
 
 } // namespace gpuconv::fusion

@@ -16,7 +16,7 @@ namespace {
 using Op = Node::Op;
 using Kind = Node::Kind;
 
-std::optional<double> foldedReal(Op op, double a, double b) {
+std::optional<double> evaluatedReal(Op op, double a, double b) {
     switch (op) {
         case Op::Negate: return -a;
         case Op::Add: return a + b;
@@ -39,7 +39,7 @@ std::optional<double> foldedReal(Op op, double a, double b) {
 }
 
 /// It wraps, as the device does. `make` leaves a constant that would wrap unfolded.
-std::optional<std::int64_t> foldedInteger(const Node& node, std::int64_t a, std::int64_t b) {
+std::optional<std::int64_t> evaluatedInteger(const Node& node, std::int64_t a, std::int64_t b) {
     const auto x = static_cast<std::uint64_t>(a);
     const auto y = static_cast<std::uint64_t>(b);
     switch (node.op) {
@@ -61,14 +61,14 @@ std::optional<std::int64_t> foldedInteger(const Node& node, std::int64_t a, std:
 }
 
 /// Of its first and its last operand.
-std::optional<Number> folded(const Node& node, Number a, Number b) {
+std::optional<Number> evaluated(const Node& node, Number a, Number b) {
     const bool takesReals = node.operands.front()->isReal();
     if (!takesReals && !node.isReal()) {
-        const std::optional<std::int64_t> value = foldedInteger(node, a.integer, b.integer);
+        const std::optional<std::int64_t> value = evaluatedInteger(node, a.integer, b.integer);
         return value ? std::optional(Number{.integer = *value}) : std::nullopt;
     }
     const std::optional<double> value =
-        foldedReal(node.op, takesReals ? a.real : static_cast<double>(a.integer), b.real);
+        evaluatedReal(node.op, takesReals ? a.real : static_cast<double>(a.integer), b.real);
     if (!value) {
         return std::nullopt;
     }
@@ -138,7 +138,7 @@ Formula make(Node node) {
     if (!node.operands.empty() && std::ranges::all_of(node.operands, &Node::isConstant)) {
         const Node& a = *node.operands.front();
         const Node& b = *node.operands.back();
-        const std::optional<Number> value = folded(node, {a.real, a.integer}, {b.real, b.integer});
+        const std::optional<Number> value = evaluated(node, {a.real, a.integer}, {b.real, b.integer});
         const bool hasWrapped = value && node.kind == Kind::Integer && node.op != Op::Remainder &&
                                 std::abs(static_cast<double>(value->integer) - boundsOf(node).low) > 0x1p62;
         if (value && !hasWrapped) {
@@ -192,11 +192,11 @@ Kind kindOf(Type type) {
     return isInteger(type) ? Kind::Integer : isDouble(type) ? Kind::Double : Kind::Float;
 }
 
-Formula read(const Memory& memory, Formula offset, int lane, Formula condition) {
+Formula read(const Memory& memory, Formula offset, int component, Formula condition) {
     return make({.op = Op::Read,
                  .kind = kindOf(memory.type),
                  .operands = {std::move(offset), std::move(condition)},
-                 .lane = lane,
+                 .component = component,
                  .memory = memory});
 }
 
@@ -244,10 +244,10 @@ bool Function::has(Op op) const {
     return found;
 }
 
-bool Function::reads(Slot slot) const {
+bool Function::reads(BufferRole role) const {
     bool found = false;
     forEachNode([&](const Node& node) {
-        found = found || (node.op == Op::Read && node.memory.argument.slot == slot);
+        found = found || (node.op == Op::Read && node.memory.argument.role == role);
     });
     return found;
 }
@@ -279,7 +279,7 @@ double HostFormula::at(std::int64_t coordinate) {
         } else if (const Number first = steps_[operands.front()].value; node->op == Op::Select) {
             value = steps_[operands[first.integer != 0 ? 1 : 2]].value;
         } else {
-            value = folded(*node, first, steps_[operands.back()].value).value_or(Number());
+            value = evaluated(*node, first, steps_[operands.back()].value).value_or(Number());
         }
         value.real = node->kind == Kind::Float ? static_cast<float>(value.real) : value.real;
     }

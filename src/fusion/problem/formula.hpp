@@ -1,6 +1,6 @@
 #pragma once
 
-#include "fusion/problem/slot.hpp"
+#include "fusion/problem/buffer_role.hpp"
 
 #include <gpuconv/types.hpp>
 
@@ -37,14 +37,15 @@ struct Node {
     enum class Op {
         Constant,
 
-        // Lane 0 or 1 of a complex number, in the channel `integer`, or in the element's own if that is -1.
+        // Component 0 or 1 of a complex number, in the channel `integer`, or in the element's own if that is
+        // -1.
         Value,
         AppliedFactor,
         PreparedFactor,
 
         Coordinate,
         Parameter, ///< From the call's number `integer` on. If `real` is positive, it counts to below that.
-        Read,      ///< A lane of the element at the first operand, if the second holds.
+        Read,      ///< A component of the element at the first operand, if the second holds.
         Total,     ///< The sum of its operand over the `integer` samples of the element's transform.
 
         Negate,
@@ -78,7 +79,7 @@ struct Node {
     std::vector<Formula> operands;
     std::int64_t integer = 0;
     double real = 0;
-    int lane = 0;
+    int component = 0;
     Steps steps;
     Memory memory; ///< Of a parameter or a store, only the type.
     int depth = 0;
@@ -114,7 +115,7 @@ Formula coordinate(Steps steps, Bounds bounds = {-0x1p45, 0x1p45});
 Formula coordinateAt(Steps steps, int label, std::int64_t index);
 
 Node::Kind kindOf(Type type);
-Formula read(const Memory& memory, Formula offset, int lane, Formula condition = truthFormula(true));
+Formula read(const Memory& memory, Formula offset, int component, Formula condition = truthFormula(true));
 
 /// The imaginary part of a real is null.
 struct Pair {
@@ -155,11 +156,11 @@ struct Function {
     Function rewritten(const std::function<Formula(const Node&)>& replace) const;
 
     bool has(Node::Op op) const;
-    bool reads(Slot slot) const;
+    bool reads(BufferRole role) const;
 
     /// Whether what the output held before can reach the result, or stay.
     bool keepsOutput() const {
-        return reads(Slot::Output) || !condition->isConstant() || condition->integer == 0;
+        return reads(BufferRole::Output) || !condition->isConstant() || condition->integer == 0;
     }
 
     /// Roughly its instructions.

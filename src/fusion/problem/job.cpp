@@ -6,7 +6,7 @@ namespace gpuconv::fusion {
 
 void Job::takeTotalsApart() {
     if (const std::optional<TotalsApart> apart = std::exchange(totalsApart, std::nullopt)) {
-        preceding = apart->stages;
+        preceding = apart->problems;
         problem.input.function = apart->function;
         temporaries = apart->temporaries;
     }

@@ -1,6 +1,6 @@
 #pragma once
 
-#include "fusion/problem/stages.hpp"
+#include "fusion/problem/splitting.hpp"
 
 #include <string_view>
 
@@ -8,7 +8,7 @@ namespace gpuconv::fusion {
 
 /// The totals of an input's function as stages of their own, and the function that reads their results.
 struct TotalsApart {
-    Stages stages;
+    Problems problems;
     std::shared_ptr<const Function> function;
     Temporaries temporaries; ///< Those of its job, and its own.
 
@@ -18,9 +18,9 @@ struct TotalsApart {
 /// A problem with the reductions that precede it and follow it.
 struct Job {
     Problem problem;
-    Stages parts; ///< If there are any, these transforms do the problem's work.
-    Stages preceding;
-    Stages reductions;
+    Problems parts; ///< If there are any, these transforms do the problem's work.
+    Problems preceding;
+    Problems reductions;
     Temporaries temporaries;                ///< The arrays that its functions and its other problems use.
     std::optional<TotalsApart> totalsApart; ///< For when the problem's totals cannot be fused.
     std::optional<std::int64_t> workspaceLimit;

@@ -10,28 +10,28 @@ namespace gpuconv::fusion {
 namespace {
 
 Interval neededLags(const Problem& problem, const Axis& axis) {
-    if (axis.kernel.period == 1) {
+    if (axis.filter.period == 1) {
         return {};
     }
     // An operation on the spectrum may have to start from a whole period of outputs.
-    const bool needsPeriod = axis.grid > 0 && axis.kernel.period > 0;
+    const bool needsPeriod = axis.grid > 0 && axis.filter.period > 0;
     const Interval delays =
         hull(axis.output.stored(), needsPeriod ? periodOf(axis) : axis.output.stored()) - axis.input.extent();
-    return intersection(problem.correlates ? -delays : delays, axis.kernel.extent());
+    return intersection(problem.correlates ? -delays : delays, axis.filter.extent());
 }
 
 /// Moves the kernel, and the outputs with it.
-void shiftKernel(const Problem& problem, Axis& axis, std::int64_t distance) {
-    axis.kernel.shift(distance);
+void shiftFilter(const Problem& problem, Axis& axis, std::int64_t distance) {
+    axis.filter.shift(distance);
     axis.outputShift += problem.correlates ? -distance : distance;
     axis.output.shift(problem.correlates ? -distance : distance);
 }
 
 /// The outputs are periodic too, so those nearest to the input stand for them. With a period of 1, each
 /// operand is just its sum.
-void givePeriodToKernel(Axis& axis) {
+void givePeriodToFilter(Axis& axis) {
     const std::int64_t period = axis.period();
-    axis.kernel.period = period;
+    axis.filter.period = period;
     axis.input.period = period == 1 ? 1 : 0;
 
     const Interval delays = axis.output.stored() - axis.input.support;
@@ -40,20 +40,20 @@ void givePeriodToKernel(Axis& axis) {
 }
 
 void chooseLags(const Problem& problem, Axis& axis) {
-    Line& kernel = axis.kernel;
-    const Interval spanned = axis.grid > 0 || kernel.flips ? hull(kernel.support, {}) : kernel.support;
-    if (kernel.period > 0 || problem.onSpectrum ||
+    Line& filter = axis.filter;
+    const Interval spanned = axis.grid > 0 || filter.flips ? hull(filter.support, {}) : filter.support;
+    if (filter.period > 0 || problem.onSpectrum ||
         (axis.input.period > 0 && spanned.size() >= axis.input.period)) {
-        givePeriodToKernel(axis);
+        givePeriodToFilter(axis);
     }
 
     Interval lags = neededLags(problem, axis);
-    if (kernel.period == 0) {
-        kernel.support = intersection(kernel.support, kernel.flips ? hull(lags, -lags) : lags);
+    if (filter.period == 0) {
+        filter.support = intersection(filter.support, filter.flips ? hull(lags, -lags) : lags);
     }
     axis.isSymmetric =
-        axis.isSymmetric && (kernel.support == -kernel.support || kernel.support.size() == kernel.period);
-    axis.pinsOrigin = axis.isSymmetric || kernel.flips || axis.grid > 0;
+        axis.isSymmetric && (filter.support == -filter.support || filter.support.size() == filter.period);
+    axis.pinsOrigin = axis.isSymmetric || filter.flips || axis.grid > 0;
 
     if (!axis.pinsOrigin && !lags.isEmpty()) {
         // Loads are aligned where a window's first output is at the first sample.
@@ -61,17 +61,17 @@ void chooseLags(const Problem& problem, Axis& axis) {
                                    : problem.correlates ? -axis.output.first
                                                         : axis.output.first;
         const std::int64_t distance = -std::clamp(first, lags.low, lags.high);
-        shiftKernel(problem, axis, distance);
+        shiftFilter(problem, axis, distance);
         lags = lags + distance;
     }
-    if (axis.isSymmetric || kernel.flips) {
+    if (axis.isSymmetric || filter.flips) {
         lags = hull(lags, -lags);
     }
-    const std::int64_t halfGrid = kernel.period > 0 ? axis.grid / 2 : 0;
+    const std::int64_t halfGrid = filter.period > 0 ? axis.grid / 2 : 0;
     axis.lags = hull(lags, {-halfGrid, halfGrid});
 
     // An axis that one tap runs straight through needs no period.
-    if (axis.lags.size() == 1 && kernel.period == 0 && axis.input.support.contains(axis.output.stored())) {
+    if (axis.lags.size() == 1 && filter.period == 0 && axis.input.support.contains(axis.output.stored())) {
         axis.input.period = 0;
     }
 }
@@ -82,15 +82,15 @@ void chooseLags(const Problem& problem, Axis& axis) {
 }
 
 void adoptLags(const Problem& problem, Axis& axis, const Axis& prepared) {
-    const Line& given = prepared.kernel;
-    if (axis.kernel.rotation != given.rotation || axis.kernel.oddSide != given.oddSide ||
-        axis.kernel.boundary != given.boundary) {
+    const Line& given = prepared.filter;
+    if (axis.filter.rotation != given.rotation || axis.filter.oddSide != given.oddSide ||
+        axis.filter.boundary != given.boundary) {
         refuse(axis, "it was given with other lags or another boundary");
     }
     if (axis.oddEntries != prepared.oddEntries || (prepared.isSymmetric && !axis.isSymmetric)) {
         refuse(axis, "it has another parity");
     }
-    if (const std::int64_t period = given.period > 0 ? axis.period() : axis.kernel.period;
+    if (const std::int64_t period = given.period > 0 ? axis.period() : axis.filter.period;
         period != given.period) {
         const auto textOf = [](std::int64_t n) {
             return n > 0 ? fmt::format("a period of {}", n) : "no period";
@@ -99,26 +99,26 @@ void adoptLags(const Problem& problem, Axis& axis, const Axis& prepared) {
                                  "transformLength or circular mode",
                                  textOf(given.period), textOf(period)));
     }
-    if (prepared.pinsOrigin && given.first != axis.kernel.first) {
+    if (prepared.pinsOrigin && given.first != axis.filter.first) {
         refuse(axis, fmt::format("its origin is tap {}, and the spec's is tap {}", -given.first,
-                                 -axis.kernel.first));
+                                 -axis.filter.first));
     }
 
-    const std::int64_t distance = given.first - axis.kernel.first;
+    const std::int64_t distance = given.first - axis.filter.first;
     if (given.period > 0) {
-        givePeriodToKernel(axis);
+        givePeriodToFilter(axis);
     }
-    shiftKernel(problem, axis, distance);
+    shiftFilter(problem, axis, distance);
 
     const Interval needed = neededLags(problem, axis);
     if (!prepared.lags.contains(needed) ||
-        !given.support.contains(given.period > 0 ? axis.kernel.support : needed)) {
+        !given.support.contains(given.period > 0 ? axis.filter.support : needed)) {
         const Interval held = given.period > 0 ? prepared.lags : given.support;
         refuse(axis, fmt::format("it holds the lags from {} to {}, and the spec needs those from {} to {}",
                                  held.low - distance, held.high - distance, needed.low - distance,
                                  needed.high - distance));
     }
-    axis.kernel = given;
+    axis.filter = given;
     axis.lags = prepared.lags;
     axis.isSymmetric = prepared.isSymmetric;
 }
@@ -130,7 +130,7 @@ Problem withOwnLags(Problem problem) {
         chooseLags(problem, axis);
     }
     problem.hasRealTaps =
-        !problem.kernel.holdsComplex() &&
+        !problem.filter.holdsComplex() &&
         (problem.isReal || !takesSpectra(problem) || std::ranges::any_of(problem.axes, &Axis::isSymmetric));
     return problem;
 }
@@ -146,7 +146,7 @@ Problem withLagsOf(Problem problem, const Problem& prepared) {
 
 bool takesSpectra(const Problem& problem) {
     return std::ranges::all_of(problem.axes, [](const Axis& axis) {
-        return !axis.isConvolved() || (axis.grid > 0 && axis.kernel.period > 0);
+        return !axis.isConvolved() || (axis.grid > 0 && axis.filter.period > 0);
     });
 }
 

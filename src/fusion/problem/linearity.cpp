@@ -55,18 +55,18 @@ private:
     std::map<const Node*, Degree> known_;
 };
 
-/// A lane of the element's own value, times a constant.
+/// A component of the element's own value, times a constant.
 struct Scaled {
-    Formula lane;
+    Formula component;
     double factor = 0;
 };
 
 Scaled asScaled(const Formula& formula) {
     for (std::size_t side = 0; formula->op == Op::Multiply && side < 2; ++side) {
-        const Formula& lane = formula->operands[side];
+        const Formula& component = formula->operands[side];
         if (const Formula& other = formula->operands[1 - side];
-            lane->op == Op::Value && other->isConstant()) {
-            return {lane, other->real};
+            component->op == Op::Value && other->isConstant()) {
+            return {component, other->real};
         }
     }
     return {};
@@ -91,7 +91,7 @@ void absorbStoreFactor(Problem& problem) {
     // A larger or smaller one could take the values before it out of range.
     if (re.factor == im.factor && std::abs(std::log2(std::abs(re.factor))) <= 20) {
         Function plain = *store;
-        plain.value = {re.lane, im.lane};
+        plain.value = {re.component, im.component};
         problem.output.function = std::make_shared<const Function>(std::move(plain));
         problem.scale *= re.factor;
     }

@@ -9,7 +9,7 @@ NaturalSpectrum::NaturalSpectrum(const Problem& problem, Order order, Type eleme
     for (int a = static_cast<int>(lines.size()) - 1; a >= 0; --a) {
         const Axis& axis = problem.axes[a];
         if (!axis.isConvolved()) {
-            lines[a] = Line::plain(axis.kernel.count, stride);
+            lines[a] = Line::plain(axis.filter.count, stride);
         } else if (problem.isReal && halvedAxis < 0) {
             halvedAxis = a;
             lines[a] = Line::plain(axis.grid / 2 + 1, stride);
@@ -22,19 +22,19 @@ NaturalSpectrum::NaturalSpectrum(const Problem& problem, Order order, Type eleme
 
 Problem withDenseTaps(Problem problem) {
     for (Axis& axis : problem.axes) {
-        if (const std::int64_t period = axis.kernel.period; axis.isConvolved()) {
-            axis.kernel = period > 0 ? Line::plain(period, 0, -(period / 2))
+        if (const std::int64_t period = axis.filter.period; axis.isConvolved()) {
+            axis.filter = period > 0 ? Line::plain(period, 0, -(period / 2))
                                      : Line::plain(axis.lags.size(), 0, axis.lags.low);
-            axis.kernel.period = period;
+            axis.filter.period = period;
         }
     }
-    problem.kernel = {problem.isReal ? realOf(problem.type) : problem.type, problem.kernel.isMatrix};
-    makeDense(problem, kernelArray);
+    problem.filter = {problem.isReal ? realOf(problem.type) : problem.type, problem.filter.isMatrix};
+    makeDense(problem, filterArray);
     return problem;
 }
 
 Problem tapsToSpectrum(const Problem& dense, const NaturalSpectrum& spectrum) {
-    Problem problem{.input = {.type = dense.kernel.type, .temporary = dense.kernel.temporary},
+    Problem problem{.input = {.type = dense.filter.type, .temporary = dense.filter.temporary},
                     .output = {spectrum.type},
                     .type = dense.type,
                     .isReal = dense.isReal,
@@ -42,10 +42,10 @@ Problem tapsToSpectrum(const Problem& dense, const NaturalSpectrum& spectrum) {
     for (std::size_t a = 0; a < dense.axes.size(); ++a) {
         const Axis& axis = dense.axes[a];
         problem.axes.push_back(
-            {.input = Line::plain(axis.kernel.count, axis.kernel.stride, axis.kernel.first),
+            {.input = Line::plain(axis.filter.count, axis.filter.stride, axis.filter.first),
              .output = spectrum.lines[a],
              .kind = axis.isConvolved() ? Axis::Kind::Convolved : Axis::Kind::Batch,
-             .extent = {axis.kernel.count},
+             .extent = {axis.filter.count},
              .ordinal = axis.ordinal,
              .grid = axis.grid});
     }

@@ -17,7 +17,7 @@ bool isGathered(const Line& line) {
 }
 
 /// A segment's input is all the terms that its outputs take, so that it needs no boundary.
-Axis halved(const Problem& problem, Axis axis) {
+Axis bisected(const Problem& problem, Axis axis) {
     axis.output = Line::plain(ceilDivide(axis.output.count, 2), 0, axis.output.first);
     if (axis.isConvolved()) {
         const Interval taken = axis.output.stored() - problem.delays(axis);
@@ -25,7 +25,7 @@ Axis halved(const Problem& problem, Axis axis) {
     } else {
         axis.extent.bound = axis.output.count;
         axis.input = Line::plain(std::min(axis.input.count, axis.extent.bound), 0);
-        axis.kernel = Line::plain(std::min(axis.kernel.count, axis.extent.bound), 0);
+        axis.filter = Line::plain(std::min(axis.filter.count, axis.extent.bound), 0);
     }
     return axis;
 }
@@ -40,15 +40,15 @@ double keptByHalving(const Problem& problem, const Axis& axis) {
     }
     const std::int64_t length =
         std::max(axis.grid > 0 ? axis.grid : shortestPaddedLength(problem, axis), axis.output.count);
-    return static_cast<double>(halved(problem, axis).input.count) / static_cast<double>(length);
+    return static_cast<double>(bisected(problem, axis).input.count) / static_cast<double>(length);
 }
 
 } // namespace
 
-bool canCut(const Problem& problem) {
+bool canGoInPieces(const Problem& problem) {
     const bool fillsStorage = isStorage(problem.input.type) && problem.input.constant != 0.0;
     return problem.kind == Problem::Kind::Convolution && problem.functions().empty() && !fillsStorage &&
-           !problem.input.isPlanar && !problem.kernel.isPlanar && !problem.output.isPlanar;
+           !problem.input.isPlanar && !problem.filter.isPlanar && !problem.output.isPlanar;
 }
 
 Problem densePiece(Problem whole) {
@@ -61,14 +61,14 @@ Problem densePiece(Problem whole) {
             axis.input = Line::plain(terms.size(), 0, terms.low);
         }
     }
-    for (const Array array : {inputArray, kernelArray, outputArray}) {
+    for (const Array array : {inputArray, filterArray, outputArray}) {
         makeDense(whole, array);
     }
-    numberKernels(whole);
+    numberFilters(whole);
     return whole;
 }
 
-std::optional<Cut> cutInHalf(const Problem& piece) {
+std::optional<Bisection> bisect(const Problem& piece) {
     const auto keptOf = [&](const Axis& axis) { return keptByHalving(piece, axis); };
     Problem half = piece;
     Axis& axis = *std::ranges::min_element(half.axes, {}, keptOf);
@@ -76,8 +76,8 @@ std::optional<Cut> cutInHalf(const Problem& piece) {
     if (kept > mostKept) {
         return std::nullopt;
     }
-    axis = halved(piece, axis);
-    return Cut{densePiece(std::move(half)), kept <= mostKeptCheaply};
+    axis = bisected(piece, axis);
+    return Bisection{densePiece(std::move(half)), kept <= mostKeptCheaply};
 }
 
 std::int64_t countPieces(const Problem& whole, const Problem& piece) {

@@ -10,18 +10,18 @@
 namespace gpuconv::fusion {
 
 /// Whether it is a plain convolution, whose arrays the host can gather.
-bool canCut(const Problem& problem);
+bool canGoInPieces(const Problem& problem);
 
 /// The piece that is all of a problem.
 Problem densePiece(Problem whole);
 
-struct Cut {
+struct Bisection {
     Problem half;
     bool isCheap; ///< The halves together do little more work than the piece.
 };
 
 /// The cut that wastes least; none if no cut would make the transform much smaller.
-std::optional<Cut> cutInHalf(const Problem& piece);
+std::optional<Bisection> bisect(const Problem& piece);
 
 std::int64_t countPieces(const Problem& whole, const Problem& piece);
 

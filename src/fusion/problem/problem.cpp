@@ -11,7 +11,7 @@
 namespace gpuconv::fusion {
 namespace {
 
-constexpr auto lines = {&Axis::input, &Axis::kernel, &Axis::output};
+constexpr auto lines = {&Axis::input, &Axis::filter, &Axis::output};
 
 bool isPlainBatch(const Axis& axis) {
     return axis.kind == Axis::Kind::Batch && axis.channel == Channel::None;
@@ -40,7 +40,7 @@ Axis joined(const Axis& outer, Axis inner) {
 
 /// Whether each output is its own sample times the only tap.
 bool isPointwise(const Axis& axis) {
-    return axis.isConvolved() && axis.kernel == Line::plain(1, 0) && axis.lags.size() == 1 &&
+    return axis.isConvolved() && axis.filter == Line::plain(1, 0) && axis.lags.size() == 1 &&
            axis.input.isPlain() && axis.output.isPlain() && axis.input.stored() == axis.output.stored();
 }
 
@@ -142,18 +142,18 @@ int Problem::axisWithOrdinal(int ordinal) const {
     return found == axes.end() ? -1 : static_cast<int>(found - axes.begin());
 }
 
-std::int64_t Problem::kernelsPerEntry() const {
-    std::int64_t kernels = 1;
+std::int64_t Problem::filtersPerEntry() const {
+    std::int64_t filters = 1;
     for (const Axis& axis : axes) {
-        kernels *= !axis.isConvolved() && axis.channel == Channel::None ? axis.kernel.count : 1;
+        filters *= !axis.isConvolved() && axis.channel == Channel::None ? axis.filter.count : 1;
     }
-    return kernels;
+    return filters;
 }
 
-int Problem::kernelEntries() const {
+int Problem::filterEntries() const {
     std::int64_t entries = 1;
     for (const Axis& axis : axes) {
-        entries *= axis.channel != Channel::None ? axis.kernel.count : 1;
+        entries *= axis.channel != Channel::None ? axis.filter.count : 1;
     }
     return static_cast<int>(entries);
 }
@@ -185,13 +185,13 @@ void makeDense(Problem& problem, Array array) {
     }
 }
 
-void numberKernels(Problem& problem) {
+void numberFilters(Problem& problem) {
     std::int64_t stride = 1;
     for (const Channel channel : {Channel::None, Channel::Column, Channel::Row}) {
         for (Axis& axis : std::views::reverse(problem.axes)) {
             if (!axis.isConvolved() && axis.channel == channel) {
-                axis.spectrumStride = axis.kernel.count > 1 ? stride : 0;
-                stride = cappedProduct(stride, axis.kernel.count);
+                axis.spectrumStride = axis.filter.count > 1 ? stride : 0;
+                stride = cappedProduct(stride, axis.filter.count);
             }
         }
     }
@@ -199,7 +199,7 @@ void numberKernels(Problem& problem) {
 
 bool showsSpectrum(const Problem& problem) {
     return std::ranges::any_of(problem.axes,
-                               [](const Axis& axis) { return axis.kernel.period > 1 && axis.grid > 0; });
+                               [](const Axis& axis) { return axis.filter.period > 1 && axis.grid > 0; });
 }
 
 Interval periodOf(const Axis& axis) {

@@ -24,7 +24,7 @@ struct Axis {
 
     /// The output's terms are those that are kept. A triangle of entries lies along its rows alone.
     Line input;
-    Line kernel;
+    Line filter;
     Line output;
 
     Kind kind = Kind::Batch;
@@ -48,7 +48,7 @@ struct Axis {
     bool isConvolved() const { return kind == Kind::Convolved; }
 
     /// That of either operand; 0 if neither has one.
-    std::int64_t period() const { return std::max(input.period, kernel.period); }
+    std::int64_t period() const { return std::max(input.period, filter.period); }
 
     bool operator==(const Axis&) const = default;
 };
@@ -91,14 +91,14 @@ struct Mix {
 struct Problem {
     enum class Kind {
         Convolution,
-        Filter,  ///< A convolution with no kernel but its `onSpectrum`.
-        Forward, ///< A transform on the fixed grid, whose output is a natural spectrum.
+        SpectralMap, ///< A convolution with no kernel but its `onSpectrum`.
+        Forward,     ///< A transform on the fixed grid, whose output is a natural spectrum.
         Inverse,
     };
 
     std::vector<Axis> axes;
     Operand input;
-    Operand kernel;
+    Operand filter;
     Operand output;
     Mix mix;
 
@@ -117,7 +117,7 @@ struct Problem {
     bool isTransform() const { return kind == Kind::Forward || kind == Kind::Inverse; }
 
     /// Whether a thread holds several channels between the transforms.
-    bool mixes() const { return kernel.isMatrix || (onSpectrum && onSpectrum->readsChannels); }
+    bool mixes() const { return filter.isMatrix || (onSpectrum && onSpectrum->readsChannels); }
 
     bool hasTotals() const { return input.function && input.function->has(Node::Op::Total); }
 
@@ -133,8 +133,8 @@ struct Problem {
     int axisWithOrdinal(int ordinal) const;
 
     /// The prepared kernels of one entry, and the entries, absent ones included.
-    std::int64_t kernelsPerEntry() const;
-    int kernelEntries() const;
+    std::int64_t filtersPerEntry() const;
+    int filterEntries() const;
 
     bool operator==(const Problem&) const = default;
 };
@@ -145,7 +145,7 @@ struct Array {
     Operand Problem::* operand;
 };
 inline constexpr Array inputArray{&Axis::input, &Problem::input};
-inline constexpr Array kernelArray{&Axis::kernel, &Problem::kernel};
+inline constexpr Array filterArray{&Axis::filter, &Problem::filter};
 inline constexpr Array outputArray{&Axis::output, &Problem::output};
 
 std::int64_t elementsOf(const Problem& problem, Array array);
@@ -157,7 +157,7 @@ std::int64_t originOf(const Problem& problem, Array array);
 void makeDense(Problem& problem, Array array);
 
 /// Numbers the prepared kernels in row-major order, with the entries outermost.
-void numberKernels(Problem& problem);
+void numberFilters(Problem& problem);
 
 /// Whether users may set, read or filter the spectrum along some axis, on a grid that they fixed.
 bool showsSpectrum(const Problem& problem);

@@ -10,37 +10,38 @@ using Values = std::vector<fft::Complex>;
 /// precision.
 class ArrayAccess {
 public:
-    ArrayAccess(Frame& frame, const ArrayView& view) : frame_(frame), view_(view), places_(frame, view) {}
+    ArrayAccess(PassContext& context, const ArrayView& view)
+        : context_(context), view_(view), places_(context, view) {}
 
     /// The values of a butterfly.
-    Values load(const Site& site, int count) const;
-    void store(const Site& site, const Values& values) const;
+    Values load(const ThreadCoord& coord, int count) const;
+    void store(const ThreadCoord& coord, const Values& values) const;
 
     /// Asks for the cache lines of a butterfly of the first stage, in a view of identity maps. Consecutive
     /// threads' values share lines, so each takes only some.
-    void prefetch(const Site& site, ir::Value thread) const;
+    void prefetch(const ThreadCoord& coord, ir::Value thread) const;
 
 private:
     using Stores = std::function<void()>;
 
     int bufferOf(int part, int plane = 0) const;
-    void forEachPart(const Site& site, const std::function<void(int part)>& visit) const;
+    void forEachPart(const ThreadCoord& coord, const std::function<void(int part)>& visit) const;
 
     fft::Complex weighted(fft::Complex value, const Location& location) const;
     fft::Complex loadElement(int part, const Location& location) const;
     fft::Complex loadFolded(int part, const Location& location) const;
-    fft::Complex loadValue(int part, const Site& site, int k) const;
+    fft::Complex loadValue(int part, const ThreadCoord& coord, int k) const;
 
     /// Does all the reading that the stores need.
     Stores prepareStores(int part, const Location& element, fft::Complex value) const;
 
-    Frame& frame_;
+    PassContext& context_;
     const ArrayView& view_;
     ArrayPlaces places_;
 };
 
 /// A real inverse takes the mean of a bin's two images. `second` runs only where there is a second one.
-fft::Complex meanOfImages(Frame& frame, const fft::Complex& first, ir::Value hasSecond,
+fft::Complex meanOfImages(PassContext& context, const fft::Complex& first, ir::Value hasSecond,
                           const std::function<fft::Complex()>& second);
 
 } // namespace gpuconv::fusion

@@ -4,15 +4,15 @@
 
 namespace gpuconv::fusion {
 
-Position ArrayPlaces::positionAlong(int axis, const Site& site, int k) const {
+Position ArrayPlaces::positionAlong(int axis, const ThreadCoord& coord, int k) const {
     if (axis < 0 || view_.axes[axis].length == 1) {
-        return constantPosition(frame_.builder, 0);
+        return constantPosition(context_.builder, 0);
     }
-    return view_.isSpectral ? site.frequency(axis, k) : site.position(axis, k);
+    return view_.isSpectral ? coord.frequency(axis, k) : coord.position(axis, k);
 }
 
-Position ArrayPlaces::mirroredAlong(int axis, const Site& site, int k, ir::Value isMirrored) const {
-    const Position own = positionAlong(axis, site, k);
+Position ArrayPlaces::mirroredAlong(int axis, const ThreadCoord& coord, int k, ir::Value isMirrored) const {
+    const Position own = positionAlong(axis, coord, k);
     const AxisMap& map = view_.axes[axis];
     if (!map.isTransformed) {
         return own;
@@ -24,43 +24,43 @@ Position ArrayPlaces::mirroredAlong(int axis, const Site& site, int k, ir::Value
 
 /// The first butterfly of real data keeps both of a pair of opposite frequencies where its own digit is its
 /// own mirror.
-ir::Value ArrayPlaces::hasOppositeValue(const Site& site, int k) const {
+ir::Value ArrayPlaces::hasOppositeValue(const ThreadCoord& coord, int k) const {
     const int first = pass_.realDigit;
-    const ir::Value digit = site.sum([&](int d) { return d == first ? 1 : 0; }, k);
+    const ir::Value digit = coord.sum([&](int d) { return d == first ? 1 : 0; }, k);
     return either(digit < 1, digit >= (pass_.digits[first].radix + 1) / 2);
 }
 
-Image ArrayPlaces::imageOf(const Site& site, int k) const {
+Image ArrayPlaces::imageOf(const ThreadCoord& coord, int k) const {
     const int halved = view_.halvedAxis;
     if (halved < 0 || !view_.axes[halved].isTransformed) {
-        return {frame_.builder.boolean(false), frame_.builder.boolean(true)};
+        return {context_.builder.boolean(false), context_.builder.boolean(true)};
     }
-    const ir::Value isMirrored = positionAlong(halved, site, k).isAtLeast(view_.axes[halved].length / 2 + 1);
-    return {isMirrored, negation(both(isMirrored, hasOppositeValue(site, k)))};
+    const ir::Value isMirrored = positionAlong(halved, coord, k).isAtLeast(view_.axes[halved].length / 2 + 1);
+    return {isMirrored, negation(both(isMirrored, hasOppositeValue(coord, k)))};
 }
 
-ir::Value ArrayPlaces::hasSecondImage(const Site& site, int k) const {
+ir::Value ArrayPlaces::hasSecondImage(const ThreadCoord& coord, int k) const {
     const int halved = view_.halvedAxis;
     if (halved < 0 || pass_.digits[pass_.realDigit].axis == halved) {
-        return frame_.builder.boolean(false);
+        return context_.builder.boolean(false);
     }
-    ir::Value isOnEdge = frame_.builder.boolean(true);
+    ir::Value isOnEdge = context_.builder.boolean(true);
     if (const std::int64_t n = view_.axes[halved].length; view_.axes[halved].isTransformed) {
-        const Position frequency = positionAlong(halved, site, k);
+        const Position frequency = positionAlong(halved, coord, k);
         isOnEdge = either(frequency.isBelow(1), frequency.isWithin({(n + 1) / 2, n / 2}));
     }
-    return both(isOnEdge, negation(hasOppositeValue(site, k)));
+    return both(isOnEdge, negation(hasOppositeValue(coord, k)));
 }
 
-Entry ArrayPlaces::entryAt(const Site& site) const {
+Entry ArrayPlaces::entryAt(const ThreadCoord& coord) const {
     const Entries& entries = *pass_.entries;
-    const ir::Value row = positionAlong(entries.rowAxis, site, 0).value;
-    const ir::Value column = positionAlong(entries.columnAxis, site, 0).value;
+    const ir::Value row = positionAlong(entries.rowAxis, coord, 0).value;
+    const ir::Value column = positionAlong(entries.columnAxis, coord, 0).value;
     if (view_.operand.isMatrix) {
         return entries.at(row, column);
     }
-    const ir::Value number = view_.operand.isSeparate ? row + column : frame_.draft.entry;
-    return {row, column, number, frame_.builder.boolean(false), frame_.builder.boolean(true)};
+    const ir::Value number = view_.operand.isSeparate ? row + column : context_.kernel.entry;
+    return {row, column, number, context_.builder.boolean(false), context_.builder.boolean(true)};
 }
 
 std::int64_t ArrayPlaces::stepOf(std::size_t offset, int axis) const {
@@ -76,7 +76,7 @@ void ArrayPlaces::advance(Location& location, int axis, ir::Value elements) cons
 
 /// `isSummed` if the offsets count the position already.
 void ArrayPlaces::placeAlong(Location& location, int axis, const Position& position, bool isSummed) const {
-    ir::Builder& builder = frame_.builder;
+    ir::Builder& builder = context_.builder;
     const AxisMap& map = view_.axes[axis];
     const ir::Value isBehind =
         map.behind > 0 ? position.isAtLeast(map.length - map.behind) : builder.boolean(false);
@@ -90,7 +90,7 @@ void ArrayPlaces::placeAlong(Location& location, int axis, const Position& posit
     const Position wrap =
         select(isBehind, constantPosition(builder, -map.length), constantPosition(builder, 0));
     const Position t = (position + wrap).given({-map.behind, map.ahead - 1}) + map.shift +
-                       positionAlong(map.link, *location.site, location.k) * map.linkStep;
+                       positionAlong(map.link, *location.coord, location.k) * map.linkStep;
     if (isSummed) {
         advance(location, axis, wrap.value + (map.shift - map.line.first));
         location.exists = both(location.exists, t.isWithin(map.line.support));
@@ -102,8 +102,8 @@ void ArrayPlaces::placeAlong(Location& location, int axis, const Position& posit
     }
 }
 
-Location ArrayPlaces::locate(const Site& site, int k, ir::Value isMirrored) const {
-    ir::Builder& builder = frame_.builder;
+Location ArrayPlaces::locate(const ThreadCoord& coord, int k, ir::Value isMirrored) const {
+    ir::Builder& builder = context_.builder;
 
     // Digits are only split apart along the axes whose elements are not a sum of them.
     std::vector<bool> isSummed(view_.axes.size());
@@ -114,20 +114,20 @@ Location ArrayPlaces::locate(const Site& site, int k, ir::Value isMirrored) cons
         }
     }
 
-    const Entry entry = entryAt(site);
-    Location location{&site, k, entry, entry.isPresent, builder.boolean(true), builder.boolean(true)};
+    const Entry entry = entryAt(coord);
+    Location location{&coord, k, entry, entry.isPresent, builder.boolean(true), builder.boolean(true)};
     for (std::size_t offset = 0; offset <= (view_.operand.function ? pass_.coordinates.size() : 0);
          ++offset) {
         const auto step = [&](int d) {
             const int axis = pass_.digits[d].axis;
             return isSummed[axis] ? stepOf(offset, axis) * pass_.weightIn(view_, d) : 0;
         };
-        location.offsets.push_back(site.sum(step, k) + (offset == 0 ? view_.origin : 0));
+        location.offsets.push_back(coord.sum(step, k) + (offset == 0 ? view_.origin : 0));
     }
     if (const std::optional<int> d = pass_.itemDigit(); d && view_.isSliced) {
         location.offsets.front() =
             location.offset() +
-            frame_.draft.firstItem() * -(pass_.digits[*d].extent.unit * pass_.strideIn(view_, *d));
+            context_.kernel.firstItem() * -(pass_.digits[*d].extent.unit * pass_.strideIn(view_, *d));
     }
     if (view_.operand.isMatrix) {
         advance(location, pass_.entries->rowAxis, entry.row);
@@ -136,7 +136,7 @@ Location ArrayPlaces::locate(const Site& site, int k, ir::Value isMirrored) cons
 
     for (int axis = 0; axis < std::ssize(view_.axes); ++axis) {
         if (!view_.axes[axis].isIndirect) {
-            placeAlong(location, axis, mirroredAlong(axis, site, k, isMirrored), isSummed[axis]);
+            placeAlong(location, axis, mirroredAlong(axis, coord, k, isMirrored), isSummed[axis]);
         }
     }
     return location;

@@ -1,7 +1,7 @@
 #pragma once
 
-#include "fusion/codegen/frame.hpp"
-#include "fusion/codegen/site.hpp"
+#include "fusion/codegen/pass_context.hpp"
+#include "fusion/codegen/thread_coord.hpp"
 
 namespace gpuconv::fusion {
 
@@ -12,7 +12,7 @@ struct Location {
         Position t;
     };
 
-    const Site* site;
+    const ThreadCoord* coord;
     int k;
     Entry entry;
     ir::Value exists;
@@ -37,31 +37,32 @@ struct Image {
 /// Takes the values of butterflies through a view's index maps.
 class ArrayPlaces {
 public:
-    ArrayPlaces(Frame& frame, const ArrayView& view) : frame_(frame), pass_(frame.pass), view_(view) {}
+    ArrayPlaces(PassContext& context, const ArrayView& view)
+        : context_(context), pass_(context.pass), view_(view) {}
 
-    Image imageOf(const Site& site, int k) const;
+    Image imageOf(const ThreadCoord& coord, int k) const;
 
     /// Whether the half spectrum holds the opposite frequency too, and no other value has that for its image.
-    ir::Value hasSecondImage(const Site& site, int k) const;
+    ir::Value hasSecondImage(const ThreadCoord& coord, int k) const;
 
     /// The channel of a vector counts as its entry.
-    Entry entryAt(const Site& site) const;
+    Entry entryAt(const ThreadCoord& coord) const;
 
-    Location locate(const Site& site, int k, ir::Value isMirrored) const;
+    Location locate(const ThreadCoord& coord, int k, ir::Value isMirrored) const;
 
     /// Visits the elements that fold onto a location.
     void forEachElement(Location location, const std::function<void(const Location&)>& visit) const;
     bool foldsSeveral(const Location& location) const;
 
 private:
-    Position positionAlong(int axis, const Site& site, int k) const;
-    Position mirroredAlong(int axis, const Site& site, int k, ir::Value isMirrored) const;
-    ir::Value hasOppositeValue(const Site& site, int k) const;
+    Position positionAlong(int axis, const ThreadCoord& coord, int k) const;
+    Position mirroredAlong(int axis, const ThreadCoord& coord, int k, ir::Value isMirrored) const;
+    ir::Value hasOppositeValue(const ThreadCoord& coord, int k) const;
     std::int64_t stepOf(std::size_t offset, int axis) const;
     void advance(Location& location, int axis, ir::Value elements) const;
     void placeAlong(Location& location, int axis, const Position& position, bool isSummed) const;
 
-    Frame& frame_;
+    PassContext& context_;
     const Pass& pass_;
     const ArrayView& view_;
 };

@@ -4,14 +4,14 @@ namespace gpuconv::fusion {
 
 /// The digits of the frequency run from the least significant up. To negate it is to keep its leading zeros,
 /// take the next digit from its radix, and take the others from their radix less 1.
-void StoredBin::advance(const Storage& storage, int axis, std::span<const ir::Value> digits) {
+void StoredBin::advance(const SpectrumLayout& spectrumLayout, int axis, std::span<const ir::Value> digits) {
     ir::Builder& builder = *index.builder;
     ir::Value own = builder.integer(0);
     ir::Value image = builder.integer(0);
     ir::Value isZeroSoFar = builder.boolean(true);
 
     auto value = digits.begin();
-    for (const Storage::Digit& digit : storage.digits) {
+    for (const SpectrumLayout::Digit& digit : spectrumLayout.digits) {
         if (digit.axis != axis) {
             continue;
         }
@@ -38,8 +38,8 @@ void StoredBin::advance(const Storage& storage, int axis, std::span<const ir::Va
 /// Each odd axis turns the spectrum of real taps by a right angle.
 ir::Value SpectrumAccess::isImaginary() const {
     ir::Value imaginary = entry_.builder->boolean(false);
-    for (int axis = 0; axis < std::ssize(storage_.axes); ++axis) {
-        if (storage_.axes[axis].isSymmetric) {
+    for (int axis = 0; axis < std::ssize(spectrumLayout_.axes); ++axis) {
+        if (spectrumLayout_.axes[axis].isSymmetric) {
             imaginary = select(entries_.isOdd(entry_, axis), negation(imaginary), imaginary);
         }
     }
@@ -56,7 +56,7 @@ std::vector<fft::Complex> SpectrumAccess::load(const StoredBin& bin, ir::Value c
         }
     }
 
-    if (!isComplex(storage_.type)) {
+    if (!isComplex(spectrumLayout_.type)) {
         const ir::Value zero = builder.real(0, parts[0].type());
         return {select(isImaginary(), fft::Complex{zero, parts[0]}, fft::Complex{parts[0], zero})};
     }
@@ -72,7 +72,7 @@ void SpectrumAccess::store(const StoredBin& bin, std::span<const fft::Complex> v
     for (const fft::Complex& value : values) {
         parts.insert(parts.end(), {value.re, value.im});
     }
-    if (!isComplex(storage_.type)) {
+    if (!isComplex(spectrumLayout_.type)) {
         parts = {select(isImaginary(), parts[1], parts[0])};
     }
     entry_.builder->store(buffer_, bin.index, parts, bin.isOwn);

@@ -1,7 +1,7 @@
 #pragma once
 
 #include "fft/complex.hpp"
-#include "fusion/plan/storage.hpp"
+#include "fusion/plan/spectrum_layout.hpp"
 
 #include <span>
 
@@ -22,14 +22,14 @@ struct StoredBin {
     std::vector<Mirror> mirrors;
 
     /// Moves along a mirrored axis, to the bin with these digits.
-    void advance(const Storage& storage, int axis, std::span<const ir::Value> digits);
+    void advance(const SpectrumLayout& spectrumLayout, int axis, std::span<const ir::Value> digits);
 };
 
 /// Reads and writes the bins of one entry, whose number tells its parities.
 class SpectrumAccess {
 public:
-    SpectrumAccess(const Storage& storage, const Entries& entries, int buffer, ir::Value entry)
-        : storage_(storage), entries_(entries), buffer_(buffer), entry_(entry) {}
+    SpectrumAccess(const SpectrumLayout& spectrumLayout, const Entries& entries, int buffer, ir::Value entry)
+        : spectrumLayout_(spectrumLayout), entries_(entries), buffer_(buffer), entry_(entry) {}
 
     /// The bins of one element, or zeros where `condition` is false.
     std::vector<fft::Complex> load(const StoredBin& bin, ir::Value condition,
@@ -41,7 +41,7 @@ public:
 private:
     ir::Value isImaginary() const;
 
-    const Storage& storage_;
+    const SpectrumLayout& spectrumLayout_;
     const Entries& entries_;
     int buffer_;
     ir::Value entry_;

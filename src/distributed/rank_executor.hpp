@@ -1,0 +1,45 @@
+#pragma once
+
+#include "distributed/decomposition.hpp"
+#include "distributed/transport.hpp"
+#include "execution/compiled_job.hpp"
+
+namespace gpuconv::distributed {
+
+/// A blueprint, compiled and allocated on one rank's device.
+class RankExecutor {
+public:
+    /// It calls nothing collective.
+    RankExecutor(const Device& device, Network& network, const Decomposition& decomposition,
+                 const Settings& settings, Transfer transfer);
+
+    const RankProgram& program() const { return program_; }
+    std::int64_t deviceBytes() const { return deviceBytes_; }
+    std::int64_t stagingBytes() const { return transport_->stagingBytes(); }
+    std::string describeJobs() const;
+
+    /// For the script of `setKernel`, the call's inputs are the taps.
+    void perform(const Script& script, backend::Queue& queue, const runtime::Operands& call,
+                 ErrorConsensus& consensus);
+
+private:
+    void compile(const Settings& settings);
+    void allocate(const CheckedSpec& spec);
+    void uploadTwiddles(Type type);
+    void enqueue(const Compute& compute, backend::Queue& queue, runtime::Operands operands) const;
+    void enqueue(const Prepare& prepare, backend::Queue& queue, const runtime::Operands& call);
+
+    Device device_;
+    RankProgram program_;
+    int planes_; ///< The views of one entry of the taps.
+
+    std::vector<CompiledJob> jobs_;
+    std::vector<View> memory_;
+    std::vector<backend::Binding> spectra_;
+    Rooms rooms_;
+    std::optional<View> workspace_; ///< The jobs share it. A single one has its own.
+    std::int64_t deviceBytes_ = 0;
+    std::unique_ptr<Transport> transport_;
+};
+
+} // namespace gpuconv::distributed

@@ -1,0 +1,35 @@
+#pragma once
+
+#include "backend/backend.hpp"
+#include "distributed/error_consensus.hpp"
+#include "distributed/rank_program.hpp"
+
+#include <gpuconv/distribution.hpp>
+
+namespace gpuconv::distributed {
+
+using Rooms = std::array<backend::Binding, roomCount>;
+
+/// Carries messages between device memory and the network, beside the kernels that are running.
+class Transport {
+public:
+    /// It allocates for the largest exchange of the blueprint.
+    Transport(backend::Device& device, Network& network, Transfer transfer, const RankProgram& program);
+
+    std::int64_t stagingBytes() const { return sendBytes_ + receiveBytes_; }
+
+    void deliver(const Exchange& exchange, const Rooms& rooms, ErrorConsensus& consensus);
+
+private:
+    void deliverStaged(const Exchange& exchange, const Rooms& rooms, ErrorConsensus& consensus);
+
+    backend::Device& device_;
+    Network& network_;
+    Transfer transfer_;
+    std::int64_t sendBytes_ = 0;
+    std::int64_t receiveBytes_ = 0;
+    std::shared_ptr<std::byte> staging_;
+    std::unique_ptr<backend::Queue> copies_;
+};
+
+} // namespace gpuconv::distributed

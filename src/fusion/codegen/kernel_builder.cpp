@@ -1,0 +1,201 @@
+#include "fusion/codegen/kernel_builder.hpp"
+
+#include "fusion/codegen/memory/element.hpp"
+#include "ir/reals.hpp"
+#include "support/fail.hpp"
+
+#include <fmt/format.h>
+
+#include <algorithm>
+
+namespace gpuconv::fusion {
+namespace {
+
+/// Lists each array of the passes once, with the longest span that any of them needs.
+std::vector<Memory> arraysOf(std::span<const Pass> passes) {
+    std::vector<Memory> arrays;
+    for (const Pass& pass : passes) {
+        for (const Memory& memory : pass.arrays()) {
+            const auto known = std::ranges::find(arrays, memory.argument, &Memory::argument);
+            if (known == arrays.end()) {
+                arrays.push_back(memory);
+            } else {
+                known->spanBytes = std::max(known->spanBytes, memory.spanBytes);
+            }
+        }
+    }
+    return arrays;
+}
+
+} // namespace
+
+KernelBuilder::KernelBuilder(std::span<const Pass> passes, std::string name, std::int64_t groups)
+    : builder(std::move(name), passes.front().mapping.threads, groups), entry(builder.integer(0)),
+      passes_(passes), scalar_(scalarOf(passes.front().type)), firstItem_(builder.integer(0)) {
+    declareArrays();
+    declareTile();
+    declareItems();
+    parameterWords_[firstItemNumber] = firstItem_;
+    for (const Pass& pass : passes) {
+        declareParameters(pass);
+    }
+    if (const Pass& pass = passes.front(); pass.takesOneEntry) {
+        entry = addNumber(entryNumber, "entry", {0, std::max(pass.entries->mix.entries() - 1.0, 1.0)});
+    }
+}
+
+Launch KernelBuilder::finish(GroupCount groups) && {
+    if (arguments_.size() > mostArguments) {
+        fail(ErrorCode::LimitExceeded, "a launch of the plan would take {} buffers; the limit is {}",
+             arguments_.size(), mostArguments);
+    }
+    const Pass& first = passes_.front();
+    return {std::make_shared<ir::Kernel>(std::move(builder).finish(first.mapping.residentGroups)),
+            groups,
+            std::move(arguments_),
+            std::move(numbers_),
+            first.mapping.sliceItems,
+            first.mapping.opensSlice};
+}
+
+int KernelBuilder::bufferAt(const Argument& argument) const {
+    const auto found = std::ranges::find(arguments_, argument);
+    return found == arguments_.end() ? -1 : buffers_[found - arguments_.begin()];
+}
+
+int KernelBuilder::addBuffer(Argument argument, ir::Buffer buffer) {
+    if (bufferAt(argument) < 0) {
+        arguments_.push_back(argument);
+        buffers_.push_back(builder.addBuffer(std::move(buffer)));
+    }
+    return bufferAt(argument);
+}
+
+int KernelBuilder::table() {
+    return addBuffer({BufferRole::Twiddles},
+                     {.name = std::string(nameOf(BufferRole::Twiddles)), .scalar = scalar_, .width = 2});
+}
+
+int KernelBuilder::counters(std::int64_t count) {
+    ir::Buffer buffer = countersBuffer(count);
+    buffer.aliased = true;
+    return addBuffer({BufferRole::Counters}, std::move(buffer));
+}
+
+ir::Value KernelBuilder::parameter(const Node& node) const {
+    const ir::Value first = parameterWords_.at(node.integer);
+    if (!node.isReal()) {
+        return first;
+    }
+    const bool isWide = node.kind == Node::Kind::Double;
+    return fromBits(first, isWide ? parameterWords_.at(node.integer + 1) : first,
+                    isWide ? ir::Scalar::Float64 : ir::Scalar::Float32);
+}
+
+ir::Value KernelBuilder::endOf(const Extent& extent) {
+    return extent.number ? parameterWords_.at(*extent.number) * extent.unit : builder.integer(extent.bound);
+}
+
+ir::Value KernelBuilder::countInLaunch(const Extent& extent) {
+    return extent.number ? (parameterWords_.at(*extent.number) - firstItem_) * extent.unit
+                         : builder.integer(extent.bound);
+}
+
+ir::Value KernelBuilder::addNumber(int number, std::string name, ir::Range range) {
+    numbers_.push_back(number);
+    return builder.addArgument(std::move(name), range);
+}
+
+void KernelBuilder::declareParameters(const Pass& pass) {
+    const auto declare = [&](const Node& node) {
+        const auto highest =
+            node.real > 0 ? std::optional(static_cast<std::int64_t>(node.real) - 1) : std::nullopt;
+        const Interval values = node.isReal()
+                                    ? valuesOf(Type::Int32)
+                                    : valuesOfParameter(node.memory.type, highest, pass.mapping.hasInt64);
+        for (auto number = static_cast<int>(node.integer);
+             number <= node.integer + (node.kind == Node::Kind::Double ? 1 : 0); ++number) {
+            if (!parameterWords_.contains(number)) {
+                parameterWords_[number] =
+                    addNumber(number, fmt::format("parameter{}", number),
+                              {static_cast<double>(values.low), static_cast<double>(values.high)});
+            }
+        }
+    };
+    for (const Function* function : pass.functions()) {
+        function->forEachNode(
+            [&](const Node& node) { node.op == Node::Op::Parameter ? declare(node) : void(); });
+    }
+}
+
+void KernelBuilder::declareArrays() {
+    const std::vector<Memory> arrays = arraysOf(passes_);
+    const auto countOf = [&](BufferRole role) {
+        return std::ranges::count_if(arrays,
+                                     [&](const Memory& memory) { return memory.argument.role == role; });
+    };
+    const auto keeper =
+        std::ranges::find_if(passes_, [](const Pass& pass) { return pass.spectrumLayout != nullptr; });
+    const bool permutesInPlace = countOf(BufferRole::Spectrum) > 0 && keeper != passes_.end();
+    const bool isInPlace =
+        passes_.front().mayBeInPlace && countOf(BufferRole::Input) > 0 && countOf(BufferRole::Output) > 0;
+
+    // In a relay, other work-groups write what the later passes read, which `restrict` would rule out.
+    const auto isRelayed = [&](BufferRole role) {
+        return std::ranges::any_of(passes_.subspan(1),
+                                   [&](const Pass& pass) { return pass.source.role == role; });
+    };
+
+    for (const auto& [argument, type, spanBytes] : arrays) {
+        const BufferRole role = argument.role;
+        const std::string number = countOf(role) > 1 ? std::to_string(arguments_.size()) : "";
+        ir::Buffer buffer = bufferOf(std::string(nameOf(role)) + number, type, spanBytes);
+        buffer.aliased =
+            role == BufferRole::Spectrum
+                ? permutesInPlace
+                : isRelayed(role) || (isInPlace && (role == BufferRole::Input || role == BufferRole::Output));
+        addBuffer(argument, std::move(buffer));
+    }
+    if (keeper != passes_.end()) {
+        // Its argument may be that of an array too, which has other elements.
+        const SpectrumLayout& spectrumLayout = *keeper->spectrumLayout;
+        spectrum = builder.addBuffer(
+            {.name = "bins",
+             .scalar = scalar_,
+             .width = (isComplex(spectrumLayout.type) ? 2 : 1) * spectrumLayout.binsPerElement,
+             .aliased = permutesInPlace,
+             .spanBytes = keeper->takesOneEntry ? spectrumLayout.entryBytes() : spectrumLayout.bytes});
+        arguments_.push_back(keeper->spectrum);
+        buffers_.push_back(spectrum);
+    }
+}
+
+/// A relay needs a cell to tell its threads their work.
+void KernelBuilder::declareTile() {
+    std::int64_t cells = passes_.size() > 1 ? 1 : 0;
+    for (const Pass& pass : passes_) {
+        cells = std::max(cells, pass.sharedCells());
+    }
+    if (cells > 0) {
+        const bool isSplit = passes_.front().mapping.isSplit;
+        tile = builder.addBuffer({.name = isSplit ? "parts" : "tile",
+                                  .scalar = scalar_,
+                                  .width = isSplit ? 1 : 2,
+                                  .sharedLength = cells});
+    }
+}
+
+void KernelBuilder::declareItems() {
+    for (const Pass& pass : passes_) {
+        if (const std::optional<int> d = pass.itemDigit()) {
+            const std::int64_t items = pass.digits[*d].extent.mostUnits();
+            parameterWords_[itemsNumber] = addNumber(itemsNumber, "items", {1, static_cast<double>(items)});
+            if (pass.mapping.sliceItems > 0) {
+                firstItem_ = addNumber(firstItemNumber, "firstItem", {0, static_cast<double>(items - 1)});
+            }
+            return;
+        }
+    }
+}
+
+} // namespace gpuconv::fusion

@@ -1,0 +1,109 @@
+#include "fusion/planner/legality.hpp"
+
+#include "fft/factoring.hpp"
+#include "fusion/plan/occupancy.hpp"
+#include "fusion/plan/plan.hpp"
+#include "fusion/planner/lengths.hpp"
+#include "fusion/planner/pass_search.hpp"
+
+namespace gpuconv::fusion {
+namespace {
+
+constexpr std::int64_t longestLead = 1 << 20;
+
+/// Whether the method gives what the problem asks for. A spectrum that is set, read or filtered must be the
+/// stored one, which only a whole transform has.
+bool isLegalMethod(Method method, const Problem& problem) {
+    return method == problem.method.value_or(showsSpectrum(problem) ? Method::Fft : method);
+}
+
+/// Whether a transform of this length gives an axis's outputs unaliased. How fast it is plays no part: a
+/// stored schedule must outlive changes to the planner's taste.
+bool isLegalLength(std::int64_t length, Method method, const Problem& problem, const Axis& axis,
+                   int largestPrime) {
+    if (method == Method::Direct || axis.lags.size() == 1) {
+        return length == 1;
+    }
+    const std::int64_t period = axis.period();
+    const std::int64_t padded = shortestPaddedLength(problem, axis);
+    if (length < 1 || length > 2 * std::max(padded, period) || !fft::isSmooth(length, largestPrime)) {
+        return false;
+    }
+    if (length == period) {
+        return true;
+    }
+    if (method == Method::OverlapSave) {
+        return length >= axis.lags.size();
+    }
+    const bool needsOwnGrid = axis.grid > 0 && period > 0 && fft::isSmooth(period, largestPrime);
+    return !needsOwnGrid && length >= padded;
+}
+
+/// Whether the factors run through the grid's axes in order, in butterflies that fit in registers.
+bool coversGrid(const Schedule& schedule, const Grid& grid, int mostBins) {
+    std::vector<std::int64_t> remaining = grid.lengths;
+    const auto nextAxis = [&] {
+        return std::ranges::find_if(remaining, [](std::int64_t length) { return length > 1; }) -
+               remaining.begin();
+    };
+    if (nextAxis() == std::ssize(remaining)) {
+        return schedule.passes.size() == 1 &&
+               schedule.passes.front().factors == std::vector<Factor>{{grid.firstAxis, {1, grid.firstKind}}};
+    }
+
+    fft::Butterfly::Kind kind = grid.firstKind;
+    for (const PassChoice& choice : schedule.passes) {
+        for (const auto& [axis, butterfly] : choice.factors) {
+            if (axis != nextAxis() || axis == std::ssize(remaining) || butterfly.kind != kind ||
+                butterfly.radix < 2 || butterfly.bins() > mostBins ||
+                remaining[axis] % butterfly.radix != 0 ||
+                (kind == fft::Butterfly::Kind::Negacyclic && butterfly.radix % 2 != 0)) {
+                return false;
+            }
+            remaining[axis] /= butterfly.radix;
+            kind = fft::Butterfly::Kind::Complex;
+        }
+    }
+    return nextAxis() == std::ssize(remaining) &&
+           std::ranges::none_of(schedule.passes,
+                                [](const PassChoice& choice) { return choice.factors.empty(); });
+}
+
+} // namespace
+
+bool hasLegalLengths(const Schedule& schedule, const CanonicalProblem& problem, const Target& target) {
+    const Problem transformed = unfolded(problem);
+    const int largestPrime = largestPrimeRadix(problem.type, target);
+    return isLegalMethod(schedule.method, transformed) &&
+           std::ranges::equal(schedule.lengths, transformed.axes, [&](std::int64_t length, const Axis& axis) {
+               return isLegalLength(length, schedule.method, transformed, axis, largestPrime);
+           });
+}
+
+bool isLegal(const Schedule& schedule, const CanonicalProblem& problem, const Target& target) {
+    if (!hasLegalLengths(schedule, problem, target)) {
+        return false;
+    }
+    const Problem transformed = unfolded(problem);
+    const PassSearch search(transformed, schedule.lengths, target);
+    const std::size_t passes = schedule.passes.size();
+    if (!coversGrid(schedule, search.grid(), mostBins(problem.type, target)) ||
+        (schedule.relayLead &&
+         (!search.canRelay() || passes < 2 || *schedule.relayLead < 0 || *schedule.relayLead > longestLead ||
+          schedule.passes[passes - 2].threads != schedule.passes.back().threads))) {
+        return false;
+    }
+
+    Progress progress(search.grid().lengths);
+    for (std::size_t p = 0; p < passes; ++p) {
+        const bool isRelayed = schedule.relayLead && p + 2 >= passes;
+        if (!search.allows(progress, schedule.passes[p]) ||
+            (isRelayed && schedule.passes[p].tiling.isSplit)) {
+            return false;
+        }
+        progress = skipped(progress, segmentsOf(schedule.passes[p].factors));
+    }
+    return true;
+}
+
+} // namespace gpuconv::fusion

@@ -1,0 +1,15 @@
+#pragma once
+
+#include "fusion/plan/schedule.hpp"
+#include "fusion/problem/problem.hpp"
+#include "support/target.hpp"
+
+namespace gpuconv::fusion {
+
+/// Whether a schedule's method and transform lengths solve the problem, whatever its passes.
+bool hasLegalLengths(const Schedule& schedule, const CanonicalProblem& problem, const Target& target);
+
+/// Whether a schedule from outside solves the problem within the target's limits. It may hold any numbers.
+bool isLegal(const Schedule& schedule, const CanonicalProblem& problem, const Target& target);
+
+} // namespace gpuconv::fusion
