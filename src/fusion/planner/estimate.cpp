@@ -3,15 +3,12 @@
 #include "fft/factoring.hpp"
 #include "fft/twiddles.hpp"
 #include "fusion/plan/occupancy.hpp"
-#include "fusion/planner/constants.hpp"
 
 #include <algorithm>
 #include <cmath>
 
 namespace gpuconv::fusion {
 namespace {
-
-using namespace cost;
 
 /// Contiguous memory, and the power of two up to a line that divides its start and its length.
 struct Run {
@@ -80,62 +77,67 @@ double lineAccesses(const Pass& pass, const ArrayView& view, const Stage& stage,
 }
 
 /// Of one turn, if the pass has runs.
-void addTraffic(Demand& demand, const Pass& pass, const Target& target) {
+void addTraffic(Demand& demand, const Pass& pass, const CostModel& model) {
     const auto groups = static_cast<double>(pass.groups() * pass.runTurns());
     const double loaded = liveBytes(pass.source) * repeatsOf(pass) / groups;
     const double distinct = distinctBytes(pass.source) / groups;
     const bool isDirect = pass.isPointwise();
-    const double read = distinct + (isDirect ? 0 : perByteReadAgain * (loaded - distinct));
-    const double fetched = isDirect ? distinct + partForNeighbouringTap * (loaded - distinct) : loaded;
+    const double read = distinct + (isDirect ? 0 : model.costs.perByteReadAgain * (loaded - distinct));
+    const double fetched =
+        isDirect ? distinct + model.costs.partForNeighbouringTap * (loaded - distinct) : loaded;
     const bool writesLittle = !pass.sink.operand.hasMemory && pass.runTurns() > 1;
     const double written = writesLittle || pass.sink.isDropped() ? 0 : liveBytes(pass.sink) / groups;
     const Stage& first = pass.stages.front();
     const Stage& last = pass.stages.back();
     const Run reads = runOf(pass, pass.source, first, -1);
     const Run writes = runOf(pass, pass.sink, last, -1);
-    const double crowding = std::pow((28 << 10) / static_cast<double>(cacheBytesLeft(pass, target)), 2);
+    const double crowding = std::pow((28 << 10) / static_cast<double>(cacheBytesLeft(pass, model.target)), 2);
     const double perUnwritten = pass.source.role == pass.sink.role && loaded == distinct
-                                    ? perUnwrittenByteInPlace
-                                    : perUnwrittenByteOfSector;
+                                    ? model.costs.perUnwrittenByteInPlace
+                                    : model.costs.perUnwrittenByteOfSector;
 
     const auto warps = static_cast<double>(pass.mapping.residentGroups *
-                                           ceilDivide(pass.mapping.threads, target.speed.lanes));
-    const double perCharged = (perByte + perByteWithOneWarp / warps) / target.speed.bytesPerCycle;
-    demand.reading = perCharged * (read * (1 + perByteWithSmallestCache * crowding) +
-                                   read / reads.bytes *
-                                       (perRunRead + perUnusedByteOfLine * reads.unusedBytesOf(lineBytes)));
+                                           ceilDivide(pass.mapping.threads, model.target.speed.lanes));
+    const double perCharged =
+        (model.costs.perByte + model.costs.perByteWithOneWarp / warps) / model.target.speed.bytesPerCycle;
+    demand.reading =
+        perCharged *
+        (read * (1 + model.costs.perByteWithSmallestCache * crowding) +
+         read / reads.bytes *
+             (model.costs.perRunRead + model.costs.perUnusedByteOfLine * reads.unusedBytesOf(lineBytes)));
     demand.writing =
         perCharged * (written + written / writes.bytes * perUnwritten * writes.unusedBytesOf(sectorBytes));
     demand.sourceBytes = distinct;
     demand.sinkBytes = written;
     demand.spectrumBytes = pass.spectrumBytes / groups;
-    demand.access += (perLineAccess + perLineWithSmallestCache * crowding) *
-                     (lineAccesses(pass, pass.source, first, fetched, target.speed.lanes) +
-                      lineAccesses(pass, pass.sink, last, written, target.speed.lanes));
+    demand.access += (model.costs.perLineAccess + model.costs.perLineWithSmallestCache * crowding) *
+                     (lineAccesses(pass, pass.source, first, fetched, model.target.speed.lanes) +
+                      lineAccesses(pass, pass.sink, last, written, model.target.speed.lanes));
 
     const std::int64_t turns = pass.stages.size() == 1 ? 1 : pass.sumTurns();
-    demand.waiting +=
-        perRoundOfLoads * static_cast<double>(turns * (isUnrolled(pass, first) ? 1 : pass.rounds(first)));
+    demand.waiting += model.costs.perRoundOfLoads *
+                      static_cast<double>(turns * (isUnrolled(pass, first) ? 1 : pass.rounds(first)));
     if (isUnrolled(pass, first) && pass.rounds(first) > 1) {
-        demand.waiting += perUnrolledRoundOfLoads * static_cast<double>(pass.rounds(first) - 1) +
-                          (pass.butterflies(first) % pass.mapping.threads == 0 ? 0 : perGuardedRoundOfLoads);
+        demand.waiting +=
+            model.costs.perUnrolledRoundOfLoads * static_cast<double>(pass.rounds(first) - 1) +
+            (pass.butterflies(first) % pass.mapping.threads == 0 ? 0 : model.costs.perGuardedRoundOfLoads);
     }
-    if (prefetchDistance(pass, target) > 0) {
-        demand.waiting -= hiddenByPrefetch * read / target.speed.bytesPerCycle;
+    if (prefetchDistance(pass, model.target) > 0) {
+        demand.waiting -= model.costs.hiddenByPrefetch * read / model.target.speed.bytesPerCycle;
     }
 }
 
 /// Whether the kernel's spectrum stays in a unit's cache.
-bool isSpectrumCached(const Pass& pass, const Target& target) {
-    return 2 * pass.spectrumBytes <= static_cast<double>(cacheBytesLeft(pass, target));
+bool isSpectrumCached(const Pass& pass, const CostModel& model) {
+    return 2 * pass.spectrumBytes <= static_cast<double>(cacheBytesLeft(pass, model.target));
 }
 
 /// Beyond the load itself: segments test their bounds, and other maps compute each address anew.
-double instructionsPerMappedLoad(const ArrayView& view) {
+double instructionsPerMappedLoad(const ArrayView& view, const CostModel& model) {
     double instructions = 0;
     for (const AxisMap& map : view.axes) {
         instructions += !map.isIndirect && !map.line.isLinear() ? 5
-                        : map.link >= 0                         ? instructionsPerCheck
+                        : map.link >= 0                         ? model.costs.instructionsPerCheck
                                                                 : 0;
     }
     return instructions;
@@ -156,7 +158,7 @@ struct Work {
     double turns = 1;
 };
 
-Work workOf(const Pass& pass, const Stage& stage) {
+Work workOf(const Pass& pass, const Stage& stage, const CostModel& model) {
     const double bins = stage.butterfly.bins();
     const auto sumTurns = static_cast<double>(pass.sumTurns());
     const auto bankTurns = static_cast<double>(pass.bankTurns());
@@ -184,7 +186,7 @@ Work workOf(const Pass& pass, const Stage& stage) {
         work.moves += work.spectrumValues / 2;
     }
     if (&stage == &pass.stages.front()) {
-        work.moves += loads * stage.butterfly.radix * instructionsPerMappedLoad(pass.source);
+        work.moves += loads * stage.butterfly.radix * instructionsPerMappedLoad(pass.source, model);
         work.moves += loads * stage.butterfly.radix * instructionsOf(pass.source.operand.function);
     }
     work.moves +=
@@ -195,35 +197,39 @@ Work workOf(const Pass& pass, const Stage& stage) {
     return work;
 }
 
-void addStage(Demand& demand, const Pass& pass, const Stage& stage, const Target& target) {
-    const Work work = workOf(pass, stage);
+void addStage(Demand& demand, const Pass& pass, const Stage& stage, const CostModel& model) {
+    const Work work = workOf(pass, stage, model);
     const double words = isDouble(pass.type) ? 2 : 1;
-    const auto warpRounds = static_cast<double>(ceilDivide(pass.butterflies(stage), target.speed.lanes));
+    const auto warpRounds =
+        static_cast<double>(ceilDivide(pass.butterflies(stage), model.target.speed.lanes));
     const auto rounds = static_cast<double>(pass.rounds(stage));
-    const double accessesPerValue = warpRounds * words * 8 * target.speed.lanes / lineBytes;
+    const double accessesPerValue = warpRounds * words * 8 * model.target.speed.lanes / lineBytes;
     const double turns = unrollsLoop(pass) ? 1 : work.turns;
 
     if (stage.has(Step::Multiply)) {
-        const bool cached = isSpectrumCached(pass, target);
+        const bool cached = isSpectrumCached(pass, model);
         demand.access += accessesPerValue * work.spectrumValues *
-                         (perSharedAccess + (cached ? 0 : perUncachedSpectrumAccess));
+                         (model.costs.perSharedAccess + (cached ? 0 : model.costs.perUncachedSpectrumAccess));
         const double lateBins = std::max(words * stage.butterfly.bins() - 16, 0.0);
         demand.waiting +=
             rounds * turns *
-            (cached ? perLateBin * lateBins : perRoundOfUncachedSpectrum + perLateUncachedBin * lateBins);
+            (cached ? model.costs.perLateBin * lateBins
+                    : model.costs.perRoundOfUncachedSpectrum + model.costs.perLateUncachedBin * lateBins);
     }
 
-    const double slowed = isDouble(pass.type) ? work.arithmetic * target.speed.float64Slowdown : 0;
-    const auto warps = static_cast<double>(ceilDivide(pass.mapping.threads, target.speed.lanes));
+    const double slowed = isDouble(pass.type) ? work.arithmetic * model.target.speed.float64Slowdown : 0;
+    const auto warps = static_cast<double>(ceilDivide(pass.mapping.threads, model.target.speed.lanes));
     const double idleWarps = rounds * warps - warpRounds;
-    demand.waiting += &stage == &pass.stages.back() ? 0 : turns * perWarpAtBarrier * warps;
-    demand.issue += (warpRounds + perIdleWarp * idleWarps) * perInstruction *
-                    std::max(work.arithmetic + work.moves + turns * instructionsPerButterfly, slowed) /
-                    schedulers;
-    demand.access += accessesPerValue * work.sharedValues * perSharedAccess;
-    demand.waiting += rounds * (turns * perRound + words * work.arithmetic + work.moves);
-    demand.waiting +=
-        pass.mapping.isSplit ? turns * perSplitExchange + rounds * work.sharedValues * perSplitValue : 0;
+    demand.waiting += &stage == &pass.stages.back() ? 0 : turns * model.costs.perWarpAtBarrier * warps;
+    demand.issue +=
+        (warpRounds + model.costs.perIdleWarp * idleWarps) * model.costs.perInstruction *
+        std::max(work.arithmetic + work.moves + turns * model.costs.instructionsPerButterfly, slowed) /
+        schedulers;
+    demand.access += accessesPerValue * work.sharedValues * model.costs.perSharedAccess;
+    demand.waiting += rounds * (turns * model.costs.perRound + words * work.arithmetic + work.moves);
+    demand.waiting += pass.mapping.isSplit ? turns * model.costs.perSplitExchange +
+                                                 rounds * work.sharedValues * model.costs.perSplitValue
+                                           : 0;
 }
 
 } // namespace
@@ -241,16 +247,17 @@ double roughCost(std::int64_t length) {
     return cost;
 }
 
-double leastCycles(double bytes, const Target& target) {
-    return launchCycles + perByte * bytes / (target.speed.bytesPerCycle * target.speed.units);
+double leastCycles(double bytes, const CostModel& model) {
+    return model.costs.launchCycles +
+           model.costs.perByte * bytes / (model.target.speed.bytesPerCycle * model.target.speed.units);
 }
 
-Demand demandOf(const Pass& pass, const Target& target) {
+Demand demandOf(const Pass& pass, const CostModel& model) {
     Demand demand{.groups = static_cast<double>(pass.groups()),
-                  .slowdown = 1 + perSpilledRegister * spilledRegisters(pass, target)};
-    addTraffic(demand, pass, target);
+                  .slowdown = 1 + model.costs.perSpilledRegister * spilledRegisters(pass, model.target)};
+    addTraffic(demand, pass, model);
     for (const Stage& stage : pass.stages) {
-        addStage(demand, pass, stage, target);
+        addStage(demand, pass, stage, model);
     }
     for (double* each : {&demand.issue, &demand.access, &demand.waiting, &demand.reading, &demand.writing,
                          &demand.sourceBytes, &demand.sinkBytes}) {
@@ -262,48 +269,51 @@ Demand demandOf(const Pass& pass, const Target& target) {
     return demand;
 }
 
-double missesOf(double bytes, const Target& target) {
-    const double part = bytes / std::max(static_cast<double>(target.speed.cacheBytes), 1.0);
-    return std::clamp((part - cacheAllHits) / (cacheAllMisses - cacheAllHits), 0.0, 1.0);
+double missesOf(double bytes, const CostModel& model) {
+    const double part = bytes / std::max(static_cast<double>(model.target.speed.cacheBytes), 1.0);
+    return std::clamp((part - model.costs.cacheAllHits) /
+                          (model.costs.cacheAllMisses - model.costs.cacheAllHits),
+                      0.0, 1.0);
 }
 
-double Demand::spectrum(const Target& target) const {
-    return perByte * spectrumBytes / target.speed.bytesPerCycle;
+double Demand::spectrum(const CostModel& model) const {
+    return model.costs.perByte * spectrumBytes / model.target.speed.bytesPerCycle;
 }
 
-double Demand::alone(double memory) const {
-    return waiting + exposedMemoryTime * memory + exposedAccessTime * access;
+double Demand::alone(double memory, const CostModel& model) const {
+    return waiting + model.costs.exposedMemoryTime * memory + model.costs.exposedAccessTime * access;
 }
 
 /// Resident work-groups hide each other's waits. The largest demand sets the pace, and near ties add a
 /// little.
-double Demand::pace(double memory, double resident) const {
-    const double overlapped = alone(memory) / resident;
+double Demand::pace(double memory, double resident, const CostModel& model) const {
+    const double overlapped = alone(memory, model) / resident;
     const double onChip = issue * issue + access * access + overlapped * overlapped;
     return std::sqrt(std::sqrt(memory * memory * memory * memory + onChip * onChip));
 }
 
-double cachedPart(const Target& target) {
-    return std::min(target.speed.bytesPerCycle / cacheBytesPerCycle, 1.0);
+double cachedPart(const CostModel& model) {
+    return std::min(model.target.speed.bytesPerCycle / model.costs.cacheBytesPerCycle, 1.0);
 }
 
-double withLaunch(double cycles) {
-    const double onDevice = std::pow(launchCycles + cycles, 2);
-    return std::sqrt(std::hypot(onDevice, hostCyclesPerLaunch * hostCyclesPerLaunch));
+double withLaunch(double cycles, const CostModel& model) {
+    const double onDevice = std::pow(model.costs.launchCycles + cycles, 2);
+    return std::sqrt(std::hypot(onDevice, model.costs.hostCyclesPerLaunch * model.costs.hostCyclesPerLaunch));
 }
 
-double estimateCycles(const Demand& demand, int residentGroups, const Target& target) {
-    return withLaunch(runningCycles(demand, residentGroups, target));
+double estimateCycles(const Demand& demand, int residentGroups, const CostModel& model) {
+    return withLaunch(runningCycles(demand, residentGroups, model), model);
 }
 
-double runningCycles(const Demand& demand, int residentGroups, const Target& target) {
+double runningCycles(const Demand& demand, int residentGroups, const CostModel& model) {
     const double misses =
-        missesOf(demand.groups * (demand.sourceBytes + demand.sinkBytes + demand.spectrumBytes), target);
-    const double memory = (demand.reading + demand.writing + demand.spectrum(target)) *
-                          std::lerp(cachedPart(target), 1.0, misses);
-    const double groupsPerUnit = demand.groups / target.speed.units;
-    const double pace = demand.pace(memory, std::min<double>(residentGroups, std::ceil(groupsPerUnit)));
-    return (groupsPerUnit * pace + tailGroups * demand.alone(memory)) * demand.slowdown;
+        missesOf(demand.groups * (demand.sourceBytes + demand.sinkBytes + demand.spectrumBytes), model);
+    const double memory = (demand.reading + demand.writing + demand.spectrum(model)) *
+                          std::lerp(cachedPart(model), 1.0, misses);
+    const double groupsPerUnit = demand.groups / model.target.speed.units;
+    const double pace =
+        demand.pace(memory, std::min<double>(residentGroups, std::ceil(groupsPerUnit)), model);
+    return (groupsPerUnit * pace + model.costs.tailGroups * demand.alone(memory, model)) * demand.slowdown;
 }
 
 } // namespace gpuconv::fusion

@@ -1,7 +1,7 @@
 #pragma once
 
 #include "fusion/plan/pass.hpp"
-#include "support/target.hpp"
+#include "fusion/planner/cost_model.hpp"
 
 /// The cost model.
 namespace gpuconv::fusion {
@@ -27,27 +27,27 @@ struct Demand {
     double spectrumBytes = 0;
     double spectrumReaders = 1; ///< The items that take the same kernel.
 
-    double spectrum(const Target& target) const;
+    double spectrum(const CostModel& model) const;
 
     /// Given the cycles of its memory traffic: its time with the unit to itself, and among others.
-    double alone(double memory) const;
-    double pace(double memory, double resident) const;
+    double alone(double memory, const CostModel& model) const;
+    double pace(double memory, double resident, const CostModel& model) const;
 };
 
-Demand demandOf(const Pass& pass, const Target& target);
+Demand demandOf(const Pass& pass, const CostModel& model);
 
 /// The part of a working set of this size that does not stay in the last-level cache.
-double missesOf(double bytes, const Target& target);
+double missesOf(double bytes, const CostModel& model);
 
 /// The time of an access to that cache, over that of one to device memory.
-double cachedPart(const Target& target);
+double cachedPart(const CostModel& model);
 
 /// The cycles that a pass runs for, that a launch of so many takes, and the two in one.
-double runningCycles(const Demand& demand, int residentGroups, const Target& target);
-double withLaunch(double cycles);
-double estimateCycles(const Demand& demand, int residentGroups, const Target& target);
+double runningCycles(const Demand& demand, int residentGroups, const CostModel& model);
+double withLaunch(double cycles, const CostModel& model);
+double estimateCycles(const Demand& demand, int residentGroups, const CostModel& model);
 
 /// No launch that moves this much is faster.
-double leastCycles(double bytes, const Target& target);
+double leastCycles(double bytes, const CostModel& model);
 
 } // namespace gpuconv::fusion

@@ -19,6 +19,6 @@ struct RelayDemand {
 /// As in `Schedule`.
 std::vector<std::int64_t> leadCandidates(const RelayDemand& relay, const Target& target);
 
-double estimateCycles(const RelayDemand& relay, std::int64_t lead, const Target& target);
+double estimateCycles(const RelayDemand& relay, std::int64_t lead, const CostModel& model);
 
 } // namespace gpuconv::fusion
