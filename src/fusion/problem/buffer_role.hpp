@@ -7,7 +7,9 @@
 
 namespace gpuconv::fusion {
 
-/// The memory that a launch can be given.
+/// The kinds of memory that a launch can be given. `Filter` holds the taps, and `Spectrum` the filter's
+/// stored spectrum. `Chirps` holds the spectra of chirps, `Arrays` are the further arrays that operations
+/// read or write, and `Counters` are those that the work-groups of a relay wait on.
 enum class BufferRole { Input, Filter, Output, Workspace, Spectrum, Twiddles, Chirps, Arrays, Counters };
 inline constexpr int bufferRoleCount = 9;
 
@@ -15,8 +17,9 @@ inline constexpr int bufferRoleCount = 9;
 struct Argument {
     BufferRole role = BufferRole::Input;
 
-    /// Which buffer, where a slot has several. In the workspace it is the number of a temporary, until the
-    /// program is lowered; then it is 0, and `byteOffset` says where that temporary lies.
+    /// Which buffer, where a role has several, such as one for each channel. In the workspace it is the
+    /// number of a temporary, until the program is lowered; then it is 0, and `byteOffset` says where that
+    /// temporary lies.
     int part = 0;
     std::int64_t byteOffset = 0;
 
@@ -27,7 +30,7 @@ struct Argument {
 inline constexpr std::int64_t lineBytes = 128;
 inline constexpr std::int64_t sectorBytes = 32;
 
-/// As plans are described, and as kernels name their buffers.
+/// The name of a role in the descriptions of plans, and in the buffer names of kernels.
 inline std::string_view nameOf(BufferRole role) {
     constexpr std::array<std::string_view, bufferRoleCount> names{
         "input", "taps", "output", "workspace", "spectrum", "twiddles", "chirps", "array", "counters"};

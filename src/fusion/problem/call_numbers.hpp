@@ -8,7 +8,9 @@
 
 namespace gpuconv::fusion {
 
-/// A call gives numbers: first that of its items, then the words of its parameters.
+/// Each call passes a short list of integers, its *numbers*, to the kernels. The first is how many items of
+/// the batch it takes, and the rest are the words of its operations' parameters. A number is known by its
+/// index in that list.
 inline constexpr int mostNumbers = 16;
 inline constexpr int itemsNumber = 0;
 
@@ -23,10 +25,12 @@ inline Interval valuesOfParameter(Type type, std::optional<std::int64_t> highest
     return hasInt64 || isBounded ? values : intersection(values, {-narrowParameter, narrowParameter});
 }
 
-/// After those comes the first item of a slice. The number of items is then the end of that slice.
+/// The launch of a slice gets the slice's first item as a further number, after those of the call. The number
+/// at `itemsNumber` is then the end of that slice.
 inline constexpr int firstItemNumber = mostNumbers;
 
-/// The entry of a matrix that a launch takes. The launch itself gives this number.
+/// A pass that is launched once for each entry of a matrix finds the entry in this number. The launch gives
+/// it, not the call.
 inline constexpr int entryNumber = firstItemNumber + 1;
 
 } // namespace gpuconv::fusion

@@ -5,8 +5,8 @@
 
 namespace gpuconv::fusion {
 
-/// How many positions there are along an axis: a bound that kernels are compiled for, and perhaps the number
-/// of a call that gives fewer at run time. Today the batch is the only extent that a call gives.
+/// How many positions there are along an axis: a bound that kernels are compiled for, and perhaps one of a
+/// call's numbers (see call_numbers.hpp) that gives fewer at run time. Only the batch has such a number.
 struct Extent {
     std::int64_t bound = 1;
 
@@ -33,7 +33,7 @@ struct Extent {
     /// An extent with another bound, which the same number gives.
     Extent withBound(std::int64_t other) const { return {other, number, unit}; }
 
-    /// The same bound, whatever a call gives.
+    /// An extent that is always this bound, whatever a call gives.
     Extent fixed() const { return {bound}; }
 
     bool operator==(const Extent&) const = default;

@@ -38,7 +38,8 @@ std::optional<double> evaluatedReal(Op op, double a, double b) {
     }
 }
 
-/// It wraps, as the device does. `make` leaves a constant that would wrap unfolded.
+/// The result of an integer operation, or none if the host cannot evaluate it. Overflow wraps, as on a
+/// device; `make` detects that, and leaves such a node unfolded.
 std::optional<std::int64_t> evaluatedInteger(const Node& node, std::int64_t a, std::int64_t b) {
     const auto x = static_cast<std::uint64_t>(a);
     const auto y = static_cast<std::uint64_t>(b);
@@ -60,7 +61,8 @@ std::optional<std::int64_t> evaluatedInteger(const Node& node, std::int64_t a, s
     }
 }
 
-/// Of its first and its last operand.
+/// The value of a node whose first operand is `a` and whose last is `b`, or none if the host cannot evaluate
+/// it.
 std::optional<Number> evaluated(const Node& node, Number a, Number b) {
     const bool takesReals = node.operands.front()->isReal();
     if (!takesReals && !node.isReal()) {
@@ -110,6 +112,7 @@ Bounds boundsOf(const Node& integer) {
     }
 }
 
+/// Sets the `bounds` and `mayWrap` of an integer node, from those of its operands.
 void findBounds(Node& integer) {
     constexpr double nearlyAll = 0x1p63 - 0x1p24; // Bounds are rounded.
     integer.bounds = boundsOf(integer);
@@ -120,6 +123,7 @@ void findBounds(Node& integer) {
                       (!startsAnew && std::ranges::any_of(integer.operands, &Node::mayWrap));
 }
 
+/// Visits each formula that a function holds directly, unless it is null.
 template <class AnyFunction, class Visit>
 void forEachRoot(AnyFunction& function, const Visit& visit) {
     const auto visitAll = [&](auto&... roots) { ((roots ? visit(roots) : void()), ...); };
@@ -153,7 +157,7 @@ Formula make(Node node) {
         node.depth = std::max(node.depth, operand->depth + 1);
     }
 
-    // Visiting a graph and freeing it both recurse.
+    // Visiting a graph and freeing it both recurse, so a deep one could overflow the stack.
     if (constexpr int deepest = 1000; node.depth > deepest) {
         fail(ErrorCode::LimitExceeded, "the formula is too large: it may nest at most {} operations",
              deepest);

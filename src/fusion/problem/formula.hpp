@@ -9,7 +9,7 @@
 #include <optional>
 #include <vector>
 
-/// The pointwise work of a plan, as graphs of scalar operations.
+/// The work that a plan does on each element, such as users' operations, as graphs of scalar operations.
 namespace gpuconv::fusion {
 
 /// An array that a formula reads or writes.
@@ -19,10 +19,14 @@ struct Memory {
     std::int64_t spanBytes = 0;
 };
 
-/// A coordinate is the sum of an element's indices, each times the step of the axis with that label.
+/// A *coordinate* is a weighted sum of an element's indices, and its steps are the weights, listed by
+/// `Axis::label`. In two dimensions, {0, 1} gives the column's index, and an array's strides give the offset
+/// in that array.
 using Steps = std::vector<std::int64_t>;
 
 struct Node;
+
+/// A formula is the node that gives its result. Nodes never change, so formulas may share them.
 using Formula = std::shared_ptr<const Node>;
 
 /// The least and the greatest value that an integer may have, to within the rounding of a double.
@@ -31,39 +35,50 @@ struct Bounds {
     double high = 0;
 };
 
+/// One scalar operation of a formula. Complex arithmetic is written out in real nodes. Create nodes with
+/// `make`.
 struct Node {
     enum class Kind { Truth, Integer, Float, Double };
 
+    /// Code relies on this order: leaves, reads and totals come before `Negate`, and the costly functions
+    /// start at `Exponential`.
     enum class Op {
         Constant,
 
-        // Component 0 or 1 of a complex number, in the channel `integer`, or in the element's own if that is
-        // -1.
-        Value,
-        AppliedFactor,
-        PreparedFactor,
+        // These three are the real part (`component` 0) or the imaginary part (1) of a complex number. They
+        // take it from the channel `integer`, or from the element's own channel if that is -1.
+        Value,          ///< The value that reaches the hook.
+        AppliedFactor,  ///< In `onSpectrum`, the input's bin, before the multiply.
+        PreparedFactor, ///< In `onSpectrum`, the filter's bin.
 
-        Coordinate,
-        Parameter, ///< From the call's number `integer` on. If `real` is positive, it counts to below that.
-        Read,      ///< A component of the element at the first operand, if the second holds.
-        Total,     ///< The sum of its operand over the `integer` samples of the element's transform.
+        Coordinate, ///< The sum of the element's indices, weighted by `steps`.
+
+        /// A parameter of the call, whose words start at the call's number `integer`. If `real` is positive,
+        /// the parameter is a count, from 0 to `real` - 1.
+        Parameter,
+
+        /// A component of an element of `memory`. The operands are its offset, and the condition for reading
+        /// it.
+        Read,
+
+        Total, ///< The sum of its operand over the `integer` samples of the element's transform.
 
         Negate,
         Add,
         Multiply,
         Divide,
-        Quotient,  ///< By `integer`, rounded down.
-        Remainder, ///< What that quotient leaves.
-        Clamp,     ///< To the range from 0 to `integer`.
+        Quotient,  ///< The operand divided by `integer`, rounded down.
+        Remainder, ///< The operand modulo `integer`. It is never negative.
+        Clamp,     ///< The operand, clamped to the range from 0 to `integer`.
         Less,
         LessOrEqual,
         Equal,
         Not,
         And,
         Or,
-        Select,
-        Convert, ///< To its real kind.
-        Store,   ///< What memory of its type would hold.
+        Select,  ///< The second operand if the first is true, and otherwise the third.
+        Convert, ///< The operand as a float or a double, as `kind` says.
+        Store,   ///< The operand as it would be after a store to `memory.type` and a load.
         Absolute,
         Floor,
         SquareRoot,
@@ -71,7 +86,7 @@ struct Node {
         Logarithm,
         Sine,
         Cosine,
-        ArcTangent,
+        ArcTangent, ///< atan2 of the two operands.
     };
 
     Op op = Op::Constant;
@@ -81,93 +96,107 @@ struct Node {
     double real = 0;
     int component = 0;
     Steps steps;
-    Memory memory; ///< Of a parameter or a store, only the type.
-    int depth = 0;
+    Memory memory; ///< The array of a `Read`. A `Parameter` or a `Store` uses only its type.
+    int depth = 0; ///< The length of the longest chain of operands below this node.
 
-    // Of an integer. `make` finds these, but a coordinate brings its own bounds.
+    // Only for integer nodes. `make` works these out, except that a coordinate brings its own bounds.
     Bounds bounds;
-    bool mayWrap = false; ///< It, or an integer that it is computed from, may not fit in 64 bits.
+    bool mayWrap = false; ///< This integer, or one that it is computed from, may not fit in 64 bits.
 
     bool isConstant() const { return op == Op::Constant; }
     bool isReal() const { return kind >= Kind::Float; }
+
+    /// Whether it is one of the three leaves that take a value from a channel.
     bool isOfChannel() const { return op >= Op::Value && op <= Op::PreparedFactor; }
 };
 
-/// The value of a node: a real one has the first, and any other the second.
+/// The value of a node on the host. A float or a double uses `real`; an integer or a truth uses `integer`.
 struct Number {
     double real = 0;
     std::int64_t integer = 0;
 };
 
-/// Folds constants. Throws `LimitExceeded` for a graph too deep to be within the limit on size.
+/// Turns a node into a formula: folds constants, and finds the bounds of an integer. Throws `LimitExceeded`
+/// if the graph is nested too deeply.
 Formula make(Node node);
 
 Formula integerFormula(std::int64_t value);
 Formula truthFormula(bool value);
 
-/// One of the numbers that a call gives. It is from 0 to `highest`, or without that any value of its type.
+/// A formula for one of the numbers that a call gives. Its value is from 0 to `highest`, or without `highest`
+/// any value of its type.
 Formula integerParameter(int number, Type type, std::optional<std::int64_t> highest);
 
-/// The default bounds hold for the offsets in any array.
+/// The coordinate with these steps. The default bounds are wide enough for the offsets in any array.
 Formula coordinate(Steps steps, Bounds bounds = {-0x1p45, 0x1p45});
 
-/// A coordinate at a fixed index along one axis.
+/// A coordinate in which the axis `label` is held at `index`, whatever the element's own index along it.
 Formula coordinateAt(Steps steps, int label, std::int64_t index);
 
 Node::Kind kindOf(Type type);
+
+/// Reads the real part (`component` 0) or the imaginary part (1) of the element at `offset`, where
+/// `condition` holds.
 Formula read(const Memory& memory, Formula offset, int component, Formula condition = truthFormula(true));
 
-/// The imaginary part of a real is null.
+/// A complex value as two formulas. For a real value, `im` is null.
 struct Pair {
     Formula re;
     Formula im;
 };
 
+/// A store that a function makes besides giving its value: `value` goes to `offset` in `memory`, where
+/// `condition` holds.
 struct Write {
     Memory memory;
     Formula offset;
     Pair value;
     Formula condition;
-    bool isRunning = false; ///< It stores the sum of the values of its run so far.
+    bool isRunning = false; ///< It stores the sum of `value` over its run so far. See `Runs`.
 };
 
-/// Along a batch axis, the elements that lie `distance` apart form a run, which one thread takes in order.
+/// Says which elements a function's running writes add up. Along one batch axis, the elements that lie
+/// `distance` apart form a run, which one thread takes in order. With a distance of 4, elements 1, 5, 9, ...
+/// are one run.
 struct Runs {
     Steps index; ///< The coordinate that counts along that axis.
     std::int64_t distance = 1;
 };
 
-/// What a stage does to each element.
+/// What a hook does to each element: it replaces the element by `value`, and may write to further arrays.
 struct Function {
     Pair value;
-    Formula condition = truthFormula(true); ///< Of storing the value.
+    Formula condition = truthFormula(true); ///< The value is stored only where this holds.
     std::vector<Write> writes;
     bool readsChannels = false; ///< It needs more than the element's own channel.
-    std::optional<Runs> runs;   ///< If it has running writes.
+    std::optional<Runs> runs;   ///< Set if it has running writes.
 
-    /// Visits each node once.
+    /// Visits each node once, after its operands.
     void forEachNode(const std::function<void(const Node&)>& visit) const;
 
     /// Visits each array that the function reads, and then each that it writes. An array may come more than
     /// once.
     void forEachMemory(const std::function<void(const Memory&)>& visit) const;
 
-    /// `replace` sees each leaf, read and total, with its operands rewritten, and gives null to keep it.
+    /// A copy of the function with some nodes replaced. `replace` sees each leaf, read and total, with its
+    /// operands already rewritten, and gives the formula to put there, or null to keep the node.
     Function rewritten(const std::function<Formula(const Node&)>& replace) const;
 
     bool has(Node::Op op) const;
     bool reads(BufferRole role) const;
 
-    /// Whether what the output held before can reach the result, or stay.
+    /// Whether the output's old contents matter: the function reads them, or may leave some elements
+    /// unwritten.
     bool keepsOutput() const {
         return reads(BufferRole::Output) || !condition->isConstant() || condition->integer == 0;
     }
 
-    /// Roughly its instructions.
+    /// An estimate of how many instructions the function takes for each element.
     int size() const;
 };
 
-/// Evaluates a formula of constants and one coordinate. Each float operation is rounded, as on a device.
+/// Evaluates on the host a formula of constants and one coordinate, to fill a table. Each float operation is
+/// rounded to float, as on a device.
 class HostFormula {
 public:
     explicit HostFormula(const Formula& formula);
@@ -184,6 +213,7 @@ private:
     std::vector<Step> steps_;
 };
 
+/// The limit on `Function::size` for the operations of one hook.
 inline constexpr int largestFunction = 4096;
 
 } // namespace gpuconv::fusion

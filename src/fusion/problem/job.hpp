@@ -6,31 +6,42 @@
 
 namespace gpuconv::fusion {
 
-/// The totals of an input's function as stages of their own, and the function that reads their results.
+/// A way to compute the totals in the input's function ahead of the main problem, rather than while it loads.
 struct TotalsApart {
-    Problems problems;
+    Problems problems; ///< These compute the totals, into temporaries.
+
+    /// The input's function, changed to read the totals from there.
     std::shared_ptr<const Function> function;
-    Temporaries temporaries; ///< Those of its job, and its own.
+
+    Temporaries temporaries; ///< The job's temporaries, followed by those that `problems` add.
 
     bool operator==(const TotalsApart&) const = default;
 };
 
-/// A problem with the reductions that precede it and follow it.
+/// All the work of one call: a main problem, with the problems that run before it and the reductions after
+/// it.
 struct Job {
     Problem problem;
-    Problems parts; ///< If there are any, these transforms do the problem's work.
-    Problems preceding;
-    Problems reductions;
-    Temporaries temporaries;                ///< The arrays that its functions and its other problems use.
-    std::optional<TotalsApart> totalsApart; ///< For when the problem's totals cannot be fused.
-    std::optional<std::int64_t> workspaceLimit;
 
+    /// If there are any, these transforms run in place of `problem`. Cosine and sine transforms use them.
+    Problems parts;
+
+    Problems preceding;      ///< These run before the main problem.
+    Problems reductions;     ///< These run after the main problem, and finish its reductions.
+    Temporaries temporaries; ///< The arrays that its functions and its other problems use.
+
+    /// The fallback for when the problem's totals cannot be fused into its load.
+    std::optional<TotalsApart> totalsApart;
+
+    std::optional<std::int64_t> workspaceLimit; ///< In bytes.
+
+    /// Switches the job over to `totalsApart`, if it has that.
     void takeTotalsApart();
 
     bool operator==(const Job&) const = default;
 };
 
-/// Why a call cannot take only some items along axis 0, for a job whose first axis has a fixed extent.
+/// For error messages: why a job whose first axis has a fixed extent cannot take only some of its items.
 std::string_view reasonForWholeBatch(const Job& job);
 
 } // namespace gpuconv::fusion

@@ -9,6 +9,7 @@
 namespace gpuconv::fusion {
 namespace {
 
+/// The lags at which a tap can carry a sample of the input to an output.
 Interval neededLags(const Problem& problem, const Axis& axis) {
     if (axis.filter.period == 1) {
         return {};
@@ -20,15 +21,17 @@ Interval neededLags(const Problem& problem, const Axis& axis) {
     return intersection(problem.correlates ? -delays : delays, axis.filter.extent());
 }
 
-/// Moves the kernel, and the outputs with it.
+/// Adds `distance` to the lag of every tap, and renumbers the outputs to match, so that the results stay the
+/// same.
 void shiftFilter(const Problem& problem, Axis& axis, std::int64_t distance) {
     axis.filter.shift(distance);
     axis.outputShift += problem.correlates ? -distance : distance;
     axis.output.shift(problem.correlates ? -distance : distance);
 }
 
-/// The outputs are periodic too, so those nearest to the input stand for them. With a period of 1, each
-/// operand is just its sum.
+/// Makes the filter the periodic operand in place of the input, which gives the same convolution. The outputs
+/// are periodic too, so they move by whole periods to lie nearest to the input. With a period of 1, both
+/// operands keep it, and each is just the sum of its terms.
 void givePeriodToFilter(Axis& axis) {
     const std::int64_t period = axis.period();
     axis.filter.period = period;
@@ -56,7 +59,8 @@ void chooseLags(const Problem& problem, Axis& axis) {
     axis.pinsOrigin = axis.isSymmetric || filter.flips || axis.grid > 0;
 
     if (!axis.pinsOrigin && !lags.isEmpty()) {
-        // Loads are aligned where a window's first output is at the first sample.
+        // Shift the filter so that the first output is at the first sample, which aligns the loads, as far as
+        // the lags can still include 0.
         const std::int64_t first = axis.period() > 0    ? 0
                                    : problem.correlates ? -axis.output.first
                                                         : axis.output.first;
@@ -70,7 +74,8 @@ void chooseLags(const Problem& problem, Axis& axis) {
     const std::int64_t halfGrid = filter.period > 0 ? axis.grid / 2 : 0;
     axis.lags = hull(lags, {-halfGrid, halfGrid});
 
-    // An axis that one tap runs straight through needs no period.
+    // With a single tap, and all outputs within the input, nothing wraps around, so the input needs no
+    // period.
     if (axis.lags.size() == 1 && filter.period == 0 && axis.input.support.contains(axis.output.stored())) {
         axis.input.period = 0;
     }
@@ -81,6 +86,7 @@ void chooseLags(const Problem& problem, Axis& axis) {
          axis.label, cause);
 }
 
+/// Gives an axis the filter and the lags of `prepared`, or throws if they do not fit it.
 void adoptLags(const Problem& problem, Axis& axis, const Axis& prepared) {
     const Line& given = prepared.filter;
     if (axis.filter.rotation != given.rotation || axis.filter.oddSide != given.oddSide ||

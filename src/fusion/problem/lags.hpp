@@ -2,18 +2,21 @@
 
 #include "fusion/problem/problem.hpp"
 
-/// Which lags of a kernel are prepared. A spec's problem comes here with all of them, and with `isSymmetric`
-/// where every entry has a parity.
+/// Decides which lags of a filter are prepared, and sets `Axis::lags`. A spec's problem comes here with all
+/// its taps, and with `Axis::isSymmetric` set wherever every entry has a parity.
 namespace gpuconv::fusion {
 
-/// Keeps the lags that reach an output. A kernel as long as the input's period takes that period over, so
-/// that an awkward length can be padded with zeros.
+/// Chooses the lags for a problem that prepares its own filter: those that reach an output. If the filter is
+/// as long as the input's period, the filter becomes the periodic operand in place of the input, so that an
+/// awkward length can be padded with zeros.
 Problem withOwnLags(Problem problem);
 
-/// Takes the lags of another problem with the same kernel. Throws `InvalidArgument` if they do not serve.
+/// Fits a problem to a filter that was prepared for the problem `prepared`, by taking over its lags. Throws
+/// `InvalidArgument` if those cannot give this problem's outputs.
 Problem withLagsOf(Problem problem, const Problem& prepared);
 
-/// Whether any spectrum on the fixed grid can stand for the prepared kernel.
+/// Whether the filter may be given as an arbitrary spectrum. That needs a fixed grid and a periodic filter
+/// along every convolved axis.
 bool takesSpectra(const Problem& problem);
 
 } // namespace gpuconv::fusion

@@ -11,48 +11,58 @@ namespace gpuconv::fusion {
 struct Chirp {
     std::int64_t length = 0; ///< 0 for no factor.
     int sign = 1;
-    bool halvesOwnMirrors = false; ///< Terms 0 and length / 2 count half, as in half of a real spectrum.
+
+    /// Terms 0 and length / 2 are halved: in half of a real spectrum, they stand for one bin where the others
+    /// stand for two.
+    bool halvesOwnMirrors = false;
 
     bool operator==(const Chirp&) const = default;
 };
 
-/// How an array runs along one axis, as a sequence over all integers t.
+/// How an array runs along one axis, as a sequence over all integers t. The values of the sequence are its
+/// *terms*, and those in memory are its *elements*.
 ///
 /// The elements give the terms, in order from t = `first`. The boundary extends those, the result is cut to
-/// `support`, and that is then folded, if there is a `period`.
+/// `support`, and that is then folded, if there is a `period`. For example, the elements a b c with `first` =
+/// -1, `Boundary::Nearest` and a support from -2 to 2 give the terms a a b c c from t = -2 on, and zeros
+/// elsewhere.
 struct Line {
-    std::int64_t count = 1;
-    std::int64_t stride = 0; ///< 0 if `count` is 1, so that the array broadcasts.
+    std::int64_t count = 1;  ///< The number of elements.
+    std::int64_t stride = 0; ///< In elements. It is 0 if `count` is 1, so that the array broadcasts.
     std::int64_t first = 0;
     Interval support;
     Boundary boundary = Boundary::Zero;
 
-    /// Term e is element (e + rotation) mod count.
+    /// The term of index `first` + e is element (e + rotation) mod count. Taps in wrapped order need this.
     std::int64_t rotation = 0;
 
-    /// If not 0, element e is the two terms that lie e from the middle one. The term before the middle (-1)
-    /// or after it (1) changes sign in an odd entry.
+    /// Not 0 if only one half of an even or odd filter is stored. Element e then gives both terms that lie e
+    /// from the middle one. In an odd entry, the terms before the middle (-1) or those after it (1) change
+    /// sign.
     int oddSide = 0;
 
-    /// If positive, the term of index t is the sum of all that `folding` takes to the same place as t, on a
-    /// line of this many places.
+    /// If positive, the line is folded onto this many places: the term of index t is the sum of all terms
+    /// that `folding` takes to the same place as t. With `Boundary::Wrap`, those are t, t + period, t -
+    /// period, and so on.
     std::int64_t period = 0;
     Boundary folding = Boundary::Wrap;
 
-    /// It holds the lags of a Hermitian matrix, which the entries below the diagonal read in reverse.
+    /// The line holds the taps of a Hermitian matrix, which the entries below the diagonal read at the
+    /// opposite lags.
     bool flips = false;
 
     Chirp chirp;
 
-    /// The elements, and zero elsewhere.
+    /// A line whose terms are just its elements, and zero elsewhere.
     static Line plain(std::int64_t count, std::int64_t stride, std::int64_t first = 0) {
         return {count, count > 1 ? stride : 0, first, {first, first + count - 1}};
     }
 
+    /// How many terms the elements give before the boundary extends them, and the indices of those terms.
     std::int64_t terms() const { return oddSide != 0 ? 2 * count - 1 : count; }
     Interval stored() const { return {first, first + terms() - 1}; }
 
-    /// Outside this it is zero.
+    /// The indices outside which all terms are zero, after any folding.
     Interval extent() const { return period > 0 ? Interval::everything() : support; }
 
     /// Whether the term of index t is element t - first, where it is not zero.
@@ -61,6 +71,7 @@ struct Line {
     }
     bool isPlain() const { return *this == plain(count, stride, first); }
 
+    /// Adds `distance` to the index of every term.
     void shift(std::int64_t distance) {
         first += distance;
         support = support + distance;

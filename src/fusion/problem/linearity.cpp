@@ -8,9 +8,11 @@ namespace {
 
 using Op = Node::Op;
 
-/// How a node changes when the value is multiplied by a real.
+/// How a node changes when the hook's value is multiplied by a real factor: not at all, by that factor, or in
+/// some other way.
 enum class Degree { Unchanged, Proportional, Other };
 
+/// Finds the `Degree` of formulas, and remembers it for each node.
 class Degrees {
 public:
     bool isProportional(const Formula& formula) {
@@ -61,6 +63,7 @@ struct Scaled {
     double factor = 0;
 };
 
+/// Takes a formula apart into a component and a factor. The factor is 0 if the formula is not such a product.
 Scaled asScaled(const Formula& formula) {
     for (std::size_t side = 0; formula->op == Op::Multiply && side < 2; ++side) {
         const Formula& component = formula->operands[side];
@@ -88,7 +91,8 @@ void absorbStoreFactor(Problem& problem) {
     const Scaled re = asScaled(store->value.re);
     const Scaled im = store->value.im ? asScaled(store->value.im) : Scaled{nullptr, re.factor};
 
-    // A larger or smaller one could take the values before it out of range.
+    // A factor beyond 2^20 or 2^-20 stays at the store: applied earlier, it could take intermediate values
+    // out of range.
     if (re.factor == im.factor && std::abs(std::log2(std::abs(re.factor))) <= 20) {
         Function plain = *store;
         plain.value = {re.component, im.component};

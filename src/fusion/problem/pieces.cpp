@@ -7,16 +7,19 @@
 namespace gpuconv::fusion {
 namespace {
 
-/// The parts of an axis's transform length that a segment may keep: to be worth cutting, and to be cheap.
+/// The largest fractions of an axis's transform length that a segment may keep, for the cut to be worth
+/// making, and for it to count as cheap.
 constexpr double mostKept = 0.9;
 constexpr double mostKeptCheaply = 0.55;
 
-/// Whether each term is one element as it stands, or zero, or the constant.
+/// Whether the host can gather a line by copying: each term is one element as it stands, or zero, or the
+/// boundary's constant.
 bool isGathered(const Line& line) {
     return line.oddSide == 0 && !line.flips && (line.period == 0 || line.support.size() <= line.period);
 }
 
-/// A segment's input is all the terms that its outputs take, so that it needs no boundary.
+/// An axis with half of its outputs. Along a convolved axis, the input becomes all the terms that those
+/// outputs take, so that it needs no boundary.
 Axis bisected(const Problem& problem, Axis axis) {
     axis.output = Line::plain(ceilDivide(axis.output.count, 2), 0, axis.output.first);
     if (axis.isConvolved()) {
@@ -30,7 +33,8 @@ Axis bisected(const Problem& problem, Axis axis) {
     return axis;
 }
 
-/// The part of the work that halving an axis leaves. A batch counts as the best.
+/// The fraction of an axis's transform length that is left after a cut; the less, the better. It is 0 for a
+/// batch, which wastes nothing, and 1 for an axis that cannot be cut.
 double keptByHalving(const Problem& problem, const Axis& axis) {
     if (axis.output.count == 1 || axis.channel != Channel::None || !isGathered(axis.input)) {
         return 1;
@@ -56,7 +60,8 @@ Problem densePiece(Problem whole) {
     for (Axis& axis : whole.axes) {
         axis.extent = axis.extent.fixed();
 
-        // Or the device would put the constant beside the zeros that a segment has beyond the input.
+        // The host writes a constant boundary into the piece. If the device added it, it would put the
+        // constant beside the zeros that a segment has beyond the input.
         if (const Interval terms = axis.input.support; axis.input.boundary == Boundary::Constant) {
             axis.input = Line::plain(terms.size(), 0, terms.low);
         }

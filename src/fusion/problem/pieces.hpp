@@ -9,24 +9,28 @@
 /// A piece is a problem of dense arrays, with the axes of the whole.
 namespace gpuconv::fusion {
 
-/// Whether it is a plain convolution, whose arrays the host can gather.
+/// Whether a problem can be cut into pieces: it must be a convolution with no operations, whose arrays the
+/// host can gather.
 bool canGoInPieces(const Problem& problem);
 
-/// The piece that is all of a problem.
+/// The whole problem as a single piece: dense, out of place, and with a fixed batch.
 Problem densePiece(Problem whole);
 
+/// The result of cutting a piece in two along one axis.
 struct Bisection {
     Problem half;
     bool isCheap; ///< The halves together do little more work than the piece.
 };
 
-/// The cut that wastes least; none if no cut would make the transform much smaller.
+/// Cuts a piece in two along the axis where that wastes the least work. Gives none if no cut would make the
+/// transform much smaller.
 std::optional<Bisection> bisect(const Problem& piece);
 
 std::int64_t countPieces(const Problem& whole, const Problem& piece);
 
-/// Where the elements of one of a piece's arrays come from along an axis, for the piece whose outputs start
-/// at `first`. The terms of the stretches count the piece's elements. The rest of a piece's input is zero.
+/// Says which elements of the whole array fill one of a piece's arrays along an axis, for the piece whose
+/// outputs start at element `first`. In each stretch, `terms` are elements of the piece, and `element` is one
+/// of the whole. What no stretch covers of a piece's input is zero.
 std::vector<Stretch> stretchesOf(const Axis& whole, const Axis& piece, Array array, std::int64_t first);
 
 } // namespace gpuconv::fusion

@@ -30,6 +30,7 @@ bool runOn(const Axis& outer, const Axis& inner) {
            });
 }
 
+/// One axis in place of two for which `runOn` holds.
 Axis joined(const Axis& outer, Axis inner) {
     inner.extent = outer.extent.times(inner.extent.bound);
     for (const auto line : lines) {
@@ -52,7 +53,9 @@ Axis asBatch(const Axis& axis) {
             .extent = {axis.output.count}};
 }
 
-/// Separate channels count as farthest apart, and the two channel axes stay together.
+/// Sorts the axes by their strides in the output, the largest first; the input's stride counts where the
+/// output has one element. Channels in separate buffers count as farthest apart, and the two channel axes
+/// stay together.
 void sortByMemory(std::vector<Axis>& axes, const Problem& problem) {
     const auto distance = [](const Axis& axis) {
         return std::abs(axis.output.count > 1 ? axis.output.stride : axis.input.stride);
@@ -67,6 +70,8 @@ void sortByMemory(std::vector<Axis>& axes, const Problem& problem) {
     });
 }
 
+/// Permutes the convolved axes whose ordinals are in `order` into that order. The other axes keep their
+/// places.
 void reorder(std::vector<Axis>& axes, std::span<const int> order) {
     const auto isListed = [&](const Axis& axis) {
         return axis.isConvolved() && std::ranges::count(order, axis.ordinal) > 0;
@@ -80,6 +85,7 @@ void reorder(std::vector<Axis>& axes, std::span<const int> order) {
     }
 }
 
+/// Lists the distinct coordinates of the problem's functions, and gives each axis its steps in them.
 void findCoordinates(Problem& problem) {
     problem.coordinates.clear();
     for (const Function* function : problem.functions()) {
@@ -208,7 +214,8 @@ Interval periodOf(const Axis& axis) {
 }
 
 std::int64_t shortestPaddedLength(const Problem& problem, const Axis& axis) {
-    // No sample that is there may be congruent to another one that an output takes.
+    // No sample within the input's extent may be congruent, modulo the length, to another one that an output
+    // takes.
     const Interval taken = axis.output.stored() - problem.delays(axis);
     const Interval there = intersection(taken, axis.input.extent());
     const std::int64_t least = std::max(axis.output.count, axis.lags.size());

@@ -10,59 +10,68 @@
 #include <span>
 #include <vector>
 
-/// Here the kernel is whichever operand is prepared, and the input is the one that `apply` takes.
+/// Describes what to compute. In this namespace the *filter* is whichever operand is prepared, and the
+/// *input* is the one that `apply` takes.
 namespace gpuconv::fusion {
 
+/// A spec's channel axis becomes two axes of the problem, for out[r] = sum_c H[r][c] * in[c]: `Row` counts r,
+/// and `Column` counts c. Where nothing mixes the channels, they lie along `Row` as a batch.
 enum class Channel { None, Row, Column };
 
+/// One axis of a problem: what is done along it, and how each of the three arrays runs along it.
 struct Axis {
     enum class Kind {
         Batch,
-        Summed,    ///< A batch whose results are added up.
-        Convolved, ///< y(t) = sum_u h(u) x(t - u), or conj(h(u)) x(t + u) in a correlation.
+        Summed, ///< A batch whose results are added up.
+
+        /// y(t) = sum_u h(u) x(t - u), or conj(h(u)) x(t + u) in a correlation. The axes of a plain transform
+        /// are of this kind too.
+        Convolved,
     };
 
-    /// The output's terms are those that are kept. A triangle of entries lies along its rows alone.
+    /// The three arrays along this axis. The output's line says which terms of the result are kept. The
+    /// entries of a symmetric or Hermitian matrix all lie along the `Row` axis.
     Line input;
     Line filter;
     Line output;
 
     Kind kind = Kind::Batch;
     Channel channel = Channel::None;
-    int label = 0; ///< Its number in the spec, for descriptions and coordinates.
-    Steps steps;   ///< Of each of the problem's coordinates. Only a `CanonicalProblem` has them.
+    int label = 0; ///< The axis's number in the spec, for descriptions and coordinates.
+    Steps steps; ///< This axis's step in each of `Problem::coordinates`. Only a `CanonicalProblem` has them.
 
-    // Of an axis that is not convolved.
+    // Only for an axis that is not convolved.
     Extent extent;
-    std::int64_t spectrumStride = 0; ///< From one prepared kernel to the next, in whole kernels.
+    std::int64_t spectrumStride = 0; ///< The axis's stride in the stored spectrum, counted in whole filters.
 
-    // Of a convolved axis.
+    // Only for a convolved axis.
     int ordinal = 0;              ///< Its place among the convolved axes of the spec.
-    Interval lags;                ///< Those of the kernel that are prepared. They include 0.
-    std::int64_t grid = 0;        ///< The length of spectra that cross the API, if that is fixed.
-    std::int64_t outputShift = 0; ///< How far the outputs have moved with the kernel.
-    bool pinsOrigin = false;      ///< A symmetry or a spectrum refers to lag 0, so the kernel may not shift.
-    bool isSymmetric = false;     ///< The prepared lags of each entry are even or odd.
-    std::vector<int> oddEntries;  ///< In ascending order.
+    Interval lags;                ///< The lags of the filter that are prepared. They include 0.
+    std::int64_t grid = 0;        ///< The transform length, if the spec fixes it; otherwise 0.
+    std::int64_t outputShift = 0; ///< How far the outputs' indices moved when the filter shifted.
+    bool pinsOrigin = false;      ///< A symmetry or a spectrum refers to lag 0, so the filter may not shift.
+    bool isSymmetric = false;     ///< Each entry is even or odd over the prepared lags.
+    std::vector<int> oddEntries;  ///< The entries that are odd along this axis, in ascending order.
 
     bool isConvolved() const { return kind == Kind::Convolved; }
 
-    /// That of either operand; 0 if neither has one.
+    /// The period of the input or of the filter; 0 if neither has one.
     std::int64_t period() const { return std::max(input.period, filter.period); }
 
     bool operator==(const Axis&) const = default;
 };
 
-/// What holds for an array along all axes.
+/// The properties of one of a problem's arrays that do not depend on an axis. Its shape and strides are in
+/// the `Line`s of the axes.
 struct Operand {
     Type type = Type::Float32;
-    bool isMatrix = false;
+    bool isMatrix = false;   ///< It holds the entries of `Problem::mix`, rather than channels.
     bool isSeparate = false; ///< Each channel or entry has a buffer of its own.
     bool isConjugated = false;
-    bool isPlanar = false;         ///< Its real and imaginary parts have a buffer each.
-    bool hasMemory = true;         ///< Else every element is 1 before its function, and none is stored.
-    bool dropsImaginary = false;   ///< From what is stored.
-    std::complex<double> constant; ///< Of `Boundary::Constant`.
+    bool isPlanar = false;       ///< Its real and imaginary parts have a buffer each.
+    bool hasMemory = true;       ///< If false, a load gives 1 before its function, and a store keeps nothing.
+    bool dropsImaginary = false; ///< Only the real part of each result is stored.
+    std::complex<double> constant; ///< The value that `Boundary::Constant` extends it with.
     std::optional<int> temporary;  ///< Its number, if the array is one of the job's `Temporaries`.
     bool isSliced = false;         ///< The workspace has room only for one slice of its batch.
 
@@ -75,25 +84,27 @@ struct Operand {
     bool operator==(const Operand&) const = default;
 };
 
-/// The entries of the matrix operand are numbered by rows.
+/// The shape of the matrix that mixes channels. Its entries are numbered by rows, over the upper triangle
+/// alone unless the form is `Full`.
 struct Mix {
     Matrix form = Matrix::Full;
     int rows = 1;
     int columns = 1;
-    std::vector<int> absent; ///< In ascending order.
+    std::vector<int> absent; ///< The entries that are zero and not stored, in ascending order.
 
     int entries() const { return form == Matrix::Full ? rows * columns : rows * (rows + 1) / 2; }
 
     bool operator==(const Mix&) const = default;
 };
 
-/// A valid convolution or transform, free of modes and defaults.
+/// One convolution or transform, already checked. The spec's modes and defaults are gone: the lines of the
+/// axes say which terms are read and which are kept.
 struct Problem {
     enum class Kind {
         Convolution,
-        SpectralMap, ///< A convolution with no kernel but its `onSpectrum`.
+        SpectralMap, ///< A transform, `onSpectrum` and the inverse: a convolution with no filter.
         Forward,     ///< A transform on the fixed grid, whose output is a natural spectrum.
-        Inverse,
+        Inverse,     ///< The transform back, whose input is a natural spectrum.
     };
 
     std::vector<Axis> axes;
@@ -102,17 +113,19 @@ struct Problem {
     Operand output;
     Mix mix;
 
-    Type type = Type::ComplexFloat32; ///< Of spectra and of arithmetic.
-    bool isReal = false;              ///< Only real parts are read, and the result is real.
-    bool hasRealTaps = false;         ///< Also when it is given as a spectrum.
+    Type type = Type::ComplexFloat32; ///< The complex type of spectra and of arithmetic.
+    bool isReal = false;      ///< The samples are real: only real parts are read, and the result is real.
+    bool hasRealTaps = false; ///< The filter's taps are real, even when it is given as a spectrum.
     bool correlates = false;
-    double scale = 1;
+    double scale = 1; ///< The factor on the result.
     bool inPlace = false;
-    std::optional<Method> method;
+    std::optional<Method> method; ///< If it is not set, the planner chooses.
 
     Kind kind = Kind::Convolution;
     std::shared_ptr<const Function> onSpectrum;
-    std::vector<Steps> coordinates; ///< Those that its functions use. Only a `CanonicalProblem` lists them.
+
+    /// The coordinates that its functions use. Only a `CanonicalProblem` lists them.
+    std::vector<Steps> coordinates;
 
     bool isTransform() const { return kind == Kind::Forward || kind == Kind::Inverse; }
 
@@ -121,25 +134,30 @@ struct Problem {
 
     bool hasTotals() const { return input.function && input.function->has(Node::Op::Total); }
 
-    /// That with the highest ordinal, for real data; else -1.
+    /// For real data, the index in `axes` of the halved axis, which is the convolved one with the highest
+    /// ordinal. For complex data, -1.
     int halvedAxis() const;
 
+    /// The functions on load, on the spectrum and on store, without those that are null.
     std::vector<const Function*> functions() const;
 
-    /// How far the outputs lag the samples that they take.
+    /// The values of d for which output t takes sample t - d: the lags, or their negatives in a correlation.
     Interval delays(const Axis& axis) const { return correlates ? -axis.lags : axis.lags; }
 
-    /// The place of a convolved axis, or -1.
+    /// The index in `axes` of the convolved axis with this ordinal, or -1.
     int axisWithOrdinal(int ordinal) const;
 
-    /// The prepared kernels of one entry, and the entries, absent ones included.
+    /// How many filters each entry has along the batch axes.
     std::int64_t filtersPerEntry() const;
+
+    /// How many entries or channels the filter has, absent ones included.
     int filterEntries() const;
 
     bool operator==(const Problem&) const = default;
 };
 
-/// The three arrays, for code that treats them alike.
+/// Selects the input, the filter or the output, for code that treats them alike: `axis.*array.line` is its
+/// line, and `problem.*array.operand` its operand.
 struct Array {
     Line Axis::* line;
     Operand Problem::* operand;
@@ -150,22 +168,25 @@ inline constexpr Array outputArray{&Axis::output, &Problem::output};
 
 std::int64_t elementsOf(const Problem& problem, Array array);
 
-/// How far the element with all indices 0 is from that of lowest address.
+/// How many elements after an array's lowest address its element with all indices 0 lies. It is 0 unless a
+/// stride is negative.
 std::int64_t originOf(const Problem& problem, Array array);
 
 /// Makes an array row-major, in one buffer.
 void makeDense(Problem& problem, Array array);
 
-/// Numbers the prepared kernels in row-major order, with the entries outermost.
+/// Sets each axis's `spectrumStride`, so that the prepared filters lie in row-major order, with the entries
+/// outermost.
 void numberFilters(Problem& problem);
 
-/// Whether users may set, read or filter the spectrum along some axis, on a grid that they fixed.
+/// Whether users may set, read or operate on the spectrum along some axis, on a grid that they fixed.
 bool showsSpectrum(const Problem& problem);
 
-/// One period of outputs around the input, along an axis with a fixed grid.
+/// The indices of one period of outputs, centred on the input, along an axis with a fixed grid.
 Interval periodOf(const Axis& axis);
 
-/// The shortest transform that gives all the outputs unaliased, without the help of a period.
+/// The shortest transform along an axis that gives all the outputs unaliased by padding alone, without making
+/// use of a period. For a full convolution of 100 samples with 5 taps, it is 104.
 std::int64_t shortestPaddedLength(const Problem& problem, const Axis& axis);
 
 /// A problem in the one form that the planner takes: an axis with a single tap is a batch, the axes are in
@@ -176,8 +197,9 @@ struct CanonicalProblem : Problem {
     explicit CanonicalProblem(Problem problem, std::span<const int> order = {});
 };
 
-/// The conjugate transpose, on the same prepared kernel. Its output keeps the boundary and the support of the
-/// input.
+/// The problem that applies the conjugate transpose, with the same prepared filter. Its output keeps the
+/// boundary and the support of the original input, so a plan may have to fold the results back: see
+/// `unfolded`.
 Problem adjointOf(Problem problem);
 
 } // namespace gpuconv::fusion

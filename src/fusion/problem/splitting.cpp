@@ -15,7 +15,7 @@ Formula integerSum(Formula a, Formula b) {
     return make({.op = Node::Op::Add, .operands = {std::move(a), std::move(b)}});
 }
 
-/// Sends the output to a dense array, with no function.
+/// Replaces a problem's output by a new dense temporary, with no function.
 void sendToTemporary(Problem& problem, Type type, Temporaries& temporaries) {
     problem.output = {type};
     problem.inPlace = false;
@@ -33,7 +33,8 @@ Type samplesOf(const Problem& problem) {
     return problem.isReal ? realOf(problem.type) : problem.type;
 }
 
-/// The same axes with nothing to do along them, and an array of an earlier problem for the input.
+/// The start of a problem whose input is an array of an earlier one. It has the same axes, with nothing to do
+/// along them yet.
 Problem following(const Problem& earlier, Array array = outputArray) {
     Problem next{.input = earlier.*array.operand,
                  .mix = earlier.mix,
@@ -54,7 +55,7 @@ Problem following(const Problem& earlier, Array array = outputArray) {
     return next;
 }
 
-/// Fills in the output of `like` from a function alone.
+/// A problem with no input, which computes each element of the output of `like` from a function alone.
 Problem pointwiseLike(const Problem& like, Function function) {
     Problem problem = following(like);
     problem.input = {.type = problem.type, .hasMemory = false};
@@ -69,7 +70,8 @@ Problem pointwiseLike(const Problem& like, Function function) {
     return problem;
 }
 
-/// A leaf of a channel, from the staged output of a problem.
+/// The formula that replaces a leaf for which `isOfChannel` holds: it reads that channel and component from
+/// the temporary that `problem` writes.
 Formula readTemporary(const Problem& problem, const Node& leaf) {
     Steps steps(problem.axes.back().label + 1);
     int channelLabel = 0;
@@ -93,8 +95,8 @@ bool variesAlong(const Node& node, int label) {
                                [&](const Formula& operand) { return variesAlong(*operand, label); });
 }
 
-/// Whether a node reads, in a fixed channel, an array that the store writes. Another thread may have been
-/// there first.
+/// Whether a node reads, in a fixed channel, an array that the store writes. The thread of that channel may
+/// already have overwritten the element.
 bool races(const Node& node, const Problem& problem) {
     const auto channels = std::ranges::find_if(problem.axes, [](const Axis& axis) {
         return axis.channel != Channel::None && axis.output.count > 1;
@@ -109,8 +111,9 @@ bool races(const Node& node, const Problem& problem) {
            });
 }
 
-/// Copies what such a node reads to the workspace, by a write of `copies`, and gives the node that reads it
-/// there. All copies of one type share a buffer, since a launch has only so many.
+/// Removes the race of a node for which `races` holds. Adds to `copies` a write that saves the node's value
+/// in the workspace, and gives the formula that reads it there. All copies of one type share a buffer, since
+/// a launch has only so many.
 Formula readCopy(const Node& node, Problem dense, Function& copies, Temporaries& temporaries) {
     sendToTemporary(dense, isComplex(node.memory.type) ? realOf(node.memory.type) : node.memory.type,
                     temporaries);
@@ -143,7 +146,8 @@ Line nearZero(Line line, std::int64_t grid) {
     return line;
 }
 
-/// With c(t) = exp(sign i pi t^2 / n), exp(sign 2 pi i j k / n) = c(j) c(k) conj c(k - j).
+/// Turns the transform of length n along an axis into a convolution with a chirp. With c(t) = exp(sign i pi
+/// t^2 / n), exp(sign 2 pi i j k / n) = c(j) c(k) conj c(k - j).
 void chirp(Axis& axis, int sign) {
     axis.lags = hull(axis.output.stored() - axis.input.support, {});
     axis.filter = Line::plain(axis.lags.size(), 0, axis.lags.low);
@@ -152,7 +156,8 @@ void chirp(Axis& axis, int sign) {
     axis.grid = 0;
 }
 
-/// The convolved axes of each stage, in order. That of the halved axis is next to the real samples.
+/// The axes that each problem of a transform takes, in the order that the problems run. The problem with the
+/// halved axis is next to the real samples: first in a forward transform, and last in an inverse one.
 std::vector<std::vector<int>> groupsOf(const Problem& transform, int largestPrime) {
     std::vector<std::vector<int>> groups(1);
     for (int a = 0; a < std::ssize(transform.axes); ++a) {
@@ -170,7 +175,8 @@ std::vector<std::vector<int>> groupsOf(const Problem& transform, int largestPrim
     return groups;
 }
 
-/// Sets the work along one axis of a stage, which has its input and output there.
+/// Makes `problem` compute axis `a` of `transform`: directly if its length is smooth, and otherwise with a
+/// chirp. The axis must already have its input and output lines.
 void transformAlong(Problem& problem, int a, const Problem& transform, bool isSmooth) {
     Axis& axis = problem.axes[a];
     axis.grid = transform.axes[a].grid;
@@ -195,7 +201,8 @@ void transformAlong(Problem& problem, int a, const Problem& transform, bool isSm
     }
 }
 
-/// The natural spectrum of an array of a problem, in the workspace. Gives the stage that writes it.
+/// Appends the problems that put the natural spectrum of one of a problem's arrays in a temporary. Gives the
+/// transform as one problem, whose output describes that temporary.
 Problem addSpectrumOf(Problems& problems, const Problem& problem, Array array, int largestPrime,
                       Temporaries& temporaries) {
     Problem transform = following(problem, array);
@@ -211,7 +218,8 @@ Problem addSpectrumOf(Problems& problems, const Problem& problem, Array array, i
     return transform;
 }
 
-/// One period of each term of the plain convolution.
+/// The plain convolution of a problem, over one period of the fixed grid. It has no `onSpectrum` and no
+/// scale, and it sums only over the columns of a matrix, so the terms of any other sum stay apart.
 Problem productOf(Problem problem) {
     const bool isMatrix = problem.input.isMatrix || problem.filter.isMatrix;
     problem.onSpectrum = nullptr;
@@ -231,7 +239,7 @@ Problem productOf(Problem problem) {
     return problem;
 }
 
-/// Its product is the prepared operand itself.
+/// Like `productOf`, with a unit impulse for the input, so that the result is the prepared filter itself.
 Problem withImpulse(Problem problem) {
     problem.input = {.type = problem.type, .hasMemory = false};
     for (Axis& axis : problem.axes) {
@@ -240,7 +248,7 @@ Problem withImpulse(Problem problem) {
     return productOf(std::move(problem));
 }
 
-/// Adds up the staged spectra along the axes that the problem sums.
+/// A problem that adds up the output of `spectra` along the axes that `problem` sums.
 Problem summed(const Problem& spectra, const Problem& problem) {
     Problem sum = following(spectra);
     sum.kind = Problem::Kind::Convolution;

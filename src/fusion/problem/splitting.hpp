@@ -3,27 +3,31 @@
 #include "fusion/problem/problem.hpp"
 #include "fusion/problem/temporaries.hpp"
 
-/// What one plan cannot do is a sequence of problems, with dense arrays between them in the workspace.
+/// Splits work that one plan cannot do into a sequence of problems, with dense temporaries between them.
 namespace gpuconv::fusion {
 
 using Problems = std::vector<Problem>;
 
-/// Turns an offset in a whole array into one in the current slice of it. Its items lie `stride` apart.
+/// Turns an offset in a whole array into the offset in the current slice of it. The array has `items` items,
+/// which lie `stride` elements apart.
 Formula offsetInSlice(const Formula& offset, std::int64_t items, std::int64_t stride);
 
-/// A function on every element of a shape. It has no input and no output of its own.
+/// A problem that runs a function for every element of a shape. It has no input and no output of its own, so
+/// the function does all reading and writing.
 Problem pointwiseProblem(const Shape& shape, Type type, Function function);
 
-/// A transform takes all its smooth axes at once, and each other one as a convolution with a chirp
-/// (Bluestein).
+/// Appends the problems that compute a transform. One takes all the axes whose lengths have no prime factor
+/// above `largestPrime`. Each other axis gets its own, a convolution with a chirp (Bluestein's method).
 void addTransform(Problems& problems, const Problem& transform, int largestPrime, Temporaries& temporaries);
 
-/// The product on the whole grid, its transform, `onSpectrum`, and the inverse. Those with a kernel take that
-/// of the problem, and the first of them needs the most lags.
+/// Appends the problems for a convolution whose `onSpectrum` cannot run in the pass that multiplies: the
+/// plain convolution on the whole grid, its transform, `onSpectrum`, and the inverse transform. Those that
+/// need the filter all use that of `problem`, and the first of them needs the most lags.
 void addUnfusedSpectralMap(Problems& problems, const Problem& problem, int largestPrime,
                            Temporaries& temporaries);
 
-/// Gives the last stage's output function a stage of its own, if it reads other channels.
+/// If the output function of the last problem reads other channels, moves that function to a problem of its
+/// own, which reads the results from a temporary.
 void separateStore(Problems& problems, Temporaries& temporaries);
 
 } // namespace gpuconv::fusion

@@ -5,7 +5,8 @@
 namespace gpuconv::fusion {
 namespace {
 
-/// The stretch that starts at a term, as far as it goes. Its element still counts the stored terms.
+/// The longest stretch that starts at term `t`. Its `element` is still an index among the stored terms, which
+/// `inStoredOrder` turns into an element.
 Stretch extendedFrom(const Line& line, std::int64_t t) {
     const std::int64_t n = line.terms();
     const std::int64_t e = t - line.first;
@@ -27,7 +28,8 @@ Stretch extendedFrom(const Line& line, std::int64_t t) {
             .isConstant = line.boundary == Boundary::Constant};
 }
 
-/// Only a kernel has another order of lags, and it has no boundary.
+/// Applies a line's `oddSide` or `rotation` to a stretch, which may shorten it. Only a filter has those, and
+/// a filter has no boundary, so the given stretch then has a step of 1.
 Stretch inStoredOrder(const Line& line, Stretch stretch) {
     const std::int64_t middle = line.count - 1;
     const auto limit = [&](std::int64_t count) {

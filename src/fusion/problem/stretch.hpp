@@ -11,10 +11,11 @@ namespace gpuconv::fusion {
 struct Stretch {
     Interval terms;
     std::int64_t element = 0; ///< The element that gives the first term.
-    int step = 1;             ///< 1 or -1; 0 if an element repeats.
-    bool isOddSide = false;   ///< The terms change sign in an odd entry.
-    bool isConstant = false;  ///< The terms are the boundary's constant, and have no elements.
+    int step = 1; ///< From one term's element to the next one's: 1 or -1, or 0 if an element repeats.
+    bool isOddSide = false;  ///< The terms change sign in an odd entry.
+    bool isConstant = false; ///< The terms are the boundary's constant, and have no elements.
 
+    /// The range of elements that the terms come from. It is empty for the boundary's constant.
     Interval elements() const;
 
     /// The part of the stretch that comes from these elements. It may have no terms.
@@ -23,8 +24,9 @@ struct Stretch {
     bool operator==(const Stretch&) const = default;
 };
 
-/// Walks a line's boundary on the host: visits the stretches that hold those of `terms` that are not zero.
-/// Where a line is longer than its period, stretches overlap, and their values add up.
+/// Visits the stretches that make up the given terms of a line, and skips the terms that are zero. This is
+/// how the host applies a boundary. Where a line is longer than its period, stretches overlap, and their
+/// values add up.
 void forEachStretch(const Line& line, Interval terms, const std::function<void(const Stretch&)>& visit);
 
 } // namespace gpuconv::fusion

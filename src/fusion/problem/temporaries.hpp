@@ -6,8 +6,8 @@
 
 namespace gpuconv::fusion {
 
-/// The arrays that the steps of a job hand to each other. Each is known only by its number until all passes
-/// are planned. `placeTemporaries` then gives each its place in the workspace.
+/// The arrays that the problems and passes of a job hand to each other. Each is known only by its number
+/// until all passes are planned. `placeTemporaries` then gives each its place in the workspace.
 struct Temporaries {
     struct Size {
         std::int64_t bytes = 0;
@@ -19,12 +19,13 @@ struct Temporaries {
         bool operator==(const Size&) const = default;
     };
 
-    /// Gives the number of a new temporary.
+    /// Adds a temporary, and gives its number.
     int add(std::int64_t bytes, std::int64_t bytesPerItem = 0) {
         sizes.push_back({bytes, bytesPerItem});
         return static_cast<int>(sizes.size()) - 1;
     }
 
+    /// The room that a temporary needs, given `sliceItems`.
     std::int64_t bytesOf(int temporary) const {
         const auto [bytes, bytesPerItem] = sizes[temporary];
         return bytesPerItem > 0 && sliceItems > 0 ? bytesPerItem * sliceItems : bytes;
