@@ -3,6 +3,7 @@
 namespace gpuconv::fusion {
 namespace {
 
+/// Groups ascending numbers into ranges of consecutive ones: 1 2 3 7 gives [1, 3] and [7, 7].
 std::vector<Interval> runsOf(const std::vector<int>& ascending) {
     std::vector<Interval> runs;
     for (const int number : ascending) {

@@ -5,19 +5,22 @@
 
 namespace gpuconv::fusion {
 
-/// An entry of a matrix, in a kernel under construction.
+/// One entry of a matrix, as values of the kernel that is being generated.
 struct Entry {
-    ir::Value row; ///< Where it is kept. A triangle is one column.
+    /// Where the entry's taps lie along the row and column axes. A symmetric or Hermitian matrix stores its
+    /// triangle as one column.
+    ir::Value row;
     ir::Value column;
-    ir::Value number;
-    ir::Value isFlipped; ///< What is kept is its conjugate, with the lags reversed.
+    ir::Value number;    ///< As `Mix` numbers the entries.
+    ir::Value isFlipped; ///< The stored entry is the conjugate of this one, with the lags reversed.
     ir::Value isPresent;
 };
 
-/// What kernels need to know of a matrix. All of it folds away where row and column are constants.
+/// Builds the IR that looks up the entries of a matrix. All of it folds away where row and column are
+/// constants.
 struct Entries {
     Mix mix;
-    int rowAxis = -1; ///< Of the grid.
+    int rowAxis = -1; ///< The axes of the grid that count rows and columns; -1 if there are no channels.
     int columnAxis = -1;
     std::vector<std::vector<int>> odd; ///< For each axis of the grid, the entries that are odd along it.
 
@@ -25,7 +28,7 @@ struct Entries {
 
     ir::Value isPresent(ir::Value number) const;
 
-    /// Its place among the entries that are present.
+    /// An entry's place among those that are present, which is its place in the stored spectrum.
     ir::Value rankOf(ir::Value number) const;
 
     ir::Value isOdd(ir::Value number, int axis) const;

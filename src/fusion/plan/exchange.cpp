@@ -8,13 +8,13 @@
 namespace gpuconv::fusion {
 namespace {
 
-/// Shared memory serves this many bytes in a turn, if they lie in different banks.
+/// Shared memory serves this many bytes in one transaction, if they lie in different banks.
 constexpr std::int64_t bankBytes = 128;
 
 /// Conflicts are counted over this many threads' first butterflies.
 constexpr std::int64_t sampledThreads = 160;
 
-/// Lanes leave memory order only to cut conflicts to this part.
+/// The threads of the inner stages are reordered only if that cuts the transactions to below this fraction.
 constexpr double worthwhileGain = 0.92;
 
 /// Gives each digit's stride in shared memory.
@@ -22,6 +22,8 @@ auto cellStridesOf(const Pass& pass) {
     return [&](int digit) { return pass.mapping.cellStrides[digit]; };
 }
 
+/// The mean number of transactions for one access by the threads of a stage: 1 if there are no bank
+/// conflicts.
 double turnsOf(const Pass& pass, const Stage& stage) {
     const std::int64_t banks = bankBytes / pass.cellBytes();
     const std::int64_t sampled = std::min(pass.butterflies(stage), sampledThreads);
@@ -39,7 +41,8 @@ double turnsOf(const Pass& pass, const Stage& stage) {
     return turns / static_cast<double>(ceilDivide(sampled, banks));
 }
 
-/// Row-major over the tile's digits, with `padding[i]` cells after each run of the i + 1 innermost ones.
+/// Sets `cellStrides` to be row-major over the tile's digits, with `padding[i]` spare cells after each block
+/// of the i + 1 innermost digits. The input and the output channels get the same stride.
 void setStrides(Pass& pass, std::span<const std::int64_t> padding) {
     pass.mapping.cellStrides.assign(pass.digits.size(), 0);
     std::int64_t stride = 1;
@@ -56,6 +59,7 @@ void setStrides(Pass& pass, std::span<const std::int64_t> padding) {
     }
 }
 
+/// Searches for the padding with the fewest bank conflicts that fits in `cells`, and sets the strides for it.
 void choosePadding(Pass& pass, std::int64_t cells) {
     const auto levels = std::ssize(pass.mapping.layout.at(Level::Tile));
     const std::int64_t banks = bankBytes / pass.cellBytes();
@@ -71,7 +75,7 @@ void choosePadding(Pass& pass, std::int64_t cells) {
         }
     };
 
-    // Neighbouring levels trade off against each other, so they are tried in pairs.
+    // The paddings of neighbouring digits trade off against each other, so they are tried in pairs.
     for (std::int64_t level = 0; level + 1 < levels; ++level) {
         std::vector<std::int64_t> padding = best;
         const std::int64_t outerChoices = level + 2 < levels ? banks : 1;
@@ -84,8 +88,9 @@ void choosePadding(Pass& pass, std::int64_t cells) {
     setStrides(pass, best);
 }
 
-/// The inner stages touch no array, so their threads may as well run along the first stage's digit. One odd
-/// stride then spreads all of them over the banks, but their exchanges leave the subgroup.
+/// The pass with the threads of its inner stages running along the first stage's digit. Those stages touch no
+/// array, so their order is free. One odd stride then spreads all of them over the banks, but their exchanges
+/// no longer stay within a subgroup.
 Pass withThreadsAcrossRows(Pass pass) {
     for (StageMapping& stage : std::span(pass.mapping.stages).subspan(1, pass.stages.size() - 2)) {
         stage.layout.orderBy(Level::Thread, [&](int digit) { return digit != pass.stages.front().digit; });
@@ -121,7 +126,7 @@ double bankConflicts(const Pass& pass) {
     if (pass.stages.size() == 1) {
         return 1;
     }
-    // The outermost stages only write, or only read.
+    // The first stage only writes the tile, and the last only reads it. The others do both, and count twice.
     double turns = 0;
     for (std::size_t s = 0; s < pass.stages.size(); ++s) {
         turns += turnsOf(pass, pass.stages[s]) * (s == 0 || s + 1 == pass.stages.size() ? 1 : 2);

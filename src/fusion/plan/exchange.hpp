@@ -8,7 +8,8 @@ namespace gpuconv::fusion {
 /// exchanges that stay within a subgroup. The tile must fit without padding.
 void arrangeExchanges(Pass& pass, std::int64_t cells);
 
-/// The mean number of turns that an access to the arranged tile takes: 1 if there are no bank conflicts.
+/// The mean number of transactions that an access to the tile in shared memory takes: 1 if there are no bank
+/// conflicts. The pass must have its `cellStrides`.
 double bankConflicts(const Pass& pass);
 
 } // namespace gpuconv::fusion

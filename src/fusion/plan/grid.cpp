@@ -10,7 +10,8 @@
 namespace gpuconv::fusion {
 namespace {
 
-/// The terms of index `shift + lag`, for these lags and those between them and 0.
+/// The map that holds the terms of index `shift + offset`, for the offsets in `lags` and those between them
+/// and 0.
 AxisMap mapOf(const Line& line, std::int64_t length, std::int64_t shift, Interval lags) {
     lags = lags.isEmpty() ? Interval{} : lags;
     return {.length = length,
@@ -20,7 +21,8 @@ AxisMap mapOf(const Line& line, std::int64_t length, std::int64_t shift, Interva
             .line = line};
 }
 
-/// Position p holds all terms congruent to p. A line that is no longer than the grid is only rotated.
+/// The map for a cyclic axis: position p holds the sum of all terms whose indices are congruent to p. A line
+/// that is no longer than the grid is only rotated.
 AxisMap cyclicMap(Line line, std::int64_t length) {
     const std::int64_t size = line.support.size();
     line.period = size > length ? length : 0;
@@ -32,6 +34,7 @@ AxisMap cyclicMap(Line line, std::int64_t length) {
     return mapOf(line, length, line.support.low - low, {low, low + size - 1});
 }
 
+/// Makes each step along the grid's axis `other` move a view by `step` terms along `axis`.
 void link(ArrayView& view, int axis, int other, std::int64_t extent, std::int64_t step) {
     view.axes[axis].link = other;
     view.axes[axis].linkStep = step;
@@ -87,6 +90,8 @@ Grid::Grid(const Problem& problem, const std::vector<std::int64_t>& transformLen
     serveFunctions(problem);
 }
 
+/// Sets `entries` and `binType`. Real taps that are even or odd along every transformed axis need only one
+/// real number for each bin.
 void Grid::describeFilter(const Problem& problem) {
     Entries matrix{problem.mix};
     bool isRealSpectrum = problem.hasRealTaps;
@@ -101,6 +106,7 @@ void Grid::describeFilter(const Problem& problem) {
     binType = isRealSpectrum ? realOf(problem.type) : problem.type;
 }
 
+/// Sets what the problem's functions need of the grid, and marks the view that is a natural spectrum.
 void Grid::serveFunctions(const Problem& problem) {
     coordinates = problem.coordinates;
     hasFilter = problem.kind == Problem::Kind::Convolution;
@@ -148,7 +154,8 @@ void Grid::setSteps(ArrayView& view, const Problem& problem) const {
     }
 }
 
-/// `firstAxis` is one of the problem before, and one of the grid after.
+/// Fills `axes` and `lengths`. On entry `firstAxis` counts the axes of the problem, and on return those of
+/// the grid.
 void Grid::addAxes(const Problem& problem, const std::vector<std::int64_t>& transformLengths) {
     std::vector<GridAxis> further;
     for (int a = 0; a < std::ssize(problem.axes); ++a) {
@@ -190,7 +197,8 @@ int Grid::find(int axis, GridAxis::Kind kind) const {
     return found == axes.end() ? -1 : static_cast<int>(found - axes.begin());
 }
 
-/// With maps for the axes that are not convolved.
+/// The view of one of the problem's arrays, with maps only for the axes that are not convolved. The caller
+/// sets the others.
 ArrayView Grid::viewOf(const Problem& problem, Array array, BufferRole role) const {
     const Operand& operand = problem.*array.operand;
     ArrayView view{operand.temporary ? BufferRole::Workspace : role, operand, originOf(problem, array),
@@ -281,6 +289,8 @@ bool Grid::holdsTotals() const {
     return !input.isSpectral && samples == totals.front()->integer;
 }
 
+/// Whether the input and the output both have element p at position p along an axis, with the same stride in
+/// bytes. The strides of mixed channels may differ.
 bool Grid::liesAlike(std::size_t g) const {
     const AxisMap& from = input.axes[g];
     const AxisMap& to = output.axes[g];

@@ -25,10 +25,13 @@ enum class Level {
 /// item 8.
 class Layout {
 public:
+    /// The part of one digit that one level counts.
     struct Mode {
         int digit = 0; ///< Its place in `PassWork::digits`.
         std::int64_t size = 1;
         Level level = Level::Value;
+
+        /// How far one count moves the digit: the product of the digit's sizes at inner levels.
         std::int64_t step =
             1; ///< How far one count moves the digit: the product of its sizes at inner levels.
 
@@ -42,7 +45,7 @@ public:
     /// The modes of a level, the fastest first.
     std::span<const Mode> at(Level level) const;
 
-    /// How many counts a level has in all, and along one digit.
+    /// How many values a level's counter takes: in all, and along one digit.
     std::int64_t size(Level level) const;
     std::int64_t size(Level level, int digit) const;
 
@@ -116,7 +119,7 @@ public:
     bool operator==(const Layout&) const = default;
 
 private:
-    std::vector<Mode> modes_; ///< By level.
+    std::vector<Mode> modes_; ///< Sorted by level, from the innermost out.
 };
 
 } // namespace gpuconv::fusion

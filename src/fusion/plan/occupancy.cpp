@@ -10,15 +10,17 @@ namespace {
 /// The driver's own shared memory in each work-group.
 constexpr std::int64_t reservedSharedBytes = 1024;
 
-/// What NVIDIA's compiler needs to avoid spills: the values, twiddles under way, and addresses. A long or
-/// prime butterfly holds many of its results before it can let go of any sample.
+/// The registers that NVIDIA's compiler needs for one butterfly without spills: the values, twiddles under
+/// way, and addresses. A long or prime butterfly holds many of its results before it can let go of any
+/// sample.
 int registersFor(int bins, Type type, bool multiplies) {
     const int words = isDouble(type) ? 2 : 1;
     const int partialSums = fft::isSmooth(bins, 11) && bins <= 32 ? 0 : 6;
     return words * (2 * bins + bins / 2 + partialSums + (multiplies ? 12 : 8)) + 16;
 }
 
-/// With a halved tile, a thread holds the values of all its rounds.
+/// The registers that a thread needs for the butterflies of its most demanding stage. With a split tile, it
+/// holds the values of all its rounds.
 std::int64_t butterflyRegisters(const Pass& pass) {
     std::int64_t most = 0;
     for (const Stage& stage : pass.stages) {
@@ -30,6 +32,7 @@ std::int64_t butterflyRegisters(const Pass& pass) {
     return most;
 }
 
+/// The registers that a thread needs for totals and running sums.
 std::int64_t keptRegisters(const Pass& pass) {
     std::int64_t scalars = 0;
     for (const Stage& stage : pass.stages) {
@@ -38,6 +41,8 @@ std::int64_t keptRegisters(const Pass& pass) {
     return scalars * (isDouble(pass.type) ? 2 : 1);
 }
 
+/// All the registers that a thread needs: for butterflies, for mixing channels, and for what it holds across
+/// a loop.
 std::int64_t neededRegisters(const Pass& pass) {
     if (!pass.multiplies()) {
         return butterflyRegisters(pass) + keptRegisters(pass);
@@ -56,18 +61,18 @@ std::int64_t neededRegisters(const Pass& pass) {
            perValue * heldChannels * bins * rounds + keptRegisters(pass);
 }
 
-/// The registers that the target's compiler takes where NVIDIA's takes so many.
+/// Converts a count of registers under NVIDIA's compiler into one under the target's.
 std::int64_t onTarget(std::int64_t registers, const Target& target) {
     return static_cast<std::int64_t>(static_cast<double>(registers) * target.speed.registerDemand);
 }
 
-/// For each thread of a work-group that has its unit to itself.
+/// The registers that each thread can have if its work-group has a unit to itself.
 std::int64_t availableRegisters(const Pass& pass, const Target& target) {
     const std::int64_t warps = ceilDivide(ceilDivide(pass.mapping.threads, target.speed.lanes), schedulers);
     return target.speed.registersPerUnit / schedulers / (warps * target.speed.lanes) / 8 * 8;
 }
 
-/// With room for padding.
+/// The shared memory that one work-group takes of a unit, with room for padding and for the driver's part.
 std::int64_t sharedBytesOf(const Pass& pass) {
     const std::int64_t bytes = pass.sharedBytes();
     return bytes + bytes / 32 + reservedSharedBytes;
@@ -143,7 +148,8 @@ std::int64_t sharedCellsFor(const Pass& pass, const Target& target) {
 }
 
 std::int64_t cacheBytesLeft(const Pass& pass, const Target& target) {
-    // The two are carved from one memory in steps, and the cache keeps a least part.
+    // Shared memory and the first-level cache are carved from one memory in steps, and the cache always keeps
+    // some of it.
     constexpr std::int64_t step = 32 << 10;
     constexpr std::int64_t least = 28 << 10;
     const std::int64_t unused =
@@ -158,7 +164,7 @@ bool unrollsLoop(const Pass& pass) {
 }
 
 bool isUnrolled(const Pass& pass, const Stage& stage) {
-    // Written-out rounds put more loads in flight. Past the first stage they only cost registers and compile
+    // Unrolled rounds put more loads in flight. Past the first stage they only cost registers and compile
     // time.
     constexpr std::int64_t mostValues = 64;
     const std::int64_t terms = pass.stages.size() == 1 ? pass.sumTurns() * pass.inputs() * pass.outputs() : 1;

@@ -6,29 +6,33 @@
 
 namespace gpuconv::fusion {
 
-/// One trip through memory: what it computes, and how that is mapped to a device. It is one launch, unless it
-/// shares a launch with its neighbours in a `Relay`.
+/// One trip through device memory: what it computes (`PassWork`), and how that is spread over a device
+/// (`mapping`). It is one launch, unless it shares a launch with its neighbours in a `Relay`.
 ///
-/// A pass that multiplies may have one loop. Over the terms of a sum, it repeats the stages before the
-/// multiply. Over a bank of kernels, it repeats those after. Either way the other half's bins wait in
-/// registers. In place of those, any pass may loop as a whole over the runs of a function.
+/// A work-group may have one loop. In a pass that multiplies, a loop over the terms of a sum repeats the
+/// stages before the multiply, while the sums wait in registers. A loop over a bank of filters repeats the
+/// stages after the multiply, while the input's bins wait in registers. In place of those, any pass may loop
+/// as a whole over the runs of a function.
 struct Pass : PassWork {
     PassMapping mapping;
 
-    /// The stage must be an element of `stages`.
+    /// The mapping of a stage. `stage` must be a reference into `stages`, not a copy.
     const StageMapping& mappingOf(const Stage& stage) const { return mapping.stages[&stage - stages.data()]; }
 
-    /// How much of a digit a tile holds, how many turns of the loop run along it, and how many work-groups.
+    /// How a digit is split: how much of it a tile holds, how many turns of the loop run along it, and how
+    /// many work-groups.
     std::int64_t width(int digit) const { return mapping.layout.size(Level::Tile, digit); }
     std::int64_t turns(int digit) const { return mapping.layout.size(Level::Loop, digit); }
     std::int64_t groups(int digit) const { return mapping.layout.size(Level::Group, digit); }
 
     std::int64_t groups() const { return mapping.layout.size(Level::Group); }
 
-    /// The fastest digit of its loop, or -1. The loop over a bank or over runs has only that one.
+    /// The fastest digit of the work-group's loop, or -1 if there is no loop. A loop over a bank or over runs
+    /// has only that digit.
     int loopDigit() const;
 
-    /// The turns of its loop if that is over the terms of a sum, over a bank, or over runs; otherwise 1.
+    /// The turns of the loop over the terms of a sum, over a bank, and over runs. Each is 1 if the pass has
+    /// no such loop.
     std::int64_t sumTurns() const;
     std::int64_t bankTurns() const;
     std::int64_t runTurns() const;
@@ -46,11 +50,13 @@ struct Pass : PassWork {
     int inputs() const { return static_cast<int>(width(inputDigit)); }
     int outputs() const { return static_cast<int>(width(outputDigit)); }
 
-    /// The channels before the multiply and those after it share their cells of the tile. This is the digit
-    /// of the fewer ones, which needs no cells of its own; or -1.
+    /// The channels before the multiply and those after it share their cells of the tile. This gives the
+    /// digit of the side with fewer channels, which needs no cells of its own; or -1 if no channels are
+    /// mixed.
     int overlaidDigit() const { return inputs() < outputs() ? inputDigit : outputDigit; }
 
-    /// The values in a tile, and the cells that they span with padding. A single stage needs no cells.
+    /// How many values a tile has, and how many cells of shared memory they span with padding. A pass of one
+    /// stage needs no cells.
     std::int64_t tileSize() const { return mapping.layout.size(Level::Tile) / width(overlaidDigit()); }
     std::int64_t sharedCells() const;
 

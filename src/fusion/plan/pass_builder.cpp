@@ -7,7 +7,8 @@
 namespace gpuconv::fusion {
 namespace {
 
-/// An array between passes, or `end` itself if no pass lies between them.
+/// The array `view` between two passes, with the extents that it has at this progress. If no factor is done
+/// yet, it gives `end`, the chain's source or sink.
 ArrayView betweenAt(const Grid& grid, ArrayView view, const Progress& progress, const ArrayView& end) {
     if (progress.remaining == grid.lengths) {
         return end;
@@ -20,8 +21,9 @@ ArrayView betweenAt(const Grid& grid, ArrayView view, const Progress& progress, 
     return view;
 }
 
-/// Appends the digits of one axis, and a forward stage for each of its factors. The earlier factors are one
-/// digit, unless the pass sees frequencies.
+/// Appends the digits of one axis, and a forward stage for each of its factors. The factors of earlier passes
+/// are one digit, unless the pass sees frequencies. If `live` is positive, the axis is still untransformed
+/// after this pass, and has that many positions.
 void addAxis(PassWork& pass, int axis, const Progress& before, std::span<const Factor> factors,
              std::int64_t live, bool seesFrequencies) {
     std::int64_t weight = before.bins[axis] * before.remaining[axis];
@@ -58,7 +60,8 @@ void addAxis(PassWork& pass, int axis, const Progress& before, std::span<const F
     }
 }
 
-/// If the runs of the pass lie along the axis of its last digit, that digit becomes two.
+/// If the runs of the pass lie along the axis of its last digit, splits that digit in two: one that counts
+/// along a run, and one that tells the runs apart.
 void splitIntoRuns(PassWork& pass) {
     const ArrayView* view = pass.runView();
     if (view == nullptr || pass.digits.empty()) {
@@ -78,7 +81,7 @@ void splitIntoRuns(PassWork& pass) {
     }
 }
 
-/// Turns forward stages into those of a role.
+/// Turns the forward stages of a pass into the stages and steps that its role needs.
 void assignSteps(std::vector<Stage>& stages, PassRole role) {
     const auto inverted = [](Stage stage) {
         stage.steps = {Step::Inverse};
@@ -107,6 +110,7 @@ void assignSteps(std::vector<Stage>& stages, PassRole role) {
     }
 }
 
+/// Marks the digits along which the filter is the same, and makes the digit of a variable batch variable.
 void markBatches(PassWork& pass, const Grid& grid) {
     for (Digit& digit : pass.digits) {
         digit.sharesFilter = grid.filter.axes[digit.axis].length == 1;
@@ -116,7 +120,8 @@ void markBatches(PassWork& pass, const Grid& grid) {
     }
 }
 
-/// Marks the digits that the multiply treats apart, and sizes the spectrum.
+/// In the pass that multiplies, marks the digits of sums, banks and mixed channels, and estimates
+/// `spectrumBytes`.
 void markDigits(PassWork& pass, const Grid& grid) {
     const Mix& mix = grid.entries->mix;
     const int present = mix.entries() - static_cast<int>(mix.absent.size());

@@ -10,14 +10,14 @@ namespace gpuconv::fusion {
 
 struct Relay;
 
-/// Repeats the passes between a kernel's taps and its stored spectrum, once for each entry of a matrix or
-/// once for all entries.
+/// A loop on the host that launches the passes between a filter's taps and its stored spectrum. It has a turn
+/// for each entry of a matrix, or a single turn that takes all entries.
 struct EntryLoop {
     struct Turn {
         int entry = 0;     ///< Plain channels share their parities, so all of them count as entry 0.
         int firstPart = 0; ///< The first of the entry's buffers, if each entry has its own.
-        std::int64_t tapsOffset = 0; ///< In bytes.
-        std::int64_t spectrumOffset = 0;
+        std::int64_t tapsOffset = 0;     ///< Where the entry's taps start, in bytes.
+        std::int64_t spectrumOffset = 0; ///< Where its stored spectrum starts, in bytes.
     };
 
     Argument taps; ///< The first buffer of the taps.
@@ -30,8 +30,8 @@ enum class ExchangeLevel { Subgroup, WorkGroup };
 /// How the threads of a work-group take one stage.
 struct StageMapping {
     Layout layout; ///< Splits the tile into the levels `Value` and `Thread`.
-    ExchangeLevel exchange = ExchangeLevel::WorkGroup; ///< Of the exchange after this stage.
-    bool isUnrolled = false; ///< Its rounds are written out, rather than looped over.
+    ExchangeLevel exchange = ExchangeLevel::WorkGroup; ///< The level of the exchange after this stage.
+    bool isUnrolled = false;                           ///< The loop over its rounds is unrolled.
 };
 
 /// How a pass is spread over a device. None of this changes what the pass computes.
@@ -40,7 +40,8 @@ struct PassMapping {
     Layout layout; ///< Splits each digit into the levels `Tile`, `Loop` and `Group`.
     std::vector<StageMapping> stages;
 
-    /// Shared memory holds the real parts and then the imaginary ones, and the rest waits in registers.
+    /// The tile is split: shared memory takes the real parts and then the imaginary ones, while the other
+    /// half waits in registers.
     bool isSplit = false;
 
     /// If positive, a launch takes only this many items of the batch, and is repeated for the rest.
@@ -52,19 +53,21 @@ struct PassMapping {
 
     // `arrange` sets these, for a target.
     std::vector<std::int64_t> cellStrides; ///< For each digit, its stride in shared memory.
-    int subgroupSize = 0;
+    int subgroupSize = 0;                  ///< 0 if the pass may not rely on subgroups.
     bool hasInt64 = true;
-    bool unrollsLoop = false;
+    bool unrollsLoop = false; ///< The loop over the terms of a sum is unrolled.
 
-    /// If positive, a work-group prefetches, halfway through, the source of the one this far after it.
+    /// If positive, each work-group, when it is halfway through, prefetches the source of the work-group
+    /// whose number is this much higher.
     std::int64_t prefetchDistance = 0;
 
     // These tie the pass to its neighbours.
-    std::shared_ptr<const Relay> relay;         ///< Shared by the passes of one launch.
-    std::shared_ptr<const EntryLoop> entryLoop; ///< Shared by the consecutive passes that it repeats.
-    ir::Reuse spectrumReuse = ir::Reuse::Likely;
+    std::shared_ptr<const Relay> relay;          ///< Shared by the passes of one launch.
+    std::shared_ptr<const EntryLoop> entryLoop;  ///< Shared by the consecutive passes that it repeats.
+    ir::Reuse spectrumReuse = ir::Reuse::Likely; ///< A hint on whether to cache the stored spectrum.
 
-    /// It is the first of the passes that all finish one slice before any of them takes the next.
+    /// Marks the start of a loop over slices. The passes from this one up to the next such mark all finish
+    /// one slice before any of them takes the next.
     bool opensSlice = false;
 };
 

@@ -5,7 +5,7 @@
 namespace gpuconv::fusion {
 namespace {
 
-/// A launch, as far as the lifetimes of temporaries go.
+/// The temporaries that one launch uses, and the host's loop that it is in.
 struct LaunchUse {
     std::vector<int> temporaries;
     Interval loop; ///< The launches that go through the slices, or the entries, together with this one.
@@ -58,6 +58,7 @@ Interval lifetimeOf(int temporary, std::span<const LaunchUse> uses) {
     return staysInOneTurn || loops.isEmpty() ? launches : hull(launches, loops);
 }
 
+/// The bytes of the workspace that a temporary takes, and the launches during which it takes them.
 struct Room {
     std::int64_t start = 0;
     std::int64_t end = 0;

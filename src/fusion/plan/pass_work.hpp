@@ -12,30 +12,35 @@ namespace gpuconv::fusion {
 /// One digit of a position along an axis, when that position is written in mixed radix. Forward is decimation
 /// in frequency, in place: a butterfly turns a digit of the sample's number into a digit of the bin's, and
 /// nothing is ever reordered. A batch axis is one digit that no butterfly touches.
+///
+/// For example, a complex transform of length 32 with radices 4 and 8 has a digit a of weight 8 and a digit b
+/// of weight 1. Position 8a + b starts with sample 8a + b, and ends with the bin of frequency a + 4b.
 struct Digit {
-    int axis = 0;            ///< Of the grid.
-    Extent extent;           ///< For a digit that this pass transforms, the butterfly's bins.
+    int axis = 0;  ///< The axis of the grid that it is a digit of.
+    Extent extent; ///< How many values it takes. If this pass transforms it, these are the butterfly's bins.
     std::int64_t weight = 1; ///< The position is the sum of digit times weight.
 
-    // Only in a pass that sees frequencies, where each factor of the transform has a digit of its own.
+    // Only in a pass that *sees frequencies*: one that reads or writes a natural spectrum, or runs
+    // `onSpectrum`. There each factor of the transform has a digit of its own.
     std::int64_t frequencyWeight = 1; ///< The frequency is the sum of digit times this.
     std::int64_t radix = 1;
 
-    bool sharesFilter = false; ///< It counts items of a batch that all take the same kernel.
+    bool sharesFilter = false; ///< It counts items of a batch that all take the same filter.
     bool isRun = false;        ///< It counts along the `Runs` of a function.
 
     // Only in the pass that multiplies.
-    bool isBank = false;   ///< It counts the kernels of a bank: the source is the same all along it.
+    bool isBank = false;   ///< It counts the filters of a bank: the source is the same all along it.
     bool isSummed = false; ///< The products along it are added up, so one work-group takes all of it.
     bool isMixed = false;  ///< It counts the channels that a matrix mixes.
 };
 
+/// One thing that a stage does to the values in a thread's registers.
 enum class Step {
     Forward,  ///< The butterfly, then its twiddles.
-    Multiply, ///< By the kernel's spectrum, mixing the channels.
+    Multiply, ///< Multiplies by the filter's stored spectrum, and mixes the channels.
     Inverse,  ///< The adjoint of `Forward`.
-    Keep,     ///< Scales the bins and stores them as the kernel's spectrum, in place of the sink.
-    Recall,   ///< Loads and scales the bins of the kernel's spectrum, in place of the source.
+    Keep,     ///< Scales the bins and writes them to the stored spectrum, in place of the sink.
+    Recall,   ///< Loads the bins from the stored spectrum, in place of the source, and scales them.
 };
 
 /// What a thread does to one butterfly's values in registers. The first stage reads the source, the last
@@ -51,6 +56,9 @@ struct Stage {
 
 /// What a pass computes, whichever threads do it: it reads a source, takes it through some stages, and writes
 /// a sink.
+///
+/// For example, a convolution of length 32 in one pass has three stages: a forward radix-4 one; a radix-8 one
+/// with the steps `Forward`, `Multiply` and `Inverse`; and an inverse radix-4 one.
 struct PassWork {
     std::vector<Digit> digits; ///< From the outermost in.
     std::vector<Stage> stages;
@@ -59,8 +67,8 @@ struct PassWork {
     ArrayView sink;
     ArrayView bins; ///< The bins as `onSpectrum` sees them, in a pass that multiplies.
     std::shared_ptr<const Entries> entries;
-    std::vector<Steps> coordinates;
-    bool mayBeInPlace = false;
+    std::vector<Steps> coordinates;  ///< The coordinates that the problem's functions use.
+    bool mayBeInPlace = false;       ///< The problem's output may be the same memory as its input.
     std::vector<const Node*> totals; ///< The totals in the source's function, each after those that it needs.
     int realDigit = -1; ///< In a pass that sees frequencies, the digit of the transform's first butterfly.
 
@@ -68,17 +76,20 @@ struct PassWork {
     int inputDigit = -1;
     int outputDigit = -1;
 
-    // Only in a pass that multiplies, keeps or recalls.
+    // Only in a pass that uses the stored spectrum, in a step `Multiply`, `Keep` or `Recall`.
     std::shared_ptr<const SpectrumLayout> spectrumLayout;
     Argument spectrum{BufferRole::Spectrum};
-    double spectrumBytes = 0;   ///< An estimate, which is known before the spectrum is laid out.
-    bool conjugates = false;    ///< It multiplies by the conjugate.
+    double spectrumBytes = 0;   ///< An estimate of the spectrum's size, known before it is laid out.
+    bool conjugates = false;    ///< It multiplies by the spectrum's conjugate, for a correlation.
     bool takesOneEntry = false; ///< It is launched for each entry, with that entry's number and memory.
 
-    /// The factor on the bins that it multiplies, keeps or recalls, or on those of a natural spectrum.
+    /// The factor that the pass applies to the bins: where it multiplies, keeps or recalls them, or where it
+    /// reads or writes a natural spectrum.
     double scale = 1;
 
+    /// The middle stage, which is the one that multiplies, if any does.
     const Stage& middle() const { return stages[stages.size() / 2]; }
+
     bool multiplies() const { return middle().has(Step::Multiply); }
 
     /// Whether it has no transform at all, as in a direct sum or a map. Its one stage then has radix 1.
@@ -92,13 +103,14 @@ struct PassWork {
     /// The independent transforms in the pass: the product of the digits that it does not transform.
     std::int64_t lines() const;
 
-    /// The digit that a call may shorten, if any.
+    /// The digit that counts the items of the batch, if a call may take fewer than were planned.
     std::optional<int> itemDigit() const;
 
     /// The view whose function has runs, or null.
     const ArrayView* runView() const;
 
-    /// How far a view moves for one step of a digit, in positions and in elements.
+    /// How far a view moves for one step of a digit: in positions (`weightIn`), and in elements (`strideIn`).
+    /// Both are 0 where the view broadcasts.
     std::int64_t weightIn(const ArrayView& view, int digit) const {
         const Digit& own = digits[digit];
         return view.axes[own.axis].length == 1 ? 0 : view.isSpectral ? own.frequencyWeight : own.weight;

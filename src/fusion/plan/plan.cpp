@@ -12,13 +12,14 @@
 namespace gpuconv::fusion {
 namespace {
 
-/// Whether the results along an axis are not simply its elements. So it is in an adjoint whose output has a
-/// boundary to fold back, or has elements that reach no result of the forward plan, and so must be set to 0.
+/// Whether the results along an axis are not simply the output's elements, so that a further pass must copy
+/// them. That happens in an adjoint whose output has a boundary to fold back, or has elements that reach no
+/// result of the forward plan, and so must be set to 0.
 bool needsCopy(const Line& output) {
     return output.boundary != Boundary::Zero || !output.support.contains(output.stored());
 }
 
-/// With a dense output, for the workspace.
+/// The unfolded problem, with a plain dense output that can go to a temporary. `copyOf` takes it from there.
 Problem withDenseOutput(Problem problem) {
     problem = unfolded(std::move(problem));
     const bool takesRealPart =
@@ -33,8 +34,8 @@ Problem withDenseOutput(Problem problem) {
     return problem;
 }
 
-/// From the staged output to the real one. What lies beyond a boundary is added to the element that it
-/// repeats, and the elements outside the output's support get zeros.
+/// The problem that copies the output of `withDenseOutput` to the true one. What lies beyond a boundary is
+/// added to the element that it repeats, and the elements outside the output's support get zeros.
 Problem copyOf(Problem problem) {
     const Problem from = withDenseOutput(problem);
     for (std::size_t a = 0; a < problem.axes.size(); ++a) {
@@ -61,13 +62,15 @@ Problem copyOf(Problem problem) {
             .coordinates = problem.coordinates};
 }
 
+/// Whether a thread holds all the input and output channels that are mixed, if any are.
 bool mixesWhole(const Grid& grid, const Tiling& tiling) {
     return std::ranges::all_of(grid.axes, [&](const GridAxis& axis) {
         return !axis.isMixed || axis.extent.bound == (axis.isSummed ? tiling.inputs : tiling.outputs);
     });
 }
 
-/// A dense array whose outermost axis is that of the items needs room for one slice only.
+/// Makes a dense array a new temporary. If the batch goes in slices, and the items are the array's outermost
+/// axis, it gets room for one slice only.
 ArrayView asTemporary(ArrayView view, const PassBuilder& builder, Temporaries& temporaries) {
     std::int64_t bytes = view.spanBytes();
     for (int g = 0; g < std::ssize(view.axes) && builder.sliceItems > 0; ++g) {
@@ -87,7 +90,8 @@ bool readsInput(const Operand& operand) {
     return operand.function && operand.function->reads(BufferRole::Input);
 }
 
-/// In place, a transform's two arrays may lie differently.
+/// Whether storing one item may overwrite the samples of another, which rules out slices. That can happen in
+/// place, where a transform's two arrays may lie differently.
 bool overwritesOtherItems(const Problem& problem, const Grid& grid) {
     const bool liesAlike =
         sizeOf(problem.input.type) == sizeOf(problem.output.type) &&
@@ -97,7 +101,8 @@ bool overwritesOtherItems(const Problem& problem, const Grid& grid) {
     return problem.inPlace && !liesAlike && !grid.isLocal();
 }
 
-/// The output, if it is of just the right type and shape, and nothing needs what it holds; else workspace.
+/// An array of these extents for the data between passes. It is the output itself, if that has just the right
+/// type and shape, and nothing needs what it holds. Otherwise it is a new temporary.
 ArrayView roomFor(const PassBuilder& builder, const std::vector<std::int64_t>& extents, bool mayOverwrite,
                   Temporaries& temporaries) {
     ArrayView output = builder.sink;
@@ -114,8 +119,8 @@ ArrayView roomFor(const PassBuilder& builder, const std::vector<std::int64_t>& e
     return serves ? output : asTemporary(workspaceView(builder.type, extents), builder, temporaries);
 }
 
-/// Chooses where the passes meet. The one that multiplies works in place if each of its work-groups writes
-/// what it has read.
+/// Chooses the arrays between the passes, `builder.before` and `builder.after`. They are the same memory if
+/// each work-group of the pass that multiplies writes what it has read.
 void placeIntermediates(PassBuilder& builder, const Problem& problem, const Progress& beforeLast,
                         const Tiling& tiling, Temporaries& temporaries) {
     const Grid& grid = builder.grid;
@@ -174,6 +179,7 @@ std::vector<int> binOrderOf(const Pass& pass) {
     return order;
 }
 
+/// The fixed tile and threads of the pass that copies, which the planner does not choose.
 PassChoice copyChoice(int axis, const Target& target) {
     const std::int64_t threads = std::min<std::int64_t>(target.limits.threads, 256);
     return {{{axis, {}}}, {4 * threads}, static_cast<int>(threads)};
@@ -266,6 +272,8 @@ Plan::Plan(CanonicalProblem problemToPlan, Schedule scheduleToFollow, const Targ
     passes.front().mapping.opensSlice = true;
 }
 
+/// Makes a relay of the pass `middle`, which takes the last factors, and of those of its neighbours that can
+/// join it.
 void Plan::joinLastPasses(std::size_t middle, const Progress& start, const Target& target) {
     const std::size_t first = middle - (relaysForward(problem, grid) ? 1 : 0);
     const std::size_t end = middle + (relaysInverse(problem, grid) ? 2 : 1);
@@ -306,6 +314,8 @@ std::int64_t itemsOf(const Problem& problem) {
     return axis == problem.axes.end() ? 1 : axis->extent.mostUnits();
 }
 
+/// Sets the scale of the pass that takes the last factors. In a convolution, it also lays out the stored
+/// spectrum, and divides the scale between that spectrum and the multiply.
 void Plan::attachSpectrum(Pass& pass) {
     double gain = 1;
     double points = 1;

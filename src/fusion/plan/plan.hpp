@@ -10,21 +10,22 @@ namespace gpuconv::fusion {
 /// A schedule worked out into the passes of `apply`. With p passes in the schedule a convolution has 2p - 1
 /// and a transform p, and one more if the result has to be copied or folded into the output.
 struct Plan {
-    /// Adds the arrays between its passes to `temporaries`. With `sliceItems`, it takes so many of the batch
-    /// at a time.
+    /// Builds the passes, and adds the arrays between them to `temporaries`. If `sliceItems` is positive, the
+    /// plan takes that many items of the batch at a time, unless a slice in place would overwrite other
+    /// items.
     Plan(CanonicalProblem problem, Schedule schedule, const Target& target, Temporaries& temporaries,
          std::int64_t sliceItems = 0);
 
-    /// For the whole batch.
+    /// How many launches the whole batch takes, over all its slices.
     std::int64_t launches() const;
 
     /// The axis of the grid that transforms an axis of the spec's problem, or -1.
     int transformOf(const Axis& axis) const;
 
     CanonicalProblem problem;
-    Schedule schedule; ///< With its bin order and stored scale.
+    Schedule schedule; ///< The given schedule, with `binOrder` and `storedScale` filled in.
     Grid grid;
-    std::shared_ptr<const SpectrumLayout> spectrumLayout; ///< Null if there is no kernel.
+    std::shared_ptr<const SpectrumLayout> spectrumLayout; ///< Null if there is no filter.
     std::vector<Pass> passes;
 
 private:
@@ -32,24 +33,27 @@ private:
     void joinLastPasses(std::size_t middle, const Progress& start, const Target& target);
 };
 
-/// Those of the batch that a call may shorten; else 1.
+/// The most items that a call may take, or 1 if the problem's batch is not variable.
 std::int64_t itemsOf(const Problem& problem);
 
-/// Whether a plan's transform lengths are those of the fixed grid of `problem`, which is the spec's.
+/// Whether a plan's transform lengths are those of the fixed grid of `problem`, which must have the axes of
+/// its spec.
 bool isOnFixedGrid(const Problem& problem, const Plan& plan);
 
-/// That of the last factors.
+/// The role of the pass that takes a schedule's last factors: `Convolve`, `Analyse` or `Synthesise`.
 PassRole lastRoleOf(const Problem& problem);
 
-/// The problem that the transform's passes solve. Its output is just the support of the real one, which in
-/// an adjoint may be longer or shorter than the array.
+/// The problem that the transform's passes solve, before any pass that copies or folds their result into the
+/// output. It differs from `problem` in an adjoint, where the support of the output may be longer or shorter
+/// than the array: here the output is just that support.
 Problem unfolded(Problem problem);
 
 /// Whether a plan of one pass would overwrite samples that other work-groups have yet to read.
 bool overwritesInput(const Problem& problem, const Grid& grid, const Tiling& tiling);
 
-/// A problem that `withLagsOf` has fitted to the kernel of `owner`, in canonical form, and the schedule of
-/// `owner` on its axes. They store a spectrum alike.
+/// What a problem needs in order to use the filter that the plan `owner` prepared: its canonical form, and
+/// the schedule of `owner` carried over to its axes. Both plans then lay the stored spectrum out alike.
+/// `fitted` is a problem that `withLagsOf` has fitted to that filter.
 struct SharedSchedule {
     SharedSchedule(const Problem& fitted, const Plan& owner);
 

@@ -10,15 +10,18 @@
 namespace gpuconv::fusion {
 namespace {
 
-/// Of one pass. Few enough to mix the passes on each unit, and enough that the last of a lot are seldom idle.
+/// The most work-groups of one pass in a step. They are few enough to mix the passes on each unit, and enough
+/// that the last of a lot are seldom idle.
 inline constexpr std::int64_t groupsPerRelayStep = 16;
 
-/// Whether a digit tells lots apart, along an axis that is cut. Of the axis that the relay starts on, those
-/// are the digits of the earlier passes' bins.
+/// Whether a digit tells lots apart, if its axis is cut. Along the axis that the relay starts on, only the
+/// digits of the earlier passes' bins do.
 bool countsLots(const Digit& digit, const Progress& start) {
     return digit.weight * digit.extent.bound > start.remaining[digit.axis];
 }
 
+/// Whether the predicate holds for some axis that has more than one position and does not count mixed
+/// channels.
 bool hasAxis(const Grid& grid, const std::function<bool(std::size_t)>& predicate) {
     for (std::size_t g = 0; g < grid.axes.size(); ++g) {
         if (!grid.axes[g].isMixed && grid.axes[g].extent.bound > 1 && predicate(g)) {

@@ -13,7 +13,7 @@
 
 namespace gpuconv::fusion {
 
-/// One factor of the transform along an axis of the grid.
+/// One factor of the transform's length along an axis of the grid, and the butterfly that takes it.
 struct Factor {
     int axis = 0;
     fft::Butterfly butterfly;
@@ -21,16 +21,21 @@ struct Factor {
     bool operator==(const Factor&) const = default;
 };
 
-/// What one work-group takes of a pass.
+/// How much of a pass one work-group takes.
 struct Tiling {
-    std::int64_t lines = 1; ///< Independent transforms side by side, at most.
+    std::int64_t lines = 1; ///< The most independent transforms that a tile holds side by side.
 
-    // In the pass that multiplies.
-    int inputs = 1; ///< Channels that a thread mixes in its registers. They divide those of the matrix.
+    /// In the pass that multiplies, the input and output channels that a thread mixes in its registers. They
+    /// divide the matrix's columns and rows.
+    int inputs = 1;
     int outputs = 1;
-    std::int64_t filters = 1; ///< Of a bank, one after the other, from one forward transform.
 
-    /// Shared memory holds the real parts and then the imaginary ones, and the rest waits in registers.
+    /// In the pass that multiplies, the most filters of a bank that a work-group applies in turn to one
+    /// forward transform.
+    std::int64_t filters = 1;
+
+    /// The tile is split: shared memory takes the real parts and then the imaginary ones, while the other
+    /// half waits in registers.
     bool isSplit = false;
 
     bool operator==(const Tiling&) const = default;
@@ -40,29 +45,38 @@ struct Tiling {
 struct PassChoice {
     std::vector<Factor> factors;
     Tiling tiling;
-    int threads = 1;
-    int residentGroups = 1;
+    int threads = 1;        ///< The size of a work-group.
+    int residentGroups = 1; ///< The work-groups that are meant to share one unit.
 
     bool operator==(const PassChoice&) const = default;
 };
 
 /// All the choices behind a plan. The passes' factors, one after the other, run through the convolved axes
 /// from the outermost in, and through each axis from its most significant digit down.
+///
+/// Only the forward passes are listed. For example, a convolution of length 65536 may list two, each with
+/// factors 16 and 16. Its plan has three: the first forward; the second forward, with the multiply and its
+/// own inverse; and the inverse of the first.
 struct Schedule {
     Method method = Method::Fft;
-    std::vector<std::int64_t> lengths; ///< Of the transform along each axis of the problem; 1 for a batch.
+
+    /// The transform length along each axis of the problem; 1 for a batch.
+    std::vector<std::int64_t> lengths;
+
     std::vector<PassChoice> passes;
 
-    /// Set if the last two passes and their inverses run as a `Relay`. So many work-groups then start between
-    /// the last that writes a lot and the first that reads it. With 0, all the data is one lot.
+    /// Set if the last two passes and their inverses run as a `Relay`. This many work-groups then start
+    /// between the last that writes a lot and the first that reads it. With 0, all the data is one lot.
     std::optional<std::int64_t> relayLead;
 
-    /// The last pass's factors as they count stored bins, fastest first. If it is empty, the plan chooses.
+    /// The order in which the last pass's digits lie in the stored spectrum, as indices into its `factors`,
+    /// the fastest first. If it is empty, the plan chooses the order and `storedScale`.
     std::vector<int> binOrder;
 
     /// The part of the problem's scale that the stored spectrum holds.
     double storedScale = 1;
 
+    /// The kind of the transform's first butterfly, the only one that can take real samples.
     fft::Butterfly::Kind firstKind() const { return passes.front().factors.front().butterfly.kind; }
 
     bool operator==(const Schedule&) const = default;

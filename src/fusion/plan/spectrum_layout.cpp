@@ -40,6 +40,7 @@ SpectrumLayout::SpectrumLayout(const Problem& problem, const Grid& grid, const S
         cappedProduct(entryBins, std::max<std::int64_t>(problem.filterEntries() - absent, 1)) * sizeOf(type);
 }
 
+/// Sets the strides within one filter, from the innermost axis out, and counts `filterBins`.
 void SpectrumLayout::layOutAxes(const Grid& grid) {
     for (int g = static_cast<int>(axes.size()) - 1; g >= 0; --g) {
         if (grid.axes[g].kind == GridAxis::Kind::Taps) {
@@ -68,13 +69,15 @@ void SpectrumLayout::layOutAxes(const Grid& grid) {
             filterBins = cappedProduct(filterBins, digit->butterfly.bins());
         }
         if (const Digit& top = *fastestFirst.back(); axes[g].isMirrored) {
-            // Of an even radix, the middle value holds only the frequency that is its own mirror.
+            // With an even radix, the digit's middle value needs only one frequency: the one that is its own
+            // mirror.
             const int radix = top.butterfly.radix;
             filterBins = (radix + 1) / 2 * top.stride + (radix % 2 == 0 ? step : 0);
         }
     }
 }
 
+/// Puts the digits of the last pass in the schedule's `binOrder`.
 void SpectrumLayout::permuteLastPass(const Schedule& schedule) {
     const std::span<Digit> last = std::span(digits).last(schedule.passes.back().factors.size());
     binsPerElement = !isDouble(type) && last.back().butterfly.bins() % 2 == 0 ? 2 : 1;

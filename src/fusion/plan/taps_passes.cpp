@@ -8,6 +8,8 @@
 namespace gpuconv::fusion {
 namespace {
 
+/// A turn for each entry or channel of the filter. Absent entries are not prepared, so they have a turn only
+/// in a recall.
 std::vector<EntryLoop::Turn> turnsOfEntries(const Problem& problem, const SpectrumLayout& spectrumLayout,
                                             TapsDirection direction) {
     const Line& rows = std::ranges::find(problem.axes, Channel::Row, &Axis::channel)->filter;
@@ -32,7 +34,8 @@ std::vector<EntryLoop::Turn> turnsOfEntries(const Problem& problem, const Spectr
     return turns;
 }
 
-/// Its channels are a plain batch, of one entry or of all.
+/// The taps as the source or the sink of their passes. The channels are a plain batch there, which holds one
+/// entry or all of them.
 ArrayView tapsView(const Grid& grid, Problem problem, bool takesOneEntry, TapsDirection direction) {
     problem.filter.isMatrix = problem.filter.isSeparate = false;
     for (Axis& axis : problem.axes) {
@@ -44,7 +47,8 @@ ArrayView tapsView(const Grid& grid, Problem problem, bool takesOneEntry, TapsDi
     return grid.filterView(problem);
 }
 
-/// A whole spectrum before its last pass.
+/// The buffer of a whole (not compact) stored spectrum, as the array that the passes before the last one work
+/// in.
 ArrayView spectrumView(const SpectrumLayout& spectrumLayout, const Grid& grid, const Progress& done) {
     ArrayView view = denseView(BufferRole::Spectrum, spectrumLayout.type, done.bins);
     for (std::size_t g = 0; g < view.axes.size(); ++g) {
@@ -97,7 +101,7 @@ std::vector<Pass> tapsPasses(const Problem& given, const Plan& owner, TapsDirect
             digit.extent = digit.extent.fixed();
         }
 
-        // Its loads may take more registers than those that the choice was made for.
+        // Loading taps may take more registers than loading the input, which the choice was made for.
         PassChoice choice = schedule.passes[p];
         choice.residentGroups = 1;
         passes.push_back(mapped(std::move(pass), choice, target));

@@ -10,9 +10,9 @@ enum class TapsDirection {
     Recall,  ///< From the stored spectrum back to the taps.
 };
 
-/// The passes between a kernel's taps and the spectrum that `owner` multiplies by. `given` is the problem of
-/// `owner` as its spec gave it, or differs from that only in how the taps lie in memory. The spectrum starts
-/// `spectrumOffset` bytes into its buffer.
+/// The passes between a filter's taps and the stored spectrum that `owner` multiplies by. `given` is the
+/// problem of `owner` as its spec gave it, or differs from that only in how the taps lie in memory. The
+/// spectrum starts `spectrumOffset` bytes into its buffer.
 std::vector<Pass> tapsPasses(const Problem& given, const Plan& owner, TapsDirection direction,
                              const Target& target, Temporaries& temporaries, std::int64_t spectrumOffset = 0);
 

@@ -7,7 +7,8 @@
 namespace gpuconv::fusion {
 namespace {
 
-/// How one digit is split, while the tile is being chosen.
+/// How one digit is split while the tile is being chosen. Of the `inLaunch` values that a launch takes, a
+/// tile holds `width`, and a work-group loops over `turns` tiles.
 struct DigitSplit {
     std::int64_t inLaunch = 1;
     std::int64_t width = 1;
@@ -16,13 +17,14 @@ struct DigitSplit {
     std::int64_t groups() const { return ceilDivide(inLaunch, width * turns); }
 };
 
-/// The distance between a digit's neighbours; where the view broadcasts it, as if they were farthest apart.
+/// The distance in a view between neighbours along a digit, in elements. Where the view broadcasts, they
+/// count as farthest apart.
 std::int64_t distanceIn(const PassWork& work, const ArrayView& view, int digit) {
     const std::int64_t stride = std::abs(work.strideIn(view, digit));
     return stride == 0 ? maxElements : std::min(stride, maxElements);
 }
 
-/// The smallest tile: one line, with its channels and its loop.
+/// The splits of the smallest tile: one line, with its channels and its loop.
 std::vector<DigitSplit> oneLine(const PassWork& work, const Tiling& tiling, std::int64_t sliceItems) {
     std::vector<DigitSplit> splits(work.digits.size());
     DigitSplit* bank = nullptr;
@@ -48,7 +50,8 @@ std::vector<DigitSplit> oneLine(const PassWork& work, const Tiling& tiling, std:
     return splits;
 }
 
-/// Doubles the tile along one digit after another, until it has as many of `lines` as it can.
+/// Widens the tile until it has as many of `lines` as it can. Each step doubles it along the digit whose next
+/// values lie nearest in the source or the sink.
 void widen(std::span<DigitSplit> splits, const PassWork& work, std::int64_t lines) {
     for (std::int64_t taken = 1;;) {
         DigitSplit* nearest = nullptr;
@@ -75,7 +78,8 @@ void widen(std::span<DigitSplit> splits, const PassWork& work, std::int64_t line
     }
 }
 
-/// At each level, the innermost digit is the fastest.
+/// The layout of a pass over the levels `Tile`, `Loop` and `Group`. At each level, the innermost digit is the
+/// fastest.
 Layout layoutOf(std::span<const DigitSplit> splits) {
     Layout layout;
     for (const Level level : {Level::Tile, Level::Loop, Level::Group}) {
@@ -91,8 +95,9 @@ Layout layoutOf(std::span<const DigitSplit> splits) {
     return layout;
 }
 
-/// A thread holds one butterfly, and in the stage that multiplies it holds that in all channels. The threads
-/// of a stage before the multiply run along the input channels, and those after it along the output channels.
+/// The layout of a stage over the levels `Value` and `Thread`. A thread holds one butterfly, and in the stage
+/// that multiplies it holds that in all channels. The threads of a stage before the multiply run along the
+/// input channels, and those after it along the output channels.
 Layout layoutOf(const Stage& stage, const PassWork& work, const Layout& ofPass) {
     const auto widthOf = [&](int digit) { return ofPass.size(Level::Tile, digit); };
     Layout layout;

@@ -4,13 +4,15 @@
 
 namespace gpuconv::fusion {
 
-/// How much of a digit one launch takes, if the batch goes in slices of `sliceItems`; 0 for no slices.
+/// How much of a digit one launch takes, if the batch goes in slices of `sliceItems`. A `sliceItems` of 0
+/// means that there are no slices.
 inline std::int64_t extentInLaunch(const Digit& digit, std::int64_t sliceItems) {
     return sliceItems > 0 ? digit.extent.at(sliceItems) : digit.extent.bound;
 }
 
-/// Shares a pass out among work-groups, and sets the order in which they and their threads take it. A tile
-/// grows first along the digits that are nearest to contiguous.
+/// Splits a pass into tiles, loops and work-groups, and sets the order in which work-groups and threads take
+/// it. A tile grows first along the digits that are nearest to contiguous. The number of threads and the
+/// layout of shared memory are left for `mapped` to set.
 PassMapping tiled(const PassWork& work, const Tiling& tiling, std::int64_t sliceItems = 0);
 
 } // namespace gpuconv::fusion
