@@ -24,21 +24,21 @@ auto cellStridesOf(const Pass& pass) {
 
 /// The mean number of transactions for one access by the threads of a stage: 1 if there are no bank
 /// conflicts.
-double turnsOf(const Pass& pass, const Stage& stage) {
+double transactionsOf(const Pass& pass, const Stage& stage) {
     const std::int64_t banks = bankBytes / pass.cellBytes();
     const std::int64_t sampled = std::min(pass.butterflies(stage), sampledThreads);
 
-    int turns = 0;
+    int transactions = 0;
     std::int64_t served = 0;
     std::array<int, bankBytes / 4> hits{};
     pass.mappingOf(stage).layout.forEachSum(Level::Thread, sampled, cellStridesOf(pass),
                                             [&](std::int64_t cell) {
                                                 ++hits[cell & (banks - 1)];
                                                 if ((++served & (banks - 1)) == 0 || served == sampled) {
-                                                    turns += std::ranges::max(std::exchange(hits, {}));
+                                                    transactions += std::ranges::max(std::exchange(hits, {}));
                                                 }
                                             });
-    return turns / static_cast<double>(ceilDivide(sampled, banks));
+    return transactions / static_cast<double>(ceilDivide(sampled, banks));
 }
 
 /// Sets `cellStrides` to be row-major over the tile's digits, with `padding[i]` spare cells after each block
@@ -69,9 +69,10 @@ void choosePadding(Pass& pass, std::int64_t cells) {
     double fewest = bankConflicts(pass);
     const auto consider = [&](const std::vector<std::int64_t>& padding) {
         setStrides(pass, padding);
-        if (const double turns = pass.sharedCells() <= cells ? bankConflicts(pass) : fewest; turns < fewest) {
+        if (const double transactions = pass.sharedCells() <= cells ? bankConflicts(pass) : fewest;
+            transactions < fewest) {
             best = padding;
-            fewest = turns;
+            fewest = transactions;
         }
     };
 
@@ -127,11 +128,12 @@ double bankConflicts(const Pass& pass) {
         return 1;
     }
     // The first stage only writes the tile, and the last only reads it. The others do both, and count twice.
-    double turns = 0;
+    double transactions = 0;
     for (std::size_t s = 0; s < pass.stages.size(); ++s) {
-        turns += turnsOf(pass, pass.stages[s]) * (s == 0 || s + 1 == pass.stages.size() ? 1 : 2);
+        transactions +=
+            transactionsOf(pass, pass.stages[s]) * (s == 0 || s + 1 == pass.stages.size() ? 1 : 2);
     }
-    return turns / static_cast<double>(2 * pass.stages.size() - 2);
+    return transactions / static_cast<double>(2 * pass.stages.size() - 2);
 }
 
 void arrangeExchanges(Pass& pass, std::int64_t cells) {

@@ -117,8 +117,11 @@ void Grid::serveFunctions(const Problem& problem) {
         hasRuns = hasRuns || view->runs() != nullptr;
     }
     if (const std::shared_ptr<const Function>& function = problem.input.function) {
-        function->forEachNode(
-            [&](const Node& node) { node.op == Node::Op::Total ? totals.push_back(&node) : void(); });
+        function->forEachNode([&](const Node& node) {
+            if (node.op == Node::Op::Total) {
+                totals.push_back(&node);
+            }
+        });
     }
     if (problem.isTransform() || problem.onSpectrum) {
         ArrayView& spectrum = problem.kind == Problem::Kind::Forward   ? output

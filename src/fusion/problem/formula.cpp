@@ -126,7 +126,13 @@ void findBounds(Node& integer) {
 /// Visits each formula that a function holds directly, unless it is null.
 template <class AnyFunction, class Visit>
 void forEachRoot(AnyFunction& function, const Visit& visit) {
-    const auto visitAll = [&](auto&... roots) { ((roots ? visit(roots) : void()), ...); };
+    const auto visitAll = [&](auto&... roots) {
+        for (auto* root : {&roots...}) {
+            if (*root) {
+                visit(*root);
+            }
+        }
+    };
     visitAll(function.value.re, function.value.im, function.condition);
     for (auto& write : function.writes) {
         visitAll(write.offset, write.value.re, write.value.im, write.condition);
