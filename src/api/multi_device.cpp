@@ -102,7 +102,11 @@ struct GPUCONV_HIDDEN MultiDeviceConvolution::State {
         for (std::size_t a = 0; a < call.arrays.size(); ++a) {
             const Signature::Array& array = whole.signature.arrays[a];
             const ConstView view = itemsIn(call.arrays[a], array.layout, items);
-            call.writes(a) ? options.array(array.name, writable(view)) : options.array(array.name, view);
+            if (call.writes(a)) {
+                options.array(array.name, writable(view));
+            } else {
+                options.array(array.name, view);
+            }
         }
         return options;
     }

@@ -65,54 +65,55 @@ std::vector<Lengths> wholeCandidates(const Problem& problem, int largestPrime) {
     return all;
 }
 
-struct Tile {
+struct SegmentShape {
     Lengths lengths;
     double work = 1; ///< The values that all tiles together transform.
 };
 
 /// By size, each tile that does less work than all smaller ones.
-std::map<std::int64_t, Tile> withoutWasteful(std::map<std::int64_t, Tile> tiles) {
+std::map<std::int64_t, SegmentShape> withoutWasteful(std::map<std::int64_t, SegmentShape> shapes) {
     double least = std::numeric_limits<double>::infinity();
-    std::erase_if(tiles, [&](const auto& entry) {
+    std::erase_if(shapes, [&](const auto& entry) {
         return std::exchange(least, std::min(least, entry.second.work)) <= entry.second.work;
     });
-    return tiles;
+    return shapes;
 }
 
-std::map<std::int64_t, Tile> bestTiles(const Problem& problem, const Lengths& whole, int largestPrime) {
-    std::map<std::int64_t, Tile> tiles{{1, {}}};
+std::map<std::int64_t, SegmentShape> bestShapes(const Problem& problem, const Lengths& whole,
+                                                int largestPrime) {
+    std::map<std::int64_t, SegmentShape> shapes{{1, {}}};
     for (std::size_t a = 0; a < whole.size(); ++a) {
         const Axis& axis = problem.axes[a];
         Lengths lengths = fft::smoothNumbers(axis.lags.size(), whole[a] - 1, std::min(largestPrime, 5));
         std::erase_if(lengths, [](std::int64_t length) { return length / (length & -length) > 5; });
         lengths.push_back(whole[a]);
 
-        std::map<std::int64_t, Tile> longer;
+        std::map<std::int64_t, SegmentShape> longer;
         for (const std::int64_t length : lengths) {
             const std::int64_t segments =
                 length == whole[a] ? 1 : ceilDivide(axis.output.count, hopOf(problem, axis, length));
             // Short rows waste the ends of their cache lines, and odd factors take more arithmetic.
             const double work = static_cast<double>(segments * (length + (a + 1 == whole.size() ? 8 : 0))) *
                                 (std::has_single_bit(static_cast<std::uint64_t>(length)) ? 1 : 1.03);
-            for (const auto& [size, tile] : tiles) {
+            for (const auto& [size, shape] : shapes) {
                 const auto [entry, isNew] = longer.try_emplace(cappedProduct(size, length));
-                if (isNew || tile.work * work < entry->second.work) {
-                    entry->second = {tile.lengths, tile.work * work};
+                if (isNew || shape.work * work < entry->second.work) {
+                    entry->second = {shape.lengths, shape.work * work};
                     entry->second.lengths.push_back(length);
                 }
             }
         }
 
-        tiles = withoutWasteful(std::move(longer));
+        shapes = withoutWasteful(std::move(longer));
     }
-    return tiles;
+    return shapes;
 }
 
 /// The best tiles for all of a work-group's shared memory, and for halves, quarters and so on. A kernel that
 /// leaves no room there gets a tile of several passes too.
-std::vector<Lengths> tileCandidates(const Problem& problem, const Target& target, int largestPrime) {
+std::vector<Lengths> segmentCandidates(const Problem& problem, const Target& target, int largestPrime) {
     const Lengths whole = wholeCandidates(problem, largestPrime).front();
-    const std::map<std::int64_t, Tile> tiles = bestTiles(problem, whole, largestPrime);
+    const std::map<std::int64_t, SegmentShape> shapes = bestShapes(problem, whole, largestPrime);
     const std::int64_t capacity = largestTile(problem.type, target) * (problem.isReal ? 2 : 1);
 
     std::vector<std::int64_t> sizes{capacity,     capacity / 2,  capacity / 4,
@@ -123,7 +124,7 @@ std::vector<Lengths> tileCandidates(const Problem& problem, const Target& target
 
     std::vector<Lengths> all;
     for (const std::int64_t size : sizes) {
-        if (const auto beyond = tiles.upper_bound(size); beyond != tiles.begin()) {
+        if (const auto beyond = shapes.upper_bound(size); beyond != shapes.begin()) {
             all.push_back(std::prev(beyond)->second.lengths);
         }
     }
@@ -131,7 +132,7 @@ std::vector<Lengths> tileCandidates(const Problem& problem, const Target& target
     if (!problem.method) {
         std::erase(all, whole);
     } else if (all.empty()) {
-        all.push_back(tiles.begin()->second.lengths);
+        all.push_back(shapes.begin()->second.lengths);
     }
     return all;
 }
@@ -159,7 +160,7 @@ std::vector<Lengths> lengthCandidates(Method method, const Problem& problem, con
     const int largestPrime = largestPrimeRadix(problem.type, target);
     switch (method) {
         case Method::Fft: return wholeCandidates(problem, largestPrime);
-        case Method::OverlapSave: return tileCandidates(problem, target, largestPrime);
+        case Method::OverlapSave: return segmentCandidates(problem, target, largestPrime);
         case Method::Direct: break;
     }
     return {Lengths(problem.axes.size(), 1)};
