@@ -16,12 +16,14 @@ using Kind = fft::Butterfly::Kind;
 
 using Factors = std::vector<Factor>;
 
-/// That a thread mixes in its registers.
+/// The most channels of a matrix that a thread mixes in its registers.
 constexpr int mostChannels = 8;
 
-/// Of a bank, in one work-group's loop.
+/// The most filters of a bank that one work-group loops over.
 constexpr int mostFilters = 64;
 
+/// A rough cost by which to rank factorings. It includes the extra data of a real first butterfly that keeps
+/// more than half of its bins.
 double costOf(const Factors& factors) {
     // Of equal factorings, those that start with their largest radix come first.
     double cost = -0.001 * factors.front().butterfly.bins();
@@ -32,7 +34,8 @@ double costOf(const Factors& factors) {
     return cost * first.bins() / first.gain();
 }
 
-/// Every order of a set of radices that fits in registers.
+/// Adds a factoring to `all` for each order of `radices` whose butterflies fit in registers, up to 24 of
+/// them. `radices` must be in descending order.
 void addOrders(std::vector<Factors>& all, const Segment& segment, std::vector<int> radices,
                MostBins mostBins) {
     constexpr int mostOrders = 24;
@@ -51,7 +54,7 @@ void addOrders(std::vector<Factors>& all, const Segment& segment, std::vector<in
     } while (orders < mostOrders && std::ranges::prev_permutation(radices).found);
 }
 
-/// The factorings with the fewest stages, and with one more.
+/// The `count` cheapest factorings of a segment, among those with the fewest stages or with one stage more.
 std::vector<Factors> factorSegment(const Segment& segment, MostBins mostBins, std::size_t count) {
     if (segment.length == 1) {
         return {{{segment.axis, {1, segment.kind}}}};
@@ -71,7 +74,7 @@ std::vector<Factors> factorSegment(const Segment& segment, MostBins mostBins, st
     return all;
 }
 
-/// For a pass that is tiled with one line.
+/// The numbers of lines to try in a tile of at most `capacity` values. `pass` must be tiled with one line.
 std::vector<std::int64_t> lineCandidates(const Pass& pass, std::int64_t capacity, const Target& target) {
     constexpr std::int64_t leastUsefulTile = 512;
     const std::int64_t line = pass.tileSize();
@@ -89,8 +92,9 @@ std::vector<std::int64_t> lineCandidates(const Pass& pass, std::int64_t capacity
     return lines;
 }
 
-/// A halved tile takes three barriers for each exchange. It is for what would not fit otherwise, and for
-/// units whose shared memory holds less than their registers.
+/// Adds `tiling` to `all` once for each number of lines that is worth trying. A split tile takes three
+/// barriers for each exchange, so it is offered only for what would not fit otherwise, and for units whose
+/// shared memory holds less than their registers.
 void addLines(std::vector<Tiling>& all, const Pass& pass, Tiling tiling, const Target& target) {
     const std::int64_t whole = tileCapacity(pass.type, target);
     for (const std::int64_t lines : lineCandidates(pass, whole, target)) {
@@ -111,8 +115,9 @@ void addLines(std::vector<Tiling>& all, const Pass& pass, Tiling tiling, const T
     }
 }
 
-/// The whole matrix in registers; or all its inputs for one output after another; or some outputs, with a
-/// loop over the inputs.
+/// The ways for a thread to mix the channels of a matrix. It may hold the whole matrix in registers; or all
+/// the inputs, for one output after another; or some outputs, with a loop over the inputs. A pass with an
+/// `onSpectrum` function always holds the whole matrix.
 std::vector<Tiling> channelCandidates(const PassWork& pass) {
     const auto extentOf = [&](int d) { return d < 0 ? 1 : static_cast<int>(pass.digits[d].extent.bound); };
     const int inputs = extentOf(pass.inputDigit);

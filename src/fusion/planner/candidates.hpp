@@ -7,41 +7,47 @@
 
 #include <span>
 
-/// The choices for a pass that the planner weighs, the likeliest first. All are valid on the target.
+/// The choices that the planner weighs for one pass: its butterflies, its tile and its threads. Lists have
+/// the likeliest first, and every candidate is valid on the target.
 namespace gpuconv::fusion {
 
-/// A factor of an axis's length that one pass is to take.
+/// The factor of one axis's transform length that one pass is to take, before it is split into butterflies. A
+/// transform of 2^20 in two passes may have two of length 1024. It is not a segment of overlap-save.
 struct Segment {
     int axis = 0;
     std::int64_t length = 1;
-    fft::Butterfly::Kind kind = fft::Butterfly::Kind::Complex; ///< Of its first butterfly.
+    fft::Butterfly::Kind kind = fft::Butterfly::Kind::Complex; ///< The kind of its first butterfly.
 
     auto operator<=>(const Segment&) const = default;
 };
 
-/// The most bins of any butterfly of a pass, and of its last one.
+/// Limits on the bins of a pass's butterflies: `any` holds for all of them, and `last` for the last one too.
 struct MostBins {
     int any;
     int last;
 };
 
-/// The most bins that a butterfly may have for a thread to hold it in all channels of a matrix.
+/// The most bins that a butterfly may have if a thread is to hold it in all channels of a matrix at once.
+/// `mostBins` is the limit for a single channel.
 int mostMixedBins(const Grid& grid, int mostBins);
 
 /// At most `count` ways to split a pass's segments into butterflies that fit in registers.
 std::vector<std::vector<Factor>> factorCandidates(std::span<const Segment> segments, MostBins mostBins,
                                                   std::size_t count);
 
-/// None if one line does not fit.
+/// The tilings to try for a pass. The list is empty if not even one line fits in a tile.
 std::vector<Tiling> tilingCandidates(const PassWork& work, const Target& target);
 
-/// Whether a choice that need not be a candidate is valid too.
+/// Whether the target can run a pass with the tiling, threads and resident work-groups of `choice`. The
+/// choice need not be one of the candidates: it may come from a tuning file.
 bool isWithinLimits(const PassWork& work, const PassChoice& choice, const Target& target);
 
-/// Threads for a tiled pass.
+/// The work-group sizes to try for a tiled pass, in ascending order. They are whole subgroups, most of them
+/// just enough to take some stage in 1, 2 or 4 rounds.
 std::vector<int> threadCandidates(const Pass& pass, const Target& target);
 
-/// The passes of a relay must agree on theirs.
+/// The work-group sizes to try for a tiled pass in a relay. The passes of a relay must all have the same
+/// size, so these come from one fixed list, unless nothing in it suits the pass.
 std::vector<int> relayThreadCandidates(const Pass& pass, const Target& target);
 
 } // namespace gpuconv::fusion

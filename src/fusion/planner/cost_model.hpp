@@ -7,67 +7,105 @@ namespace gpuconv::fusion {
 /// The constants of the cost model: a least-squares fit to the times of plans on an H100 and an H200.
 /// `gpuconv-fit-costs` fits them anew, and reads their names from this file. All of them are positive.
 struct CostConstants {
-    double launchCycles = 2000;
-    double hostCyclesPerLaunch = 8300; ///< Short launches wait for the host to start them.
+    double launchCycles = 2000;        ///< The device's fixed cost for each launch.
+    double hostCyclesPerLaunch = 8300; ///< The host's time to start a launch, which short ones wait for.
 
-    // Bytes that device memory is charged for.
-    double perByte = 1.04;
-    double perByteWithSmallestCache = 0.27; ///< Loads in flight each hold a cache line.
-    double perByteReadAgain = 0.55;         ///< From the last-level cache.
-    double perByteWithOneWarp = 1.44;       ///< It takes many warps to keep the memory busy.
-    double perRunRead = 7.45;
-    double perUnusedByteOfLine = 0.2;
-    double perUnwrittenByteOfSector = 2.93; ///< The rest of the sector has to be fetched...
-    double perUnwrittenByteInPlace = 1.1;   ///< ...unless the pass has just read it.
+    // Traffic to device memory. Each constant is a number of bytes to charge at the peak bandwidth.
+    double perByte = 1.04; ///< For each byte that is read or written.
 
-    // The last-level cache, in parts of its size. Each half of it keeps its own copy of what it reads.
-    double cacheAllHits = 0.41;
-    double cacheAllMisses = 0.91;
-    double cacheBytesPerCycle = 24; ///< For one unit.
+    /// Added for each byte read when shared memory leaves the least first-level cache. Loads in flight each
+    /// hold a cache line, so a small cache slows them.
+    double perByteWithSmallestCache = 0.27;
 
-    // Cycles of a scheduler.
+    double perByteReadAgain = 0.55; ///< For each byte that is read again, from the last-level cache.
+
+    /// Added for each byte, divided by the resident warps: it takes many warps to keep the memory busy.
+    double perByteWithOneWarp = 1.44;
+
+    double perRunRead = 7.45;         ///< For each contiguous range of memory that is read.
+    double perUnusedByteOfLine = 0.2; ///< For each byte of a cache line that such a range leaves unused.
+
+    /// For each byte that a write leaves out of a sector, since the rest of the sector has to be fetched.
+    double perUnwrittenByteOfSector = 2.93;
+
+    /// Replaces `perUnwrittenByteOfSector` in a pass that works in place, and so has just read the sector.
+    double perUnwrittenByteInPlace = 1.1;
+
+    // The last-level cache. Working sets are given as fractions of its size. Each half of the cache keeps its
+    // own copy of what it reads, so misses start early.
+    double cacheAllHits = 0.41;     ///< A working set up to this size always hits.
+    double cacheAllMisses = 0.91;   ///< A working set from this size on always misses.
+    double cacheBytesPerCycle = 24; ///< The cache's bandwidth to one unit.
+
+    // Issuing instructions, in cycles of one of a unit's warp schedulers.
     double perInstruction = 0.89;
-    double instructionsPerButterfly = 44;
-    double perIdleWarp = 0.12;          ///< In a ragged last round, as a part of a busy one.
-    double instructionsPerCheck = 1.55; ///< A load from a segment tests its bounds.
 
-    // Cycles of the load and store unit, for 128 bytes.
-    double perSharedAccess = 0.53;
-    double perLineAccess = 1.16;
+    /// The overhead of a butterfly, beyond its arithmetic and its moves.
+    double instructionsPerButterfly = 44;
+
+    /// The cost of a warp that idles in a partly filled last round, as a fraction of a busy warp's.
+    double perIdleWarp = 0.12;
+
+    double instructionsPerCheck = 1.55; ///< For the test of bounds in each load from an overlap-save segment.
+
+    // Cycles of the load and store unit, for each access of 128 bytes.
+    double perSharedAccess = 0.53; ///< For an access to shared memory, or to the filter's spectrum.
+    double perLineAccess = 1.16;   ///< For an access to a cache line of the source or the sink.
+
+    /// Added to `perLineAccess` when the first-level cache is smallest.
     double perLineWithSmallestCache = 1.82;
-    double partForNeighbouringTap = 0.4; ///< A direct sum finds most of its samples in the cache.
+
+    /// The fraction of a direct sum's repeated loads that are charged. It finds most samples in the cache.
+    double partForNeighbouringTap = 0.4;
+
+    /// Added if the spectrum does not stay in the first-level cache.
     double perUncachedSpectrumAccess = 0.53;
 
-    // Cycles that a work-group waits.
-    double perRound = 66;
-    double perWarpAtBarrier = 6.66;
-    double perUnrolledRoundOfLoads = 120;
-    double perGuardedRoundOfLoads = 1400; ///< A ragged last round cannot start its loads early.
-    double perRoundOfLoads = 290;
-    double perRoundOfUncachedSpectrum = 660;
-    double perLateBin = 8.6; ///< The factors of a long butterfly cannot all be loaded early.
-    double perLateUncachedBin = 110;
-    double perSplitValue = 10; ///< This and the next are guesses.
-    double perSplitExchange = 150;
-    double exposedMemoryTime = 0.32;
-    double exposedAccessTime = 1.09;
-    double hiddenByPrefetch = 0.34;
+    // Latency: cycles that a work-group waits, which other resident work-groups can hide.
+    double perRound = 66;                 ///< For each round of each stage.
+    double perWarpAtBarrier = 6.66;       ///< For each warp of the work-group, at each exchange.
+    double perUnrolledRoundOfLoads = 120; ///< For each further round of a first stage that is unrolled.
 
-    /// The part that a pass slows down by, for each register that it spills.
+    /// Added if the last unrolled round is partly filled, because it cannot start its loads early.
+    double perGuardedRoundOfLoads = 1400;
+
+    double perRoundOfLoads = 290; ///< For each round of loads from the source. Unrolled rounds count as one.
+
+    /// For each round that multiplies by a spectrum which does not stay in the first-level cache.
+    double perRoundOfUncachedSpectrum = 660;
+
+    /// For each bin of a butterfly beyond 16, where a double bin counts twice. The filter's bins for a long
+    /// butterfly cannot all be loaded early.
+    double perLateBin = 8.6;
+
+    double perLateUncachedBin = 110; ///< Replaces `perLateBin` if the spectrum is not cached.
+    double perSplitValue = 10;       ///< For each value that a thread moves through a split tile. A guess.
+    double perSplitExchange = 150;   ///< For each exchange through a split tile. A guess.
+    double exposedMemoryTime = 0.32; ///< The multiple of its time in device memory that a work-group waits.
+    double exposedAccessTime = 1.09; ///< The multiple of its time in the load and store unit that it waits.
+    double hiddenByPrefetch = 0.34;  ///< The fraction of the time to read the source that a prefetch hides.
+
+    /// The fraction by which a pass slows down for each register that a thread spills.
     double perSpilledRegister = 0.05;
 
-    /// The last work-groups run with nothing to overlap them.
+    /// The last work-groups of a pass run with nothing to overlap them. That adds this multiple of the time
+    /// that one work-group takes alone.
     double tailGroups = 0.87;
 
-    // Of a relay.
-    double perTicket = 1900;            ///< Cycles that a work-group waits for its counters.
-    double ticketInstructions = 56;     ///< For each warp.
-    double perHandover = 1000;          ///< Cycles from the end of one pass to the start of the next.
-    double stallWithNoLead = 0.3;       ///< The part of the time that is added.
-    double stallDecay = 1.41;           ///< For a lead of as many work-groups as run at once.
-    double cyclesBetweenTickets = 5.12; ///< All work-groups draw theirs from one counter.
+    // The extra costs of a relay.
+    double perTicket = 1900;        ///< Cycles that a work-group waits for its counters.
+    double ticketInstructions = 56; ///< Instructions that each warp spends on its work-group's ticket.
+    double perHandover = 1000;      ///< Cycles from the end of one pass to the start of the next.
+    double stallWithNoLead = 0.3;   ///< The fraction of the time that stalls add as the lead approaches 0.
 
-    // The part of a relay's streamed data that takes room in the cache, as the kernel can say so or not.
+    /// Stalls shrink by exp(-stallDecay) for each lead of as many work-groups as run at once.
+    double stallDecay = 1.41;
+
+    /// The least cycles between two tickets, since all work-groups draw theirs from one counter.
+    double cyclesBetweenTickets = 5.12;
+
+    // The fraction of a relay's streamed data, which is used only once, that takes room in the last-level
+    // cache. It depends on whether the kernel can advise the cache that the data will not be used again.
     double perByteWithAdvice = 0.13;
     double perByteWithoutAdvice = 0.7; ///< A guess.
 };

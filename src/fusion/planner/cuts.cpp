@@ -14,11 +14,13 @@ namespace {
 
 using Kind = fft::Butterfly::Kind;
 
-// A pass that takes less than such a part of the largest tile is not worth its trip through memory.
+// A pass that transforms less than these fractions of the largest tile is not worth its trip through memory.
+// The first is for the last pass, and the second for the passes before it.
 constexpr double leastLastPart = 1.0 / 128;
 constexpr double leastOuterPart = 1.0 / 4096;
 
-/// Roughly: it fills one butterfly after the other, from the largest prime down.
+/// Estimates the stages of a transform of `length`. It puts each prime factor, from the largest down, into
+/// the first butterfly that has room for it.
 int stagesOf(std::int64_t length, int mostBins) {
     std::vector<std::int64_t> radices;
     const std::vector<std::int64_t> primes = fft::primeFactors(length);
@@ -30,14 +32,17 @@ int stagesOf(std::int64_t length, int mostBins) {
     return static_cast<int>(radices.size());
 }
 
+/// A cut, with the figures by which it is ranked.
 struct SizedCut {
     PassCut cut;
-    double size = 1;
+    double size = 1; ///< The product of its segments' lengths.
 
-    /// It counts the stages along the axis that is cut, and how far the rest is from whole cache lines.
+    /// Lower is better. It counts the stages along the axis that is cut, and how far the rest of that axis is
+    /// from a whole number of cache lines.
     double awkwardness = 0;
 };
 
+/// Every cut for the next pass that fits in the largest tile.
 std::vector<SizedCut> allCuts(const Grid& grid, const Progress& progress, Type type, const Target& target) {
     const bool isFirst = progress.remaining == grid.lengths;
     const int bins = mostBins(type, target);

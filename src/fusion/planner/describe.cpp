@@ -10,7 +10,7 @@
 namespace gpuconv::fusion {
 namespace {
 
-/// "axis 0: 16 x 16, axis 1: 4"
+/// A pass's radices along each axis, such as "axis 0: 16 x 16, axis 1: 4". Empty if it has no transform.
 std::string describeFactors(const Plan& plan, const Pass& pass) {
     std::string text;
     int axis = -1;
@@ -31,7 +31,8 @@ std::string describeFactors(const Plan& plan, const Pass& pass) {
     return text;
 }
 
-/// "3 by 3 channels in registers"
+/// The clauses for a pass's channels and loops, such as ", 3 by 3 channels in registers". Empty if it has
+/// neither.
 std::string describeMix(const Pass& pass) {
     std::string text;
     if (pass.inputs() * pass.outputs() > 1) {

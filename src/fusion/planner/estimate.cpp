@@ -10,17 +10,21 @@
 namespace gpuconv::fusion {
 namespace {
 
-/// Contiguous memory, and the power of two up to a line that divides its start and its length.
+/// A contiguous range of memory that a tile reads or writes. It is not the run of a reduction.
 struct Run {
     double bytes;
+
+    /// The largest power of two, up to a cache line, that divides its start and length.
     std::int64_t alignment;
 
+    /// The bytes that a run is expected to waste in its partly used blocks, such as sectors or cache lines.
     double unusedBytesOf(std::int64_t block) const {
         return static_cast<double>(block - std::min(alignment, block));
     }
 };
 
-/// The runs that a tile covers in the view that `stage` reads or writes, leaving out the digit `fixed`.
+/// The size and alignment of the runs that a tile covers in `view`, which `stage` reads or writes. The digit
+/// `fixed` is held constant, and so does not lengthen a run; -1 holds none.
 Run runOf(const Pass& pass, const ArrayView& view, const Stage& stage, int fixed) {
     const int digits = static_cast<int>(pass.digits.size());
     std::int64_t length = 1;
@@ -40,7 +44,8 @@ Run runOf(const Pass& pass, const ArrayView& view, const Stage& stage, int fixed
     return {static_cast<double>(length * size), std::min((starts & -starts) * size, lineBytes)};
 }
 
-/// Of all work-groups together.
+/// The bytes that all work-groups together load from a view or store to it. Positions that are padding, or
+/// are cropped, do not count.
 double liveBytes(const ArrayView& view) {
     auto bytes = static_cast<double>(sizeOf(view.type()));
     for (const AxisMap& map : view.axes) {
@@ -49,7 +54,8 @@ double liveBytes(const ArrayView& view) {
     return bytes;
 }
 
-/// The part of those that are different elements: segments and taps overlap.
+/// `liveBytes` with each element counted only once. Overlap-save segments and the taps of a direct sum load
+/// the same elements several times.
 double distinctBytes(const ArrayView& view) {
     auto bytes = static_cast<double>(sizeOf(view.type()));
     for (const AxisMap& map : view.axes) {
@@ -58,7 +64,8 @@ double distinctBytes(const ArrayView& view) {
     return std::min(bytes, liveBytes(view));
 }
 
-/// How often a pass transforms each line of its source: once for each tile of a bank, and each line in that.
+/// How often a pass transforms each line of its source. A bank repeats the transform for each tile along it,
+/// and for each line of that tile.
 double repeatsOf(const Pass& pass) {
     double repeats = 1;
     for (int d = 0; d < std::ssize(pass.digits); ++d) {
@@ -76,7 +83,8 @@ double lineAccesses(const Pass& pass, const ArrayView& view, const Stage& stage,
     return bytes / together * (together + run.unusedBytesOf(lineBytes)) / lineBytes;
 }
 
-/// Of one turn, if the pass has runs.
+/// Adds the cost of a work-group's loads from the source and stores to the sink. If the pass loops over the
+/// runs of a reduction, this is the cost of one turn.
 void addTraffic(Demand& demand, const Pass& pass, const CostModel& model) {
     const auto groups = static_cast<double>(pass.groups() * pass.runTurns());
     const double loaded = liveBytes(pass.source) * repeatsOf(pass) / groups;
@@ -127,12 +135,13 @@ void addTraffic(Demand& demand, const Pass& pass, const CostModel& model) {
     }
 }
 
-/// Whether the kernel's spectrum stays in a unit's cache.
+/// Whether the filter's spectrum stays in a unit's first-level cache.
 bool isSpectrumCached(const Pass& pass, const CostModel& model) {
     return 2 * pass.spectrumBytes <= static_cast<double>(cacheBytesLeft(pass, model.target));
 }
 
-/// Beyond the load itself: segments test their bounds, and other maps compute each address anew.
+/// The instructions that each load from a view takes beyond the load itself. Overlap-save segments test their
+/// bounds, and a line that is not linear, such as a reflected one, computes each address anew.
 double instructionsPerMappedLoad(const ArrayView& view, const CostModel& model) {
     double instructions = 0;
     for (const AxisMap& map : view.axes) {
@@ -143,19 +152,19 @@ double instructionsPerMappedLoad(const ArrayView& view, const CostModel& model) 
     return instructions;
 }
 
-/// For each value. A guess: sizing the function for every candidate would slow planning, and much of it may
-/// be tabulated.
+/// The instructions that a hook's function takes for each value. It is a guess: sizing the function for every
+/// candidate would slow planning, and much of it may be tabulated.
 double instructionsOf(const std::shared_ptr<const Function>& function) {
     return function ? 6 : 0;
 }
 
 /// What a thread does in one round of a stage, over all channels and turns.
 struct Work {
-    double arithmetic = 0;
-    double moves = 0;
-    double sharedValues = 0;
-    double spectrumValues = 0;
-    double turns = 1;
+    double arithmetic = 0;     ///< Floating-point instructions.
+    double moves = 0;          ///< All other instructions: loads, stores, addresses and hooks.
+    double sharedValues = 0;   ///< Values read from shared memory or written to it.
+    double spectrumValues = 0; ///< Bins of the filter that are loaded.
+    double turns = 1;          ///< How often the pass's loop repeats the stage.
 };
 
 Work workOf(const Pass& pass, const Stage& stage, const CostModel& model) {
@@ -197,6 +206,7 @@ Work workOf(const Pass& pass, const Stage& stage, const CostModel& model) {
     return work;
 }
 
+/// Adds the cost of a work-group's instructions, accesses on the chip and latency in one stage.
 void addStage(Demand& demand, const Pass& pass, const Stage& stage, const CostModel& model) {
     const Work work = workOf(pass, stage, model);
     const double words = isDouble(pass.type) ? 2 : 1;

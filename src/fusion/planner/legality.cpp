@@ -9,6 +9,7 @@
 namespace gpuconv::fusion {
 namespace {
 
+/// The largest `Schedule::relayLead` that is accepted.
 constexpr std::int64_t longestLead = 1 << 20;
 
 /// Whether the method gives what the problem asks for. A spectrum that is set, read or filtered must be the
@@ -17,8 +18,8 @@ bool isLegalMethod(Method method, const Problem& problem) {
     return method == problem.method.value_or(showsSpectrum(problem) ? Method::Fft : method);
 }
 
-/// Whether a transform of this length gives an axis's outputs unaliased. How fast it is plays no part: a
-/// stored schedule must outlive changes to the planner's taste.
+/// Whether a transform of this length gives an axis's outputs without aliasing. Its speed plays no part,
+/// since a stored schedule must stay legal when the planner's preferences change.
 bool isLegalLength(std::int64_t length, Method method, const Problem& problem, const Axis& axis,
                    int largestPrime) {
     if (method == Method::Direct || axis.lags.size() == 1) {
@@ -39,7 +40,8 @@ bool isLegalLength(std::int64_t length, Method method, const Problem& problem, c
     return !needsOwnGrid && length >= padded;
 }
 
-/// Whether the factors run through the grid's axes in order, in butterflies that fit in registers.
+/// Whether the schedule's factors multiply to the grid's lengths, axis by axis in order, in butterflies of
+/// the right kind that fit in registers.
 bool coversGrid(const Schedule& schedule, const Grid& grid, int mostBins) {
     std::vector<std::int64_t> remaining = grid.lengths;
     const auto nextAxis = [&] {

@@ -14,6 +14,7 @@
 namespace gpuconv::fusion {
 namespace {
 
+/// A direct sum is not tried for a filter with more taps than this, unless the problem asks for one.
 constexpr std::int64_t mostDirectTaps = 128;
 
 std::int64_t tapsOf(const Problem& problem) {
@@ -24,7 +25,8 @@ std::int64_t tapsOf(const Problem& problem) {
     return taps;
 }
 
-/// The lengths that give all outputs of an axis at once.
+/// Candidates for the length of one axis, with which a single transform gives all its outputs. They are the
+/// `count` cheapest, and perhaps a power of two that is only a little longer.
 Lengths wholeLengths(const Problem& problem, const Axis& axis, int largestPrime, std::size_t count) {
     if (axis.lags.size() == 1) {
         return {1};
@@ -48,7 +50,8 @@ Lengths wholeLengths(const Problem& problem, const Axis& axis, int largestPrime,
     return lengths;
 }
 
-/// The axes move through their own candidates together.
+/// The candidates for `Method::Fft`. The first has every axis's best length, the second every axis's second
+/// best, and so on; other combinations are not tried.
 std::vector<Lengths> wholeCandidates(const Problem& problem, int largestPrime) {
     const auto convolved = std::ranges::count_if(problem.axes, &Axis::isConvolved);
     std::vector<Lengths> perAxis(problem.axes.size());
@@ -65,12 +68,13 @@ std::vector<Lengths> wholeCandidates(const Problem& problem, int largestPrime) {
     return all;
 }
 
+/// The transform lengths of an overlap-save segment. Its size is their product.
 struct SegmentShape {
     Lengths lengths;
-    double work = 1; ///< The values that all tiles together transform.
+    double work = 1; ///< The values that all segments together transform, with penalties for slow lengths.
 };
 
-/// By size, each tile that does less work than all smaller ones.
+/// Keeps only the shapes that do less work than all smaller ones. The map's key is the size.
 std::map<std::int64_t, SegmentShape> withoutWasteful(std::map<std::int64_t, SegmentShape> shapes) {
     double least = std::numeric_limits<double>::infinity();
     std::erase_if(shapes, [&](const auto& entry) {
@@ -79,6 +83,8 @@ std::map<std::int64_t, SegmentShape> withoutWasteful(std::map<std::int64_t, Segm
     return shapes;
 }
 
+/// For each size, the shape of segment that does the least work, built up one axis at a time. `whole` has the
+/// lengths at which an axis needs no segments.
 std::map<std::int64_t, SegmentShape> bestShapes(const Problem& problem, const Lengths& whole,
                                                 int largestPrime) {
     std::map<std::int64_t, SegmentShape> shapes{{1, {}}};
@@ -109,8 +115,8 @@ std::map<std::int64_t, SegmentShape> bestShapes(const Problem& problem, const Le
     return shapes;
 }
 
-/// The best tiles for all of a work-group's shared memory, and for halves, quarters and so on. A kernel that
-/// leaves no room there gets a tile of several passes too.
+/// The candidates for overlap-save: the best segments that fit in the largest tile, in half of it, in a
+/// quarter and so on. A filter that leaves no room in a tile also gets a segment that takes several passes.
 std::vector<Lengths> segmentCandidates(const Problem& problem, const Target& target, int largestPrime) {
     const Lengths whole = wholeCandidates(problem, largestPrime).front();
     const std::map<std::int64_t, SegmentShape> shapes = bestShapes(problem, whole, largestPrime);

@@ -6,16 +6,18 @@
 /// The methods and transform lengths that the planner weighs, the likeliest first.
 namespace gpuconv::fusion {
 
-/// The one that the problem asks for, or else those that may be fastest.
+/// The methods to try: the one that the problem asks for or needs, or else all that may be fastest.
 std::vector<Method> methodCandidates(const Problem& problem);
 
-/// A fixed grid with a larger prime factor cannot be transformed as it is.
+/// The largest prime that can be a butterfly's radix. A fixed grid whose length has a larger prime factor
+/// cannot be transformed directly.
 int largestPrimeRadix(Type type, const Target& target);
 
-/// One for each axis of the problem.
+/// A transform length for each axis of a problem.
 using Lengths = std::vector<std::int64_t>;
 
-/// None, if the problem does not ask for overlap-save and would not be cut into segments.
+/// The transform lengths to try with a method. For overlap-save the list is empty if no candidate would cut
+/// the problem into segments, unless the problem asks for that method.
 std::vector<Lengths> lengthCandidates(Method method, const Problem& problem, const Target& target);
 
 } // namespace gpuconv::fusion

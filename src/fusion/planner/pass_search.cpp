@@ -11,10 +11,12 @@
 namespace gpuconv::fusion {
 namespace {
 
-/// Of each pass, for each number of threads, before they are tried in pairs.
+/// How many choices are kept for each pass of a relay and each work-group size, before they are tried in
+/// pairs.
 constexpr std::size_t mostLegs = 8;
 
-/// The workspace depends on the schedule, but this one has much the same strides.
+/// A builder of passes to be rated. The real workspace depends on the schedule, which is not known yet, so
+/// this assumes one with much the same strides.
 PassBuilder builderOf(const Grid& grid, Type type) {
     const auto around = [&](const ArrayView& end) {
         std::vector<std::int64_t> extents(grid.lengths.size());
@@ -24,7 +26,8 @@ PassBuilder builderOf(const Grid& grid, Type type) {
     return {grid, type, grid.input, around(grid.input), around(grid.output), grid.output};
 }
 
-/// The bins that the first butterfly keeps, over those that `skipped` assumes.
+/// The bins that a pass's first butterfly keeps, divided by those that `skipped` assumes. Later passes grow
+/// by this factor. A real butterfly of radix 8 keeps 5 bins and not 4, which gives 1.25.
 double growthOf(const PassChoice& choice) {
     const fft::Butterfly& first = choice.factors.front().butterfly;
     return first.bins() / first.gain();
@@ -39,9 +42,9 @@ bool endsTransform(const Progress& progress, std::span<const Segment> segments) 
 /// A choice for one of the two passes of a relay.
 struct PassSearch::Leg {
     PassChoice choice;
-    std::vector<Demand> demands; ///< As the passes of `Visit`.
+    std::vector<Demand> demands; ///< One for each of the passes that `Visit` receives.
     Lots lots;
-    double rank = 0;
+    double rank = 0; ///< Its cycles if the cache held all the data.
 };
 
 std::vector<Segment> segmentsOf(std::span<const Factor> factors) {
@@ -82,7 +85,8 @@ PassSearch::PassSearch(const Problem& problem, const std::vector<std::int64_t>& 
     : problem_(problem), grid_(problem, lengths, kind), target_(target),
       builder_(builderOf(grid_, problem.type)) {}
 
-/// Totals need the whole transform in one pass.
+/// Whether the problem's totals, if it has any, allow a pass with these factors. Totals need the whole
+/// transform in one pass.
 bool PassSearch::mayTake(const Progress& progress, std::span<const Factor> factors) const {
     return grid_.totals.empty() || (grid_.holdsTotals() && progress.remaining == grid_.lengths &&
                                     endsTransform(progress, segmentsOf(factors)));
@@ -174,7 +178,8 @@ std::vector<Rated> PassSearch::alone(const Progress& progress, const Factorings&
     return std::move(best).list();
 }
 
-/// For each number of threads, those that would be fastest if the cache held all the data.
+/// The choices for the pass at `progress`, in a relay that begins at `start`. For each work-group size, it
+/// keeps those that would be fastest if the cache held all the data.
 std::vector<PassSearch::Leg> PassSearch::legsOf(const Progress& start, const Progress& progress,
                                                 const Factorings& factorings) const {
     Target cached = target_;
@@ -205,7 +210,8 @@ std::vector<PassSearch::Leg> PassSearch::legsOf(const Progress& start, const Pro
     return legs;
 }
 
-/// Those of the outer leg's forward or inverse pass, if a relay can take only the other.
+/// If a relay can take only one of the outer leg's forward and inverse passes, the cycles of the other, which
+/// has a launch of its own. Otherwise 0.
 double PassSearch::cyclesOutsideRelay(const Leg& outer) const {
     const bool takesForward = relaysForward(problem_, grid_);
     if (outer.demands.size() == 1 || takesForward == relaysInverse(problem_, grid_)) {

@@ -13,31 +13,37 @@ struct Rated {
     std::optional<std::int64_t> relayLead;
 };
 
+/// Alternative ways to split what one pass transforms into butterflies.
 using Factorings = std::vector<std::vector<Factor>>;
 
-/// Tries tiles and threads for passes on one grid. Lists hold at most `count`, the fastest first.
+/// Finds the best tiles and threads for passes on one grid, by rating each with the cost model. `alone` and
+/// `relayed` return at most `count` choices, the fastest first. The problem and the target must outlive it.
 class PassSearch {
 public:
     PassSearch(const Problem& problem, const std::vector<std::int64_t>& lengths, const Target& target,
                std::optional<fft::Butterfly::Kind> kind = std::nullopt);
 
-    /// Its route refers to its grid.
+    /// A search cannot be copied, because `builder_` refers to `grid_`.
     PassSearch(const PassSearch&) = delete;
     PassSearch& operator=(const PassSearch&) = delete;
 
     const Grid& grid() const { return grid_; }
+
+    /// Whether the target and the problem allow the last passes to run as a relay.
     bool canRelay() const;
 
-    /// About `count` ways to split what a pass takes into butterflies.
+    /// The `count` likeliest ways to split a pass's segments into butterflies. The last pass with a matrix
+    /// gets up to `count` more, whose last butterfly is short enough for a thread to hold in all channels.
     Factorings factoringsOf(const Progress& progress, std::span<const Segment> segments,
                             std::size_t count) const;
 
-    /// For a pass in launches of its own. `rest` is the time of the later passes, which grows with the bins
-    /// that a real butterfly keeps.
+    /// The best choices for a pass that is not in a relay. `rest` is the cycles of the later passes: a choice
+    /// whose real butterfly keeps more than half of its bins is charged for the work that it adds to them.
     std::vector<Rated> alone(const Progress& progress, const Factorings& factorings, double rest,
                              std::size_t count) const;
 
-    /// For the last two passes in a relay.
+    /// The best choices for the last two passes as a relay, with its lead. `outer` has the factorings of the
+    /// pass before the last, which starts at `progress`. The list is empty if no relay is possible.
     std::vector<Rated> relayed(const Progress& progress, const Factorings& outer, const Factorings& last,
                                std::size_t count) const;
 
@@ -45,7 +51,8 @@ public:
     bool allows(const Progress& progress, const PassChoice& choice) const;
 
 private:
-    /// Its forward pass and its inverse one, or the one that does both, with their resident work-groups.
+    /// Receives a choice and the passes that it gives, with their threads and resident work-groups set. They
+    /// are a forward pass and its inverse; or just one, for the last factors or for a plain transform.
     using Visit = std::function<void(const PassChoice&, std::span<const Pass>)>;
     struct Leg;
 
@@ -64,16 +71,18 @@ private:
     PassBuilder builder_;
 };
 
-/// What a pass with these factors takes.
+/// Merges a pass's factors into one segment for each axis.
 std::vector<Segment> segmentsOf(std::span<const Factor> factors);
 
-/// Advances as if a real butterfly kept exactly half of its bins.
+/// The progress after a pass that takes `segments`. Its radices are not known yet, so this assumes that a
+/// real butterfly keeps exactly half of its bins.
 Progress skipped(Progress progress, std::span<const Segment> segments);
 
-/// No launch of the problem is faster.
+/// A lower bound on the time of one launch that reads and writes as many elements as the problem's output
+/// has.
 double leastCycles(const Problem& problem, const Target& target);
 
-/// Nor is any schedule of so many passes.
+/// A lower bound on the time of any schedule with this many passes on `grid`.
 double leastCycles(const Problem& problem, const Grid& grid, int passes, const Target& target);
 
 } // namespace gpuconv::fusion

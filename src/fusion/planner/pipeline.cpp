@@ -10,12 +10,13 @@
 namespace gpuconv::fusion {
 namespace {
 
+/// Whether a problem convolves with the caller's filter, rather than with a formula such as a chirp.
 bool hasOwnFilter(const Problem& problem) {
     return problem.kind == Problem::Kind::Convolution && problem.filter.hasMemory;
 }
 
-/// Whether the pass that multiplies holds the bins of the fixed grid, and the whole of each sum over
-/// channels.
+/// Whether `onSpectrum` can run in the pass that multiplies. That pass must then hold the bins of the fixed
+/// grid, and the whole of each sum over channels.
 bool canFuseSpectrum(const Problem& problem, int largestPrime, const Plan* owner) {
     const auto isExact = [&](const Axis& axis) {
         return !axis.isConvolved() ||
@@ -34,6 +35,7 @@ bool canFuseSpectrum(const Problem& problem, int largestPrime, const Plan* owner
            });
 }
 
+/// The problems that do the work of a job's own problem. `isFused` says whether `onSpectrum` can be fused.
 Problems problemsOf(const Job& job, bool isFused, int largestPrime, Temporaries& temporaries) {
     Problems problems;
     if (job.problem.isTransform()) {
@@ -48,7 +50,7 @@ Problems problemsOf(const Job& job, bool isFused, int largestPrime, Temporaries&
     return problems;
 }
 
-/// Whether one pass can take each stage that has totals.
+/// Whether every problem that has totals can be done in one pass, as totals require.
 bool canFuseTotals(const Problems& problems, const Target& target) {
     return std::ranges::all_of(problems, [&](const Problem& given) {
         return !given.hasTotals() || !rivalSchedules(CanonicalProblem(given), target, 1).empty();
@@ -80,7 +82,7 @@ Pipeline::Pipeline(Job job, const Target& targetToPlanFor, const Chooser& choose
     mainPlan_ = job.preceding.size();
 
     std::vector<const Plan*> owners;
-    plans.reserve(problems.size()); // The first may become the owner.
+    plans.reserve(problems.size()); // `owner` may come to point into `plans`, which must not move.
     for (const Problem& given : problems) {
         owners.push_back(hasOwnFilter(given) ? owner : nullptr);
         if (owners.back() != nullptr) {

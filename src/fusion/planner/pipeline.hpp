@@ -7,26 +7,32 @@
 
 namespace gpuconv::fusion {
 
-/// The plans of a job, which run in turn. Most jobs have one.
+/// A job split into problems, with a plan for each. The plans run in order, and share one workspace. Most
+/// jobs have only one.
 struct Pipeline {
-    /// With an `owner`, the problem has been fitted to that plan's kernel.
+    /// `choose` gives each problem's schedule. If `owner` is not null, the job uses the filter that was
+    /// prepared for that plan, and its problem must already have been fitted to that filter.
     Pipeline(Job job, const Target& target, const Chooser& choose, const Plan* owner);
 
-    /// The first for the problem itself. If that has a kernel, this one multiplies by it.
+    /// The first plan for the job's own problem, after any that precede it. If the problem has a filter, this
+    /// plan multiplies by it.
     const Plan& main() const { return plans[mainPlan_]; }
 
     std::vector<Pass> passes() const;
+
+    /// All passes with their workspace and the preparation of their chirps, ready to be lowered.
     PassSequence sequence() const;
+
     std::int64_t launches() const;
 
-    /// Of the job's own kernel, if it has one.
+    /// The size of the stored spectrum of the job's own filter, or 0 if it has none. Chirps do not count.
     std::int64_t filterBytes() const;
 
-    /// A stage whose kernel is a formula, which is prepared once.
+    /// A problem whose filter is a formula, such as a chirp. Its spectrum is prepared once, before any call.
     struct Chirps {
         Problem problem;
-        std::size_t plan = 0;
-        std::int64_t byteOffset = 0;
+        std::size_t plan = 0;        ///< The index of its plan in `plans`.
+        std::int64_t byteOffset = 0; ///< Where its spectrum starts in the buffer of all chirps.
     };
 
     Target target;
@@ -35,7 +41,7 @@ struct Pipeline {
     WorkspaceLayout workspace;
     std::vector<Chirps> chirps;
     std::int64_t chirpBytes = 0;
-    bool isFused = true;
+    bool isFused = true; ///< False if some operation needs launches of its own.
 
 private:
     std::size_t mainPlan_ = 0;

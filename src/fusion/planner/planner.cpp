@@ -15,27 +15,31 @@
 namespace gpuconv::fusion {
 namespace {
 
-/// Factorings tried for each way to cut the axes into passes, and for each pass of a cut that wins.
+/// The search has two steps. The quick one rates every cut of the axes into passes, with a few factorings of
+/// each pass. The best cuts are then refined, with many more factorings.
 constexpr std::size_t quickFactorings = 2;
 constexpr std::size_t thoroughFactorings = 24;
 
-/// Cuts of each grid that are refined.
+/// How many of each grid's best cuts are kept for refining, at least.
 constexpr std::size_t quickCuts = 3;
 
-// The parts of an estimate that refining, or a relay, seldom goes below.
+// The time seldom falls below these fractions of the quick estimate when a grid's best cut is refined, when a
+// runner-up is refined, and when two passes become a relay. Each is skipped if even that would not win.
 constexpr double leastLeftByRefining = 0.8;
 constexpr double leastLeftForRunnerUp = 0.95;
 constexpr double leastLeftByRelay = 0.5;
 
-/// Each takes a factor of at least 2.
+/// A bound on the passes of any schedule, given that each takes a factor of at least 2.
 constexpr int mostPasses = 48;
 
+/// The passes of `head` and then those of `tail`, with the relay of `tail` if it has one.
 Rated chained(Rated head, const Rated& tail) {
     head.passes.insert(head.passes.end(), tail.passes.begin(), tail.passes.end());
     return {head.cycles + tail.cycles, std::move(head.passes), tail.relayLead};
 }
 
-/// The search for cuts of one grid into passes. It keeps the best `count` ways on from each point.
+/// The search for cuts of one grid into passes, by dynamic programming. For each point in the transform and
+/// each number of passes left, it remembers the best `count` ways to finish.
 class Search {
 public:
     Search(const Problem& problem, const std::vector<std::int64_t>& lengths, const Target& target,
@@ -44,10 +48,11 @@ public:
 
     const Grid& grid() const { return passes_.grid(); }
 
-    /// With just this many passes.
+    /// The best cuts into exactly this many passes, the fastest first, as the quick step rates them.
     const std::vector<Rated>& best(int passes) { return bestFrom(Progress(grid().lengths), passes); }
 
-    /// Other choices for pass p of a cut, with more factorings tried; in a relay, for p and the next.
+    /// The best choices for pass `p` of a cut, with many factorings tried. If `isRelayed`, they are for
+    /// passes `p` and `p + 1` as a relay. `rest` is the cycles of the later passes.
     std::vector<Rated> choicesAt(std::span<const PassChoice> cut, std::size_t p, bool isRelayed, double rest,
                                  std::size_t count) const {
         Progress progress(grid().lengths);
@@ -65,7 +70,8 @@ public:
                                count);
     }
 
-    /// The same cut, with the best of those.
+    /// The cut of `quick` with the best of `choicesAt` for each pass; or `quick` itself, if that is no
+    /// slower.
     Rated refined(const Rated& quick) const {
         Rated tail;
         for (std::size_t p = quick.passes.size(); p > 0;) {
@@ -80,7 +86,8 @@ public:
         return tail.cycles < quick.cycles ? tail : quick;
     }
 
-    /// The fastest way to run these very factors.
+    /// The fastest tiles, threads and relay for exactly the factors of `schedule`. Empty if some pass does
+    /// not fit the target.
     std::optional<Rated> withFactors(const Schedule& schedule) const {
         const std::vector<Progress> progress = progressOf(grid(), schedule);
         Rated tail;
@@ -154,7 +161,8 @@ struct RatedSchedule {
     Schedule schedule;
 };
 
-/// `outline` has the method and the lengths.
+/// Refines each of `cuts` that has a chance to win, and offers it to `best`. `outline` gives the schedules
+/// their method and lengths.
 void addRefined(BestFew<RatedSchedule>& best, const Search& search, std::span<const Rated> cuts,
                 Schedule outline) {
     for (const Rated& quick : cuts) {
@@ -168,7 +176,9 @@ void addRefined(BestFew<RatedSchedule>& best, const Search& search, std::span<co
     }
 }
 
-/// Whether so many grids take one pass, with a whole tile and no sum, that more passes cannot win.
+/// Whether schedules of several passes cannot win, and need not be tried. That is so if the problem has no
+/// sum, and enough grids fit in one pass without a split tile: any one for `Method::Fft`, and all for the
+/// other methods.
 bool isOnePassEnough(Method method, const Problem& problem, std::deque<Search>& searches) {
     const bool sums = std::ranges::any_of(problem.axes, [](const Axis& axis) {
         return axis.kind == Axis::Kind::Summed && axis.extent.bound > 1;
@@ -179,6 +189,7 @@ bool isOnePassEnough(Method method, const Problem& problem, std::deque<Search>& 
     return !sums && fitting >= (method == Method::Fft ? 1 : std::ssize(searches));
 }
 
+/// Searches each candidate grid of a method, and offers the schedules that it finds to `best`.
 void tryMethod(Method method, const Problem& problem, const Target& target, std::size_t count,
                BestFew<RatedSchedule>& best) {
     const std::vector<std::vector<std::int64_t>> lengths = lengthCandidates(method, problem, target);

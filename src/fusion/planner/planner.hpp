@@ -4,22 +4,27 @@
 #include "fusion/problem/problem.hpp"
 #include "support/target.hpp"
 
-/// All of these are pure functions of their arguments.
+/// The search for schedules. Every function here is a pure function of its arguments.
 namespace gpuconv::fusion {
 
-/// The schedule of least estimated time. A method takes one pass if one can do, unless that has a sum to loop
-/// over or a halved tile.
+/// The schedule of least estimated time. If one pass is enough for a method, more are not tried, unless that
+/// pass has a sum to loop over or a split tile.
 Schedule chooseSchedule(const CanonicalProblem& problem, const Target& target);
 
-/// The best few that differ in method, lengths or the cut into passes, in order of estimated time.
+/// The best `count` schedules that differ in method, lengths or the cut into passes, in order of estimated
+/// time. The list is empty if the problem has totals and cannot be done in one pass.
 std::vector<Schedule> rivalSchedules(const CanonicalProblem& problem, const Target& target,
                                      std::size_t count);
 
-/// Those with the same cut that differ in one pass, or in the relay: up to `count` for each.
+/// Schedules near `schedule`, for the tuner to time. They have the same cut into passes, and differ in one
+/// pass or in the relay. There are up to `count` for each of those, and a few with another lead or with fewer
+/// resident work-groups.
 std::vector<Schedule> variationsOf(const Schedule& schedule, const CanonicalProblem& problem,
                                    const Target& target, std::size_t count);
 
-/// The same factors, with the tiles and threads that suit this problem.
+/// A schedule with the factors of `schedule`, and with the tiles, threads and relay that suit `problem`. It
+/// lets a problem use a filter that was prepared for another. Throws `LimitExceeded` if the factors do not
+/// fit the target.
 Schedule retiled(const CanonicalProblem& problem, Schedule schedule, const Target& target);
 
 } // namespace gpuconv::fusion

@@ -5,7 +5,8 @@
 
 namespace gpuconv::fusion {
 
-/// Keeps those of least key, in its order.
+/// Keeps the `count` items of least `key`, sorted by it. Ties keep their order, and each key is computed
+/// once.
 template <class T, class Key>
 void keepBest(std::vector<T>& items, std::size_t count, Key key) {
     std::vector<std::pair<double, std::size_t>> ranks;
@@ -24,12 +25,13 @@ void keepBest(std::vector<T>& items, std::size_t count, Key key) {
     items = std::move(best);
 }
 
-/// The few of least `cycles` among those that it is offered, in that order.
+/// Collects the `count` items with the fewest `cycles` among all that are added, the fastest first.
 template <class T>
 class BestFew {
 public:
     explicit BestFew(std::size_t count) : count_(count) {}
 
+    /// Whether an item with this many cycles would be kept.
     bool admits(double cycles) const { return items_.size() < count_ || cycles < items_.back().cycles; }
 
     void add(T item) {

@@ -8,13 +8,14 @@
 namespace gpuconv::fusion {
 namespace {
 
+/// Adds a work-group's cost of drawing a ticket and waiting for its counters.
 Demand withTicket(Demand demand, const RelayDemand& relay, const CostModel& model) {
     demand.waiting += model.costs.perTicket;
     demand.issue += model.costs.ticketInstructions * relay.threads / model.target.speed.lanes / schedulers;
     return demand;
 }
 
-/// One pass after the other.
+/// The time of a relay whose data is all one lot, so that its passes run one after the other.
 double cyclesOfOneLot(const RelayDemand& relay, const CostModel& model) {
     double cycles = -model.costs.perHandover;
     for (const Demand& pass : relay.passes) {
@@ -24,7 +25,8 @@ double cyclesOfOneLot(const RelayDemand& relay, const CostModel& model) {
     return withLaunch(cycles, model);
 }
 
-/// What must stay in the cache. A value waits for the rest of its lot, and then for the lead.
+/// The bytes that must stay in the last-level cache while a relay of `groups` work-groups runs. Between two
+/// passes, a value waits there for the rest of its lot, and then for the lead.
 double workingSetOf(const RelayDemand& relay, double groups, std::int64_t lead, const CostModel& model) {
     const double waiting = std::min(1 / relay.lots + static_cast<double>(lead) / groups, 1.0);
     const Demand& first = relay.passes.front();

@@ -35,6 +35,7 @@ bool writesOnlyOwnItem(const Problem& problem) {
            (liesAlike(problem.axes.front()) && staysInItem(inputArray) && staysInItem(outputArray));
 }
 
+/// Finds the longest slice that fits by bisection. Each trial replans the pipeline in place.
 class Slicer {
 public:
     Slicer(Pipeline& pipeline, const Job& job, const Resplit& resplit)
@@ -44,7 +45,8 @@ public:
         }
     }
 
-    /// False if not even one item fits.
+    /// Leaves the pipeline planned for as few slices as fit, of even lengths if possible. Returns false if
+    /// not even one item fits.
     bool takeLongestSlices() {
         const std::int64_t byPlan = job_.temporaries.hasSliced() ? 0 : longestSlice(SliceOrder::PlanByPlan);
         const bool mayInterleave = pipeline_.plans.size() > 1 && writesOnlyOwnItem(job_.problem);
@@ -58,9 +60,11 @@ public:
         return fits(order, evenedOut) || fits(order, longest);
     }
 
+    /// The smallest workspace that any trial needed.
     std::int64_t leastBytes() const { return leastBytes_; }
 
 private:
+    /// The most items in a slice that fits in this order, or 0 if none does.
     std::int64_t longestSlice(SliceOrder order) {
         if (!fits(order, 1)) {
             return 0;
@@ -73,7 +77,8 @@ private:
         return fitting;
     }
 
-    /// Replans the pipeline for slices of this length.
+    /// Replans the pipeline for slices of `sliceItems` items, and returns whether its workspace is then
+    /// within the limit.
     bool fits(SliceOrder order, std::int64_t sliceItems) {
         const bool interleaves = order == SliceOrder::SliceBySlice;
         Temporaries& temporaries = pipeline_.temporaries = job_.temporaries;
