@@ -14,8 +14,8 @@ static_assert(fusion::mostArguments <= backend::maxBindings && fusion::firstItem
 
 namespace {
 
-/// A list whose greatest length is known when it is made, so that its elements never move. It stays off the
-/// heap up to `Few` elements.
+/// A list whose capacity is fixed when it is made, so that its elements never move. It allocates nothing if
+/// that capacity is at most `Few`.
 template <class T, std::size_t Few>
 class ShortList {
 public:
@@ -32,6 +32,7 @@ private:
     std::size_t size_ = 0;
 };
 
+/// Throws `Unsupported` if a kernel uses a 64-bit type that the device lacks.
 void checkTypes(const ir::Kernel& kernel, const DeviceLimits& limits) {
     if (!limits.float64 && kernel.uses(ir::Scalar::Float64)) {
         fail(ErrorCode::Unsupported, "the plan needs double arithmetic (fp64), which the device lacks");
@@ -154,7 +155,7 @@ void CompiledProgram::forEachLaunch(const Operands& operands, const Visit& visit
         std::int64_t first = 0;
         do {
             for (const Step& step : std::ranges::subrange(opening, end)) {
-                // What all items share is done once.
+                // A launch that takes no first item does work that all slices share, so it runs only once.
                 if (first == 0 || std::ranges::count(step.launch.numbers, fusion::firstItemNumber) > 0) {
                     visit(step, first, std::min(first + slice, items));
                 }

@@ -9,19 +9,22 @@
 
 namespace gpuconv::runtime {
 
-/// What one run of a program works on.
+/// The memory and the numbers that one run of a program works on.
 struct Operands {
-    std::span<const backend::Binding> inputs; ///< For a program that prepares a kernel, its taps.
-    std::span<const backend::Binding> outputs;
-    backend::Binding spectrum;
-    std::optional<View> workspace; ///< The default is the program's own.
-    std::span<const backend::Binding> arrays;
+    /// The parts of the input; or the taps, for a program that prepares a filter.
+    std::span<const backend::Binding> inputs;
 
-    /// How many items of the batch the run takes, at least 1; then the words of the parameters.
+    std::span<const backend::Binding> outputs;
+    backend::Binding spectrum;                ///< The filter's stored spectrum.
+    std::optional<View> workspace;            ///< If this is empty, the program uses its own workspace.
+    std::span<const backend::Binding> arrays; ///< The further arrays that operations read or write.
+
+    /// The call's numbers. The first is how many items of the batch the run takes, which is at least 1. The
+    /// words of the operations' parameters follow.
     std::array<std::int64_t, fusion::mostNumbers> numbers{1};
 
-    /// Set if this program was the last to use the given `workspace`. A relay leaves its counters at 0, so no
-    /// launch need clear them.
+    /// Set this if the same program was the last to use the given `workspace`. A relay leaves its counters at
+    /// 0, so the launch that clears them can then be skipped.
     bool reusesWorkspace = false;
 };
 
@@ -41,21 +44,24 @@ public:
     /// Enqueues the launches. Runs in the program's own workspace go one after the other, on any streams.
     void run(backend::Queue& queue, const Operands& operands) const;
 
-    /// Runs in the workspace of `lender`, in turn with that program's runs, if it has one that is large
-    /// enough. If not, the first such call allocates one, so the caller must not make two calls at once.
+    /// Like `run`, but in the workspace of `lender`, in turn with that program's own runs. If `lender` is
+    /// null or has no workspace that is large enough, this program uses its own. The first such call
+    /// allocates it, so the caller must not make two calls at once.
     void runBorrowing(const CompiledProgram* lender, backend::Queue& queue, Operands operands);
 
 private:
+    /// A launch with its loaded kernel.
     struct Step {
         std::shared_ptr<const backend::Kernel> kernel;
-        fusion::Launch launch; ///< Without its IR.
+        fusion::Launch launch; ///< Its pointer to the kernel's IR is null, to save memory.
     };
 
     void compile(const fusion::Program& program);
     void uploadTwiddles(const fft::TwiddleTable& table, Type type);
     void prepareChirps(const fusion::Program& program);
 
-    /// Calls `visit(step, firstItem, itemsEnd)` for each launch of a run.
+    /// Calls `visit(step, firstItem, itemsEnd)` for each launch of a run, in order. If the batch goes in
+    /// slices, a step is visited once for each slice.
     template <class Visit>
     void forEachLaunch(const Operands& operands, const Visit& visit) const;
 
@@ -64,12 +70,16 @@ private:
 
     Device device_;
     std::vector<Step> steps_;
-    std::optional<Step> clearing_;
+    std::optional<Step> clearing_; ///< Zeroes the relays' counters in a workspace that is given to a run.
     std::unique_ptr<backend::Memory> twiddles_;
     std::optional<View> chirps_;
 
     std::int64_t workspaceBytes_;
-    std::int64_t countersOffset_; ///< The workspace before this holds nothing between runs, and may be lent.
+
+    /// Where the relays' counters start in the workspace. The part before them holds nothing between runs, so
+    /// it may be lent.
+    std::int64_t countersOffset_;
+
     std::optional<View> workspace_;
     std::unique_ptr<StreamOrder> workspaceOrder_ = std::make_unique<StreamOrder>();
 };

@@ -31,7 +31,8 @@ std::string fileNameOf(std::string_view key) {
     return hashOf(key).append(entryExtension);
 }
 
-/// It has the form of an entry's name, so a file left by a writer that died is evicted like any other.
+/// A random name for a file that is being written. It has the form of an entry's name, so a file left by a
+/// writer that died is evicted like any other.
 std::string temporaryFileName() {
     std::random_device random;
     return fmt::format("{:08x}{:08x}{}", random(), random(), entryExtension);
@@ -44,7 +45,7 @@ bool isEntryName(const fs::path& file) {
            std::ranges::all_of(stem, isDigit);
 }
 
-/// An entry is this header, the hash of the value, and the value.
+/// The start of an entry's file. The hash of the value follows it, and then the value.
 std::string headerOf(std::string_view key) {
     return fmt::format("gpuconv cache 1\n{}\n{}\n", key.size(), key);
 }
@@ -63,7 +64,7 @@ std::optional<std::string> readFile(const fs::path& file, std::uint64_t maxBytes
     return contents;
 }
 
-/// Readers see the old file or the new one, never a part.
+/// Replaces a file atomically: readers see the old contents or the new, never a part. A failure is ignored.
 void replaceFile(const fs::path& file, const std::string& contents) {
     const fs::path temporary = file.parent_path() / temporaryFileName();
     std::ofstream stream(temporary, std::ios::binary);
@@ -85,7 +86,7 @@ struct Entry {
     fs::file_time_type lastUse;
 };
 
-/// Another process may delete entries meanwhile; those are left out.
+/// The entries in a cache's folder, without any that another process deletes during the scan.
 std::vector<Entry> listEntries(const fs::path& folder) {
     std::vector<Entry> entries;
     std::error_code listError;

@@ -9,11 +9,12 @@
 
 namespace gpuconv::runtime {
 
-/// The folder that `GPUCONV_CACHE` names, or nothing if it says "off"; else "gpuconv" in the user's cache
-/// folder.
+/// The folder of the disk cache: the one that `GPUCONV_CACHE` names, or by default "gpuconv" in the user's
+/// cache folder. Empty if that variable says "off", or if the user has no cache folder.
 std::optional<std::filesystem::path> diskCacheFolder();
 
-/// Values by key, one file each, shared among threads and processes without locks.
+/// A map from strings to strings on disk, with one file for each entry. Threads and processes share it
+/// without locks.
 ///
 /// A file holds its whole key and a checksum, so a damaged one or a collision of names is a miss. A folder
 /// that cannot be read or written is no error. Files that are not entries are never touched.
@@ -21,15 +22,16 @@ class DiskCache {
 public:
     static constexpr std::uint64_t defaultCapacity = 256 << 20;
 
-    /// The entries used longest ago are deleted to stay within `capacity` bytes. Each further writer at the
-    /// same time can add a sixteenth to that.
+    /// The least recently used entries are deleted to keep the folder within `capacity` bytes. Each further
+    /// process that writes at the same time can exceed that by a sixteenth.
     explicit DiskCache(std::filesystem::path folder, std::uint64_t capacity = defaultCapacity);
 
     std::optional<std::string> find(std::string_view key) const;
     void store(std::string_view key, std::string_view value);
 
 private:
-    /// The folder is scanned only by the first `store` and after each so many bytes written.
+    /// The bytes that may be written between two scans of the folder for entries to delete. The first `store`
+    /// also scans it.
     std::uint64_t trimInterval() const { return capacity_ / 16; }
 
     void trim() const;

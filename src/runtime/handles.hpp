@@ -17,7 +17,7 @@ namespace gpuconv {
 struct GPUCONV_HIDDEN Device::State {
     std::shared_ptr<runtime::OpenDevice> open;
     DeviceInfo info;
-    Target target; ///< With the limits of `info`.
+    Target target; ///< Its limits are the same as those in `info`.
 
     /// If set, it gives the schedules in place of the tuning file and the planner. Tests use it to run
     /// schedules that no estimate would pick.
@@ -29,6 +29,7 @@ struct GPUCONV_HIDDEN Stream::State {
     std::unique_ptr<backend::Queue> queue;
 };
 
+/// The allocation that views of device memory share, and the device that it is on.
 struct detail::DeviceMemory {
     Device device;
     std::unique_ptr<backend::Memory> allocation;
@@ -46,10 +47,11 @@ inline backend::Device& backendOf(const Device& device) {
     return *stateOf(device).open->backend;
 }
 
-/// Throws `InvalidArgument` unless the device is one of that back end.
+/// Throws `InvalidArgument` unless the device belongs to the back end of this name, such as "cuda".
 void requireBackend(const Device& device, std::string_view backendName);
 
-/// Throws `InvalidArgument` unless `owner`, the device of the named thing, is the plan's `device`.
+/// Throws `InvalidArgument` unless `owner` and the plan's `device` are the same open device. `owner` is the
+/// device of something that a call was given, and `name` is the message's word for that, such as "stream".
 void checkOwner(std::string_view name, const Device& owner, const Device& device);
 
 // Streams
@@ -66,10 +68,10 @@ backend::Queue& queueFor(const std::optional<Stream>& stream, const Device& devi
 View makeView(const Device& device, std::unique_ptr<backend::Memory> allocation, Type type,
               std::int64_t size);
 
-/// Device memory of at least this many bytes.
+/// Allocates at least `bytes` of device memory, as a view of floats.
 View allocate(const Device& device, std::int64_t bytes);
 
-/// Null for a view of host memory.
+/// The device memory behind a view, or null for a view of host memory.
 inline const detail::DeviceMemory* memoryOf(const ConstView& view) {
     return stateOf(view).memory.get();
 }
@@ -84,7 +86,7 @@ inline const std::byte* hostBytesOf(const ConstView& view) {
     return static_cast<const std::byte*>(stateOf(view).host) + stateOf(view).offset * sizeOf(view.type());
 }
 
-/// The same for a view that the caller gave as a `View`, and that may therefore be written.
+/// Where a view of host memory starts, for writing. The caller must have given it as a `View`.
 inline std::byte* writableHostBytesOf(const ConstView& view) {
     return const_cast<std::byte*>(hostBytesOf(view));
 }

@@ -12,7 +12,8 @@ std::string keyOf(const backend::KernelSource& source) {
     return fmt::format("{} {} {}\n{}", source.name, source.threads, source.sharedBytes, source.text);
 }
 
-/// Null if the driver refuses the binary, as it may after an update that left its version alone.
+/// Loads a binary from the disk cache. Returns null if the driver refuses the binary, as it may after an
+/// update that left its version alone. `KernelRejected` is passed on, since a new compile would not help.
 std::unique_ptr<backend::Kernel> tryLoad(backend::Device& device, const backend::KernelSource& source,
                                          const backend::Binary& binary) {
     try {
@@ -61,7 +62,7 @@ std::shared_ptr<const backend::Kernel> KernelCache::get(const backend::KernelSou
 
     underWay_.erase(key);
 
-    // A rejection is kept as a kernel is. Any other failure leaves here, and the next call tries again.
+    // A rejection is cached like a kernel. Any other failure is thrown from here, so the next call retries.
     try {
         result.get();
     } catch (const backend::KernelRejected&) { // NOLINT(bugprone-empty-catch)

@@ -16,17 +16,18 @@ class KernelCache {
 public:
     static constexpr std::size_t defaultCapacity = 256;
 
-    /// `device` must outlive the cache. It keeps the `capacity` kernels used last, and binaries in `folder`
-    /// if there is one.
+    /// `device` must outlive the cache. The cache keeps the `capacity` most recently used kernels loaded, and
+    /// stores binaries in `folder` if one is given.
     explicit KernelCache(backend::Device& device,
                          const std::optional<std::filesystem::path>& folder = diskCacheFolder(),
                          std::size_t capacity = defaultCapacity);
 
-    /// Calls for one source share a compile, and its failure; calls for different ones run in parallel. A
-    /// source that the driver has rejected for its size is not compiled again.
+    /// The loaded kernel for a source, which is compiled if neither cache has it. Concurrent calls for one
+    /// source share a compile, and its failure; calls for different ones run in parallel. A source that the
+    /// driver has rejected for its size throws `KernelRejected` again without a compile.
     std::shared_ptr<const backend::Kernel> get(const backend::KernelSource& source);
 
-    /// Null if there is none, or if the device's binaries are not worth storing.
+    /// The disk cache; or null if there is none, or if the device's binaries are not worth storing.
     DiskCache* disk() { return disk_ && !device_.compilerIdentity().empty() ? &*disk_ : nullptr; }
 
 private:
@@ -40,7 +41,7 @@ private:
 
     SharedKernel loadOrCompile(const backend::KernelSource& source, const std::string& key);
 
-    /// Returns the outcome that had to make room, if any. `mutex_` must be held.
+    /// Adds an entry, and returns the outcome that was evicted to make room, if any. `mutex_` must be held.
     Outcome keep(const std::string& key, const Outcome& outcome);
 
     backend::Device& device_;
@@ -49,8 +50,11 @@ private:
 
     std::mutex mutex_;
     std::list<Entry> entries_; ///< The most recently used first.
-    std::unordered_map<std::string_view, std::list<Entry>::iterator> byKey_; ///< Its keys view the entries'.
-    std::unordered_map<std::string, Outcome> underWay_;
+
+    /// An index of `entries_`. Its keys point into the entries' own strings.
+    std::unordered_map<std::string_view, std::list<Entry>::iterator> byKey_;
+
+    std::unordered_map<std::string, Outcome> underWay_; ///< The loads and compiles that are in progress.
 };
 
 } // namespace gpuconv::runtime

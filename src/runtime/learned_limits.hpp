@@ -8,11 +8,12 @@
 
 namespace gpuconv::runtime {
 
-/// The lowest numbers that a device's driver has given when it rejected kernels. Safe to use from many
-/// threads.
+/// The lowest limits on threads and shared memory that a device's driver has reported when it rejected
+/// kernels. They may be below the device's stated limits. Safe to use from many threads.
 class LearnedLimits {
 public:
-    /// A number that no kernel could meet teaches nothing about the others, and is left out.
+    /// Takes in the limits from one rejection. A limit that no kernel could meet, such as 0 threads, says
+    /// nothing about other kernels and is ignored.
     void learn(const backend::Allowance& allowance) {
         const std::scoped_lock lock(mutex_);
         if (allowance.threads && *allowance.threads > 0) {
@@ -23,6 +24,7 @@ public:
         }
     }
 
+    /// `limits`, lowered to what has been learned.
     DeviceLimits appliedTo(DeviceLimits limits) const {
         const std::scoped_lock lock(mutex_);
         limits.threads = std::min(limits.threads, threads_);

@@ -8,10 +8,12 @@ namespace {
 
 using Kind = backend::Mark::Kind;
 
-/// A reader on one more stream waits for the oldest, and stands for both from then on.
+/// The most streams whose reads are remembered. A read on one more stream waits for the oldest of them, and
+/// stands for both from then on.
 constexpr std::size_t mostReaders = 64;
 
-/// Nothing tells when a recording ends, so only the latest are remembered.
+/// The most graphs or command buffers whose calls are remembered. Nothing tells the library when the
+/// recording of one ends, so the oldest is forgotten to make room.
 constexpr std::size_t mostRecordings = 16;
 
 } // namespace
@@ -65,7 +67,7 @@ StreamOrder::Calls& StreamOrder::callsOf(const backend::StreamIdentity& identity
         recorded_.erase(recorded_.begin());
     }
     Calls& calls = recorded_[identity.recording];
-    calls.readMarks = Kind::Exact; // They become the graph's edges.
+    calls.readMarks = Kind::Exact; // In a recording, the marks become the graph's edges.
     return calls;
 }
 
@@ -79,8 +81,8 @@ StreamOrder::Turn::Turn(StreamOrder& order, backend::Queue& queue, Use use)
 
     const std::scoped_lock lock(order.mutex_);
     if (identity_.recording != 0) {
-        // The caller orders the replays of a recording, but need not know of a kernel that is still being
-        // set.
+        // The caller orders the replays of a recording, but need not know that a filter is still being
+        // prepared. So recorded work also follows the last write that was submitted directly.
         order.submitted_.precede(queue, identity_.stream, Use::Read);
     }
     order.callsOf(identity_).precede(queue, identity_.stream, use);

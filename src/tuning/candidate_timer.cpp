@@ -19,12 +19,16 @@ using Needs = CandidateTimer::Needs;
 constexpr double sampleSeconds = 1e-3;
 constexpr int samples = 3;
 
+/// A device that has idled for longer than `longestIdle` may have lowered its clocks, so it is kept busy for
+/// `wakingSeconds` before it is timed.
 constexpr std::chrono::milliseconds longestIdle{100};
 constexpr double wakingSeconds = 0.03;
 
-/// A first sample this many times slower than the best is not repeated.
+/// A candidate gets no further samples once it has proved this many times slower than the best.
 constexpr double hopeless = 1.5;
 
+/// The buffers that a run of a program must be given. Twiddles are left out because the program holds them,
+/// and counters because they are part of the workspace.
 Needs needsOf(const fusion::Program& program) {
     Needs needs;
     for (const fusion::Launch& launch : program.launches) {
@@ -52,7 +56,8 @@ Footprint footprintOf(const Needs& needs) {
     return footprint;
 }
 
-/// The temporaries of its job that a problem uses, with the sizes that it needs of them.
+/// The temporaries of a job that one of its problems uses, each as large as that problem needs. They let the
+/// problem be timed without the rest of the job.
 fusion::Temporaries temporariesOf(const fusion::Problem& problem) {
     fusion::Temporaries temporaries;
     const auto need = [&](std::size_t temporary, std::int64_t bytes) {
@@ -78,7 +83,8 @@ fusion::Temporaries temporariesOf(const fusion::Problem& problem) {
     return temporaries;
 }
 
-/// Halves the outermost batch that there is. Sums and channels shape the plan, so they stay.
+/// Halves the outermost batch axis that has more than one index, or returns false if there is none. Summed
+/// axes and channels shape the plan, so they keep their lengths.
 bool halveBatch(fusion::Problem& problem) {
     const auto axis = std::ranges::find_if(problem.axes, [](const Axis& each) {
         return each.kind == Axis::Kind::Batch && each.channel == fusion::Channel::None &&
@@ -99,7 +105,8 @@ std::int64_t bytesOf(const View& memory) {
     return memory.size() * sizeOf(memory.type());
 }
 
-/// Zeros would run faster than real data. These bytes make ordinary numbers in every floating-point type.
+/// Fills memory with random data, because zeros would run faster than real data. The bytes are chosen to make
+/// ordinary numbers in every floating-point type.
 void fill(backend::Queue& queue, const View& memory) {
     const std::int64_t bytes = bytesOf(memory);
     std::vector<std::byte> block(std::min<std::int64_t>(bytes, 4 << 20));
@@ -149,7 +156,8 @@ std::unique_ptr<CandidateTimer::Candidate> CandidateTimer::compile(const fusion:
     }
 }
 
-/// What is larger than needed stays, while the limit allows.
+/// Makes `held_` cover `needs`. Buffers of earlier candidates that are larger than needed, or not needed at
+/// all, are kept if the limit on memory allows.
 void CandidateTimer::provide(const Needs& needs) {
     Needs kept = needs;
     for (const auto& [place, held] : held_) {

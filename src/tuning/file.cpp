@@ -22,7 +22,7 @@ constexpr std::uintmax_t mostBytes = 16 << 20;
     fail(ErrorCode::FileFailed, "{} {}; it is left as it is", file.string(), cause);
 }
 
-/// Without what editors put around a line, or the zeros that a crash leaves after it.
+/// A line without the blanks and the byte order mark that editors add, or the zero bytes that a crash leaves.
 std::string_view trimmed(std::string_view line) {
     constexpr std::string_view byteOrderMark = "\xEF\xBB\xBF";
     constexpr std::string_view blanks(" \t\r\0", 4);
@@ -31,7 +31,8 @@ std::string_view trimmed(std::string_view line) {
     return line.substr(0, line.find_last_not_of(blanks) + 1);
 }
 
-/// A device's name may hold the separator, but the other two never do.
+/// Parses a line into `entries`, or returns false if it is no entry. It splits the line from the right,
+/// because a device's name may hold the separator, while a problem or a schedule never does.
 bool addEntry(Entries& entries, std::string_view line) {
     const std::size_t second = line.rfind(separator);
     const std::size_t first = line.substr(0, second).rfind(separator);
@@ -46,7 +47,8 @@ bool addEntry(Entries& entries, std::string_view line) {
     return schedule.has_value();
 }
 
-/// Whether a line is what a write that failed half way leaves of an entry: its start, without its last word.
+/// Whether a line could be the remains of an entry whose write failed half way: it starts as an entry does,
+/// with a back end's name, but lacks the final "end".
 bool isTornEntry(std::string_view line) {
     constexpr std::array backends{"cuda", "hip", "opencl", "vulkan", "reference"};
     const auto startsLike = [&](std::string_view backend) {
@@ -107,7 +109,7 @@ void addEntries(const fs::path& file, const Entries& entries) {
         }
     }
 
-    // An editor, or a write that failed, may have left the last line open.
+    // An editor, or a write that failed, may have left the last line without its newline.
     char last = '\n';
     std::ifstream(file, std::ios::binary).seekg(-1, std::ios::end).get(last);
     text.insert(0, last == '\n' || text.empty() ? "" : "\n");

@@ -10,6 +10,7 @@
 /// line overrides an earlier one. Lines are only ever appended, so processes can share a file without locks.
 namespace gpuconv::tuning {
 
+/// The first two fields of a line, which say what its schedule was measured for.
 struct Key {
     std::string device;
     std::string problem;
@@ -19,12 +20,12 @@ struct Key {
 
 using Entries = std::map<Key, fusion::Schedule>;
 
-/// A file that is missing or empty has none, and a line that a failed write left unfinished is passed over.
-/// Throws `FileFailed` for any other damage.
+/// Reads all entries of a tuning file. A missing or empty file has none, and a line that a failed write left
+/// unfinished is skipped. Throws `FileFailed` for any other damage, or if the file cannot be read.
 Entries readEntries(const std::filesystem::path& file);
 
-/// Makes the file and its folder if need be. Throws `FileFailed`, also if the file is one that `readEntries`
-/// refuses.
+/// Appends the entries that the file does not already have, and creates the file and its folder if need be.
+/// Throws `FileFailed` if it cannot write, or if `readEntries` refuses the file.
 void addEntries(const std::filesystem::path& file, const Entries& entries);
 
 } // namespace gpuconv::tuning

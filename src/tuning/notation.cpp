@@ -15,6 +15,8 @@ using fusion::Line;
 using fusion::PassChoice;
 using fusion::Schedule;
 
+// The file's words, in the order of the values that they stand for. The format is fixed, so a negacyclic
+// butterfly is "folded" there, and a split tile is "halved".
 constexpr std::array<std::string_view, 3> methodNames{"fft", "overlap-save", "direct"};
 constexpr std::array<std::string_view, 3> butterflyNames{"complex", "real", "folded"};
 constexpr std::array<std::string_view, 2> tileNames{"whole", "halved"};
@@ -24,7 +26,8 @@ std::string_view nameIn(const Names& names, Enum value) {
     return names[static_cast<std::size_t>(value)];
 }
 
-/// A function counts by the power of two of its size, so that its constants may change.
+/// A function's part of a key. It has only the function's size, rounded up to a power of two, and whether it
+/// has totals or runs. So a tuned schedule still applies after the function's constants change.
 std::string keyOf(const std::shared_ptr<const fusion::Function>& function) {
     return function ? fmt::format("+op{}{}{}", std::bit_ceil(static_cast<unsigned>(function->size())),
                                   function->has(fusion::Node::Op::Total) ? "+totals" : "",
@@ -55,7 +58,8 @@ std::string keyOf(const Axis& axis) {
                        keyOf(axis.output), axis.output.first - axis.input.first, axis.period(), axis.grid);
 }
 
-/// Words and numbers between spaces. After one that is not as expected, all others fail too.
+/// Reads words and numbers that are separated by spaces. Once a read has failed, all later ones fail too, so
+/// the caller need check only at the end.
 class Reader {
 public:
     explicit Reader(std::string_view text) : words_(std::string(text)) {
@@ -71,7 +75,7 @@ public:
         words_ >> number;
     }
 
-    /// The place of the next word among these.
+    /// Reads a word, and returns its index in `names`. Any other word fails the reader, and gives 0.
     template <std::size_t Count>
     std::size_t oneOf(const std::array<std::string_view, Count>& names) {
         std::string word;

@@ -12,10 +12,11 @@ namespace {
 
 using fusion::Schedule;
 
-/// A search that is quicker than this is not worth a file.
+/// The result of a search that is quicker than this is not worth a file in the disk cache.
 constexpr std::chrono::milliseconds quickSearch{2};
 
-/// Two cards of one model share their plans, but not under other limits.
+/// A device's key in the tuning file. It leaves out the device's number, so that two cards of one model share
+/// their schedules, as long as they have the same limits.
 std::string keyOf(const DeviceInfo& device, const DeviceLimits& limits) {
     return fmt::format("{} {} shared={},threads={},registers={}", device.id.substr(0, device.id.find(':')),
                        device.name, limits.sharedBytes, limits.threads, limits.registers);
@@ -72,7 +73,7 @@ Schedule Scheduler::choose(const fusion::CanonicalProblem& problem, const Target
     }
 
     if (file_) {
-        tuning::addEntries(*file_, {}); // It had better fail before the time is spent.
+        tuning::addEntries(*file_, {}); // An unwritable file fails here, before time is spent on measuring.
     }
     entries_[key] = tuning::measureSchedule(device_, problem, target, *budget_);
     provenance_.isTuned = true;
@@ -82,7 +83,8 @@ Schedule Scheduler::choose(const fusion::CanonicalProblem& problem, const Target
     return entries_[key];
 }
 
-/// The search can take longer than loading the kernels, so its result is cached beside them.
+/// The cost model's choice of schedule. The search for it can take longer than loading the kernels, so its
+/// result is kept beside them in the disk cache.
 Schedule Scheduler::estimate(const tuning::Key& key, const fusion::CanonicalProblem& problem,
                              const Target& target) const {
     runtime::DiskCache* const cache = stateOf(device_).open->kernels.disk();

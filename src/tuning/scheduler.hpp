@@ -8,19 +8,21 @@ namespace gpuconv {
 
 /// What `PlanInfo` tells of where a plan's schedules came from.
 struct Provenance {
-    bool isTuned = false;
-    std::string warning; ///< Why the tuning file could not be used.
+    bool isTuned = false; ///< Whether some schedule was measured, now or for the tuning file.
+    std::string warning;  ///< Why the tuning file could not be used; empty if nothing was wrong.
 };
 
-/// Gives the schedules of one plan on a device: from the tuning file, or else by measuring or estimating.
+/// Gives the schedules of one plan on a device. It takes each from the tuning file if that has a legal one.
+/// Otherwise it measures one, with `Effort::Measure`, or takes the cost model's choice.
 class Scheduler {
 public:
-    /// With `Effort::Measure`, it throws for options or a tuning file that cannot be used.
+    /// Reads the tuning file. With `Effort::Measure`, it starts the clock for measuring, and throws if the
+    /// options or the file cannot be used. Otherwise a bad file only gives a warning in the `Provenance`.
     Scheduler(const Device& device, Effort effort, const TuningOptions& options);
 
     fusion::Schedule choose(const fusion::CanonicalProblem& problem, const Target& target);
 
-    /// Of the schedules since the last call.
+    /// The provenance of the schedules that `choose` has given since the last call of this function.
     Provenance takeProvenance();
 
 private:
@@ -30,7 +32,7 @@ private:
     Device device_;
     std::optional<std::filesystem::path> file_;
     tuning::Entries entries_;
-    std::optional<tuning::Budget> budget_;
+    std::optional<tuning::Budget> budget_; ///< Set only with `Effort::Measure`.
     Provenance provenance_;
 };
 

@@ -15,18 +15,20 @@ using fusion::Schedule;
 constexpr std::size_t rivalCount = 16;
 constexpr std::size_t variationCount = 10;
 
-/// The variations of so many of the fastest are tried.
+/// Tuning ends once this many of the fastest schedules have all had their variations timed.
 constexpr std::size_t finalists = 2;
 
-/// A report is the caller's chance to stop, so a slow candidate gives one between its runs.
+/// A report is the caller's chance to stop the tuning. So after this long without one, a report is made even
+/// between the runs of one slow candidate.
 constexpr std::chrono::milliseconds longestSilence{200};
 
+/// The time of a schedule that cannot run.
 constexpr double never = std::numeric_limits<double>::infinity();
 
 struct Timed {
     Schedule schedule;
     double seconds = never;
-    bool isVaried = false;
+    bool isVaried = false; ///< Whether its variations have been tried.
 };
 
 class Tuner {
@@ -70,7 +72,9 @@ private:
         }
     }
 
-    /// As many at a time as there are cores. Nothing is timed while they compile.
+    /// Times the schedules that have not been timed yet, while the budget lasts; the very first batch is
+    /// timed regardless. A batch has one schedule for each core, if the back end can compile them in
+    /// parallel.
     void timeAll(const std::vector<Schedule>& schedules) {
         const std::size_t atOnce = isParallel_ ? std::max(std::thread::hardware_concurrency(), 1U) : 1;
         std::vector<Schedule> batch;
@@ -87,6 +91,7 @@ private:
         }
     }
 
+    /// Compiles all the schedules, and only then times them, so that no compile disturbs a timing.
     void timeBatch(const std::vector<Schedule>& batch) {
         std::vector<std::future<std::unique_ptr<CandidateTimer::Candidate>>> compiles;
         compiles.reserve(batch.size());
@@ -119,7 +124,7 @@ private:
     Schedule estimate_;
     CandidateTimer timer_;
     bool isParallel_;
-    std::vector<Timed> timed_; ///< The fastest first.
+    std::vector<Timed> timed_; ///< All schedules tried so far, the fastest first.
     TuningProgress progress_;
     Clock::time_point lastReport_ = Clock::now();
 };
