@@ -19,7 +19,8 @@ View allocate(const Device& device, Type type, std::int64_t size) {
     return makeView(device, backendOf(device).allocate(bytes), type, size);
 }
 
-/// The bytes of a copy between a buffer and the host.
+/// The size of a copy between a buffer and host memory. Throws `InvalidArgument` unless `host` is on the
+/// host, and has the buffer's type and size.
 std::size_t checkedBytes(const ConstView& buffer, const ConstView& host) {
     if (!host.isOnHost()) {
         fail(ErrorCode::InvalidArgument,

@@ -14,6 +14,8 @@
 namespace gpuconv {
 namespace {
 
+/// The cache keeps at most `mostPlans` plans, which together hold at most 1 / `memoryShare` of a device's
+/// memory.
 constexpr std::size_t mostPlans = 16;
 constexpr std::int64_t memoryShare = 8;
 
@@ -27,7 +29,7 @@ struct CachedPlan {
                device.info().limits == otherDevice.info().limits && spec == otherSpec;
     }
 
-    /// The part of its device's memory that it holds.
+    /// The fraction of its device's memory that the plan holds.
     double share() const {
         const PlanInfo info = plan.info();
         return static_cast<double>(info.workspaceBytes() + info.kernelBytes()) /
@@ -35,12 +37,14 @@ struct CachedPlan {
     }
 };
 
-/// A plan holds one kernel, so a call takes its plan out while it works.
+/// The plans that `convolve` keeps between calls. A plan holds one filter at a time, so a call takes its plan
+/// out of the cache while it works, and a concurrent call with the same spec makes another.
 class PlanCache {
 public:
     using Plans = std::list<CachedPlan>;
 
-    /// A list of one plan, or none.
+    /// Removes a plan for this device and spec from the cache, and returns it as a list of one. The list is
+    /// empty if there is no such plan.
     Plans take(const Device& device, const CheckedSpec& spec) {
         const std::scoped_lock lock(mutex_);
         Plans taken;
@@ -52,8 +56,9 @@ public:
         return taken;
     }
 
+    /// Puts a plan into the cache as the most recently used, and evicts the plans that exceed the limits.
     void giveBack(Plans taken) {
-        // Destroying a plan waits for the device, so those that go die after the lock is released.
+        // Destroying a plan waits for the device, so `dropped` is declared first, to outlive the lock.
         Plans dropped;
         const std::scoped_lock lock(mutex_);
         plans_.splice(plans_.begin(), taken);
@@ -82,7 +87,7 @@ private:
     Plans plans_; ///< The most recently used first.
 };
 
-/// Never destroyed: at exit, drivers may have shut down before it.
+/// The process's one cache. It is never destroyed, because at exit the drivers may have shut down before it.
 PlanCache& planCache() {
     static auto* const cache = new PlanCache;
     return *cache;

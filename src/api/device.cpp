@@ -17,13 +17,14 @@
 namespace gpuconv {
 namespace {
 
-/// In order of preference.
+/// All back ends, in the order of preference for a GPU.
 std::vector<backend::Backend> allBackends() {
     return {backend::cudaBackend(), backend::hipBackend(), backend::vulkanBackend(), backend::openClBackend(),
             backend::referenceBackend()};
 }
 
-/// In order of preference. OpenCL's CPU drivers are built for computing, and Vulkan's for drawing.
+/// The back ends that may have a CPU device, in order of preference. OpenCL comes first because its CPU
+/// drivers are built for computing, and Vulkan's for drawing.
 std::vector<backend::Backend> cpuBackends() {
     return {backend::openClBackend(), backend::vulkanBackend()};
 }
@@ -36,6 +37,7 @@ struct Found {
     Target target;
 };
 
+/// The devices of one back end, or the reason why it has none.
 struct Listing {
     std::vector<Found> devices;
     std::string whyMissing;
@@ -98,7 +100,7 @@ std::vector<Found> find(std::string_view id) {
          fmt::join(ids, ", "));
 }
 
-/// A device stays open while anything refers to it.
+/// Opens a device, or shares it if it is already open. A device stays open while anything refers to it.
 std::shared_ptr<runtime::OpenDevice> openOnce(const Found& found) {
     static std::mutex mutex;
     static std::map<std::string, std::weak_ptr<runtime::OpenDevice>> opened;
@@ -144,6 +146,7 @@ public:
     }
 
 private:
+    /// Opens the first GPU that works; failing that a CPU device, and failing that the `reference` device.
     /// Back ends after the first with a usable GPU are not even loaded.
     Device best() {
         std::vector<std::string> missing;
@@ -162,10 +165,13 @@ private:
         return named("reference");
     }
 
+    /// Tries the devices of one kind in order, starting at this process's turn if it has one. Returns nothing
+    /// if none opens; but with a turn, it throws if there were usable devices and none of them opened.
     std::optional<Device> firstThatOpens(const std::vector<Found>& devices, DeviceKind kind) {
         std::vector<Found> candidates;
         for (const Found& found : devices) {
-            // Turns are counted among the usable devices, or two processes would meet behind an unusable one.
+            // Turns count only the usable devices. Otherwise the process whose turn fell on an unusable one
+            // would move on to the device of the next process.
             if (found.info.kind == kind &&
                 (!turn_ || succeeds(found, [&] { found.backend.requireUsable(found.index); }))) {
                 candidates.push_back(found);
@@ -183,8 +189,9 @@ private:
         return std::nullopt;
     }
 
-    /// Whether a step with a device succeeds. Only a failure that another device need not share is kept; any
-    /// other is thrown. Drivers report a busy or full GPU in any of these ways.
+    /// Runs `step`, and returns whether it succeeded. A failure that another device need not share is added
+    /// to `causes_`, and any other is thrown. Drivers report a busy or full GPU with any of the three codes
+    /// below.
     template <class Step>
     bool succeeds(const Found& found, const Step& step) {
         try {
@@ -213,7 +220,7 @@ private:
     }
 
     std::optional<int> turn_;
-    std::vector<std::string> causes_;
+    std::vector<std::string> causes_; ///< Why each device or back end was passed over.
 };
 
 } // namespace

@@ -4,10 +4,10 @@
 
 namespace gpuconv {
 
-/// The device for one of the processes that share a node, numbered from 0. They take the usable devices of
-/// the best back end and kind in turn, and each moves on to the next if its own is busy. No other device is
-/// opened. If all are busy it throws `DeviceUnavailable`, so that no process ends up on a slower kind than
-/// the rest.
+/// Opens a device for one of several processes that share a node; `turn` is its number among them, from 0.
+/// The processes take the usable devices of the best back end and kind round-robin, and each moves on to the
+/// next device if its own is busy. No other device is opened. If all are busy it throws `DeviceUnavailable`,
+/// so that no process ends up on a slower kind of device than the rest.
 GPUCONV_API Device deviceInTurn(int turn);
 
 } // namespace gpuconv

@@ -10,11 +10,13 @@
 namespace gpuconv {
 namespace {
 
+/// Whether an array is divided among the devices along axis 0, rather than broadcast to all of them.
 bool isSpread(const ArrayLayout& layout) {
     return layout.hasFirstAxis && layout.shape.front() > 1;
 }
 
-/// The view that starts with some items of an array, or with the array itself if it broadcasts.
+/// The view of an array that starts at the lowest address of `items`. An array that is broadcast along axis 0
+/// keeps its whole view.
 ConstView itemsIn(const ConstView& view, const ArrayLayout& layout, Interval items) {
     if (!isSpread(layout)) {
         return view;
@@ -43,6 +45,7 @@ void requireOnHost(std::span<const ConstView> views) {
     }
 }
 
+/// The spec for one device, which takes only `items` of the batch of `whole`.
 ConvolutionSpec specFor(ConvolutionSpec spec, const CheckedSpec& whole, Interval items) {
     Settings& settings = ownedState(detail::Access::state(spec));
     const Shard part{items, whole.outputShape.front()};
@@ -82,6 +85,8 @@ struct GPUCONV_HIDDEN MultiDeviceConvolution::State {
         return evenPart(whole.outputShape.front(), std::ssize(devices), device);
     }
 
+    /// Calls `work` with each device's plan and items, each on a thread of its own, and waits for all of
+    /// them.
     void onEachDevice(const std::function<void(Convolution&, Interval)>& work) {
         std::vector<std::future<void>> running;
         running.reserve(parts.size());
@@ -98,6 +103,7 @@ struct GPUCONV_HIDDEN MultiDeviceConvolution::State {
             [&](Convolution& part, Interval items) { part.setKernel(itemsIn(taps, whole.prepared, items)); });
     }
 
+    /// The options for one device, in which each further array starts at that device's items.
     ApplyOptions optionsFor(ApplyOptions options, const CheckedCall& call, Interval items) const {
         for (std::size_t a = 0; a < call.arrays.size(); ++a) {
             const Signature::Array& array = whole.signature.arrays[a];
@@ -137,7 +143,9 @@ struct GPUCONV_HIDDEN MultiDeviceConvolution::State {
 
     std::vector<Device> devices;
     CheckedSpec whole;
-    std::vector<Convolution> parts; ///< Those without items are the last, and have none.
+
+    /// The plan of each device that has items. Devices without items are the last, and have no plan.
+    std::vector<Convolution> parts;
 };
 
 MultiDeviceConvolution::MultiDeviceConvolution(const std::vector<Device>& devices,

@@ -8,7 +8,8 @@
 namespace gpuconv {
 namespace {
 
-/// The plan's limits, with the threads and the shared memory that its largest kernels take.
+/// The limits that a plan was made for, with the threads and the shared memory lowered to the most that any
+/// pass of its pipeline takes.
 DeviceLimits limitsUsedBy(const JobPlan& plan) {
     DeviceLimits used = plan.pipeline.target.limits;
     used.threads = 0;
@@ -23,7 +24,8 @@ DeviceLimits limitsUsedBy(const JobPlan& plan) {
 } // namespace
 
 JobPlan firstAttempt(const Device& device, const Planner& plan) {
-    // A plan that stays within the driver's numbers, a tuned one above all, is the same as without them.
+    // The stated limits are tried first, so that a plan which stays within the learned ones is not changed by
+    // them. That matters most for a tuned plan, since the tuning file's key includes the limits.
     Target target = stateOf(device).target;
     JobPlan stated = plan(target);
     const DeviceLimits used = limitsUsedBy(stated);
@@ -36,7 +38,7 @@ JobPlan firstAttempt(const Device& device, const Planner& plan) {
     try {
         return plan(target);
     } catch (const Error& error) {
-        // The numbers were given for other kernels, so the driver may yet accept these.
+        // The learned limits came from other kernels, so the driver may yet accept those of `stated`.
         if (error.code() != ErrorCode::LimitExceeded) {
             throw;
         }

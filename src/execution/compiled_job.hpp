@@ -8,16 +8,17 @@ namespace gpuconv {
 /// Plans a job for a device's target, whose limits may have been lowered.
 using Planner = std::function<JobPlan(const Target&)>;
 
-/// The plan to try first: that for the device's stated limits, unless it goes beyond what the driver has
-/// since allowed.
+/// The plan to try first. It is the plan for the device's stated limits, unless that needs more than the
+/// driver allowed when it rejected earlier kernels.
 JobPlan firstAttempt(const Device& device, const Planner& plan);
 
-/// The plan to try after a rejection, under lower limits; nothing if no plan can be smaller.
+/// The plan to try after the driver has rejected a kernel of `rejected`, under lower limits. Empty if the
+/// limits can go no lower. The device remembers `allowance` for later plans.
 std::optional<JobPlan> nextAttempt(const Device& device, const Planner& plan, const JobPlan& rejected,
                                    const backend::Allowance& allowance);
 
-/// Gives what `compile` makes of a plan. Plans again, under lower limits, for as long as the driver rejects a
-/// kernel for its resources.
+/// Plans a job, and returns the result of `compile(plan)`. Whenever the driver rejects a kernel for its
+/// resources, it plans again under lower limits. It rethrows the rejection if they can go no lower.
 template <class Compile>
 auto compileAccepted(const Device& device, const Planner& planner, const Compile& compile) {
     for (auto plan = std::make_shared<const JobPlan>(firstAttempt(device, planner));;) {
@@ -37,10 +38,13 @@ auto compileAccepted(const Device& device, const Planner& planner, const Compile
 struct CompiledJob {
     std::shared_ptr<const JobPlan> plan;
     runtime::CompiledProgram apply;
-    std::optional<runtime::CompiledProgram> prepare; ///< Set if the plan has passes that prepare its kernel.
+
+    /// The program that turns taps into the filter's stored spectrum, if the plan has one.
+    std::optional<runtime::CompiledProgram> prepare;
 };
 
-/// Compiles the two programs side by side. Neither has a workspace yet.
+/// Plans a job and compiles its programs, in parallel if the back end allows. Neither program has a workspace
+/// yet.
 CompiledJob compileJob(const Device& device, const Planner& planner);
 
 } // namespace gpuconv

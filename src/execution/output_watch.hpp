@@ -13,7 +13,8 @@ namespace gpuconv {
 /// does nothing. The parts and the layout must outlive it.
 class OutputWatch {
 public:
-    /// Poisons the output, unless the call `readsOutput`. A missed element then shows only in new memory.
+    /// Marks the output as unwritten, unless the call reads it, as one in place does. In that case `check`
+    /// finds a missed element only if nothing had ever written it before.
     OutputWatch(const Device& device, std::span<const backend::Binding> parts, const ArrayLayout& layout,
                 bool readsOutput);
 

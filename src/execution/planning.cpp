@@ -13,10 +13,11 @@ namespace {
 
 using fusion::Problem;
 
-/// Larger pieces are no faster, and each is copied once more on the host.
+/// A piece whose arrays are larger than this is halved even if it fits, where that is cheap. Larger pieces
+/// are no faster, and each needs a further copy on the host.
 constexpr std::int64_t amplePieceBytes = 256 << 20;
 
-/// The driver needs some of the memory itself.
+/// The device memory that a plan may count on. A sixteenth, up to 1 GiB, is left for the driver.
 std::int64_t usableBytes(const DeviceLimits& limits) {
     return limits.memoryBytes - std::min<std::int64_t>(limits.memoryBytes / 16, 1 << 30);
 }
@@ -33,10 +34,13 @@ Footprint footprintOf(const ArrayLayout& layout) {
     return {layout.spanBytes() * layout.parts, layout.parts > 0 ? layout.spanBytes() : 0};
 }
 
-/// The plan, if it fits beside some arrays. A problem far too large is not even planned.
+/// Plans a job if it fits in device memory beside the arrays that `used` counts, and otherwise returns
+/// nothing. It adds the plan's own buffers to `used`. If the arrays alone do not fit, the job is not even
+/// planned.
 std::optional<JobPlan> planBeside(Footprint& used, const fusion::Job& job, const Target& target,
                                   Scheduler* scheduler) {
-    // A job that cannot go in pieces is planned anyway. If its kernels then need a feature, that is named.
+    // A job that cannot go in pieces is planned even if an array is longer than a kernel can reach. If its
+    // kernels then need a feature that the device lacks, the error names that feature.
     const std::int64_t arrayBytes =
         fusion::canGoInPieces(job.problem) ? target.arrayBytes() : target.limits.allocationBytes;
     if (!used.fitsIn(usableBytes(target.limits), arrayBytes)) {
@@ -66,6 +70,7 @@ bool usesDouble(const fusion::Job& job) {
     return found;
 }
 
+/// Halves a job's problem until a piece fits on the device, and plans that piece.
 JobPlan planInPieces(const fusion::Job& job, const Target& target, Scheduler* scheduler) {
     const Problem whole = fusion::CanonicalProblem(job.problem);
     for (Problem piece = fusion::densePiece(whole);;) {

@@ -11,14 +11,14 @@ namespace gpuconv {
 /// All that planning decides about a job, with nothing compiled yet. A `PlanInfo` is a view of it.
 struct detail::JobPlan {
     fusion::Pipeline pipeline;
-    fusion::Problem problem; ///< The job's, with the axes of its spec.
+    fusion::Problem problem; ///< The job's problem, with its axes as the spec has them.
     Provenance provenance;
 
-    /// The passes that turn the kernel's taps into its stored spectrum. A plan has none if it has no kernel,
+    /// The passes that turn the filter's taps into its stored spectrum. A plan has none if it has no filter,
     /// or takes one that was prepared for another plan.
     std::optional<fusion::PassSequence> prepare;
 
-    /// Set if the arrays do not fit on the device. The pipeline is then that of this piece.
+    /// The problem of one piece, if the arrays do not fit on the device. `pipeline` is then for that piece.
     std::optional<fusion::Problem> piece;
     std::int64_t pieces = 1;
 
@@ -27,8 +27,9 @@ struct detail::JobPlan {
 
 using detail::JobPlan;
 
-/// Plans a job whole, or refuses one that needs a feature that the target lacks. With an `owner`, the problem
-/// has been fitted to the kernel of that plan. With no scheduler, the cost model chooses.
+/// Plans a job whole, whether or not its arrays fit in memory. Throws `Unsupported` if it needs double
+/// arithmetic that the target lacks. If `owner` is not null, the job's problem must have been fitted to the
+/// filter of that plan. With no scheduler, the cost model chooses the schedules.
 JobPlan makePlan(const fusion::Job& job, const Target& target, const fusion::Plan* owner = nullptr,
                  Scheduler* scheduler = nullptr);
 

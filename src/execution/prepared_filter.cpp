@@ -9,6 +9,8 @@
 namespace gpuconv {
 namespace {
 
+/// The layout of a caller's natural spectrum. Throws `InvalidArgument` if the view's type or size is wrong,
+/// or if the spec's filter cannot be set from a spectrum.
 ArrayLayout checkedSpectrum(const ConstView& view, const CheckedSpec& spec, SpectrumDirection direction) {
     const fusion::Problem& problem = spec.job.problem;
     const Shape shape = spec.spectrumShape();
@@ -63,7 +65,7 @@ void PreparedFilter::transferSpectrum(const ConstView& natural, const SpectrumOp
     const ArrayLayout layout = checkedSpectrum(natural, spec, direction);
     checkViews({&natural, 1}, layout, device);
     backend::Queue& queue = queueFor(stateOf(options).stream, device);
-    auto turn = order.write(queue); // An export writes too: to the memory of its transfer.
+    auto turn = order.write(queue); // An export writes too, to its program's workspace.
     if (direction == SpectrumDirection::Export) {
         requireSet("getSpectrum");
     }

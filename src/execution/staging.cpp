@@ -51,6 +51,8 @@ void Staged::download(backend::Queue& queue) const {
 
 namespace {
 
+/// Runs a program. On the `reference` device it also checks that the whole output was written, unless an
+/// operation may read the old output or leave some of it.
 void applyWatched(const runtime::CompiledProgram& program, backend::Queue& queue, const CheckedCall& call,
                   const runtime::Operands& operands) {
     const fusion::Problem& problem = call.problem();
@@ -65,7 +67,7 @@ void applyWatched(const runtime::CompiledProgram& program, backend::Queue& queue
     watch.check();
 }
 
-/// The usual call, which takes nothing from the heap.
+/// Runs a call whose arrays are all in device memory. This is the usual case, and it allocates nothing.
 void applyOnDevice(const runtime::CompiledProgram& program, backend::Queue& queue, const CheckedCall& call,
                    backend::Binding spectrum) {
     std::array<backend::Binding, mostViews> room;
@@ -79,7 +81,8 @@ void applyOnDevice(const runtime::CompiledProgram& program, backend::Queue& queu
         {bind(call.inputs), bind(call.outputs), spectrum, call.workspace, bind(call.arrays), call.numbers});
 }
 
-/// An in-place plan may have room for only one array.
+/// Stages a call's output. A convolution in place reuses the input's buffers, since the device may have room
+/// for only one array. The old output is uploaded only if an operation may read it or leave some of it.
 Staged outputOf(const CheckedCall& call, const Staged& input, backend::Queue& queue) {
     const fusion::Problem& problem = call.problem();
     const Device& device = call.device();

@@ -3,24 +3,28 @@
 #include "execution/view_checks.hpp"
 #include "runtime/compiled_program.hpp"
 
-/// The calls of a plan whose arrays fit on its device. Those in host memory are copied there and back.
+/// Runs the calls of a plan whose arrays fit on its device. Arrays in host memory are copied to the device
+/// and back.
 namespace gpuconv {
 
-/// The parts of an array as the device takes them. Its views and its layout must outlive it.
+/// One array of a call, with all its parts on the device. A part in device memory is used where it is, and
+/// one in host memory gets a temporary buffer. The views and the layout must outlive this object.
 class Staged {
 public:
-    /// Has room on the device for the parts that are on the host, and with a queue also copies them there.
+    /// Allocates a buffer for each part that is on the host. The overload with a queue also uploads those
+    /// parts.
     Staged(std::span<const ConstView> parts, const ArrayLayout& layout, const Device& device);
     Staged(std::span<const ConstView> parts, const ArrayLayout& layout, const Device& device,
            backend::Queue& queue);
 
-    /// Takes the room that another array of the same layout has.
+    /// Shares the buffers of `other`, an array of the same layout, as the output of a call in place may.
     Staged(std::span<const ConstView> parts, const Staged& other);
 
     std::span<const backend::Binding> bindings() const { return bindings_; }
     bool hasCopies() const { return !copies_.empty(); }
 
-    /// Back to the host, whose memory between the elements is left as it is.
+    /// Copies the temporary buffers back to their parts on the host. Gaps between the elements are left as
+    /// they are.
     void download(backend::Queue& queue) const;
 
 private:
@@ -35,14 +39,15 @@ private:
     std::vector<Copy> copies_;
 };
 
-/// The arrays of an `apply` as the device takes them. The call must outlive it.
+/// All the arrays of an `apply`, on the device. The constructor uploads what the call reads from host memory.
+/// The call must outlive this object.
 class StagedCall {
 public:
     StagedCall(const CheckedCall& call, backend::Queue& queue);
 
     runtime::Operands operands(backend::Binding spectrum = {}) const;
 
-    /// Of the arrays that are written.
+    /// Copies the output, and any further arrays that the call writes, back to the host if they came from it.
     void download(backend::Queue& queue) const;
 
 private:
@@ -53,6 +58,8 @@ private:
     std::vector<backend::Binding> bindings_;
 };
 
+/// Runs a program on the arrays of a call, and stages those that are in host memory. `spectrum` is the
+/// filter's stored spectrum, if the plan has one.
 void applyStaged(const runtime::CompiledProgram& program, backend::Queue& queue, const CheckedCall& call,
                  backend::Binding spectrum);
 

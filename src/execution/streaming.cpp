@@ -12,6 +12,7 @@ namespace {
 using fusion::Axis;
 using fusion::Problem;
 
+/// A problem with its batch shortened to the `items` that a call takes.
 Problem firstItems(Problem problem, std::int64_t items) {
     for (Axis& axis : problem.axes) {
         if (axis.extent.isVariable()) {
@@ -22,7 +23,7 @@ Problem firstItems(Problem problem, std::int64_t items) {
     return problem;
 }
 
-/// False after the last piece.
+/// Moves `corner` to the next piece, in row-major order. Returns false after the last piece.
 bool advance(Corner& corner, const Problem& whole, const Problem& piece) {
     for (auto a = std::ssize(corner) - 1; a >= 0; --a) {
         corner[a] += piece.axes[a].output.count;
@@ -34,12 +35,14 @@ bool advance(Corner& corner, const Problem& whole, const Problem& piece) {
     return false;
 }
 
+/// Whether the pieces cut a convolved axis, so that the inputs of neighbouring pieces overlap.
 bool hasSegments(const Problem& whole, const Problem& piece) {
     return !std::ranges::equal(whole.axes, piece.axes, [](const Axis& all, const Axis& part) {
         return !all.isConvolved() || all.output.count == part.output.count;
     });
 }
 
+/// The host address of each part of an array, or null for a part that is not read.
 std::vector<const std::byte*> startsOf(std::span<const ConstView> views, const ArrayLayout& layout) {
     std::vector<const std::byte*> starts(views.size());
     for (std::size_t part = 0; part < views.size(); ++part) {
@@ -101,7 +104,7 @@ void Streaming::apply(backend::Queue& queue, const CheckedCall& call) {
     }
     const Problem whole = firstItems(fusion::CanonicalProblem(spec.job.problem), call.items);
 
-    // A segment reads samples that the ones before it would have overwritten.
+    // In place, a segment would read samples that earlier segments have overwritten, so it reads a copy.
     const bool overwrites = call.isInPlace && hasSegments(whole, piece_);
     const auto copies =
         copiesOnHost(call.inputs.first(overwrites ? call.inputs.size() : 0), call.inputLayout(), queue);

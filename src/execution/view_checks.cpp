@@ -7,7 +7,8 @@
 namespace gpuconv {
 namespace {
 
-/// Views can overlap only within one space.
+/// Where an array starts: an address space, which is 0 for the host, and a byte address in it. Arrays can
+/// overlap only within one space.
 struct Place {
     std::uint64_t space;
     std::uint64_t address;
@@ -25,7 +26,8 @@ Place placeOf(const ConstView& view, const ArrayLayout& layout) {
             memory->allocation->address() + bindingOf(view).byteOffset + skipped};
 }
 
-/// The bytes from the start of one array to the start of another, if they share any.
+/// If two arrays share any memory, the bytes from the start of the first to the start of the second;
+/// otherwise nothing.
 std::optional<std::int64_t> sharing(const ConstView& first, const ArrayLayout& firstLayout,
                                     const ConstView& second, const ArrayLayout& secondLayout) {
     const Place from = placeOf(first, firstLayout);
@@ -35,6 +37,7 @@ std::optional<std::int64_t> sharing(const ConstView& first, const ArrayLayout& f
                                                                                   : std::nullopt;
 }
 
+/// The items that a call takes: as many as its options ask for, or else all that were planned.
 std::int64_t checkedItems(const CheckedSpec& spec, std::optional<std::int64_t> items) {
     if (items && !spec.batch) {
         fail(ErrorCode::InvalidArgument, "a batch of {} was given, but {}", *items,
@@ -102,6 +105,7 @@ void checkView(const ConstView& view, std::size_t part, const ArrayLayout& layou
     }
 }
 
+/// The end of a message, which tells the caller why an array takes the number of views that it does.
 std::string_view reasonForParts(const ArrayLayout& layout) {
     if (layout.parts == 0) {
         return "it is generated or discarded";
@@ -129,6 +133,8 @@ void checkViews(std::span<const ConstView> views, const ArrayLayout& layout, con
     }
 }
 
+/// Fits the layout of a further array to this call. An open-ended array takes its length from its view, and
+/// one that has the batch axis is shortened to the call's items.
 void CheckedCall::shortenArray(std::size_t array) {
     const Signature::Array& declared = spec_.signature.arrays[array];
     const ArrayLayout& whole = declared.layout;
@@ -141,6 +147,8 @@ void CheckedCall::shortenArray(std::size_t array) {
     }
 }
 
+/// Checks that no output overlaps another output or an input. The exception is the very same view as input
+/// and output of a plan in place, which sets `isInPlace`.
 void CheckedCall::checkSharing() {
     for (std::size_t o = 0; o < outputs.size(); ++o) {
         for (std::size_t i = 0; i < inputs.size(); ++i) {
@@ -164,6 +172,7 @@ void CheckedCall::checkSharing() {
     }
 }
 
+/// Checks the view of a further array, and that it overlaps no other array of the call if either is written.
 void CheckedCall::checkArray(std::size_t array) const {
     const ArrayLayout& layout = arrayLayout(array);
     if (!layout.isRead(0)) {

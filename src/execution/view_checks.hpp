@@ -8,14 +8,15 @@
 #include <gpuconv/device.hpp>
 #include <gpuconv/view.hpp>
 
-/// What a call checks before it launches anything. All of these throw `InvalidArgument`.
+/// What a call checks before it launches anything. A failed check throws `InvalidArgument`.
 namespace gpuconv {
 
-/// There is a view for each part. It has the array's type, is long enough, and is on the host or on `device`.
+/// Checks that there is one view for each part of an array, and that each has the array's type, is long
+/// enough, and is on the host or on `device`. Views of parts that are never read are not checked.
 void checkViews(std::span<const ConstView> views, const ArrayLayout& layout, const Device& device);
 
-/// The arguments of an `apply`, found to suit its plan and to share no memory that they may not. It refers to
-/// the spec, the device and the views.
+/// The arguments of an `apply`, checked to suit its plan and to overlap only where that is allowed. The spec,
+/// the device and the views must outlive it. If the call takes no items, its views are not checked.
 class CheckedCall {
 public:
     CheckedCall(const CheckedSpec& spec, const Device& device, std::int64_t workspaceBytes,
@@ -25,10 +26,11 @@ public:
     const Device& device() const { return device_; }
     const fusion::Problem& problem() const { return spec_.job.problem; }
 
-    /// The parts of the arrays that hold the items.
+    /// The layouts of the input and the output, shortened to the items that the call takes.
     const ArrayLayout& inputLayout() const { return shortened_ ? shortened_->first : spec_.applied; }
     const ArrayLayout& outputLayout() const { return shortened_ ? shortened_->second : spec_.output; }
 
+    /// The layout of one of `arrays`, shortened to what the call uses of it.
     const ArrayLayout& arrayLayout(std::size_t array) const {
         const auto shortened = shortenedArrays_.find(array);
         return shortened == shortenedArrays_.end() ? spec_.signature.arrays[array].layout : shortened->second;
@@ -37,11 +39,11 @@ public:
 
     std::span<const ConstView> inputs;
     std::span<const ConstView> outputs;
-    std::vector<ConstView> arrays;
+    std::vector<ConstView> arrays; ///< The further arrays of operations, in the signature's order.
     std::array<std::int64_t, fusion::mostNumbers> numbers{};
     std::optional<View> workspace;
-    std::int64_t items;
-    bool isInPlace = false; ///< Some view is both an input and an output.
+    std::int64_t items;     ///< How many items of the batch the call takes.
+    bool isInPlace = false; ///< Whether some view is both an input and an output.
 
 private:
     void shortenArray(std::size_t array);
