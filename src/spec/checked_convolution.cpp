@@ -49,7 +49,7 @@ public:
             exchangeOperands(problem_);
             std::swap(spec.applied, spec.prepared);
         }
-        filter();
+        traceOnSpectrum();
         sumBatches();
         store();
         finishCall(spec, settings);
@@ -135,7 +135,7 @@ private:
                !(problem_.onSpectrum && problem_.onSpectrum->runs);
     }
 
-    void filter() {
+    void traceOnSpectrum() {
         if (settings_.onSpectrum.empty()) {
             return;
         }

@@ -153,11 +153,11 @@ private:
 
     ir::Value load(const Node& node, ir::Value offset, ir::Value condition) {
         const int buffer = context_.kernel.bufferAt(node.memory.argument);
-        std::vector<ir::Value>& lanes = loaded_[{buffer, offset.id, condition.id}];
-        if (lanes.empty()) {
-            lanes = context_.builder.load(buffer, offset, both(exists_, condition));
+        std::vector<ir::Value>& scalars = loaded_[{buffer, offset.id, condition.id}];
+        if (scalars.empty()) {
+            scalars = context_.builder.load(buffer, offset, both(exists_, condition));
         }
-        return decoded(lanes[node.component], node.memory.type);
+        return decoded(scalars[node.component], node.memory.type);
     }
 
     PassContext& context_;
@@ -200,11 +200,11 @@ void Evaluation::write(ir::Value happens) const {
 
 void storeElement(ir::Builder& builder, int buffer, Type type, ir::Value offset,
                   std::span<const ir::Value> parts, ir::Value condition, ir::Reuse reuse) {
-    std::vector<ir::Value> lanes{encoded(parts[0], type)};
+    std::vector<ir::Value> scalars{encoded(parts[0], type)};
     if (isComplex(type)) {
-        lanes.push_back(encoded(parts.size() > 1 ? parts[1] : builder.integer(0), type));
+        scalars.push_back(encoded(parts.size() > 1 ? parts[1] : builder.integer(0), type));
     }
-    builder.store(buffer, offset, lanes, condition, reuse);
+    builder.store(buffer, offset, scalars, condition, reuse);
 }
 
 } // namespace gpuconv::fusion

@@ -123,8 +123,11 @@ void KernelBuilder::declareParameters(const Pass& pass) {
         }
     };
     for (const Function* function : pass.functions()) {
-        function->forEachNode(
-            [&](const Node& node) { node.op == Node::Op::Parameter ? declare(node) : void(); });
+        function->forEachNode([&](const Node& node) {
+            if (node.op == Node::Op::Parameter) {
+                declare(node);
+            }
+        });
     }
 }
 

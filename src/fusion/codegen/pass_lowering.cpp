@@ -61,7 +61,13 @@ public:
           tile_(context), totals_(context), items_(items), group_(group), thread_(builder_.threadIndex()),
           turn_(builder_.integer(0)) {}
 
-    void run() { pass_.runTurns() > 1 ? lowerRunLoop() : lowerOnce(); }
+    void run() {
+        if (pass_.runTurns() > 1) {
+            lowerRunLoop();
+        } else {
+            lowerOnce();
+        }
+    }
 
 private:
     void lowerOnce() {
@@ -71,8 +77,10 @@ private:
             lowerStages(before());
             lowerMiddle();
             lowerStages(after());
+        } else if (pass_.sumTurns() > 1) {
+            lowerSumLoop();
         } else {
-            pass_.sumTurns() > 1 ? lowerSumLoop() : lowerBankLoop();
+            lowerBankLoop();
         }
     }
 
@@ -233,7 +241,11 @@ private:
     }
 
     void forEachFilter(const std::function<void(ir::Value)>& body) {
-        pass_.bankTurns() > 1 ? builder_.repeat(filtersOfGroup(), pass_.bankTurns(), body) : body(turn_);
+        if (pass_.bankTurns() > 1) {
+            builder_.repeat(filtersOfGroup(), pass_.bankTurns(), body);
+        } else {
+            body(turn_);
+        }
     }
 
     ir::Value isTaken(const ThreadCoord& coord) {
@@ -311,7 +323,11 @@ private:
         if (&stage == &pass_.stages.back() && pass_.sink.isSpectral) {
             scale(result);
         }
-        stage.has(Step::Keep) ? keep(context_, coord, result) : store(coord, result);
+        if (stage.has(Step::Keep)) {
+            keep(context_, coord, result);
+        } else {
+            store(coord, result);
+        }
     }
 
     /// The middle stage up to its multiply.
@@ -370,8 +386,11 @@ private:
     }
 
     void store(const ThreadCoord& coord, const Values& values, int channel = 0) {
-        &coord.stage() == &pass_.stages.back() ? ArrayAccess(context_, pass_.sink).store(coord, values)
-                                               : tile_.store(coord, channel, values);
+        if (&coord.stage() == &pass_.stages.back()) {
+            ArrayAccess(context_, pass_.sink).store(coord, values);
+        } else {
+            tile_.store(coord, channel, values);
+        }
     }
 
     Values forward(const ThreadCoord& coord, const Values& samples) {

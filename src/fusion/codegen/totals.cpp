@@ -20,8 +20,11 @@ std::vector<std::int64_t> hopsOf(std::int64_t radix) {
     constexpr std::int64_t mostTerms = 8;
     std::vector<std::int64_t> hops{1};
     for (const std::int64_t prime : fft::primeFactors(radix)) {
-        hops.back() > 1 && hops.back() * prime > mostTerms ? hops.push_back(prime)
-                                                           : void(hops.back() *= prime);
+        if (hops.back() > 1 && hops.back() * prime > mostTerms) {
+            hops.push_back(prime);
+        } else {
+            hops.back() *= prime;
+        }
     }
     return hops;
 }
@@ -56,7 +59,11 @@ void Totals::exchange(const std::vector<ir::Value>& sums, const ForEachRound& fo
         const bool isInSubgroup =
             &later == &pass_.stages[1] && pass_.mapping.stages.front().exchange == ExchangeLevel::Subgroup;
         const auto barrier = [&] {
-            isInSubgroup ? builder.subgroupBarrier(pass_.mapping.subgroupSize) : builder.barrier();
+            if (isInSubgroup) {
+                builder.subgroupBarrier(pass_.mapping.subgroupSize);
+            } else {
+                builder.barrier();
+            }
         };
 
         std::int64_t below = 1;

@@ -195,7 +195,11 @@ void ArrayAccess::store(const ThreadCoord& coord, const Values& values) const {
             places_.forEachElement(location, [&](const Location& element) {
                 const Stores stores =
                     prepareStores(part, element, select(isMirrored, conj(values[k]), values[k]));
-                waits ? waiting.push_back(stores) : stores();
+                if (waits) {
+                    waiting.push_back(stores);
+                } else {
+                    stores();
+                }
             });
 
             context_.builder.when(places_.hasSecondImage(coord, k), [&] {
