@@ -4,7 +4,8 @@
 
 namespace gpuconv::fusion {
 
-/// A complex number that outlives the blocks and the loops that it is changed in.
+/// A mutable complex number in a kernel, which starts at 0. Unlike an `fft::Complex`, it can carry a value
+/// out of a branch or a loop.
 class Variable {
 public:
     Variable(ir::Builder& builder, ir::Scalar scalar)
@@ -15,7 +16,8 @@ public:
         return {builder.read(re_), isReal_ ? builder.real(0, im_.type()) : builder.read(im_)};
     }
 
-    /// It stays a known real for as long as only known reals are assigned to it.
+    /// Sets the variable. For as long as every assigned value has the constant 0 as its imaginary part, so
+    /// does `read`, and arithmetic on that part folds away.
     void assign(const fft::Complex& value) {
         re_.builder->assign(re_, value.re);
         isReal_ = isReal_ && value.im.is(0);
@@ -24,7 +26,8 @@ public:
         }
     }
 
-    /// Before it is read in a loop that will assign `value` to it.
+    /// Announces that a loop will assign `value`. Call it before the loop's body reads the variable, or that
+    /// read may treat it as real although an earlier turn has made it complex.
     void expect(const fft::Complex& value) { isReal_ = isReal_ && value.im.is(0); }
 
 private:
@@ -33,7 +36,7 @@ private:
     bool isReal_ = true;
 };
 
-/// A sum over the turns of a loop.
+/// A complex sum in a kernel, to which each turn of a loop adds a term.
 class Accumulator {
 public:
     enum class Kind { Plain, Compensated };
@@ -41,7 +44,8 @@ public:
     Accumulator(ir::Builder& builder, ir::Scalar scalar, Kind kind)
         : sum_(builder, scalar), excess_(builder, scalar), kind_(kind) {}
 
-    /// A compensated sum carries its rounding error along (Kahan), so that does not grow with the terms.
+    /// Adds a term. A compensated sum carries its rounding error along (Kahan's method), so the error does
+    /// not grow with the number of terms.
     void add(const fft::Complex& term) {
         sum_.expect(term);
         excess_.expect(term);
@@ -60,7 +64,7 @@ public:
 
 private:
     Variable sum_;
-    Variable excess_;
+    Variable excess_; ///< How much rounding has added to a compensated sum.
     Kind kind_;
 };
 

@@ -13,7 +13,8 @@
 namespace gpuconv::fusion {
 namespace {
 
-/// The builder and some drivers drop a product with 0, but here the other factor may be infinite or NaN.
+/// Multiplies `a` by `b`, such that 0 times an infinity or a NaN is NaN. The builder and some drivers fold a
+/// product with the constant 0 to 0, but in a user's formula the other factor may not be finite.
 ir::Value product(ir::Value a, ir::Value b) {
     if (!isReal(a.type()) || (!a.is(0) && !b.is(0))) {
         return a * b;
@@ -28,8 +29,9 @@ ir::Scalar realScalar(const Node& node) {
     return node.kind == Kind::Double ? ir::Scalar::Float64 : ir::Scalar::Float32;
 }
 
+/// Divides an integer by a positive constant, and rounds down even if the integer is negative.
 ir::Value quotientOf(ir::Value a, std::int64_t divisor) {
-    // Where there is room, a multiple of the divisor makes the dividend non-negative.
+    // Adding a multiple of the divisor makes the dividend non-negative, if the sum cannot overflow.
     constexpr double room = 0x1p52;
     if (const ir::Range range = a.builder->range(a);
         range.low < 0 && range.low > -room && range.high < room && divisor < room) {
@@ -41,6 +43,7 @@ ir::Value quotientOf(ir::Value a, std::int64_t divisor) {
     return select(isNegative, -quotient + -1, quotient);
 }
 
+/// Emits the operation of a node that depends only on the values of its operands.
 ir::Value computed(const Node& node, const std::vector<ir::Value>& operands) {
     const ir::Value a = operands.front();
     const ir::Value b = operands.back();
@@ -81,7 +84,7 @@ ir::Value computed(const Node& node, const std::vector<ir::Value>& operands) {
     throw std::logic_error("a formula's leaf or read is not computed from operands");
 }
 
-/// Adds a term to a sum of its own, and gives that.
+/// Takes one of the context's spare sums for a running write, adds `term` to it, and gives the sum so far.
 std::vector<ir::Value> runningSum(PassContext& context, std::vector<ir::Value> term) {
     Accumulator& sum = context.spareSums.at(context.spareSums.size() - 1);
     sum.add({term.front(), term.size() > 1 ? term.back() : context.constant(0).im});
@@ -91,7 +94,8 @@ std::vector<ir::Value> runningSum(PassContext& context, std::vector<ir::Value> t
     return term;
 }
 
-/// Gives each node its value, after its operands. Each is settled, so a formula is computed as it is written.
+/// The IR values of a function's nodes at one element. A node must be added after its operands. Each computed
+/// value is `settled`, so that no compiler reorders the formula's arithmetic.
 class NodeValues {
 public:
     NodeValues(PassContext& context, const Evaluation::Leaves& leaves, const Location& location,
@@ -123,7 +127,8 @@ public:
     }
 
 private:
-    /// The builder has only one constant 0, but a quotient and an angle depend on its sign.
+    /// The value of one operand of `node`. The builder does not tell the constant -0 from 0, but a quotient
+    /// and an angle depend on that sign, so for those a -0 is built from its bits.
     ir::Value operandOf(const Node& node, const Formula& operand) const {
         const bool isMinusZero = operand->isConstant() && operand->real == 0 && std::signbit(operand->real);
         if (!isMinusZero || (node.op != Op::Divide && node.op != Op::ArcTangent)) {
@@ -151,6 +156,7 @@ private:
                                           : builder.integer(node.integer);
     }
 
+    /// The value of a `Read` node. The real and the imaginary part of an element share one load.
     ir::Value load(const Node& node, ir::Value offset, ir::Value condition) {
         const int buffer = context_.kernel.bufferAt(node.memory.argument);
         std::vector<ir::Value>& scalars = loaded_[{buffer, offset.id, condition.id}];

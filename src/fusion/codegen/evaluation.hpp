@@ -4,26 +4,31 @@
 
 namespace gpuconv::fusion {
 
-/// A function at one element, in a kernel under construction. All its reads come at once, and its writes
-/// later, so that the reads of many elements can be in flight together.
+/// Generates the code that evaluates a `Function` at one element. The constructor emits all of the function's
+/// reads and arithmetic, and `write` emits its writes later, so that the reads of many elements can be in
+/// flight together.
 class Evaluation {
 public:
-    /// The value or a factor, in a channel or in the element's own (-1).
+    /// Supplies the complex number for a node whose `op` is `Value`, `AppliedFactor` or `PreparedFactor`. A
+    /// `channel` of -1 means the element's own.
     using Leaves = std::function<fft::Complex(Node::Op op, int channel)>;
 
-    /// Where the element does not exist, it reads nothing.
+    /// Evaluates `function` at `location`. In threads where `exists` is false, it reads and writes no memory.
     Evaluation(PassContext& context, const Function& function, const Leaves& leaves, const Location& location,
                ir::Value exists);
 
-    /// The parts of the value, as the function gives them. A real has one.
+    /// The real and the imaginary part of the result, in the function's own types. A real result has only one
+    /// part.
     const std::vector<ir::Value>& parts() const { return parts_; }
 
-    /// In the pass's precision.
+    /// The result as a complex number in the pass's precision.
     fft::Complex value() const;
 
+    /// Whether to store the result: the element exists, and the function's own condition holds.
     ir::Value condition() const { return condition_; }
 
-    /// Makes the function's writes, where `happens` too.
+    /// Emits the function's writes to further arrays. Each takes place where both its own condition and
+    /// `happens` hold.
     void write(ir::Value happens) const;
 
 private:
@@ -40,7 +45,8 @@ private:
     std::vector<Store> stores_;
 };
 
-/// Stores a number of one or two parts as an element.
+/// Converts a real or complex number to `type`, and stores it as one element of `buffer` where `condition`
+/// holds. A real `type` takes only the first of `parts`; a complex one takes 0 for a missing second.
 void storeElement(ir::Builder& builder, int buffer, Type type, ir::Value offset,
                   std::span<const ir::Value> parts, ir::Value condition, ir::Reuse reuse = ir::Reuse::Likely);
 

@@ -143,7 +143,7 @@ void KernelBuilder::declareArrays() {
     const bool isInPlace =
         passes_.front().mayBeInPlace && countOf(BufferRole::Input) > 0 && countOf(BufferRole::Output) > 0;
 
-    // In a relay, other work-groups write what the later passes read, which `restrict` would rule out.
+    // In a relay, other work-groups write what the later passes read, so those buffers cannot be `restrict`.
     const auto isRelayed = [&](BufferRole role) {
         return std::ranges::any_of(passes_.subspan(1),
                                    [&](const Pass& pass) { return pass.source.role == role; });
@@ -160,7 +160,8 @@ void KernelBuilder::declareArrays() {
         addBuffer(argument, std::move(buffer));
     }
     if (keeper != passes_.end()) {
-        // Its argument may be that of an array too, which has other elements.
+        // The spectrum always gets a buffer of its own. An array of the pass may have the same argument, but
+        // its elements have another type.
         const SpectrumLayout& spectrumLayout = *keeper->spectrumLayout;
         spectrum = builder.addBuffer(
             {.name = "bins",
@@ -173,7 +174,8 @@ void KernelBuilder::declareArrays() {
     }
 }
 
-/// A relay needs a cell to tell its threads their work.
+/// Declares enough shared memory for the largest tile of the passes. A relay needs at least one cell, through
+/// which a work-group's first thread gives its ticket to the others.
 void KernelBuilder::declareTile() {
     std::int64_t cells = passes_.size() > 1 ? 1 : 0;
     for (const Pass& pass : passes_) {
@@ -188,6 +190,8 @@ void KernelBuilder::declareTile() {
     }
 }
 
+/// Declares the arguments that say which items of the batch a launch takes, if a call may take fewer than
+/// all.
 void KernelBuilder::declareItems() {
     for (const Pass& pass : passes_) {
         if (const std::optional<int> d = pass.itemDigit()) {

@@ -8,34 +8,41 @@
 
 namespace gpuconv::fusion {
 
-/// The kernel of one launch under construction, with the buffers and the arguments of its passes declared.
+/// The kernel of one launch while it is being built. It declares the buffers, the shared memory and the
+/// integer arguments that the launch's passes need.
 class KernelBuilder {
 public:
+    /// `passes` is one pass, or those of a relay. `groups` is the most work-groups that a launch may have.
     KernelBuilder(std::span<const Pass> passes, std::string name, std::int64_t groups);
 
-    /// Throws `LimitExceeded` if a launch cannot take so many buffers.
+    /// Gives the finished kernel with its arguments. Throws `LimitExceeded` if it has more than
+    /// `mostArguments` buffers.
     Launch finish(GroupCount groups) &&;
 
-    /// The buffer of an array that a pass reads or writes.
+    /// The IR buffer of an array that a pass reads or writes, or -1 if the kernel has no such argument.
     int bufferAt(const Argument& argument) const;
 
-    /// These are declared at their first use.
+    /// The IR buffers of the twiddle table and of a relay's counters. Each is declared at its first use.
     int table();
     int counters(std::int64_t count);
 
+    /// The value of a `Parameter` node. A real is rebuilt from the bits of one integer argument, or of two
+    /// for a double.
     ir::Value parameter(const Node& node) const;
 
-    /// The launch takes the items of the batch from this one on.
+    /// The first item of the launch's slice of the batch; 0 if the batch is not sliced.
     ir::Value firstItem() const { return firstItem_; }
 
-    /// Where the positions that the launch takes along an extent end, and how many they are.
+    /// One past the last position that the launch takes along an extent.
     ir::Value endOf(const Extent& extent);
+
+    /// How many positions the launch takes along an extent. In a later slice, this is less than `endOf`.
     ir::Value countInLaunch(const Extent& extent);
 
     ir::Builder builder;
-    int spectrum = -1;
-    int tile = -1;
-    ir::Value entry; ///< The one that a launch takes; else 0.
+    int spectrum = -1; ///< The IR buffer of the filter's stored spectrum, or -1.
+    int tile = -1;     ///< The IR buffer of the tile in shared memory, or -1.
+    ir::Value entry;   ///< The matrix entry of a launch that takes only one; otherwise 0.
 
 private:
     int addBuffer(Argument argument, ir::Buffer buffer);
@@ -48,9 +55,9 @@ private:
     std::span<const Pass> passes_;
     ir::Scalar scalar_;
     std::vector<Argument> arguments_;
-    std::vector<int> buffers_; ///< For each of the arguments.
-    std::vector<int> numbers_;
-    std::map<std::int64_t, ir::Value> parameterWords_;
+    std::vector<int> buffers_;                         ///< The IR buffer for each of `arguments_`.
+    std::vector<int> numbers_;                         ///< Becomes `Launch::numbers`.
+    std::map<std::int64_t, ir::Value> parameterWords_; ///< The value of each of the call's numbers, by index.
     ir::Value firstItem_;
 };
 

@@ -10,7 +10,8 @@
 namespace gpuconv::fusion {
 namespace {
 
-/// A call with fewer items launches fewer work-groups, if the last ones are those that hold the last items.
+/// Lowers a pass that is not in a relay. If the items are the slowest digit of the work-group's number, a
+/// call with fewer items simply launches fewer work-groups.
 Launch lowerAlone(const Pass& pass, std::string name, fft::TwiddleTable& twiddles) {
     GroupCount groups{.perTile = pass.groups()};
     Items items = Items::Tested;
@@ -28,6 +29,7 @@ Launch lowerAlone(const Pass& pass, std::string name, fft::TwiddleTable& twiddle
     return std::move(kernel).finish(groups);
 }
 
+/// Builds the launch that sets the counters of relays to 0.
 Launch lowerClearing(std::int64_t counters, int threads) {
     const std::int64_t groups = ceilDivide(counters, threads);
     ir::Builder builder("gpuconv_clear", threads, groups);
@@ -37,7 +39,8 @@ Launch lowerClearing(std::int64_t counters, int threads) {
     return {std::make_shared<ir::Kernel>(std::move(builder).finish(1)), {groups}, {{BufferRole::Counters}}};
 }
 
-/// The launch for one turn of an entry loop, from the launch for an entry at the start of its buffers.
+/// Adapts a launch to one turn of an entry loop: it sets the entry's number, and moves the arguments from the
+/// start of their buffers to that entry's taps and spectrum.
 Launch inTurn(Launch launch, const EntryLoop& loop, const EntryLoop::Turn& turn) {
     launch.entry = turn.entry;
     for (Argument& argument : launch.arguments) {
@@ -51,7 +54,7 @@ Launch inTurn(Launch launch, const EntryLoop& loop, const EntryLoop::Turn& turn)
     return launch;
 }
 
-/// Writes out the turns of each entry loop. All turns share their kernels.
+/// Repeats the launches of each entry loop, once for each of its turns. All turns use the same kernels.
 std::vector<Launch> unrolled(std::span<const Launch> launches,
                              std::span<const std::span<const Pass>> passesOfLaunch) {
     std::vector<Launch> all;

@@ -7,7 +7,8 @@
 
 namespace gpuconv::fusion {
 
-/// A kernel for each pass or relay, named `name` and a number.
+/// Turns a sequence of passes into a program, with one kernel for each pass or relay. If `name` is "taps",
+/// the kernels are `gpuconv_taps1`, `gpuconv_taps2` and so on.
 Program lower(const PassSequence& sequence, std::string_view name);
 
 } // namespace gpuconv::fusion

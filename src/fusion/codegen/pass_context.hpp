@@ -6,7 +6,7 @@
 
 namespace gpuconv::fusion {
 
-/// A pass in a kernel under construction.
+/// The state that all parts of the code generator share while they lower one pass into a kernel.
 struct PassContext {
     PassContext(KernelBuilder& kernel, const Pass& passToLower, fft::TwiddleTable& twiddleTable)
         : kernel(kernel), builder(kernel.builder), pass(passToLower), twiddles(twiddleTable),
@@ -23,8 +23,12 @@ struct PassContext {
     fft::TwiddleTable& twiddles;
     Tabulation tabulation;
 
-    std::map<const Node*, ir::Value> totals; ///< For the butterfly that is being loaded.
-    std::vector<Accumulator> spareSums; ///< Declared before the loop over runs, for the running writes in it.
+    /// The value of each `Total` node for the butterfly that is being loaded. `Totals::provide` sets them.
+    std::map<const Node*, ir::Value> totals;
+
+    /// Sums that were declared before the loop over runs, so that they last from turn to turn. Each running
+    /// write in that loop takes one.
+    std::vector<Accumulator> spareSums;
 };
 
 } // namespace gpuconv::fusion

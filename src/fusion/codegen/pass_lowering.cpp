@@ -12,7 +12,7 @@
 namespace gpuconv::fusion {
 namespace {
 
-/// Something for each bin of each channel.
+/// A `T` for each bin of a butterfly in each channel, indexed as `[channel][bin]`.
 template <class T>
 using PerBin = std::vector<std::vector<T>>;
 
@@ -43,7 +43,8 @@ void update(PerBin<T>& held, const Channels& channels, void (T::*change)(const f
     }
 }
 
-/// The comment before a stage's code. The default for `work` is all of the stage's steps.
+/// The comment that precedes a stage in the generated source. `work` says what the code there does; if it is
+/// empty, the comment lists all of the stage's steps.
 std::string describe(const Pass& pass, const Stage& stage, std::string_view work = {}) {
     constexpr std::array names{"forward", "multiply", "inverse", "scale and keep", "recall"};
     std::vector<std::string_view> steps(stage.steps.size());
@@ -54,6 +55,7 @@ std::string describe(const Pass& pass, const Stage& stage, std::string_view work
                        fmt::join(work.empty() ? steps : std::vector{work}, ", "));
 }
 
+/// Generates the code of one pass: its stages, the exchanges between them, and its loop if it has one.
 class Lowering {
 public:
     Lowering(PassContext& context, ir::Value group, Items items)
@@ -70,6 +72,7 @@ public:
     }
 
 private:
+    /// Lowers the whole pass, apart from any loop over runs.
     void lowerOnce() {
         if (!pass_.multiplies()) {
             lowerStages(pass_.stages);
@@ -84,6 +87,7 @@ private:
         }
     }
 
+    /// The stages before and after the middle one, in a pass that multiplies.
     std::span<const Stage> before() const { return std::span(pass_.stages).first(pass_.stages.size() / 2); }
     std::span<const Stage> after() const {
         return std::span(pass_.stages).last(pass_.sink.isDropped() ? 0 : pass_.stages.size() / 2);
@@ -103,6 +107,7 @@ private:
         }
     }
 
+    /// Hands a stage's values on to the next stage, if there is one. After the multiply, it also prefetches.
     void endStage(const Stage& stage) {
         if (stage.has(Step::Multiply)) {
             forgetIndices();
@@ -114,14 +119,15 @@ private:
         }
     }
 
-    /// Or the compiler keeps the twiddles and addresses that it has made so far for later use, and spills
-    /// them.
+    /// Hides the thread's and the work-group's index from the device's compiler. It would otherwise keep the
+    /// twiddles and addresses of earlier stages for the later ones, and spill them from registers.
     void forgetIndices() {
         thread_ = builder_.opaque(thread_);
         group_ = builder_.opaque(group_);
     }
 
-    /// With any loop inside the butterfly, since it has no barrier to cross.
+    /// Lowers the stage that multiplies, for a pass that has no loop over a sum or a bank, or no other stage.
+    /// In the second case the loop crosses no barrier, so it goes inside each butterfly.
     void lowerMiddle() {
         builder_.comment(describe(pass_, middle_));
         tile_.begin(middle_);
@@ -137,6 +143,7 @@ private:
         endStage(middle_);
     }
 
+    /// Adds up one butterfly's products over all terms of the sum, in a pass with a single stage.
     Channels sumOverTurns(const ThreadCoord& coord) {
         if (pass_.mapping.unrollsLoop) {
             Channels sums = zeros();
@@ -153,6 +160,8 @@ private:
         return valuesOf(sums);
     }
 
+    /// Lowers a pass of several stages that loops over the terms of a sum. Each turn transforms one term and
+    /// adds its product to sums in registers. The inverse stages run once, after the loop.
     void lowerSumLoop() {
         std::vector<PerBin<Accumulator>> sums(pass_.rounds(middle_));
         std::ranges::generate(sums, [&] { return accumulators(); });
@@ -170,6 +179,9 @@ private:
         lowerStages(after());
     }
 
+    /// Lowers a pass of several stages that loops over the filters of a bank. The forward stages run once,
+    /// and their bins wait in registers. Each turn multiplies those by one filter, and runs the inverse
+    /// stages.
     void lowerBankLoop() {
         lowerStages(before());
         std::vector<PerBin<Variable>> bins(pass_.rounds(middle_));
@@ -190,7 +202,9 @@ private:
         });
     }
 
-    /// A value may have two images, and a place in each part of its array. Sums that stay spare cost nothing.
+    /// Lowers a pass that loops as a whole over the elements of a run. The sums of its running writes are
+    /// declared before the loop, for the worst case: a value may have two images, and be stored in each part
+    /// of its array. Sums that stay unused cost nothing.
     void lowerRunLoop() {
         const auto parts = std::ssize(pass_.partsOf(*pass_.runView()));
         for (const Stage& stage : pass_.stages) {
@@ -204,12 +218,14 @@ private:
 
     // Loops
 
-    /// Each turn ends with a barrier, since the next one writes the cells that it read last.
+    /// Emits a loop of `count` turns, at most `most`, around whole stages. If the pass uses the tile, each
+    /// turn ends with a barrier, because the next turn overwrites the cells that this one read last.
     void inLoop(ir::Value count, std::int64_t most, const std::function<void()>& body) {
         const std::array outside{group_, thread_, turn_};
         const ir::Value thread = builder_.variable(thread_);
         builder_.repeat(count, most, [&](ir::Value turn) {
-            // Or the compiler takes the twiddles and addresses out of the loop, and spills them.
+            // The thread's index is hidden anew in each turn. The compiler would otherwise hoist the twiddles
+            // and addresses out of the loop, and spill them.
             turn_ = turn;
             thread_ = builder_.opaque(builder_.read(thread));
             builder_.assign(thread, thread_);
@@ -221,7 +237,8 @@ private:
         std::tie(group_, thread_, turn_) = std::tuple_cat(outside);
     }
 
-    /// The last work-group along a bank may have fewer turns.
+    /// The turns of this work-group's loop over a bank. The last work-group along the bank may have fewer
+    /// than the others.
     ir::Value filtersOfGroup() {
         const int d = pass_.loopDigit();
         const Digit& digit = pass_.digits[d];
@@ -248,6 +265,7 @@ private:
         }
     }
 
+    /// Whether a butterfly belongs to an item that the launch takes.
     ir::Value isTaken(const ThreadCoord& coord) {
         const std::optional<int> d = pass_.itemDigit();
         return d ? coord.position(pass_.digits[*d].axis, 0).value <
@@ -255,6 +273,8 @@ private:
                  : builder_.boolean(true);
     }
 
+    /// Emits `body` for the butterfly that a thread takes in one round of a stage. A guard skips it where
+    /// that butterfly lies beyond the tile, the grid or the call's items.
     void inRound(const Stage& stage, ir::Value group, ir::Value round,
                  const std::function<void(const ThreadCoord&)>& body) {
         const ir::Value butterfly = pass_.butterflyOf(stage, thread_, round);
@@ -268,6 +288,7 @@ private:
         builder_.when(both(both(inTile, isWanted), coord.isOnGrid()), [&] { body(coord); });
     }
 
+    /// Emits `body` for each of a thread's butterflies in a stage, unrolled or in a loop as the mapping says.
     void forEachCoord(const Stage& stage, ir::Value group,
                       const std::function<void(const ThreadCoord&)>& body) {
         if (!pass_.mappingOf(stage).isUnrolled) {
@@ -280,7 +301,8 @@ private:
         }
     }
 
-    /// They are written out, since each has registers of its own.
+    /// Emits `body` for each of a thread's butterflies in a stage, with the number of its round. The rounds
+    /// are always unrolled, so that each can have variables of its own.
     void forEachRound(const Stage& stage, const std::function<void(const ThreadCoord&, std::int64_t)>& body) {
         for (std::int64_t round = 0; round < pass_.rounds(stage); ++round) {
             inRound(stage, group_, builder_.integer(round),
@@ -288,7 +310,7 @@ private:
         }
     }
 
-    /// Of a part of the middle stage.
+    /// Emits the unrolled rounds of one part of the middle stage. `part` names it in the generated comment.
     void forEachRound(std::string_view part,
                       const std::function<void(const ThreadCoord&, std::int64_t)>& body) {
         builder_.comment(describe(pass_, middle_, part));
@@ -296,6 +318,7 @@ private:
         forEachRound(middle_, body);
     }
 
+    /// Prefetches into the cache the source of a later work-group, if the mapping asks for that.
     void prefetch() {
         if (pass_.mapping.prefetchDistance == 0) {
             return;
@@ -313,6 +336,7 @@ private:
 
     // Butterflies
 
+    /// Loads, transforms and stores one butterfly of a stage that does not multiply.
     void lowerButterfly(const ThreadCoord& coord) {
         const Stage& stage = coord.stage();
         Values values = stage.has(Step::Recall) ? recall(context_, coord) : load(coord);
@@ -330,7 +354,7 @@ private:
         }
     }
 
-    /// The middle stage up to its multiply.
+    /// The middle stage before its multiply: loads and transforms one butterfly in each input channel.
     Channels start(const ThreadCoord& coord) {
         Channels bins(pass_.inputs());
         for (int i = 0; i < pass_.inputs(); ++i) {
@@ -339,12 +363,13 @@ private:
         return bins;
     }
 
+    /// Multiplies a butterfly's bins by the filter's, and applies `onSpectrum` if there is one.
     Channels product(const ThreadCoord& coord, const Channels& bins) {
         return pass_.bins.operand.function ? mapBins(context_, coord, bins)
                                            : multiplyAdd(context_, coord, bins, zeros());
     }
 
-    /// The middle stage from its multiply on.
+    /// The middle stage after its multiply: scales, inverts and stores one butterfly in each output channel.
     void finish(const ThreadCoord& coord, Channels bins) {
         for (int o = 0; o < pass_.outputs() && !pass_.sink.isDropped(); ++o) {
             scale(bins[o]);
@@ -352,7 +377,8 @@ private:
         }
     }
 
-    /// A tiny scale over the number of bins may be less than a float can hold. It then goes in two steps.
+    /// Multiplies bins by the pass's scale. A tiny scale, once divided by the number of bins, may be less
+    /// than a normal float can hold. It is then applied as two factors.
     void scale(Values& bins) {
         const bool isTiny =
             !isDouble(pass_.type) && std::abs(pass_.scale) < std::numeric_limits<float>::min();
@@ -374,7 +400,8 @@ private:
                                    [&] { return Accumulator(builder_, context_.scalar(), kind); });
     }
 
-    /// `channel` is the one that the site is in.
+    /// Loads a butterfly's values: from the source in the first stage, and otherwise from the tile. `channel`
+    /// must be the input channel that `coord` is in.
     Values load(const ThreadCoord& coord, int channel = 0) {
         const Stage& stage = coord.stage();
         const int count = stage.has(Step::Forward) ? stage.butterfly.radix : stage.butterfly.bins();
@@ -385,6 +412,8 @@ private:
         return ArrayAccess(context_, pass_.source).load(coord, count);
     }
 
+    /// Stores a butterfly's values: to the sink in the last stage, and otherwise to the tile. `channel` must
+    /// be the output channel that `coord` is in.
     void store(const ThreadCoord& coord, const Values& values, int channel = 0) {
         if (&coord.stage() == &pass_.stages.back()) {
             ArrayAccess(context_, pass_.sink).store(coord, values);

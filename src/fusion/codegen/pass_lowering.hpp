@@ -4,13 +4,13 @@
 
 namespace gpuconv::fusion {
 
-/// How the items that a call leaves out are skipped.
+/// How a kernel skips the last items of the batch when a call takes fewer than were planned.
 enum class Items {
-    Launched, ///< No work-group has any.
-    Tested,
+    Launched, ///< The work-groups that run hold only items that the call takes, so no test is needed.
+    Tested,   ///< Each butterfly tests whether the call takes its item.
 };
 
-/// Appends what one work-group of a pass does.
+/// Appends to the context's kernel the code that work-group number `group` of the pass runs.
 void lowerPass(PassContext& context, ir::Value group, Items items);
 
 } // namespace gpuconv::fusion

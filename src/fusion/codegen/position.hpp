@@ -5,8 +5,9 @@
 
 namespace gpuconv::fusion {
 
-/// An index, with bounds that decide most guards while the kernel is built. They need only hold in the
-/// threads that use it, so they are tighter than the builder's own.
+/// An integer index in a kernel, with bounds that are known on the host. A comparison that the bounds decide
+/// is a constant, which removes most guards. The bounds need only hold in the threads that use the index, so
+/// they are tighter than the range that `ir::Builder` tracks.
 struct Position {
     ir::Value value;
     Interval bounds;
@@ -15,7 +16,8 @@ struct Position {
     ir::Value isAtLeast(std::int64_t bound) const;
     ir::Value isWithin(Interval interval) const;
 
-    /// In the threads where it is within the interval.
+    /// The same index with its bounds narrowed to `interval`, for use only in threads where it lies within
+    /// that.
     Position given(Interval interval) const { return {value, intersection(bounds, interval)}; }
 
     Position operator+(std::int64_t shift) const { return {value + shift, bounds + shift}; }
@@ -23,7 +25,7 @@ struct Position {
     Position operator-() const { return {-value, -bounds}; }
     Position operator*(std::int64_t factor) const;
 
-    /// From 0 to period - 1, whatever its sign.
+    /// The index modulo `period`: from 0 to `period` - 1, even if the index is negative.
     Position modulo(std::int64_t period) const;
 };
 

@@ -15,8 +15,9 @@ constexpr ir::Scalar scalarOf(Type type) {
     return isDouble(type) ? ir::Scalar::Float64 : ir::Scalar::Float32;
 }
 
-/// The work-groups of a launch: `perTile` for each tile of `tileWidth` positions along an extent, and `extra`
-/// more. If the extent is fixed, all of them run however few the items.
+/// How many work-groups a launch has, given the items of a call: `perTile` for every `tileWidth` positions of
+/// the extent `along`, rounded up, and `extra` more. If that extent is fixed, the count does not depend on
+/// the items.
 struct GroupCount {
     std::int64_t perTile = 1;
     Extent along;
@@ -28,6 +29,7 @@ struct GroupCount {
     }
 };
 
+/// The most buffers that one launch may take.
 inline constexpr std::size_t mostArguments = 33;
 
 inline ir::Buffer countersBuffer(std::int64_t count) {
@@ -39,29 +41,35 @@ inline ir::Buffer countersBuffer(std::int64_t count) {
 struct Launch {
     std::shared_ptr<const ir::Kernel> kernel;
     GroupCount groups;
-    std::vector<Argument> arguments;
-    std::vector<int> numbers; ///< Those of the call that it takes.
+    std::vector<Argument> arguments; ///< The memory to bind to the kernel's buffers, in order.
+    std::vector<int> numbers; ///< Which of the call's numbers are the kernel's integer arguments, in order.
 
-    // As in `Pass`.
+    /// If positive, the launch takes only this many items of the batch, and is repeated for the rest.
     std::int64_t sliceItems = 0;
+
+    /// Whether it is the first of the launches that all finish one slice before any of them takes the next.
     bool opensSlice = false;
 
-    int entry = 0; ///< The value of `entryNumber`.
+    int entry = 0; ///< The matrix entry that the launch takes, which its kernel gets as `entryNumber`.
 };
 
-/// Launches that run in order, and the table that they share.
+/// Launches that run in order, with the twiddle table and the workspace that they share.
 struct Program {
-    Type type = Type::ComplexFloat32; ///< Of the table.
+    Type type = Type::ComplexFloat32; ///< The type of the twiddle table's entries.
     std::vector<Launch> launches;
     fft::TwiddleTable twiddles;
 
-    /// Sets the counters of relays to 0. They need that only once, since a relay leaves them so.
+    /// The launch that sets the counters of relays to 0, if there are any. A workspace needs it only once,
+    /// because a relay leaves its counters at 0.
     std::optional<Launch> clearing;
 
     std::int64_t workspaceBytes = 0;
-    std::int64_t counterBytes = 0; ///< At the end of the workspace.
 
-    /// These run once, before any call, and together write `chirpBytes` of spectra that the launches read.
+    /// The size of the relays' counters, which lie at the end of the workspace.
+    std::int64_t counterBytes = 0;
+
+    /// Programs that run once, before any call, to prepare the spectra of chirps for `launches`. Together
+    /// they write `chirpBytes`.
     std::vector<Program> chirpSetups;
     std::int64_t chirpBytes = 0;
 };

@@ -8,8 +8,12 @@
 namespace gpuconv::fusion {
 namespace {
 
-/// Counter 0 gives out the tickets. Each lot has one more between each two passes, which counts the
-/// work-groups that have written the lot, and then those that have seen that. All end at 0 again.
+/// Builds a relay's kernel. Each work-group draws a ticket, which tells it its pass, its lot and its place in
+/// that lot.
+///
+/// Counter 0 gives out the tickets. Between each two passes, each lot has a counter of its own. That first
+/// counts the work-groups of the earlier pass that have written the lot, and then those of the later pass
+/// that have finished waiting for it. Every counter wraps to 0 at its last count, ready for the next launch.
 class RelayLowering {
 public:
     RelayLowering(std::span<const Pass> passes, std::string name)
@@ -43,14 +47,16 @@ public:
     }
 
 private:
+    /// Gives `value` as an integer, with the promise to the builder that it is from 0 to `bound` - 1.
     ir::Value below(ir::Value value, std::int64_t bound) {
         return builder_.within(value, {0, static_cast<double>(bound - 1)});
     }
 
     void inFirstThread(const std::function<void()>& body) { builder_.when(builder_.threadIndex() < 1, body); }
 
-    /// Work-groups may start in any order, so they number themselves. Each then waits only for some that have
-    /// started. The number crosses the tile as two reals, since one float may not hold it.
+    /// Numbers the work-groups in the order that they start, which need not be that of their indices. Each
+    /// then waits only for work-groups that have started, so there is no deadlock. The first thread gives the
+    /// ticket to the others through the tile, as two reals, since one float may not hold it exactly.
     ir::Value drawTicket() {
         constexpr std::int64_t base = 1 << 16;
         const ir::Value zero = builder_.integer(0);
@@ -69,6 +75,7 @@ private:
                      relay_.groups());
     }
 
+    /// The index of a lot's counter between pass `p` and the next.
     ir::Value counterAfter(int p, ir::Value lot) const { return lot + (1 + p * relay_.lots.bound); }
 
     void countAfter(int p, ir::Value lot) {
@@ -76,6 +83,8 @@ private:
                        builder_.integer(relay_.perLot[p] + relay_.perLot[p + 1]));
     }
 
+    /// Emits the work of work-group `inLot` of a lot in pass `p`. It waits until the pass before has finished
+    /// the lot, does its own work, and then reports that to the pass after.
     void lowerLeg(PassContext& context, int p, ir::Value lot, ir::Value inLot) {
         if (p > 0) {
             inFirstThread([&] {
@@ -100,7 +109,7 @@ private:
     KernelBuilder kernel_;
     ir::Builder& builder_;
     int counters_;
-    ir::Value lots_; ///< Those that the launch takes.
+    ir::Value lots_; ///< How many lots the launch takes.
 };
 
 } // namespace

@@ -5,7 +5,7 @@
 
 namespace gpuconv::fusion {
 
-/// The one kernel of a relay's passes.
+/// Builds the single kernel that runs all passes of a relay, and its launch.
 Launch lowerRelay(std::span<const Pass> passes, std::string name, fft::TwiddleTable& twiddles);
 
 } // namespace gpuconv::fusion

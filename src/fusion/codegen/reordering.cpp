@@ -10,10 +10,12 @@
 namespace gpuconv::fusion {
 namespace {
 
-/// A frequency from 0 to the grid's length - 1 along each convolved axis, and an index along each other one.
+/// Names one bin, with a value for each axis of the problem: a frequency from 0 to the grid's length - 1
+/// along a convolved axis, and an index along any other.
 using Place = std::vector<ir::Value>;
 
-/// A kernel with a thread for each element of a dense array.
+/// Builds a kernel that copies bins between a natural spectrum and a stored one. It has a thread for each
+/// element of the dense array that `lines` describe.
 class Reordering {
 public:
     Reordering(const Problem& problem, const Plan& plan, const NaturalSpectrum& spectrum,
@@ -59,6 +61,8 @@ private:
         return builder_.addBuffer(bufferOf(std::move(name), type, bytes));
     }
 
+    /// Builds the program in which each thread runs `body` at its own place. `natural` is the role of the
+    /// natural spectrum's buffer.
     Program lowered(BufferRole natural, const std::function<void(const Place&)>& body) {
         const ir::Value thread = builder_.groupIndex() * threads_ + builder_.threadIndex();
         builder_.when(thread < elementsOf(lines_), [&] {
@@ -96,6 +100,8 @@ private:
         return spectrumLayout_.isMatrix ? plan_.grid.entries->isPresent(entry) : builder_.boolean(true);
     }
 
+    /// The place with the opposite frequency along every convolved axis where `condition` holds; otherwise
+    /// `place`.
     Place negatedIf(ir::Value condition, Place place) const {
         for (std::size_t a = 0; a < place.size(); ++a) {
             if (const Axis& axis = problem_.axes[a]; axis.isConvolved()) {
@@ -105,7 +111,8 @@ private:
         return place;
     }
 
-    /// Whether the first butterfly of real data keeps the opposite frequency instead.
+    /// Whether the stored spectrum has this bin only as the conjugate of the opposite one. The first
+    /// butterfly of real data keeps just one of each such pair.
     ir::Value isConjugate(const Place& place) {
         const SpectrumLayout::Digit& first = spectrumLayout_.digits.front();
         for (std::size_t a = 0; a < place.size(); ++a) {
@@ -132,6 +139,7 @@ private:
         return bin;
     }
 
+    /// Moves `bin` from frequency 0 to `frequency` along one axis of the grid.
     void advance(StoredBin& bin, int axis, ir::Value frequency) const {
         std::vector<ir::Value> digits;
         ir::Value offset = frequency * 0;
@@ -165,7 +173,9 @@ private:
         return {parts[0], parts.size() > 1 ? parts[1] : constant(0)};
     }
 
-    /// Half a spectrum has a bin, its opposite or both. As in irfftn, both count half.
+    /// Loads a bin of the whole spectrum from the natural one. Half a spectrum may hold the bin itself, its
+    /// conjugate at the opposite frequency, or both. If it holds both, each counts half, as in NumPy's
+    /// `irfftn`.
     fft::Complex naturalBin(const Place& place) {
         const int halved = spectrum_.halvedAxis;
         if (halved < 0) {

@@ -6,27 +6,34 @@ namespace gpuconv::fusion {
 
 /// Takes values from each stage of a pass to the next, through shared memory.
 ///
-/// A halved tile has room for one part of each value. Its `load` and `store` use registers, and `exchange`
-/// moves the real parts through it, and then the imaginary ones.
+/// A split tile has room for only half of each complex value. Its `load` and `store` then use registers, and
+/// `exchange` moves first the real parts through shared memory, and then the imaginary ones.
 class SharedTile {
 public:
     using Visit = std::function<void(const ThreadCoord&)>;
+
+    /// Calls the visitor for each butterfly that a thread takes in a stage.
     using ForEachCoord = std::function<void(const Stage&, const Visit&)>;
 
     explicit SharedTile(PassContext& context) : context_(context), pass_(context.pass) {}
 
-    /// Before the rounds of a stage, and before each of them.
+    /// Starts a stage. Call it before the stage's rounds.
     void begin(const Stage& stage);
+
+    /// Starts a round, whose number must be a constant if the tile is split.
     void setRound(ir::Value round) { round_ = round; }
 
+    /// Reads and writes the values of one butterfly. `channel` must be the one that `coord` is in.
     Values load(const ThreadCoord& coord, int channel) const;
     void store(const ThreadCoord& coord, int channel, const Values& values) const;
 
-    /// After a stage that is not the last.
+    /// Makes the values that `stage` stored ready for the next stage to load. Unless the tile is split, that
+    /// is just a barrier. `stage` must not be the last.
     void exchange(const Stage& stage, const ForEachCoord& forEachCoord);
 
 private:
-    /// Variables for each round, channel and bin.
+    /// The registers in which a thread holds a stage's values when the tile is split: a real and an imaginary
+    /// variable for each round, channel and bin.
     struct Held {
         int channels = 0;
         int bins = 0;
@@ -41,8 +48,8 @@ private:
     PassContext& context_;
     const Pass& pass_;
     ir::Value round_;
-    Held arrived_;
-    Held leaving_;
+    Held arrived_; ///< What the current stage loads.
+    Held leaving_; ///< What the current stage stores.
 };
 
 } // namespace gpuconv::fusion

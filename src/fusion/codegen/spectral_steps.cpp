@@ -9,7 +9,8 @@
 namespace gpuconv::fusion {
 namespace {
 
-/// The digit of each factor along an axis. One digit of the pass may hold several.
+/// The digits of bin `k` along an axis, one for each factor of the transform. One digit of the pass may span
+/// several factors, and is then split up.
 std::vector<ir::Value> digitsAlong(const Pass& pass, const ThreadCoord& coord, int axis, int k) {
     std::vector<ir::Value> values;
     for (const SpectrumLayout::Digit& factor : pass.spectrumLayout->digits) {
@@ -25,7 +26,8 @@ std::vector<ir::Value> digitsAlong(const Pass& pass, const ThreadCoord& coord, i
     return values;
 }
 
-/// The element that holds bin k. The digits of a matrix are left to the entry.
+/// Finds the element of the stored spectrum that holds bin `k` of a butterfly. It leaves out the row and the
+/// column of a matrix, which `offsetOf` or the launch's arguments add.
 StoredBin locate(const Pass& pass, const ThreadCoord& coord, int k) {
     const SpectrumLayout& spectrumLayout = *pass.spectrumLayout;
     const auto stride = [&](int d) {
@@ -44,6 +46,7 @@ StoredBin locate(const Pass& pass, const ThreadCoord& coord, int k) {
     return bin;
 }
 
+/// The matrix entry that a butterfly is multiplied by; entry 0 if the filter is not a matrix.
 Entry entryAt(const Pass& pass, const ThreadCoord& coord) {
     ir::Builder& builder = coord.builder();
     const Entries& entries = *pass.entries;
@@ -54,7 +57,8 @@ Entry entryAt(const Pass& pass, const ThreadCoord& coord) {
     return entries.at(coord.position(entries.rowAxis, 0).value, coord.position(entries.columnAxis, 0).value);
 }
 
-/// From the first entry to this one. In a direct sum, a flipped entry takes its taps from the other end.
+/// How many elements of the stored spectrum lie from the first entry to `entry`. In a direct sum, a flipped
+/// entry reads its taps in reverse, so the offset also leads to the tap at the other end.
 ir::Value offsetOf(const Pass& pass, const ThreadCoord& coord, const Entry& entry) {
     const SpectrumLayout& spectrumLayout = *pass.spectrumLayout;
     ir::Value toOtherEnd = coord.builder().integer(0);
@@ -68,7 +72,8 @@ ir::Value offsetOf(const Pass& pass, const ThreadCoord& coord, const Entry& entr
            select(entry.isFlipped, toOtherEnd, coord.builder().integer(0));
 }
 
-/// The kernel's bins for one butterfly, each loaded once: both sides of a triangle take one load.
+/// Loads the filter's bins that one butterfly is multiplied by. Each element is loaded once, so entries (i,
+/// j) and (j, i) of a symmetric or Hermitian matrix share a load.
 class Factors {
 public:
     explicit Factors(PassContext& context) : context_(context), pass_(context.pass) {}
@@ -94,7 +99,8 @@ private:
     std::map<std::array<int, 3>, Values> loaded_;
 };
 
-/// Bin k in each channel.
+/// What `onSpectrum` can read at one bin: the product and its two factors. Each list has a value for each
+/// channel, or a single one for all.
 struct BinLeaves {
     Values products;
     Values applied;
@@ -108,6 +114,7 @@ struct BinLeaves {
     }
 };
 
+/// Computes the leaves at bin `k`. With `isUnscaled`, it takes the stored spectrum's scale out of them.
 BinLeaves leavesOf(PassContext& context, Factors& factors, const ThreadCoord& coord, const Channels& inputs,
                    int k, bool isUnscaled) {
     const Pass& pass = context.pass;

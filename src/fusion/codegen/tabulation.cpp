@@ -11,7 +11,7 @@ namespace {
 
 using Op = Node::Op;
 
-/// The largest parts of a function that are made of constants and one coordinate.
+/// The largest subformulas of a function that are made only of constants and the coordinate `steps`.
 std::vector<Formula> partsOf(const Function& function, const Steps& steps) {
     std::set<const Node*> pure;
     std::vector<Formula> parts;
@@ -36,7 +36,8 @@ std::vector<Formula> partsOf(const Function& function, const Steps& steps) {
     return parts;
 }
 
-/// The coordinate that counts the elements of one axis of a view, or null.
+/// The pass's coordinate that is just the element's index along one axis of a view. Null if there is none, or
+/// if the axis's map is more than a shift, so that the host cannot tell the index from the position.
 const Steps* indexAlong(const Pass& pass, const ArrayView& view, int axis) {
     const AxisMap& map = view.axes[axis];
     if (map.link >= 0 || map.behind > 0 || !map.line.isLinear() ||
@@ -68,7 +69,8 @@ void Tabulation::add(const Pass& pass, const ArrayView& view, const Stage& stage
         return;
     }
 
-    // The threads' digits count fastest, and the butterfly's own digit slowest.
+    // In the table, the threads' digits vary fastest and the butterfly's own digit slowest, so that
+    // neighbouring threads read neighbouring entries.
     std::vector<int> order;
     for (const Layout::Mode& mode : pass.mappingOf(stage).layout.at(Level::Thread)) {
         order.push_back(mode.digit);

@@ -7,14 +7,15 @@
 
 namespace gpuconv::fusion {
 
-/// Where one thread's butterfly lies. Every address, twiddle exponent and bound is a weighted sum of its
-/// digits.
+/// Where one thread's butterfly lies on the grid, as a value for each digit of the pass. Every address,
+/// twiddle exponent and bound is a weighted sum of those digits. For example, with an array's strides as the
+/// weights, `sum(weights, k)` is the offset of the butterfly's value `k` in that array.
 class ThreadCoord {
 public:
     using Weights = std::function<std::int64_t(int digit)>;
 
-    /// `butterfly` counts within the tile of work-group `group`. The launch's slice of the batch starts with
-    /// `firstItem`.
+    /// `butterfly` is the butterfly's number within the tile of work-group `group`. `firstItem` is the first
+    /// item of the launch's slice of the batch.
     ThreadCoord(const Pass& pass, const Stage& stage, ir::Value firstItem, ir::Value group,
                 ir::Value butterfly)
         : pass_(pass), stage_(stage), firstItem_(firstItem), group_(group), butterfly_(butterfly),
@@ -23,25 +24,33 @@ public:
     ir::Builder& builder() const { return *group_.builder; }
     const Stage& stage() const { return stage_; }
 
-    /// The same butterfly in a turn of the pass's loop, or in the channels that a thread mixes.
+    /// The same butterfly in a given turn of the pass's loop.
     ThreadCoord inTurn(ir::Value turn) const;
+
+    /// The same butterfly in a given input and output channel, among those that a thread mixes.
     ThreadCoord inChannels(int input, int output) const;
 
-    /// The sum for value k of the butterfly, with digits counted within the tile, or within the whole grid.
+    /// The weighted sum of the digits of the butterfly's value `k`, with each digit counted from the corner
+    /// of the tile.
     ir::Value sumInTile(const Weights& weights, std::int64_t k) const;
+
+    /// The weighted sum of the digits of the butterfly's value `k`, with each digit counted over the whole
+    /// grid.
     ir::Value sum(const Weights& weights, std::int64_t k) const;
 
-    /// Along an axis of the grid; 0 along the axis -1.
+    /// The position of the butterfly's value `k` along an axis of the grid; 0 if `axis` is -1.
     Position position(int axis, std::int64_t k) const;
 
-    /// The same, but the frequency along an axis that has been transformed.
+    /// The frequency of the butterfly's bin `k` along an axis that has been transformed. Along any other
+    /// axis, it is the position.
     Position frequency(int axis, std::int64_t k) const;
 
-    /// The part of the position that is less significant than the butterfly's digit.
+    /// The part of the position along the butterfly's axis that its less significant digits make up. It
+    /// selects the butterfly's twiddles.
     ir::Value twiddleOffset() const;
 
-    /// False where a ragged tile or run hangs over the end of the grid, along any digit but that of the
-    /// items.
+    /// Whether the butterfly lies on the grid. The last tile along a digit, or the last run, may hang over
+    /// the end. The digit of the items is not tested here, since each call gives its end.
     ir::Value isOnGrid() const;
 
 private:

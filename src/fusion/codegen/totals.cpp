@@ -6,7 +6,7 @@
 namespace gpuconv::fusion {
 namespace {
 
-/// In pairs, so that the error grows only with the logarithm of their number.
+/// Adds up terms pairwise, so that the rounding error grows only with the logarithm of their number.
 ir::Value sumOf(std::span<const ir::Value> terms) {
     if (terms.size() == 1) {
         return terms.front();
@@ -15,7 +15,8 @@ ir::Value sumOf(std::span<const ir::Value> terms) {
     return first + sumOf(terms.subspan(terms.size() / 2));
 }
 
-/// The factors of a radix that one exchange each adds up.
+/// Splits a radix into factors of at most 8, or larger primes; for example, 32 into 8 and 4. Each factor
+/// takes one exchange through the tile, in which a thread adds up that many sums.
 std::vector<std::int64_t> hopsOf(std::int64_t radix) {
     constexpr std::int64_t mostTerms = 8;
     std::vector<std::int64_t> hops{1};

@@ -9,7 +9,8 @@
 namespace gpuconv::fusion {
 namespace {
 
-/// Of a number below the modulus. Without 64-bit integers, one factor goes in a few bits at a time.
+/// The square of `number` modulo `modulus`, for a number below the modulus. Without 64-bit integers the
+/// square could overflow, so one factor is then multiplied in a few bits at a time.
 ir::Value squareModulo(ir::Value number, std::int64_t modulus, bool hasInt64) {
     const auto base =
         static_cast<std::int64_t>(std::bit_floor(static_cast<std::uint64_t>((1 << 30) / modulus)));
@@ -53,7 +54,6 @@ void ArrayAccess::forEachPart(const ThreadCoord& coord, const std::function<void
     }
 }
 
-/// With its signs and its chirps.
 fft::Complex ArrayAccess::weighted(fft::Complex value, const Location& location) const {
     for (const ir::Value isNegated : location.negations) {
         value = select(isNegated, -value, value);

@@ -22,8 +22,6 @@ Position ArrayPlaces::mirroredAlong(int axis, const ThreadCoord& coord, int k, i
     return axis == view_.halvedAxis ? position.given({0, map.length / 2}) : position;
 }
 
-/// The first butterfly of real data keeps both of a pair of opposite frequencies where its own digit is its
-/// own mirror.
 ir::Value ArrayPlaces::hasOppositeValue(const ThreadCoord& coord, int k) const {
     const int first = pass_.realDigit;
     const ir::Value digit = coord.sum([&](int d) { return d == first ? 1 : 0; }, k);
@@ -74,7 +72,6 @@ void ArrayPlaces::advance(Location& location, int axis, ir::Value elements) cons
     }
 }
 
-/// `isSummed` if the offsets count the position already.
 void ArrayPlaces::placeAlong(Location& location, int axis, const Position& position, bool isSummed) const {
     ir::Builder& builder = context_.builder;
     const AxisMap& map = view_.axes[axis];
@@ -105,7 +102,8 @@ void ArrayPlaces::placeAlong(Location& location, int axis, const Position& posit
 Location ArrayPlaces::locate(const ThreadCoord& coord, int k, ir::Value isMirrored) const {
     ir::Builder& builder = context_.builder;
 
-    // Digits are only split apart along the axes whose elements are not a sum of them.
+    // Along an axis whose element is linear in the digits, the digits go straight into one weighted sum for
+    // each offset. Only the other axes need their own index for that, which `forEachElement` resolves.
     std::vector<bool> isSummed(view_.axes.size());
     for (int axis = 0; axis < std::ssize(view_.axes); ++axis) {
         const AxisMap& map = view_.axes[axis];

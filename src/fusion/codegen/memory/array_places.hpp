@@ -5,36 +5,44 @@
 
 namespace gpuconv::fusion {
 
-/// Where a value of a butterfly lies in an array, in a kernel under construction.
+/// Where one value of a butterfly lies in an array, as IR values. `ArrayPlaces::locate` finds it along the
+/// axes whose lines are linear, and `ArrayPlaces::forEachElement` resolves the others.
 struct Location {
+    /// The index `t` of a term on the array's line along one axis.
     struct Index {
         int axis;
         Position t;
     };
 
     const ThreadCoord* coord;
-    int k;
+    int k; ///< Which of the butterfly's values this is.
     Entry entry;
-    ir::Value exists;
-    ir::Value isStored; ///< Else it is the boundary's constant.
-    ir::Value isOwner;  ///< As in `Image`.
-    std::vector<ir::Value>
-        offsets; ///< The element's own, then the pass's coordinates if the array has a function.
-    std::vector<ir::Value> negations;
-    std::vector<Index> unresolved; ///< Along the axes that the offsets do not count yet.
-    std::vector<Index> chirped;
+    ir::Value exists;   ///< Where false, the value loads as 0 and is not stored.
+    ir::Value isStored; ///< Where false, the value is the boundary's constant, and not in memory.
+    ir::Value isOwner;  ///< Whether this value makes the function's writes. See `Image::isOwner`.
+
+    /// The element's offset in the array and then, if the array has a function, the value of each of the
+    /// pass's coordinates.
+    std::vector<ir::Value> offsets;
+
+    std::vector<ir::Value> negations; ///< Each of these that is true changes the value's sign.
+    std::vector<Index> unresolved;    ///< The indices that `offsets` do not include yet.
+    std::vector<Index> chirped;       ///< The indices along the axes whose lines have a chirp.
 
     ir::Value offset() const { return offsets.front(); }
     std::span<const ir::Value> coordinates() const { return std::span(offsets).subspan(1); }
 };
 
-/// An element that stands for a value. Only in half a spectrum can it be other than the value's own.
+/// The element of an array that stands for a value of a butterfly. It is normally the element at the value's
+/// own position. But half a spectrum of real data lacks the frequencies above n / 2, whose images are the
+/// conjugates at the opposite frequencies: for n = 8, bin 5 has the image 3.
 struct Image {
-    ir::Value isMirrored; ///< It is the conjugate, at the opposite frequency.
-    ir::Value isOwner;    ///< No other value has this image too.
+    ir::Value isMirrored; ///< Whether the element is the conjugate, at the opposite frequency.
+    ir::Value isOwner;    ///< Whether this value writes the element. Of two with one image, only one does.
 };
 
-/// Takes the values of butterflies through a view's index maps.
+/// Finds where the values of butterflies lie in an array, by taking their positions through the view's axis
+/// maps.
 class ArrayPlaces {
 public:
     ArrayPlaces(PassContext& context, const ArrayView& view)
@@ -42,24 +50,40 @@ public:
 
     Image imageOf(const ThreadCoord& coord, int k) const;
 
-    /// Whether the half spectrum holds the opposite frequency too, and no other value has that for its image.
+    /// Whether value `k` stands for two elements of half a spectrum: its own, and the one at the opposite
+    /// frequency, which is the image of no other value. This can happen at frequencies 0 and n / 2 of the
+    /// halved axis.
     ir::Value hasSecondImage(const ThreadCoord& coord, int k) const;
 
-    /// The channel of a vector counts as its entry.
+    /// The matrix entry that a butterfly lies in. In an array of separate channels, the entry's number is the
+    /// channel.
     Entry entryAt(const ThreadCoord& coord) const;
 
+    /// Locates value `k` of a butterfly or, where `isMirrored`, the element at the opposite frequency.
     Location locate(const ThreadCoord& coord, int k, ir::Value isMirrored) const;
 
-    /// Visits the elements that fold onto a location.
+    /// Resolves a location's remaining indices, and emits `visit` for each element that folds onto it. If
+    /// there may be several, `visit` is the body of a loop.
     void forEachElement(Location location, const std::function<void(const Location&)>& visit) const;
+
+    /// Whether more than one element may fold onto a location.
     bool foldsSeveral(const Location& location) const;
 
 private:
     Position positionAlong(int axis, const ThreadCoord& coord, int k) const;
     Position mirroredAlong(int axis, const ThreadCoord& coord, int k, ir::Value isMirrored) const;
+
+    /// Whether the pass also computes the bin at the opposite frequency to value `k`. The first butterfly of
+    /// real data keeps one of each conjugate pair, but both where its digit is its own mirror: 0, or half the
+    /// radix.
     ir::Value hasOppositeValue(const ThreadCoord& coord, int k) const;
+
+    /// How far `Location::offsets[offset]` moves for one element along an axis.
     std::int64_t stepOf(std::size_t offset, int axis) const;
     void advance(Location& location, int axis, ir::Value elements) const;
+
+    /// Takes a position through one axis's map, and updates the location. `isSummed` says that the offsets
+    /// include the position already; otherwise its index joins the unresolved ones.
     void placeAlong(Location& location, int axis, const Position& position, bool isSummed) const;
 
     PassContext& context_;

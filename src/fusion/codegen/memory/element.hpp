@@ -6,15 +6,18 @@
 
 #include <string>
 
-/// The elements of arrays, in a kernel under construction.
+/// How a kernel declares, reads and writes the elements of an array of any `Type`.
 namespace gpuconv::fusion {
 
+/// Describes the IR buffer for an array of `type`. The 16-bit reals are loaded and stored as their bits, in
+/// integers.
 ir::Buffer bufferOf(std::string name, Type type, std::int64_t spanBytes);
 
-/// From a scalar as it is loaded to its number: a float, a double or an integer.
+/// Turns a scalar that was loaded from an array of `type` into the number that it stands for: a float, a
+/// double or an integer.
 ir::Value decoded(ir::Value stored, Type type);
 
-/// From any number to the scalar that is stored.
+/// Turns a real or an integer into the scalar to store in an array of `type`. Integer types saturate.
 ir::Value encoded(ir::Value number, Type type);
 
 } // namespace gpuconv::fusion

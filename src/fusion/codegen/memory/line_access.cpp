@@ -5,17 +5,18 @@
 namespace gpuconv::fusion {
 namespace {
 
-/// A reflected or mirrored line of n terms repeats after this many.
+/// The period of `n` terms that a `Wrap`, `Reflect` or `Mirror` boundary extends.
 std::int64_t cycleOf(Boundary boundary, std::int64_t n) {
     return boundary == Boundary::Wrap ? n : boundary == Boundary::Reflect ? 2 * n : 2 * n - 2;
 }
 
-/// The other place in that cycle with the same term.
+/// The other place with the same term as `place`, within one cycle of a `Reflect` or `Mirror` boundary.
 Position imageOf(const Position& place, Boundary boundary, std::int64_t n) {
     return -place + (boundary == Boundary::Reflect ? 2 * n - 1 : 2 * n - 2);
 }
 
-/// The one of n terms that a boundary repeats at e.
+/// Which of the terms 0 to `n` - 1 a boundary repeats at index `e`. `Zero` and `Constant` repeat none, and
+/// give `e` itself.
 Position repeated(const Position& e, Boundary boundary, std::int64_t n) {
     ir::Builder& builder = *e.value.builder;
     switch (boundary) {

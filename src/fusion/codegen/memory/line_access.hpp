@@ -5,24 +5,27 @@
 
 #include <functional>
 
-/// The code that takes an index of a `Line` to its elements.
+/// Generates the code that takes an index on a `Line` to the elements behind it, through its boundary and its
+/// period.
 namespace gpuconv::fusion {
 
+/// Where one term of a line comes from.
 struct Term {
-    ir::Value element;
-    ir::Value exists;    ///< Else it is zero.
-    ir::Value isStored;  ///< Else it is the constant.
-    ir::Value isOddSide; ///< It changes sign in an odd entry.
+    ir::Value element;   ///< The element's index along the axis.
+    ir::Value exists;    ///< Where false, the term is zero.
+    ir::Value isStored;  ///< Where false, the term is the boundary's constant.
+    ir::Value isOddSide; ///< Where true, the term is minus the element if the entry's parity is odd.
 };
 
-/// The term of index t, before any folding. Where `isFlipped`, a line that flips gives that of -t.
+/// Finds the term of index `t`, before any folding. Where `isFlipped` holds, a line with `flips` gives the
+/// term of index -t instead.
 Term termOf(const Line& line, const Position& t, ir::Value isFlipped);
 
-/// Whether folding adds up several terms.
+/// Whether the line's period may fold several terms onto one place, so that they must be added up.
 bool sumsTerms(const Line& line);
 
-/// Visits the indices that fold onto t, in a loop if there are several. Those that fail their condition are
-/// repeats.
+/// Emits `visit` for each index that the line's period folds onto `t`, in a loop if there are several. Where
+/// `condition` is false, the index is a repeat of an earlier one, and must not count again.
 void forEachFolded(const Line& line, const Position& t,
                    const std::function<void(const Position& index, ir::Value condition)>& visit);
 

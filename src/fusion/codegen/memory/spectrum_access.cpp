@@ -2,8 +2,9 @@
 
 namespace gpuconv::fusion {
 
-/// The digits of the frequency run from the least significant up. To negate it is to keep its leading zeros,
-/// take the next digit from its radix, and take the others from their radix less 1.
+/// The mirror image has the negated frequency, which is found digit by digit from the least significant up.
+/// Zeros stay until the first other digit d, which becomes radix - d. Each later digit d becomes radix - 1 -
+/// d.
 void StoredBin::advance(const SpectrumLayout& spectrumLayout, int axis, std::span<const ir::Value> digits) {
     ir::Builder& builder = *index.builder;
     ir::Value own = builder.integer(0);
@@ -35,7 +36,8 @@ void StoredBin::advance(const SpectrumLayout& spectrumLayout, int axis, std::spa
     }
 }
 
-/// Each odd axis turns the spectrum of real taps by a right angle.
+/// Whether the entry's bins are imaginary rather than real, for real taps with parities. Each odd axis
+/// multiplies the spectrum by i or -i, so they are imaginary if the number of odd axes is odd.
 ir::Value SpectrumAccess::isImaginary() const {
     ir::Value imaginary = entry_.builder->boolean(false);
     for (int axis = 0; axis < std::ssize(spectrumLayout_.axes); ++axis) {
