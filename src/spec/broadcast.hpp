@@ -7,7 +7,9 @@
 
 namespace gpuconv {
 
-/// The axes of the broadcast shape. A matrix has two of them for its one channel axis: rows, then columns.
+/// The axes of the shape that a spec's arrays broadcast to, and which of them are convolved or count
+/// channels. It translates the caller's axis numbers into the axes of a `Problem`, which has two for the one
+/// channel axis: rows, then columns.
 class Broadcast {
 public:
     /// Finds the convolved axes and the channel axis. Throws `InvalidArgument`.
@@ -15,9 +17,12 @@ public:
 
     int rank() const { return static_cast<int>(isConvolved_.size()); }
 
-    /// The axis that a caller's number names, for a setting that only convolved axes have.
+    /// Like `axisNumbered`, but it also throws if the axis is not convolved. `setting` names the setting that
+    /// needs a convolved axis, for the message.
     int convolvedAxis(int number, std::string_view setting) const;
 
+    /// The value that a setting has along one axis, if it has any. Throws `InvalidArgument`, with `name` in
+    /// the message, if the setting names any axis that is not convolved.
     template <class T>
     std::optional<T> valueOn(int axis, const Settings::PerAxis<T>& setting, std::string_view name) const {
         std::optional<T> value = setting.all;
@@ -27,12 +32,15 @@ public:
         return value;
     }
 
-    /// With their kinds and labels.
+    /// The axes of the problem, with their kinds, channels, labels and ordinals. Their lines are not set yet.
     std::vector<fusion::Axis> axes() const;
 
-    /// For each of those, its place in an array's own shape, or -1 if the array lacks it.
+    /// For each of `axes()`, its place in the shape of an array of rank `ownRank`, or -1 if the array lacks
+    /// that axis.
     std::vector<int> placesIn(fusion::Array array, std::size_t ownRank) const;
 
+    /// The axis that a caller's number names; a negative number counts from the end. Throws `InvalidArgument`
+    /// if there is no such axis.
     int axisNumbered(int number) const;
 
 private:

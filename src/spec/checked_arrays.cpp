@@ -17,6 +17,8 @@ using fusion::Channel;
 using fusion::Line;
 using fusion::Problem;
 
+/// The formula for `input()` in an operation on the output, which reads the input's element at the output's
+/// index.
 fusion::Pair readInput(const CheckedSpec& spec, const Settings& settings) {
     const Problem& problem = spec.job.problem;
     const Shape shape = shapeOf(problem, fusion::inputArray);
@@ -115,7 +117,8 @@ void finishInput(CheckedSpec& spec, const Tracer& tracer, const Settings& settin
     }
     spec.inputShape = tracer.shape;
 
-    // A thread loads only its own channel.
+    // A thread loads only its own channel, so a leaf that names a channel becomes a read from memory. A
+    // generated input has no memory, so its leaves become 0.
     problem.input.function =
         std::make_shared<const fusion::Function>(tracer.finish()->rewritten([&](const fusion::Node& leaf) {
             if (leaf.isOfChannel() && settings.generatesInput) {

@@ -36,7 +36,8 @@ void checkInPlace(const ArrayLayout& applied, const ArrayLayout& output) {
     }
 }
 
-/// Takes a spec through its checks, in the order of its stages.
+/// Checks a convolution's settings and fills in a `CheckedSpec`, all in its constructor. It follows the data:
+/// the operands, `onLoad`, `onSpectrum`, sums of spectra, and then the output with `onStore`.
 class Checker {
 public:
     /// With `hasWholeSpectrum` the plan is complex, even if both operands are real.
@@ -129,7 +130,8 @@ private:
         }
     }
 
-    /// A pass has one loop, which taps and sums of spectra may need.
+    /// Whether a hook may have runs, which take a pass's only loop. A filter's taps, a sum of spectra or the
+    /// runs of `onSpectrum` may need that loop instead.
     bool mayHaveRuns() const {
         return !settings_.hasFilter && settings_.summedAxes.empty() &&
                !(problem_.onSpectrum && problem_.onSpectrum->runs);
@@ -174,7 +176,9 @@ private:
         }
     }
 
-    /// Without a matrix the operands' channels lay along the rows, as a batch.
+    /// Sets up the channel axes for an `onSpectrum` that holds all channels and gives `outputs` of them.
+    /// Without a matrix, the operands' channels were a batch along the rows until now, so they move to the
+    /// columns.
     void mixChannels(std::int64_t outputs) {
         const auto row = std::ranges::find(problem_.axes, Channel::Row, &Axis::channel);
         const auto column = row + 1;
@@ -192,6 +196,7 @@ private:
         row->extent.bound = row->output.count = outputs;
     }
 
+    /// Marks the batch axes that `sumSpectra` names as summed.
     void sumBatches() {
         for (const int number : settings_.summedAxes) {
             Axis& axis = *std::ranges::find(problem_.axes, broadcast_.axisNumbered(number), &Axis::label);
@@ -228,15 +233,17 @@ private:
     Broadcast broadcast_;
 };
 
-/// A filter may make a complex result of real data, and a complex output asks for that result. Half a
-/// spectrum would lose it.
+/// Whether the plan should be complex even for real operands. `onSpectrum` may make a complex result of real
+/// data, and a complex output asks for that result, which half a spectrum would lose.
 bool wantsWholeSpectrum(const Settings& settings) {
     return !settings.onSpectrum.empty() &&
            (settings.output.isPlanar || isComplex(settings.output.type.value_or(settings.type)));
 }
 
-/// Operations may still be written for real data: `onStore` builds the complex output from a real value, or
-/// an array has the shape of half a spectrum. Those are invalid in a complex plan, which tells them apart.
+/// Fills in `spec`, as a complex plan if `wantsWholeSpectrum`. The operations may still be written for real
+/// data: `onStore` may build the complex output from a real value, or an array may have the shape of half a
+/// spectrum. Such operations are invalid in a complex plan, so if that fails, a real plan is tried. If both
+/// fail, the complex plan's error is thrown.
 void check(CheckedSpec& spec, const Settings& settings) {
     const CheckedSpec blank = spec;
     try {

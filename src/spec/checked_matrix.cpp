@@ -14,6 +14,7 @@ using fusion::Mix;
 
 constexpr std::int64_t mostChannels = 4096;
 
+/// For a spec with no matrix, throws if it has a setting that needs one.
 void refuseWithoutMatrix(const Settings& settings) {
     const bool hasChannels = settings.channelAxis && settings.hasOperations();
     const std::initializer_list<std::pair<bool, std::string_view>> settingsOfMatrices{
@@ -30,6 +31,8 @@ void refuseWithoutMatrix(const Settings& settings) {
     }
 }
 
+/// The number of an entry, counted by rows. A symmetric or Hermitian matrix counts only its upper triangle,
+/// so (i, j) and (j, i) have the same number.
 int numberOf(Settings::Entry entry, const Mix& mix, std::string_view setting) {
     const auto [row, column] = entry;
     if (row < 0 || row >= mix.rows || column < 0 || column >= mix.columns) {
@@ -40,9 +43,10 @@ int numberOf(Settings::Entry entry, const Mix& mix, std::string_view setting) {
     return mix.form == Matrix::Full ? row * mix.columns + column : r * (2 * mix.rows - 1 - r) / 2 + c;
 }
 
-/// For a triangle of the wrong size, whose entries are `back` axes from the end of its shape. Most such
-/// kernels are whole matrices. Their second axis is then taken for a convolved one, or their first for a
-/// batch.
+/// Throws a more helpful error if a filter that should be a triangle of entries looks like a whole square
+/// matrix, which is the usual cause of a wrong size. The entries were expected `back` axes from the end of
+/// `shape`. A square's second axis was then taken for a convolved one, or its first for a batch, so both
+/// places are tried.
 void refuseSquare(Shape shape, std::int64_t back, std::int64_t channels) {
     const std::int64_t entries = std::ssize(shape) - back;
     for (const std::int64_t rows : {entries, entries - 1}) {

@@ -17,7 +17,8 @@ using fusion::Channel;
 using fusion::Line;
 using fusion::Problem;
 
-/// The convolved axes and the channel axis, counted from the end.
+/// The numbers of the convolved axes and then of any channel axis. They count from the end, so that specs of
+/// different ranks can be compared.
 std::vector<int> specialAxes(const Problem& problem) {
     std::vector<int> numbers;
     for (const Axis& axis : problem.axes) {
@@ -69,7 +70,7 @@ Shape CheckedSpec::spectrumShape() const {
         }
     }
 
-    // The axes that the operand lacks stay only from the first convolved one on.
+    // Drop the leading axes that the prepared operand lacks, but none from the first convolved axis on.
     const std::int64_t leading = std::ranges::find_if(problem.axes, &Axis::isConvolved)->label;
     shape.erase(shape.begin(),
                 shape.begin() + std::min(leading, std::ssize(shape) - std::ssize(prepared.shape)));

@@ -12,7 +12,8 @@ using fusion::Problem;
 using Hook = Tracer::Hook;
 using FftSettings = StateOf<FftSpec>;
 
-/// Those of the transformed axes, unless they are all Fourier's.
+/// The cosine or sine basis of each transformed axis, or none at all for a Fourier transform. Throws
+/// `InvalidArgument` if the two kinds are mixed, or if cosines or sines are given complex samples.
 Bases checkedBases(const Problem& problem, const FftSettings& settings, const Broadcast& broadcast) {
     Bases bases;
     for (const Axis& axis : problem.axes) {
@@ -63,7 +64,8 @@ Shape fixGrid(Problem& problem, const FftSettings& settings, const Broadcast& br
 
 } // namespace
 
-/// The kernel's shape stands for that of the samples, so that all their axes are transformed by default.
+/// An `FftSpec` keeps the shape of its samples as the filter's shape. `Broadcast` takes all of the filter's
+/// axes by default, so all axes of the samples are then transformed.
 CheckedSpec::CheckedSpec(const FftSpec& spec) {
     const FftSettings& settings = stateOf(spec);
     const Shape& samples = settings.filter.shape;

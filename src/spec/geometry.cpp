@@ -14,7 +14,8 @@ namespace {
 using fusion::Axis;
 using fusion::Line;
 
-/// One convolved axis.
+/// Works out the filter, output and input lines and the fixed grid of one convolved axis. The constructor
+/// writes them into the axis.
 class Geometry {
 public:
     Geometry(Axis& axis, const Settings& settings, const Broadcast& broadcast)
@@ -36,11 +37,12 @@ public:
                            "boundary");
     }
 
-    /// Positive if the mode needs the input to be the larger operand, and negative if it needs the kernel to
-    /// be.
+    /// In valid mode, how many more samples than taps the axis has; otherwise 0. Valid mode needs the same
+    /// operand to be the larger on every axis, so the signs of different axes must not be opposite.
     std::int64_t excess() const { return mode_ == Mode::Valid ? samples_ - taps_ : 0; }
 
 private:
+    /// The value of a setting along this axis.
     template <class T>
     std::optional<T> own(const Settings::PerAxis<T>& setting, std::string_view name) const {
         return broadcast_.valueOn(axis_.label, setting, name);
@@ -55,7 +57,8 @@ private:
         return value;
     }
 
-    /// The mode's s, for taps in ascending order.
+    /// The origin that the mode implies, which `Mode` calls s: the index of the tap that has lag 0, for taps
+    /// in ascending order.
     std::int64_t presetOrigin() const {
         const std::int64_t origin = mode_ == Mode::Same    ? (taps_ - 1) / 2
                                     : mode_ == Mode::Valid ? std::min(samples_, taps_) - 1
@@ -63,8 +66,11 @@ private:
         return settings_.correlates && mode_ != Mode::Circular ? taps_ - 1 - origin : origin;
     }
 
-    /// How far the outputs lag the samples that they take, or the reverse.
+    /// Turns lags into delays, or delays into lags. A delay is an output's index minus that of a sample that
+    /// it takes: the lag in a convolution, and minus the lag in a correlation.
     Interval oriented(Interval lags) const { return settings_.correlates ? -lags : lags; }
+
+    /// The indices of the samples that the outputs take, including those beyond the input's ends.
     Interval reach() const { return axis_.output.stored() - oriented(axis_.filter.support); }
 
     void placeFilter() {
@@ -104,7 +110,8 @@ private:
 
     Boundary impliedBoundary() const { return mode_ == Mode::Circular ? Boundary::Wrap : Boundary::Zero; }
 
-    /// The boundary in its simplest form.
+    /// The boundary in its simplest form: a constant of 0 is `Zero`, and a mirror of one sample is `Nearest`.
+    /// Throws if the mode does not allow the boundary.
     Boundary checkedBoundary() const {
         const Boundary implied = impliedBoundary();
         const Boundary boundary = this->boundary();
@@ -132,13 +139,16 @@ private:
         }
     }
 
-    /// No sample on the grid may be congruent to another one that an output takes.
+    /// The shortest transform length that does not alias the outputs. No sample on the grid may be congruent,
+    /// modulo that length, to another sample that an output takes.
     std::int64_t shortestGrid() const {
         const Interval held = axis_.input.support;
         const Interval taken = axis_.filter.support.isEmpty() ? held : reach();
         return std::max({held.size(), taken.high - held.low + 1, held.high - taken.low + 1});
     }
 
+    /// Sets the axis's fixed grid, if it has a transform length or is circular. Lags that reach no output are
+    /// dropped if the length is too short with them, or if the prepared filter is symmetric.
     void fixGrid() {
         const std::optional<std::int64_t> length = own(settings_.transformLength, "transformLength");
         axis_.grid = length                    ? checked(*length, 1, "transform length")
@@ -171,8 +181,9 @@ private:
         (settings_.preparesInput ? axis_.input : axis_.filter).period = *length;
     }
 
-    /// A filter that is given by its spectrum reaches all of a fixed grid, so the boundary fills that grid:
-    /// half on each side of the input, or as near to that as keeps every sample that the taps reach.
+    /// Extends the input by its boundary over all of a fixed grid, because a filter that is given by its
+    /// spectrum may reach anywhere on it. Half of the padding goes on each side of the input, or as near to
+    /// half as keeps every sample that the taps reach.
     void fillGrid() {
         const bool mayFilterAnywhere = !settings_.preparesInput || !settings_.onSpectrum.empty();
         const Boundary boundary = checkedBoundary();
@@ -195,7 +206,7 @@ private:
     std::int64_t taps_;
 };
 
-/// The term of index t becomes that of -t.
+/// Reverses a line, so that the term of index t becomes that of index -t.
 Line reversed(Line line) {
     line.first = -line.stored().high;
     line.support = -line.support;

@@ -4,13 +4,13 @@
 
 namespace gpuconv {
 
-/// Turns the modes, boundaries, origins, windows and grids of a spec into the lines of its convolved axes.
-/// Those have their counts, their strides and their parities already. Throws `InvalidArgument` or
-/// `LimitExceeded`.
+/// Turns the modes, boundaries, origins, windows and transform lengths of a spec into the lines of its
+/// convolved axes. Those axes must have their operands' counts, strides and parities already. Throws
+/// `InvalidArgument` or `LimitExceeded`.
 void setGeometry(std::vector<fusion::Axis>& axes, const Settings& settings, const Broadcast& broadcast);
 
-/// The same convolution with input and kernel exchanged. A correlation becomes a convolution with the taps
-/// reversed.
+/// Swaps the input and the filter of a problem without changing its result, for `prepareInput`. A correlation
+/// becomes a convolution with the taps reversed and conjugated.
 void exchangeOperands(fusion::Problem& problem);
 
 } // namespace gpuconv

@@ -11,7 +11,8 @@
 
 namespace gpuconv {
 
-/// What the caller set, as it was given.
+/// The settings of a `ConvolutionSpec`, just as the caller gave them. `CheckedSpec` checks them, and fills in
+/// the defaults.
 struct GPUCONV_HIDDEN ConvolutionSpec::State {
     struct Array {
         Shape shape;
@@ -19,10 +20,11 @@ struct GPUCONV_HIDDEN ConvolutionSpec::State {
         std::optional<Strides> strides;
         bool isSeparate = false;
         bool isPlanar = false;
-        std::optional<Sharding> cut;
+        std::optional<Sharding> cut; ///< Set if the array's memory holds only one rank's shard of it.
     };
 
-    /// A setting for all convolved axes, and those for single ones. The last that names an axis holds.
+    /// A setting that may differ between the convolved axes. `single` has pairs of a caller's axis number and
+    /// a value, which override `all`. If several name the same axis, the last holds.
     template <class T>
     struct PerAxis {
         std::optional<T> all;
@@ -88,6 +90,7 @@ struct GPUCONV_HIDDEN ConvolutionSpec::State {
 
 using Settings = StateOf<ConvolutionSpec>;
 
+/// The settings of an `FftSpec`. The shape of its samples is kept in `filter.shape`.
 struct GPUCONV_HIDDEN FftSpec::State : Settings {
     bool isInverse = false;
     bool isOrthonormal = false;
