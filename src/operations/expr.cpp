@@ -42,7 +42,7 @@ void checkDivision(const Expr& a, std::int64_t divisor) {
     }
 }
 
-/// Both as integers, or as reals of one kind.
+/// Brings two numbers to one kind. Two integers stay as they are, and any other pair becomes reals.
 std::pair<Expr, Expr> alike(const Expr& a, const Expr& b, std::string_view use) {
     return kindOf(a) == Kind::Integer && kindOf(b) == Kind::Integer ? std::pair(a, b) : asReals(a, b, use);
 }
@@ -67,7 +67,8 @@ double sizeOfLiteral(const Expr& a) {
          re->real, im ? fmt::format("{:+}i", im->real) : "", cause);
 }
 
-/// As `converted`, but a literal that is beyond the kind's range becomes 0 or infinite.
+/// Converts a number to a real kind. Unlike `converted`, it lets a literal that is beyond the kind's range
+/// become 0 or infinite.
 Expr rounded(const Expr& a, Kind kind, std::string_view use) {
     requireNumber(a, use);
     ExprState state = stateOf(a);
@@ -81,6 +82,7 @@ Expr rounded(const Expr& a, Kind kind, std::string_view use) {
     return exprOf(state);
 }
 
+/// Compares two numbers that are not complex. Where an integer has wrapped, they are compared as reals.
 Expr comparison(Op op, const Expr& first, const Expr& second, std::string_view use) {
     requireNotComplex(first, use);
     requireNotComplex(second, use);
@@ -105,6 +107,7 @@ Expr logic(Op op, const Expr& a, const Expr& b, std::string_view use) {
     return scalarOperation(op, Kind::Truth, {a, b});
 }
 
+/// The value that `a` would have after a store to an array of `type`, which is an integer or a 16-bit real.
 Expr storedAs(const Expr& a, Type type) {
     ExprState state = stateOf(storable(a, type));
     if (const Node& constant = *state.parts.re; constant.isConstant() && isInteger(type)) {

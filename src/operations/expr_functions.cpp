@@ -35,8 +35,9 @@ Expr safeScale(const Expr& z) {
                   select(size < std::ldexp(1, -bound), std::ldexp(1, exponent), oneLike(z)));
 }
 
-/// It is x times the reciprocal of y. At either end of the range, that reciprocal would overflow or lose
-/// digits, so a power of 2 moves from it to x. No step then overflows or underflows unless the quotient does.
+/// Computes x / y for a complex y, as x times the reciprocal of y. If y is very large or very small, that
+/// reciprocal would lose digits or overflow, so a power of 2 moves from it to x. No step then overflows or
+/// underflows unless the quotient does.
 Expr complexQuotient(const Expr& x, const Expr& y) {
     const double extreme = std::ldexp(1, stateOf(y).kind() == Kind::Double ? 960 : 100);
     const double step = std::ldexp(1, stateOf(y).kind() == Kind::Double ? 56 : 26);
@@ -53,7 +54,8 @@ Expr complexQuotient(const Expr& x, const Expr& y) {
     return x * towardsOne(1 / step) * select(isInfinite, 0, reciprocal);
 }
 
-/// The hyperbolic sine and cosine. Near 0 the difference of two exponentials would cancel.
+/// The hyperbolic sine and cosine of a real. Near 0 the sine comes from its series, since the difference of
+/// two exponentials would cancel.
 std::pair<Expr, Expr> hyperbolic(const Expr& y) {
     const Expr square = y * y;
     Expr series = 1.0;
@@ -65,6 +67,7 @@ std::pair<Expr, Expr> hyperbolic(const Expr& y) {
     return {select(square < 1, y * series, up - down), up + down};
 }
 
+/// Raises a number to an integer power, by repeated squaring.
 Expr wholePower(const Expr& base, std::int64_t exponent) {
     if (exponent <= 1) {
         return exponent < 0 ? wholePower(1 / base, -exponent) : exponent == 0 ? oneLike(base) : base;

@@ -8,26 +8,32 @@ namespace gpuconv {
 /// reads and writes. Users' operations, cosine transforms and distributed plans all build on these.
 class GPUCONV_HIDDEN FormulaBuilder {
 public:
-    /// The function runs on each element of an array of this shape, in a plan that computes in `type`.
+    /// Builds for a function that runs on each element of an array of shape `ofElements`, in a plan that
+    /// computes in `type`.
     FormulaBuilder(Type type, Shape ofElements)
         : shape(std::move(ofElements)), precision_(fusion::kindOf(type)) {}
 
     fusion::Node::Kind precision() const { return precision_; }
 
+    /// Wraps formulas as an expression that knows the plan's precision.
     Expr of(fusion::Pair parts) const;
+
     Expr zero() const;
 
-    /// What the engine gives the function: the element's value, or one factor of a bin.
+    /// A value that the engine gives the function, in the element's own channel. `op` says which: the
+    /// element's value, or one of the two factors of a bin.
     Expr leaf(fusion::Node::Op op, bool isComplex) const;
 
     /// The sum of `origin` and of each of the element's indices times its step.
     Expr coordinate(const Strides& steps, std::int64_t origin = 0) const;
     Expr indexAlong(int axis) const;
 
-    /// An element of memory, in the kind of its type. It is 0 where the condition is false.
+    /// Reads the element at an offset, without converting it to the plan's precision. Where `when` is false,
+    /// nothing is read and the result is 0.
     Expr readAt(const fusion::Memory& memory, const Expr& offset, const Expr& when = true) const;
 
-    /// Throws `InvalidArgument` for a complex value and an array of reals.
+    /// Makes a write of `value` to the element at an offset, which happens where `when` is true. Throws
+    /// `InvalidArgument` for a complex value and an array of reals.
     fusion::Write writeOf(const fusion::Memory& memory, const Expr& offset, const Expr& value,
                           const Expr& when = true) const;
 

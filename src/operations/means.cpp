@@ -18,7 +18,8 @@ Shape transformedPart(const fusion::Problem& problem, const Shape& shape) {
     return part;
 }
 
-/// Adds the stages that sum a term of the input's function, and gives the read of their result.
+/// Adds to `apart` the problems that sum `term` over the samples of each transform. Gives the formula that
+/// reads the total of an element's transform from the workspace.
 Formula addTotal(fusion::TotalsApart& apart, const Formula& term, const fusion::Problem& problem,
                  const Shape& shape) {
     const Shape windows = transformedPart(problem, shape);

@@ -4,7 +4,9 @@
 
 namespace gpuconv {
 
-/// For a job whose input's function has totals, once its workspace is laid out.
+/// Works out how to compute the totals of `Sample::mean` by problems of their own, for when they cannot be
+/// fused into the transform. The job's input function must have totals, and the job must have all its other
+/// temporaries already. `input` and `shape` are the input's layout and shape.
 fusion::TotalsApart totalsApartOf(const fusion::Job& job, const ArrayLayout& input, const Shape& shape);
 
 } // namespace gpuconv

@@ -21,12 +21,15 @@ Expr squaredFrequency(const Bin& bin) {
     return sum;
 }
 
-/// For a constant that may as well round to 0 or to infinity.
+/// Casts a constant to the plan's precision. Unlike the implicit conversion, this lets it round to 0 or to
+/// infinity.
 Expr inPrecisionOf(const Sample& sample, const Expr& value) {
     return cast(value, realOf(stateOf(sample).job.problem.type));
 }
 
-/// A bin that lies on the cutoff counts as within it, whichever way it was rounded.
+/// The square of a cutoff, with the cutoff's sign, to compare with `squaredFrequency`. `margin` is 1 for an
+/// upper cutoff and -1 for a lower one. It widens the band by a millionth, so that a bin that lies on the
+/// cutoff counts as within it, whichever way it was rounded.
 Expr signedSquare(const Bin& bin, const Number& cutoff, double margin) {
     return inPrecisionOf(bin, cutoff.in(bin)*abs(cutoff.in(bin)) * (1 + margin * 1e-6));
 }
@@ -81,7 +84,8 @@ Operation<Bin> bandPass(const Number& low, const Number& high) {
     };
 }
 
-/// A factor for each axis, since those can be tabulated, or stay the same through a butterfly.
+/// The gain is a product of one factor for each axis, not one exponential of a sum, since such factors can be
+/// tabulated, or stay the same through a butterfly.
 Operation<Bin> gaussian(const Number& sigma) {
     return [=](const Bin& b) {
         const Shape& lengths = stateOf(b).lengths;
@@ -109,7 +113,8 @@ Operation<Bin> derivative(int axis, int order) {
 
 Operation<Bin> shift(int axis, const Number& samples) {
     return [=](const Bin& b) {
-        // The whole samples turn the phase by a multiple of 1 / length, which integers give exactly.
+        // The whole part of the delay turns the phase by a multiple of 1 / length, which integers give
+        // exactly.
         const std::int64_t n = b.length(axis);
         const Expr delay = samples.in(b);
         const Expr whole = cast(floor(delay), Type::Int64) % n;

@@ -29,7 +29,8 @@ public:
         return known_[integer.get()];
     }
 
-    /// A wrapped integer is off by a multiple of 2^64, which no rounding of the estimate hides.
+    /// Adds to `isExact` the condition that an integer is within 2^62 of its estimate. One that has wrapped
+    /// is off by a multiple of 2^64, which no rounding of the estimate hides.
     void requireAgreement(const Formula& integer) {
         const Formula difference =
             binary(Node::Op::Add, converted(integer), make({Node::Op::Negate, real_, {estimateOf(integer)}}));
@@ -44,7 +45,8 @@ private:
     Formula constant(double value) const { return make({.kind = real_, .real = value}); }
     Formula converted(const Formula& integer) const { return make({Node::Op::Convert, real_, {integer}}); }
 
-    /// Sums and products that wrap are still right modulo 2^64. Quotients and magnitudes are not.
+    /// Repeats an integer's last operation in reals. Sums and products of wrapped operands are still right
+    /// modulo 2^64. Quotients and magnitudes are not, so their operands must agree with their estimates.
     Formula computed(const Node& integer) {
         Node real{integer.op, real_, integer.operands};
         for (Formula& operand : real.operands) {
@@ -65,7 +67,8 @@ private:
     Formula isExact_ = fusion::truthFormula(true);
 };
 
-/// Takes the remainder of each term and factor, so that nothing wraps.
+/// Computes the remainder of an integer formula from the remainders of its terms and factors, so that nothing
+/// wraps.
 class Remainders {
 public:
     explicit Remainders(std::int64_t divisor) : divisor_(divisor) {}
@@ -83,7 +86,8 @@ private:
         return make({Node::Op::Remainder, Node::Kind::Integer, {integer}, divisor});
     }
 
-    /// Of two remainders. If their product is too large, the second goes in one digit at a time.
+    /// The remainder of the product of two remainders. If that product may wrap, `b` is multiplied in one
+    /// digit at a time, in a base small enough that nothing does.
     Formula ofProduct(const Formula& a, const Formula& b) const {
         if (const Formula product = binary(Node::Op::Multiply, a, b); !product->mayWrap) {
             return reduced(product, divisor_);
@@ -95,6 +99,7 @@ private:
                        divisor_);
     }
 
+    /// The remainder of an integer that may wrap, from the remainders of its operands.
     Formula ofParts(const Node& integer) {
         if (integer.op == Node::Op::Quotient || integer.op == Node::Op::Absolute ||
             divisor_ > std::int64_t{1} << 60) {

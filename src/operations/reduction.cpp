@@ -8,38 +8,44 @@
 
 #include <limits>
 
-/// A reduction writes its values to the workspace, or the sums of their runs. Pointwise problems then combine
-/// those, a few at a time and always in the same order.
+/// Sums and `argmax`. The hook's function writes each element's term to the workspace, or for some sums only
+/// the sum of each run of terms. Levels of pointwise problems then combine those, a few at a time and always
+/// in the same order, so that the result is reproducible.
 namespace gpuconv {
 namespace {
 
 constexpr double lowest = -std::numeric_limits<double>::infinity();
 
-/// That one thread combines.
+/// The most terms that one thread combines at one level.
 constexpr std::int64_t mostTerms = 32;
 
-/// The terms that a thread should add up in a run, of an array of so many elements.
+/// How many terms a thread should add up in a run, for an array with this many elements.
 std::int64_t runLengthFor(std::int64_t elements) {
     // Longer runs leave fewer sums to add up, but fewer work-groups too, and a larger rounding error.
     return std::clamp<std::int64_t>(elements >> 22, 8, 64);
 }
 
-/// A sum, or a peak and its label.
+/// What a reduction combines: one value for a sum, or a peak and its label for `argmax`.
 using Term = std::vector<Expr>;
 
+/// Builds one reduction. Call `writeTerms` or `writeRuns`, and then `reduce`.
 class Reduction {
 public:
     using Combine = std::function<Term(const Term&, const Term&)>;
 
-    /// `windows` are the runs that are combined along each axis.
+    /// `windows` says how many consecutive terms go into one result along each axis. `types` has the type in
+    /// the workspace of each value of a `Term`.
     Reduction(Tracer& tracer, Shape windows, std::vector<Type> types)
         : tracer_(tracer), shape_(tracer.shape), windows_(std::move(windows)), types_(std::move(types)) {}
 
+    /// Makes the traced function write each element's term to the workspace.
     void writeTerms(const Term& values) {
         std::ranges::move(writesOf(values), std::back_inserter(tracer_.writes));
     }
 
-    /// In place of `writeTerms`, for a sum: it stages the sums of runs, if some axis can have them.
+    /// An alternative to `writeTerms` for a sum: a thread adds up a run of terms, and writes only their sum,
+    /// at the run's last element. Returns false, and does nothing, if no axis can have runs or the term is
+    /// not a real of the plan's precision.
     bool writeRuns(const Expr& term) {
         const std::optional<int> axis = runAxis();
         if (!axis || stateOf(term).kind() != tracer_.precision()) {
@@ -63,7 +69,8 @@ public:
         return true;
     }
 
-    /// Combines what was staged. `finish` gives the function of the last problem its writes.
+    /// Adds a problem to the job for each level, until each window has become one term. `finish` turns that
+    /// term into the writes of the last problem.
     void reduce(const Term& identity, const Combine& combine,
                 const std::function<std::vector<fusion::Write>(const Term&)>& finish) {
         for (bool isLast = false; !isLast;) {
@@ -77,7 +84,8 @@ public:
     }
 
 private:
-    /// The longest batch axis that is summed. All runs of a function lie along one.
+    /// The axis for runs: the longest batch axis that is summed. All runs of a function lie along one axis,
+    /// so an earlier sum may have decided it.
     std::optional<int> runAxis() const {
         std::optional<int> best;
         for (int a = 0; a < std::ssize(shape_) && tracer_.mayHaveRuns; ++a) {
@@ -90,6 +98,7 @@ private:
         return best;
     }
 
+    /// The strides of the current level's terms in the workspace: dense, but 0 along an extent of 1.
     Strides strides() const {
         Strides steps = denseStrides(shape_);
         std::ranges::transform(steps, shape_, steps.begin(),
@@ -97,6 +106,7 @@ private:
         return steps;
     }
 
+    /// Adds a temporary for each value of a term, and gives the writes to them. The next level reads those.
     std::vector<fusion::Write> writesOf(const Term& term) {
         std::vector<fusion::Write> writes;
         memories_.clear();
@@ -109,10 +119,12 @@ private:
         return writes;
     }
 
-    /// The longest window shrinks the array most.
+    /// The axis to combine along next. It has the longest window, which shrinks the array most.
     std::size_t nextAxis() const { return std::ranges::max_element(windows_) - windows_.begin(); }
 
-    /// Cuts each window into interleaved chunks, so that neighbouring threads read neighbouring elements.
+    /// Builds one level: cuts each window along `axis` into chunks of at most `mostTerms` terms, gives the
+    /// combination of a chunk, and shrinks `shape_` and `windows_` to match. The chunks are interleaved, so
+    /// that neighbouring threads read neighbouring elements.
     Term combinedAlong(std::size_t axis, const Term& identity, const Combine& combine) {
         const std::int64_t extent = shape_[axis];
         const std::int64_t window = windows_[axis];
@@ -146,13 +158,14 @@ private:
     }
 
     Tracer& tracer_;
-    Shape shape_;
-    Shape windows_;
+    Shape shape_;   ///< The shape of the terms at the current level.
+    Shape windows_; ///< The terms still to combine into each result, along each axis.
     std::vector<Type> types_;
-    std::vector<fusion::Memory> memories_;
+    std::vector<fusion::Memory> memories_; ///< The temporaries that hold the current level.
 };
 
-/// Whole axes where the array has an extent of 1.
+/// The windows of a reduction into `array`: the whole extent along the axes where the array has an extent of
+/// 1 or is broadcast, and 1 along the others.
 Shape windowsOf(const Tracer& tracer, const Array& array) {
     const Shape& own = stateOf(array).shape;
     Shape windows = tracer.shape;
@@ -176,11 +189,13 @@ struct Results {
     Expr offset;
 };
 
+/// The type in which the workspace holds partial results of a floating-point value.
 Type partialType(const Expr& real) {
     const Type type = stateOf(real).kind() == fusion::Node::Kind::Double ? Type::Float64 : Type::Float32;
     return stateOf(real).parts.im ? complexOf(type) : type;
 }
 
+/// Converts an integer or a literal to the plan's precision. Any other number keeps its own.
 Expr inPlanPrecision(const Tracer& tracer, const Expr& value, std::string_view use) {
     const bool hasOwn = stateOf(value).parts.re->isReal() && !stateOf(value).isLiteral;
     return hasOwn ? value : converted(value, tracer.precision(), use);
@@ -255,6 +270,7 @@ void Sample::argmax(const Array& peaks, const Array& labels, const Expr& value,
              nameOf(labelType));
     }
 
+    // The default label is the element's row-major position along the axes that are reduced.
     Expr position = 0;
     std::int64_t positions = 1;
     for (int axis = 0; axis < std::ssize(windows); ++axis) {

@@ -4,12 +4,14 @@
 
 namespace gpuconv {
 
-/// Adds up a term along the axes where `windows` is the whole extent rather than 1, in stages that follow the
-/// recording's job.
+/// Sums `term` along the axes where `windows` has the whole extent rather than 1, and writes each sum, times
+/// `factor`, to `totals` at `offset`. The traced function writes the terms to the workspace, and problems
+/// that are appended to the reductions of the tracer's job add them up.
 void addSum(Tracer& tracer, const Shape& windows, const Expr& term, const fusion::Memory& totals,
             const Expr& offset, double factor = 1);
 
-/// As `Sample::sum`, times a factor. On each term, a small factor could underflow where the total does not.
+/// Does what `Sample::sum` does, and multiplies each total by `factor`. If each term were multiplied instead,
+/// a small factor could make the terms underflow where the total does not.
 void scaledSum(const Sample& sample, const Array& totals, const Expr& value, double factor);
 
 } // namespace gpuconv

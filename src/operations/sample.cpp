@@ -20,6 +20,7 @@ void requireStore(const Tracer& tracer, std::string_view call) {
     }
 }
 
+/// Checks the number of a channel and returns it, and notes that the function reads across channels.
 int requireChannels(Tracer& tracer, std::int64_t channel, std::int64_t channels) {
     if (tracer.channelAxis < 0) {
         fail(invalid, "it reads channel {}, but the spec has no matrix and no channelAxis", channel);
@@ -31,6 +32,8 @@ int requireChannels(Tracer& tracer, std::int64_t channel, std::int64_t channels)
     return static_cast<int>(channel);
 }
 
+/// One of the spectra that `onSpectrum` sees. If the plan lacks it, this throws `InvalidArgument`, with the
+/// message "`call` needs `needs`".
 const Tracer::Source& factorOf(const std::optional<Tracer::Source>& factor, std::string_view call,
                                std::string_view needs) {
     if (!factor) {
@@ -39,8 +42,8 @@ const Tracer::Source& factorOf(const std::optional<Tracer::Source>& factor, std:
     return *factor;
 }
 
-/// An index outside its axis is never used. One that could take an offset beyond 32 bits is clamped to the
-/// axis.
+/// Clamps an index to its axis if it could otherwise take an offset beyond 32 bits. That changes no result,
+/// since an element outside the axis is never read or written.
 Expr keptSmall(const Expr& index, std::int64_t extent, std::int64_t stride) {
     ExprState state = stateOf(index);
     const auto [low, high] = state.parts.re->bounds;
@@ -52,7 +55,8 @@ Expr keptSmall(const Expr& index, std::int64_t extent, std::int64_t stride) {
     return exprOf(state);
 }
 
-/// An element of an array that is gathered or scattered to.
+/// The element at `index` of an array that is gathered from or scattered to: its offset, and whether it lies
+/// inside the array. The constructor adds the array to the signature.
 struct Place {
     Place(Tracer& tracer, const Array& array, const std::vector<Expr>& index)
         : declared(tracer.signature.add(stateOf(array).name, tracer.hookName(), layoutOf(array),

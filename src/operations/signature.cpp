@@ -30,7 +30,8 @@ void checkNames(std::string_view what, const std::vector<Known>& known, const Gi
     }
 }
 
-/// A double is its upper word, then its lower one.
+/// Writes the bits of a real to the first of `numbers`, and gives the numbers that are left. A float takes
+/// one. A double takes two: its upper 32 bits, and then its lower ones.
 std::span<std::int64_t> putReal(double value, Type type, std::span<std::int64_t> numbers) {
     if (!isDouble(type)) {
         numbers[0] = std::bit_cast<std::int32_t>(static_cast<float>(value));
@@ -69,7 +70,7 @@ fusion::Memory Signature::memoryOf(const Array& array) const {
             array.layout.spanBytes()};
 }
 
-/// Gives the first of them.
+/// Reserves `count` of the call's numbers, and gives the position of the first. `name` is for the message.
 int Signature::addNumbers(int count, const std::string& name) {
     numberCount += count;
     if (numberCount > fusion::mostNumbers) {

@@ -143,7 +143,8 @@ Signature::Array& Sample::State::declareWritten(const Array& array, const Shape&
     return declared;
 }
 
-/// A store may take an integer as it is.
+/// Converts what an operation returned to the plan's precision. In `onStore` an integer that is not a literal
+/// stays an integer, so that it is stored exactly.
 Expr Sample::State::asValue(const Expr& returned) const {
     const bool keepsKind = hook == Hook::Store && !stateOf(returned).isLiteral &&
                            stateOf(returned).kind() == Node::Kind::Integer;
@@ -250,6 +251,7 @@ fusion::Pair readOwn(const fusion::Problem& problem, fusion::Array array, const 
                          : channel < 0 ? integerOf(fusion::coordinate(channelSteps))
                                        : Expr(channel);
 
+    // Where each channel has a buffer of its own, this selects among them, and reads only the one it needs.
     const auto laneOf = [&](int component) {
         Expr value = 0.0;
         for (int part = 0; part < parts; ++part) {

@@ -20,97 +20,123 @@ struct GPUCONV_HIDDEN Array::State {
     bool isOpenEnded = false;
 };
 
+/// What the setters of `ArgmaxOptions` were given. It is checked when `Sample::argmax` uses it.
 struct GPUCONV_HIDDEN ArgmaxOptions::State {
-    std::vector<std::pair<int, std::int64_t>> windows;
+    std::vector<std::pair<int, std::int64_t>> windows; ///< Pairs of an axis and its window's length.
     std::optional<Expr> label;
     bool isRunning = false;
 };
 
-/// The operations that one function is made of, as they run.
+/// The `Tracer`, which is the state behind the `Sample` or `Bin` that an operation is given. It runs a hook's
+/// operations once, on the host and on symbolic values, and collects what they do as one `fusion::Function`.
+/// It also adds their arrays and parameters to the signature, and their reductions to the job.
 struct GPUCONV_HIDDEN Sample::State : FormulaBuilder {
     enum class Hook { Load, Spectrum, Store };
 
-    /// A leaf of the function: its value, or a factor in the spectrum.
+    /// Describes a value that the engine gives the function: the element's own, or one of the two spectra
+    /// that a convolution multiplies.
     struct Source {
         fusion::Node::Op op = fusion::Node::Op::Value;
         bool isComplex = true;
         std::int64_t channels = 1;
     };
 
-    /// Bin i has the harmonic first + step * i.
+    /// The frequencies along an axis of cosines or sines: bin i makes first + step * i cycles in the axis's
+    /// entry of `lengths`.
     struct Harmonics {
         std::int64_t first = 0;
         std::int64_t step = 1;
     };
 
-    /// The job's problem has its type already.
+    /// Starts a function on the elements of an array of shape `hookShape`. The job's problem must already
+    /// have its type and its axes.
     State(fusion::Job& ofJob, Signature& ofCalls, Shape hookShape, bool isComplex);
 
-    /// The stage then has only that part of its shape, and of its arrays. Operations still see the whole.
+    /// Restricts the function, and the arrays that broadcast to it, to this plan's shard of one axis.
+    /// Operations still see the indices and the extent of the whole axis. Without a `cut` it does nothing.
     void takeShard(const std::optional<Sharding>& cut);
 
-    /// Errors then name the stage.
+    /// These run a hook's operations in order, each on the result of the one before. The message of any
+    /// `Error` then starts with the hook's name. They throw `LimitExceeded` if the function grows too large.
     void run(Hook nextHook, const std::vector<Operation<Sample>>& operations);
     void run(Hook nextHook, const std::vector<Operation<Bin>>& operations);
 
-    /// Null if nothing ran. Throws `LimitExceeded` if it is too large.
+    /// The function that has been traced so far, or null if no operation has run.
     std::shared_ptr<const fusion::Function> finish() const;
 
     std::string_view hookName() const;
+
+    /// Checks an axis's number, and turns a negative one, which counts from the end, into one from 0.
     int axisNumbered(int axis) const;
 
     Expr leaf(const Source& source) const { return FormulaBuilder::leaf(source.op, source.isComplex); }
 
-    /// Of what comes from memory or from the call: a real has at least the plan's precision.
+    /// Makes an expression of a value from memory or from a call's parameter. A float becomes a double if the
+    /// plan computes in double.
     Expr widened(fusion::Pair parts) const;
 
-    /// The same expression in a fixed channel, of so many.
+    /// Rewrites an expression to give its value in one fixed channel, instead of in the element's own. Throws
+    /// `InvalidArgument` if it depends on the channel and `channel` is not one of the `channels`.
     Expr inChannel(const Expr& expr, std::int64_t channel, std::int64_t channels) const;
 
-    /// Checks that it broadcasts to a shape, and adds it to the signature.
+    /// Checks that an array broadcasts to the shape `within`, and adds it to the signature.
     Signature::Array& declare(const Array& array, const Shape& within);
+
+    /// Adds an array that the function writes to the signature. It must have the shape `exactly`, apart from
+    /// leading extents of 1. Nothing else may write it, and only `onStore` may read it.
     Signature::Array& declareWritten(const Array& array, const Shape& exactly);
 
+    /// Throws `InvalidArgument` in `onLoad`, which may see an element more than once or not at all.
     void requireWritingHook(const Array& array) const;
 
     fusion::Job& job;
     Signature& signature;
-    Shape lengths;                      ///< Of the transform along each axis; 0 for none.
-    std::map<int, Harmonics> harmonics; ///< Along the axes of cosines and sines.
-    int channelAxis = -1;
-    int cutAxis = -1;
-    Shard part;
-    bool mayHaveRuns = false;
+    Shape lengths;                      ///< The transform's length along each axis; 0 if there is none.
+    std::map<int, Harmonics> harmonics; ///< By axis, for the axes of cosines and sines only.
+    int channelAxis = -1;               ///< -1 if there are no channels.
+    int cutAxis = -1;                   ///< The axis that `takeShard` has cut, or -1.
+    Shard part;                         ///< This plan's indices along `cutAxis`.
+    bool mayHaveRuns = false;           ///< Whether a sum may use a loop in the pass, to add up runs.
 
-    // What only some stages have.
+    // The owner sets these for the hooks that have them. The first two read the input and the old output for
+    // `onStore`. The others are the spectra that a convolution's `onSpectrum` sees.
     std::function<fusion::Pair()> input;
     std::function<fusion::Pair()> oldOutput;
     std::optional<Source> inputSpectrum;
     std::optional<Source> kernelSpectrum;
 
     Hook hook = Hook::Load;
-    Expr current;
-    Expr condition = true;
+    Expr current;          ///< The element's value after the operations so far.
+    Expr condition = true; ///< Whether the value is stored; see `Sample::storeIf`.
     std::vector<fusion::Write> writes;
     std::optional<fusion::Runs> runs;
     bool readsChannels = false;
-    bool hasRun = false;
+    bool hasRun = false; ///< Whether any operation has run.
 
 private:
+    /// An array's extent along `cutAxis` when it is broadcast; 1 if it lacks that axis or no axis is cut.
     std::int64_t extentOnCut(const Array& array) const;
+
+    /// The part of an array that a call gives this plan: its shard, or all of it if it broadcasts along the
+    /// cut.
     Array shardOf(const Array& array) const;
+
     void runEach(Hook nextHook, std::size_t count,
                  const std::function<std::pair<std::vector<Expr>, bool>(std::size_t)>& call);
+
+    /// Makes an operation's result the current value. The result is one expression, or one for each channel.
     void take(const std::vector<Expr>& values, bool isPerChannel);
+
     Expr asValue(const Expr& returned) const;
 };
 
 using Tracer = StateOf<Sample>;
 
-/// Throws `InvalidArgument` or `LimitExceeded`.
+/// Checks an array's shape and strides, and gives its layout. Throws `InvalidArgument` or `LimitExceeded`.
 ArrayLayout layoutOf(const Array& array);
 
-/// An element of the input or the output, from its memory: in a channel, or in its own (-1).
+/// A formula that reads the problem's input or output from memory, at the indices of the element that the
+/// function runs on. It reads the given channel, or the element's own if that is -1.
 fusion::Pair readOwn(const fusion::Problem& problem, fusion::Array array, const ArrayLayout& layout,
                      std::int64_t channel = -1);
 

@@ -23,7 +23,8 @@ Basis inverseOf(Basis basis) {
     }
 }
 
-/// An array that a part reads or writes, with the job's function on the way, if it has one there.
+/// An array that a part, which is the transform along one axis, reads or writes. If it is the job's input or
+/// output, `function` is the job's function there, if any.
 struct End {
     std::optional<fusion::Memory> memory;
     Strides strides;
@@ -38,15 +39,19 @@ End endOf(const ArrayLayout& layout, fusion::BufferRole role, const fusion::Oper
             layout.strides, layout.origin(), operand.function};
 }
 
-/// Builds one function of a part from the elements of an array, at any indices along the part's axis.
+/// Builds the load or the store function of a part, which reads or writes an array's elements at any indices
+/// along the part's axis. Along the other axes it keeps the indices of the element that it runs on.
 class Elements {
 public:
+    /// `shape` is that of the elements that the function runs on, and `count` is the array's extent along
+    /// `axis`.
     Elements(const fusion::Job& job, const Shape& shape, int axis, std::int64_t count, const End& end)
         : builder_(job.problem.type, shape), axis_(axis), count_(count), end_(end) {}
 
     const FormulaBuilder& builder() const { return builder_; }
     const std::vector<fusion::Write>& writes() const { return writes_; }
 
+    /// Reads an element, and applies the job's function to it. It is 0 outside the array.
     Expr get(const Expr& index) {
         const Expr exists = isInside(index);
         const Expr stored = end_.memory ? builder_.readAt(*end_.memory, offsetAt(index), exists) : Expr(0.0);
@@ -55,6 +60,7 @@ public:
                              : value;
     }
 
+    /// Applies the job's function to a value, and writes the result. It does nothing outside the array.
     void put(const Expr& index, const Expr& value) {
         const Function result = end_.function ? mapped(index, value) : Function{stateOf(value).parts};
         if (end_.memory) {
@@ -87,7 +93,8 @@ private:
         return exprOf(offset);
     }
 
-    /// The job's function at an element. Its writes join those of the part.
+    /// The job's function, rewritten for the element at `index`, whose value is `value`. Its writes join
+    /// those of the part. It reads and writes nothing if the index is outside the array.
     Function mapped(const Expr& index, const Expr& value) {
         const Expr exists = isInside(index);
         const Function moved = end_.function->rewritten([&](const Node& node) -> Formula {
@@ -115,7 +122,8 @@ private:
     const End& end_;
 };
 
-/// Takes the arrays from one shape to the next, an axis at a time.
+/// Adds the parts to a job, one axis at a time. It tracks the data's shape, which goes from the input's to
+/// the output's.
 class Parts {
 public:
     Parts(fusion::Job& job, Shape input) : job_(job), shape_(std::move(input)) {}
@@ -145,7 +153,9 @@ private:
         return shape;
     }
 
-    /// Its arrays have no memory, but their strides tell the planner which elements are neighbours.
+    /// The problem of the part along axis `a`, without its functions. Its input and output have no memory,
+    /// since the functions do the reading and writing, but their strides tell the planner which elements are
+    /// neighbours.
     Problem outline(int a, const TrigonometricLine& line, const End& from, const End& to) const {
         const Problem& whole = job_.problem;
         const Type samples = line.isReal ? realOf(whole.type) : whole.type;
@@ -174,7 +184,8 @@ private:
     Shape shape_;
 };
 
-/// Where the parts meet: the output, if it can hold their values and nothing needs what it holds.
+/// The array that holds the data between two parts. It is the output, if that can hold their values and
+/// nothing needs its old contents, and otherwise a new temporary.
 End roomBetween(fusion::Job& job, const ArrayLayout& input, const ArrayLayout& output) {
     const Problem& problem = job.problem;
     Shape shape = input.shape;
@@ -217,7 +228,8 @@ void splitIntoFourierParts(fusion::Job& job, const Bases& bases, bool isOrthonor
     End from = endOf(input, fusion::BufferRole::Input, problem.input);
     const End last = endOf(output, fusion::BufferRole::Output, problem.output);
 
-    // In place, a transform may write only where it has read.
+    // In place, a transform may write only where it has read. So if a single part's input and output lie
+    // differently in memory, the input is first copied to a temporary.
     const bool liesAlike = input.strides == output.strides && input.shape == output.shape &&
                            sizeOf(input.type) == sizeOf(output.type);
     const bool copies = bases.size() == 1 && problem.inPlace && !liesAlike;

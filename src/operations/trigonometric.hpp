@@ -4,20 +4,23 @@
 
 #include <gpuconv/fft.hpp>
 
-/// Transforms into cosines and sines.
+/// Cosine and sine transforms (DCT and DST, of types 1 to 4), built from Fourier transforms.
 namespace gpuconv {
 
-/// By the number of the axis.
+/// The basis of each axis that is transformed into cosines or sines, by the axis's number.
 using Bases = std::map<int, Basis>;
 
-/// What a transform of this length and its inverse scale by together, if neither has a scale.
+/// The factor by which a transform of this length and then its inverse multiply the data, if neither is
+/// scaled.
 std::int64_t roundTripGain(Basis basis, std::int64_t length);
 
-/// Lets operations see the frequencies of the cosines and the sines.
+/// Sets the tracer's `harmonics` and `lengths` along these axes, so that operations see the frequencies of
+/// the cosines and the sines.
 void setHarmonics(Tracer& tracer, const Bases& bases);
 
-/// Gives the job a Fourier transform for each axis, which gathers its samples and scatters its results. The
-/// first and the last of them run the job's own functions.
+/// Fills `job.parts` with one Fourier transform for each axis in `bases`. Each part gathers its samples in
+/// the function at its load, and scatters its results in the one at its store. The first part also runs the
+/// job's own input function, and the last its output function.
 void splitIntoFourierParts(fusion::Job& job, const Bases& bases, bool isOrthonormal, const ArrayLayout& input,
                            const ArrayLayout& output);
 

@@ -14,12 +14,14 @@ Expr turn(const Expr& k, std::int64_t n) {
     return polar(1, k * (-std::numbers::pi / static_cast<double>(n)));
 }
 
-/// The even places in ascending order, and then the odd ones in descending order (Makhoul).
+/// The sample at place m in Makhoul's order, which has the even samples in ascending order and then the odd
+/// ones in descending order. For n = 6 that is 0 2 4 5 3 1.
 Expr unshuffled(const Expr& m, std::int64_t n) {
     return select(2 * m < n, 2 * m, 2 * n - 1 - 2 * m);
 }
 
-/// Half of the even extension, with zeros for the other half.
+/// DCT-I, as the real part of a transform of length 2 (n - 1). It loads one half of the even extension, with
+/// the inner samples doubled, and leaves zeros for the other half.
 TrigonometricLine cosines1(std::int64_t n) {
     return {
         .samples = n,
@@ -28,6 +30,7 @@ TrigonometricLine cosines1(std::int64_t n) {
         .store = [](const Expr& k, const Expr& bin, const Put& put) { put(k, real(bin)); }};
 }
 
+/// DST-I, from the imaginary part of a transform of length 2 (n + 1), whose samples start with a zero.
 TrigonometricLine sines1(std::int64_t n) {
     return {.samples = n + 1,
             .grid = 2 * (n + 1),
@@ -35,7 +38,7 @@ TrigonometricLine sines1(std::int64_t n) {
             .store = [](const Expr& k, const Expr& bin, const Put& put) { put(k - 1, -2 * imag(bin)); }};
 }
 
-/// y[k] - i y[n - k] is 2 exp(-i pi k / 2n) times bin k of the unshuffled samples.
+/// DCT-II. For its results y, y[k] - i y[n - k] is 2 exp(-i pi k / 2n) times bin k of the unshuffled samples.
 TrigonometricLine cosines2(std::int64_t n) {
     return {.samples = n,
             .grid = n,
@@ -48,7 +51,7 @@ TrigonometricLine cosines2(std::int64_t n) {
                 }};
 }
 
-/// The same, backwards.
+/// DCT-III, which takes the steps of `cosines2` backwards.
 TrigonometricLine cosines3(std::int64_t n) {
     return {
         .samples = n,
@@ -59,7 +62,8 @@ TrigonometricLine cosines3(std::int64_t n) {
         .store = [=](const Expr& m, const Expr& sample, const Put& put) { put(unshuffled(m, n), sample); }};
 }
 
-/// Unshuffled, each cosine's phase is pi (4m + 1)(2k + 1) / 4n, but for the sign of the odd samples.
+/// DCT-IV, as a complex transform of length n. With the samples unshuffled, the cosine of place m and result
+/// k has the phase pi (4m + 1)(2k + 1) / 4n, and the odd samples change sign.
 TrigonometricLine cosines4(std::int64_t n) {
     return {.samples = n,
             .grid = n,
@@ -72,7 +76,8 @@ TrigonometricLine cosines4(std::int64_t n) {
                          const Put& put) { put(k, real(bin * (2 * turn(2 * k + 1, 4 * n)))); }};
 }
 
-/// An even sample and an odd one ride as one complex number, and so do two results.
+/// DCT-IV of an even length, as a complex transform of half that length. An even sample and an odd one form
+/// one complex number, and each bin gives two results.
 TrigonometricLine cosines4OfEvenLength(std::int64_t n) {
     return {.samples = n / 2,
             .grid = n / 2,
@@ -92,9 +97,12 @@ TrigonometricLine cosines4OfEvenLength(std::int64_t n) {
 /// How an element is moved and weighted on its way into a transform, or out of it.
 struct Change {
     Map move = [](const Expr& index) { return index; };
-    Map weight = [](const Expr&) { return Expr(1.0); }; ///< By its index in the transform.
+
+    /// The weight of an element, by its index in the transform rather than in the array.
+    Map weight = [](const Expr&) { return Expr(1.0); };
 };
 
+/// Wraps a transform in one change to its samples and one to its results.
 TrigonometricLine between(const Change& before, TrigonometricLine line, const Change& after) {
     line.load = [before, load = line.load](const Expr& index, const Get& get) {
         return load(index, [&](const Expr& j) { return get(before.move(j)) * before.weight(j); });
@@ -106,7 +114,7 @@ TrigonometricLine between(const Change& before, TrigonometricLine line, const Ch
     return line;
 }
 
-/// The weights at the ends that make a transform orthogonal.
+/// Adds the weights at the ends that make a cosine transform orthogonal.
 TrigonometricLine weighted(const TrigonometricLine& line, Basis basis, std::int64_t n) {
     const auto at = [](std::int64_t first, std::int64_t second, double weight) {
         return Change{

@@ -7,10 +7,11 @@
 #include <cmath>
 #include <numbers>
 
-/// Windows, as formulas or as numbers on the host.
+/// Window functions such as Hann's, as expressions for a kernel or as numbers on the host.
 namespace gpuconv::ops {
 
-/// The weights of cos(0), cos(x), cos(2x) and so on.
+/// The weights of cos(0), cos(x), cos(2x) and so on in a window that is a sum of cosines. Throws
+/// `InvalidArgument` for any other, such as Bartlett's.
 inline std::vector<double> cosineWeights(Window shape) {
     switch (shape) {
         case Window::Hann: return {0.5, -0.5};
@@ -23,7 +24,8 @@ inline std::vector<double> cosineWeights(Window shape) {
     fail(ErrorCode::InvalidArgument, "{} is not a window", static_cast<int>(shape));
 }
 
-/// At a phase from 0 to 1. One cosine gives all the others, by Chebyshev's recurrence.
+/// A window's value at a phase that goes from 0 to 1 across it. `Real` is `Expr` or a floating-point type.
+/// One cosine gives all the others, by Chebyshev's recurrence.
 template <class Real>
 Real windowAt(Window shape, const Real& phase) {
     using std::abs;
