@@ -18,7 +18,8 @@ constexpr std::int64_t noCount = -1;
 
 using ShardOf = std::function<Shard(std::int64_t)>;
 
-/// The parts are those of the input, the kernel and the output.
+/// Checks a spec whose arrays are cut along the first convolved axis. The three functions give the shards of
+/// the input, the filter and the output.
 CheckedSpec checkedInParts(AnySpec spec, const std::array<ShardOf, 3>& parts) {
     const auto check = [&](auto& own) {
         Settings& settings = ownedState(detail::Access::state(own));
@@ -63,7 +64,8 @@ void checkOptions(const StateOf<DistributionOptions>& options) {
     }
 }
 
-/// `input` is empty for the input itself.
+/// An array's slabs, from the count of rows that each rank has set. If none has, they are the input's slabs
+/// where the extents are equal, and otherwise even. `input` is empty for the input itself.
 Slabs slabsFrom(const std::vector<std::int64_t>& counts, std::int64_t extent, const Slabs& input,
                 std::string_view name) {
     const auto ranks = std::ssize(counts);
@@ -104,7 +106,8 @@ Decomposition Decomposition::agreed(Network& network, const AnySpec& spec,
     const StateOf<DistributionOptions> wishes = stateOf(options);
     ErrorConsensus consensus(network);
 
-    // With the same slab and no strides, specs that mean the same give the same on all ranks.
+    // To compare the specs, every rank checks its own with the same slab and no strides. Specs that mean the
+    // same then have the same summary.
     std::vector<Axis> axes;
     std::string summary;
     consensus.together([&] {

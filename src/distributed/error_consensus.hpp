@@ -9,18 +9,20 @@
 
 namespace gpuconv::distributed {
 
-/// Makes the ranks fail together. One that has failed skips its own work, but goes on with every collective
-/// call, so that none waits for it in vain.
+/// Makes the ranks fail together. A rank that has failed skips its own work, but goes on with every
+/// collective call, so that no other rank waits for it in vain.
 class GPUCONV_API ErrorConsensus {
 public:
     explicit ErrorConsensus(Network& network) : network_(network) {}
 
-    /// Work that calls nothing collective. What it throws is kept.
+    /// Runs `work`, which must call nothing collective, and keeps what it throws for `agree`. If a failure is
+    /// already kept, it skips the work.
     void attempt(const std::function<void()>& work);
 
-    /// Collective. Throws what the lowest rank that failed has kept.
+    /// If any rank has kept a failure, throws that of the lowest such rank on all ranks. It is collective.
     void agree();
 
+    /// Runs `work`, and throws on all ranks if it threw on any. It is collective.
     void together(const std::function<void()>& work) {
         attempt(work);
         agree();

@@ -16,12 +16,13 @@ using fusion::Line;
 using fusion::Node;
 using fusion::Problem;
 
-/// A column this long still takes one pass.
+/// The preferred length of a column. A transform this long still takes one pass.
 constexpr std::int64_t usualHeight = 1024;
 
-/// Each rank should get some bins of a column in each piece.
+/// A column should have this many bins for each rank, so that each rank gets some in each piece.
 constexpr std::int64_t binsPerRank = 32;
 
+/// The square root, rounded down to a power of 2.
 std::int64_t squareRootOf(std::int64_t n) {
     return static_cast<std::int64_t>(std::bit_floor(static_cast<std::uint64_t>(std::sqrt(n))));
 }
@@ -41,14 +42,17 @@ FourStep::FourStep(const Decomposition& decomposition, RankProgram& program)
     columns_.ranks = decomposition.ranks();
     columns_.width = ceilDivide(columns_.columns, decomposition.ranks());
 
-    // A root is the product of a fine one and a coarse one.
+    // To keep the table small, `twiddle` multiplies two of its roots of unity. It has those with exponents
+    // below `fine`, and then those whose exponents are multiples of `fine`.
     const std::int64_t fine = squareRootOf(length());
     for (std::int64_t k = 0; k < length(); k += k < fine ? 1 : fine) {
         program.twiddles.push_back(fft::rootOfUnity(k, length()).rounded());
     }
 }
 
-/// A period is the length, if it must be or has a handy factor. Else the kernel is extended periodically.
+/// Chooses L1 and L2. A transform or an `onSpectrum` needs L to be the axis's own length or period. Any other
+/// periodic convolution takes its period too, if that has a divisor within a factor of 4 of the wanted
+/// height. Otherwise the grid is padded, and any period is met by extending the filter periodically.
 void FourStep::chooseGrid() {
     if (const std::int64_t period = problem_.isTransform() ? axis_.grid : axis_.period(); period > 0) {
         const auto wanted = static_cast<double>(heightFor(period, decomposition_.ranks()));
@@ -161,8 +165,9 @@ std::pair<Expr, Expr> FourStep::inColumns(const Route& route, const Shipment& sh
             position >= shipment.stretch.terms.low && position <= shipment.stretch.terms.high};
 }
 
-/// An inverse transform is the forward one between two conjugations. Of half a spectrum, the bins that stand
-/// for two count twice.
+/// Conjugates the input of an inverse transform, which is computed as the forward one between two
+/// conjugations. In the half spectrum of real data, it also doubles each bin that stands for its mirror image
+/// too. The input of any other problem stays as it is.
 Expr FourStep::conjugatedForInverse(const Expr& value) const {
     if (problem_.kind != Problem::Kind::Inverse) {
         return value;
@@ -263,7 +268,9 @@ Expr FourStep::twiddle() const {
            formulas_.readAt(table, select(coarse > 0, coarse + (fine - 1), 0));
 }
 
-/// Of real data an operation sees only the lower half. A bin above is the conjugate of its mirror image.
+/// For real data, operations see only the lower half of the spectrum, but the matrix holds all of it. So a
+/// bin of the upper half is conjugated, goes through the function as its mirror image, and is conjugated
+/// back.
 fusion::Function FourStep::spectrumFunction(const Expr& k1) const {
     const Expr k = formulas_.index(axis_.label) * height_ + k1;
     if (!problem_.isReal) {

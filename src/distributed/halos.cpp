@@ -12,9 +12,10 @@ using fusion::Line;
 using fusion::Node;
 using fusion::Problem;
 
-/// A row of one array for some of the rows of another.
+/// A piecewise map, as expressions, from an index along the cut to a row of some array. `row` is valid where
+/// `covers` is true.
 struct RowMap {
-    /// The rows are the run's terms, and it gives their elements.
+    /// Extends the map by a stretch: where `index` is one of its terms, the row is that term's element.
     void add(const Expr& index, const Stretch& stretch) {
         const Expr isInside = index >= stretch.terms.low && index <= stretch.terms.high;
         row = select(isInside, (index - stretch.terms.low) * stretch.step + stretch.element, row);
@@ -27,7 +28,7 @@ struct RowMap {
     bool isEmpty = true;
 };
 
-/// In ascending order, and apart.
+/// Sorts intervals, and joins those that overlap or touch.
 std::vector<Interval> merged(std::vector<Interval> intervals) {
     std::ranges::sort(intervals, {}, &Interval::low);
     std::vector<Interval> apart;
@@ -41,6 +42,8 @@ std::vector<Interval> merged(std::vector<Interval> intervals) {
     return apart;
 }
 
+/// Builds a rank's program for `withHalos`. What a rank sends is packed in `Room::Rows`. What it receives,
+/// the halo or the whole filter, arrives in `Room::Columns`.
 class HaloPlanner {
 public:
     explicit HaloPlanner(const Decomposition& decomposition)
@@ -69,6 +72,7 @@ public:
     }
 
 private:
+    /// These give the terms along the cut that a rank computes, and the input's terms that it needs for them.
     Interval outputsOf(int rank) const { return decomposition_.output[rank] + axis_.output.first; }
     Interval takenBy(int rank) const { return outputsOf(rank) - problem_.delays(axis_); }
 
@@ -79,7 +83,8 @@ private:
 
     std::int64_t rowBytes() const { return row_.size * sizeOf(sampleType_); }
 
-    /// A sample of a row of this rank's slab, after `onLoad`. It reads nothing where the map gives no row.
+    /// Reads a sample from the row of this rank's slab that `own` gives, and applies `onLoad`. It reads
+    /// nothing where the map gives no row.
     Expr loaded(const RowMap& own) const {
         const fusion::Function load =
             problem_.input.function
@@ -102,7 +107,8 @@ private:
         return formulas_.of(formulas_.at(fromMemory, axis_.label, own.row).rewritten(guarded).value);
     }
 
-    /// Each row that other ranks take is packed once.
+    /// Adds the job that packs the rows that other ranks need, after `onLoad`, and the messages that send
+    /// them. A row is packed once, however many ranks take it.
     void packHalos(Exchange& halos) {
         const Interval slab = decomposition_.input[decomposition_.rank];
         std::vector<int> peers;
@@ -143,7 +149,8 @@ private:
         program_.apply.emplace_back(Compute{.job = program_.add({pack}), .output = Room::Rows});
     }
 
-    /// Adds the messages that bring the rows of other ranks, and gives their first place in the halo.
+    /// Adds the messages that bring these rows from other ranks, and gives the row of the halo at which they
+    /// start.
     std::int64_t receive(Interval rows, Exchange& halos) {
         for (int peer = 0; peer < decomposition_.ranks(); ++peer) {
             if (const Interval part = intersection(rows, decomposition_.input[peer]); !part.isEmpty()) {
@@ -154,7 +161,8 @@ private:
         return std::exchange(haloRows_, haloRows_ + rows.size());
     }
 
-    /// The sample of a term, from the slab, the halo or the boundary's constant.
+    /// The input's value at a term along the cut: from this rank's slab, from the halo, or the boundary's
+    /// constant. It adds the messages that fill the halo to `halos`.
     Expr sampleAt(const Expr& term, Exchange& halos) {
         const Interval slab = decomposition_.input[decomposition_.rank];
         RowMap own;
@@ -189,8 +197,9 @@ private:
                    : select(constant.covers, isComplex(sampleType_) ? Expr(fill) : Expr(fill.real()), sample);
     }
 
+    /// The convolution that gives this rank's slab of the output. The function at its load is `sampleAt`.
     Problem localConvolution(Exchange& halos) {
-        // With no sample in reach, a line beyond it stands in.
+        // If the filter reaches none of the input, one term just beyond its reach stands in for the input.
         const Interval taken = takenBy(decomposition_.rank);
         const Interval there = intersection(taken, axis_.input.extent());
         const Interval terms = there.isEmpty() ? Interval{} + (taken.high + 1) : there;
@@ -209,6 +218,8 @@ private:
         return local;
     }
 
+    /// Adds to `setKernel` what packs this rank's slab of the filter, and brings the whole filter to each
+    /// rank that has outputs.
     void gatherFilter() {
         const Interval own = decomposition_.filter[decomposition_.rank];
         const std::int64_t bytes = rowOfTaps_.size * sizeOf(tapType_);
@@ -244,12 +255,12 @@ private:
     const Problem& problem_;
     const Axis& axis_;
     Formulas formulas_;
-    Cell row_;
-    Cell rowOfTaps_;
+    Cell row_;       ///< One row of the input.
+    Cell rowOfTaps_; ///< One row of the filter.
     Type sampleType_;
     Type tapType_;
     RankProgram program_;
-    std::int64_t haloRows_ = 0;
+    std::int64_t haloRows_ = 0; ///< The rows that `receive` has added to the halo so far.
 };
 
 } // namespace

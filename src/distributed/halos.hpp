@@ -5,8 +5,9 @@
 
 namespace gpuconv::distributed {
 
-/// Each rank gets the whole kernel, and convolves its own slab with the rows of others that the kernel
-/// reaches. This is right for any convolution without `onSpectrum`, but thrifty only for a short kernel.
+/// The scheme in which each rank gets the whole filter, and convolves its own slab together with its *halo*:
+/// the rows of other ranks that the filter reaches. This is right for any convolution without `onSpectrum`,
+/// but sends little only if the filter is short along the cut.
 RankProgram withHalos(const Decomposition& decomposition);
 
 } // namespace gpuconv::distributed

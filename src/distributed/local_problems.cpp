@@ -87,7 +87,7 @@ fusion::Job lastJob(const Decomposition& decomposition, Problem problem) {
             .temporaries = decomposition.spec.job.temporaries};
 }
 
-/// There is one label more than the spec has, for an axis that is folded.
+/// Coordinates have one label more than the spec has, for the axis that `FourStep` adds.
 Formulas::Formulas(const Decomposition& decomposition)
     : FormulaBuilder(decomposition.problem().type, {}),
       labels_(decomposition.problem().axes.back().label + 2),

@@ -12,7 +12,7 @@ namespace gpuconv::distributed {
 /// What a distributed plan needs of MPI, which the library itself does not link to.
 class Network {
 public:
-    /// Memory that goes to a rank, or comes from it.
+    /// The memory of one message, which goes to the rank `peer` or comes from it.
     struct Parcel {
         int peer = 0;
         std::span<std::byte> bytes;
@@ -26,13 +26,16 @@ public:
     /// Whether parcels may be in the device memory of this back end.
     virtual bool reaches(std::string_view backendName) const = 0;
 
-    // These are collective.
+    // The functions below are collective: every rank must call them, in the same order.
 
+    /// These give every rank the values of all ranks in order, the least of them, and the text of rank
+    /// `root`.
     virtual std::vector<std::int64_t> gather(std::int64_t own) = 0;
     virtual std::int64_t least(std::int64_t own) = 0;
     virtual std::string broadcast(std::string text, int root) = 0;
 
-    /// Returns when all have arrived. Those between two ranks keep their order.
+    /// Sends and receives parcels, and returns when all of this rank's are done. Parcels from one rank to
+    /// another are matched in the order of the lists.
     virtual void exchange(std::span<const Parcel> sends, std::span<const Parcel> receives) = 0;
 };
 

@@ -11,6 +11,7 @@ namespace {
 
 using fusion::BufferRole;
 
+/// The transfer that the caller wants, or by default a direct one if the network takes the device's pointers.
 Transfer transferFor(const Device& device, const Network& network, std::optional<Transfer> wanted) {
     const std::string backend = device.info().id.substr(0, device.info().id.find(':'));
     if (!wanted) {
@@ -44,7 +45,8 @@ std::set<int> arraysIn(const RankProgram& program) {
     return used;
 }
 
-/// A call need not give memory for a slab that is empty.
+/// The spec that calls are checked against. It asks for no memory for an empty slab, and marks the
+/// operations' arrays that none of this rank's jobs uses as unread.
 CheckedSpec withoutEmptySlabs(const Decomposition& decomposition, const RankProgram& program) {
     CheckedSpec spec = decomposition.spec;
     for (const auto& [layout, array] :
@@ -100,7 +102,7 @@ struct GPUCONV_HIDDEN Plan::State {
     CheckedSpec spec;
     std::unique_ptr<RankExecutor> executor;
     DistributionInfo info;
-    bool isReady = false; ///< It has its kernel, or needs none.
+    bool isReady = false; ///< Whether the filter has been set, or the plan needs none.
     std::unique_ptr<runtime::StreamOrder> order = std::make_unique<runtime::StreamOrder>();
 };
 
@@ -171,7 +173,7 @@ void Plan::apply(std::span<const ConstView> inputs, std::span<const ConstView> o
     consensus.together([&] {
         staged->download(*queue);
 
-        // The next call's messages may arrive in what the last job reads.
+        // Wait for the last job, since the next call's messages may arrive in the room that it reads.
         if (self.network->size() > 1) {
             queue->wait();
         }

@@ -12,7 +12,8 @@
 
 namespace gpuconv::distributed {
 
-/// The classes of `gpuconv/mpi.hpp`, on any network. It is exported for that library alone.
+/// Implements `DistributedConvolution` and `DistributedFft` of `gpuconv/mpi.hpp`, on any `Network`. It is
+/// exported only for the library `gpuconv::mpi`. The constructor, `setKernel` and `apply` are collective.
 class GPUCONV_API Plan {
 public:
     Plan(std::unique_ptr<Network> network, const Device& device,

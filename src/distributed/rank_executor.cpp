@@ -47,7 +47,8 @@ void RankExecutor::allocate(const CheckedSpec& spec) {
     }
     deviceBytes_ = used.total;
 
-    // The caller has allocated its arrays already, so only their total counts.
+    // The caller has allocated the input and the output already, so they count towards the device's memory,
+    // but not against its limit on one buffer.
     used.total += spec.applied.parts * spec.applied.spanBytes() +
                   (spec.job.problem.inPlace ? 0 : spec.output.parts * spec.output.spanBytes());
     if (const DeviceLimits& limits = device_.info().limits;
@@ -65,7 +66,7 @@ void RankExecutor::allocate(const CheckedSpec& spec) {
     std::transform(sizes.begin(), sizes.begin() + roomCount, rooms_.begin(), bound);
     std::transform(sizes.begin() + roomCount, sizes.end(), std::back_inserter(spectra_), bound);
 
-    // A workspace of its own saves a relay the launch that clears its counters.
+    // A single job gets a workspace of its own, which saves a relay the launch that clears its counters.
     if (jobs_.size() == 1 && jobs_.front().apply.workspaceBytes() == workspaceBytes) {
         jobs_.front().apply.allocateWorkspace();
     } else if (workspaceBytes > 0) {

@@ -6,10 +6,11 @@
 
 namespace gpuconv::distributed {
 
-/// A blueprint, compiled and allocated on one rank's device.
+/// A `RankProgram`, compiled and allocated on one rank's device.
 class RankExecutor {
 public:
-    /// It calls nothing collective.
+    /// Works out this rank's program, compiles its jobs and allocates its buffers. It calls nothing
+    /// collective.
     RankExecutor(const Device& device, Network& network, const Decomposition& decomposition,
                  const Settings& settings, Transfer transfer);
 
@@ -18,7 +19,8 @@ public:
     std::int64_t stagingBytes() const { return transport_->stagingBytes(); }
     std::string describeJobs() const;
 
-    /// For the script of `setKernel`, the call's inputs are the taps.
+    /// Runs one of the program's scripts on a call's operands. For `setKernel`, the call's inputs are the
+    /// taps. It is collective, and leaves this rank's failures in `consensus`.
     void perform(const Script& script, backend::Queue& queue, const runtime::Operands& call,
                  ErrorConsensus& consensus);
 
@@ -31,13 +33,13 @@ private:
 
     Device device_;
     RankProgram program_;
-    int planes_; ///< The views of one entry of the taps.
+    int planes_; ///< The views that one entry of the filter takes: 2 if it is planar, or else 1.
 
     std::vector<CompiledJob> jobs_;
-    std::vector<View> memory_;
+    std::vector<View> memory_; ///< Owns the buffers of `spectra_` and `rooms_`.
     std::vector<backend::Binding> spectra_;
     Rooms rooms_;
-    std::optional<View> workspace_; ///< The jobs share it. A single one has its own.
+    std::optional<View> workspace_; ///< Shared by all jobs. A single job may own one instead.
     std::int64_t deviceBytes_ = 0;
     std::unique_ptr<Transport> transport_;
 };

@@ -10,10 +10,10 @@ namespace {
 using fusion::Axis;
 using fusion::Problem;
 
-/// With fewer points of its transform for each rank, an axis cannot be dealt out evenly.
+/// An axis whose transform has fewer points than this for each rank cannot be dealt out evenly.
 constexpr std::int64_t fewestPointsPerRank = 8;
 
-/// With one rank, it is the plan of one device.
+/// The program for a single rank, which runs the spec's job as a plan on one device would.
 RankProgram whole(const Decomposition& decomposition) {
     RankProgram program{.scheme = "all on one rank"};
     Compute compute{program.add(decomposition.spec.job)};
@@ -25,8 +25,9 @@ RankProgram whole(const Decomposition& decomposition) {
     return program;
 }
 
-/// The longest of the other convolved axes; or the last, if that is the halved one of a spectrum that the
-/// caller sees. None if folding the axis that is cut gives more bins.
+/// The axis whose bins are dealt out to the ranks. It is the longest convolved axis apart from the cut; but
+/// if the caller sees a spectrum of real data, it is the last, which is the halved one. There is none if only
+/// the cut is convolved, or if the others are too short to share and folding the cut gives more bins.
 std::optional<int> dealtAxis(const Decomposition& decomposition) {
     const Problem& problem = decomposition.problem();
     const bool needsLast = problem.isReal && (problem.isTransform() || problem.onSpectrum);
@@ -43,7 +44,8 @@ std::optional<int> dealtAxis(const Decomposition& decomposition) {
     return isThin && !needsLast && !problem.isTransform() ? std::nullopt : dealt;
 }
 
-/// The first axis whose boundary does not survive a transform along another, or cannot be folded.
+/// The first axis with a boundary that `withTransposes` cannot handle, or null. A constant does not survive
+/// the transform along another axis, and `Nearest` cannot be folded.
 const Axis* awkwardBoundary(const Decomposition& decomposition, std::optional<int> dealt) {
     for (int a = 0; a < std::ssize(decomposition.problem().axes); ++a) {
         const Axis& axis = decomposition.problem().axes[a];

@@ -5,7 +5,8 @@
 
 namespace gpuconv::distributed {
 
-/// Chooses a scheme, the same on all ranks, and works out this rank's part of it. It is a pure function.
+/// Chooses between halos and transposes, in the same way on all ranks, and works out this rank's program. It
+/// is a pure function.
 RankProgram rankProgramOf(const Decomposition& decomposition);
 
 } // namespace gpuconv::distributed

@@ -8,11 +8,12 @@ namespace gpuconv::distributed {
 
 using fusion::Stretch;
 
-/// Lists what `forEachStretch` visits, which tells the rank that has each term. Throws `LimitExceeded` if a
-/// formula could not hold so many.
+/// Lists the stretches that `forEachStretch` visits. They say which element, and so which rank, has each
+/// term. Throws `LimitExceeded` if there are too many for a formula to hold.
 std::vector<Stretch> stretchesOf(const fusion::Line& line, Interval terms);
 
-/// The same terms modulo a length.
+/// Takes the terms of stretches modulo `length`, and splits a stretch where it wraps. With a length of 8,
+/// terms -2 to 3 become 6 to 7 and 0 to 3.
 std::vector<Stretch> wrapped(const std::vector<Stretch>& stretches, std::int64_t length);
 
 } // namespace gpuconv::distributed

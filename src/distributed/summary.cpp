@@ -20,7 +20,8 @@ std::string textOf(const Line& line) {
                        line.rotation, line.oddSide);
 }
 
-/// A hash of its real arithmetic. Its integers are left out, since they hold the strides of its arrays.
+/// Describes a function by a hash of its floating-point operations and constants. Its integers are left out,
+/// since they hold the strides of its arrays, which may differ between ranks.
 std::string textOf(const std::shared_ptr<const fusion::Function>& function) {
     if (!function) {
         return "absent";

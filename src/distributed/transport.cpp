@@ -9,7 +9,8 @@ backend::Binding placeOf(const Message& message, const Rooms& rooms) {
     return rooms[static_cast<std::size_t>(message.room)].movedBy(message.byteOffset);
 }
 
-/// Messages as they lie in host memory. Those that touch or overlap in a room take one copy.
+/// The layout of a list of messages in host memory. A message that starts within or right after the copy
+/// before it, in the same room, joins that copy between device and host.
 struct Staging {
     explicit Staging(const std::vector<Message>& messages) {
         for (const Message& message : messages) {
@@ -34,8 +35,8 @@ struct Staging {
         }
     }
 
-    std::vector<Message> copies; ///< They follow each other on the host.
-    std::vector<std::int64_t> starts;
+    std::vector<Message> copies;      ///< The ranges of rooms to copy. They follow each other on the host.
+    std::vector<std::int64_t> starts; ///< Each message's byte offset on the host.
     std::int64_t bytes = 0;
 };
 
@@ -60,7 +61,7 @@ std::vector<Parcel> onDevice(const std::vector<Message>& messages, const Rooms& 
     });
 }
 
-/// The messages that a rank sends to itself, or the others.
+/// Keeps only the messages that `rank` sends to itself if `isOwn`, and otherwise only those with other ranks.
 Exchange shardOf(Exchange exchange, int rank, bool isOwn) {
     for (std::vector<Message>* messages : {&exchange.sends, &exchange.receives}) {
         std::erase_if(*messages, [&](const Message& message) { return (message.peer == rank) != isOwn; });

@@ -15,15 +15,20 @@ using fusion::Axis;
 using fusion::Line;
 using fusion::Problem;
 
+/// The number of pieces to aim for in an all-to-all, unless the caller chooses or messages would be small.
 constexpr std::int64_t usualPieces = 16;
 
-/// Below this, the latency of a message outweighs what overlap gains.
+/// Below this size, the latency of a message outweighs what is gained by overlapping it with kernels.
 constexpr std::int64_t smallMessageBytes = 32 << 10;
 
+/// The room of a piece: `even` for an even piece, and the odd room after it for an odd one.
 Room slotOf(Room even, int piece) {
     return static_cast<Room>(static_cast<int>(even) + piece % 2);
 }
 
+/// Builds a rank's program for `withTransposes`. The jobs at the two *ends* transform this rank's slab along
+/// the dealt axis, into and out of `Room::Rows`. Between the all-to-alls, a *middle* job works on each block
+/// of bins that the rank is dealt.
 class TransposePlanner {
 public:
     TransposePlanner(const Decomposition& decomposition, std::optional<int> dealt)
@@ -33,7 +38,7 @@ public:
           dealt_(dealt.value_or(std::ssize(problem_.axes) - 1)),
           length_(fourStep_ ? fourStep_->height() : lengthAlong(problem_, dealt_)), blocks_(dealBins()),
           in_(transpositionOf(fusion::inputArray)), out_(transpositionOf(fusion::outputArray)) {
-        // A piece of the result comes back to where that piece of the input was.
+        // A piece of the result comes back to where that piece of the input was, so both need the same pitch.
         in_.pitchBytes = out_.pitchBytes = std::max(in_.pitchBytes, out_.pitchBytes);
     }
 
@@ -66,7 +71,8 @@ private:
     }
     Interval ownBins(int piece) const { return blocks_.of(piece, decomposition_.rank); }
 
-    /// Real taps that are even along the axis have real bins.
+    /// The type of an array after the transform along the dealt axis. It is complex, except for real taps
+    /// that are even along that axis, whose bins are real.
     Type binTypeOf(fusion::Array array) const {
         const Axis& axis = problem_.axes[dealt_];
         const bool isReal = array.line == &Axis::filter && !problem_.filter.holdsComplex() &&
@@ -74,6 +80,7 @@ private:
         return isReal ? realOf(problem_.type) : problem_.type;
     }
 
+    /// Cuts the bins of the dealt axis into blocks, so that there are about as many pieces as are wanted.
     Blocks dealBins() const {
         const std::int64_t bins = problem_.isReal ? length_ / 2 + 1 : length_;
         const std::int64_t ranks = decomposition_.ranks();
@@ -84,7 +91,9 @@ private:
         return {bins, std::max<std::int64_t>(bins / (ranks * pieces), 1), decomposition_.ranks()};
     }
 
-    /// The bins of a folded transform are in natural order as they are, row after row.
+    /// How an array moves between slabs and blocks of bins. The result of a folded transform is in natural
+    /// order when it is read row after row, so it goes straight to the output's slabs, which need not be
+    /// whole rows.
     Transposition transpositionOf(fusion::Array array) const {
         const bool isNatural = fourStep_ && problem_.isTransform() && array.line == &Axis::output;
         return {blocks_,
@@ -93,7 +102,8 @@ private:
                 decomposition_.rank, cellOf(array).size * sizeOf(binTypeOf(array))};
     }
 
-    /// Where a job along the dealt axis has its bin in the slab.
+    /// For a job at one of the ends, the offset of its element in the slab side of a transposition, at `bin`
+    /// of the dealt axis.
     Expr offsetIn(const Transposition& slab, fusion::Array array, const Expr& bin) const {
         const Cell cell = cellOf(array);
         return slab.offsetOf(formulas_.index(labelOf(cut_)), bin, cell.size) +
@@ -104,7 +114,7 @@ private:
         return formulas_.memory(program_, Room::Rows, problem_.type, in_.slabBytes() / sizeOf(problem_.type));
     }
 
-    // The ends
+    // The ends: the jobs on this rank's slab, before and after the all-to-alls
 
     /// The terms of an operand that the transform along the dealt axis takes.
     Line termsOf(fusion::Array array) const {
@@ -124,7 +134,9 @@ private:
         return line;
     }
 
-    /// This rank's rows of an array, with a transform along the dealt axis unless they hold bins already.
+    /// The problem at one end, on this rank's rows of an array. It transforms along the dealt axis, whose
+    /// line in the array is `samples`: forward for an operand, and back for the output. If the array is a
+    /// transform's spectrum, and so holds bins already, the problem is pointwise.
     Problem endOf(fusion::Array array, const Line& samples) const {
         const bool isLast = array.line == &Axis::output;
         const Problem::Kind kind = isLast ? Problem::Kind::Inverse : Problem::Kind::Forward;
@@ -150,7 +162,9 @@ private:
         return end;
     }
 
-    /// The first job for an operand, without its store, and the bins that it gives. None if it has no rows.
+    /// The first problem for the input or the filter, still without its store, and the expression of the bins
+    /// that it gives. There is none if this rank has no rows. On a folded axis, this first adds to the script
+    /// what brings the rank its columns.
     std::optional<std::pair<Problem, Expr>> firstJob(fusion::Array array, Script& script) {
         const std::optional columns =
             fourStep_ ? std::optional(fourStep_->spread(array, script)) : std::nullopt;
@@ -193,6 +207,8 @@ private:
         }
     }
 
+    /// Adds the last job of a folded transform, which copies the results from `Room::Rows` to the caller's
+    /// output. It scales them, and for an inverse transform takes their conjugates or their real parts.
     void binsFromMatrix() {
         const Interval own = decomposition_.own(fusion::outputArray);
         if (own.isEmpty()) {
@@ -212,9 +228,10 @@ private:
         program_.apply.emplace_back(Compute{program_.add(lastJob(decomposition_, last))});
     }
 
-    // The middle
+    // The middle: the jobs on this rank's blocks of bins
 
-    /// The whole problem along the other axes, for a block of bins. The call's first number is its first bin.
+    /// The whole problem along the other axes, for a block of `width` bins of the dealt axis, which becomes a
+    /// batch. `Compute::numbers` must start with the block's first bin.
     Problem middleFor(std::int64_t width) const {
         const Problem& whole =
             problem_.isTransform() ? decomposition_.problem() : decomposition_.spec.withAllLags;
@@ -245,6 +262,7 @@ private:
         return middle.isTransform() ? middle : fusion::withOwnLags(middle);
     }
 
+    /// Fills `middles_`. Blocks of the same width share a job, but each has its own spectrum of the filter.
     void addMiddleJobs() {
         std::map<std::int64_t, std::size_t> jobs;
         for (int piece = 0; piece < blocks_.pieces() && !ownBins(piece).isEmpty(); ++piece) {
@@ -266,7 +284,8 @@ private:
         }
     }
 
-    /// While a piece is computed, the next one arrives and the one before leaves.
+    /// Adds the two all-to-alls and the middle jobs to the script. While a piece is computed, the next one
+    /// arrives and the one before leaves.
     void exchangePieces() {
         const int pieces = blocks_.pieces();
         program_.apply.emplace_back(Wait{});
@@ -291,9 +310,10 @@ private:
         }
     }
 
-    // The kernel
+    // The filter
 
-    /// For each entry, a job that stores the bins of so many pieces, from the call's second number on.
+    /// Gives a step for each entry of the filter, which runs `first` and stores the bins of only `pieces`
+    /// pieces. The caller sets the second of `Compute::numbers` to the first of those pieces.
     std::vector<Compute> addFilterJobs(const Transposition& taps, int pieces, Problem first,
                                        const Expr& bins) {
         const Type type = binTypeOf(fusion::filterArray);
@@ -321,8 +341,9 @@ private:
         return computes;
     }
 
-    /// A kernel can be far larger than the input. Rather than take more memory, a rank repeats its first
-    /// pass, and keeps other pieces each time.
+    /// Writes the script of `setKernel`, which deals out the filter's bins and prepares a spectrum for each
+    /// block. A filter can be far larger than the input. Rather than take more memory, a rank then repeats
+    /// the filter's transform along the dealt axis, and keeps other pieces each time.
     void prepareKernel() {
         Script& script = program_.setKernel;
         const Transposition taps = transpositionOf(fusion::filterArray);
@@ -354,13 +375,13 @@ private:
     int cut_;
     RankProgram program_;
     std::unique_ptr<FourStep> fourStep_;
-    Problem problem_; ///< On the folded axes, if there are any.
+    Problem problem_; ///< The whole problem; as a matrix if the cut is folded.
     int dealt_;
-    std::int64_t length_;
+    std::int64_t length_; ///< The length of the transform along the dealt axis.
     Blocks blocks_;
-    Transposition in_;
-    Transposition out_;
-    std::vector<Compute> middles_; ///< For each piece in which this rank has bins.
+    Transposition in_;             ///< Takes the input's bins from slabs to blocks.
+    Transposition out_;            ///< Takes the results back.
+    std::vector<Compute> middles_; ///< The middle step of each piece in which this rank has bins.
 };
 
 } // namespace

@@ -42,7 +42,8 @@ Expr Transposition::offsetOf(const Expr& cell, std::int64_t cellSize) const {
 
 void Transposition::addMessages(std::vector<Message>& ofSlab, std::vector<Message>& ofBlock, int piece,
                                 Place slab, Place block) const {
-    // The cells that a slab has in some columns, which lie row-major from a row on.
+    // Adds one message, for those of a slab's `cells` that lie in `columns`. The memory at `place` holds
+    // those columns row-major, from `firstRow` on.
     const auto add = [&](std::vector<Message>& messages, int peer, Interval cells, Interval columns,
                          std::int64_t firstRow, Place place) {
         if (cells.isEmpty() || columns.isEmpty()) {

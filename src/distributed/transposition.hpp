@@ -7,61 +7,69 @@
 
 namespace gpuconv::distributed {
 
-/// The columns of a matrix, dealt to the ranks in blocks. Each round of the deal is a piece.
+/// The columns of a matrix, dealt to the ranks in blocks, like cards. Each round of the deal is a *piece*.
+/// With 10 columns, a width of 2 and 2 ranks, there are 3 pieces: rank 0 gets columns 0-1, 4-5 and 8-9, and
+/// rank 1 gets 2-3 and 6-7.
 struct Blocks {
     std::int64_t columns = 1;
-    std::int64_t width = 1; ///< The last block may be narrower.
+    std::int64_t width = 1; ///< The columns in a block. The last block may be narrower.
     int ranks = 1;
 
     std::int64_t count() const { return ceilDivide(columns, width); }
     int pieces() const { return static_cast<int>(ceilDivide(count(), ranks)); }
 
-    /// It may be empty.
+    /// The columns that a rank gets in a piece. In the last piece it may get none.
     Interval of(int piece, int rank) const {
         const std::int64_t first = (std::int64_t{piece} * ranks + rank) * width;
         return {first, std::min(first + width, columns) - 1};
     }
 };
 
-/// Moves the cells of a matrix between two ways to hold it. On one side a rank has a slab: a range of cells
-/// in row-major order, which need not be whole rows. On the other it has a block, with all rows.
+/// Works out the messages that move a matrix, whose elements are `Cell`s, between two ways to hold it. On the
+/// slab side, a rank has a range of cells in row-major order, which need not be whole rows. On the block
+/// side, it has all rows of one block of columns in each piece.
 ///
-/// A slab is kept block after block, each row-major. So every message is contiguous at both of its ends, and
-/// holds only cells that are there.
+/// A slab is stored block after block, each row-major. So every message is contiguous at both of its ends,
+/// and holds only cells that the slab has.
 class Transposition {
 public:
-    /// Where one side starts.
+    /// Where the memory of one side starts.
     struct Place {
         Room room;
         std::int64_t byteOffset = 0;
     };
 
+    /// `cells` has each rank's slab, as a range of the cells' row-major numbers.
     Transposition(const Blocks& blocks, Slabs cells, int rank, std::int64_t cellBytes);
 
-    /// For slabs of whole rows.
+    /// Turns slabs of whole rows into the ranges of cells that the constructor takes.
     static Slabs cellsOfRows(const Slabs& rows, std::int64_t columns);
 
-    /// Those that any rank has cells in, and those that this one has.
+    /// These give the rows in which any rank has cells, and the rows in which this rank has.
     Interval rows() const { return rows_; }
     Interval ownRows() const { return ownRows_; }
 
-    /// Of a cell in the slab, in elements. Its row counts from the first of `ownRows`.
+    /// The offset of a cell on the slab side, in elements, of which a cell has `cellSize`. `row` counts from
+    /// the first of `ownRows`.
     Expr offsetOf(const Expr& row, const Expr& column, std::int64_t cellSize) const;
 
-    /// The same for a cell of the whole matrix, by its number.
+    /// The offset on the slab side, in elements, of the cell with this row-major number in the whole matrix.
     Expr offsetOf(const Expr& cell, std::int64_t cellSize) const;
 
-    /// The slab side's place is that of the piece.
+    /// These add the messages that move one piece from the slabs to the blocks, or back. `slab` is where that
+    /// piece starts on the slab side, not where the whole slab does.
     void toBlocks(Exchange& exchange, int piece, Place slab, Place block) const;
     void toSlabs(Exchange& exchange, int piece, Place slab, Place block) const;
 
+    /// These give the bytes of the whole slab side, of one piece of it, and of this rank's block in a piece.
     std::int64_t slabBytes() const { return blocks_.count() * pitchBytes; }
     std::int64_t pieceBytes() const { return blocks_.ranks * pitchBytes; }
     std::int64_t blockBytes(int piece) const {
         return rows_.size() * blocks_.of(piece, rank_).size() * cellBytes_;
     }
 
-    /// From one block of the slab to the next. It may be raised.
+    /// The distance from one block to the next on the slab side. The owner may raise it, so that two
+    /// transpositions can share memory.
     std::int64_t pitchBytes = 0;
 
 private:
