@@ -82,7 +82,7 @@ struct Launch {
 };
 
 /// Identifies where a queue's work goes: the driver's stream, and any recording on it. The work of queues
-/// with equal lanes runs in the order of the calls.
+/// with equal identities runs in the order of the calls.
 struct StreamIdentity {
     std::uint64_t stream = 0;
 

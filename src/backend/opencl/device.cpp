@@ -34,7 +34,7 @@ std::string buildOptionsFor(cl_device_id device) {
 
 /// The compiler options for one kernel. On NVIDIA's GPUs they cap the registers of a thread, or the compiler
 /// would not leave room for as many resident work-groups as the planner counts on. A multiprocessor has 4
-/// warp schedulers, each with 512 registers per identity, which it hands out in multiples of 8.
+/// warp schedulers, each with 512 registers per lane, which it hands out in multiples of 8.
 std::string buildOptionsFor(cl_device_id device, const KernelSource& source) {
     if (!isNvidia(device) || !source.ir) {
         return buildOptionsFor(device);
