@@ -20,16 +20,16 @@ using ShardOf = std::function<Shard(std::int64_t)>;
 
 /// Checks a spec whose arrays are cut along the first convolved axis. The three functions give the shards of
 /// the input, the filter and the output.
-CheckedSpec checkedInParts(AnySpec spec, const std::array<ShardOf, 3>& parts) {
+CheckedSpec checkedInShards(AnySpec spec, const std::array<ShardOf, 3>& shards) {
     const auto check = [&](auto& own) {
         Settings& settings = ownedState(detail::Access::state(own));
         checkShape(std::holds_alternative<FftSpec>(spec) ? "array" : "kernel", settings.filter.shape);
         const std::vector<Axis> axes = Broadcast(settings).axes();
         const int label = std::ranges::find_if(axes, &Axis::isConvolved)->label;
-        auto part = parts.begin();
+        auto shard = shards.begin();
         for (Settings::Array* array : {&settings.input, &settings.filter, &settings.output}) {
-            array->strides = (*part)(1).hasMemory ? array->strides : std::nullopt;
-            array->cut = {label, *part++};
+            array->strides = (*shard)(1).hasMemory ? array->strides : std::nullopt;
+            array->cut = {label, *shard++};
         }
         return CheckedSpec(own);
     };
@@ -91,7 +91,7 @@ Slabs slabsFrom(const std::vector<std::int64_t>& counts, std::int64_t extent, co
     return slabs;
 }
 
-ShardOf fixedPart(Interval own) {
+ShardOf fixedShard(Interval own) {
     return [own](std::int64_t whole) { return Shard{own, whole, !own.isEmpty()}; };
 }
 
@@ -114,7 +114,7 @@ Decomposition Decomposition::agreed(Network& network, const AnySpec& spec,
         const ShardOf lastRow = [](std::int64_t whole) {
             return Shard{{whole - 1, whole - 1}, whole, false};
         };
-        const CheckedSpec common = checkedInParts(spec, {lastRow, lastRow, lastRow});
+        const CheckedSpec common = checkedInShards(spec, {lastRow, lastRow, lastRow});
         refuseUnsupported(common, settingsOf(spec));
         checkOptions(wishes);
         axes = common.job.problem.axes;
@@ -135,14 +135,14 @@ Decomposition Decomposition::agreed(Network& network, const AnySpec& spec,
         const Slabs filter = slabsFrom(counts[1], cut->filter.count, input, "kernel");
         const Slabs output = slabsFrom(counts[2], cut->output.count, input, "output");
         const int rank = network.rank();
-        decomposition = {
-            checkedInParts(spec, {fixedPart(input[rank]), fixedPart(filter[rank]), fixedPart(output[rank])}),
-            rank,
-            static_cast<int>(cut - axes.begin()),
-            input,
-            filter,
-            output,
-            wishes.pieces};
+        decomposition = {checkedInShards(spec, {fixedShard(input[rank]), fixedShard(filter[rank]),
+                                                fixedShard(output[rank])}),
+                         rank,
+                         static_cast<int>(cut - axes.begin()),
+                         input,
+                         filter,
+                         output,
+                         wishes.pieces};
 
         const std::shared_ptr<const fusion::Function>& store = decomposition->problem().output.function;
         if (store && store->reads(fusion::BufferRole::Input) && input != output) {

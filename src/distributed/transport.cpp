@@ -62,7 +62,7 @@ std::vector<Parcel> onDevice(const std::vector<Message>& messages, const Rooms& 
 }
 
 /// Keeps only the messages that `rank` sends to itself if `isOwn`, and otherwise only those with other ranks.
-Exchange shardOf(Exchange exchange, int rank, bool isOwn) {
+Exchange messagesOf(Exchange exchange, int rank, bool isOwn) {
     for (std::vector<Message>* messages : {&exchange.sends, &exchange.receives}) {
         std::erase_if(*messages, [&](const Message& message) { return (message.peer == rank) != isOwn; });
     }
@@ -78,7 +78,7 @@ Transport::Transport(backend::Device& device, Network& network, Transfer transfe
         for (const auto& action : *script) {
             if (const auto* exchange = std::get_if<Exchange>(&action);
                 exchange != nullptr && transfer == Transfer::Staged) {
-                const Exchange remote = shardOf(*exchange, network.rank(), false);
+                const Exchange remote = messagesOf(*exchange, network.rank(), false);
                 sendBytes_ = std::max(sendBytes_, Staging(remote.sends).bytes);
                 receiveBytes_ = std::max(receiveBytes_, Staging(remote.receives).bytes);
             }
@@ -91,13 +91,13 @@ Transport::Transport(backend::Device& device, Network& network, Transfer transfe
 
 void Transport::deliver(const Exchange& exchange, const Rooms& rooms, ErrorConsensus& consensus) {
     consensus.attempt([&] {
-        const Exchange own = shardOf(exchange, network_.rank(), true);
+        const Exchange own = messagesOf(exchange, network_.rank(), true);
         for (std::size_t m = 0; m < own.sends.size(); ++m) {
             copies_->copy(placeOf(own.sends[m], rooms), placeOf(own.receives[m], rooms), own.sends[m].bytes);
         }
     });
 
-    const Exchange remote = shardOf(exchange, network_.rank(), false);
+    const Exchange remote = messagesOf(exchange, network_.rank(), false);
     if (transfer_ == Transfer::Direct) {
         std::shared_ptr<void> current;
         consensus.attempt([&] { current = device_.makeCurrent(); });

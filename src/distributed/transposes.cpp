@@ -22,7 +22,7 @@ constexpr std::int64_t usualPieces = 16;
 constexpr std::int64_t smallMessageBytes = 32 << 10;
 
 /// The room of a piece: `even` for an even piece, and the odd room after it for an odd one.
-Room slotOf(Room even, int piece) {
+Room roomOf(Room even, int piece) {
     return static_cast<Room>(static_cast<int>(even) + piece % 2);
 }
 
@@ -58,7 +58,7 @@ public:
             transformBack();
         }
         if (problem_.kind == Problem::Kind::Convolution) {
-            prepareKernel();
+            prepareFilter();
         }
         return std::move(program_);
     }
@@ -271,14 +271,14 @@ private:
                 jobs[width] = program_.add({middleFor(width)});
             }
             Compute& compute = middles_.emplace_back(Compute{.job = jobs[width],
-                                                             .input = slotOf(Room::EvenIn, piece),
-                                                             .output = slotOf(Room::EvenOut, piece),
+                                                             .input = roomOf(Room::EvenIn, piece),
+                                                             .output = roomOf(Room::EvenOut, piece),
                                                              .numbers = {ownBins(piece).low}});
             if (problem_.kind == Problem::Kind::Convolution) {
                 compute.spectrum = program_.addSpectrum(compute.job);
             }
-            program_.reserve(slotOf(Room::EvenIn, piece), in_.blockBytes(piece));
-            program_.reserve(slotOf(Room::EvenOut, piece), problem_.axes[cut_].output.count * width *
+            program_.reserve(roomOf(Room::EvenIn, piece), in_.blockBytes(piece));
+            program_.reserve(roomOf(Room::EvenOut, piece), problem_.axes[cut_].output.count * width *
                                                                cellOf(fusion::outputArray).size *
                                                                sizeOf(problem_.type));
         }
@@ -297,11 +297,11 @@ private:
             Exchange exchange;
             if (const int next = piece + 1; next < pieces) {
                 in_.toBlocks(exchange, next, {Room::Rows, next * in_.pieceBytes()},
-                             {slotOf(Room::EvenIn, next)});
+                             {roomOf(Room::EvenIn, next)});
             }
             if (const int done = piece - 1; done >= 0) {
                 out_.toSlabs(exchange, done, {Room::Rows, done * out_.pieceBytes()},
-                             {slotOf(Room::EvenOut, done)});
+                             {roomOf(Room::EvenOut, done)});
             }
             program_.apply.emplace_back(exchange);
             if (computes) {
@@ -344,7 +344,7 @@ private:
     /// Writes the script of `setKernel`, which deals out the filter's bins and prepares a spectrum for each
     /// block. A filter can be far larger than the input. Rather than take more memory, a rank then repeats
     /// the filter's transform along the dealt axis, and keeps other pieces each time.
-    void prepareKernel() {
+    void prepareFilter() {
         Script& script = program_.setKernel;
         const Transposition taps = transpositionOf(fusion::filterArray);
         const auto first = firstJob(fusion::filterArray, script);

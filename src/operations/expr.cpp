@@ -329,10 +329,10 @@ Expr select(const Expr& condition, const Expr& ifTrue, const Expr& ifFalse) {
         b = converted(b, *precision, "select");
     }
     if (holdsComplex(a) || holdsComplex(b)) {
-        const auto shardOf = [&](const Expr& x, const Expr& y) {
+        const auto selectPart = [&](const Expr& x, const Expr& y) {
             return scalarOperation(Op::Select, kindOf(x), {condition, x, y});
         };
-        return complex(shardOf(real(a), real(b)), shardOf(imag(a), imag(b)));
+        return complex(selectPart(real(a), real(b)), selectPart(imag(a), imag(b)));
     }
     return scalarOperation(Op::Select, kindOf(a), {condition, a, b});
 }

@@ -252,7 +252,7 @@ fusion::Pair readOwn(const fusion::Problem& problem, fusion::Array array, const 
                                        : Expr(channel);
 
     // Where each channel has a buffer of its own, this selects among them, and reads only the one it needs.
-    const auto laneOf = [&](int component) {
+    const auto componentOf = [&](int component) {
         Expr value = 0.0;
         for (int part = 0; part < parts; ++part) {
             const fusion::Memory memory{{role, part * operand.planes() + (operand.isPlanar ? component : 0)},
@@ -265,7 +265,7 @@ fusion::Pair readOwn(const fusion::Problem& problem, fusion::Array array, const 
         }
         return stateOf(value).parts.re;
     };
-    return {laneOf(0), operand.holdsComplex() ? laneOf(1) : nullptr};
+    return {componentOf(0), operand.holdsComplex() ? componentOf(1) : nullptr};
 }
 
 } // namespace gpuconv
