@@ -94,7 +94,8 @@ private:
             if (!leaf.isOfChannel()) {
                 return nullptr;
             }
-            const fusion::Pair parts = readOwn(problem_, fusion::inputArray, decomposition_.spec.applied);
+            const fusion::ComplexFormula parts =
+                readOwn(problem_, fusion::inputArray, decomposition_.spec.applied);
             return leaf.component == 0 ? parts.re : parts.im;
         });
         const auto guarded = [&](Node node) -> fusion::Formula {
@@ -201,7 +202,7 @@ private:
     Problem localConvolution(Exchange& halos) {
         // If the filter reaches none of the input, one term just beyond its reach stands in for the input.
         const Interval taken = takenBy(decomposition_.rank);
-        const Interval there = intersection(taken, axis_.input.extent());
+        const Interval there = intersection(taken, axis_.input.nonZeroTerms());
         const Interval terms = there.isEmpty() ? Interval{} + (taken.high + 1) : there;
 
         Problem local = problem_;

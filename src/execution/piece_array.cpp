@@ -32,14 +32,14 @@ bool PieceArray::upload(backend::Queue& queue, std::span<const std::byte* const>
         isDouble(operand.type) ? static_cast<const void*>(&operand.constant) : &narrow;
 
     std::ranges::fill(onHost_, std::byte{0});
-    forEachRun(0, {.there = originOf(whole_, array_)}, [&](const Run& run) {
-        std::byte* const here = &onHost_[run.here * elementBytes_];
-        if (run.isConstant) {
-            for (std::int64_t i = 0; i < run.count; ++i) {
+    forEachBurst(0, {.there = originOf(whole_, array_)}, [&](const Burst& burst) {
+        std::byte* const here = &onHost_[burst.here * elementBytes_];
+        if (burst.isConstant) {
+            for (std::int64_t i = 0; i < burst.count; ++i) {
                 std::memcpy(here + i * elementBytes_, constant, elementBytes_);
             }
-        } else if (parts[run.part] != nullptr) {
-            std::memcpy(here, parts[run.part] + run.there * elementBytes_, run.count * elementBytes_);
+        } else if (parts[burst.part] != nullptr) {
+            std::memcpy(here, parts[burst.part] + burst.there * elementBytes_, burst.count * elementBytes_);
         }
     });
     queue.upload(onHost_, binding_);
@@ -49,13 +49,14 @@ bool PieceArray::upload(backend::Queue& queue, std::span<const std::byte* const>
 void PieceArray::download(backend::Queue& queue, std::span<std::byte* const> parts, const Corner& corner) {
     moveTo(corner);
     queue.download(binding_, onHost_);
-    forEachRun(0, {.there = originOf(whole_, array_)}, [&](const Run& run) {
-        std::memcpy(parts[run.part] + run.there * elementBytes_, &onHost_[run.here * elementBytes_],
-                    run.count * elementBytes_);
+    forEachBurst(0, {.there = originOf(whole_, array_)}, [&](const Burst& burst) {
+        std::memcpy(parts[burst.part] + burst.there * elementBytes_, &onHost_[burst.here * elementBytes_],
+                    burst.count * elementBytes_);
     });
 }
 
-void PieceArray::forEachRun(std::size_t axis, Run start, const std::function<void(const Run&)>& visit) const {
+void PieceArray::forEachBurst(std::size_t axis, Burst start,
+                              const std::function<void(const Burst&)>& visit) const {
     if (axis == stretches_.size()) {
         visit(start);
         return;
@@ -71,12 +72,12 @@ void PieceArray::forEachRun(std::size_t axis, Run start, const std::function<voi
         const std::int64_t count = stretch.terms.size();
         for (std::int64_t i = 0; i < (isContiguous ? 1 : count); ++i) {
             const std::int64_t element = stretch.element + i * stretch.step;
-            forEachRun(axis + 1,
-                       {start.here + (stretch.terms.low + i) * here.stride,
-                        start.there + element * there.stride, isContiguous ? count : 1,
-                        countsParts ? start.part * there.count + element : start.part,
-                        start.isConstant || stretch.isConstant},
-                       visit);
+            forEachBurst(axis + 1,
+                         {start.here + (stretch.terms.low + i) * here.stride,
+                          start.there + element * there.stride, isContiguous ? count : 1,
+                          countsParts ? start.part * there.count + element : start.part,
+                          start.isConstant || stretch.isConstant},
+                         visit);
         }
     }
 }

@@ -31,7 +31,7 @@ public:
 
 private:
     /// Elements that are contiguous both in the piece and in the whole array.
-    struct Run {
+    struct Burst {
         std::int64_t here = 0;  ///< The offset of the first element in the piece.
         std::int64_t there = 0; ///< Its offset in its part of the whole array.
         std::int64_t count = 1;
@@ -42,7 +42,7 @@ private:
     /// Sets `stretches_` for the piece at `corner`, and returns whether they changed.
     bool moveTo(const Corner& corner);
 
-    void forEachRun(std::size_t axis, Run start, const std::function<void(const Run&)>& visit) const;
+    void forEachBurst(std::size_t axis, Burst start, const std::function<void(const Burst&)>& visit) const;
 
     const fusion::Problem& whole_;
     const fusion::Problem& piece_;

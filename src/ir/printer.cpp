@@ -212,7 +212,7 @@ private:
                 Binding::Conditional};
     }
 
-    Expression laneOfLoad(const Instruction& self) const {
+    Expression componentOfLoad(const Instruction& self) const {
         const bool isVector = kernel_.buffers[kernel_.code[self.operands[0]].buffer].width > 1;
         return {operand(self, 0) + (isVector ? fmt::format(".{}", "xyzw"[self.integer]) : "")};
     }
@@ -346,7 +346,7 @@ private:
             case Op::And: return printPure(id, binary(self, "&&", Binding::Logic));
             case Op::Or: return printPure(id, binary(self, "||", Binding::Logic));
             case Op::Select: return printPure(id, selection(self));
-            case Op::Component: return printPure(id, laneOfLoad(self));
+            case Op::Component: return printPure(id, componentOfLoad(self));
 
             case Op::Load: printLoad(id); break;
             case Op::Store: printStore(id); break;

@@ -12,7 +12,7 @@ namespace gpuconv {
 struct GPUCONV_HIDDEN Expr::State {
     using Kind = fusion::Node::Kind;
 
-    fusion::Pair parts;
+    fusion::ComplexFormula parts;
 
     /// The real kind that the plan computes in. An expression of literals alone belongs to no plan, and has
     /// none.

@@ -7,7 +7,7 @@ namespace gpuconv {
 
 using fusion::Node;
 
-Expr FormulaBuilder::of(fusion::Pair parts) const {
+Expr FormulaBuilder::of(fusion::ComplexFormula parts) const {
     return exprOf({std::move(parts), precision_});
 }
 

@@ -16,7 +16,7 @@ public:
     fusion::Node::Kind precision() const { return precision_; }
 
     /// Wraps formulas as an expression that knows the plan's precision.
-    Expr of(fusion::Pair parts) const;
+    Expr of(fusion::ComplexFormula parts) const;
 
     Expr zero() const;
 

@@ -66,7 +66,7 @@ fusion::TotalsApart totalsApartOf(const fusion::Job& job, const ArrayLayout& inp
         if (!leaf.isOfChannel()) {
             return Formula();
         }
-        const fusion::Pair own = readOwn(job.problem, fusion::inputArray, input);
+        const fusion::ComplexFormula own = readOwn(job.problem, fusion::inputArray, input);
         return leaf.component == 0 ? own.re : own.im;
     };
 

@@ -55,8 +55,8 @@ struct Signature {
     fusion::Memory memoryOf(const Array& array) const;
 
     /// Adds a parameter, or finds the one of that name, and gives the formulas of its value.
-    fusion::Pair add(const std::string& name, std::string_view hook, Type type,
-                     std::optional<std::int64_t> highest = {});
+    fusion::ComplexFormula add(const std::string& name, std::string_view hook, Type type,
+                               std::optional<std::int64_t> highest = {});
 
     /// A call's views, in the order of `arrays`. Throws `InvalidArgument` for one that is missing or unknown,
     /// or is written but was given as a `ConstView`.

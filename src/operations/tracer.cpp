@@ -72,7 +72,7 @@ int Sample::State::axisNumbered(int axis) const {
     return (axis + rank) % rank;
 }
 
-Expr Sample::State::widened(fusion::Pair parts) const {
+Expr Sample::State::widened(fusion::ComplexFormula parts) const {
     const Expr expr = of(std::move(parts));
     return stateOf(expr).kind() == Node::Kind::Float ? converted(expr, precision(), "") : expr;
 }
@@ -225,8 +225,8 @@ ArrayLayout layoutOf(const Array& array) {
     return checkedLayout(title, given.type, given.shape, given.strides);
 }
 
-fusion::Pair readOwn(const fusion::Problem& problem, fusion::Array array, const ArrayLayout& layout,
-                     std::int64_t channel) {
+fusion::ComplexFormula readOwn(const fusion::Problem& problem, fusion::Array array, const ArrayLayout& layout,
+                               std::int64_t channel) {
     const fusion::Operand& operand = problem.*array.operand;
     const fusion::BufferRole role =
         array.line == &fusion::Axis::input ? fusion::BufferRole::Input : fusion::BufferRole::Output;

@@ -73,7 +73,7 @@ struct GPUCONV_HIDDEN Sample::State : FormulaBuilder {
 
     /// Makes an expression of a value from memory or from a call's parameter. A float becomes a double if the
     /// plan computes in double.
-    Expr widened(fusion::Pair parts) const;
+    Expr widened(fusion::ComplexFormula parts) const;
 
     /// Rewrites an expression to give its value in one fixed channel, instead of in the element's own. Throws
     /// `InvalidArgument` if it depends on the channel and `channel` is not one of the `channels`.
@@ -100,8 +100,8 @@ struct GPUCONV_HIDDEN Sample::State : FormulaBuilder {
 
     // The owner sets these for the hooks that have them. The first two read the input and the old output for
     // `onStore`. The others are the spectra that a convolution's `onSpectrum` sees.
-    std::function<fusion::Pair()> input;
-    std::function<fusion::Pair()> oldOutput;
+    std::function<fusion::ComplexFormula()> input;
+    std::function<fusion::ComplexFormula()> oldOutput;
     std::optional<Source> inputSpectrum;
     std::optional<Source> kernelSpectrum;
 
@@ -137,7 +137,7 @@ ArrayLayout layoutOf(const Array& array);
 
 /// A formula that reads the problem's input or output from memory, at the indices of the element that the
 /// function runs on. It reads the given channel, or the element's own if that is -1.
-fusion::Pair readOwn(const fusion::Problem& problem, fusion::Array array, const ArrayLayout& layout,
-                     std::int64_t channel = -1);
+fusion::ComplexFormula readOwn(const fusion::Problem& problem, fusion::Array array, const ArrayLayout& layout,
+                               std::int64_t channel = -1);
 
 } // namespace gpuconv

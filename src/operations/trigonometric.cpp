@@ -215,8 +215,8 @@ void setHarmonics(Tracer& tracer, const Bases& bases) {
     for (const auto& [axis, basis] : bases) {
         const bool isOdd = basis == Basis::Cosine3 || basis == Basis::Cosine4 || basis == Basis::Sine3 ||
                            basis == Basis::Sine4;
-        const bool isCosine = basis <= Basis::Cosine2;
-        tracer.harmonics[axis] = {isCosine ? 0 : 1, isOdd ? 2 : 1};
+        const bool startsAtZero = basis <= Basis::Cosine2;
+        tracer.harmonics[axis] = {startsAtZero ? 0 : 1, isOdd ? 2 : 1};
         tracer.lengths[axis] = roundTripGain(basis, tracer.lengths[axis]) * (isOdd ? 2 : 1);
     }
 }

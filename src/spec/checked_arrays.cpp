@@ -19,7 +19,7 @@ using fusion::Problem;
 
 /// The formula for `input()` in an operation on the output, which reads the input's element at the output's
 /// index.
-fusion::Pair readInput(const CheckedSpec& spec, const Settings& settings) {
+fusion::ComplexFormula readInput(const CheckedSpec& spec, const Settings& settings) {
     const Problem& problem = spec.job.problem;
     const Shape shape = shapeOf(problem, fusion::inputArray);
     if (settings.preparesInput || settings.generatesInput) {
@@ -127,7 +127,8 @@ void finishInput(CheckedSpec& spec, const Tracer& tracer, const Settings& settin
             if (!leaf.isOfChannel() || leaf.integer < 0) {
                 return fusion::Formula();
             }
-            const fusion::Pair other = readOwn(problem, fusion::inputArray, spec.applied, leaf.integer);
+            const fusion::ComplexFormula other =
+                readOwn(problem, fusion::inputArray, spec.applied, leaf.integer);
             return leaf.component == 0 ? other.re : other.im;
         }));
     if (settings.generatesInput) {

@@ -162,7 +162,7 @@ private:
             const std::int64_t channels = axis < 0           ? 1
                                           : settings_.matrix ? problem_.mix.columns
                                                              : shape[axis];
-            return Tracer::Source{isPrepared ? Op::PreparedFactor : Op::AppliedFactor, true, channels};
+            return Tracer::Source{isPrepared ? Op::FilterBin : Op::InputBin, true, channels};
         };
         tracer.mayHaveRuns = mayHaveRuns();
         tracer.inputSpectrum = sourceOf(settings_.preparesInput);

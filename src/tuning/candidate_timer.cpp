@@ -94,7 +94,7 @@ bool halveBatch(fusion::Problem& problem) {
         return false;
     }
     axis->extent.bound /= 2;
-    axis->extent.unit = 1;
+    axis->extent.perCount = 1;
     for (fusion::Line* line : {&axis->input, &axis->filter, &axis->output}) {
         *line = fusion::Line::plain(std::min(line->count, axis->extent.bound), line->stride);
     }

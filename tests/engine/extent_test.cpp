@@ -14,12 +14,12 @@ TEST_CASE("A fixed extent is its bound, whatever a call gives", "[extent]") {
     CHECK(five.times(3) == Extent{15});
 }
 
-TEST_CASE("A variable extent counts in units of the axes that were merged into it", "[extent]") {
+TEST_CASE("A variable extent counts in multiples of the axes that were merged into it", "[extent]") {
     const Extent merged = Extent{.bound = 8, .number = 0}.times(3).times(2);
     CHECK(merged.bound == 48);
-    CHECK(merged.mostUnits() == 8);
+    CHECK(merged.largestCount() == 8);
     CHECK(merged.at(5) == 30);
-    CHECK(merged.withBound(12).mostUnits() == 2);
+    CHECK(merged.withBound(12).largestCount() == 2);
     CHECK(merged.fixed() == Extent{48});
 }
 

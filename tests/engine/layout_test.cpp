@@ -137,7 +137,7 @@ TEST_CASE("An exchange stays in a subgroup if that holds whole lines", "[layout]
 TEST_CASE("A slice shortens only the digit that a call may shorten", "[layout]") {
     fusion::PassWork work = forwardPass(12, {4});
     CHECK(tiled(work, {}, 2).layout.size(Level::Group) == 12);
-    work.digits.front().extent = {.bound = 12, .number = 0, .unit = 3};
+    work.digits.front().extent = {.bound = 12, .number = 0, .perCount = 3};
     CHECK(tiled(work, {}, 2).layout.size(Level::Group) == 6);
 }
 

@@ -74,8 +74,8 @@ ir::Value computed(const Node& node, const std::vector<ir::Value>& operands) {
         case Op::ArcTangent: return arcTangent(a, b);
         case Op::Constant:
         case Op::Value:
-        case Op::AppliedFactor:
-        case Op::PreparedFactor:
+        case Op::InputBin:
+        case Op::FilterBin:
         case Op::Coordinate:
         case Op::Parameter:
         case Op::Read:
@@ -122,7 +122,7 @@ public:
 
     ir::Value of(const Formula& formula) const { return known_.at(formula.get()); }
 
-    std::vector<ir::Value> of(const Pair& pair) const {
+    std::vector<ir::Value> of(const ComplexFormula& pair) const {
         return pair.im ? std::vector{of(pair.re), of(pair.im)} : std::vector{of(pair.re)};
     }
 

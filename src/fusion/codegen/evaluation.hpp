@@ -9,7 +9,7 @@ namespace gpuconv::fusion {
 /// flight together.
 class Evaluation {
 public:
-    /// Supplies the complex number for a node whose `op` is `Value`, `AppliedFactor` or `PreparedFactor`. A
+    /// Supplies the complex number for a node whose `op` is `Value`, `InputBin` or `FilterBin`. A
     /// `channel` of -1 means the element's own.
     using Leaves = std::function<fft::Complex(Node::Op op, int channel)>;
 

@@ -35,7 +35,7 @@ KernelBuilder::KernelBuilder(std::span<const Pass> passes, std::string name, std
     declareArrays();
     declareTile();
     declareItems();
-    parameterWords_[firstItemNumber] = firstItem_;
+    numberValues_[firstItemNumber] = firstItem_;
     for (const Pass& pass : passes) {
         declareParameters(pass);
     }
@@ -83,21 +83,21 @@ int KernelBuilder::counters(std::int64_t count) {
 }
 
 ir::Value KernelBuilder::parameter(const Node& node) const {
-    const ir::Value first = parameterWords_.at(node.integer);
+    const ir::Value first = numberValues_.at(node.integer);
     if (!node.isReal()) {
         return first;
     }
     const bool isWide = node.kind == Node::Kind::Double;
-    return fromBits(first, isWide ? parameterWords_.at(node.integer + 1) : first,
+    return fromBits(first, isWide ? numberValues_.at(node.integer + 1) : first,
                     isWide ? ir::Scalar::Float64 : ir::Scalar::Float32);
 }
 
 ir::Value KernelBuilder::endOf(const Extent& extent) {
-    return extent.number ? parameterWords_.at(*extent.number) * extent.unit : builder.integer(extent.bound);
+    return extent.number ? numberValues_.at(*extent.number) * extent.perCount : builder.integer(extent.bound);
 }
 
 ir::Value KernelBuilder::countInLaunch(const Extent& extent) {
-    return extent.number ? (parameterWords_.at(*extent.number) - firstItem_) * extent.unit
+    return extent.number ? (numberValues_.at(*extent.number) - firstItem_) * extent.perCount
                          : builder.integer(extent.bound);
 }
 
@@ -115,8 +115,8 @@ void KernelBuilder::declareParameters(const Pass& pass) {
                                     : valuesOfParameter(node.memory.type, highest, pass.mapping.hasInt64);
         for (auto number = static_cast<int>(node.integer);
              number <= node.integer + (node.kind == Node::Kind::Double ? 1 : 0); ++number) {
-            if (!parameterWords_.contains(number)) {
-                parameterWords_[number] =
+            if (!numberValues_.contains(number)) {
+                numberValues_[number] =
                     addNumber(number, fmt::format("parameter{}", number),
                               {static_cast<double>(values.low), static_cast<double>(values.high)});
             }
@@ -195,8 +195,8 @@ void KernelBuilder::declareTile() {
 void KernelBuilder::declareItems() {
     for (const Pass& pass : passes_) {
         if (const std::optional<int> d = pass.itemDigit()) {
-            const std::int64_t items = pass.digits[*d].extent.mostUnits();
-            parameterWords_[itemsNumber] = addNumber(itemsNumber, "items", {1, static_cast<double>(items)});
+            const std::int64_t items = pass.digits[*d].extent.largestCount();
+            numberValues_[itemsNumber] = addNumber(itemsNumber, "items", {1, static_cast<double>(items)});
             if (pass.mapping.sliceItems > 0) {
                 firstItem_ = addNumber(firstItemNumber, "firstItem", {0, static_cast<double>(items - 1)});
             }

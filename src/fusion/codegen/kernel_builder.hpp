@@ -55,9 +55,9 @@ private:
     std::span<const Pass> passes_;
     ir::Scalar scalar_;
     std::vector<Argument> arguments_;
-    std::vector<int> buffers_;                         ///< The IR buffer for each of `arguments_`.
-    std::vector<int> numbers_;                         ///< Becomes `Launch::numbers`.
-    std::map<std::int64_t, ir::Value> parameterWords_; ///< The value of each of the call's numbers, by index.
+    std::vector<int> buffers_;                       ///< The IR buffer for each of `arguments_`.
+    std::vector<int> numbers_;                       ///< Becomes `Launch::numbers`.
+    std::map<std::int64_t, ir::Value> numberValues_; ///< The value of each of the call's numbers, by index.
     ir::Value firstItem_;
 };
 

@@ -20,7 +20,7 @@ Launch lowerAlone(const Pass& pass, std::string name, fft::TwiddleTable& twiddle
         const Layout::Mode& slowest = modes.back();
         const Extent& extent = pass.digits[slowest.digit].extent;
         groups = {pass.groups() / slowest.size, extent, slowest.step};
-        items = extent.unit % pass.width(slowest.digit) == 0 ? Items::Launched : Items::Tested;
+        items = extent.perCount % pass.width(slowest.digit) == 0 ? Items::Launched : Items::Tested;
     }
 
     KernelBuilder kernel({&pass, 1}, std::move(name), pass.groups());

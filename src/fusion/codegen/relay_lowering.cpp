@@ -29,7 +29,7 @@ public:
         std::int64_t first = 0;
         for (int p = 0; p < std::ssize(passes_); ++p) {
             builder_.comment(fmt::format("Pass {} of {}", p + 1, passes_.size()));
-            const ir::Value ownStep = step + -p * relay_.lag;
+            const ir::Value ownStep = step + -p * relay_.delay;
             const ir::Value isOwn = both(both(place >= first, place < first + relay_.perStep(p)),
                                          both(ownStep >= 0, ownStep < lots_ * relay_.stepsPerLot));
             builder_.when(isOwn, [&] {
@@ -38,7 +38,7 @@ public:
                                         below(place + -first, relay_.perStep(p));
                 PassContext context(kernel_, passes_[p], twiddles);
                 builder_.when(inLot < relay_.perLot[p],
-                              [&] { lowerLeg(context, p, started / relay_.stepsPerLot, inLot); });
+                              [&] { lowerPassOfLot(context, p, started / relay_.stepsPerLot, inLot); });
             });
             first += relay_.perStep(p);
         }
@@ -85,7 +85,7 @@ private:
 
     /// Emits the work of work-group `inLot` of a lot in pass `p`. It waits until the pass before has finished
     /// the lot, does its own work, and then reports that to the pass after.
-    void lowerLeg(PassContext& context, int p, ir::Value lot, ir::Value inLot) {
+    void lowerPassOfLot(PassContext& context, int p, ir::Value lot, ir::Value inLot) {
         if (p > 0) {
             inFirstThread([&] {
                 builder_.await(counters_, counterAfter(p - 1, lot), builder_.integer(relay_.perLot[p - 1]));

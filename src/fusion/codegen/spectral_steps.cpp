@@ -107,9 +107,9 @@ struct BinLeaves {
     Values prepared;
 
     fft::Complex at(Node::Op op, int channel) const {
-        const Values& values = op == Node::Op::Value           ? products
-                               : op == Node::Op::AppliedFactor ? applied
-                                                               : prepared;
+        const Values& values = op == Node::Op::Value      ? products
+                               : op == Node::Op::InputBin ? applied
+                                                          : prepared;
         return values[values.size() == 1 ? 0 : channel];
     }
 };

@@ -12,7 +12,7 @@ namespace {
 using Op = Node::Op;
 
 /// The largest subformulas of a function that are made only of constants and the coordinate `steps`.
-std::vector<Formula> partsOf(const Function& function, const Steps& steps) {
+std::vector<Formula> subformulasOf(const Function& function, const Steps& steps) {
     std::set<const Node*> pure;
     std::vector<Formula> parts;
     const auto take = [&](const Formula& formula) {
@@ -97,7 +97,7 @@ void Tabulation::add(const Pass& pass, const ArrayView& view, const Stage& stage
                map.line.first;
     };
 
-    for (const Formula& part : partsOf(*view.operand.function, *steps)) {
+    for (const Formula& part : subformulasOf(*view.operand.function, *steps)) {
         const bool fits = part->kind == Node::Kind::Truth || part->kind == kindOf(pass.type);
         if (!fits || !isWorthTabulating(Function{{part}}.size(), map.length)) {
             continue;

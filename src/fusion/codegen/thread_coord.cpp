@@ -26,7 +26,7 @@ ir::Value ThreadCoord::sum(const Weights& weights, std::int64_t k) const {
     const Layout& layout = pass_.mapping.layout;
     ir::Value corner = layout.sum(Level::Group, group_, weights);
     if (const std::optional<int> d = pass_.itemDigit()) {
-        corner = corner + firstItem_ * (pass_.digits[*d].extent.unit * weights(*d));
+        corner = corner + firstItem_ * (pass_.digits[*d].extent.perCount * weights(*d));
     }
     return corner + sumInTile(weights, k) + layout.sum(Level::Loop, turn_, weights);
 }

@@ -4,21 +4,21 @@ namespace gpuconv::fusion {
 namespace {
 
 /// Groups ascending numbers into ranges of consecutive ones: 1 2 3 7 gives [1, 3] and [7, 7].
-std::vector<Interval> runsOf(const std::vector<int>& ascending) {
-    std::vector<Interval> runs;
+std::vector<Interval> intervalsOf(const std::vector<int>& ascending) {
+    std::vector<Interval> intervals;
     for (const int number : ascending) {
-        if (runs.empty() || runs.back().high + 1 < number) {
-            runs.push_back({number, number});
+        if (intervals.empty() || intervals.back().high + 1 < number) {
+            intervals.push_back({number, number});
         }
-        runs.back().high = number;
+        intervals.back().high = number;
     }
-    return runs;
+    return intervals;
 }
 
 ir::Value isAmong(ir::Value number, const std::vector<int>& ascending) {
     ir::Value found = number.builder->boolean(false);
-    for (const Interval& run : runsOf(ascending)) {
-        found = either(found, both(number >= run.low, number < run.high + 1));
+    for (const Interval& interval : intervalsOf(ascending)) {
+        found = either(found, both(number >= interval.low, number < interval.high + 1));
     }
     return found;
 }
@@ -47,8 +47,8 @@ ir::Value Entries::isPresent(ir::Value number) const {
 ir::Value Entries::rankOf(ir::Value number) const {
     ir::Builder& builder = *number.builder;
     ir::Value rank = number;
-    for (const Interval& run : runsOf(mix.absent)) {
-        rank = rank + select(number < run.low, builder.integer(0), builder.integer(-run.size()));
+    for (const Interval& interval : intervalsOf(mix.absent)) {
+        rank = rank + select(number < interval.low, builder.integer(0), builder.integer(-interval.size()));
     }
     return rank;
 }

@@ -53,7 +53,7 @@ std::int64_t hopOf(const Problem& problem, const Axis& axis, std::int64_t length
     // Segments of a contiguous axis start on a cache line or a sector, if that wastes little.
     const std::int64_t hop = length - (axis.lags.size() - 1);
     const std::int64_t bytes = sizeOf(problem.output.type);
-    const std::int64_t block = (hop * bytes >= 32 * lineBytes ? lineBytes : sectorBytes) / bytes;
+    const std::int64_t block = (hop * bytes >= 32 * cacheLineBytes ? cacheLineBytes : sectorBytes) / bytes;
     return std::abs(axis.output.stride) == 1 && hop >= 4 * block ? hop / block * block : hop;
 }
 
@@ -87,7 +87,7 @@ Grid::Grid(const Problem& problem, const std::vector<std::int64_t>& transformLen
     input.axes[firstAxis].negateBehind = firstKind == fft::Butterfly::Kind::Negacyclic;
     filter = filterView(problem);
     placeBins(problem);
-    serveFunctions(problem);
+    describeFunctions(problem);
 }
 
 /// Sets `entries` and `binType`. Real taps that are even or odd along every transformed axis need only one
@@ -107,7 +107,7 @@ void Grid::describeFilter(const Problem& problem) {
 }
 
 /// Sets what the problem's functions need of the grid, and marks the view that is a natural spectrum.
-void Grid::serveFunctions(const Problem& problem) {
+void Grid::describeFunctions(const Problem& problem) {
     coordinates = problem.coordinates;
     hasFilter = problem.kind == Problem::Kind::Convolution;
     mayBeInPlace =
@@ -240,7 +240,7 @@ void Grid::placeInput(const Problem& problem, int a) {
         input.axes[own] = mapOf(axis.input, length, first, Interval{0, hop - 1} - delays);
         link(input, own, segments, axes[segments].extent.bound, hop);
     } else {
-        const Interval taken = intersection(axis.output.stored() - delays, axis.input.extent());
+        const Interval taken = intersection(axis.output.stored() - delays, axis.input.nonZeroTerms());
         input.axes[own] = mapOf(axis.input, length, first, taken + -first);
     }
 }

@@ -103,7 +103,7 @@ private:
     ArrayView viewOf(const Problem& problem, Array array, BufferRole role) const;
     void placeInput(const Problem& problem, int axis);
     void describeFilter(const Problem& problem);
-    void serveFunctions(const Problem& problem);
+    void describeFunctions(const Problem& problem);
     void placeBins(const Problem& problem);
     void setSteps(ArrayView& view, const Problem& problem) const;
     bool keepsItemsApart() const;

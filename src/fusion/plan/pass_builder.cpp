@@ -234,7 +234,7 @@ ArrayView denseView(BufferRole role, Type type, std::span<const std::int64_t> ex
 
 ArrayView workspaceView(Type type, std::vector<std::int64_t> extents) {
     const std::int64_t row = extents.back();
-    extents.back() = roundUp(row, row < 32 ? 1 : (row < 256 ? sectorBytes : lineBytes) / sizeOf(type));
+    extents.back() = roundUp(row, row < 32 ? 1 : (row < 256 ? sectorBytes : cacheLineBytes) / sizeOf(type));
     return denseView(BufferRole::Workspace, type, extents);
 }
 

@@ -70,7 +70,7 @@ std::int64_t firstFit(std::span<const Room> rooms, std::int64_t bytes, Interval 
     std::int64_t start = 0;
     for (const Room& room : rooms) {
         if (!intersection(room.lifetime, lifetime).isEmpty() && room.start < start + bytes) {
-            start = std::max(start, roundUp(room.end, lineBytes));
+            start = std::max(start, roundUp(room.end, cacheLineBytes));
         }
     }
     return start;
@@ -97,7 +97,7 @@ WorkspaceLayout placeTemporaries(std::span<const Pass> passes, const Temporaries
 
     layout.counterBytes = countersOf(passes) * ir::bytesOf(ir::Scalar::Int32);
     if (layout.counterBytes > 0) {
-        layout.bytes = roundUp(layout.bytes, lineBytes) + layout.counterBytes;
+        layout.bytes = roundUp(layout.bytes, cacheLineBytes) + layout.counterBytes;
     }
     return layout;
 }

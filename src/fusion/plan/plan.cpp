@@ -311,7 +311,7 @@ bool isOnFixedGrid(const Problem& problem, const Plan& plan) {
 std::int64_t itemsOf(const Problem& problem) {
     const auto axis =
         std::ranges::find_if(problem.axes, [](const Axis& each) { return each.extent.isVariable(); });
-    return axis == problem.axes.end() ? 1 : axis->extent.mostUnits();
+    return axis == problem.axes.end() ? 1 : axis->extent.largestCount();
 }
 
 /// Sets the scale of the pass that takes the last factors. In a convolution, it also lays out the stored

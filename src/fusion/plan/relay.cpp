@@ -76,7 +76,7 @@ Relay::Relay(std::span<const std::int64_t> groups, Extent lotCount, std::int64_t
     }
     if (lots.bound > 1) {
         stepsPerLot = ceilDivide(std::ranges::max(perLot), groupsPerRelayStep);
-        lag = stepsPerLot - 1 + ceilDivide(lead, groupsPerStep());
+        delay = stepsPerLot - 1 + ceilDivide(lead, groupsPerStep());
     }
 }
 

@@ -10,7 +10,7 @@ namespace gpuconv::fusion {
 ///
 /// The data falls into *lots* that the passes never mix: items of a batch, or the bins of earlier passes. In
 /// the order that they start, the launch's work-groups form *steps*. A step has a few work-groups of each
-/// pass, and each pass is `lag` steps behind the one before. A work-group waits until the pass before has
+/// pass, and each pass is `delay` steps behind the one before. A work-group waits until the pass before has
 /// finished its lot.
 ///
 /// For example, with one step for each lot and a lag of 2, step 5 runs the first pass on lot 5, the second on
@@ -25,7 +25,7 @@ struct Relay {
 
     std::vector<std::int64_t> perLot; ///< For each pass, how many work-groups it needs for one lot.
     std::int64_t stepsPerLot = 1;
-    std::int64_t lag = 0;
+    std::int64_t delay = 0;
 
     std::int64_t perStep(std::size_t pass) const { return ceilDivide(perLot[pass], stepsPerLot); }
     std::int64_t groupsPerStep() const;
@@ -33,7 +33,7 @@ struct Relay {
 
     /// The further work-groups that the lag costs. They have nothing to do, since they come before their
     /// pass's first lot or after its last.
-    std::int64_t rampGroups() const { return (std::ssize(perLot) - 1) * lag * groupsPerStep(); }
+    std::int64_t rampGroups() const { return (std::ssize(perLot) - 1) * delay * groupsPerStep(); }
     std::int64_t groups() const { return lots.bound * groupsPerLot() + rampGroups(); }
 
     /// One counter numbers the work-groups as they start, and each lot has one between each two passes.

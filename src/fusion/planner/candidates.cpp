@@ -36,18 +36,18 @@ double costOf(const Factors& factors) {
 
 /// Adds a factoring to `all` for each order of `radices` whose butterflies fit in registers, up to 24 of
 /// them. `radices` must be in descending order.
-void addOrders(std::vector<Factors>& all, const Segment& segment, std::vector<int> radices,
+void addOrders(std::vector<Factors>& all, const AxisPortion& portion, std::vector<int> radices,
                MostBins mostBins) {
     constexpr int mostOrders = 24;
     int orders = 0;
     do {
         Factors factors;
         for (const int radix : radices) {
-            factors.push_back({segment.axis, {radix, factors.empty() ? segment.kind : Kind::Complex}});
+            factors.push_back({portion.axis, {radix, factors.empty() ? portion.kind : Kind::Complex}});
         }
         const auto fits = [&](const Factor& factor) { return factor.butterfly.bins() <= mostBins.any; };
         if (std::ranges::all_of(factors, fits) && factors.back().butterfly.bins() <= mostBins.last &&
-            (segment.kind != Kind::Negacyclic || radices.front() % 2 == 0)) {
+            (portion.kind != Kind::Negacyclic || radices.front() % 2 == 0)) {
             all.push_back(std::move(factors));
             ++orders;
         }
@@ -55,17 +55,17 @@ void addOrders(std::vector<Factors>& all, const Segment& segment, std::vector<in
 }
 
 /// The `count` cheapest factorings of a segment, among those with the fewest stages or with one stage more.
-std::vector<Factors> factorSegment(const Segment& segment, MostBins mostBins, std::size_t count) {
-    if (segment.length == 1) {
-        return {{{segment.axis, {1, segment.kind}}}};
+std::vector<Factors> factorPortion(const AxisPortion& portion, MostBins mostBins, std::size_t count) {
+    if (portion.length == 1) {
+        return {{{portion.axis, {1, portion.kind}}}};
     }
-    const int largest = segment.kind == Kind::Complex ? mostBins.any : 2 * mostBins.any;
-    int mostStages = static_cast<int>(fft::primeFactors(segment.length).size());
+    const int largest = portion.kind == Kind::Complex ? mostBins.any : 2 * mostBins.any;
+    int mostStages = static_cast<int>(fft::primeFactors(portion.length).size());
 
     std::vector<Factors> all;
     for (int stages = 1; stages <= mostStages; ++stages) {
-        for (std::vector<int>& radices : fft::factorings(segment.length, stages, largest)) {
-            addOrders(all, segment, std::move(radices), mostBins);
+        for (std::vector<int>& radices : fft::factorings(portion.length, stages, largest)) {
+            addOrders(all, portion, std::move(radices), mostBins);
         }
         mostStages =
             all.empty() ? mostStages : std::min(mostStages, static_cast<int>(all.front().size()) + 1);
@@ -150,13 +150,13 @@ int mostMixedBins(const Grid& grid, int mostBins) {
     return static_cast<int>(std::max<std::int64_t>(mostBins / channels, 2));
 }
 
-std::vector<Factors> factorCandidates(std::span<const Segment> segments, MostBins mostBins,
+std::vector<Factors> factorCandidates(std::span<const AxisPortion> portions, MostBins mostBins,
                                       std::size_t count) {
     std::vector<Factors> all{{}};
-    for (const Segment& segment : segments) {
+    for (const AxisPortion& portion : portions) {
         std::vector<Factors> longer;
-        const int lastBins = &segment == &segments.back() ? mostBins.last : mostBins.any;
-        for (const Factors& tail : factorSegment(segment, {mostBins.any, lastBins}, count)) {
+        const int lastBins = &portion == &portions.back() ? mostBins.last : mostBins.any;
+        for (const Factors& tail : factorPortion(portion, {mostBins.any, lastBins}, count)) {
             for (const Factors& head : all) {
                 longer.push_back(head);
                 longer.back().insert(longer.back().end(), tail.begin(), tail.end());

@@ -13,12 +13,12 @@ namespace gpuconv::fusion {
 
 /// The factor of one axis's transform length that one pass is to take, before it is split into butterflies. A
 /// transform of 2^20 in two passes may have two of length 1024. It is not a segment of overlap-save.
-struct Segment {
+struct AxisPortion {
     int axis = 0;
     std::int64_t length = 1;
     fft::Butterfly::Kind kind = fft::Butterfly::Kind::Complex; ///< The kind of its first butterfly.
 
-    auto operator<=>(const Segment&) const = default;
+    auto operator<=>(const AxisPortion&) const = default;
 };
 
 /// Limits on the bins of a pass's butterflies: `any` holds for all of them, and `last` for the last one too.
@@ -32,7 +32,7 @@ struct MostBins {
 int mostMixedBins(const Grid& grid, int mostBins);
 
 /// At most `count` ways to split a pass's segments into butterflies that fit in registers.
-std::vector<std::vector<Factor>> factorCandidates(std::span<const Segment> segments, MostBins mostBins,
+std::vector<std::vector<Factor>> factorCandidates(std::span<const AxisPortion> portions, MostBins mostBins,
                                                   std::size_t count);
 
 /// The tilings to try for a pass. The list is empty if not even one line fits in a tile.

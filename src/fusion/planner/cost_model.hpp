@@ -22,7 +22,7 @@ struct CostConstants {
     /// Added for each byte, divided by the resident warps: it takes many warps to keep the memory busy.
     double perByteWithOneWarp = 1.44;
 
-    double perRunRead = 7.45;         ///< For each contiguous range of memory that is read.
+    double perBurstRead = 7.45;       ///< For each contiguous range of memory that is read.
     double perUnusedByteOfLine = 0.2; ///< For each byte of a cache line that such a range leaves unused.
 
     /// For each byte that a write leaves out of a sector, since the rest of the sector has to be fetched.

@@ -46,7 +46,7 @@ struct SizedCut {
 std::vector<SizedCut> allCuts(const Grid& grid, const Progress& progress, Type type, const Target& target) {
     const bool isFirst = progress.remaining == grid.lengths;
     const int bins = mostBins(type, target);
-    const std::int64_t perLine = lineBytes / sizeOf(type);
+    const std::int64_t perLine = cacheLineBytes / sizeOf(type);
 
     std::vector<SizedCut> cuts;
     SizedCut whole;

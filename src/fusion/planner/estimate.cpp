@@ -11,7 +11,7 @@ namespace gpuconv::fusion {
 namespace {
 
 /// A contiguous range of memory that a tile reads or writes. It is not the run of a reduction.
-struct Run {
+struct Burst {
     double bytes;
 
     /// The largest power of two, up to a cache line, that divides its start and length.
@@ -25,7 +25,7 @@ struct Run {
 
 /// The size and alignment of the runs that a tile covers in `view`, which `stage` reads or writes. The digit
 /// `fixed` is held constant, and so does not lengthen a run; -1 holds none.
-Run runOf(const Pass& pass, const ArrayView& view, const Stage& stage, int fixed) {
+Burst burstOf(const Pass& pass, const ArrayView& view, const Stage& stage, int fixed) {
     const int digits = static_cast<int>(pass.digits.size());
     std::int64_t length = 1;
     for (int d = digits - 1; d >= 0; --d) {
@@ -35,13 +35,13 @@ Run runOf(const Pass& pass, const ArrayView& view, const Stage& stage, int fixed
         }
     }
 
-    std::int64_t starts = length | lineBytes;
+    std::int64_t starts = length | cacheLineBytes;
     for (int d = 0; d < digits; ++d) {
         const std::int64_t stride = std::abs(pass.strideIn(view, d));
         starts |= stride >= length ? stride : 0;
     }
     const std::int64_t size = sizeOf(view.type());
-    return {static_cast<double>(length * size), std::min((starts & -starts) * size, lineBytes)};
+    return {static_cast<double>(length * size), std::min((starts & -starts) * size, cacheLineBytes)};
 }
 
 /// The bytes that all work-groups together load from a view or store to it. Positions that are padding, or
@@ -78,9 +78,9 @@ double repeatsOf(const Pass& pass) {
 
 /// The cache lines that warps touch in moving `bytes`.
 double lineAccesses(const Pass& pass, const ArrayView& view, const Stage& stage, double bytes, int lanes) {
-    const Run run = runOf(pass, view, stage, stage.digit);
-    const double together = std::min(run.bytes, static_cast<double>(lanes * sizeOf(view.type())));
-    return bytes / together * (together + run.unusedBytesOf(lineBytes)) / lineBytes;
+    const Burst burst = burstOf(pass, view, stage, stage.digit);
+    const double together = std::min(burst.bytes, static_cast<double>(lanes * sizeOf(view.type())));
+    return bytes / together * (together + burst.unusedBytesOf(cacheLineBytes)) / cacheLineBytes;
 }
 
 /// Adds the cost of a work-group's loads from the source and stores to the sink. If the pass loops over the
@@ -97,8 +97,8 @@ void addTraffic(Demand& demand, const Pass& pass, const CostModel& model) {
     const double written = writesLittle || pass.sink.isDropped() ? 0 : liveBytes(pass.sink) / groups;
     const Stage& first = pass.stages.front();
     const Stage& last = pass.stages.back();
-    const Run reads = runOf(pass, pass.source, first, -1);
-    const Run writes = runOf(pass, pass.sink, last, -1);
+    const Burst reads = burstOf(pass, pass.source, first, -1);
+    const Burst writes = burstOf(pass, pass.sink, last, -1);
     const double crowding = std::pow((28 << 10) / static_cast<double>(cacheBytesLeft(pass, model.target)), 2);
     const double perUnwritten = pass.source.role == pass.sink.role && loaded == distinct
                                     ? model.costs.perUnwrittenByteInPlace
@@ -108,11 +108,10 @@ void addTraffic(Demand& demand, const Pass& pass, const CostModel& model) {
                                            ceilDivide(pass.mapping.threads, model.target.speed.lanes));
     const double perCharged =
         (model.costs.perByte + model.costs.perByteWithOneWarp / warps) / model.target.speed.bytesPerCycle;
-    demand.reading =
-        perCharged *
-        (read * (1 + model.costs.perByteWithSmallestCache * crowding) +
-         read / reads.bytes *
-             (model.costs.perRunRead + model.costs.perUnusedByteOfLine * reads.unusedBytesOf(lineBytes)));
+    demand.reading = perCharged * (read * (1 + model.costs.perByteWithSmallestCache * crowding) +
+                                   read / reads.bytes *
+                                       (model.costs.perBurstRead + model.costs.perUnusedByteOfLine *
+                                                                       reads.unusedBytesOf(cacheLineBytes)));
     demand.writing =
         perCharged * (written + written / writes.bytes * perUnwritten * writes.unusedBytesOf(sectorBytes));
     demand.sourceBytes = distinct;
@@ -213,7 +212,7 @@ void addStage(Demand& demand, const Pass& pass, const Stage& stage, const CostMo
     const auto warpRounds =
         static_cast<double>(ceilDivide(pass.butterflies(stage), model.target.speed.lanes));
     const auto rounds = static_cast<double>(pass.rounds(stage));
-    const double accessesPerValue = warpRounds * words * 8 * model.target.speed.lanes / lineBytes;
+    const double accessesPerValue = warpRounds * words * 8 * model.target.speed.lanes / cacheLineBytes;
     const double turns = unrollsLoop(pass) ? 1 : work.turns;
 
     if (stage.has(Step::Multiply)) {

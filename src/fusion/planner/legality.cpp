@@ -103,7 +103,7 @@ bool isLegal(const Schedule& schedule, const CanonicalProblem& problem, const Ta
             (isRelayed && schedule.passes[p].tiling.isSplit)) {
             return false;
         }
-        progress = skipped(progress, segmentsOf(schedule.passes[p].factors));
+        progress = advanced(progress, portionsOf(schedule.passes[p].factors));
     }
     return true;
 }

@@ -26,15 +26,15 @@ PassBuilder builderOf(const Grid& grid, Type type) {
     return {grid, type, grid.input, around(grid.input), around(grid.output), grid.output};
 }
 
-/// The bins that a pass's first butterfly keeps, divided by those that `skipped` assumes. Later passes grow
+/// The bins that a pass's first butterfly keeps, divided by those that `advanced` assumes. Later passes grow
 /// by this factor. A real butterfly of radix 8 keeps 5 bins and not 4, which gives 1.25.
 double growthOf(const PassChoice& choice) {
     const fft::Butterfly& first = choice.factors.front().butterfly;
     return first.bins() / first.gain();
 }
 
-bool endsTransform(const Progress& progress, std::span<const Segment> segments) {
-    return remainingValues(skipped(progress, segments)) == 1;
+bool endsTransform(const Progress& progress, std::span<const AxisPortion> portions) {
+    return remainingValues(advanced(progress, portions)) == 1;
 }
 
 } // namespace
@@ -47,19 +47,19 @@ struct PassSearch::Leg {
     double rank = 0; ///< Its cycles if the cache held all the data.
 };
 
-std::vector<Segment> segmentsOf(std::span<const Factor> factors) {
-    std::vector<Segment> segments;
+std::vector<AxisPortion> portionsOf(std::span<const Factor> factors) {
+    std::vector<AxisPortion> portions;
     for (const auto& [axis, butterfly] : factors) {
-        if (segments.empty() || segments.back().axis != axis) {
-            segments.push_back({axis, 1, butterfly.kind});
+        if (portions.empty() || portions.back().axis != axis) {
+            portions.push_back({axis, 1, butterfly.kind});
         }
-        segments.back().length *= butterfly.radix;
+        portions.back().length *= butterfly.radix;
     }
-    return segments;
+    return portions;
 }
 
-Progress skipped(Progress progress, std::span<const Segment> segments) {
-    for (const auto& [axis, length, kind] : segments) {
+Progress advanced(Progress progress, std::span<const AxisPortion> portions) {
+    for (const auto& [axis, length, kind] : portions) {
         progress.advance(
             {axis, length, kind == fft::Butterfly::Kind::Complex ? length : ceilDivide(length, 2)});
     }
@@ -89,7 +89,7 @@ PassSearch::PassSearch(const Problem& problem, const std::vector<std::int64_t>& 
 /// transform in one pass.
 bool PassSearch::mayTake(const Progress& progress, std::span<const Factor> factors) const {
     return grid_.totals.empty() || (grid_.holdsTotals() && progress.remaining == grid_.lengths &&
-                                    endsTransform(progress, segmentsOf(factors)));
+                                    endsTransform(progress, portionsOf(factors)));
 }
 
 bool PassSearch::canRelay() const {
@@ -97,13 +97,13 @@ bool PassSearch::canRelay() const {
            (relaysForward(problem_, grid_) || relaysInverse(problem_, grid_));
 }
 
-Factorings PassSearch::factoringsOf(const Progress& progress, std::span<const Segment> segments,
+Factorings PassSearch::factoringsOf(const Progress& progress, std::span<const AxisPortion> portions,
                                     std::size_t count) const {
     const int bins = mostBins(problem_.type, target_);
-    Factorings all = factorCandidates(segments, {bins, bins}, count);
+    Factorings all = factorCandidates(portions, {bins, bins}, count);
     if (const int lastBins = mostMixedBins(grid_, bins);
-        lastBins < bins && endsTransform(progress, segments)) {
-        std::ranges::move(factorCandidates(segments, {bins, lastBins}, count), std::back_inserter(all));
+        lastBins < bins && endsTransform(progress, portions)) {
+        std::ranges::move(factorCandidates(portions, {bins, lastBins}, count), std::back_inserter(all));
     }
     return all;
 }
@@ -114,7 +114,7 @@ void PassSearch::forEachChoice(const Progress& progress, const Factorings& facto
         if (!mayTake(progress, factors)) {
             continue;
         }
-        const bool isLast = endsTransform(progress, segmentsOf(factors));
+        const bool isLast = endsTransform(progress, portionsOf(factors));
         const PassRole forward =
             problem_.kind == Problem::Kind::Inverse ? PassRole::Inverse : PassRole::Forward;
         std::vector<Pass> passes;
@@ -151,7 +151,7 @@ void PassSearch::forEachTiling(const std::vector<Factor>& factors, std::span<Pas
 }
 
 bool PassSearch::allows(const Progress& progress, const PassChoice& choice) const {
-    const bool isLast = endsTransform(progress, segmentsOf(choice.factors));
+    const bool isLast = endsTransform(progress, portionsOf(choice.factors));
     const PassWork pass =
         builder_.pass(progress, choice.factors, isLast ? lastRoleOf(problem_) : PassRole::Forward);
     return mayTake(progress, choice.factors) && isWithinLimits(pass, choice, target_);
@@ -162,7 +162,7 @@ std::vector<Rated> PassSearch::alone(const Progress& progress, const Factorings&
     BestFew<Rated> best(count);
     forEachChoice(progress, factorings, false, [&](const PassChoice& choice, std::span<const Pass> passes) {
         const bool isOnly =
-            progress.remaining == grid_.lengths && endsTransform(progress, segmentsOf(choice.factors));
+            progress.remaining == grid_.lengths && endsTransform(progress, portionsOf(choice.factors));
         double cycles = rest * (growthOf(choice) - 1);
         cycles +=
             isOnly && overwritesInput(problem_, grid_, choice.tiling) ? leastCycles(problem_, target_) : 0;
@@ -228,7 +228,7 @@ std::vector<Rated> PassSearch::relayed(const Progress& progress, const Factoring
         return {};
     }
     const std::vector<Leg> outerLegs = legsOf(progress, progress, outer);
-    const std::vector<Leg> lastLegs = legsOf(progress, skipped(progress, segmentsOf(outer.front())), last);
+    const std::vector<Leg> lastLegs = legsOf(progress, advanced(progress, portionsOf(outer.front())), last);
 
     BestFew<Rated> best(count);
     std::vector<Demand> demands;

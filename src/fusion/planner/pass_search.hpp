@@ -34,7 +34,7 @@ public:
 
     /// The `count` likeliest ways to split a pass's segments into butterflies. The last pass with a matrix
     /// gets up to `count` more, whose last butterfly is short enough for a thread to hold in all channels.
-    Factorings factoringsOf(const Progress& progress, std::span<const Segment> segments,
+    Factorings factoringsOf(const Progress& progress, std::span<const AxisPortion> portions,
                             std::size_t count) const;
 
     /// The best choices for a pass that is not in a relay. `rest` is the cycles of the later passes: a choice
@@ -72,11 +72,11 @@ private:
 };
 
 /// Merges a pass's factors into one segment for each axis.
-std::vector<Segment> segmentsOf(std::span<const Factor> factors);
+std::vector<AxisPortion> portionsOf(std::span<const Factor> factors);
 
-/// The progress after a pass that takes `segments`. Its radices are not known yet, so this assumes that a
+/// The progress after a pass that takes `portions`. Its radices are not known yet, so this assumes that a
 /// real butterfly keeps exactly half of its bins.
-Progress skipped(Progress progress, std::span<const Segment> segments);
+Progress advanced(Progress progress, std::span<const AxisPortion> portions);
 
 /// A lower bound on the time of one launch that reads and writes as many elements as the problem's output
 /// has.

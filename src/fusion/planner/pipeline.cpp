@@ -110,7 +110,7 @@ Pipeline::Pipeline(Job job, const Target& targetToPlanFor, const Chooser& choose
 
     for (std::size_t p = 0; p < plans.size(); ++p) {
         if (Plan& plan = plans[p]; plan.spectrumLayout && !hasOwnFilter(problems[p])) {
-            const std::int64_t offset = roundUp(chirpBytes, lineBytes);
+            const std::int64_t offset = roundUp(chirpBytes, cacheLineBytes);
             chirps.push_back({problems[p], p, offset});
             chirpBytes = offset + plan.spectrumLayout->bytes;
             std::ranges::find_if(plan.passes, &Pass::multiplies)->spectrum = {BufferRole::Chirps, 0, offset};

@@ -29,7 +29,7 @@ struct Pipeline {
     std::int64_t filterBytes() const;
 
     /// A problem whose filter is a formula, such as a chirp. Its spectrum is prepared once, before any call.
-    struct Chirps {
+    struct ChirpSetup {
         Problem problem;
         std::size_t plan = 0;        ///< The index of its plan in `plans`.
         std::int64_t byteOffset = 0; ///< Where its spectrum starts in the buffer of all chirps.
@@ -39,7 +39,7 @@ struct Pipeline {
     std::vector<Plan> plans;
     Temporaries temporaries;
     WorkspaceLayout workspace;
-    std::vector<Chirps> chirps;
+    std::vector<ChirpSetup> chirps;
     std::int64_t chirpBytes = 0;
     bool isFused = true; ///< False if some operation needs launches of its own.
 

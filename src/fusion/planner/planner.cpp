@@ -57,16 +57,16 @@ public:
                                  std::size_t count) const {
         Progress progress(grid().lengths);
         for (const PassChoice& earlier : cut.first(p)) {
-            progress = skipped(progress, segmentsOf(earlier.factors));
+            progress = advanced(progress, portionsOf(earlier.factors));
         }
-        const PassCut segments = segmentsOf(cut[p].factors);
-        const Factorings factorings = passes_.factoringsOf(progress, segments, thoroughFactorings);
+        const PassCut portions = portionsOf(cut[p].factors);
+        const Factorings factorings = passes_.factoringsOf(progress, portions, thoroughFactorings);
         if (!isRelayed) {
             return passes_.alone(progress, factorings, p == 0 ? rest : 0, count);
         }
         return passes_.relayed(progress, factorings,
-                               passes_.factoringsOf(skipped(progress, segments),
-                                                    segmentsOf(cut[p + 1].factors), thoroughFactorings),
+                               passes_.factoringsOf(advanced(progress, portions),
+                                                    portionsOf(cut[p + 1].factors), thoroughFactorings),
                                count);
     }
 
@@ -128,14 +128,14 @@ private:
 
         BestFew<Rated> best(count_);
         const std::vector<Rated> end(1);
-        for (const PassCut& segments : cutsFrom(progress, passes)) {
-            const Progress after = skipped(progress, segments);
+        for (const PassCut& portions : cutsFrom(progress, passes)) {
+            const Progress after = advanced(progress, portions);
             const std::vector<Rated>& tails = passes == 1 ? end : bestFrom(after, passes - 1);
             if (tails.empty() || !best.admits(tails.front().cycles)) {
                 continue;
             }
 
-            const Factorings factorings = passes_.factoringsOf(progress, segments, quickFactorings);
+            const Factorings factorings = passes_.factoringsOf(progress, portions, quickFactorings);
             const double rest = progress.remaining == grid().lengths ? tails.front().cycles : 0;
             for (const Rated& head : passes_.alone(progress, factorings, rest, 1)) {
                 for (const Rated& tail : tails) {

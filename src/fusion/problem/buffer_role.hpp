@@ -27,7 +27,7 @@ struct Argument {
 };
 
 /// Device memory is cached in lines, and moves in sectors.
-inline constexpr std::int64_t lineBytes = 128;
+inline constexpr std::int64_t cacheLineBytes = 128;
 inline constexpr std::int64_t sectorBytes = 32;
 
 /// The name of a role in the descriptions of plans, and in the buffer names of kernels.

@@ -14,24 +14,24 @@ struct Extent {
     std::optional<int> number;
 
     /// The positions for each count of that number. When a batch of 8 items is merged with an inner axis of
-    /// 3, the bound is 24 and the unit is 3.
-    std::int64_t unit = 1;
+    /// 3, the bound is 24 and `perCount` is 3.
+    std::int64_t perCount = 1;
 
     bool isVariable() const { return number.has_value(); }
 
     /// The most that the call's number may be.
-    std::int64_t mostUnits() const { return bound / unit; }
+    std::int64_t largestCount() const { return bound / perCount; }
 
-    /// The positions when the call's number is `units`.
-    std::int64_t at(std::int64_t units) const { return isVariable() ? units * unit : bound; }
+    /// The positions when the call's number is `count`.
+    std::int64_t at(std::int64_t count) const { return isVariable() ? count * perCount : bound; }
 
     /// The extent of this axis merged with a fixed one that lies inside it.
     Extent times(std::int64_t inner) const {
-        return {bound * inner, number, isVariable() ? unit * inner : 1};
+        return {bound * inner, number, isVariable() ? perCount * inner : 1};
     }
 
     /// An extent with another bound, which the same number gives.
-    Extent withBound(std::int64_t other) const { return {other, number, unit}; }
+    Extent withBound(std::int64_t other) const { return {other, number, perCount}; }
 
     /// An extent that is always this bound, whatever a call gives.
     Extent fixed() const { return {bound}; }

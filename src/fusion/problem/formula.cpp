@@ -63,18 +63,18 @@ std::optional<std::int64_t> evaluatedInteger(const Node& node, std::int64_t a, s
 
 /// The value of a node whose first operand is `a` and whose last is `b`, or none if the host cannot evaluate
 /// it.
-std::optional<Number> evaluated(const Node& node, Number a, Number b) {
+std::optional<HostValue> evaluated(const Node& node, HostValue a, HostValue b) {
     const bool takesReals = node.operands.front()->isReal();
     if (!takesReals && !node.isReal()) {
         const std::optional<std::int64_t> value = evaluatedInteger(node, a.integer, b.integer);
-        return value ? std::optional(Number{.integer = *value}) : std::nullopt;
+        return value ? std::optional(HostValue{.integer = *value}) : std::nullopt;
     }
     const std::optional<double> value =
         evaluatedReal(node.op, takesReals ? a.real : static_cast<double>(a.integer), b.real);
     if (!value) {
         return std::nullopt;
     }
-    return node.isReal() ? Number{.real = *value} : Number{.integer = *value != 0 ? 1 : 0};
+    return node.isReal() ? HostValue{.real = *value} : HostValue{.integer = *value != 0 ? 1 : 0};
 }
 
 Bounds boundsOf(Type integers) {
@@ -148,7 +148,7 @@ Formula make(Node node) {
     if (!node.operands.empty() && std::ranges::all_of(node.operands, &Node::isConstant)) {
         const Node& a = *node.operands.front();
         const Node& b = *node.operands.back();
-        const std::optional<Number> value = evaluated(node, {a.real, a.integer}, {b.real, b.integer});
+        const std::optional<HostValue> value = evaluated(node, {a.real, a.integer}, {b.real, b.integer});
         const bool hasWrapped = value && node.kind == Kind::Integer && node.op != Op::Remainder &&
                                 std::abs(static_cast<double>(value->integer) - boundsOf(node).low) > 0x1p62;
         if (value && !hasWrapped) {
@@ -286,10 +286,10 @@ double HostFormula::at(std::int64_t coordinate) {
     for (auto& [node, operands, value] : steps_) {
         if (operands.empty()) {
             value = {node->real, node->isConstant() ? node->integer : coordinate};
-        } else if (const Number first = steps_[operands.front()].value; node->op == Op::Select) {
+        } else if (const HostValue first = steps_[operands.front()].value; node->op == Op::Select) {
             value = steps_[operands[first.integer != 0 ? 1 : 2]].value;
         } else {
-            value = evaluated(*node, first, steps_[operands.back()].value).value_or(Number());
+            value = evaluated(*node, first, steps_[operands.back()].value).value_or(HostValue());
         }
         value.real = node->kind == Kind::Float ? static_cast<float>(value.real) : value.real;
     }

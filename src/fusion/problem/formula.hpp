@@ -47,9 +47,9 @@ struct Node {
 
         // These three are the real part (`component` 0) or the imaginary part (1) of a complex number. They
         // take it from the channel `integer`, or from the element's own channel if that is -1.
-        Value,          ///< The value that reaches the hook.
-        AppliedFactor,  ///< In `onSpectrum`, the input's bin, before the multiply.
-        PreparedFactor, ///< In `onSpectrum`, the filter's bin.
+        Value,     ///< The value that reaches the hook.
+        InputBin,  ///< In `onSpectrum`, the input's bin, before the multiply.
+        FilterBin, ///< In `onSpectrum`, the filter's bin.
 
         Coordinate, ///< The sum of the element's indices, weighted by `steps`.
 
@@ -107,11 +107,11 @@ struct Node {
     bool isReal() const { return kind >= Kind::Float; }
 
     /// Whether it is one of the three leaves that take a value from a channel.
-    bool isOfChannel() const { return op >= Op::Value && op <= Op::PreparedFactor; }
+    bool isOfChannel() const { return op >= Op::Value && op <= Op::FilterBin; }
 };
 
 /// The value of a node on the host. A float or a double uses `real`; an integer or a truth uses `integer`.
-struct Number {
+struct HostValue {
     double real = 0;
     std::int64_t integer = 0;
 };
@@ -140,7 +140,7 @@ Node::Kind kindOf(Type type);
 Formula read(const Memory& memory, Formula offset, int component, Formula condition = truthFormula(true));
 
 /// A complex value as two formulas. For a real value, `im` is null.
-struct Pair {
+struct ComplexFormula {
     Formula re;
     Formula im;
 };
@@ -150,7 +150,7 @@ struct Pair {
 struct Write {
     Memory memory;
     Formula offset;
-    Pair value;
+    ComplexFormula value;
     Formula condition;
     bool isRunning = false; ///< It stores the sum of `value` over its run so far. See `Runs`.
 };
@@ -165,7 +165,7 @@ struct Runs {
 
 /// What a hook does to each element: it replaces the element by `value`, and may write to further arrays.
 struct Function {
-    Pair value;
+    ComplexFormula value;
     Formula condition = truthFormula(true); ///< The value is stored only where this holds.
     std::vector<Write> writes;
     bool readsChannels = false; ///< It needs more than the element's own channel.
@@ -207,7 +207,7 @@ private:
     struct Step {
         const Node* node;
         std::vector<std::size_t> operands;
-        Number value;
+        HostValue value;
     };
 
     std::vector<Step> steps_;

@@ -17,8 +17,9 @@ Interval neededLags(const Problem& problem, const Axis& axis) {
     // An operation on the spectrum may have to start from a whole period of outputs.
     const bool needsPeriod = axis.grid > 0 && axis.filter.period > 0;
     const Interval delays =
-        hull(axis.output.stored(), needsPeriod ? periodOf(axis) : axis.output.stored()) - axis.input.extent();
-    return intersection(problem.correlates ? -delays : delays, axis.filter.extent());
+        hull(axis.output.stored(), needsPeriod ? onePeriodOfOutputs(axis) : axis.output.stored()) -
+        axis.input.nonZeroTerms();
+    return intersection(problem.correlates ? -delays : delays, axis.filter.nonZeroTerms());
 }
 
 /// Adds `distance` to the lag of every tap, and renumbers the outputs to match, so that the results stay the

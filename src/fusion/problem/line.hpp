@@ -63,7 +63,7 @@ struct Line {
     Interval stored() const { return {first, first + terms() - 1}; }
 
     /// The indices outside which all terms are zero, after any folding.
-    Interval extent() const { return period > 0 ? Interval::everything() : support; }
+    Interval nonZeroTerms() const { return period > 0 ? Interval::everything() : support; }
 
     /// Whether the term of index t is element t - first, where it is not zero.
     bool isLinear() const {

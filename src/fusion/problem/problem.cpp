@@ -208,7 +208,7 @@ bool showsSpectrum(const Problem& problem) {
                                [](const Axis& axis) { return axis.filter.period > 1 && axis.grid > 0; });
 }
 
-Interval periodOf(const Axis& axis) {
+Interval onePeriodOfOutputs(const Axis& axis) {
     const Interval held = axis.input.support.isEmpty() ? Interval{} : axis.input.support;
     return Interval{0, axis.grid - 1} + (held.low + (held.size() - axis.grid) / 2 + axis.outputShift);
 }
@@ -217,7 +217,7 @@ std::int64_t shortestPaddedLength(const Problem& problem, const Axis& axis) {
     // No sample within the input's extent may be congruent, modulo the length, to another one that an output
     // takes.
     const Interval taken = axis.output.stored() - problem.delays(axis);
-    const Interval there = intersection(taken, axis.input.extent());
+    const Interval there = intersection(taken, axis.input.nonZeroTerms());
     const std::int64_t least = std::max(axis.output.count, axis.lags.size());
     return there.isEmpty() ? least
                            : std::max({least, taken.high - there.low + 1, there.high - taken.low + 1});

@@ -183,7 +183,7 @@ void numberFilters(Problem& problem);
 bool showsSpectrum(const Problem& problem);
 
 /// The indices of one period of outputs, centred on the input, along an axis with a fixed grid.
-Interval periodOf(const Axis& axis);
+Interval onePeriodOfOutputs(const Axis& axis);
 
 /// The shortest transform along an axis that gives all the outputs unaliased by padding alone, without making
 /// use of a period. For a full convolution of 100 samples with 5 taps, it is 104.

@@ -126,7 +126,7 @@ Formula readCopy(const Node& node, Problem dense, Function& copies, Temporaries&
         // The new temporary is never used, and so takes no room. The first of its type grows instead.
         Temporaries::Size& shared = temporaries.sizes[first->memory.argument.part];
         const std::int64_t added = temporaries.bytesOf(memory.argument.part);
-        skipped = roundUp(temporaries.bytesOf(first->memory.argument.part), lineBytes);
+        skipped = roundUp(temporaries.bytesOf(first->memory.argument.part), cacheLineBytes);
         shared = {skipped + added};
         memory.argument = first->memory.argument;
         memory.spanBytes += skipped;
@@ -226,7 +226,7 @@ Problem productOf(Problem problem) {
     problem.scale = 1;
     for (Axis& axis : problem.axes) {
         if (axis.isConvolved()) {
-            axis.output = Line::plain(axis.grid, 0, periodOf(axis).low);
+            axis.output = Line::plain(axis.grid, 0, onePeriodOfOutputs(axis).low);
         } else if (isMatrix && axis.channel != Channel::None) {
             axis.extent.bound = axis.channel == Channel::Row ? problem.mix.rows : problem.mix.columns;
             axis.output.count = axis.channel == Channel::Row ? axis.extent.bound : 1;
@@ -329,12 +329,11 @@ void addUnfusedSpectralMap(Problems& problems, const Problem& problem, int large
     spectra[Node::Op::Value] = hasFilter
                                    ? spectrumOfProduct(productOf(problem))
                                    : addSpectrumOf(problems, problem, inputArray, largestPrime, temporaries);
-    if (problem.onSpectrum->has(Node::Op::AppliedFactor)) {
-        spectra[Node::Op::AppliedFactor] =
-            addSpectrumOf(problems, problem, inputArray, largestPrime, temporaries);
+    if (problem.onSpectrum->has(Node::Op::InputBin)) {
+        spectra[Node::Op::InputBin] = addSpectrumOf(problems, problem, inputArray, largestPrime, temporaries);
     }
-    if (problem.onSpectrum->has(Node::Op::PreparedFactor)) {
-        spectra[Node::Op::PreparedFactor] = spectrumOfProduct(withImpulse(problem));
+    if (problem.onSpectrum->has(Node::Op::FilterBin)) {
+        spectra[Node::Op::FilterBin] = spectrumOfProduct(withImpulse(problem));
     }
 
     Problem mapped = spectra[Node::Op::Value];

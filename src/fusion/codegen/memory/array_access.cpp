@@ -219,7 +219,7 @@ void ArrayAccess::prefetch(const ThreadCoord& coord, ir::Value thread) const {
     const Digit& digit = context_.pass.digits[stage.digit];
     const std::int64_t live = view_.axes[digit.axis].ahead;
     const std::int64_t values = std::min<std::int64_t>(stage.butterfly.radix, ceilDivide(live, digit.weight));
-    const std::int64_t perLine = lineBytes / sizeOf(view_.type());
+    const std::int64_t perLine = cacheLineBytes / sizeOf(view_.type());
 
     const Location first = places_.locate(coord, 0, context_.builder.boolean(false));
     for (std::int64_t skipped = 0; skipped < values; skipped += perLine) {

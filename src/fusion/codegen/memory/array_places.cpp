@@ -125,7 +125,7 @@ Location ArrayPlaces::locate(const ThreadCoord& coord, int k, ir::Value isMirror
     if (const std::optional<int> d = pass_.itemDigit(); d && view_.isSliced) {
         location.offsets.front() =
             location.offset() +
-            context_.kernel.firstItem() * -(pass_.digits[*d].extent.unit * pass_.strideIn(view_, *d));
+            context_.kernel.firstItem() * -(pass_.digits[*d].extent.perCount * pass_.strideIn(view_, *d));
     }
     if (view_.operand.isMatrix) {
         advance(location, pass_.entries->rowAxis, entry.row);

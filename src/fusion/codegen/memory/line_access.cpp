@@ -11,7 +11,7 @@ std::int64_t cycleOf(Boundary boundary, std::int64_t n) {
 }
 
 /// The other place with the same term as `place`, within one cycle of a `Reflect` or `Mirror` boundary.
-Position imageOf(const Position& place, Boundary boundary, std::int64_t n) {
+Position reflectionOf(const Position& place, Boundary boundary, std::int64_t n) {
     return -place + (boundary == Boundary::Reflect ? 2 * n - 1 : 2 * n - 2);
 }
 
@@ -27,7 +27,7 @@ Position repeated(const Position& e, Boundary boundary, std::int64_t n) {
                           select(e.isBelow(n), e, constantPosition(builder, n - 1)));
         default: {
             const Position place = e.modulo(cycleOf(boundary, n));
-            return select(place.isBelow(n), place, imageOf(place, boundary, n));
+            return select(place.isBelow(n), place, reflectionOf(place, boundary, n));
         }
     }
 }
@@ -89,7 +89,7 @@ void forEachFolded(const Line& line, const Position& t,
     const std::int64_t images = line.folding == Boundary::Wrap ? 1 : 2;
     builder.repeat(cycles * images, [&](ir::Value turn) {
         const ir::Value isOwn = turn % images < 1;
-        const Position place = select(isOwn, t, imageOf(t, line.folding, n));
+        const Position place = select(isOwn, t, reflectionOf(t, line.folding, n));
         const Position first = (place + -line.support.low).modulo(cycle) + line.support.low;
         visit(first + Position{turn / images, {0, cycles - 1}} * cycle,
               line.folding == Boundary::Mirror ? either(isOwn, t.isWithin({1, n - 2})) : always);
