@@ -20,6 +20,11 @@ if(GPUCONV_BUILD_TESTS)
     gpuconv_add_test(bench.rank gpuconv-bench-rank "--side=8;--ranks=3" GPUCONV_DEVICE=opencl)
 endif()
 
+find_package(Eigen3 QUIET NO_MODULE)
+if(Eigen3_FOUND)
+    add_subdirectory(cost_fit)
+endif()
+
 if(TARGET gpuconv::mpi)
     add_executable(gpuconv-bench-mpi distributed.cpp)
     target_link_libraries(gpuconv-bench-mpi PRIVATE gpuconv::mpi CLI11::CLI11 ${GPUCONV_FMT})

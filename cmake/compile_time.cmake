@@ -4,7 +4,7 @@ set(headers algorithm array cmath complex filesystem functional map memory numer
     vector fmt/format.h fmt/ranges.h)
 list(TRANSFORM headers REPLACE ".+" "<\\0>")
 
-foreach(target gpuconv gpuconv-mpi gpuconv-trials gpuconv-files gpuconv-cli gpuconv-bench
+foreach(target gpuconv gpuconv-mpi gpuconv-trials gpuconv-files gpuconv-cli gpuconv-bench gpuconv-fit-costs
         gpuconv-tests gpuconv-backend-tests gpuconv-engine-tests gpuconv-cli-tests gpuconv-mpi-tests)
     if(NOT TARGET ${target})
         continue()

@@ -1,0 +1,126 @@
+// Measures schedules on a GPU, and fits the planner's cost model to their times. See docs/cost-model.md.
+#include "fit.hpp"
+#include "generated_rows.hpp"
+#include "measure.hpp"
+
+#include <CLI/CLI.hpp>
+#include <fmt/format.h>
+
+#include <bit>
+#include <fstream>
+
+namespace gpuconv::cost_fit {
+namespace {
+
+struct MeasureOptions {
+    std::string target;
+    double megahertz = 0;
+    std::uint64_t seed = 2;
+    std::size_t randomRows = 50;
+};
+
+void measure(const MeasureOptions& options) {
+    const Device device = Device::open();
+    const auto measureRows = [&](std::uint64_t seed, std::span<const bench::Row> rows) {
+        for (const bench::Row& row : rows) {
+            for (const Timing& timing :
+                 measureSchedules(device, {options.target, options.megahertz, seed, row.id})) {
+                fmt::print("{}\n", lineOf(timing));
+            }
+            std::fflush(stdout);
+        }
+    };
+    fmt::print("{}\n", timingColumns);
+    measureRows(0, bench::rows());
+    const std::vector<bench::Row> random = bench::randomRows(options.seed);
+    measureRows(options.seed, std::span(random).first(std::min(options.randomRows, random.size())));
+}
+
+/// The names of the constants, from the lines of their header that start with "double".
+std::vector<std::string> constantNames() {
+    std::vector<std::string> names;
+    std::ifstream header(GPUCONV_COST_MODEL_HEADER);
+    for (std::string word, rest; header >> word; std::getline(header, rest)) {
+        if (word == "double") {
+            header >> names.emplace_back();
+        }
+    }
+    if (names.size() != ConstantList().size()) {
+        throw std::runtime_error(fmt::format("found {} constants in {}, but this program was built with {}",
+                                             names.size(), GPUCONV_COST_MODEL_HEADER, ConstantList().size()));
+    }
+    return names;
+}
+
+void printScore(std::string_view what, const Score& score) {
+    fmt::print("{:<44} {:6.1f} % {:8.1f} % {:9.1f} %\n", what, 100 * score.error, 100 * score.meanLoss,
+               100 * score.worstLoss);
+}
+
+void fit(const std::filesystem::path& file, int iterations) {
+    const std::vector<std::string> names = constantNames();
+    const std::vector<Contest> contests = contestsOf(readTimings(file));
+    if (contests.size() < 2) {
+        throw std::runtime_error("a fit needs the timings of at least two rows");
+    }
+
+    // A fit to every other row, scored on the rest, shows whether the new constants carry over.
+    std::array<std::vector<Contest>, 2> halves;
+    for (std::size_t c = 0; c < contests.size(); ++c) {
+        halves.at(c % 2).push_back(contests[c]);
+    }
+    const fusion::CostConstants fitted = fitConstants(contests, iterations);
+    fmt::print("{:<44} {:>8} {:>10} {:>11}\n", fmt::format("{} rows", contests.size()), "error", "mean loss",
+               "worst loss");
+    printScore("the library's constants, on all rows", scoreOf(fusion::fittedCosts, contests));
+    printScore("the new ones, on all rows", scoreOf(fitted, contests));
+    printScore("the library's constants, on one half", scoreOf(fusion::fittedCosts, halves[1]));
+    printScore("a fit to the other half, on that half",
+               scoreOf(fitConstants(halves[0], iterations), halves[1]));
+
+    const auto before = std::bit_cast<ConstantList>(fusion::fittedCosts);
+    const auto after = std::bit_cast<ConstantList>(fitted);
+    fmt::print("\n{:<30} {:>10} {:>10}\n", "constant", "library", "new");
+    for (std::size_t c = 0; c < names.size(); ++c) {
+        fmt::print("{:<30} {:10.4g} {:10.4g}\n", names[c], before[c], after[c]);
+    }
+}
+
+int run(int count, char** arguments) {
+    CLI::App app("Fits the planner's cost model to measured times", "gpuconv-fit-costs");
+    app.require_subcommand(1);
+
+    MeasureOptions options;
+    CLI::App* const measuring =
+        app.add_subcommand("measure", "Time schedules on the default device, and print them as CSV");
+    measuring->add_option("--target", options.target, "The named target that stands for the GPU")->required();
+    measuring->add_option("--megahertz", options.megahertz, "The GPU's clock under load")
+        ->required()
+        ->check(CLI::PositiveNumber);
+    measuring->add_option("--random-rows", options.randomRows, "Random problems, after the table's rows")
+        ->capture_default_str();
+    measuring->add_option("--seed", options.seed, "The seed of those problems")
+        ->capture_default_str()
+        ->check(CLI::PositiveNumber);
+    measuring->callback([&] { measure(options); });
+
+    std::string file;
+    int iterations = 20;
+    CLI::App* const fitting = app.add_subcommand("fit", "Fit the constants to such timings, and print them");
+    fitting->add_option("timings", file, "The CSV file")->required()->check(CLI::ExistingFile);
+    fitting->add_option("--iterations", iterations, "Steps of the fit")->capture_default_str();
+    fitting->callback([&] { fit(file, iterations); });
+
+    CLI11_PARSE(app, count, arguments);
+    return 0;
+}
+
+} // namespace
+} // namespace gpuconv::cost_fit
+
+int main(int count, char** arguments) try {
+    return gpuconv::cost_fit::run(count, arguments);
+} catch (const std::exception& error) {
+    std::fprintf(stderr, "gpuconv-fit-costs: %s\n", error.what());
+    return 1;
+}

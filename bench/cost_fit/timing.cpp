@@ -1,0 +1,55 @@
+#include "timing.hpp"
+
+#include "generated_rows.hpp"
+#include "spec/checked_spec.hpp"
+#include "tuning/notation.hpp"
+
+#include <fmt/format.h>
+
+#include <algorithm>
+#include <fstream>
+#include <sstream>
+
+namespace gpuconv::cost_fit {
+
+std::string lineOf(const Timing& timing) {
+    return fmt::format("{},{},{},{},{:.4g},{}", timing.target, timing.megahertz, timing.seed, timing.row,
+                       timing.seconds, tuning::textOf(timing.schedule));
+}
+
+std::vector<Timing> readTimings(const std::filesystem::path& file) {
+    std::ifstream lines(file);
+    std::string line;
+    if (!std::getline(lines, line) || line != timingColumns) {
+        throw std::runtime_error(
+            fmt::format("{} does not start with the line {}", file.string(), timingColumns));
+    }
+    std::vector<Timing> timings;
+    while (std::getline(lines, line)) {
+        std::ranges::replace(line, ',', ' ');
+        std::istringstream fields(line);
+        Timing& timing = timings.emplace_back();
+        std::string text;
+        std::getline(fields >> timing.target >> timing.megahertz >> timing.seed >> timing.row >>
+                         timing.seconds >> std::ws,
+                     text);
+        const std::optional<fusion::Schedule> schedule = tuning::parseSchedule(text);
+        if (!schedule || !(timing.seconds * timing.megahertz > 0)) {
+            throw std::runtime_error(
+                fmt::format("line {} of {} is no timing", timings.size() + 1, file.string()));
+        }
+        timing.schedule = *schedule;
+    }
+    return timings;
+}
+
+fusion::CanonicalProblem problemOf(const Timing& timing) {
+    const std::vector<bench::Row> rows = timing.seed == 0 ? bench::rows() : bench::randomRows(timing.seed);
+    const auto row = std::ranges::find(rows, timing.row, &bench::Row::id);
+    if (row == rows.end()) {
+        throw std::runtime_error(fmt::format("there is no row {} with seed {}", timing.row, timing.seed));
+    }
+    return fusion::CanonicalProblem(CheckedSpec(row->spec()).job.problem);
+}
+
+} // namespace gpuconv::cost_fit

@@ -1,0 +1,31 @@
+#pragma once
+
+#include "fusion/plan/schedule.hpp"
+
+#include <filesystem>
+#include <string>
+#include <vector>
+
+namespace gpuconv::cost_fit {
+
+/// The measured time of one schedule: a line of the data that the cost model is fitted to.
+struct Timing {
+    std::string target;     ///< The named target that stands for the GPU, such as "sm_90".
+    double megahertz = 0;   ///< The clock of the GPU's units, which turns seconds into cycles.
+    std::uint64_t seed = 0; ///< Of the benchmark's random rows; 0 for the rows of its table.
+    int row = 0;
+    double seconds = 0;
+    fusion::Schedule schedule;
+};
+
+inline constexpr std::string_view timingColumns = "target,megahertz,seed,row,seconds,schedule";
+
+std::string lineOf(const Timing& timing);
+
+/// Throws for a line that it cannot read.
+std::vector<Timing> readTimings(const std::filesystem::path& file);
+
+/// The problem that the planner gets for a timing's row.
+fusion::CanonicalProblem problemOf(const Timing& timing);
+
+} // namespace gpuconv::cost_fit
