@@ -3,7 +3,8 @@ add_executable(gpuconv-engine-tests
     replan_test.cpp targets_test.cpp watch_test.cpp wide_test.cpp workspace_test.cpp
     ../../bench/operations.cpp ../../bench/rows.cpp)
 target_include_directories(gpuconv-engine-tests PRIVATE ${PROJECT_SOURCE_DIR}/bench)
-target_compile_definitions(gpuconv-engine-tests PRIVATE GPUCONV_CHOICES="${CMAKE_CURRENT_SOURCE_DIR}/choices.txt")
+target_compile_definitions(gpuconv-engine-tests PRIVATE GPUCONV_CHOICES="${CMAKE_CURRENT_SOURCE_DIR}/choices.txt"
+    GPUCONV_ARCHITECTURE_PAGE="${PROJECT_SOURCE_DIR}/docs/architecture.md")
 target_link_libraries(gpuconv-engine-tests PRIVATE gpuconv-test-main gpuconv-internal)
 
 foreach(tag array-layout choices extent fft ir layout planner replan targets watch wide workspace nvrtc)

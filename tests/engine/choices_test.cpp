@@ -7,6 +7,7 @@
 
 #include <cstdlib>
 #include <fstream>
+#include <sstream>
 
 namespace gpuconv::test {
 
@@ -34,6 +35,23 @@ TEST_CASE("The planner chooses the recorded schedules", "[choices]") {
     for (const std::string& line : chosen) {
         std::getline(file, recorded);
         CHECK(line == recorded);
+    }
+}
+
+TEST_CASE("The architecture's worked example is what the library generates", "[choices]") {
+    const PlanInfo info =
+        planFor("sm_90", ConvolutionSpec(Type::ComplexFloat32, {12}, {12}).mode(Mode::Circular));
+    std::ifstream file(GPUCONV_ARCHITECTURE_PAGE);
+    const std::string page(std::istreambuf_iterator<char>(file), {});
+    CHECK(page.find(tuning::textOf(stateOf(info).pipeline.main().schedule)) != std::string::npos);
+
+    const std::string source = info.source();
+    std::istringstream excerpt(page.substr(page.find("```cuda\n") + 8));
+    std::size_t position = 0;
+    for (std::string line; std::getline(excerpt >> std::ws, line) && line != "```";) {
+        INFO(line);
+        position = line == "..." ? position : source.find(line, position);
+        REQUIRE(position != std::string::npos);
     }
 }
 
