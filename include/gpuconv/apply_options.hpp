@@ -43,7 +43,7 @@ public:
     ApplyOptions& array(std::string name, const View& view) &;
 
     template <class Memory, detail::If<!std::is_base_of_v<ConstView, std::decay_t<Memory>>> = true>
-    ApplyOptions& array(std::string name, Memory&& memory) & {
+    ApplyOptions& array(std::string name, Memory&& memory) & { // NOLINT(performance-unnecessary-value-param)
         if constexpr (detail::isHostRange<Memory> && !detail::isBorrowed<Memory>) {
             const auto kept = std::make_shared<std::decay_t<Memory>>(std::forward<Memory>(memory));
             array(name, *kept).state_.arrays.at(name).owner = kept;

@@ -67,9 +67,12 @@ void checkWorkspace(const CheckedCall& call, const View& workspace, std::int64_t
              "the workspace starts {} bytes past a multiple of {}; it must start at one", excess, alignment);
     }
     const auto shares = [&](std::span<const ConstView> views, const ArrayLayout& array) {
-        return std::ranges::any_of(views, [&](const ConstView& view) {
-            return sharing(view, array, workspace, layout).has_value();
-        });
+        for (std::size_t part = 0; part < views.size(); ++part) {
+            if (array.isRead(part) && sharing(views[part], array, workspace, layout)) {
+                return true;
+            }
+        }
+        return false;
     };
     for (std::size_t array = 0; array < call.arrays.size(); ++array) {
         if (shares({&call.arrays[array], 1}, call.arrayLayout(array))) {

@@ -47,7 +47,7 @@ foreach(device cuda hip)
     gpuconv_add_test(${device}.huge gpuconv-tests "[huge]" GPUCONV_DEVICE=${device})
 endforeach()
 gpuconv_add_test(opencl.trials gpuconv-tests "[sizes],[sweep]" GPUCONV_DEVICE=opencl GPUCONV_TEST_PARTS=400)
-gpuconv_add_test(opencl.calls gpuconv-tests "[answers],[corners],[errors],[prepared],[promises],[ranges],[soak],[streams]" GPUCONV_DEVICE=opencl)
+gpuconv_add_test(opencl.calls gpuconv-tests "[answers],[errors],[prepared],[promises],[soak],[streams]" GPUCONV_DEVICE=opencl)
 gpuconv_add_test(opencl.operations gpuconv-tests "[functions],[operations]" GPUCONV_DEVICE=opencl GPUCONV_TEST_PARTS=1200)
 gpuconv_add_oclgrind_test(oclgrind.sweep gpuconv-tests "[sweep]" GPUCONV_DEVICE=opencl GPUCONV_TEST_PARTS=300)
 

@@ -44,7 +44,7 @@ inline constexpr bool isOperand = false;
 
 template <class T>
 inline constexpr bool isOperand<T, std::enable_if_t<isDense<T> || isTensor<T>>> =
-    gpuconv::detail::isElement<std::remove_const_t<typename T::Scalar>>;
+    gpuconv::detail::isElement<std::remove_const_t<typename T::Scalar>>; // NOLINT: C++17 needs the typename
 
 template <class... Arguments>
 using IfOperands = If<(isOperand<std::decay_t<Arguments>> && ...)>;

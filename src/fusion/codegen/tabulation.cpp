@@ -53,6 +53,22 @@ const Steps* indexAlong(const Pass& pass, const ArrayView& view, int axis) {
     return nullptr;
 }
 
+/// The other digits of a stage's axis, as they count the table's entries. The threads' digits vary fastest,
+/// so that neighbouring threads read neighbouring entries. The butterfly's own digit is the slowest of all.
+std::vector<int> tableOrderOf(const Pass& pass, const Stage& stage) {
+    std::vector<int> order;
+    for (const Layout::Mode& mode : pass.mappingOf(stage).layout.at(Level::Thread)) {
+        order.push_back(mode.digit);
+    }
+    for (int d = 0; d < std::ssize(pass.digits); ++d) {
+        if (d != stage.digit && std::ranges::count(order, d) == 0) {
+            order.push_back(d);
+        }
+    }
+    std::erase_if(order, [&](int d) { return pass.digits[d].axis != pass.digits[stage.digit].axis; });
+    return order;
+}
+
 } // namespace
 
 Tabulation::Tabulation(const Pass& pass, fft::TwiddleTable& table) {
@@ -69,18 +85,7 @@ void Tabulation::add(const Pass& pass, const ArrayView& view, const Stage& stage
         return;
     }
 
-    // In the table, the threads' digits vary fastest and the butterfly's own digit slowest, so that
-    // neighbouring threads read neighbouring entries.
-    std::vector<int> order;
-    for (const Layout::Mode& mode : pass.mappingOf(stage).layout.at(Level::Thread)) {
-        order.push_back(mode.digit);
-    }
-    for (int d = 0; d < std::ssize(pass.digits); ++d) {
-        if (d != stage.digit && std::ranges::count(order, d) == 0) {
-            order.push_back(d);
-        }
-    }
-    std::erase_if(order, [&](int d) { return pass.digits[d].axis != axis; });
+    const std::vector<int> order = tableOrderOf(pass, stage);
     Lookup lookup{0, std::vector<std::int64_t>(pass.digits.size())};
     std::int64_t butterflies = 1;
     for (const int d : order) {

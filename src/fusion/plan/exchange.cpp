@@ -31,13 +31,14 @@ double transactionsOf(const Pass& pass, const Stage& stage) {
     int transactions = 0;
     std::int64_t served = 0;
     std::array<int, bankBytes / 4> hits{};
-    pass.mappingOf(stage).layout.forEachSum(Level::Thread, sampled, cellStridesOf(pass),
-                                            [&](std::int64_t cell) {
-                                                ++hits[cell & (banks - 1)];
-                                                if ((++served & (banks - 1)) == 0 || served == sampled) {
-                                                    transactions += std::ranges::max(std::exchange(hits, {}));
-                                                }
-                                            });
+    const auto serve = [&](std::int64_t cell) {
+        ++hits[cell & (banks - 1)];
+        ++served;
+        if ((served & (banks - 1)) == 0 || served == sampled) {
+            transactions += std::ranges::max(std::exchange(hits, {}));
+        }
+    };
+    pass.mappingOf(stage).layout.forEachSum(Level::Thread, sampled, cellStridesOf(pass), serve);
     return transactions / static_cast<double>(ceilDivide(sampled, banks));
 }
 

@@ -54,7 +54,7 @@ void addOrders(std::vector<Factors>& all, const AxisPortion& portion, std::vecto
     } while (orders < mostOrders && std::ranges::prev_permutation(radices).found);
 }
 
-/// The `count` cheapest factorings of a segment, among those with the fewest stages or with one stage more.
+/// The `count` cheapest factorings of a portion, among those with the fewest stages or with one stage more.
 std::vector<Factors> factorPortion(const AxisPortion& portion, MostBins mostBins, std::size_t count) {
     if (portion.length == 1) {
         return {{{portion.axis, {1, portion.kind}}}};

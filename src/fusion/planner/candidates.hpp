@@ -12,7 +12,7 @@
 namespace gpuconv::fusion {
 
 /// The factor of one axis's transform length that one pass is to take, before it is split into butterflies. A
-/// transform of 2^20 in two passes may have two of length 1024. It is not a segment of overlap-save.
+/// transform of 2^20 in two passes may have two of length 1024.
 struct AxisPortion {
     int axis = 0;
     std::int64_t length = 1;
@@ -31,7 +31,7 @@ struct MostBins {
 /// `mostBins` is the limit for a single channel.
 int mostMixedBins(const Grid& grid, int mostBins);
 
-/// At most `count` ways to split a pass's segments into butterflies that fit in registers.
+/// At most `count` ways to split a pass's portions into butterflies that fit in registers.
 std::vector<std::vector<Factor>> factorCandidates(std::span<const AxisPortion> portions, MostBins mostBins,
                                                   std::size_t count);
 

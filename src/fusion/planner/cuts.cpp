@@ -35,7 +35,7 @@ int stagesOf(std::int64_t length, int mostBins) {
 /// A cut, with the figures by which it is ranked.
 struct SizedCut {
     PassCut cut;
-    double size = 1; ///< The product of its segments' lengths.
+    double size = 1; ///< The product of its portions' lengths.
 
     /// Lower is better. It counts the stages along the axis that is cut, and how far the rest of that axis is
     /// from a whole number of cache lines.

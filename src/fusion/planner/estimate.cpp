@@ -10,21 +10,21 @@
 namespace gpuconv::fusion {
 namespace {
 
-/// A contiguous range of memory that a tile reads or writes. It is not the run of a reduction.
+/// A contiguous range of memory that a tile reads or writes.
 struct Burst {
     double bytes;
 
     /// The largest power of two, up to a cache line, that divides its start and length.
     std::int64_t alignment;
 
-    /// The bytes that a run is expected to waste in its partly used blocks, such as sectors or cache lines.
+    /// The bytes that a burst is expected to waste in its partly used blocks, such as sectors or cache lines.
     double unusedBytesOf(std::int64_t block) const {
         return static_cast<double>(block - std::min(alignment, block));
     }
 };
 
-/// The size and alignment of the runs that a tile covers in `view`, which `stage` reads or writes. The digit
-/// `fixed` is held constant, and so does not lengthen a run; -1 holds none.
+/// The size and alignment of the bursts that a tile covers in `view`, which `stage` reads or writes. The
+/// digit `fixed` is held constant, and so does not lengthen a burst; -1 holds none.
 Burst burstOf(const Pass& pass, const ArrayView& view, const Stage& stage, int fixed) {
     const int digits = static_cast<int>(pass.digits.size());
     std::int64_t length = 1;

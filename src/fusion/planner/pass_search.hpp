@@ -32,7 +32,7 @@ public:
     /// Whether the target and the problem allow the last passes to run as a relay.
     bool canRelay() const;
 
-    /// The `count` likeliest ways to split a pass's segments into butterflies. The last pass with a matrix
+    /// The `count` likeliest ways to split a pass's portions into butterflies. The last pass with a matrix
     /// gets up to `count` more, whose last butterfly is short enough for a thread to hold in all channels.
     Factorings factoringsOf(const Progress& progress, std::span<const AxisPortion> portions,
                             std::size_t count) const;
@@ -71,7 +71,7 @@ private:
     PassBuilder builder_;
 };
 
-/// Merges a pass's factors into one segment for each axis.
+/// Merges a pass's factors into one portion for each axis.
 std::vector<AxisPortion> portionsOf(std::span<const Factor> factors);
 
 /// The progress after a pass that takes `portions`. Its radices are not known yet, so this assumes that a

@@ -107,7 +107,10 @@ Pipeline::Pipeline(Job job, const Target& targetToPlanFor, const Chooser& choose
             return canonical;
         });
     }
+    placeChirps(problems);
+}
 
+void Pipeline::placeChirps(const Problems& problems) {
     for (std::size_t p = 0; p < plans.size(); ++p) {
         if (Plan& plan = plans[p]; plan.spectrumLayout && !hasOwnFilter(problems[p])) {
             const std::int64_t offset = roundUp(chirpBytes, cacheLineBytes);

@@ -44,6 +44,9 @@ struct Pipeline {
     bool isFused = true; ///< False if some operation needs launches of its own.
 
 private:
+    /// Gives the spectrum of each chirp its place. `problems` has one for each plan.
+    void placeChirps(const Problems& problems);
+
     std::size_t mainPlan_ = 0;
 };
 
