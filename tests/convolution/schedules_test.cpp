@@ -31,7 +31,7 @@ TEST_CASE("Convolutions are right with any schedule", "[schedules]") {
 }
 
 TEST_CASE("Operations are right with any schedule", "[schedules]") {
-    checkSchedules(300, {"of 3 passes, over", "for each slice"}, [](unsigned seed, const Device& device) {
+    checkSchedules(500, {"of 3 passes, over", "for each slice"}, [](unsigned seed, const Device& device) {
         return trials::outcomeOfOperations(seed, {.mostElements = 400, .mostAxes = 4}, device,
                                            transformWithFftw);
     });

@@ -103,8 +103,8 @@ TEST_CASE_METHOD(Tuning, "A measured plan is right, and later plans take it from
 
 TEST_CASE_METHOD(Tuning, "An entry for 255 registers serves a device that has another number", "[tuning]") {
     spec = ConvolutionSpec(Type::ComplexFloat32, {4, 1600}, {1600}).mode(Mode::Circular);
-    const Convolution measured(withRegistersOf(testDevice(), "opencl"),
-                               ConvolutionSpec(spec).effort(Effort::Measure, TuningOptions().seconds(1e-3)));
+    const Convolution tuned(withRegistersOf(testDevice(), "opencl"),
+                            ConvolutionSpec(spec).effort(Effort::Measure, TuningOptions().seconds(1e-3)));
 
     // No such butterfly is planned for 128 registers.
     const std::string measured = contentsOf(file);
