@@ -324,7 +324,8 @@ private:
         const Expr piece = quotient(bin, blocks_.width * blocks_.ranks) - firstPiece;
         const Expr offset =
             offsetIn(taps, fusion::filterArray, bin) - firstPiece * (taps.pieceBytes() / sizeOf(type));
-        formulas_.scatter(first, {formulas_.writeOf(memory, offset, bins, piece >= 0 && piece < pieces)});
+        const Expr stored = isComplex(type) ? bins : real(bins);
+        formulas_.scatter(first, {formulas_.writeOf(memory, offset, stored, piece >= 0 && piece < pieces)});
 
         std::map<bool, std::size_t> jobs;
         std::vector<Compute> computes;
