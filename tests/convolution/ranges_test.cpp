@@ -88,21 +88,24 @@ TEST_CASE("Integers are exact as far as 64 bits reach, and saturate beyond", "[r
     const auto asFloat = [](Exact, Exact, Exact result) { return 1e-6L * std::abs(result); };
     checkElementwise(
         Type::Float32, a, b,
-        {{"sum", Type::Int64, [](auto x, auto y) { return x + y; },
+        {{"sum", Type::Int64, [](const auto& x, const auto& y) { return x + y; },
           [&](Exact x, Exact y) { return held(x + y); }},
-         {"product", Type::Int64, [](auto x, auto y) { return x * y; },
+         {"product", Type::Int64, [](const auto& x, const auto& y) { return x * y; },
           [&](Exact x, Exact y) { return held(x * y); }},
-         {"real product", Type::Float32, [](auto x, auto y) { return x * y; }, std::multiplies(), asFloat},
-         {"sign", Type::Int8, [](auto x, auto y) { return select(x * y > 0, 1, 0); },
+         {"real product", Type::Float32, [](const auto& x, const auto& y) { return x * y; },
+          std::multiplies(), asFloat},
+         {"sign", Type::Int8, [](const auto& x, const auto& y) { return select(x * y > 0, 1, 0); },
           [&](Exact x, Exact y) { return truth((x * y).real() > 0); }},
-         {"narrowed", Type::Int32, [](auto x, auto y) { return cast(x * y, Type::Int8); },
+         {"narrowed", Type::Int32, [](const auto& x, const auto& y) { return cast(x * y, Type::Int8); },
           [](Exact x, Exact y) { return std::clamp((x * y).real(), -128.0L, 127.0L); }},
-         {"quotient", Type::Float32, [](auto x, auto y) { return quotient(abs(x * y), 1024); },
+         {"quotient", Type::Float32, [](const auto& x, const auto& y) { return quotient(abs(x * y), 1024); },
           [](Exact x, Exact y) { return std::floor(std::abs(x * y) / 1024); }, asFloat},
-         {"remainder", Type::Int64, [](auto x, auto y) { return x * y % 1009; }, productModulo(1009)},
-         {"large remainder", Type::Int64, [](auto x, auto y) { return x * y % 999999999989; },
+         {"remainder", Type::Int64, [](const auto& x, const auto& y) { return x * y % 1009; },
+          productModulo(1009)},
+         {"large remainder", Type::Int64, [](const auto& x, const auto& y) { return x * y % 999999999989; },
           productModulo(999999999989)},
-         {"of literals", Type::Float32, [](auto, auto) { return Expr(std::int64_t{1} << 62) * 16 * 0x1p-60; },
+         {"of literals", Type::Float32,
+          [](const auto&, const auto&) { return Expr(std::int64_t{1} << 62) * 16 * 0x1p-60; },
           [](Exact, Exact) { return 64.0L; }}});
 
     const Array table("table", Type::Float32, {4});
@@ -163,19 +166,19 @@ TEST_CASE("Complex quotients and powers are right over the whole range", "[range
         b.set(i, pairs[i].second);
     }
     checkElementwise(Type::Float32, a, b,
-                     {{"quotient", Type::ComplexFloat32, [](auto x, auto y) { return x / y; }, std::divides(),
-                       [](Exact, Exact, Exact result) { return 6e-7L * std::abs(result); }},
+                     {{"quotient", Type::ComplexFloat32, [](const auto& x, const auto& y) { return x / y; },
+                       std::divides(), [](Exact, Exact, Exact result) { return 6e-7L * std::abs(result); }},
                       {"by infinity", Type::ComplexFloat32,
-                       [](auto x, auto y) { return x / complex(real(y) * INFINITY, imag(y)); },
+                       [](const auto& x, const auto& y) { return x / complex(real(y) * INFINITY, imag(y)); },
                        [](Exact, Exact) { return Exact(); }}});
 
     checkElementwise(Type::Float32, Column(Type::Float32, {-0.0L, -0.0L, -0.0L, 0.0L}),
                      Column(Type::Float32, {-1, -2, -0.5L, -1}),
-                     {{"pow", Type::Float32, [](auto x, auto y) { return pow(x, y); },
+                     {{"pow", Type::Float32, [](const auto& x, const auto& y) { return pow(x, y); },
                        [](Exact x, Exact y) { return std::pow(x.real(), y.real()); }},
-                      {"of a literal", Type::Float32, [](auto, auto y) { return pow(-0.0, y); },
+                      {"of a literal", Type::Float32, [](const auto&, const auto& y) { return pow(-0.0, y); },
                        [](Exact, Exact y) { return std::pow(-0.0L, y.real()); }},
-                      {"by a literal", Type::Float32, [](auto, auto y) { return y / -0.0; },
+                      {"by a literal", Type::Float32, [](const auto&, const auto& y) { return y / -0.0; },
                        [](Exact, Exact) { return std::numeric_limits<long double>::infinity(); }}});
 }
 
