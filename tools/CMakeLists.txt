@@ -19,6 +19,10 @@ endif()
 
 # Arrays in files. This part uses only the library's headers.
 add_library(gpuconv-files STATIC
+    files/array_reader.cpp
+    files/block_joiner.cpp
+    files/blocks.cpp
+    files/box.cpp
     files/encoding.cpp
     files/file.cpp
     files/formats.cpp
@@ -29,6 +33,7 @@ add_library(gpuconv-files STATIC
     files/image/png_writer.cpp
     files/image/stack.cpp
     files/image/tiff_colours.cpp
+    files/image/tiff_directories.cpp
     files/image/tiff_file.cpp
     files/image/tiff_page.cpp
     files/image/tiff_reader.cpp
@@ -39,16 +44,17 @@ add_library(gpuconv-files STATIC
     files/npy_header.cpp
     files/quantize.cpp
     files/replacement.cpp
+    files/scratch_file.cpp
     files/sound/chunks.cpp
     files/sound/flac_metadata.cpp
     files/sound/ogg_pages.cpp
-    files/sound/sound_blocks.cpp
     files/sound/sound_file.cpp
     files/sound/sound_reader.cpp
     files/sound/sound_writer.cpp
     files/sound/speakers.cpp
     files/table.cpp
     files/table_cells.cpp
+    files/tiling.cpp
     files/values.cpp
     support/removal_on_signal.cpp
     support/shapes.cpp)
@@ -57,7 +63,9 @@ target_link_libraries(gpuconv-files PUBLIC ${GPUCONV_FMT} SndFile::sndfile PNG::
 
 add_executable(gpuconv-cli
     commands/alpha.cpp
+    commands/block_plan.cpp
     commands/check.cpp
+    commands/choose_tiling.cpp
     commands/convolve.cpp
     commands/devices.cpp
     commands/job.cpp

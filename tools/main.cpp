@@ -112,6 +112,9 @@ void addConvolve(CLI::App& app, ConvolveOptions& options) {
     const Choices<Precision> precisions{{"single", Precision::Single}, {"double", Precision::Double}};
     addChoice(command, "--precision", options.precision, precisions,
               "Of the arithmetic; by default the input's");
+    command.add_option("--block", options.blockSamples, "The samples that go through memory at a time")
+        ->check(CLI::Range(std::int64_t{1}, std::int64_t{1} << 48).description(""))
+        ->type_name("N");
     command.add_flag("--describe", options.describe, "Print the plan");
     command.callback([&] { runConvolve(options); });
 }

@@ -149,6 +149,22 @@ Numbers scrambled(std::int64_t count, std::int64_t limit) {
     return numbers;
 }
 
+std::int64_t sourceOf(std::int64_t index, std::int64_t extent, Boundary boundary) {
+    if (index >= 0 && index < extent) {
+        return index;
+    }
+    const std::int64_t edge = index < 0 ? 0 : extent - 1;
+    const std::int64_t inwards = index < 0 ? 1 : -1;
+    const std::int64_t distance = std::abs(index - edge);
+    switch (boundary) {
+        case Boundary::Wrap: return index + inwards * extent;
+        case Boundary::Nearest: return edge;
+        case Boundary::Reflect: return edge + inwards * (distance - 1);
+        case Boundary::Mirror: return edge + inwards * distance;
+        default: return -1;
+    }
+}
+
 Numbers numbersOf(const Array& array) {
     return array.values.visit([](const auto& numbers) { return Numbers(numbers.begin(), numbers.end()); });
 }

@@ -2,6 +2,8 @@
 
 #include "files/array.hpp"
 
+#include <gpuconv/convolution_spec.hpp>
+
 #include <tiffio.h>
 
 #include <algorithm>
@@ -20,6 +22,10 @@ using Numbers = std::vector<double>;
 Numbers scrambled(std::int64_t count, std::int64_t limit);
 
 Numbers numbersOf(const Array& array);
+
+/// Walks from `index` back into an axis of `extent` elements, by one reflection or period. Gives -1 for a
+/// zero.
+std::int64_t sourceOf(std::int64_t index, std::int64_t extent, Boundary boundary);
 
 template <class T>
 std::string bytesOf(const Numbers& numbers, std::endian order = std::endian::little) {

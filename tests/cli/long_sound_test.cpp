@@ -1,5 +1,5 @@
 #include "cli/checks.hpp"
-#include "files/sound/sound_blocks.hpp"
+#include "files/blocks.hpp"
 
 #include <fmt/format.h>
 #include <sndfile.h>
@@ -13,23 +13,6 @@ constexpr int channels = 2;
 
 /// More than one block of `gpuconv convolve`.
 constexpr std::int64_t longFrames = 530000;
-
-/// Walks back into the sound, one reflection or period at a time. Gives -1 for a zero.
-std::int64_t sourceOf(std::int64_t frame, std::int64_t frames, Boundary boundary) {
-    if (frame >= 0 && frame < frames) {
-        return frame;
-    }
-    const std::int64_t edge = frame < 0 ? 0 : frames - 1;
-    const std::int64_t inwards = frame < 0 ? 1 : -1;
-    const std::int64_t distance = std::abs(frame - edge);
-    switch (boundary) {
-        case Boundary::Wrap: return frame + inwards * frames;
-        case Boundary::Nearest: return edge;
-        case Boundary::Reflect: return edge + inwards * (distance - 1);
-        case Boundary::Mirror: return edge + inwards * distance;
-        default: return -1;
-    }
-}
 
 double sampleAt(const Numbers& samples, std::int64_t frame, int channel, Boundary boundary) {
     const std::int64_t source = sourceOf(frame, std::ssize(samples) / channels, boundary);
@@ -47,15 +30,20 @@ TEST_CASE_METHOD(Scratch, "the blocks of a sound overlap, and run into its bound
          {Boundary::Zero, Boundary::Wrap, Boundary::Nearest, Boundary::Reflect, Boundary::Mirror}) {
         for (const auto& [length, overlap, lead] : {std::array{9, 5, 5}, {9, 5, 2}, {30, 7, 0}, {4, 0, 0}}) {
             CAPTURE(boundary, length, overlap, lead);
-            SoundBlocks blocks("x.flac", Precision::Double, {length, overlap, lead, boundary});
-            for (std::int64_t first = -lead; first < frames + overlap; first += length - overlap) {
+            const std::unique_ptr<ArrayReader> reader = openArray("x.flac");
+            const Tiling tiling{{frames, channels},
+                                {frames + overlap + lead, channels},
+                                {Cut{length, overlap, lead, boundary}, std::nullopt}};
+            for (std::int64_t block = 0; block < tiling.blockCount(); ++block) {
+                const std::int64_t first = block * (length - overlap) - lead;
                 Numbers expected;
                 for (std::int64_t i = first * channels; i < (first + length) * channels; ++i) {
                     const std::int64_t frame = i >> 1;
                     const Boundary there = frame < frames + overlap ? boundary : Boundary::Zero;
                     expected.push_back(sampleAt(samples, frame, static_cast<int>(i & 1), there));
                 }
-                CHECK(numbersOf({{}, blocks.next()}) == expected);
+                CHECK(numbersOf({{}, readBlock(*reader, tiling, block, Precision::Double).values}) ==
+                      expected);
             }
         }
     }
@@ -109,7 +97,7 @@ TEST_CASE_METHOD(Scratch, "convolve: a long sound goes through in blocks", "[lon
         const Outcome outcome = run(fmt::format("convolve x.wav {} -o y.wav --describe", options));
         CAPTURE(options, outcome.out);
         CHECK(outcome.err.empty());
-        CHECK(contains(outcome.out, "lengths: 524288 on") == contains(options, "fft"));
+        CHECK(outcome.out.starts_with("blocks: 2 of "));
 
         const Array result = readArray("y.wav");
         REQUIRE(result.info.shape == Shape{length, channels});

@@ -4,17 +4,14 @@
 
 #include <algorithm>
 #include <cmath>
-#include <functional>
 #include <map>
-#include <numeric>
 
 namespace gpuconv::cli {
 namespace {
 
-/// Takes one channel out of an array, whose last axis counts them.
-Values takeChannel(Array& array, std::int64_t index) {
-    const std::int64_t channels = array.info.shape.back()--;
-    return array.values.visit([&]<class Real>(std::vector<Real>& numbers) {
+/// Takes one channel out of pixels that have `channels`.
+Values takeChannel(Values& pixels, std::int64_t channels, std::int64_t index) {
+    return pixels.visit([&]<class Real>(std::vector<Real>& numbers) {
         std::vector<Real> taken;
         std::size_t kept = 0;
         for (std::int64_t i = 0; i < std::ssize(numbers); ++i) {
@@ -29,16 +26,15 @@ Values takeChannel(Array& array, std::int64_t index) {
     });
 }
 
-/// Takes alpha out of a picture, as opacities from 0 to 1, and leaves its colours multiplied by them.
-Values takeOpacities(Array& picture, const ColourModel& model, std::int64_t index) {
-    Values opacities = takeChannel(picture, index);
+/// Takes alpha out of pixels that have `channels` besides, as opacities from 0 to 1, and leaves their colours
+/// multiplied by them.
+Values takeOpacities(Values& pixels, std::int64_t channels, const ColourModel& model, std::int64_t index) {
+    Values opacities = takeChannel(pixels, channels + 1, index);
     opacities.convertTo(Precision::Double);
-    picture.info.image.colours.reset();
 
-    const std::int64_t channels = picture.info.channels();
     const std::int64_t weighed = model.isPremultiplied() ? 0 : model.colourCount();
     opacities.visit([&](auto& levels) {
-        picture.values.visit([&](auto& numbers) {
+        pixels.visit([&](auto& numbers) {
             for (std::int64_t pixel = 0; pixel < std::ssize(levels); ++pixel) {
                 levels[pixel] /= model.opaque;
                 for (std::int64_t colour = 0; colour < weighed; ++colour) {
@@ -48,6 +44,29 @@ Values takeOpacities(Array& picture, const ColourModel& model, std::int64_t inde
         });
     });
     return opacities;
+}
+
+void dropAlphaChannel(ArrayInfo& picture) {
+    --picture.shape.back();
+    picture.image.colours.reset();
+}
+
+/// Reads a picture as far as its first pixel that is not opaque.
+bool isAllOpaque(ArrayReader& file, double opaque, std::int64_t index) {
+    constexpr std::int64_t pixelsAtOnce = 1 << 16;
+    const std::int64_t channels = file.info().channels();
+    const std::int64_t pixels = productOf(file.info().shape) / channels;
+    const auto areOpaque = [&](const auto& levels) {
+        return std::ranges::all_of(levels, [&](double level) { return level == opaque; });
+    };
+    for (std::int64_t first = 0; first < pixels; first += pixelsAtOnce) {
+        Values some =
+            file.read({pixels, channels}, {{first, 0}, {std::min(pixelsAtOnce, pixels - first), channels}});
+        if (!takeChannel(some, channels, index).visit(areOpaque)) {
+            return false;
+        }
+    }
+    return true;
 }
 
 bool treatsAlphaAsChannel(const ArrayInfo& input, const ArrayInfo& kernel, const ProblemOptions& problem) {
@@ -72,12 +91,6 @@ bool hasChannelForAlpha(const ArrayInfo& input, const ArrayInfo& kernel, const P
     const bool hasChannels =
         kernel.medium == Medium::Numbers ? std::ssize(kernel.shape) > convolvedAxes : kernel.hasChannels;
     return !problem.matrix && hasChannels && kernel.shape.back() == input.channels();
-}
-
-Strides denseStridesOf(const Shape& shape) {
-    Strides strides(shape.size());
-    std::exclusive_scan(shape.rbegin(), shape.rend(), strides.rbegin(), std::int64_t{1}, std::multiplies());
-    return strides;
 }
 
 /// Of some taps: their sum, and the sum of their magnitudes.
@@ -132,7 +145,8 @@ std::vector<double> meanTapsOf(const Values& taps, const Shape& shape, const Str
 void weighByOwnAlpha(Array& kernel) {
     const ColourModel model = kernel.info.image.colours.value_or(ColourModel{});
     if (const std::optional<std::int64_t> index = model.alphaIndex()) {
-        takeOpacities(kernel, model, *index);
+        dropAlphaChannel(kernel.info);
+        takeOpacities(kernel.values, kernel.info.channels(), model, *index);
         if (kernel.info.channels() == 1) {
             kernel.info.shape.pop_back();
             kernel.info.hasChannels = false;
@@ -140,25 +154,29 @@ void weighByOwnAlpha(Array& kernel) {
     }
 }
 
-std::optional<AlphaPlane> AlphaPlane::takeFrom(Array& input, Array& kernel, const ProblemOptions& problem) {
-    ColourModel model = input.info.image.colours.value_or(ColourModel{});
+std::optional<AlphaPlane> AlphaPlane::takeFrom(ArrayReader& file, ArrayInfo& input, Array& kernel,
+                                               const ProblemOptions& problem) {
+    ColourModel model = input.image.colours.value_or(ColourModel{});
     const std::optional<std::int64_t> index = model.alphaIndex();
-    if (!index || treatsAlphaAsChannel(input.info, kernel.info, problem)) {
+    if (!index || treatsAlphaAsChannel(input, kernel.info, problem)) {
         return std::nullopt;
     }
-    const bool hasOwnTaps = hasChannelForAlpha(input.info, kernel.info, problem);
-    AlphaPlane plane(input, std::move(model), *index);
-    if (hasOwnTaps) {
-        plane.ownTaps_ = takeChannel(kernel, *index);
+    AlphaPlane plane(file, std::move(model), *index);
+    if (hasChannelForAlpha(input, kernel.info, problem)) {
+        plane.ownTaps_ = takeChannel(kernel.values, kernel.info.shape.back(), *index);
+        --kernel.info.shape.back();
     }
+    dropAlphaChannel(input);
     return plane;
 }
 
-AlphaPlane::AlphaPlane(Array& input, ColourModel model, std::int64_t index)
-    : model_(std::move(model)), encoding_(input.info.encoding), otherChannels_(input.info.channels() - 1),
-      opacities_(takeOpacities(input, model_, index)), isOpaque_(opacities_.visit([](const auto& levels) {
-          return std::ranges::all_of(levels, [](double level) { return level == 1; });
-      })) {}
+AlphaPlane::AlphaPlane(ArrayReader& file, ColourModel model, std::int64_t index)
+    : model_(std::move(model)), encoding_(file.info().encoding), index_(index),
+      otherChannels_(file.info().channels() - 1), isOpaque_(isAllOpaque(file, model_.opaque, index)) {}
+
+Values AlphaPlane::separate(Values& pixels) const {
+    return takeOpacities(pixels, otherChannels_, model_, index_);
+}
 
 bool AlphaPlane::gainsFromDouble() const {
     return !isOpaque_ && !model_.isPremultiplied() && encoding_.isInteger() && encoding_.bits > 8;
@@ -218,7 +236,7 @@ Values AlphaPlane::joined(const ArrayInfo& info, const Values& colours,
     const ColourModel model = info.image.colours.value_or(model_);
     const std::int64_t index = model.alphaIndex().value_or(0);
     const std::int64_t channels = info.channels();
-    const std::int64_t pixels = productOf(info.shape) / channels;
+    const std::int64_t pixels = std::ssize(colours) / (channels - 1);
 
     // A pixel that rounds to transparent has no colour: what is left of it is the transform's noise.
     const double noise = colours.precision() == Precision::Single ? 1e-6 : 1e-14;

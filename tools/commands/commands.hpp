@@ -16,7 +16,8 @@ struct ConvolveOptions {
     std::filesystem::path output;
     ProblemOptions problem;
     Excess excess = Excess::Keep;
-    std::optional<Precision> precision; ///< Empty for what the files need.
+    std::optional<Precision> precision;       ///< Empty for what the files need.
+    std::optional<std::int64_t> blockSamples; ///< Empty for what suits the input.
     bool describe = false;
 };
 

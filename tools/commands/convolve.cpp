@@ -1,115 +1,77 @@
 #include "commands/commands.hpp"
 
-#include "commands/alpha.hpp"
-#include "commands/job.hpp"
+#include "commands/block_plan.hpp"
+#include "commands/choose_tiling.hpp"
 #include "commands/open_device.hpp"
-#include "commands/views.hpp"
 #include "commands/warnings.hpp"
+#include "files/block_joiner.hpp"
+#include "files/blocks.hpp"
 #include "files/formats.hpp"
-#include "files/sound/sound_blocks.hpp"
-#include "support/print_lines.hpp"
 #include "support/progress_bar.hpp"
 #include "support/refuse.hpp"
+#include "support/shapes.hpp"
 
 #include <algorithm>
 
 namespace gpuconv::cli {
 namespace {
 
-/// Finite operands have given a result that is not finite.
-class Overflow : public std::exception {};
-
-/// The blocks whose valid parts make up the result. There are none if the input is no long sound, or if the
-/// convolution is not just along its time.
-std::optional<SoundBlocks::Layout> blocksOf(const Job& job) {
-    if (job.input.medium != Medium::Sound || !job.isAlongFirstAxis()) {
-        return std::nullopt;
-    }
-    constexpr std::int64_t blockSamples = 1 << 20;
-    const std::int64_t overlap = job.tapsAlongFirstAxis() - 1;
-    const std::int64_t length =
-        std::max(blockSamples / std::max(job.input.channels(), job.numbersPerRow()), 4 * overlap + 1);
-    if (job.pairing.input.front() <= length) {
-        return std::nullopt;
-    }
-    const bool isCircular = job.problem.mode == Mode::Circular;
-    return SoundBlocks::Layout{.length = length,
-                               .overlap = overlap,
-                               .lead = overlap - job.originAlongFirstAxis(),
-                               .boundary = isCircular ? Boundary::Wrap
-                                                      : job.problem.boundary.value_or(Boundary::Zero)};
+/// A sound has one long axis, so that small blocks overlap little. Other arrays may overlap along several.
+std::int64_t defaultBlockSamples(const ArrayInfo& input) {
+    return input.medium == Medium::Sound ? 1 << 20 : 1 << 24;
 }
 
 /// One attempt at the command, in one precision. It throws `Overflow` if that is too narrow.
 struct Attempt {
-    Convolution plan(const Job& job, const ConvolutionSpec& spec) const {
-        Convolution convolution = job.plan(device, spec, precision);
+    void run() {
+        const BlockPlan plan(device, job, alpha, tiling, precision);
+        const std::int64_t blocks = tiling.blockCount();
         if (options.describe) {
-            printLines(convolution.info().describe());
-        }
-        return convolution;
-    }
-
-    Values apply(const Job& job, const Convolution& convolution, const Values& input,
-                 std::int64_t rows) const {
-        Values output(precision, rows * job.numbersPerRow());
-        convolution.apply(viewOf(input, job.input), viewOf(output, job.result));
-        if (output.countNonFinite() > 0 && input.countNonFinite() == 0 &&
-            job.kernel.values.countNonFinite() == 0) {
-            throw Overflow();
-        }
-        return output;
-    }
-
-    Values applyToWhole(const Job& job, Values& input) const {
-        input.convertTo(precision);
-        return apply(job, plan(job, job.spec(precision)), input, job.result.shape.front());
-    }
-
-    void convolveWhole(const Job& job, Values& input, const std::optional<AlphaPlane>& alpha) const {
-        Array output{job.result, applyToWhole(job, input)};
-        if (alpha) {
-            std::optional<Values> opacities;
-            if (!alpha->isOpaque()) {
-                opacities = alpha->opacities();
-                opacities = applyToWhole(alpha->jobBeside(job), *opacities);
+            if (blocks > 1) {
+                fmt::print("blocks: {} of {}\n", blocks, formatShape(tiling.inputBlock()));
             }
-            output.info = alpha->joined(job.result);
-            output.values = alpha->joined(output.info, output.values, opacities);
+            plan.describe();
         }
-        warn(job, input.countNonFinite(), writeArray(output, options.output, options.excess));
+        warn(blocks == 1 ? writeArray({result, convolve(plan, 0)}, options.output, options.excess)
+                         : writeInBlocks(plan));
     }
 
-    void convolveInBlocks(const Job& job, const SoundBlocks::Layout& layout) const {
-        const Convolution convolution = plan(job, job.specOfBlock(precision, layout.length));
-        const std::int64_t frames = job.result.shape.front();
-        const std::int64_t step = layout.length - layout.overlap;
-
+    Clipping writeInBlocks(const BlockPlan& plan) {
         ProgressBar bar(ProgressBar::OffTerminal::Nothing);
-        std::unique_ptr<SoundBlocks> blocks;
-        std::int64_t done = 0;
-        const auto nextPiece = [&]() -> std::optional<Values> {
-            if (done >= frames) {
-                bar.erase();
-                return std::nullopt;
-            }
-            bar.show(static_cast<double>(done) / static_cast<double>(frames),
+        const auto convolveAndShow = [&](std::int64_t number) {
+            bar.show(static_cast<double>(number) / static_cast<double>(tiling.blockCount()),
                      options.input.filename().string());
-            Values piece = apply(job, convolution, blocks->next(), step);
-            piece.resize(std::min(step, frames - done) * job.numbersPerRow());
-            done += step;
-            return piece;
+            return convolve(plan, number);
         };
-        const auto start = [&]() -> Pieces {
-            blocks = std::make_unique<SoundBlocks>(options.input, precision, layout);
-            done = 0;
-            return nextPiece;
-        };
-        const Clipping clipping = writePieces(job.result, start, options.output, options.excess);
-        warn(job, blocks->nonFinite(), clipping);
+        BlockJoiner joiner(tiling, result.parts(), precision, options.output);
+        return writePieces(
+            result, [&] { return joiner.start(convolveAndShow); }, options.output, options.excess);
     }
 
-    void warn(const Job& job, std::int64_t nonFiniteInputs, const Clipping& clipping) const {
+    /// Blocks come in order, but may start again from the first.
+    Values convolve(const BlockPlan& plan, std::int64_t number) {
+        if (!input) {
+            reopenInput();
+        }
+        Block block = readBlock(*input, tiling, number, precision);
+        nonFiniteInputs = (number == 0 ? 0 : nonFiniteInputs) + block.nonFinite;
+
+        // The output may be about to replace the input, which not every system allows while that is open.
+        if (number + 1 == tiling.blockCount()) {
+            input.reset();
+        }
+        return plan.apply(std::move(block.values));
+    }
+
+    void reopenInput() {
+        input = openArray(options.input);
+        if (productOf(input->info().shape) != productOf(tiling.input) ||
+            input->info().isComplex != job.input.isComplex) {
+            refuse("{} changed while it was read", options.input.string());
+        }
+    }
+
+    void warn(const Clipping& clipping) const {
         warnOfMissingSampleRate(job.result, stored);
         if (!job.problem.matrix) {
             warnOfAxesWithoutTaps(job.pairing);
@@ -122,9 +84,15 @@ struct Attempt {
     }
 
     const ConvolveOptions& options;
+    const Job& job;
+    const std::optional<AlphaPlane>& alpha;
+    ArrayInfo result; ///< With its alpha.
     ArrayInfo stored; ///< The result, as its file will hold it.
+    Tiling tiling;
+    std::unique_ptr<ArrayReader> input;
     Device device;
     Precision precision;
+    std::int64_t nonFiniteInputs = 0;
 };
 
 Precision firstPrecision(const ConvolveOptions& options, const Job& job, const Device& device) {
@@ -148,27 +116,26 @@ Precision firstPrecision(const ConvolveOptions& options, const Job& job, const D
 } // namespace
 
 void runConvolve(const ConvolveOptions& options) {
-    // The samples of a sound are read later, as they may go through in blocks.
-    std::optional<SoundReader> sound;
-    Array input = namesSound(options.input)
-                      ? Array{sound.emplace(options.input).info(), Values(Precision::Single, 0)}
-                      : readArray(options.input);
+    std::unique_ptr<ArrayReader> file = openArray(options.input);
+    ArrayInfo input = file->info();
     Array kernel = readArray(options.kernel);
-    readListsAsMeant(input.info, kernel.info, options.problem);
+    readListsAsMeant(input, kernel.info, options.problem);
     if (!options.problem.matrix) {
         weighByOwnAlpha(kernel);
     }
-    const std::optional<AlphaPlane> alpha = AlphaPlane::takeFrom(input, kernel, options.problem);
-    const Job job(options.problem, input.info, std::move(kernel));
-    ArrayInfo stored = fitToFile(alpha ? alpha->joined(job.result) : job.result, options.output);
-
-    const std::optional<SoundBlocks::Layout> layout = blocksOf(job);
-    if (sound && !layout) {
-        input.values = sound->read(sound->frames());
-    }
+    const std::optional<AlphaPlane> alpha = AlphaPlane::takeFrom(*file, input, kernel, options.problem);
+    const Job job(options.problem, input, std::move(kernel));
+    const ArrayInfo result = alpha ? alpha->joined(job.result) : job.result;
+    const ArrayInfo stored = fitToFile(result, options.output);
+    const Tiling tiling =
+        chooseTiling(job, {.numbers = options.blockSamples.value_or(defaultBlockSamples(input)),
+                           .channels = std::max(result.channels(), stored.channels()),
+                           .hasAlpha = alpha.has_value(),
+                           .isInputColumnMajor = file->isColumnMajor()});
 
     const Device device = openDevice(options.problem.device);
-    Attempt attempt{options, std::move(stored), device, firstPrecision(options, job, device)};
+    const Precision precision = firstPrecision(options, job, device);
+    Attempt attempt{options, job, alpha, result, stored, tiling, std::move(file), device, precision};
     const bool mayWiden = device.info().limits.float64 && !options.precision;
     if (mayWiden && alpha && alpha->gainsFromDouble()) {
         attempt.precision = Precision::Double;
@@ -177,11 +144,7 @@ void runConvolve(const ConvolveOptions& options) {
     // A spectrum is larger than its samples, so float may overflow on the way to a result that it could hold.
     for (;; attempt.precision = Precision::Double) {
         try {
-            if (layout) {
-                attempt.convolveInBlocks(job, *layout);
-            } else {
-                attempt.convolveWhole(job, input.values, alpha);
-            }
+            attempt.run();
             return;
         } catch (const Overflow&) {
             if (attempt.precision == Precision::Double || !mayWiden) {

@@ -104,44 +104,73 @@ bool Job::isAlongFirstAxis() const {
            (pairing.axes == std::vector{0} || pairing.axes == std::vector{-rank});
 }
 
-std::int64_t Job::tapsAlongFirstAxis() const {
-    return kernelWithMargins().front();
-}
-
-std::int64_t Job::originAlongFirstAxis() const {
-    const std::int64_t taps = pairing.kernel.front();
+std::int64_t Job::originOf(std::int64_t samples, std::int64_t taps) const {
     const std::int64_t margin = resampling ? resampling->margin() : 0;
     switch (problem.mode) {
         case Mode::Same: return margin + (taps - 1) / 2;
-        case Mode::Valid: return margin + std::min(pairing.input.front(), taps) - 1;
+        case Mode::Valid: return margin + std::min(samples, taps) - 1;
         case Mode::Circular: return margin + (problem.correlate ? taps - 1 : 0);
         default: return margin;
     }
 }
 
-std::int64_t Job::numbersPerRow() const {
-    return productOf(result.shape) / result.shape.front() * (result.isComplex ? 2 : 1);
+std::vector<Job::Axis> Job::axes() const {
+    const Shape shape = specOf(problem, Precision::Single, pairing.input, pairing.kernel).outputShape();
+    const auto rank = std::ssize(shape);
+
+    // The entries of a matrix come first or last in the kernel. They stand for one axis, that of the
+    // channels.
+    Shape taps = pairing.kernel;
+    if (problem.matrix == Matrix::Full) {
+        taps.erase(pairing.matrixStrides ? taps.end() - 1 : taps.begin());
+    }
+    const std::int64_t firstOfKernel = rank - std::ssize(taps);
+    const std::int64_t channelAxis = pairing.matrixStrides ? rank - 1 : firstOfKernel;
+    taps.insert(taps.begin(), firstOfKernel, 1);
+    Shape samples = pairing.input;
+    samples.insert(samples.begin(), shape.size() - samples.size(), 1);
+
+    std::vector<Axis> axes;
+    for (std::int64_t place = 0; place < rank; ++place) {
+        const auto isHere = [&](int named) { return named == place || named == place - rank; };
+        Axis& axis = axes.emplace_back(Axis{.input = samples[place], .result = shape[place]});
+        if (problem.matrix && place == channelAxis) {
+            axis.mayBeCut = false;
+        } else if (pairing.axes.empty() ? place >= firstOfKernel
+                                        : std::ranges::any_of(pairing.axes, isHere)) {
+            axis.taps = resampling ? resampling->length() : taps[place];
+            axis.origin = originOf(samples[place], taps[place]);
+        } else {
+            axis.mayBeCut = taps[place] == 1;
+        }
+    }
+    return axes;
 }
 
-ConvolutionSpec Job::spec(Precision precision) const {
-    ConvolutionSpec whole = specOf(problem, precision, pairing.input, kernelWithMargins());
-    if (resampling) {
+ConvolutionSpec Job::specOfBlock(Precision precision, const Tiling& tiling) const {
+    // A block holds the boundary of each cut axis, so the result is its valid part along those.
+    Shape block = pairing.input;
+    std::vector<int> overlapping;
+    for (int axis = -static_cast<int>(block.size()); axis < 0; ++axis) {
+        if (const std::optional<Cut>& cut = tiling.cuts.end()[axis]) {
+            block.end()[axis] = cut->length;
+            if (cut->overlap > 0) {
+                overlapping.push_back(axis);
+            }
+        }
+    }
+    ConvolutionSpec spec = specOf(problem, precision, block, kernelWithMargins());
+    for (const int axis : overlapping) {
+        spec.mode(axis, Mode::Valid).boundary(axis, Boundary::Zero);
+    }
+    if (resampling && overlapping.empty()) {
         // The margins must neither delay the result nor lengthen it. A correlation counts taps from their
         // end.
-        const std::int64_t origin = originAlongFirstAxis();
-        whole.origin(pairing.axes.front(), problem.correlate ? tapsAlongFirstAxis() - 1 - origin : origin);
-        whole.window(pairing.axes.front(), 0, result.shape.front());
+        const Axis time = axes().front();
+        spec.origin(pairing.axes.front(), problem.correlate ? time.taps - 1 - time.origin : time.origin);
+        spec.window(pairing.axes.front(), 0, time.result);
     }
-    return whole;
-}
-
-ConvolutionSpec Job::specOfBlock(Precision precision, std::int64_t length) const {
-    ProblemOptions valid = problem;
-    valid.mode = Mode::Valid;
-    valid.boundary.reset();
-    Shape block = pairing.input;
-    block.front() = length;
-    return specOf(valid, precision, block, kernelWithMargins());
+    return spec;
 }
 
 Convolution Job::plan(const Device& device, const ConvolutionSpec& spec, Precision precision) const {

@@ -3,6 +3,7 @@
 #include "commands/pairing.hpp"
 #include "commands/problem_options.hpp"
 #include "commands/resampling.hpp"
+#include "files/tiling.hpp"
 
 #include <gpuconv/convolution.hpp>
 
@@ -18,23 +19,22 @@ struct Job {
     /// That of the input, unless float would spoil the taps.
     Precision neededPrecision() const;
 
-    /// Whether only the input's first axis is convolved, and the result has no further axes.
-    bool isAlongFirstAxis() const;
+    /// An axis of the result as the library sees it, which is with all those of extent 1.
+    struct Axis {
+        std::int64_t input = 1;
+        std::int64_t result = 1;
+        std::int64_t taps = 1;   ///< 1 if the axis is not convolved.
+        std::int64_t origin = 0; ///< The place of the result among the full convolution's samples.
 
-    /// The kernel's taps along that axis, and the place of the result among the full convolution's samples.
-    std::int64_t tapsAlongFirstAxis() const;
-    std::int64_t originAlongFirstAxis() const;
+        /// Every part of the axis meets the same taps, unlike the channels of a matrix or a bank of kernels.
+        bool mayBeCut = true;
+    };
+    std::vector<Axis> axes() const;
 
-    /// The numbers in a step along the result's first axis.
-    std::int64_t numbersPerRow() const;
+    /// For the part of the result that one block gives by itself.
+    ConvolutionSpec specOfBlock(Precision precision, const Tiling& tiling) const;
 
-    /// For the whole input.
-    ConvolutionSpec spec(Precision precision) const;
-
-    /// For the samples of the result that a block of `length` along the first axis gives by itself.
-    ConvolutionSpec specOfBlock(Precision precision, std::int64_t length) const;
-
-    /// Plans one of those, and sets the kernel.
+    /// Plans that, and sets the kernel.
     Convolution plan(const Device& device, const ConvolutionSpec& spec, Precision precision) const;
 
     ProblemOptions problem;
@@ -48,6 +48,12 @@ struct Job {
     ArrayInfo result;
 
 private:
+    /// Whether only the input's first axis is convolved, and the result has no further axes.
+    bool isAlongFirstAxis() const;
+
+    /// `Axis::origin` of a convolved axis. `taps` are without the margins of a resampled kernel.
+    std::int64_t originOf(std::int64_t samples, std::int64_t taps) const;
+
     ConvolutionSpec specOf(const ProblemOptions& options, Precision precision, const Shape& inputShape,
                            const Shape& kernelShape) const;
     Shape kernelWithMargins() const;

@@ -3,8 +3,8 @@
 #include "commands/colour_ramp.hpp"
 #include "commands/open_device.hpp"
 #include "commands/views.hpp"
+#include "files/blocks.hpp"
 #include "files/formats.hpp"
-#include "files/sound/sound_blocks.hpp"
 #include "support/progress_bar.hpp"
 #include "support/refuse.hpp"
 #include "support/warn.hpp"
@@ -68,8 +68,8 @@ void addToColumns(std::vector<double>& means, const std::vector<Real>& powers, c
 }
 
 /// Bins by columns.
-std::vector<double> meanPowers(const SpectrogramOptions& options, const ArrayInfo& sound,
-                               const Columns& columns) {
+std::vector<double> meanPowers(const SpectrogramOptions& options, ArrayReader& file, const Columns& columns) {
+    const ArrayInfo& sound = file.info();
     const Precision precision = precisionFor(sound);
     const std::int64_t perBlock =
         std::clamp<std::int64_t>(blockSamples / (sound.channels() * columns.segment), 1, columns.segments);
@@ -81,25 +81,29 @@ std::vector<double> meanPowers(const SpectrogramOptions& options, const ArrayInf
                                                    .sampleRate = static_cast<double>(sound.sampleRate),
                                                    .axis = 0});
 
-    SoundBlocks blocks(options.sound, precision, {.length = length, .overlap = columns.overlap});
+    const Tiling tiling{.input = {sound.shape.front(), sound.channels()},
+                        .result = {columns.segments * (columns.segment - columns.overlap), sound.channels()},
+                        .cuts = {Cut{.length = length, .overlap = columns.overlap}, std::nullopt}};
+    std::int64_t nonFinite = 0;
     Values powers(precision, columns.bins() * sound.channels() * perBlock);
     std::vector<double> means(columns.bins() * columns.count);
     ProgressBar bar(ProgressBar::OffTerminal::Nothing);
     for (std::int64_t first = 0; first < columns.segments; first += perBlock) {
         bar.show(static_cast<double>(first) / static_cast<double>(columns.segments),
                  options.sound.filename().string());
-        const Values& block = blocks.next();
-        plan.apply(viewOf(block, sound), viewOf(powers, sound));
-        if (powers.countNonFinite() > 0 && block.countNonFinite() == 0) {
+        const Block block = readBlock(file, tiling, first / perBlock, precision);
+        nonFinite += block.nonFinite;
+        plan.apply(viewOf(block.values, sound), viewOf(powers, sound));
+        if (powers.countNonFinite() > 0 && block.values.countNonFinite() == 0) {
             refuse("the power of {} overflows; scale the sound down", options.sound.string());
         }
         powers.visit([&](const auto& numbers) { addToColumns(means, numbers, columns, first, perBlock); });
     }
     bar.erase();
 
-    if (blocks.nonFinite() > 0) {
+    if (nonFinite > 0) {
         warn("{} has NaN or infinite values ({}); their columns have no power", options.sound.string(),
-             blocks.nonFinite());
+             nonFinite);
     }
     return means;
 }
@@ -128,7 +132,8 @@ void runSpectrogram(const SpectrogramOptions& options) {
     if (!namesSound(options.sound)) {
         refuse("{} is not a sound, by the ending of its name", options.sound.string());
     }
-    const ArrayInfo sound = SoundReader(options.sound).info();
+    const std::unique_ptr<ArrayReader> file = openArray(options.sound);
+    const ArrayInfo& sound = file->info();
     const Columns columns(options, sound.shape.front());
     const ArrayInfo picture = fitToFile({.shape = {columns.bins(), columns.count, 3},
                                          .medium = Medium::Image,
@@ -136,7 +141,7 @@ void runSpectrogram(const SpectrogramOptions& options) {
                                          .encoding = {NumberKind::Unsigned, 8}},
                                         options.output);
 
-    std::vector<double> powers = meanPowers(options, sound, columns);
+    std::vector<double> powers = meanPowers(options, *file, columns);
     if (picture.encoding.isInteger()) {
         writeArray({picture, Values(paint(powers, columns, options.decibels))}, options.output);
     } else {

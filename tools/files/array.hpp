@@ -38,6 +38,9 @@ struct ArrayInfo {
     int signalRank() const { return static_cast<int>(shape.size()) - (hasChannels ? 1 : 0); }
 
     std::int64_t channels() const { return hasChannels ? shape.back() : 1; }
+
+    /// The numbers in an element.
+    int parts() const { return isComplex ? 2 : 1; }
 };
 
 /// The contents of a file, dense and row-major.
@@ -46,7 +49,8 @@ struct Array {
     Values values;
 };
 
-/// Each call gives the values of an array's next rows, all in one precision. After the last it gives none.
+/// Each call gives the values of an array's next pixels or frames, all in one precision. After the last it
+/// gives none.
 using Pieces = std::function<std::optional<Values>()>;
 
 } // namespace gpuconv::cli

@@ -32,6 +32,9 @@ Bytes InputFile::read(std::int64_t count, std::string_view promiser) {
     requireBytes(count, remaining_, promiser);
     Bytes bytes(static_cast<std::size_t>(count));
     if (!stream_.read(reinterpret_cast<char*>(bytes.data()), count)) {
+        if (stream_.eof()) {
+            refuse("the file became shorter while it was read");
+        }
         throwSystemError();
     }
     remaining_ -= count;

@@ -25,11 +25,33 @@ enum class Holds { Integers, Floats, Complex };
 
 struct Format {
     std::string_view extension;
-    Array (*read)(const fs::path&);
+    std::unique_ptr<ArrayReader> (*open)(const fs::path&);
     ArrayInfo (*fit)(ArrayInfo) = nullptr; ///< Null if the format is only read.
     void (*write)(const ArrayInfo&, const Pieces&, const fs::path&) = nullptr;
     Holds holds = Holds::Integers;
 };
+
+/// For a format whose values can only be read all at once.
+class WholeReader final : public ArrayReader {
+public:
+    WholeReader(const fs::path& path, Array array) : ArrayReader(path), array_(std::move(array)) {}
+
+    const ArrayInfo& info() const override { return array_.info; }
+
+private:
+    Values readRun(std::int64_t first, std::int64_t count) override {
+        Values run(array_.values.precision(), 0);
+        run.append(array_.values, first * info().parts(), count * info().parts());
+        return run;
+    }
+
+    Array array_;
+};
+
+template <Array (*read)(const fs::path&)>
+std::unique_ptr<ArrayReader> openWhole(const fs::path& path) {
+    return std::make_unique<WholeReader>(path, read(path));
+}
 
 /// For a writer that needs all the samples at once.
 template <void (*write)(const ArrayInfo&, Bytes, const fs::path&)>
@@ -43,19 +65,19 @@ void writeWhole(const ArrayInfo& info, const Pieces& pieces, const fs::path& pat
 }
 
 constexpr std::array formats{
-    Format{".npy", readNpy, fitToNpy, writeNpy, Holds::Complex},
-    Format{".wav", readSound, fitToWav, writeWav, Holds::Floats},
-    Format{".flac", readSound, fitToFlac, writeFlac},
-    Format{".png", readPng, fitToPng, writeWhole<writePng>},
-    Format{".tif", readTiff, fitToTiff, writeWhole<writeTiff>, Holds::Floats},
-    Format{".tiff", readTiff, fitToTiff, writeWhole<writeTiff>, Holds::Floats},
-    Format{".txt", readTable},
-    Format{".csv", readTable},
-    Format{".tsv", readTable},
+    Format{".npy", openNpy, fitToNpy, writeNpy, Holds::Complex},
+    Format{".wav", openSound, fitToWav, writeWav, Holds::Floats},
+    Format{".flac", openSound, fitToFlac, writeFlac},
+    Format{".png", openWhole<readPng>, fitToPng, writeWhole<writePng>},
+    Format{".tif", openTiff, fitToTiff, writeTiff, Holds::Floats},
+    Format{".tiff", openTiff, fitToTiff, writeTiff, Holds::Floats},
+    Format{".txt", openWhole<readTable>},
+    Format{".csv", openWhole<readTable>},
+    Format{".tsv", openWhole<readTable>},
 };
 
 const Format& formatOf(const fs::path& path) {
-    static constexpr Format otherSound{"", readSound};
+    static constexpr Format otherSound{"", openSound};
     const auto format = std::ranges::find(formats, lowerCase(path.extension().string()), &Format::extension);
     return format == formats.end() ? otherSound : *format;
 }
@@ -152,17 +174,22 @@ std::optional<Clipping> tryToWrite(const ArrayInfo& source, const ArrayInfo& sto
 
 } // namespace
 
-Array readArray(const fs::path& path) {
+std::unique_ptr<ArrayReader> openArray(const fs::path& path) {
     return namingFile("read", path, [&] {
         requireContents(path);
-        return formatOf(path).read(path);
+        return formatOf(path).open(path);
     });
+}
+
+Array readArray(const fs::path& path) {
+    const std::unique_ptr<ArrayReader> reader = openArray(path);
+    return {reader->info(), reader->readAll()};
 }
 
 bool namesSound(const fs::path& path) {
     return namingFile("read", path, [&] {
         requireContents(path);
-        return formatOf(path).read == readSound;
+        return formatOf(path).open == openSound;
     });
 }
 

@@ -1,17 +1,21 @@
 #pragma once
 
-#include "files/array.hpp"
+#include "files/array_reader.hpp"
 #include "files/quantize.hpp"
 
 #include <filesystem>
+#include <memory>
 
 /// Arrays in files of any format, which the extension names. Every error names the file.
 namespace gpuconv::cli {
 
 /// A file of no known extension is given to libsndfile, which goes by its contents.
+std::unique_ptr<ArrayReader> openArray(const std::filesystem::path& path);
+
+/// Opens a file, and reads all of it.
 Array readArray(const std::filesystem::path& path);
 
-/// Whether a `SoundReader` is the one to read the file.
+/// Whether libsndfile is the one to read the file.
 bool namesSound(const std::filesystem::path& path);
 
 /// How the file will store an array like `result`, as near to its encoding as the format allows. Refuses a
@@ -29,7 +33,7 @@ enum class Excess {
 /// Writes an array as `fitToFile` says. If that fails, an existing file stays as it was.
 Clipping writeArray(const Array& array, const std::filesystem::path& path, Excess excess = Excess::Keep);
 
-/// The same, for values that are never all in memory, unless the file is an image. `start` gives them from
+/// The same, for values that are never all in memory, unless the file is a PNG. `start` gives them from
 /// the beginning. It is called again to normalise them, or if they turn out to need a wider encoding.
 Clipping writePieces(const ArrayInfo& info, const std::function<Pieces()>& start,
                      const std::filesystem::path& path, Excess excess = Excess::Keep);

@@ -5,7 +5,7 @@
 #include "support/refuse.hpp"
 #include "support/shapes.hpp"
 
-#include <algorithm>
+#include <utility>
 
 namespace gpuconv::cli {
 namespace {
@@ -24,29 +24,47 @@ NpyHeader readHeader(InputFile& file) {
     return parseNpyHeader(textOf(file.read(length, "the header's length")));
 }
 
-Bytes toRowMajor(const Bytes& columnMajor, const Shape& shape, std::int64_t elementBytes) {
-    Strides strides(shape.size(), elementBytes);
-    for (std::size_t axis = 1; axis < shape.size(); ++axis) {
-        strides[axis] = strides[axis - 1] * shape[axis - 1];
-    }
-
-    Bytes rowMajor(columnMajor.size());
-    Shape index(shape.size());
-    std::int64_t source = 0;
-    for (std::size_t target = 0; target < rowMajor.size(); target += elementBytes) {
-        std::copy_n(&columnMajor[source], elementBytes, &rowMajor[target]);
-
-        // The index counts like an odometer, and `source` stays its product with the strides.
-        for (std::size_t axis = shape.size(); axis-- > 0;) {
-            source += strides[axis];
-            if (++index[axis] < shape[axis]) {
-                break;
-            }
-            source -= strides[axis] * std::exchange(index[axis], 0);
+class NpyReader final : public ArrayReader {
+public:
+    explicit NpyReader(const std::filesystem::path& path)
+        : ArrayReader(path), file_(path), header_(readHeader(file_)),
+          start_(file_.size() - file_.remaining()) {
+        Shape& shape = header_.info.shape;
+        if (shape.empty()) {
+            shape = {1};
+        }
+        if (productOf(shape) == 0) {
+            refuse("the array is empty: its shape is {}", formatShape(shape));
+        }
+        file_.skip(productOf({productOf(shape), elementBytes()}), "the header");
+        if (file_.remaining() > std::ssize(magic) &&
+            textOf(file_.read(std::ssize(magic), "its size")) == magic) {
+            refuse("it holds several arrays, one after the other; save them as one");
         }
     }
-    return rowMajor;
-}
+
+    const ArrayInfo& info() const override { return header_.info; }
+
+    bool isColumnMajor() const override { return header_.fortranOrder; }
+
+private:
+    std::int64_t elementBytes() const {
+        return static_cast<std::int64_t>(header_.info.encoding.bytes()) * header_.info.parts();
+    }
+
+    Values readRun(std::int64_t first, std::int64_t count) override {
+        file_.seek(start_ + first * elementBytes(), "the header");
+        Bytes bytes = file_.read(count * elementBytes(), "the header");
+        if (header_.byteOrder != std::endian::native) {
+            swapByteOrder(bytes, info().encoding.bytes());
+        }
+        return decode(bytes, info().encoding);
+    }
+
+    InputFile file_;
+    NpyHeader header_;
+    std::int64_t start_; ///< Of the elements, in bytes.
+};
 
 void writeHeader(std::ostream& stream, ArrayInfo info, int bits) {
     info.encoding = {NumberKind::Float, bits};
@@ -63,29 +81,8 @@ void writeHeader(std::ostream& stream, ArrayInfo info, int bits) {
 
 } // namespace
 
-Array readNpy(const std::filesystem::path& path) {
-    InputFile file(path);
-    auto [info, byteOrder, fortranOrder] = readHeader(file);
-    if (info.shape.empty()) {
-        info.shape = {1};
-    }
-    const std::int64_t elements = productOf(info.shape);
-    if (elements == 0) {
-        refuse("the array is empty: its shape is {}", formatShape(info.shape));
-    }
-
-    const auto elementBytes = static_cast<std::int64_t>(info.encoding.bytes()) * (info.isComplex ? 2 : 1);
-    Bytes bytes = file.read(productOf({elements, elementBytes}), "the header");
-    if (file.remaining() > std::ssize(magic) && textOf(file.read(std::ssize(magic), "its size")) == magic) {
-        refuse("it holds several arrays, one after the other; save them as one");
-    }
-    if (byteOrder != std::endian::native) {
-        swapByteOrder(bytes, info.encoding.bytes());
-    }
-    if (fortranOrder) {
-        bytes = toRowMajor(bytes, info.shape, elementBytes);
-    }
-    return {info, decode(bytes, info.encoding)};
+std::unique_ptr<ArrayReader> openNpy(const std::filesystem::path& path) {
+    return std::make_unique<NpyReader>(path);
 }
 
 ArrayInfo fitToNpy(ArrayInfo result) {

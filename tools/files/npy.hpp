@@ -1,13 +1,14 @@
 #pragma once
 
-#include "files/array.hpp"
+#include "files/array_reader.hpp"
 
 #include <filesystem>
+#include <memory>
 
 /// NumPy's .npy format, versions 1 to 3.
 namespace gpuconv::cli {
 
-Array readNpy(const std::filesystem::path& path);
+std::unique_ptr<ArrayReader> openNpy(const std::filesystem::path& path);
 
 /// A result keeps the precision that it was computed in.
 ArrayInfo fitToNpy(ArrayInfo result);

@@ -8,6 +8,7 @@
 #include <algorithm>
 #include <charconv>
 #include <limits>
+#include <numeric>
 #include <optional>
 
 namespace gpuconv::cli {
@@ -35,6 +36,13 @@ std::int64_t productOf(const Shape& extents) {
         product = extent != 0 && product > largest / extent ? largest : product * extent;
     }
     return product;
+}
+
+Strides denseStridesOf(const Shape& shape) {
+    Strides strides(shape.size());
+    std::exclusive_scan(shape.rbegin(), shape.rend(), strides.rbegin(), std::int64_t{1},
+                        [](std::int64_t stride, std::int64_t extent) { return productOf({stride, extent}); });
+    return strides;
 }
 
 std::string formatShape(const Shape& shape) {

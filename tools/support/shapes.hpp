@@ -13,6 +13,13 @@ namespace gpuconv::cli {
 /// size.
 std::int64_t productOf(const Shape& extents);
 
+/// Those of a dense row-major array, in elements.
+Strides denseStridesOf(const Shape& shape);
+
+inline std::int64_t divideRoundingUp(std::int64_t dividend, std::int64_t divisor) {
+    return dividend / divisor + (dividend % divisor > 0 ? 1 : 0);
+}
+
 /// "480 x 640 x 3"
 std::string formatShape(const Shape& shape);
 

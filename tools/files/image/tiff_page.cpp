@@ -128,11 +128,15 @@ void paste(const Bytes& block, const ImageSize& blockSize, Corner corner, TiffPa
 
 } // namespace
 
-TiffPage readStoredPage(const TiffFile& file, std::int64_t fileBytes) {
-    TiffPage page{.size = {.rows = file.tag<std::uint32_t>(TIFFTAG_IMAGELENGTH),
-                           .columns = file.tag<std::uint32_t>(TIFFTAG_IMAGEWIDTH),
-                           .colours = file.tag<std::uint16_t>(TIFFTAG_SAMPLESPERPIXEL)},
-                  .encoding = encodingOf(file)};
+TiffPage pageWithoutSamples(const TiffFile& file) {
+    return {.size = {.rows = file.tag<std::uint32_t>(TIFFTAG_IMAGELENGTH),
+                     .columns = file.tag<std::uint32_t>(TIFFTAG_IMAGEWIDTH),
+                     .colours = file.tag<std::uint16_t>(TIFFTAG_SAMPLESPERPIXEL)},
+            .encoding = encodingOf(file)};
+}
+
+TiffPage inspectPage(const TiffFile& file, std::int64_t fileBytes) {
+    TiffPage page = pageWithoutSamples(file);
     const ImageSize& size = page.size;
     requireStripsInFile(file, fileBytes);
 
@@ -142,20 +146,38 @@ TiffPage readStoredPage(const TiffFile& file, std::int64_t fileBytes) {
         refuse("the file is truncated: the header promises {} x {} pixels, more than {} bytes can hold",
                size.rows, size.columns, fileBytes);
     }
+    return page;
+}
 
-    // The page grows as blocks arrive, so that a file that ends early costs little memory.
+std::int64_t rowsPerBand(const TiffFile& file) {
+    if (TIFFIsTiled(file.get()) != 0) {
+        return file.tag<std::uint32_t>(TIFFTAG_TILELENGTH);
+    }
+    constexpr std::int64_t leastBandBytes = 1 << 14;
+    const std::int64_t rowsPerStrip = std::max(file.tag<std::uint32_t>(TIFFTAG_ROWSPERSTRIP), 1U);
+    const std::int64_t stripBytes = std::max<std::int64_t>(TIFFStripSize(file.get()), 1);
+    return rowsPerStrip * divideRoundingUp(leastBandBytes, stripBytes);
+}
+
+TiffPage readStoredBand(const TiffFile& file, std::int64_t firstRow) {
+    TiffPage page = pageWithoutSamples(file);
+    const BlockReader reader(file, page.size, page.encoding);
+    page.size.rows = std::min(rowsPerBand(file), page.size.rows - firstRow);
+    const ImageSize& size = page.size;
+
+    // The band grows as blocks arrive, so that a file that ends early costs little memory.
     const ImageSize& block = reader.size();
     const auto rowBytes = size.columns * size.colours * page.encoding.bytes();
     for (std::int64_t colour = 0; colour < size.colours; colour += block.colours) {
         for (std::int64_t row = 0; row < size.rows; row += block.rows) {
-            std::vector<Bytes> band;
+            std::vector<Bytes> blocks;
             for (std::int64_t column = 0; column < size.columns; column += block.columns) {
-                band.push_back(reader.read(row, column, colour));
+                blocks.push_back(reader.read(firstRow + row, column, colour));
             }
             page.samples.resize(
                 std::max(page.samples.size(), std::min(row + block.rows, size.rows) * rowBytes));
-            for (std::int64_t i = 0; i < std::ssize(band); ++i) {
-                paste(band[i], block, {row, i * block.columns, colour}, page);
+            for (std::int64_t i = 0; i < std::ssize(blocks); ++i) {
+                paste(blocks[i], block, {row, i * block.columns, colour}, page);
             }
         }
     }

@@ -1,10 +1,7 @@
 #include "files/image/tiff.hpp"
 
-#include "files/file.hpp"
-#include "files/image/stack.hpp"
 #include "files/image/tiff_colours.hpp"
-#include "files/image/tiff_tags.hpp"
-#include "support/refuse.hpp"
+#include "files/image/tiff_directories.hpp"
 #include "support/shapes.hpp"
 
 #include <algorithm>
@@ -12,225 +9,105 @@
 namespace gpuconv::cli {
 namespace {
 
-/// MetaMorph lists the planes of a stack in this tag, and gives only the first a directory.
-constexpr std::uint32_t metaMorphPlanesTag = 33629;
-
-std::string describe(const TiffPage& page) {
-    ImageSize size = page.size;
-    size.pages = 1;
-    return fmt::format("{} of {}-bit {}", formatShape(imageInfo(size, page.encoding).shape),
-                       page.encoding.bits, page.encoding.isInteger() ? "integers" : "floats");
-}
-
-/// Puts page `order[i]` at place i.
-Bytes inPageOrder(const Bytes& samples, const std::vector<std::int64_t>& order) {
-    const std::size_t pageBytes = samples.size() / order.size();
-    Bytes ordered(samples.size());
-    for (std::size_t page = 0; page < order.size(); ++page) {
-        std::copy_n(&samples[order[page] * pageBytes], pageBytes, &ordered[page * pageBytes]);
-    }
-    return ordered;
-}
-
-/// Float has no greatest value to stand for opaque. It is 1, unless the file's alpha passes that.
-double opaqueLevelOf(const Values& values, std::int64_t channels, std::int64_t alpha) {
-    return values.visit([&](const auto& numbers) {
-        double opaque = 1;
-        for (std::size_t i = alpha; i < numbers.size(); i += channels) {
-            opaque = std::max<double>(opaque, numbers[i]);
-        }
-        return opaque;
-    });
-}
-
-/// Gathers the pages of a file that are not previews into one array.
-class StackReader {
+class TiffReader final : public ArrayReader {
 public:
-    explicit StackReader(const std::filesystem::path& path)
-        : source_{path.filename().string()}, bytes_(path),
-          file_(path, "r", "it is truncated, damaged or not a TIFF file") {}
-
-    Array read() {
-        readDirectories();
-        ImageSize& size = pages_.size;
-        StackLayout layout = readStackLayout(description_, size, source_);
-        if (const std::int64_t promised = productOf(layout.extents); promised > size.pages) {
-            readPagesWithoutDirectories(promised);
+    // The m keeps libtiff from mapping the file, all of which would come to count as this process's memory.
+    explicit TiffReader(const std::filesystem::path& path)
+        : ArrayReader(path), bytes_(path), file_(path, "rm", "it is truncated, damaged or not a TIFF file"),
+          contents_(readTiffContents(file_, bytes_, path.filename().string())),
+          size_(imageSizeOf(contents_.info)) {
+        std::optional<ColourModel>& colours = contents_.info.image.colours;
+        if (const auto alpha = contents_.info.image.alphaIndex();
+            colours && alpha && !contents_.info.encoding.isInteger()) {
+            colours->opaque = findOpaqueLevel(*alpha);
         }
-        if (!layout.pageOrder.empty()) {
-            pages_.samples = inPageOrder(pages_.samples, layout.pageOrder);
-        }
-
-        ArrayInfo info =
-            imageInfo({.rows = size.rows, .columns = size.columns, .colours = size.colours}, pages_.encoding);
-        info.shape.insert(info.shape.begin(), layout.extents.begin(), layout.extents.end());
-        Values values = decode(pages_.samples, pages_.encoding);
-        if (const auto alpha = colours_.alphaIndex(); alpha && !info.encoding.isInteger()) {
-            colours_.opaque = opaqueLevelOf(values, size.colours, *alpha);
-        }
-        info.image = std::move(traits_);
-        info.image.colours = std::move(colours_);
-        info.image.stack = std::move(layout.stack);
-        info.image.privateTags.pages = size.pages;
-        info.image.privateTags.rows = size.rows;
-        info.image.privateTags.columns = size.columns;
-        return {std::move(info), std::move(values)};
     }
+
+    const ArrayInfo& info() const override { return contents_.info; }
 
 private:
-    bool isPreview() const {
-        return (file_.tag<std::uint32_t>(TIFFTAG_SUBFILETYPE) & (FILETYPE_REDUCEDIMAGE | FILETYPE_MASK)) != 0;
-    }
-
-    /// A file may list only previews, and hang the image itself below one of them.
-    void readDirectories() {
-        std::vector<std::uint64_t> belowPreviews;
-        std::vector<std::uint64_t> belowFirstPage;
-        while (true) {
-            if (isPreview() || pages_.size.pages == 0) {
-                std::uint16_t count = 0;
-                const std::uint64_t* offsets = nullptr;
-                TIFFGetField(file_.get(), TIFFTAG_SUBIFD, &count, &offsets);
-                std::copy_n(offsets, count, std::back_inserter(isPreview() ? belowPreviews : belowFirstPage));
+    Values readRun(std::int64_t first, std::int64_t count) override {
+        Values run(info().encoding.exactPrecision(), 0);
+        for (const std::int64_t end = first + count; first < end;) {
+            if (first < bandStart_ || first >= bandStart_ + std::ssize(band_)) {
+                loadBandAround(first);
             }
-            readDirectory();
-            if (TIFFLastDirectory(file_.get()) != 0) {
-                break;
-            }
-            file_.check(TIFFReadDirectory(file_.get()) == 1);
+            const std::int64_t taken = std::min(end, bandStart_ + std::ssize(band_)) - first;
+            run.append(band_, first - bandStart_, taken);
+            first += taken;
         }
-        requireWholeDirectory();
+        return run;
+    }
 
-        for (const std::uint64_t offset : belowPreviews) {
-            file_.check(TIFFSetSubDirectory(file_.get(), offset) == 1);
-            readDirectory();
+    /// Float has no greatest value to stand for opaque. It is 1, unless the file's alpha passes that.
+    double findOpaqueLevel(std::int64_t alpha) {
+        double opaque = 1;
+        for (std::int64_t first = 0; first < productOf(contents_.info.shape); first += std::ssize(band_)) {
+            loadBandAround(first);
+            band_.visit([&](const auto& numbers) {
+                for (std::size_t i = alpha; i < numbers.size(); i += size_.colours) {
+                    opaque = std::max<double>(opaque, numbers[i]);
+                }
+            });
         }
-        for (const std::uint64_t offset : belowFirstPage) {
-            file_.check(TIFFSetSubDirectory(file_.get(), offset) == 1);
-            if (!isPreview() && file_.tag<std::uint32_t>(TIFFTAG_IMAGEWIDTH) >= pages_.size.columns) {
-                refuse("its first page has a sub-image at least as large, and neither is marked as a "
-                       "preview; save the one that you mean by itself");
-            }
-        }
-        if (pages_.size.pages == 0) {
-            refuse("it holds only a preview, and not the image itself");
+        return opaque;
+    }
+
+    void loadBandAround(std::int64_t sample) {
+        const std::int64_t rowSamples = size_.columns * size_.colours;
+        const std::int64_t pageOfArray = sample / rowSamples / size_.rows;
+        const std::int64_t page =
+            contents_.pageOrder.empty() ? pageOfArray : contents_.pageOrder[pageOfArray];
+        const bool hasDirectory = page < std::ssize(contents_.directories);
+        turnTo(contents_.directories[hasDirectory ? page : 0]);
+
+        const std::int64_t bandRows = rowsPerBand(file_);
+        const std::int64_t firstRow = sample / rowSamples % size_.rows / bandRows * bandRows;
+        TiffPage band = hasDirectory ? readStoredBand(file_, firstRow)
+                                     : readPlainRows(page * size_.rows + firstRow,
+                                                     std::min(bandRows, size_.rows - firstRow));
+        interpretColours(file_, band, contents_.holdsMeasurements);
+        band_ = decode(band.samples, band.encoding);
+        bandStart_ = (pageOfArray * size_.rows + firstRow) * rowSamples;
+    }
+
+    void turnTo(std::uint64_t directory) {
+        if (directory != directory_) {
+            file_.check(TIFFSetSubDirectory(file_.get(), directory) == 1);
+            prepareColours(file_);
+            directory_ = directory;
         }
     }
 
-    void readDirectory() {
-        const std::int64_t number = directoriesRead_++;
-        const char* const description = file_.tag<const char*>(TIFFTAG_IMAGEDESCRIPTION);
-        if (pages_.size.pages == 0 && description != nullptr && (description_.empty() || !isPreview())) {
-            description_ = description;
-        }
-        if (isPreview()) {
-            return;
-        }
-        source_.directories.push_back(number);
-        requireReadablePage();
-        TiffPage page = readStoredPage(file_, bytes_.size());
-        if (pages_.size.pages == 0) {
-            readTraitTags(file_, traits_);
-            firstDirectory_ = TIFFCurrentDirOffset(file_.get());
-        }
-        append(std::move(page));
-    }
-
-    void requireReadablePage() const {
-        const int compression = file_.tag<std::uint16_t>(TIFFTAG_COMPRESSION);
-        if (TIFFIsCODECConfigured(compression) == 0) {
-            refuse("it uses compression scheme {}, which this libtiff lacks", compression);
-        }
-        if (const auto depth = file_.tag<std::uint32_t>(TIFFTAG_IMAGEDEPTH, 1); depth > 1) {
-            refuse("it is a volume of depth {} in one page; save it as a stack of pages", depth);
-        }
-        if (const std::uint32_t planes = file_.privateTag(metaMorphPlanesTag).count; planes > 1) {
-            refuse("it is a MetaMorph stack of {} planes, of which libtiff reads one; save it as a stack of "
-                   "pages",
-                   planes);
-        }
-        prepareColours(file_);
-    }
-
-    /// Adds samples that are stored as the current directory says.
-    void append(TiffPage page) {
-        ColourModel colours = interpretColours(file_, page, holdsMeasurements(description_));
-        if (pages_.size.pages == 0) {
-            pages_ = std::move(page);
-            colours_ = std::move(colours);
-            return;
-        }
-        pages_.size.pages += page.size.pages;
-        page.size.pages = pages_.size.pages;
-        if (page.size != pages_.size || page.encoding != pages_.encoding) {
-            refuse("its pages do not make a stack: page 1 is {}, but page {} is {}", describe(pages_),
-                   page.size.pages, describe(page));
-        }
-        const int orientation = file_.tag<std::uint16_t>(TIFFTAG_ORIENTATION, 1);
-        if (colours.extras != colours_.extras || colours.showsZeroAsWhite != colours_.showsZeroAsWhite ||
-            (orientation != traits_.orientation && orientation != 1)) {
-            refuse("its pages do not make a stack: pages 1 and {} differ in orientation, or in what their "
-                   "samples mean",
-                   page.size.pages);
-        }
-        pages_.samples.insert(pages_.samples.end(), page.samples.begin(), page.samples.end());
-    }
-
-    /// Classic TIFF cannot point past 4 GiB. ImageJ therefore gives a large stack one directory, and stores
-    /// the other pages right after the first one's samples.
-    void readPagesWithoutDirectories(std::int64_t promised) {
-        file_.check(TIFFSetSubDirectory(file_.get(), firstDirectory_) == 1);
-        TiffPage rest = readStoredPage(file_, bytes_.size());
+    /// Rows of pages that have no directory. They are counted from the top of the first page.
+    TiffPage readPlainRows(std::int64_t first, std::int64_t count) {
+        TiffPage band = pageWithoutSamples(file_);
+        band.size.rows = count;
+        const auto rowBytes =
+            band.size.columns * band.size.colours * static_cast<std::int64_t>(band.encoding.bytes());
         const auto start = static_cast<std::int64_t>(TIFFGetStrileOffset(file_.get(), 0));
-        const std::int64_t pageBytes = std::ssize(rest.samples);
-        const std::int64_t allBytes = productOf({promised, pageBytes});
-
-        const auto directory = static_cast<std::int64_t>(firstDirectory_);
-        const bool isPlain =
-            file_.tag<std::uint16_t>(TIFFTAG_COMPRESSION) == COMPRESSION_NONE &&
-            TIFFIsTiled(file_.get()) == 0 && rest.encoding.bits % 8 == 0 &&
-            (rest.size.colours == 1 || file_.tag<std::uint16_t>(TIFFTAG_PLANARCONFIG) == PLANARCONFIG_CONTIG);
-        if (!isPlain || allBytes > bytes_.size() - start ||
-            (directory > start && directory - start < allBytes)) {
-            refuse("the file is truncated: its description promises {} images, but it holds fewer", promised);
-        }
-        bytes_.seek(start + pageBytes, "its description");
-        rest.samples = bytes_.read(allBytes - pageBytes, "its description");
-        rest.size.pages = promised - 1;
+        bytes_.seek(start + first * rowBytes, "its description");
+        band.samples = bytes_.read(count * rowBytes, "its description");
         if (TIFFIsByteSwapped(file_.get()) != 0) {
-            swapByteOrder(rest.samples, rest.encoding.bytes());
+            swapByteOrder(band.samples, band.encoding.bytes());
         }
-        append(std::move(rest));
+        return band;
     }
 
-    /// A directory is a count, its entries, and the offset of the next. Where a file ends inside that offset,
-    /// libtiff takes the page for the last one.
-    void requireWholeDirectory() {
-        const bool isBig = TIFFIsBigTIFF(file_.get()) != 0;
-        const std::endian order = TIFFIsBigEndian(file_.get()) != 0 ? std::endian::big : std::endian::little;
-        bytes_.seek(static_cast<std::int64_t>(TIFFCurrentDirOffset(file_.get())), "a directory");
-        const std::int64_t count = unsignedOf(bytes_.read(isBig ? 8 : 2, "a directory"), order);
-        bytes_.skip(count * (isBig ? 20 : 12) + (isBig ? 8 : 4), "a directory");
-    }
-
-    PageSource source_;
-    std::int64_t directoriesRead_ = 0;
     InputFile bytes_;
     TiffFile file_;
+    TiffContents contents_;
+    ImageSize size_;
+    std::uint64_t directory_ = 0; ///< The offset of the one that libtiff is ready to decode.
 
-    // Of the first page that is no preview.
-    std::uint64_t firstDirectory_ = 0;
-    std::string description_;
-    ImageTraits traits_;
-    ColourModel colours_;
-
-    TiffPage pages_{.size = {.pages = 0}};
+    Values band_{Precision::Single, 0};
+    std::int64_t bandStart_ = 0; ///< The place of its first sample in the array.
 };
 
 } // namespace
 
-Array readTiff(const std::filesystem::path& path) {
-    return StackReader(path).read();
+std::unique_ptr<ArrayReader> openTiff(const std::filesystem::path& path) {
+    return std::make_unique<TiffReader>(path);
 }
 
 } // namespace gpuconv::cli

@@ -10,6 +10,7 @@
 #include <algorithm>
 #include <cstring>
 #include <limits>
+#include <stdexcept>
 
 namespace gpuconv::cli {
 namespace {
@@ -79,16 +80,56 @@ void setPageTags(const TiffFile& file, const ImageSize& size, Encoding encoding)
     file.setTag(TIFFTAG_ROWSPERSTRIP, TIFFDefaultStripSize(file.get(), 0));
 }
 
+/// Cuts the pieces of an array into the rows that a file stores, in the machine's byte order.
+class Rows {
+public:
+    Rows(const ImageSize& size, Encoding encoding, const Pieces& pieces)
+        : rowSamples_(size.columns * size.colours), encoding_(encoding), pieces_(pieces) {}
+
+    Bytes next() {
+        const std::size_t rowBytes = rowSamples_ * encoding_.bytes();
+        Bytes row;
+        while (row.size() < rowBytes) {
+            if (used_ == piece_.size()) {
+                takePiece();
+            }
+            const auto part =
+                std::span(piece_).subspan(used_, std::min(rowBytes - row.size(), piece_.size() - used_));
+            row.insert(row.end(), part.begin(), part.end());
+            used_ += part.size();
+        }
+        if (encoding_.bits % 8 != 0) {
+            return packRows(row, rowSamples_, encoding_);
+        }
+        return row;
+    }
+
+private:
+    void takePiece() {
+        piece_ = Bytes(); // Its memory is free while the next one is computed.
+        const std::optional<Values> values = pieces_();
+        if (!values) {
+            throw std::logic_error("the pieces of an image end before its last row");
+        }
+        piece_ = encode(*values, encoding_);
+        used_ = 0;
+    }
+
+    std::size_t rowSamples_;
+    Encoding encoding_;
+    const Pieces& pieces_;
+    Bytes piece_;
+    std::size_t used_ = 0;
+};
+
 /// Sets all the tags of a page, given its number.
 using TagSetter = std::function<void(std::int64_t)>;
 
-void writePageByPage(const TiffFile& file, const ImageSize& size, Bytes& samples, const TagSetter& setTags) {
-    const std::size_t rowBytes = samples.size() / (size.pages * size.rows);
+void writePageByPage(const TiffFile& file, const ImageSize& size, Rows& rows, const TagSetter& setTags) {
     for (std::int64_t page = 0; page < size.pages; ++page) {
         setTags(page);
         for (std::int64_t row = 0; row < size.rows; ++row) {
-            file.check(TIFFWriteScanline(file.get(), &samples[(page * size.rows + row) * rowBytes], row, 0) ==
-                       1);
+            file.check(TIFFWriteScanline(file.get(), rows.next().data(), row, 0) == 1);
         }
         file.check(TIFFWriteDirectory(file.get()) == 1);
     }
@@ -96,7 +137,7 @@ void writePageByPage(const TiffFile& file, const ImageSize& size, Bytes& samples
 
 /// Of a file with its own description, ImageJ reads only the first directory, and takes the samples of all
 /// pages to follow each other. So no directory may lie between them.
-void writeDirectoriesFirst(const TiffFile& file, const ImageSize& size, Bytes& samples,
+void writeDirectoriesFirst(const TiffFile& file, const ImageSize& size, Encoding encoding, Rows& rows,
                            const TagSetter& setTags) {
     TIFF* const tiff = file.get();
     for (std::int64_t page = 0; page < size.pages; ++page) {
@@ -105,11 +146,19 @@ void writeDirectoriesFirst(const TiffFile& file, const ImageSize& size, Bytes& s
         file.check(TIFFDeferStrileArrayWriting(tiff) == 1 && TIFFWriteCheck(tiff, 0, "gpuconv") == 1 &&
                    TIFFWriteDirectory(tiff) == 1);
     }
-    const std::int64_t pageBytes = std::ssize(samples) / size.pages;
     for (std::int64_t page = 0; page < size.pages; ++page) {
         file.check((page == 0 ? TIFFSetDirectory(tiff, 0) : TIFFReadDirectory(tiff)) == 1);
-        file.check(TIFFWriteEncodedStrip(tiff, 0, &samples[page * pageBytes], pageBytes) == pageBytes &&
-                   TIFFForceStrileArrayWriting(tiff) == 1);
+
+        // Each raw write adds to the strip. `TIFFWriteScanline` would lose a page of a single row here.
+        for (std::int64_t row = 0; row < size.rows; ++row) {
+            Bytes samples = rows.next();
+            if (TIFFIsByteSwapped(tiff) != 0 && encoding.bits % 8 == 0) {
+                swapByteOrder(samples, encoding.bytes());
+            }
+            file.check(TIFFWriteRawStrip(tiff, 0, samples.data(), std::ssize(samples)) ==
+                       std::ssize(samples));
+        }
+        file.check(TIFFForceStrileArrayWriting(tiff) == 1);
     }
 }
 
@@ -136,14 +185,15 @@ ArrayInfo fitToTiff(ArrayInfo result) {
     return result;
 }
 
-void writeTiff(const ArrayInfo& info, Bytes samples, const std::filesystem::path& path) {
+void writeTiff(const ArrayInfo& info, const Pieces& pieces, const std::filesystem::path& path) {
     const ImageSize size = imageSizeOf(info);
     const ColourModel colours = info.image.colours.value_or(guessColours(size.colours, info.encoding));
     const std::string description = describeStack(info);
 
     // Classic TIFF has 32-bit offsets. A page's other tags take under 1 KiB, and a row at most 8 bytes of
     // them.
-    std::int64_t fileBytes = std::ssize(samples) + std::ssize(description) +
+    std::int64_t fileBytes = productOf(info.shape) * static_cast<std::int64_t>(info.encoding.bytes()) +
+                             std::ssize(description) +
                              size.pages * (1024 + 8 * size.rows + 8 * size.colours +
                                            std::ssize(colours.profile) + 2 * std::ssize(colours.lookUpTable));
     for (const TiffField& field : info.image.privateTags.fields) {
@@ -164,13 +214,11 @@ void writeTiff(const ArrayInfo& info, Bytes samples, const std::filesystem::path
             file.setTag(TIFFTAG_IMAGEDESCRIPTION, description.c_str());
         }
     };
-    if (info.encoding.bits % 8 != 0) {
-        samples = packRows(samples, size.columns * size.colours, info.encoding);
-    }
+    Rows rows(size, info.encoding, pieces);
     if (info.image.stack.dialect == Stack::Dialect::ImageJ) {
-        writeDirectoriesFirst(file, size, samples, setTags);
+        writeDirectoriesFirst(file, size, info.encoding, rows, setTags);
     } else {
-        writePageByPage(file, size, samples, setTags);
+        writePageByPage(file, size, rows, setTags);
     }
 }
 

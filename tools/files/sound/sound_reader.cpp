@@ -1,8 +1,9 @@
 #include "files/sound/sound_reader.hpp"
 
-#include "files/naming.hpp"
+#include "files/sound/sound_file.hpp"
 #include "files/sound/sound_subtypes.hpp"
 #include "support/refuse.hpp"
+#include "support/shapes.hpp"
 
 #include <algorithm>
 
@@ -17,40 +18,83 @@ Encoding encodingOf(int format) {
     return subtype == soundSubtypes.end() ? Encoding{NumberKind::Signed, 16} : subtype->encoding;
 }
 
-} // namespace
+class SoundReader final : public ArrayReader {
+public:
+    explicit SoundReader(const std::filesystem::path& path);
 
-SoundReader::SoundReader(std::filesystem::path path) : path_(std::move(path)) {
-    namingFile("read", path_, [&] {
-        file_ = std::make_unique<SoundFile>(path_);
-        const SndfileHandle& handle = file_->handle();
-        const int channels = handle.channels();
-        info_ = {.shape = {1, channels},
-                 .medium = Medium::Sound,
-                 .hasChannels = channels > 1,
-                 .encoding = encodingOf(handle.format()),
-                 .sampleRate = handle.samplerate(),
-                 .speakers = file_->speakers()};
+    const ArrayInfo& info() const override { return info_; }
 
-        // A FLAC or MPEG stream need not know its length.
-        const std::int64_t frames = handle.frames() == SF_COUNT_MAX ? countFrames() : handle.frames();
-        if (frames == 0) {
-            refuse("the sound is empty: it has no frames");
-        }
-        info_.shape = info_.hasChannels ? Shape{frames, channels} : Shape{frames};
-    });
+private:
+    Values readRun(std::int64_t first, std::int64_t count) override;
+
+    /// The next `count` frames.
+    Values readFrames(std::int64_t count);
+
+    /// Up to `count` frames: fewer at the end of the file.
+    Values readUpTo(std::int64_t count);
+
+    std::int64_t countFrames();
+    void startOver();
+
+    std::unique_ptr<SoundFile> file_;
+    ArrayInfo info_;
+    std::int64_t framesRead_ = 0;
+    Values recent_{Precision::Single, 0}; ///< The last of the frames that were read.
+};
+
+SoundReader::SoundReader(const std::filesystem::path& path)
+    : ArrayReader(path), file_(std::make_unique<SoundFile>(path)) {
+    const SndfileHandle& handle = file_->handle();
+    const int channels = handle.channels();
+    info_ = {.shape = {1, channels},
+             .medium = Medium::Sound,
+             .hasChannels = channels > 1,
+             .encoding = encodingOf(handle.format()),
+             .sampleRate = handle.samplerate(),
+             .speakers = file_->speakers()};
+
+    // A FLAC or MPEG stream need not know its length.
+    const std::int64_t frames = handle.frames() == SF_COUNT_MAX ? countFrames() : handle.frames();
+    if (frames == 0) {
+        refuse("the sound is empty: it has no frames");
+    }
+    info_.shape = info_.hasChannels ? Shape{frames, channels} : Shape{frames};
 }
 
-Values SoundReader::read(std::int64_t count) {
-    return namingFile("read", path_, [&] {
-        Values samples = readUpTo(count);
-        const std::int64_t found = std::ssize(samples) / info_.channels();
-        framesRead_ += found;
-        if (found < count) {
-            refuse("the file is truncated: the header promises {} frames, but only {} follow", frames(),
-                   framesRead_);
-        }
-        return samples;
-    });
+Values SoundReader::readRun(std::int64_t first, std::int64_t count) {
+    const std::int64_t channels = info_.channels();
+    const auto firstRecent = [&] { return framesRead_ * channels - std::ssize(recent_); };
+    if (first < firstRecent()) {
+        startOver();
+    }
+    const std::int64_t firstFrame = first / channels;
+    while (framesRead_ < firstFrame) {
+        recent_ = readFrames(std::min(blockFrames, firstFrame - framesRead_));
+    }
+
+    const Precision precision = info_.encoding.exactPrecision();
+    if (const std::int64_t missing = divideRoundingUp(first + count, channels) - framesRead_; missing > 0) {
+        const std::int64_t kept = (framesRead_ - firstFrame) * channels;
+        Values frames(precision, 0);
+        frames.append(recent_, recent_.size() - kept, kept);
+        const Values added = readFrames(missing);
+        frames.append(added, 0, added.size());
+        recent_ = std::move(frames);
+    }
+    Values samples(precision, 0);
+    samples.append(recent_, first - firstRecent(), count);
+    return samples;
+}
+
+Values SoundReader::readFrames(std::int64_t count) {
+    Values samples = readUpTo(count);
+    const std::int64_t found = std::ssize(samples) / info_.channels();
+    framesRead_ += found;
+    if (found < count) {
+        refuse("the file is truncated: the header promises {} frames, but only {} follow",
+               info_.shape.front(), framesRead_);
+    }
+    return samples;
 }
 
 Values SoundReader::readUpTo(std::int64_t count) {
@@ -75,13 +119,20 @@ std::int64_t SoundReader::countFrames() {
     while (const std::int64_t found = std::ssize(readUpTo(blockFrames))) {
         samples += found;
     }
-    file_ = std::make_unique<SoundFile>(path_);
+    startOver();
     return samples / info_.channels();
 }
 
-Array readSound(const std::filesystem::path& path) {
-    SoundReader reader(path);
-    return {reader.info(), reader.read(reader.frames())};
+void SoundReader::startOver() {
+    file_ = std::make_unique<SoundFile>(path());
+    framesRead_ = 0;
+    recent_.resize(0);
+}
+
+} // namespace
+
+std::unique_ptr<ArrayReader> openSound(const std::filesystem::path& path) {
+    return std::make_unique<SoundReader>(path);
 }
 
 } // namespace gpuconv::cli
