@@ -1,11 +1,13 @@
 find_package(ZLIB REQUIRED)
 
 add_executable(gpuconv-cli-tests
+    blocks_test.cpp
     checks.cpp
     convolve_test.cpp
     fixtures.cpp
     inspect_test.cpp
     long_sound_test.cpp
+    memory_test.cpp
     picture_test.cpp
     range_test.cpp
     reading_test.cpp
@@ -28,5 +30,5 @@ if(UNIX)
     set_tests_properties(cli.command PROPERTIES ENVIRONMENT "GPUCONV_DEVICE=reference;GPUCONV_TUNING=off")
 
     # Millions of samples are too many for it.
-    gpuconv_add_test(opencl.long-sounds gpuconv-cli-tests [long] GPUCONV_DEVICE=opencl)
+    gpuconv_add_test(opencl.large-files gpuconv-cli-tests [long] GPUCONV_DEVICE=opencl)
 endif()
