@@ -84,7 +84,10 @@ check_syntax() {
     cmake --preset release -B "$work/$1" --log-level=WARNING -DCMAKE_CXX_FLAGS_RELEASE=-fsyntax-only "${@:3}" >/dev/null
     mapfile -t objects < <(ninja -C "$work/$1" -t targets all | grep -oE "^$2.*\.(cxx|cpp)\.o")
     ((${#objects[@]} > 0)) || fail "No object matches $2"
-    ninja -C "$work/$1" -j "$jobs" -k 0 --quiet "${objects[@]}"
+
+    # Ninja would also link the libraries that some objects are ordered after, so only their own commands run.
+    (cd "$work/$1" && ninja -t commands -s "${objects[@]}" | sed -E 's/ -MD -MT \S+ -MF \S+//' |
+        xargs -d '\n' -n 1 -P "$jobs" sh -c)
     echo "$1: ${#objects[@]} sources passed"
 }
 
