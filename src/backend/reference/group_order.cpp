@@ -5,8 +5,8 @@
 namespace gpuconv::backend::reference {
 
 void GroupOrder::add(Stores& to, const Stores& more) {
-    for (const auto& [group, count] : more) {
-        to[group] = std::max(to[group], count);
+    for (const auto& [counter, group] : more) {
+        to[counter] = std::max(to[counter], group);
     }
 }
 
@@ -26,13 +26,14 @@ void GroupOrder::barrier() {
 /// A work-group that publishes also passes on what it has seen of the others.
 void GroupOrder::count(Place counter) {
     if (published_ > 0) {
-        add(releasedBy_[counter], visible_);
-        releasedBy_[counter][group_] = published_;
+        add(releasedBy_[counter].passedOn, visible_);
+        releasedBy_[counter].own[group_] = published_;
     }
 }
 
 void GroupOrder::await(Place counter) {
-    add(awaited_, releasedBy_[counter]);
+    add(awaited_, releasedBy_[counter].passedOn);
+    awaited_[counter] = group_;
 }
 
 bool GroupOrder::read(Place element) const {
@@ -40,8 +41,11 @@ bool GroupOrder::read(Place element) const {
     if (last == lastStores_.end() || last->second.group == group_) {
         return true;
     }
-    const auto seen = visible_.find(last->second.group);
-    return seen != visible_.end() && seen->second >= last->second.number;
+    const Store& store = last->second;
+    return std::ranges::any_of(visible_, [&](const auto& seen) {
+        const auto& own = releasedBy_.at(seen.first).own;
+        return store.group < seen.second && own.contains(store.group) && own.at(store.group) >= store.number;
+    });
 }
 
 bool GroupOrder::write(Place element) {

@@ -31,9 +31,15 @@ public:
     bool write(Place element);
 
 private:
-    /// A set of stores. It maps a work-group's number to n, which stands for that work-group's first n
-    /// stores.
-    using Stores = std::map<std::int64_t, std::int64_t>;
+    /// A set of stores. It maps a counter to a work-group's number, which stands for all that the work-groups
+    /// before that one have released through the counter.
+    using Stores = std::map<Place, std::int64_t>;
+
+    /// What an `Await` of a counter makes visible.
+    struct Release {
+        std::unordered_map<std::int64_t, std::int64_t> own; ///< The first so many stores of each work-group.
+        Stores passedOn;                                    ///< What those had seen of others.
+    };
 
     struct Store {
         std::int64_t group = 0;
@@ -43,7 +49,7 @@ private:
     static void add(Stores& to, const Stores& more);
 
     std::unordered_map<Place, Store> lastStores_;
-    std::unordered_map<Place, Stores> releasedBy_; ///< What an `Await` of each counter makes visible.
+    std::unordered_map<Place, Release> releasedBy_;
 
     // The state of the running work-group.
     std::int64_t group_ = 0;
