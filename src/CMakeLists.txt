@@ -5,6 +5,8 @@ add_library(gpuconv
     api/device.cpp
     api/fft.cpp
     api/multi_device.cpp
+    api/offsets.cpp
+    api/plan_cache.cpp
     api/plan_info.cpp
     api/prepared_kernel.cpp
     api/stream.cpp
@@ -14,6 +16,8 @@ add_library(gpuconv
     c/device.cpp
     c/expr.cpp
     c/native.cpp
+    c/one_call.cpp
+    c/options.cpp
     c/plan.cpp
     c/sample.cpp
     c/spec.cpp
@@ -31,12 +35,20 @@ add_library(gpuconv
     distributed/transport.cpp
     distributed/transposes.cpp
     distributed/transposition.cpp
+    execution/call_shape.cpp
     execution/compiled_job.cpp
     execution/device_plan.cpp
+    execution/host_plan.cpp
+    execution/host_taps.cpp
+    execution/length_classes.cpp
+    execution/one_call.cpp
     execution/output_watch.cpp
-    execution/piece_array.cpp
+    execution/piece_shape.cpp
+    execution/piece_walk.cpp
     execution/planning.cpp
     execution/prepared_filter.cpp
+    execution/shared_plan.cpp
+    execution/spec_key.cpp
     execution/spectrum_transfer.cpp
     execution/staging.cpp
     execution/streaming.cpp
@@ -47,6 +59,7 @@ add_library(gpuconv
     fft/roots.cpp
     fft/twiddles.cpp
     fusion/codegen/evaluation.cpp
+    fusion/codegen/group_count.cpp
     fusion/codegen/kernel_builder.cpp
     fusion/codegen/lowering.cpp
     fusion/codegen/memory/array_access.cpp
@@ -54,7 +67,9 @@ add_library(gpuconv
     fusion/codegen/memory/element.cpp
     fusion/codegen/memory/line_access.cpp
     fusion/codegen/memory/spectrum_access.cpp
+    fusion/codegen/memory/variable_line.cpp
     fusion/codegen/pass_lowering.cpp
+    fusion/codegen/planned_group.cpp
     fusion/codegen/position.cpp
     fusion/codegen/relay_lowering.cpp
     fusion/codegen/reordering.cpp
@@ -94,7 +109,6 @@ add_library(gpuconv
     fusion/problem/lags.cpp
     fusion/problem/linearity.cpp
     fusion/problem/natural_spectrum.cpp
-    fusion/problem/pieces.cpp
     fusion/problem/problem.cpp
     fusion/problem/splitting.cpp
     fusion/problem/stretch.cpp
@@ -111,16 +125,22 @@ add_library(gpuconv
     operations/means.cpp
     operations/ops.cpp
     operations/overflow.cpp
+    operations/piece_indices.cpp
     operations/reduction.cpp
     operations/sample.cpp
     operations/signature.cpp
     operations/tracer.cpp
     operations/trigonometric.cpp
     operations/trigonometric_line.cpp
+    operations/variable_layout.cpp
     runtime/compiled_program.cpp
+    runtime/copier.cpp
     runtime/disk_cache.cpp
     runtime/handles.cpp
+    runtime/host_region.cpp
     runtime/kernel_cache.cpp
+    runtime/plan_cache.cpp
+    runtime/scratch.cpp
     runtime/stream_order.cpp
     signal/chirp_z.cpp
     signal/device_memory.cpp
@@ -129,11 +149,15 @@ add_library(gpuconv
     signal/frames.cpp
     signal/hilbert.cpp
     signal/history.cpp
+    signal/inverse_stft.cpp
     signal/lines.cpp
     signal/partition.cpp
     signal/plan.cpp
+    signal/ready_tool.cpp
     signal/resample.cpp
     signal/stft.cpp
+    signal/tool.cpp
+    signal/tool_pieces.cpp
     signal/welch.cpp
     signal/windows.cpp
     spec/broadcast.cpp
@@ -145,6 +169,8 @@ add_library(gpuconv
     spec/convolution_spec.cpp
     spec/fft_spec.cpp
     spec/geometry.cpp
+    spec/piece.cpp
+    spec/variable_axes.cpp
     support/architectures.cpp
     support/array_layout.cpp
     support/installs.cpp

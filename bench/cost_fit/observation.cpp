@@ -29,8 +29,8 @@ double Observation::estimatedCycles(const fusion::CostConstants& constants) cons
             cycles += estimateCycles(demands.front(), mapping.residentGroups, model);
             continue;
         }
-        const fusion::RelayDemand relay{demands, static_cast<double>(mapping.relay->lots.bound),
-                                        mapping.threads, mapping.residentGroups, passes.front().multiplies()};
+        const fusion::RelayDemand relay{demands, static_cast<double>(mapping.relay->lots), mapping.threads,
+                                        mapping.residentGroups, passes.front().multiplies()};
         cycles += estimateCycles(relay, plan_.schedule.relayLead.value_or(0), model);
     }
     return cycles;

@@ -1,15 +1,18 @@
 #pragma once
 
+#include <gpuconv/offsets.hpp>
 #include <gpuconv/stream.hpp>
 #include <gpuconv/view.hpp>
 
 #include <complex>
 #include <cstdint>
+#include <functional>
 #include <map>
 #include <memory>
 #include <optional>
 #include <string>
 #include <utility>
+#include <vector>
 
 namespace gpuconv {
 
@@ -34,6 +37,46 @@ public:
     /// lie as planned, but the views need only be long enough to hold those items.
     ApplyOptions& batch(std::int64_t items) & {
         state_.batch = items;
+        return *this;
+    }
+
+    /// The input's extent along a variable axis, from 1 to the planned one. Each such axis needs one. An
+    /// adjoint takes the same lengths as its plan.
+    ApplyOptions& length(int axis, std::int64_t samples) & {
+        state_.lengths.emplace_back(axis, samples);
+        return *this;
+    }
+
+    /// The strides of this call's arrays, in a plan with a variable axis. Only those of the axes that lie
+    /// outside a variable one may differ from the plan's, and they may not be larger.
+    ApplyOptions& inputStrides(Strides strides) & {
+        state_.inputStrides = std::move(strides);
+        return *this;
+    }
+    ApplyOptions& outputStrides(Strides strides) & {
+        state_.outputStrides = std::move(strides);
+        return *this;
+    }
+
+    /// The items of a ragged batch.
+    ApplyOptions& offsets(const Offsets& offsets) & {
+        state_.offsets = offsets;
+        return *this;
+    }
+
+    /// While host arrays go through the device in pieces, the calling thread reports the fraction that is
+    /// done after each. To cancel the call, throw: the exception leaves `apply`, and the output is then
+    /// incomplete.
+    ApplyOptions& onProgress(std::function<void(double)> report) & {
+        state_.report = std::move(report);
+        return *this;
+    }
+
+    /// Where a one-call function or a cached signal tool takes the device memory that it needs during the
+    /// call, in place of the plan cache. That memory must start at a multiple of 16 bytes, and may be reused
+    /// by later work on the call's stream.
+    ApplyOptions& allocator(std::function<View(std::int64_t bytes)> allocate) & {
+        state_.allocate = std::move(allocate);
         return *this;
     }
 
@@ -64,6 +107,16 @@ public:
     ApplyOptions stream(const Stream& stream) && { return std::move(this->stream(stream)); }
     ApplyOptions workspace(const View& workspace) && { return std::move(this->workspace(workspace)); }
     ApplyOptions batch(std::int64_t items) && { return std::move(batch(items)); }
+    ApplyOptions length(int axis, std::int64_t samples) && { return std::move(length(axis, samples)); }
+    ApplyOptions inputStrides(Strides strides) && { return std::move(inputStrides(std::move(strides))); }
+    ApplyOptions outputStrides(Strides strides) && { return std::move(outputStrides(std::move(strides))); }
+    ApplyOptions offsets(const Offsets& offsets) && { return std::move(this->offsets(offsets)); }
+    ApplyOptions onProgress(std::function<void(double)> report) && {
+        return std::move(onProgress(std::move(report)));
+    }
+    ApplyOptions allocator(std::function<View(std::int64_t bytes)> allocate) && {
+        return std::move(allocator(std::move(allocate)));
+    }
     ApplyOptions array(std::string name, const ConstView& view) && {
         return std::move(array(std::move(name), view));
     }
@@ -94,6 +147,12 @@ private:
 
         std::map<std::string, BoundArray> arrays;
         std::map<std::string, std::complex<double>> parameters;
+        std::vector<std::pair<int, std::int64_t>> lengths;
+        std::optional<Strides> inputStrides;
+        std::optional<Strides> outputStrides;
+        std::optional<Offsets> offsets;
+        std::function<void(double)> report;
+        std::function<View(std::int64_t)> allocate;
     };
 
     State state_;

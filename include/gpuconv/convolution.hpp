@@ -66,6 +66,15 @@ public:
     /// part if that is real. A plan with operations or a non-zero constant has none.
     Convolution adjoint() const;
 
+    /// The shapes of the arrays of a call with these lengths. One that follows a ragged batch has no axis of
+    /// items, and its ragged axis has the sum of their lengths.
+    Shape inputShape(const ApplyOptions& options = {}) const;
+    Shape outputShape(const ApplyOptions& options = {}) const;
+
+    /// The same for an `Array` of the operations, with all the axes of their stage unless they gather from it
+    /// or scatter to it. One that follows a ragged batch has only one axis.
+    Shape arrayShape(std::string_view name, const ApplyOptions& options = {}) const;
+
     PlanInfo info() const;
 
     // On a temporary, each setter returns the object itself, so that a reference to the result stays valid.

@@ -114,6 +114,18 @@ public:
     /// there.
     ConvolutionSpec& sumSpectra(std::vector<int> axes) &;
 
+    // Lengths that change from call to call
+
+    /// The input's extent along this axis is only a bound, and each call gives its own with
+    /// `ApplyOptions::length`. The output follows by the mode, unless the axis has a `window`. Strides that
+    /// the spec gives are bounds too, along the axes that lie outside this one; without any, the arrays are
+    /// dense at each call's lengths. A circular axis and the channel axis cannot be variable.
+    ConvolutionSpec& variable(int axis) &;
+
+    /// Each item along axis 0 has a length of its own along this axis, and the items lie end to end. The
+    /// input's shape has the most items and the greatest length. Each call gives `ApplyOptions::offsets`.
+    ConvolutionSpec& ragged(int axis) &;
+
     // Operations. Each call adds one after the earlier ones of its stage.
 
     /// Maps the input's own samples. The boundary extends its result; zero and constant fill bypass it.
@@ -258,6 +270,8 @@ public:
     ConvolutionSpec planarInput() && { return std::move(planarInput()); }
     ConvolutionSpec planarKernel() && { return std::move(planarKernel()); }
     ConvolutionSpec planarOutput() && { return std::move(planarOutput()); }
+    ConvolutionSpec variable(int axis) && { return std::move(variable(axis)); }
+    ConvolutionSpec ragged(int axis) && { return std::move(ragged(axis)); }
     ConvolutionSpec inPlace() && { return std::move(inPlace()); }
     ConvolutionSpec prepareInput() && { return std::move(prepareInput()); }
     ConvolutionSpec method(Method method) && { return std::move(this->method(method)); }

@@ -18,6 +18,7 @@ enum class ErrorCode {
     CompileFailed = 7,     ///< The device's compiler rejected a generated kernel.
     DriverFailed = 8,      ///< A driver call or a launch failed.
     FileFailed = 9,        ///< A file is damaged or of another kind, or cannot be read or written.
+    Cancelled = 10,        ///< A progress callback of the C API asked to stop.
 };
 
 /// What every gpuconv call throws. The message names the argument, its value and what would be accepted.

@@ -70,6 +70,11 @@ public:
     FftSpec& workspaceLimit(std::int64_t bytes) &;
     FftSpec& callerWorkspace() &;
 
+    /// As in `ConvolutionSpec`, for the samples. Along a transformed axis they are padded to its
+    /// `transformLength`. Without one, each call transforms at its own length, through a chirp.
+    FftSpec& variable(int axis) &;
+    FftSpec& ragged(int axis) &;
+
     /// Lets input and output start at one address, as two types if need be (`View::as`). Their layouts may
     /// differ.
     FftSpec& inPlace() &;
@@ -107,6 +112,8 @@ public:
     }
     FftSpec workspaceLimit(std::int64_t bytes) && { return std::move(workspaceLimit(bytes)); }
     FftSpec callerWorkspace() && { return std::move(callerWorkspace()); }
+    FftSpec variable(int axis) && { return std::move(variable(axis)); }
+    FftSpec ragged(int axis) && { return std::move(ragged(axis)); }
     FftSpec inPlace() && { return std::move(inPlace()); }
 
 private:
@@ -132,6 +139,15 @@ public:
     /// With two views for a planar array, and none for one that is generated or discarded.
     void apply(const std::vector<ConstView>& inputs, const std::vector<View>& outputs,
                const ApplyOptions& options = {}) const;
+
+    /// The shapes of the arrays of a call with these lengths. One that follows a ragged batch has no axis of
+    /// items, and its ragged axis has the sum of their lengths.
+    Shape inputShape(const ApplyOptions& options = {}) const;
+    Shape outputShape(const ApplyOptions& options = {}) const;
+
+    /// The same for an `Array` of the operations, with all the axes of their stage unless they gather from it
+    /// or scatter to it. One that follows a ragged batch has only one axis.
+    Shape arrayShape(std::string_view name, const ApplyOptions& options = {}) const;
 
     PlanInfo info() const;
 

@@ -28,6 +28,7 @@ enum {
     GPUCONV_COMPILE_FAILED = 7,
     GPUCONV_DRIVER_FAILED = 8,
     GPUCONV_FILE_FAILED = 9,
+    GPUCONV_CANCELLED = 10,
     GPUCONV_UNEXPECTED = -1 /* An exception that is not gpuconv's own. */
 };
 
@@ -186,6 +187,8 @@ enum {
 GPUCONV_API gpuconv_status gpuconv_spec_axes(gpuconv_spec* spec, int count, const int* axes);
 GPUCONV_API gpuconv_status gpuconv_spec_transform_length(gpuconv_spec* spec, int axis, int64_t length);
 GPUCONV_API gpuconv_status gpuconv_spec_scale(gpuconv_spec* spec, double factor);
+GPUCONV_API gpuconv_status gpuconv_spec_variable(gpuconv_spec* spec, int axis);
+GPUCONV_API gpuconv_status gpuconv_spec_ragged(gpuconv_spec* spec, int axis);
 GPUCONV_API gpuconv_status gpuconv_spec_in_place(gpuconv_spec* spec);
 GPUCONV_API gpuconv_status gpuconv_spec_generate_input(gpuconv_spec* spec);
 GPUCONV_API gpuconv_status gpuconv_spec_discard_output(gpuconv_spec* spec);
@@ -312,6 +315,7 @@ GPUCONV_API gpuconv_expr gpuconv_sample_value(gpuconv_sample* sample);
 GPUCONV_API gpuconv_expr gpuconv_sample_channel(gpuconv_sample* sample, int channel);
 GPUCONV_API gpuconv_expr gpuconv_sample_index(gpuconv_sample* sample, int axis);
 GPUCONV_API int64_t gpuconv_sample_extent(gpuconv_sample* sample, int axis);
+GPUCONV_API gpuconv_expr gpuconv_sample_size(gpuconv_sample* sample, int axis);
 GPUCONV_API gpuconv_expr gpuconv_sample_parameter(gpuconv_sample* sample, const char* name,
                                                   gpuconv_type type);
 GPUCONV_API gpuconv_expr gpuconv_sample_count(gpuconv_sample* sample, const char* name, int64_t highest);
@@ -358,6 +362,20 @@ GPUCONV_API gpuconv_status gpuconv_options_array(gpuconv_options* options, const
                                                  const gpuconv_view* view);
 GPUCONV_API gpuconv_status gpuconv_options_parameter(gpuconv_options* options, const char* name, double re,
                                                      double im);
+GPUCONV_API gpuconv_status gpuconv_options_length(gpuconv_options* options, int axis, int64_t samples);
+
+/* `array` is GPUCONV_INPUT or GPUCONV_OUTPUT. */
+GPUCONV_API gpuconv_status gpuconv_options_strides(gpuconv_options* options, int array, int rank,
+                                                   const int64_t* strides);
+
+/* Copies the `items` + 1 offsets of a ragged batch to the device, for all calls with these options. */
+GPUCONV_API gpuconv_status gpuconv_options_offsets(gpuconv_options* options, const gpuconv_device* device,
+                                                   int64_t items, const int64_t* offsets);
+
+/* If `report` returns anything but 0, the call ends with GPUCONV_CANCELLED. */
+typedef int (*gpuconv_progress)(double fraction, void* user);
+GPUCONV_API gpuconv_status gpuconv_options_on_progress(gpuconv_options* options, gpuconv_progress report,
+                                                       void* user);
 GPUCONV_API void gpuconv_options_release(gpuconv_options* options);
 
 /* Plans: a convolution or a transform, as the spec is */
@@ -396,11 +414,30 @@ GPUCONV_API gpuconv_status gpuconv_plan_apply_parts(const gpuconv_plan* plan, in
                                                     gpuconv_view* const* outputs,
                                                     const gpuconv_options* options);
 
+/* That of a call with the lengths in `options`, which may be NULL. */
+GPUCONV_API gpuconv_status gpuconv_plan_output_shape(const gpuconv_plan* plan, const gpuconv_options* options,
+                                                     int* rank, int64_t* shape);
 GPUCONV_API gpuconv_status gpuconv_plan_launches(const gpuconv_plan* plan, int* launches);
 GPUCONV_API gpuconv_status gpuconv_plan_workspace_bytes(const gpuconv_plan* plan, int64_t* bytes);
 
 /* The text lasts as long as the plan. */
 GPUCONV_API gpuconv_status gpuconv_plan_describe(const gpuconv_plan* plan, const char** text);
+
+/* Calls that take their plan from the plan cache. `options` may be NULL. */
+
+GPUCONV_API gpuconv_status gpuconv_convolve(const gpuconv_device* device, const gpuconv_view* input,
+                                            const gpuconv_view* kernel, const gpuconv_view* output,
+                                            const gpuconv_spec* spec, const gpuconv_options* options);
+GPUCONV_API gpuconv_status gpuconv_transform(const gpuconv_device* device, const gpuconv_view* input,
+                                             const gpuconv_view* output, const gpuconv_spec* spec,
+                                             const gpuconv_options* options);
+
+/* Any of the addresses may be NULL. */
+GPUCONV_API gpuconv_status gpuconv_cache_info(int64_t* hits, int64_t* misses, int64_t* plans, int64_t* bytes);
+
+/* A negative limit restores the default. */
+GPUCONV_API gpuconv_status gpuconv_set_cache_limit(int64_t bytes);
+GPUCONV_API gpuconv_status gpuconv_release_cached_plans(void);
 
 #ifdef __cplusplus
 }

@@ -12,8 +12,10 @@
 #include <gpuconv/expr.hpp>
 #include <gpuconv/fft.hpp>
 #include <gpuconv/multi_device.hpp>
+#include <gpuconv/offsets.hpp>
 #include <gpuconv/operation.hpp>
 #include <gpuconv/ops.hpp>
+#include <gpuconv/plan_cache.hpp>
 #include <gpuconv/plan_info.hpp>
 #include <gpuconv/prepared_kernel.hpp>
 #include <gpuconv/signal.hpp>

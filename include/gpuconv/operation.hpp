@@ -79,9 +79,11 @@ public:
     /// The same in another channel. The spec needs a matrix or a `channelAxis`.
     Expr channel(int channel) const;
 
-    /// Its index along an axis of this stage's array, and that array's extent.
+    /// Its index along an axis of this stage's array, and that array's extent. A variable axis has no extent
+    /// until a call gives one, so only `size` takes it.
     Expr index(int axis) const;
     std::int64_t extent(int axis) const;
+    Expr size(int axis) const;
 
     /// A number that each call sets with `ApplyOptions::parameter`. The default type is the plan's real type.
     Expr parameter(const std::string& name) const;

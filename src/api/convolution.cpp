@@ -10,12 +10,12 @@ using detail::Access;
 Convolution::Convolution(std::unique_ptr<DevicePlan> state) : state_(std::move(state)) {}
 
 Convolution::Convolution(const Device& device, const ConvolutionSpec& spec)
-    : state_(std::make_unique<DevicePlan>(device, CheckedSpec(spec), stateOf(spec))) {}
+    : state_(std::make_unique<DevicePlan>(device, Recipe(spec))) {}
 
 Convolution::Convolution(const PreparedKernel& kernel, const ConvolutionSpec& spec) {
     CheckedSpec checked(spec);
     checked.fitTo(stateOf(kernel).spec);
-    state_ = std::make_unique<DevicePlan>(Access::state(kernel), std::move(checked));
+    state_ = std::make_unique<DevicePlan>(Access::state(kernel), std::move(checked), Recipe(spec));
 }
 
 Convolution::Convolution(Convolution&& other) noexcept = default;
@@ -70,6 +70,18 @@ void Convolution::apply(const std::vector<ConstView>& inputs, const std::vector<
 
 Convolution Convolution::adjoint() const {
     return Convolution(state().adjoint());
+}
+
+Shape Convolution::inputShape(const ApplyOptions& options) const {
+    return state().shapeOf(&CheckedSpec::applied, options);
+}
+
+Shape Convolution::outputShape(const ApplyOptions& options) const {
+    return state().shapeOf(&CheckedSpec::output, options);
+}
+
+Shape Convolution::arrayShape(std::string_view name, const ApplyOptions& options) const {
+    return state().arrayShape(name, options);
 }
 
 PlanInfo Convolution::info() const {

@@ -6,7 +6,7 @@
 namespace gpuconv {
 
 Fft::Fft(const Device& device, const FftSpec& spec)
-    : state_(std::make_unique<DevicePlan>(device, CheckedSpec(spec), stateOf(spec))) {}
+    : state_(std::make_unique<DevicePlan>(device, Recipe(spec))) {}
 
 Fft::Fft(Fft&& other) noexcept = default;
 Fft& Fft::operator=(Fft&& other) noexcept = default;
@@ -27,6 +27,18 @@ void Fft::apply(const ConstView& input, const View& output, const ApplyOptions& 
 void Fft::apply(const std::vector<ConstView>& inputs, const std::vector<View>& outputs,
                 const ApplyOptions& options) const {
     state().apply(inputs, std::vector<ConstView>(outputs.begin(), outputs.end()), options);
+}
+
+Shape Fft::inputShape(const ApplyOptions& options) const {
+    return state().shapeOf(&CheckedSpec::applied, options);
+}
+
+Shape Fft::outputShape(const ApplyOptions& options) const {
+    return state().shapeOf(&CheckedSpec::output, options);
+}
+
+Shape Fft::arrayShape(std::string_view name, const ApplyOptions& options) const {
+    return state().arrayShape(name, options);
 }
 
 PlanInfo Fft::info() const {

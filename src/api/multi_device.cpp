@@ -66,6 +66,9 @@ ConvolutionSpec specFor(ConvolutionSpec spec, const CheckedSpec& whole, Interval
 struct GPUCONV_HIDDEN MultiDeviceConvolution::State {
     State(const std::vector<Device>& given, const ConvolutionSpec& spec) : devices(given), whole(spec) {
         const fusion::Axis& first = whole.job.problem.axes.front();
+        if (!whole.variableAxes.empty()) {
+            fail(ErrorCode::Unsupported, "a plan on several devices takes no variable or ragged axis");
+        }
         if (devices.empty()) {
             fail(invalid, "the list of devices is empty");
         }

@@ -11,10 +11,11 @@
 namespace gpuconv {
 namespace {
 
-PlanInfo planOn(std::string_view target, const CheckedSpec& spec) {
+PlanInfo planOn(std::string_view target, const Recipe& recipe) {
     Target named = namedTarget(target);
     named.limits = loweredByEnvironment(named.limits);
-    return detail::Access::make<PlanInfo>(std::make_shared<JobPlan>(planWithinMemory(spec, named)));
+    return detail::Access::make<PlanInfo>(
+        std::make_shared<JobPlan>(planWithinMemory(recipe, recipe.whole(), named)));
 }
 
 } // namespace
@@ -75,11 +76,11 @@ std::vector<std::string> listTargets() {
 }
 
 PlanInfo planFor(std::string_view target, const ConvolutionSpec& spec) {
-    return planOn(target, CheckedSpec(spec));
+    return planOn(target, Recipe(spec));
 }
 
 PlanInfo planFor(std::string_view target, const FftSpec& spec) {
-    return planOn(target, CheckedSpec(spec));
+    return planOn(target, Recipe(spec));
 }
 
 } // namespace gpuconv

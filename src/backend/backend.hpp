@@ -71,7 +71,7 @@ public:
 
 /// The most buffer arguments and integer arguments that a kernel can have.
 inline constexpr std::size_t maxBindings = 33;
-inline constexpr std::size_t maxScalars = 17;
+inline constexpr std::size_t maxScalars = 64;
 
 /// One launch of a kernel, with its arguments.
 struct Launch {
@@ -117,6 +117,9 @@ public:
     /// is complete, as any queue sees it.
     virtual void upload(std::span<const std::byte> from, Binding to) = 0;
     virtual void download(Binding from, std::span<std::byte> to) = 0;
+
+    /// Like `upload`, but it may return as soon as it has read `from`, which must not be pinned.
+    virtual void send(std::span<const std::byte> from, Binding to) { upload(from, to); }
 
     /// Copies between two allocations, after the work enqueued so far. It may return before the copy is done.
     virtual void copy(Binding from, Binding to, std::int64_t bytes) {

@@ -5,10 +5,6 @@
 using namespace gpuconv;
 using namespace gpuconv::c;
 
-struct gpuconv_options {
-    ApplyOptions value;
-};
-
 struct gpuconv_plan {
     std::variant<Convolution, Fft> value;
     PlanInfo info = std::visit([](const auto& plan) { return plan.info(); }, value);
@@ -47,10 +43,8 @@ void setKernel(gpuconv_plan* plan, const Taps& taps, const gpuconv_stream* strea
 template <class Input, class Output>
 void applyPlan(const gpuconv_plan* plan, const Input& input, const Output& output,
                const gpuconv_options* options) {
-    const ApplyOptions defaults;
-    std::visit(
-        [&](const auto& each) { each.apply(input, output, options == nullptr ? defaults : options->value); },
-        required(plan, "plan").value);
+    std::visit([&](const auto& each) { each.apply(input, output, optionsOf(options)); },
+               required(plan, "plan").value);
 }
 
 SpectrumOptions spectrumOptions(int order, const gpuconv_stream* stream) {
@@ -64,41 +58,7 @@ SpectrumOptions spectrumOptions(int order, const gpuconv_stream* stream) {
     return stream == nullptr ? options : options.stream(stream->value);
 }
 
-template <class Work>
-gpuconv_status edit(gpuconv_options* options, const Work& work) noexcept {
-    return guarded([&] { work(required(options, "set of options").value); });
-}
-
 } // namespace
-
-gpuconv_status gpuconv_options_create(gpuconv_options** options) {
-    return create(options, [] { return ApplyOptions(); });
-}
-
-gpuconv_status gpuconv_options_stream(gpuconv_options* options, const gpuconv_stream* stream) {
-    return edit(options, [&](ApplyOptions& o) { o.stream(required(stream, "stream").value); });
-}
-
-gpuconv_status gpuconv_options_workspace(gpuconv_options* options, const gpuconv_view* workspace) {
-    return edit(options, [&](ApplyOptions& o) { o.workspace(required(workspace, "workspace").value); });
-}
-
-gpuconv_status gpuconv_options_batch(gpuconv_options* options, int64_t items) {
-    return edit(options, [&](ApplyOptions& o) { o.batch(items); });
-}
-
-gpuconv_status gpuconv_options_array(gpuconv_options* options, const char* name, const gpuconv_view* view) {
-    return edit(options,
-                [&](ApplyOptions& o) { o.array(requiredText(name, "name"), required(view, "view").value); });
-}
-
-gpuconv_status gpuconv_options_parameter(gpuconv_options* options, const char* name, double re, double im) {
-    return edit(options, [&](ApplyOptions& o) { o.parameter(requiredText(name, "name"), {re, im}); });
-}
-
-void gpuconv_options_release(gpuconv_options* options) {
-    delete options;
-}
 
 gpuconv_status gpuconv_plan_create(const gpuconv_device* device, const gpuconv_spec* spec,
                                    gpuconv_plan** plan) {
@@ -169,6 +129,14 @@ gpuconv_status gpuconv_plan_apply_parts(const gpuconv_plan* plan, int input_coun
     return guarded([&] {
         applyPlan(plan, viewsOf<ConstView>(input_count, inputs, "input"),
                   viewsOf<View>(output_count, outputs, "output"), options);
+    });
+}
+
+gpuconv_status gpuconv_plan_output_shape(const gpuconv_plan* plan, const gpuconv_options* options, int* rank,
+                                         int64_t* shape) {
+    return guarded([&] {
+        std::visit([&](const auto& each) { giveShape(each.outputShape(optionsOf(options)), rank, shape); },
+                   required(plan, "plan").value);
     });
 }
 

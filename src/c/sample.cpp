@@ -95,6 +95,10 @@ int64_t gpuconv_sample_extent(gpuconv_sample* sample, int axis) {
     return attempt(sample, [&] { return sample->element.extent(axis); });
 }
 
+gpuconv_expr gpuconv_sample_size(gpuconv_sample* sample, int axis) {
+    return build(sample, [&] { return sample->element.size(axis); });
+}
+
 gpuconv_expr gpuconv_sample_parameter(gpuconv_sample* sample, const char* name, gpuconv_type type) {
     return build(sample,
                  [&] { return sample->element.parameter(requiredText(name, "name"), typeNumbered(type)); });

@@ -5,39 +5,6 @@
 using namespace gpuconv;
 using namespace gpuconv::c;
 
-namespace {
-
-/// Runs `work` on the spec that the handle holds, and returns the status. It fails unless that spec is a
-/// `Kind`: a `ConvolutionSpec` or an `FftSpec`.
-template <class Kind, class Spec, class Work>
-gpuconv_status with(Spec* spec, const Work& work) noexcept {
-    return guarded([&] {
-        auto* const found = std::get_if<Kind>(&required(spec, "spec").value);
-        if (found == nullptr) {
-            fail(ErrorCode::InvalidArgument, "this call needs the spec of a {}",
-                 std::is_same_v<Kind, FftSpec> ? "transform" : "convolution");
-        }
-        work(*found);
-    });
-}
-
-/// True for `GPUCONV_INPUT` and false for `GPUCONV_OUTPUT`. Any other value throws, so callers deal with
-/// `GPUCONV_KERNEL` first.
-bool isInput(int array) {
-    if (array != GPUCONV_INPUT && array != GPUCONV_OUTPUT) {
-        fail(ErrorCode::InvalidArgument, "{} is none of GPUCONV_INPUT, GPUCONV_KERNEL and GPUCONV_OUTPUT",
-             array);
-    }
-    return array == GPUCONV_INPUT;
-}
-
-void giveShape(const Shape& shape, int* rank, std::int64_t* extents) {
-    required(rank, "address of the rank") = static_cast<int>(shape.size());
-    std::ranges::copy(shape, &required(extents, "room for the shape"));
-}
-
-} // namespace
-
 gpuconv_status gpuconv_convolution_spec(gpuconv_type type, int input_rank, const int64_t* input,
                                         int kernel_rank, const int64_t* kernel, gpuconv_spec** spec) {
     return create(spec, [&] {
@@ -66,6 +33,14 @@ gpuconv_status gpuconv_spec_transform_length(gpuconv_spec* spec, int axis, int64
 
 gpuconv_status gpuconv_spec_scale(gpuconv_spec* spec, double factor) {
     return withEither(spec, [&](auto& s) { s.scale(factor); });
+}
+
+gpuconv_status gpuconv_spec_variable(gpuconv_spec* spec, int axis) {
+    return withEither(spec, [&](auto& s) { s.variable(axis); });
+}
+
+gpuconv_status gpuconv_spec_ragged(gpuconv_spec* spec, int axis) {
+    return withEither(spec, [&](auto& s) { s.ragged(axis); });
 }
 
 gpuconv_status gpuconv_spec_in_place(gpuconv_spec* spec) {

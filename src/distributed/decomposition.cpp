@@ -40,6 +40,7 @@ void refuseUnsupported(const CheckedSpec& spec, const Settings& settings) {
     const Problem& problem = spec.job.problem;
     const std::initializer_list<std::pair<bool, std::string_view>> features{
         {settings.preparesInput, "prepareInput"},
+        {!spec.variableAxes.empty(), "variable or ragged axis"},
         {settings.callerWorkspace, "callerWorkspace"},
         {settings.workspaceLimit.has_value(), "workspaceLimit; more pieces need less memory"},
         {!spec.job.parts.empty(), "cosines or sines"},

@@ -118,10 +118,6 @@ Expr Formulas::offsetIn(const Cell& cell, const Problem& problem, fusion::Array 
     return takesOneEntry ? unboundedCoordinate(steps) + number(0, cell.size - 1) : unboundedCoordinate(steps);
 }
 
-Expr Formulas::number(int which, std::int64_t highest) const {
-    return of({fusion::integerParameter(which, Type::Int64, std::max<std::int64_t>(highest, 1))});
-}
-
 fusion::Memory Formulas::memory(RankProgram& program, Room room, Type type, std::int64_t elements) const {
     const std::int64_t bytes = std::max<std::int64_t>(elements, 1) * sizeOf(type);
     program.reserve(room, bytes);

@@ -59,9 +59,6 @@ public:
     /// `Compute::numbers` must start with that entry's `Entry::offset`.
     Expr offsetIn(const Cell& cell, const fusion::Problem& problem, fusion::Array array) const;
 
-    /// The number at position `which` of `Compute::numbers`, whose value is from 0 to `highest`.
-    Expr number(int which, std::int64_t highest) const;
-
     /// Reserves the first `elements` of a room, and gives them as memory for formulas. The room must be one
     /// of the `roomsAsArrays`.
     fusion::Memory memory(RankProgram& program, Room room, Type type, std::int64_t elements) const;

@@ -1,6 +1,7 @@
 #include "execution/compiled_job.hpp"
 
 #include "fusion/codegen/lowering.hpp"
+#include "runtime/counters.hpp"
 
 #include <algorithm>
 #include <future>
@@ -65,6 +66,7 @@ std::optional<JobPlan> nextAttempt(const Device& device, const Planner& plan, co
 }
 
 CompiledJob compileJob(const Device& device, const Planner& planner) {
+    ++runtime::counters().plans;
     return compileAccepted(device, planner, [&](const std::shared_ptr<const JobPlan>& plan) {
         const auto compilePrepare = [&]() -> std::optional<runtime::CompiledProgram> {
             if (!plan->prepare) {

@@ -34,6 +34,12 @@ auto compileAccepted(const Device& device, const Planner& planner, const Compile
     }
 }
 
+/// Gives the schedules that a spec's settings ask for. A ragged batch is never measured, since its time
+/// depends on offsets that are not known yet.
+inline Scheduler schedulerFor(const Device& device, const Settings& settings) {
+    return {device, settings.raggedAxis ? Effort::Estimate : settings.effort, settings.tuning};
+}
+
 /// A plan that the driver has accepted, with its programs.
 struct CompiledJob {
     std::shared_ptr<const JobPlan> plan;

@@ -8,13 +8,18 @@ namespace {
 
 fusion::Problem withoutFunctions(fusion::Problem problem) {
     problem.input.function = problem.onSpectrum = problem.output.function = nullptr;
+    problem.input.addressing = problem.filter.addressing = problem.output.addressing = nullptr;
     return problem;
 }
 
-CompiledJob compileFreely(const Device& device, const CheckedSpec& spec, const Settings& settings) {
-    Scheduler scheduler(device, settings.effort, settings.tuning);
-    return compileJob(device,
-                      [&](const Target& target) { return planWithinMemory(spec, target, &scheduler); });
+CompiledJob compileFreely(const Device& device, const Recipe& recipe, const CheckedSpec& spec) {
+    Scheduler scheduler = schedulerFor(device, recipe.settings());
+    return compileJob(
+        device, [&](const Target& target) { return planWithinMemory(recipe, spec, target, &scheduler); });
+}
+
+std::optional<Recipe> unlessItHasOperations(const Recipe& recipe) {
+    return recipe.settings().hasOperations() ? std::nullopt : std::optional(recipe);
 }
 
 CompiledJob compileFor(const PreparedFilter& filter, const CheckedSpec& fitted) {
@@ -29,29 +34,33 @@ CompiledJob compileFor(const PreparedFilter& filter, const CheckedSpec& fitted) 
 
 } // namespace
 
-DevicePlan::DevicePlan(const Device& device, CheckedSpec spec, const Settings& settings)
-    : device_(device), spec_(std::move(spec)), job_(compileFreely(device, spec_, settings)) {
+DevicePlan::DevicePlan(const Device& device, const Recipe& recipe)
+    : device_(device), spec_(recipe.whole()), job_(compileFreely(device, recipe, spec_)),
+      recipe_(unlessItHasOperations(recipe)) {
+    if (isInPieces()) {
+        return;
+    }
     if (job_.prepare) {
         filter_ = std::make_shared<PreparedFilter>(device, spec_, job_.plan, std::move(*job_.prepare));
     }
     if (!spec_.callerWorkspace) {
         job_.apply.allocateWorkspace();
     }
-    if (const std::optional<fusion::Problem>& piece = job_.plan->piece) {
-        streaming_.emplace(job_.apply, *filter_, *piece);
-    }
+    hostPlan_ = HostPlan::of(device, recipe, spec_, filter_.get(), false);
 }
 
-DevicePlan::DevicePlan(std::shared_ptr<PreparedFilter> filter, CheckedSpec fitted)
+DevicePlan::DevicePlan(std::shared_ptr<PreparedFilter> filter, CheckedSpec fitted, const Recipe& recipe,
+                       bool isAdjoint)
     : device_(filter->device), spec_(std::move(fitted)), job_(compileFor(*filter, spec_)),
-      filter_(std::move(filter)) {
+      filter_(std::move(filter)), hostPlan_(HostPlan::of(device_, recipe, spec_, filter_.get(), isAdjoint)),
+      recipe_(unlessItHasOperations(recipe)), isAdjoint_(isAdjoint) {
     if (!spec_.callerWorkspace) {
         job_.apply.allocateWorkspace();
     }
 }
 
 void DevicePlan::requireFilter(std::string_view call) const {
-    if (!filter_) {
+    if (spec_.job.problem.kind != fusion::Problem::Kind::Convolution) {
         fail(ErrorCode::InvalidState, "{} needs a plan with taps, but this one's spec has no kernel shape",
              call);
     }
@@ -59,7 +68,7 @@ void DevicePlan::requireFilter(std::string_view call) const {
 
 void DevicePlan::requireWhole(std::string_view call) const {
     requireFilter(call);
-    if (streaming_) {
+    if (isInPieces()) {
         fail(ErrorCode::LimitExceeded,
              "{} needs a plan whose arrays fit on the device, but this one streams them in {} pieces", call,
              job_.plan->pieces);
@@ -74,13 +83,27 @@ const std::shared_ptr<PreparedFilter>& DevicePlan::filter() const {
 std::unique_ptr<DevicePlan> DevicePlan::adjoint() const {
     CheckedSpec transposed = spec_.adjoint();
     requireWhole("adjoint()");
-    return std::make_unique<DevicePlan>(filter_, std::move(transposed));
+    const Recipe& recipe = recipe_.value(); // NOLINT(bugprone-unchecked-optional-access)
+    return std::make_unique<DevicePlan>(filter_, std::move(transposed), recipe, !isAdjoint_);
+}
+
+Shape DevicePlan::arrayShape(std::string_view name, const ApplyOptions& options) const {
+    const auto array = std::ranges::find(spec_.signature.arrays, name, &Signature::Array::name);
+    if (array == spec_.signature.arrays.end()) {
+        fail(ErrorCode::InvalidArgument, "the operations have no array '{}'", name);
+    }
+    CallShape call(spec_, device_, options);
+    return array->layout.inCall(call.numbers).shape;
 }
 
 void DevicePlan::setTaps(std::span<const ConstView> parts, const std::optional<Stream>& stream) {
     requireFilter("setKernel");
-    if (streaming_) {
-        streaming_->setTaps(parts, stream);
+    if (isInPieces()) {
+        checkViews(parts, spec_.prepared, device_);
+        HostTaps taps(parts, spec_.prepared, queueFor(stream, device_));
+        taps.keep();
+        const std::scoped_lock lock(piecesMutex_);
+        taps_ = std::move(taps);
     } else {
         filter_->setTaps(parts, stream, &job_.apply);
     }
@@ -98,6 +121,14 @@ void DevicePlan::setFilter(const std::shared_ptr<PreparedFilter>& other) {
     filter_ = other;
 }
 
+void DevicePlan::applyInPieces(backend::Queue& queue, const CheckedCall& call, const ApplyOptions& options) {
+    const std::scoped_lock lock(piecesMutex_);
+    if (job_.prepare && !taps_) {
+        fail(ErrorCode::InvalidState, "apply needs a kernel; call setKernel first");
+    }
+    gpuconv::applyInPieces(job_, taps_ ? PieceFilter(&*taps_) : PieceFilter(), queue, call, options);
+}
+
 void DevicePlan::apply(std::span<const ConstView> inputs, std::span<const ConstView> outputs,
                        const ApplyOptions& options) {
     backend::Queue& queue = queueFor(stateOf(options).stream, device_);
@@ -106,12 +137,17 @@ void DevicePlan::apply(std::span<const ConstView> inputs, std::span<const ConstV
         turn.emplace(filter_->order, queue, runtime::StreamOrder::Use::Read);
         filter_->requireSet("apply");
     }
-    const CheckedCall call(spec_, device_, job_.apply.workspaceBytes(), inputs, outputs, options);
+    const CheckedCall call(spec_, device_, isInPieces() ? 0 : job_.apply.workspaceBytes(), inputs, outputs,
+                           options);
     if (call.items == 0) {
         return;
     }
-    if (streaming_) {
-        streaming_->apply(queue, call);
+    if (isInPieces()) {
+        applyInPieces(queue, call, options);
+    } else if (hostPlan_ && hostPlan_->suits(call)) {
+        gpuconv::applyInPieces(hostPlan_->job(),
+                               filter_ ? PieceFilter(bindingOf(filter_->spectrum)) : PieceFilter(), queue,
+                               call, options);
     } else {
         applyStaged(job_.apply, queue, call, filter_ ? bindingOf(filter_->spectrum) : backend::Binding());
     }

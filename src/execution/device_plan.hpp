@@ -1,5 +1,6 @@
 #pragma once
 
+#include "execution/host_plan.hpp"
 #include "execution/prepared_filter.hpp"
 #include "execution/streaming.hpp"
 #include "spec/spec_state.hpp"
@@ -14,15 +15,22 @@ class detail::DevicePlan {
 public:
     /// Makes a plan that is free to choose its schedule. If the spec has a filter, the plan gets a
     /// `PreparedFilter` of its own, with no taps yet.
-    DevicePlan(const Device& device, CheckedSpec spec, const Settings& settings);
+    DevicePlan(const Device& device, const Recipe& recipe);
 
     /// Makes a plan that shares a filter which was prepared for another plan, and so must follow that plan's
-    /// transform. The spec must already have been fitted to the filter, by `CheckedSpec::fitTo`.
-    DevicePlan(std::shared_ptr<PreparedFilter> filter, CheckedSpec fitted);
+    /// transform. The spec must already have been fitted to the filter, by `CheckedSpec::fitTo`. It is that
+    /// of `recipe`, or with `isAdjoint` its adjoint.
+    DevicePlan(std::shared_ptr<PreparedFilter> filter, CheckedSpec fitted, const Recipe& recipe,
+               bool isAdjoint = false);
 
     const std::shared_ptr<const JobPlan>& plan() const { return job_.plan; }
     const std::shared_ptr<PreparedFilter>& filter() const;
     std::unique_ptr<DevicePlan> adjoint() const;
+    Shape shapeOf(VariableLayout CheckedSpec::* array, const ApplyOptions& options) const {
+        return shapeIn({spec_, device_, options}, spec_, spec_.*array);
+    }
+
+    Shape arrayShape(std::string_view name, const ApplyOptions& options) const;
 
     void setTaps(std::span<const ConstView> parts, const std::optional<Stream>& stream);
 
@@ -37,6 +45,9 @@ private:
     /// Throws `InvalidState` if the spec has no filter. `call` names the public function in the message.
     void requireFilter(std::string_view call) const;
 
+    bool isInPieces() const { return job_.plan->piece.has_value(); }
+    void applyInPieces(backend::Queue& queue, const CheckedCall& call, const ApplyOptions& options);
+
     /// Like `requireFilter`, but also throws `LimitExceeded` if the plan streams its arrays in pieces.
     void requireWhole(std::string_view call) const;
 
@@ -44,7 +55,16 @@ private:
     CheckedSpec spec_;
     CompiledJob job_;
     std::shared_ptr<PreparedFilter> filter_; ///< Null if the spec has no filter.
-    std::optional<Streaming> streaming_;     ///< Set if the arrays do not fit on the device.
+    std::unique_ptr<HostPlan> hostPlan_;     ///< Null unless it would help some call on host arrays.
+
+    /// What an adjoint is made from. It is null if the spec has operations, and so no adjoint.
+    std::optional<Recipe> recipe_;
+    bool isAdjoint_ = false;
+
+    // Only if the arrays do not fit on the device. Calls then take turns, since each needs all of its memory.
+
+    std::mutex piecesMutex_;
+    std::optional<HostTaps> taps_;
 };
 
 using detail::DevicePlan;

@@ -1,8 +1,8 @@
 #include "execution/planning.hpp"
 
+#include "execution/piece_shape.hpp"
 #include "fusion/plan/taps_passes.hpp"
 #include "fusion/planner/describe.hpp"
-#include "fusion/problem/pieces.hpp"
 #include "support/fail.hpp"
 #include "support/footprint.hpp"
 
@@ -13,23 +13,6 @@ namespace {
 
 using fusion::Problem;
 
-/// A piece whose arrays are larger than this is halved even if it fits, where that is cheap. Larger pieces
-/// are no faster, and each needs a further copy on the host.
-constexpr std::int64_t amplePieceBytes = 256 << 20;
-
-/// The device memory that a plan may count on. A sixteenth, up to 1 GiB, is left for the driver.
-std::int64_t usableBytes(const DeviceLimits& limits) {
-    return limits.memoryBytes - std::min<std::int64_t>(limits.memoryBytes / 16, 1 << 30);
-}
-
-Footprint arraysOf(const Problem& piece) {
-    Footprint arrays;
-    for (const fusion::Array array : {fusion::inputArray, fusion::filterArray, fusion::outputArray}) {
-        arrays.add(elementsOf(piece, array) * sizeOf((piece.*array.operand).type));
-    }
-    return arrays;
-}
-
 Footprint footprintOf(const ArrayLayout& layout) {
     return {layout.spanBytes() * layout.parts, layout.parts > 0 ? layout.spanBytes() : 0};
 }
@@ -38,11 +21,7 @@ Footprint footprintOf(const ArrayLayout& layout) {
 /// nothing. It adds the plan's own buffers to `used`. If the arrays alone do not fit, the job is not even
 /// planned.
 std::optional<JobPlan> planBeside(Footprint& used, const fusion::Job& job, const Target& target,
-                                  Scheduler* scheduler) {
-    // A job that cannot go in pieces is planned even if an array is longer than a kernel can reach. If its
-    // kernels then need a feature that the device lacks, the error names that feature.
-    const std::int64_t arrayBytes =
-        fusion::canGoInPieces(job.problem) ? target.arrayBytes() : target.limits.allocationBytes;
+                                  std::int64_t arrayBytes, Scheduler* scheduler) {
     if (!used.fitsIn(usableBytes(target.limits), arrayBytes)) {
         return std::nullopt;
     }
@@ -70,31 +49,6 @@ bool usesDouble(const fusion::Job& job) {
     return found;
 }
 
-/// Halves a job's problem until a piece fits on the device, and plans that piece.
-JobPlan planInPieces(const fusion::Job& job, const Target& target, Scheduler* scheduler) {
-    const Problem whole = fusion::CanonicalProblem(job.problem);
-    for (Problem piece = fusion::densePiece(whole);;) {
-        Footprint used = arraysOf(piece);
-        const std::optional<fusion::Bisection> bisection = fusion::bisect(piece);
-        if (!bisection || !bisection->isCheap || used.total <= amplePieceBytes) {
-            if (std::optional<JobPlan> plan = planBeside(
-                    used, {.problem = piece, .workspaceLimit = job.workspaceLimit}, target, scheduler)) {
-                plan->pieces = fusion::countPieces(whole, piece);
-                plan->piece = std::move(piece);
-                return std::move(*plan);
-            }
-        }
-        if (!bisection) {
-            fail(ErrorCode::LimitExceeded,
-                 "the smallest piece of this convolution needs at least {} bytes, {} of them in one buffer; "
-                 "the "
-                 "device has {}, and at most {} in one buffer",
-                 used.total, used.largest, target.limits.memoryBytes, target.arrayBytes());
-        }
-        piece = bisection->half;
-    }
-}
-
 } // namespace
 
 std::string JobPlan::describe() const {
@@ -105,7 +59,7 @@ std::string JobPlan::describe() const {
     if (provenance.isTuned) {
         text += "tuned: by measurement\n";
     }
-    if (piece) {
+    if (pieces > 1) {
         text += fmt::format("pieces: {}, streamed from host memory; what follows is for one\n", pieces);
     }
     return text + fusion::describe(pipeline, problem);
@@ -132,25 +86,59 @@ JobPlan makePlan(const fusion::Job& job, const Target& target, const fusion::Pla
     return plan;
 }
 
-JobPlan planWithinMemory(const CheckedSpec& spec, const Target& target, Scheduler* scheduler) {
+std::optional<JobPlan> planWhole(const CheckedSpec& spec, const Target& target, Scheduler* scheduler) {
     // The taps need not stay on the device once they are transformed.
     const Footprint input = footprintOf(spec.applied);
     const Footprint output = spec.job.problem.inPlace ? Footprint() : footprintOf(spec.output);
     const Footprint taps = footprintOf(spec.prepared);
     Footprint used{std::max(input.total + output.total, taps.total),
                    std::max({input.largest, output.largest, taps.largest})};
+    for (const Signature::Array& array : spec.signature.arrays) {
+        used.add(array.followsPieces ? array.layout.spanBytes() : 0);
+    }
+    if (!spec.variableAxes.empty()) {
+        used = {};
+    }
+    return planBeside(used, spec.job, target, target.arrayBytes(), scheduler);
+}
 
-    if (std::optional<JobPlan> whole = planBeside(used, spec.job, target, scheduler)) {
-        return std::move(*whole);
+JobPlan planInPieces(const Recipe& recipe, const CheckedSpec& spec, const Target& target,
+                     Scheduler* scheduler) {
+    PieceShape shape(spec);
+    shape.halveDownTo(amplePieceBytes(target.limits));
+    for (Recipe ofPiece = recipe;;) {
+        const Footprint arrays = shape.ofPiece();
+        const Footprint staying = shape.ofWholeArrays();
+        Footprint used{arrays.total + staying.total, std::max(arrays.largest, staying.largest)};
+        if (used.fitsIn(usableBytes(target.limits), target.arrayBytes())) {
+            ofPiece.edit().piece = shape.outputs();
+            CheckedSpec piece = ofPiece.whole();
+            if (std::optional<JobPlan> plan =
+                    planBeside(used, piece.job, target, target.arrayBytes(), scheduler)) {
+                plan->piece = std::move(piece);
+                plan->pieces = shape.pieces();
+                plan->slots = used.total + 2 * arrays.total <= usableBytes(target.limits) ? 3 : 1;
+                return std::move(*plan);
+            }
+        }
+        if (!shape.halve()) {
+            const bool lacksAddresses =
+                used.largest > target.arrayBytes() && used.largest <= target.limits.allocationBytes;
+            fail(lacksAddresses ? ErrorCode::Unsupported : ErrorCode::LimitExceeded,
+                 "the plan needs at least {} bytes, {} of them in one buffer, {}; the device has {}, and at "
+                 "most {} in one buffer{}",
+                 used.total, used.largest,
+                 shape.pieces() > 1 ? "even for its smallest piece" : "and cannot be cut into pieces",
+                 target.limits.memoryBytes, target.arrayBytes(),
+                 lacksAddresses ? " without int64 (on Vulkan, shaderInt64 and bufferDeviceAddress)" : "");
+        }
     }
-    if (!fusion::canGoInPieces(spec.job.problem)) {
-        fail(ErrorCode::LimitExceeded,
-             "the plan needs at least {} bytes, {} of them in one buffer; the device has {}, and at most {} "
-             "in one buffer. Plan a smaller batch: transforms, operations and planar arrays are not cut into "
-             "pieces",
-             used.total, used.largest, target.limits.memoryBytes, target.limits.allocationBytes);
-    }
-    return planInPieces(spec.job, target, scheduler);
+}
+
+JobPlan planWithinMemory(const Recipe& recipe, const CheckedSpec& spec, const Target& target,
+                         Scheduler* scheduler) {
+    std::optional<JobPlan> whole = planWhole(spec, target, scheduler);
+    return whole ? std::move(*whole) : planInPieces(recipe, spec, target, scheduler);
 }
 
 } // namespace gpuconv

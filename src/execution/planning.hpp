@@ -1,5 +1,6 @@
 #pragma once
 
+#include "execution/recipe.hpp"
 #include "fusion/planner/pipeline.hpp"
 #include "spec/checked_spec.hpp"
 #include "tuning/scheduler.hpp"
@@ -18,9 +19,11 @@ struct detail::JobPlan {
     /// or takes one that was prepared for another plan.
     std::optional<fusion::PassSequence> prepare;
 
-    /// The problem of one piece, if the arrays do not fit on the device. `pipeline` is then for that piece.
-    std::optional<fusion::Problem> piece;
+    /// The spec of one piece, if `pipeline` is for that, and how many sets of its arrays the device has room
+    /// for.
+    std::optional<CheckedSpec> piece;
     std::int64_t pieces = 1;
+    int slots = 1;
 
     std::string describe() const;
 };
@@ -35,6 +38,17 @@ JobPlan makePlan(const fusion::Job& job, const Target& target, const fusion::Pla
 
 /// Plans a spec's job whole, or in pieces if its arrays do not fit in the target's memory. Throws
 /// `LimitExceeded` if no piece does.
-JobPlan planWithinMemory(const CheckedSpec& spec, const Target& target, Scheduler* scheduler = nullptr);
+JobPlan planWithinMemory(const Recipe& recipe, const CheckedSpec& spec, const Target& target,
+                         Scheduler* scheduler = nullptr);
+
+/// Plans a spec's job whole, or gives nothing if it does not fit in the target's memory. The arrays of a spec
+/// with variable axes do not count, since calls may have far smaller ones.
+std::optional<JobPlan> planWhole(const CheckedSpec& spec, const Target& target,
+                                 Scheduler* scheduler = nullptr);
+
+/// Plans the piece that host arrays go through the device in, with a filter of its own. It may be the only
+/// one. Throws `LimitExceeded` if no piece fits.
+JobPlan planInPieces(const Recipe& recipe, const CheckedSpec& spec, const Target& target,
+                     Scheduler* scheduler = nullptr);
 
 } // namespace gpuconv

@@ -1,6 +1,7 @@
 #include "execution/staging.hpp"
 
 #include "execution/output_watch.hpp"
+#include "runtime/copier.hpp"
 
 #include <gpuconv/buffer.hpp>
 
@@ -9,8 +10,47 @@
 
 namespace gpuconv {
 
+namespace {
+
+/// The stretches of an array's span that hold its elements, with its wide gaps between them.
+struct Islands {
+    explicit Islands(const ArrayLayout& layout) : each(layout) {
+        // A narrower gap is quicker to copy than to skip.
+        constexpr std::int64_t leastGapBytes = 16 << 10;
+        std::int64_t reach = 1;
+        for (const std::size_t a : memoryOrderOf(layout.strides)) {
+            const std::int64_t step = std::abs(layout.strides[a]);
+            if (starts.size() == 1 && (step - reach) * sizeOf(layout.type) < leastGapBytes) {
+                reach += (layout.shape[a] - 1) * step;
+            } else if (step > 0) {
+                if (layout.shape[a] > layout.span() / reach / std::ssize(starts)) {
+                    *this =
+                        Islands(layout, layout.offset); // Its axes overlap, as those of sliding windows do.
+                    return;
+                }
+                repeat(std::exchange(each.shape[a], 1), step);
+            }
+        }
+    }
+
+    ArrayLayout each;
+    std::vector<std::int64_t> starts{each.offset};
+
+private:
+    Islands(ArrayLayout whole, std::int64_t start) : each(std::move(whole)), starts{start} {}
+
+    void repeat(std::int64_t count, std::int64_t step) {
+        const std::size_t before = starts.size();
+        for (std::size_t i = before; i < before * count; ++i) {
+            starts.push_back(starts[i - before] + step);
+        }
+    }
+};
+
+} // namespace
+
 Staged::Staged(std::span<const ConstView> parts, const ArrayLayout& layout, const Device& device)
-    : parts_(parts), layout_(layout), bindings_(parts.size()) {
+    : parts_(parts), layout_(layout), device_(device), bindings_(parts.size()) {
     for (std::size_t part = 0; part < parts.size(); ++part) {
         if (!layout.isRead(part)) {
             continue;
@@ -25,47 +65,63 @@ Staged::Staged(std::span<const ConstView> parts, const ArrayLayout& layout, cons
 Staged::Staged(std::span<const ConstView> parts, const ArrayLayout& layout, const Device& device,
                backend::Queue& queue)
     : Staged(parts, layout, device) {
+    std::vector<runtime::Copy> uploads;
     for (const auto& [part, room] : copies_) {
-        queue.upload(
-            {hostBytesOf(parts[part].subview(layout.offset)), static_cast<std::size_t>(layout.spanBytes())},
-            bindingOf(room.subview(layout.offset)));
+        const Islands islands(layout);
+        for (const std::int64_t start : islands.starts) {
+            uploads.push_back({runtime::Copy::Direction::ToDevice,
+                               runtime::HostRegion::ofBytes(hostBytesOf(parts[part].subview(start)),
+                                                            islands.each.spanBytes()),
+                               bindingOf(room.subview(start))});
+        }
     }
+    runtime::Copier(device, queue).copy(uploads);
 }
 
 Staged::Staged(std::span<const ConstView> parts, const Staged& other)
-    : parts_(parts), layout_(other.layout_), bindings_(other.bindings_), copies_(other.copies_) {}
+    : parts_(parts), layout_(other.layout_), device_(other.device_), bindings_(other.bindings_),
+      copies_(other.copies_) {}
 
 void Staged::download(backend::Queue& queue) const {
+    runtime::Copier copier(device_, queue);
     for (const auto& [part, room] : copies_) {
-        const backend::Binding from = bindingOf(room.subview(layout_.offset));
-        std::byte* const to = writableHostBytesOf(parts_[part].subview(layout_.offset));
-        if (layout_.elements() == layout_.span()) {
-            queue.download(from, {to, static_cast<std::size_t>(layout_.spanBytes())});
-            continue;
+        const Islands islands(layout_);
+        const ArrayLayout& each = islands.each;
+        std::vector<std::byte> withGaps(each.elements() == each.span() ? 0 : each.spanBytes());
+        for (const std::int64_t start : islands.starts) {
+            std::byte* const to = writableHostBytesOf(parts_[part].subview(start));
+            copier.copy(std::array{runtime::Copy{
+                runtime::Copy::Direction::ToHost,
+                runtime::HostRegion::ofBytes(withGaps.empty() ? to : withGaps.data(), each.spanBytes()),
+                bindingOf(room.subview(start))}});
+            if (!withGaps.empty()) {
+                copyElements(each, withGaps.data(), to);
+            }
         }
-        std::vector<std::byte> withGaps(layout_.spanBytes());
-        queue.download(from, withGaps);
-        copyElements(layout_, withGaps.data(), to);
     }
 }
 
-namespace {
+bool hasHostArrays(const CheckedCall& call) {
+    return std::ranges::any_of(call.inputs, &ConstView::isOnHost) ||
+           std::ranges::any_of(call.outputs, &ConstView::isOnHost) ||
+           std::ranges::any_of(call.arrays, &ConstView::isOnHost);
+}
 
-/// Runs a program. On the `reference` device it also checks that the whole output was written, unless an
-/// operation may read the old output or leave some of it.
-void applyWatched(const runtime::CompiledProgram& program, backend::Queue& queue, const CheckedCall& call,
-                  const runtime::Operands& operands) {
-    const fusion::Problem& problem = call.problem();
-    const bool isWatched = call.device().info().kind == DeviceKind::Interpreter &&
+void runWatched(const runtime::CompiledProgram& program, const Device& device, backend::Queue& queue,
+                const fusion::Problem& problem, const ArrayLayout& output,
+                const runtime::Operands& operands) {
+    const bool isWatched = device.info().kind == DeviceKind::Interpreter &&
                            !(problem.output.function && problem.output.function->keepsOutput());
     if (!isWatched) {
         program.run(queue, operands);
         return;
     }
-    const OutputWatch watch(call.device(), operands.outputs, call.outputLayout(), problem.inPlace);
+    const OutputWatch watch(device, operands.outputs, output, problem.inPlace);
     program.run(queue, operands);
     watch.check();
 }
+
+namespace {
 
 /// Runs a call whose arrays are all in device memory. This is the usual case, and it allocates nothing.
 void applyOnDevice(const runtime::CompiledProgram& program, backend::Queue& queue, const CheckedCall& call,
@@ -76,9 +132,9 @@ void applyOnDevice(const runtime::CompiledProgram& program, backend::Queue& queu
         std::ranges::transform(views, free.begin(), bindingOf);
         return std::exchange(free, free.subspan(views.size())).first(views.size());
     };
-    applyWatched(
-        program, queue, call,
-        {bind(call.inputs), bind(call.outputs), spectrum, call.workspace, bind(call.arrays), call.numbers});
+    runWatched(program, call.device(), queue, call.problem(), call.outputLayout(),
+               {bind(call.inputs), bind(call.outputs), spectrum, call.workspace, bind(call.arrays),
+                call.numbers, call.itemTable});
 }
 
 /// Stages a call's output. A convolution in place reuses the input's buffers, since the device may have room
@@ -110,7 +166,8 @@ StagedCall::StagedCall(const CheckedCall& call, backend::Queue& queue)
 }
 
 runtime::Operands StagedCall::operands(backend::Binding spectrum) const {
-    return {input_.bindings(), output_.bindings(), spectrum, call_.workspace, bindings_, call_.numbers};
+    return {input_.bindings(), output_.bindings(), spectrum,       call_.workspace,
+            bindings_,         call_.numbers,      call_.itemTable};
 }
 
 void StagedCall::download(backend::Queue& queue) const {
@@ -124,14 +181,12 @@ void StagedCall::download(backend::Queue& queue) const {
 
 void applyStaged(const runtime::CompiledProgram& program, backend::Queue& queue, const CheckedCall& call,
                  backend::Binding spectrum) {
-    if (std::ranges::none_of(call.inputs, &ConstView::isOnHost) &&
-        std::ranges::none_of(call.outputs, &ConstView::isOnHost) &&
-        std::ranges::none_of(call.arrays, &ConstView::isOnHost)) {
+    if (!hasHostArrays(call)) {
         applyOnDevice(program, queue, call, spectrum);
         return;
     }
     const StagedCall staged(call, queue);
-    applyWatched(program, queue, call, staged.operands(spectrum));
+    runWatched(program, call.device(), queue, call.problem(), call.outputLayout(), staged.operands(spectrum));
     staged.download(queue);
 }
 

@@ -28,15 +28,16 @@ public:
     void download(backend::Queue& queue) const;
 
 private:
-    struct Copy {
+    struct Room {
         std::size_t part;
         View room;
     };
 
     std::span<const ConstView> parts_;
     const ArrayLayout& layout_;
+    Device device_;
     std::vector<backend::Binding> bindings_;
-    std::vector<Copy> copies_;
+    std::vector<Room> copies_;
 };
 
 /// All the arrays of an `apply`, on the device. The constructor uploads what the call reads from host memory.
@@ -57,6 +58,14 @@ private:
     std::vector<Staged> arrays_;
     std::vector<backend::Binding> bindings_;
 };
+
+/// Whether any of a call's arrays is in host memory.
+bool hasHostArrays(const CheckedCall& call);
+
+/// Runs a program. On the `reference` device it also checks that the whole output was written, unless an
+/// operation may read the old output or leave some of it.
+void runWatched(const runtime::CompiledProgram& program, const Device& device, backend::Queue& queue,
+                const fusion::Problem& problem, const ArrayLayout& output, const runtime::Operands& operands);
 
 /// Runs a program on the arrays of a call, and stages those that are in host memory. `spectrum` is the
 /// filter's stored spectrum, if the plan has one.

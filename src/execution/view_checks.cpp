@@ -37,19 +37,6 @@ std::optional<std::int64_t> sharing(const ConstView& first, const ArrayLayout& f
                                                                                   : std::nullopt;
 }
 
-/// The items that a call takes: as many as its options ask for, or else all that were planned.
-std::int64_t checkedItems(const CheckedSpec& spec, std::optional<std::int64_t> items) {
-    if (items && !spec.batch) {
-        fail(ErrorCode::InvalidArgument, "a batch of {} was given, but {}", *items,
-             fusion::reasonForWholeBatch(spec.job));
-    }
-    if (items && (*items < 0 || *items > spec.batch)) {
-        fail(ErrorCode::InvalidArgument, "a batch of {} was given; this plan takes from 0 to {}", *items,
-             spec.batch.value_or(1));
-    }
-    return items.value_or(spec.batch.value_or(1));
-}
-
 void checkWorkspace(const CheckedCall& call, const View& workspace, std::int64_t bytes,
                     const Device& device) {
     constexpr std::uint64_t alignment = 16;
@@ -145,8 +132,24 @@ void CheckedCall::shortenArray(std::size_t array) {
         const std::int64_t length = std::clamp<std::int64_t>(arrays[array].size(), 1, whole.span());
         numbers[declared.lengthNumber] = length;
         shortenedArrays_[array] = {whole.name, whole.type, {length}, {1}};
-    } else if (shortened_ && whole.hasFirstAxis) {
-        shortenedArrays_[array] = whole.firstItems(items);
+    } else if (shortened_) {
+        shortenedArrays_[array] = inCall(declared.layout);
+    }
+}
+
+ArrayLayout CheckedCall::inCall(const VariableLayout& layout, const std::optional<Strides>& strides) {
+    ArrayLayout own = layout.inCall(numbers, strides);
+    return spec_.batch ? own.firstItems(items) : own;
+}
+
+/// Fits the layouts of the input and the output to this call, if they differ from the planned ones.
+void CheckedCall::shorten(const CallShape& shape) {
+    if (items >= spec_.batch.value_or(0) && spec_.variableAxes.empty() && !shape.applied && !shape.output) {
+        return;
+    }
+    shortened_ = {inCall(spec_.applied, shape.applied), inCall(spec_.output, shape.output)};
+    if (shape.output) {
+        checkWritable(outputLayout());
     }
 }
 
@@ -157,6 +160,13 @@ void CheckedCall::checkSharing() {
         for (std::size_t i = 0; i < inputs.size(); ++i) {
             if (spec_.job.problem.inPlace && i == o &&
                 placeOf(inputs[i], spec_.applied) == placeOf(outputs[o], spec_.output)) {
+                if (!spec_.variableAxes.empty() &&
+                    withRank(inputLayout(), outputLayout().shape.size()).strides != outputLayout().strides) {
+                    fail(
+                        ErrorCode::InvalidArgument,
+                        "in place, the input and the output need equal strides, but the call gives {} and {}",
+                        inputLayout().strides, outputLayout().strides);
+                }
                 isInPlace = true;
             } else if (const auto distance = inputLayout().isRead(i) ? sharing(inputs[i], inputLayout(),
                                                                                outputs[o], outputLayout())
@@ -206,18 +216,16 @@ void CheckedCall::checkArray(std::size_t array) const {
 
 CheckedCall::CheckedCall(const CheckedSpec& spec, const Device& device, std::int64_t workspaceBytes,
                          std::span<const ConstView> inputViews, std::span<const ConstView> outputViews,
-                         const ApplyOptions& options)
+                         const ApplyOptions& options, const CallShape& shape)
     : inputs(inputViews), outputs(outputViews), arrays(spec.signature.viewsIn(options)),
-      workspace(stateOf(options).workspace), items(checkedItems(spec, stateOf(options).batch)), spec_(spec),
-      device_(device) {
-    numbers.front() = items;
+      numbers(shape.numbers), itemTable(shape.itemTable), workspace(stateOf(options).workspace),
+      items(shape.items()), spec_(spec), device_(device) {
+
     spec.signature.putNumbers(options, numbers, device.info().limits.int64);
     if (items == 0) {
         return;
     }
-    if (items < spec.batch) {
-        shortened_ = {spec.applied.firstItems(items), spec.output.firstItems(items)};
-    }
+    shorten(shape);
     checkViews(inputs, inputLayout(), device);
     checkViews(outputs, outputLayout(), device);
     checkSharing();

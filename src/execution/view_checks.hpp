@@ -1,5 +1,6 @@
 #pragma once
 
+#include "execution/call_shape.hpp"
 #include "fusion/problem/call_numbers.hpp"
 #include "runtime/handles.hpp"
 #include "spec/checked_spec.hpp"
@@ -21,12 +22,20 @@ class CheckedCall {
 public:
     CheckedCall(const CheckedSpec& spec, const Device& device, std::int64_t workspaceBytes,
                 std::span<const ConstView> inputViews, std::span<const ConstView> outputViews,
-                const ApplyOptions& options);
+                const ApplyOptions& options)
+        : CheckedCall(spec, device, workspaceBytes, inputViews, outputViews, options,
+                      {spec, device, options}) {}
 
+    /// The same, with the lengths and the strides from `shape` in place of those in the options.
+    CheckedCall(const CheckedSpec& spec, const Device& device, std::int64_t workspaceBytes,
+                std::span<const ConstView> inputViews, std::span<const ConstView> outputViews,
+                const ApplyOptions& options, const CallShape& shape);
+
+    const CheckedSpec& spec() const { return spec_; }
     const Device& device() const { return device_; }
     const fusion::Problem& problem() const { return spec_.job.problem; }
 
-    /// The layouts of the input and the output, shortened to the items that the call takes.
+    /// The layouts of the input and the output, with the items, the lengths and the strides of this call.
     const ArrayLayout& inputLayout() const { return shortened_ ? shortened_->first : spec_.applied; }
     const ArrayLayout& outputLayout() const { return shortened_ ? shortened_->second : spec_.output; }
 
@@ -40,12 +49,15 @@ public:
     std::span<const ConstView> inputs;
     std::span<const ConstView> outputs;
     std::vector<ConstView> arrays; ///< The further arrays of operations, in the signature's order.
-    std::array<std::int64_t, fusion::mostNumbers> numbers{};
+    fusion::CallNumbers numbers;
+    backend::Binding itemTable;
     std::optional<View> workspace;
     std::int64_t items;     ///< How many items of the batch the call takes.
     bool isInPlace = false; ///< Whether some view is both an input and an output.
 
 private:
+    void shorten(const CallShape& shape);
+    ArrayLayout inCall(const VariableLayout& layout, const std::optional<Strides>& strides = {});
     void shortenArray(std::size_t array);
     void checkSharing();
     void checkArray(std::size_t array) const;

@@ -164,7 +164,16 @@ Value convert(Value a, Scalar type) {
 }
 
 Value operator/(Value a, Value b) {
-    return b.is(1) ? a : a.builder->pure(Op::Divide, a.type(), {a, b});
+    if (isReal(a.type())) {
+        return b.is(1) ? a : a.builder->pure(Op::Divide, a.type(), {a, b});
+    }
+    return b.isConstant() ? a / b.instruction().integer : integerOp(Op::Divide, a, b, {0, rangeOf(a).high});
+}
+
+Value operator%(Value a, Value b) {
+    return b.isConstant()
+               ? a % b.instruction().integer
+               : integerOp(Op::Remainder, a, b, {0, std::min(rangeOf(a).high, rangeOf(b).high - 1)});
 }
 
 Value operator+(Value a, std::int64_t b) {

@@ -26,8 +26,10 @@ Value settled(Value a);
 /// Converts a real or an integer to `type`, which must be a real type.
 Value convert(Value a, Scalar type);
 
-/// The quotient of two reals. Integers can be divided only by constants.
+/// The quotient of two reals or of two integers, and the remainder of two integers. For integers, `a` must
+/// not be negative and `b` must be positive. That takes some tens of instructions, unless `b` is a constant.
 Value operator/(Value a, Value b);
+Value operator%(Value a, Value b);
 
 Value operator+(Value a, std::int64_t b);
 Value operator*(Value a, std::int64_t b);

@@ -1,6 +1,7 @@
 #pragma once
 
 #include "operations/expr_state.hpp"
+#include "operations/variable_layout.hpp"
 
 namespace gpuconv {
 
@@ -28,6 +29,16 @@ public:
     Expr coordinate(const Strides& steps, std::int64_t origin = 0) const;
     Expr indexAlong(int axis) const;
 
+    /// One of the call's numbers, which is from 0 to `highest`.
+    Expr number(int number, std::int64_t highest) const;
+
+    /// The positions that an extent has in the call.
+    Expr countOf(const fusion::Extent& extent) const;
+
+    /// The offset of the element in an array that broadcasts to `shape`. `shifts`, if there are any, are
+    /// added to its indices.
+    Expr offsetIn(const VariableLayout& layout, std::span<const Expr> shifts = {}) const;
+
     /// Reads the element at an offset, without converting it to the plan's precision. Where `when` is false,
     /// nothing is read and the result is 0.
     Expr readAt(const fusion::Memory& memory, const Expr& offset, const Expr& when = true) const;
@@ -42,5 +53,12 @@ public:
 private:
     fusion::Node::Kind precision_;
 };
+
+/// The function that addresses one of a problem's own arrays, or null if its offsets are fixed. `rank` is
+/// that of the broadcast shape.
+std::shared_ptr<const fusion::Function> addressingOf(const VariableLayout& layout, std::size_t rank);
+
+/// The remainder of two integers that are not negative. Unlike `%`, it takes a divisor that the call gives.
+Expr moduloOf(const Expr& a, const Expr& divisor);
 
 } // namespace gpuconv

@@ -21,7 +21,8 @@ Shape transformedPart(const fusion::Problem& problem, const Shape& shape) {
 /// Adds to `apart` the problems that sum `term` over the samples of each transform. Gives the formula that
 /// reads the total of an element's transform from the workspace.
 Formula addTotal(fusion::TotalsApart& apart, const Formula& term, const fusion::Problem& problem,
-                 const Shape& shape) {
+                 const std::vector<fusion::Extent>& extents) {
+    const Shape shape = boundsOf(extents);
     const Shape windows = transformedPart(problem, shape);
     Shape kept(shape.size());
     std::ranges::transform(shape, windows, kept.begin(), std::divides());
@@ -33,12 +34,12 @@ Formula addTotal(fusion::TotalsApart& apart, const Formula& term, const fusion::
     fusion::Job job{.problem = fusion::pointwiseProblem(shape, problem.type, {}),
                     .temporaries = apart.temporaries};
     Signature unused;
-    Tracer tracer(job, unused, shape, false);
+    Tracer tracer(job, unused, extents, false);
     tracer.mayHaveRuns = tracer.hasRun = true;
     const Expr offset = tracer.coordinate(totals.strides);
     addSum(tracer, windows, exprOf({{term}, tracer.precision()}), memory, offset);
 
-    apart.problems.push_back(fusion::pointwiseProblem(shape, problem.type, *tracer.finish()));
+    apart.problems.push_back(fusion::pointwiseProblem(extents, problem.type, *tracer.finish()));
     std::ranges::move(job.reductions, std::back_inserter(apart.problems));
     apart.temporaries = job.temporaries;
     return fusion::read(memory, stateOf(offset).parts.re, 0);
@@ -58,10 +59,16 @@ Expr Sample::mean(const Expr& value) const {
     }
     total.precision = state_.precision();
     total.isLiteral = false;
-    return exprOf(total) * (1 / static_cast<double>(samples));
+    Expr count = 1;
+    for (const fusion::Axis& axis : state_.job.problem.axes) {
+        count = axis.isConvolved() ? count * size(axis.label) : count;
+    }
+    return stateOf(count).parts.re->isConstant() ? exprOf(total) * (1 / static_cast<double>(samples))
+                                                 : exprOf(total) / count;
 }
 
-fusion::TotalsApart totalsApartOf(const fusion::Job& job, const ArrayLayout& input, const Shape& shape) {
+fusion::TotalsApart totalsApartOf(const fusion::Job& job, const VariableLayout& input,
+                                  const std::vector<fusion::Extent>& extents) {
     const auto fromMemory = [&](const Node& leaf) {
         if (!leaf.isOfChannel()) {
             return Formula();
@@ -77,7 +84,7 @@ fusion::TotalsApart totalsApartOf(const fusion::Job& job, const ArrayLayout& inp
                        ? nullptr
                        : addTotal(apart,
                                   fusion::Function{{node.operands.front()}}.rewritten(fromMemory).value.re,
-                                  job.problem, shape);
+                                  job.problem, extents);
         }));
     return apart;
 }

@@ -58,6 +58,11 @@ Operation<Sample> decibels(double floor) {
 
 Operation<Sample> window(int axis, Window shape, Sampling sampling) {
     return [=](const Sample& s) {
+        const Tracer& tracer = stateOf(s);
+        if (tracer.wholeExtentAlong(tracer.axisNumbered(axis)).isVariable()) {
+            const Expr steps = max(s.size(axis) - (sampling == Sampling::Symmetric ? 1 : 0), 1);
+            return select(s.size(axis) == 1, s.value(), s.value() * windowAt(shape, s.index(axis) / steps));
+        }
         const auto period = static_cast<double>(s.extent(axis) - (sampling == Sampling::Symmetric ? 1 : 0));
         return s.extent(axis) == 1 ? s.value() : s.value() * windowAt(shape, s.index(axis) * (1 / period));
     };

@@ -28,6 +28,12 @@ std::int64_t runLengthFor(std::int64_t elements) {
 /// What a reduction combines: one value for a sum, or a peak and its label for `argmax`.
 using Term = std::vector<Expr>;
 
+/// The axis along which each item of a ragged batch has its own length, or -1.
+int raggedAxisOf(std::span<const fusion::Extent> extents) {
+    const auto found = std::ranges::find(extents, fusion::itemLengthNumber, &fusion::Extent::number);
+    return found == extents.end() ? -1 : static_cast<int>(found - extents.begin());
+}
+
 /// Builds one reduction. Call `writeTerms` or `writeRuns`, and then `reduce`.
 class Reduction {
 public:
@@ -36,7 +42,8 @@ public:
     /// `windows` says how many consecutive terms go into one result along each axis. `types` has the type in
     /// the workspace of each value of a `Term`.
     Reduction(Tracer& tracer, Shape windows, std::vector<Type> types)
-        : tracer_(tracer), shape_(tracer.shape), windows_(std::move(windows)), types_(std::move(types)) {}
+        : tracer_(tracer), shape_(tracer.shape), extents_(tracer.extents()), windows_(std::move(windows)),
+          types_(std::move(types)) {}
 
     /// Makes the traced function write each element's term to the workspace.
     void writeTerms(const Term& values) {
@@ -51,6 +58,7 @@ public:
         if (!axis || stateOf(term).kind() != tracer_.precision()) {
             return false;
         }
+        const fusion::Extent terms = extents_[*axis];
         const std::int64_t extent = shape_[*axis];
         const Expr index = tracer_.indexAlong(*axis);
         const std::int64_t length = runLengthFor(ArrayLayout{.shape = shape_}.elements());
@@ -59,11 +67,12 @@ public:
         tracer_.runs = {along, ceilDivide(extent, length)};
         const std::int64_t distance = shape_[*axis] = windows_[*axis] = tracer_.runs->distance;
 
+        extents_[*axis] = terms.withBound(distance);
         fusion::Write write = writesOf({term}).front();
         Strides others = strides();
         const std::int64_t stride = std::exchange(others[*axis], 0);
         write = tracer_.writeOf(write.memory, tracer_.coordinate(others) + index % distance * stride, term,
-                                index > extent - distance - 1);
+                                index > tracer_.countOf(terms) - distance - 1);
         write.isRunning = true;
         tracer_.writes.push_back(write);
         return true;
@@ -79,7 +88,7 @@ public:
             const fusion::Function function{.value = {fusion::integerFormula(0)},
                                             .writes = isLast ? finish(result) : writesOf(result)};
             tracer_.job.reductions.push_back(
-                fusion::pointwiseProblem(shape_, tracer_.job.problem.type, function));
+                fusion::pointwiseProblem(extents_, tracer_.job.problem.type, function));
         }
     }
 
@@ -88,7 +97,7 @@ private:
     /// so an earlier sum may have decided it.
     std::optional<int> runAxis() const {
         std::optional<int> best;
-        for (int a = 0; a < std::ssize(shape_) && tracer_.mayHaveRuns; ++a) {
+        for (int a = 0; a < std::ssize(shape_) && tracer_.mayHaveRuns && raggedAxisOf(extents_) < 0; ++a) {
             const bool isBatch = tracer_.lengths[a] == 0 && a != tracer_.channelAxis;
             if (isBatch && windows_[a] > (best ? windows_[*best] : 1) &&
                 (!tracer_.runs || tracer_.runs->index[a] != 0)) {
@@ -119,8 +128,13 @@ private:
         return writes;
     }
 
-    /// The axis to combine along next. It has the longest window, which shrinks the array most.
-    std::size_t nextAxis() const { return std::ranges::max_element(windows_) - windows_.begin(); }
+    /// The axis to combine along next. It has the longest window, which shrinks the array most. But items can
+    /// be combined only once they have equally many terms, so a ragged axis comes first.
+    std::size_t nextAxis() const {
+        const int ragged = raggedAxisOf(extents_);
+        return ragged >= 0 && windows_[ragged] > 1 ? ragged
+                                                   : std::ranges::max_element(windows_) - windows_.begin();
+    }
 
     /// Builds one level: cuts each window along `axis` into chunks of at most `mostTerms` terms, gives the
     /// combination of a chunk, and shrinks `shape_` and `windows_` to match. The chunks are interleaved, so
@@ -134,60 +148,113 @@ private:
 
         shape_[axis] = ceilDivide(extent, window) * chunks;
         windows_[axis] = chunks;
+
+        // A call with fewer terms than there are chunks has only as many chunks.
+        const Expr terms = tracer_.countOf(extents_[axis]);
+        fusion::Extent& left = extents_[axis];
+        left = shape_[axis] == 1  ? fusion::Extent()
+               : window >= extent ? left.withBound(chunks)
+                                  : left.inBlocksOf(window).times(chunks);
         Strides unit(shape_.size());
         unit[axis] = shape_[axis] > 1 ? 1 : 0;
         const Expr index = tracer_.coordinate(unit);
         const Expr chunk = index % chunks;
         const Expr first = quotient(index, chunks) * window + chunk;
 
-        std::vector<Term> terms;
+        std::vector<Term> all;
         for (std::int64_t skipped = 0; skipped < window; skipped += chunks) {
-            const Expr exists = chunk + skipped < window && first + skipped < extent;
-            Term& term = terms.emplace_back();
+            const Expr exists = chunk + skipped < window && first + skipped < terms;
+            Term& term = all.emplace_back();
             for (std::size_t i = 0; i < memories_.size(); ++i) {
                 const Expr offset = tracer_.coordinate(others) + (first + skipped) * stride;
                 term.push_back(select(exists, tracer_.readAt(memories_[i], offset, exists), identity[i]));
             }
         }
-        for (std::size_t distance = 1; distance < terms.size(); distance *= 2) {
-            for (std::size_t i = 0; i + distance < terms.size(); i += 2 * distance) {
-                terms[i] = combine(terms[i], terms[i + distance]);
+        for (std::size_t distance = 1; distance < all.size(); distance *= 2) {
+            for (std::size_t i = 0; i + distance < all.size(); i += 2 * distance) {
+                all[i] = combine(all[i], all[i + distance]);
             }
         }
-        return terms.front();
+        return all.front();
     }
 
     Tracer& tracer_;
-    Shape shape_;   ///< The shape of the terms at the current level.
-    Shape windows_; ///< The terms still to combine into each result, along each axis.
+    Shape shape_;                         ///< The shape of the terms at the current level.
+    std::vector<fusion::Extent> extents_; ///< The same, as a call may shorten it.
+    Shape windows_;                       ///< The terms still to combine into each result, along each axis.
     std::vector<Type> types_;
     std::vector<fusion::Memory> memories_; ///< The temporaries that hold the current level.
 };
 
 /// The windows of a reduction into `array`: the whole extent along the axes where the array has an extent of
-/// 1 or is broadcast, and 1 along the others.
+/// 1 or is broadcast, and 1 along the others. A shard counts as whole here, and a piece does not.
 Shape windowsOf(const Tracer& tracer, const Array& array) {
     const Shape& own = stateOf(array).shape;
     Shape windows = tracer.shape;
+    for (const auto& [axis, cut] : tracer.cuts) {
+        windows[axis] = cut.whole.bound;
+    }
     for (std::size_t back = 1; back <= std::min(own.size(), windows.size()); ++back) {
         windows[windows.size() - back] = own[own.size() - back] == 1 ? windows[windows.size() - back] : 1;
     }
     return windows;
 }
 
-/// Where a reduction's results go.
+/// The windows of the whole problem, cut to a piece of it.
+Shape windowsInPiece(const Tracer& tracer, Shape windows) {
+    std::ranges::transform(windows, tracer.shape, windows.begin(), std::ranges::min);
+    return windows;
+}
+
+/// Where a reduction's results go. The pieces of a problem all write to the whole array of results.
 struct Results {
-    Results(Tracer& tracer, const Array& array, const Shape& windows) : offset(0) {
-        Shape shape = tracer.shape;
-        std::ranges::transform(shape, windows, shape.begin(), ceilDivide);
-        const Signature::Array& declared = tracer.declareWritten(array, shape);
+    Results(Tracer& tracer, const Array& array, const Shape& windows) {
+        std::vector<fusion::Extent> extents;
+        std::vector<Expr> corners;
+        for (int axis = 0; axis < std::ssize(windows); ++axis) {
+            const fusion::Extent whole =
+                tracer.cuts.contains(axis) ? tracer.cuts.at(axis).whole : tracer.extentAlong(axis);
+            const bool isReduced = windows[axis] >= whole.bound && windows[axis] > 1;
+            extents.push_back(isReduced ? fusion::Extent() : whole.inBlocksOf(windows[axis]));
+            corners.push_back(tracer.cornerAlong(axis));
+            followsOthers = isReduced ? followsOthers || corners.back() > 0 : followsOthers;
+            if (whole.number == fusion::itemLengthNumber && !isReduced &&
+                (windows[axis] > 1 || windows.front() > 1)) {
+                fail(invalid,
+                     "the array '{}' keeps the ragged axis {}, so it can neither combine items nor have "
+                     "windows along it",
+                     stateOf(array).name, axis);
+            }
+            if (windows[axis] > 1 && !isReduced) {
+                tracer.signature.uncutAxes.insert(axis);
+            }
+        }
+        const Signature::Array& declared = tracer.declareResults(array, extents);
         memory = tracer.signature.memoryOf(declared);
-        offset = tracer.coordinate(declared.layout.strides, declared.layout.origin());
+        offset = tracer.offsetIn(declared.layout,
+                                 std::span(corners).first(tracer.cuts.empty() ? 0 : corners.size()));
     }
 
     fusion::Memory memory;
-    Expr offset;
+    Expr offset = 0;
+    Expr followsOthers = false; ///< Whether earlier pieces have left their part of each result there.
 };
+
+/// Forbids pieces to cut the axes that a reduction combines.
+void keepWhole(Tracer& tracer, const Shape& windows) {
+    for (int axis = 0; axis < std::ssize(windows); ++axis) {
+        if (windows[axis] > 1) {
+            tracer.signature.uncutAxes.insert(axis);
+        }
+    }
+}
+
+/// Whether an array of this type can carry a result from one piece to the next without rounding it.
+bool holdsExactly(Type type, const Expr& value) {
+    return stateOf(value).parts.re->isReal()
+               ? !isStorage(type) && fusion::kindOf(type) == stateOf(value).kind()
+               : type == Type::Int64;
+}
 
 /// The type in which the workspace holds partial results of a floating-point value.
 Type partialType(const Expr& real) {
@@ -204,7 +271,7 @@ Expr inPlanPrecision(const Tracer& tracer, const Expr& value, std::string_view u
 } // namespace
 
 void addSum(Tracer& tracer, const Shape& windows, const Expr& term, const fusion::Memory& totals,
-            const Expr& offset, double factor) {
+            const Expr& offset, const std::optional<Expr>& factor, const Expr& addsToOld) {
     Reduction reduction(tracer, windows,
                         {stateOf(term).parts.re->isReal() ? partialType(term) : Type::Int64});
     if (!reduction.writeRuns(term)) {
@@ -213,11 +280,15 @@ void addSum(Tracer& tracer, const Shape& windows, const Expr& term, const fusion
     reduction.reduce(
         {0}, [](const Term& a, const Term& b) { return Term{a[0] + b[0]}; },
         [&](const Term& total) {
-            return std::vector{tracer.writeOf(totals, offset, factor == 1 ? total[0] : total[0] * factor)};
+            const Expr own = factor ? total[0] * *factor : total[0];
+            const bool isAlone = stateOf(addsToOld).parts.re->isConstant();
+            return std::vector{tracer.writeOf(
+                totals, offset, isAlone ? own : own + tracer.readAt(totals, offset, addsToOld))};
         });
 }
 
-void scaledSum(const Sample& sample, const Array& totals, const Expr& value, double factor) {
+void scaledSum(const Sample& sample, const Array& totals, const Expr& value,
+               const std::optional<Expr>& factor) {
     Tracer& tracer = stateOf(sample);
     const Shape windows = windowsOf(tracer, totals);
     const Results results(tracer, totals, windows);
@@ -225,7 +296,11 @@ void scaledSum(const Sample& sample, const Array& totals, const Expr& value, dou
         stateOf(value).kind() == fusion::Node::Kind::Integer && isInteger(results.memory.type);
     const Expr term = counts ? value : inPlanPrecision(tracer, value, "sum");
 
-    addSum(tracer, windows, term, results.memory, results.offset, factor);
+    if (!holdsExactly(results.memory.type, term)) {
+        keepWhole(tracer, windows);
+    }
+    addSum(tracer, windowsInPiece(tracer, windows), term, results.memory, results.offset, factor,
+           results.followsOthers);
 }
 
 ArgmaxOptions::State& ArgmaxOptions::edit() {
@@ -248,7 +323,7 @@ ArgmaxOptions& ArgmaxOptions::running() & {
 }
 
 void Sample::sum(const Array& totals, const Expr& value) const {
-    scaledSum(*this, totals, value, 1);
+    scaledSum(*this, totals, value, std::nullopt);
 }
 
 void Sample::argmax(const Array& peaks, const Array& labels, const Expr& value,
@@ -259,7 +334,8 @@ void Sample::argmax(const Array& peaks, const Array& labels, const Expr& value,
         if (length < 1) {
             fail(invalid, "the window of argmax along axis {} is {}; it must be at least 1", axis, length);
         }
-        windows[state_.axisNumbered(axis)] = std::min(length, extent(axis));
+        windows[state_.axisNumbered(axis)] =
+            std::min(length, state_.wholeExtentAlong(state_.axisNumbered(axis)).bound);
     }
     const Results highest(state_, peaks, windows);
     const Results places(state_, labels, windows);
@@ -270,6 +346,13 @@ void Sample::argmax(const Array& peaks, const Array& labels, const Expr& value,
              nameOf(labelType));
     }
 
+    if (const int ragged = raggedAxisOf(state_.extents());
+        ragged >= 0 && windows.front() > 1 && !settings.label) {
+        fail(invalid,
+             "argmax across the items of a ragged batch needs a label, since axis {} has no one length",
+             ragged);
+    }
+
     // The default label is the element's row-major position along the axes that are reduced.
     Expr position = 0;
     std::int64_t positions = 1;
@@ -277,8 +360,8 @@ void Sample::argmax(const Array& peaks, const Array& labels, const Expr& value,
         if (windows[axis] > 1 || std::ranges::count(settings.windows, axis, [&](const auto& window) {
                                      return state_.axisNumbered(window.first);
                                  }) > 0) {
-            position = position * extent(axis) + index(axis);
-            positions *= extent(axis);
+            position = position * size(axis) + index(axis);
+            positions *= state_.wholeExtentAlong(axis).bound;
         }
     }
     if (!settings.label && positions - 1 > valuesOf(labelType).high) {
@@ -293,12 +376,19 @@ void Sample::argmax(const Array& peaks, const Array& labels, const Expr& value,
     };
     const auto finish = [&](const Term& peak) {
         const Expr held = inPlanPrecision(state_, state_.readAt(highest.memory, highest.offset), "argmax");
-        const Expr replaces =
-            settings.isRunning ? !(peak[0] <= cast(real(held), partialType(height))) : Expr(true);
+        Expr replaces = settings.isRunning ? !(peak[0] <= cast(real(held), partialType(height))) : Expr(true);
+        if (!stateOf(highest.followsOthers).parts.re->isConstant()) {
+            const Expr label = state_.readAt(places.memory, places.offset);
+            replaces =
+                !highest.followsOthers || peak[0] > real(held) || (peak[0] == real(held) && peak[1] < label);
+        }
         return std::vector{state_.writeOf(highest.memory, highest.offset, peak[0], replaces),
                            state_.writeOf(places.memory, places.offset, peak[1], replaces)};
     };
-    Reduction reduction(state_, windows, {partialType(height), labelType});
+    if (settings.isRunning || !holdsExactly(highest.memory.type, height)) {
+        keepWhole(state_, windows);
+    }
+    Reduction reduction(state_, windowsInPiece(state_, windows), {partialType(height), labelType});
     reduction.writeTerms({select(height >= lowest, height, lowest), settings.label.value_or(position)});
     reduction.reduce({lowest, valuesOf(labelType).high}, higher, finish);
 }

@@ -42,6 +42,17 @@ const Tracer::Source& factorOf(const std::optional<Tracer::Source>& factor, std:
     return *factor;
 }
 
+/// The length of the transform along an axis. Throws `InvalidArgument` if there is none.
+fusion::Extent periodOf(const Tracer& tracer, int axis) {
+    const int a = tracer.axisNumbered(axis);
+    if (tracer.lengths[a] == 0) {
+        fail(invalid, "axis {} is not transformed, so it has no frequencies", axis);
+    }
+    const std::optional<int> number =
+        std::ranges::find(tracer.job.problem.axes, a, &fusion::Axis::label)->gridNumber;
+    return number ? fusion::Extent::givenBy(*number, tracer.lengths[a]) : fusion::Extent{tracer.lengths[a]};
+}
+
 /// Clamps an index to its axis if it could otherwise take an offset beyond 32 bits. That changes no result,
 /// since an element outside the axis is never read or written.
 Expr keptSmall(const Expr& index, std::int64_t extent, std::int64_t stride) {
@@ -115,13 +126,20 @@ Expr Sample::channel(int channel) const {
 }
 
 Expr Sample::index(int axis) const {
-    const int a = state_.axisNumbered(axis);
-    return a == state_.cutAxis ? state_.indexAlong(a) + state_.part.own.low : state_.indexAlong(a);
+    return state_.wholeIndexAlong(state_.axisNumbered(axis));
 }
 
 std::int64_t Sample::extent(int axis) const {
-    const int a = state_.axisNumbered(axis);
-    return a == state_.cutAxis ? state_.part.whole : state_.shape[a];
+    const fusion::Extent whole = state_.wholeExtentAlong(state_.axisNumbered(axis));
+    if (whole.isVariable() && whole.bound > 1) {
+        fail(invalid, "axis {0} is variable, so it has no extent until a call gives one; use size({0})",
+             axis);
+    }
+    return whole.bound;
+}
+
+Expr Sample::size(int axis) const {
+    return state_.countOf(state_.wholeExtentAlong(state_.axisNumbered(axis)));
 }
 
 Expr Sample::parameter(const std::string& name) const {
@@ -140,14 +158,14 @@ Expr Sample::count(const std::string& name, std::int64_t highest) const {
 }
 
 Expr Sample::read(const Array& array) const {
-    Signature::Array& declared = state_.declare(array, state_.shape);
+    Signature::Array& declared = state_.declare(array);
     declared.isReadBeforeStore = declared.isReadBeforeStore || state_.hook != Hook::Store;
     if (declared.writes > 0 && (declared.isReadBeforeStore || declared.hook != state_.hookName() ||
                                 declared.layout.shape != state_.shape)) {
         fail(invalid, "the {} is written, so only the onStore that writes each element may read it",
              declared.layout.name);
     }
-    const Expr offset = state_.coordinate(declared.layout.strides, declared.layout.origin());
+    const Expr offset = state_.offsetIn(declared.layout);
     return state_.widened(stateOf(state_.readAt(state_.signature.memoryOf(declared), offset)).parts);
 }
 
@@ -182,21 +200,25 @@ void Sample::storeIf(const Expr& condition) const {
 }
 
 void Sample::write(const Array& array, const Expr& value, const Expr& condition) const {
-    const Signature::Array& declared = state_.declareWritten(array, state_.shape);
-    state_.writes.push_back(state_.writeOf(
-        state_.signature.memoryOf(declared),
-        state_.coordinate(declared.layout.strides, declared.layout.origin()), value, condition));
+    const Signature::Array& declared = state_.declareWritten(array);
+    state_.writes.push_back(state_.writeOf(state_.signature.memoryOf(declared),
+                                           state_.offsetIn(declared.layout), value, condition));
 }
 
 std::int64_t Bin::length(int axis) const {
-    const std::int64_t n = state().lengths[state().axisNumbered(axis)];
-    if (n == 0) {
-        fail(invalid, "axis {} is not transformed, so it has no frequencies", axis);
+    const fusion::Extent n = periodOf(state(), axis);
+    if (n.isVariable()) {
+        fail(invalid, "each call gives the length of the transform along axis {}; use frequency or harmonic",
+             axis);
     }
-    return n;
+    return n.bound;
 }
 
 Expr Bin::harmonic(int axis) const {
+    if (const fusion::Extent period = periodOf(state(), axis); period.isVariable()) {
+        return select(index(axis) * 2 < state().countOf(period), index(axis),
+                      index(axis) - state().countOf(period));
+    }
     const std::int64_t n = length(axis);
     const auto known = state().harmonics.find(state().axisNumbered(axis));
     const Expr k = known == state().harmonics.end() ? index(axis)
@@ -211,6 +233,9 @@ Expr Bin::frequency(int axis) const {
 Expr Bin::frequency(int axis, Type type) const {
     if (type != Type::Float32 && type != Type::Float64) {
         fail(invalid, "a frequency cannot be {}; it is float32 or float64", nameOf(type));
+    }
+    if (const fusion::Extent period = periodOf(state(), axis); period.isVariable()) {
+        return cast(harmonic(axis), type) / cast(state().countOf(period), type);
     }
     const std::int64_t n = length(axis);
     const Expr f = cast(harmonic(axis), type) * (1 / static_cast<double>(n));
@@ -230,7 +255,7 @@ Expr Bin::isDc(int axis) const {
 }
 
 Expr Bin::isNyquist(int axis) const {
-    return harmonic(axis) * -2 == length(axis);
+    return harmonic(axis) * -2 == state().countOf(periodOf(state(), axis));
 }
 
 Expr Bin::inputSpectrum() const {

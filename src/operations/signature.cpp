@@ -30,19 +30,6 @@ void checkNames(std::string_view what, const std::vector<Known>& known, const Gi
     }
 }
 
-/// Writes the bits of a real to the first of `numbers`, and gives the numbers that are left. A float takes
-/// one. A double takes two: its upper 32 bits, and then its lower ones.
-std::span<std::int64_t> putReal(double value, Type type, std::span<std::int64_t> numbers) {
-    if (!isDouble(type)) {
-        numbers[0] = std::bit_cast<std::int32_t>(static_cast<float>(value));
-        return numbers.subspan(1);
-    }
-    const auto bits = std::bit_cast<std::int64_t>(value);
-    numbers[0] = bits >> 32;
-    numbers[1] = static_cast<std::int32_t>(bits);
-    return numbers.subspan(2);
-}
-
 } // namespace
 
 Signature::Array& Signature::add(const std::string& name, std::string_view hook, ArrayLayout layout,
@@ -51,17 +38,38 @@ Signature::Array& Signature::add(const std::string& name, std::string_view hook,
     if (known == arrays.end()) {
         return arrays.emplace_back(Array{.name = name,
                                          .hook = hook,
-                                         .layout = std::move(layout),
+                                         .layout = {std::move(layout)},
                                          .lengthNumber = isOpenEnded ? addNumbers(1, name) : 0});
     }
     if (known->layout.hasFirstAxis != layout.hasFirstAxis) {
         fail(invalid, "the array '{}' is for gather and scatter, so nothing else may read it or write it",
              name);
     }
-    if (known->layout != layout || (known->lengthNumber > 0) != isOpenEnded) {
+    if (static_cast<const ArrayLayout&>(known->layout) != layout ||
+        (known->lengthNumber > 0) != isOpenEnded) {
         fail(invalid, "two arrays are named '{}', with different types, shapes or strides", name);
     }
     return *known;
+}
+
+Signature::Array& Signature::add(const std::string& name, std::string_view hook, ArrayLayout layout,
+                                 std::span<const fusion::Extent> extents, VariableLayout::Outer strides) {
+    std::vector<fusion::Extent> own;
+    own.reserve(extents.size());
+    for (std::size_t a = 0; a < extents.size(); ++a) {
+        own.push_back(layout.shape[a] == extents[a].bound ? extents[a] : fusion::Extent{layout.shape[a]});
+    }
+    const std::size_t known = arrays.size();
+    Array& array = add(name, hook, std::move(layout));
+    if (arrays.size() > known) {
+        array.layout.vary(own, strides, shapeNumbers);
+    }
+    const bool isFixed = array.layout.axes.empty() && std::ranges::none_of(own, &fusion::Extent::isVariable);
+    if (!isFixed && !std::ranges::equal(array.layout.axes, own, {}, &VariableLayout::Axis::extent)) {
+        fail(invalid, "the array '{}' is used by {} and by {}, whose variable lengths differ", name,
+             array.hook, hook);
+    }
+    return array;
 }
 
 fusion::Memory Signature::memoryOf(const Array& array) const {
@@ -73,10 +81,10 @@ fusion::Memory Signature::memoryOf(const Array& array) const {
 /// Reserves `count` of the call's numbers, and gives the position of the first. `name` is for the message.
 int Signature::addNumbers(int count, const std::string& name) {
     numberCount += count;
-    if (numberCount > fusion::mostNumbers) {
+    if (numberCount > fusion::parametersEnd) {
         fail(ErrorCode::LimitExceeded,
              "with '{}', the parameters take {} words; the limit is {}, so put some in an array", name,
-             numberCount - 1, fusion::mostNumbers - 1);
+             numberCount - 1, fusion::parametersEnd - 1);
     }
     return numberCount - count;
 }
@@ -159,9 +167,9 @@ void Signature::putNumbers(const ApplyOptions& options, std::span<std::int64_t> 
 
         if (isInteger(type)) {
             numbers[first] = whole;
-        } else if (const std::span<std::int64_t> rest = putReal(re, type, numbers.subspan(first));
+        } else if (const std::span<std::int64_t> rest = fusion::putReal(re, type, numbers.subspan(first));
                    isComplex(type)) {
-            putReal(value.imag(), type, rest);
+            fusion::putReal(value.imag(), type, rest);
         }
     }
 }

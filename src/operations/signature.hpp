@@ -1,11 +1,13 @@
 #pragma once
 
 #include "fusion/problem/formula.hpp"
+#include "operations/variable_layout.hpp"
 #include "support/array_layout.hpp"
 
 #include <gpuconv/apply_options.hpp>
 
 #include <array>
+#include <set>
 #include <string>
 
 namespace gpuconv {
@@ -21,10 +23,13 @@ struct Signature {
 
         /// It has as many axes as the shape that the array broadcasts to. An array that is gathered from or
         /// scattered to keeps its own axes.
-        ArrayLayout layout;
-
+        VariableLayout layout;
         int writes = 0;                 ///< How many writes, scatters and reductions go to it.
         bool isReadBeforeStore = false; ///< Whether `Sample::read` takes it in a hook other than `onStore`.
+
+        /// Whether each piece of a problem takes only its own part of the array. Otherwise all of it stays on
+        /// the device, as an array must that is gathered from, scattered to or reduced into.
+        bool followsPieces = false;
 
         /// For an open-ended array, which of the call's numbers holds the length of its view; otherwise 0.
         int lengthNumber = 0;
@@ -51,6 +56,11 @@ struct Signature {
     /// Adds an array, or finds the one of that name.
     Array& add(const std::string& name, std::string_view hook, ArrayLayout layout, bool isOpenEnded = false);
 
+    /// Like `add`, for an array that broadcasts to a shape with these extents, and follows the call's
+    /// lengths.
+    Array& add(const std::string& name, std::string_view hook, ArrayLayout layout,
+               std::span<const fusion::Extent> extents, VariableLayout::Outer strides);
+
     /// How formulas refer to an array, which must be an element of `arrays`.
     fusion::Memory memoryOf(const Array& array) const;
 
@@ -72,6 +82,10 @@ struct Signature {
     std::vector<Array> arrays;
     std::vector<Parameter> parameters;
     int numberCount = 1; ///< The numbers in use. Number 0 is always the call's count of items.
+    ShapeNumbers shapeNumbers;
+
+    /// The axes, by label, along which the operations do not let the problem be cut into pieces.
+    std::set<int> uncutAxes;
 
 private:
     int addNumbers(int count, const std::string& name);

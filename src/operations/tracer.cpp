@@ -10,6 +10,21 @@ namespace {
 using fusion::Formula;
 using fusion::Node;
 
+/// The offset in one of a problem's own arrays, in the given channel or, if that is -1, in the element's own.
+Expr variableOffset(const VariableLayout& layout, std::size_t rank, int channelAxis, std::int64_t channel,
+                    std::span<const Expr> shifts) {
+    ExprState offset =
+        stateOf(FormulaBuilder(Type::Float32, withRank(layout, rank).shape).offsetIn(layout, shifts));
+    offset.parts = fusion::Function{offset.parts}
+                       .rewritten([&](const Node& node) {
+                           return channel >= 0 && node.op == Node::Op::Coordinate
+                                      ? fusion::coordinateAt(node.steps, channelAxis, channel)
+                                      : nullptr;
+                       })
+                       .value;
+    return exprOf(offset);
+}
+
 /// Runs an operation. Gives its values, and whether there is one for each channel.
 template <class Context>
 std::pair<std::vector<Expr>, bool> runOperation(const Operation<Context>& operation, Tracer& tracer) {
@@ -22,9 +37,10 @@ std::pair<std::vector<Expr>, bool> runOperation(const Operation<Context>& operat
 
 } // namespace
 
-Sample::State::State(fusion::Job& ofJob, Signature& ofCalls, Shape hookShape, bool isComplex)
-    : FormulaBuilder(ofJob.problem.type, std::move(hookShape)), job(ofJob), signature(ofCalls),
-      lengths(shape.size()), current(leaf({.isComplex = isComplex})) {
+Sample::State::State(fusion::Job& ofJob, Signature& ofCalls, std::vector<fusion::Extent> ofElements,
+                     bool isComplex)
+    : FormulaBuilder(ofJob.problem.type, boundsOf(ofElements)), job(ofJob), signature(ofCalls),
+      lengths(shape.size()), current(leaf({.isComplex = isComplex})), extents_(std::move(ofElements)) {
     for (const fusion::Axis& axis : job.problem.axes) {
         channelAxis = axis.channel == fusion::Channel::None ? channelAxis : axis.label;
         lengths[axis.label] = axis.grid;
@@ -98,7 +114,48 @@ Expr Sample::State::inChannel(const Expr& expr, std::int64_t channel, std::int64
     return exprOf(state);
 }
 
-Signature::Array& Sample::State::declare(const Array& array, const Shape& within) {
+fusion::Extent Sample::State::extentAlong(int axis) const {
+    return extents_[axis].isVariable() ? extents_[axis] : fusion::Extent{shape[axis]};
+}
+
+std::vector<fusion::Extent> Sample::State::extents() const {
+    std::vector<fusion::Extent> all(shape.size());
+    for (int axis = 0; axis < std::ssize(shape); ++axis) {
+        all[axis] = extentAlong(axis);
+    }
+    return all;
+}
+
+void Sample::State::keepConvolvedAxesWhole() {
+    for (const fusion::Axis& axis : job.problem.axes) {
+        if (axis.isConvolved()) {
+            signature.uncutAxes.insert(axis.label);
+        }
+    }
+}
+
+Signature::Array& Sample::State::declare(const Array& array) {
+    Array own = array;
+    if (isPiece) {
+        const ArrayLayout whole = withRank(layoutOf(array), shape.size());
+        Shape part = whole.shape;
+        std::ranges::transform(part, shape, part.begin(),
+                               [](std::int64_t all, std::int64_t cut) { return all == 1 ? 1 : cut; });
+        own = Array(stateOf(array).name, whole.type, part).strides(packedStrides(part, whole.strides));
+    }
+    Signature::Array& declared = declareWithin(own, extents(), isPiece);
+    declared.followsPieces = true;
+
+    // A piece's input has more elements than its output, so one array cannot follow both.
+    if (declared.hook != hookName()) {
+        keepConvolvedAxesWhole();
+    }
+    return declared;
+}
+
+Signature::Array& Sample::State::declareWithin(const Array& array,
+                                               std::span<const fusion::Extent> extentsWithin, bool isDense) {
+    const Shape within = boundsOf(extentsWithin);
     const auto& [name, type, ownShape, strides, isOpenEnded] = stateOf(array);
     ArrayLayout layout = withRank(layoutOf(shardOf(array)), within.size());
     if (isOpenEnded) {
@@ -111,7 +168,8 @@ Signature::Array& Sample::State::declare(const Array& array, const Shape& within
              ownShape, within);
     }
     layout.hasFirstAxis = true;
-    return signature.add(name, hookName(), std::move(layout));
+    return signature.add(name, hookName(), std::move(layout), extentsWithin,
+                         strides && !isDense ? VariableLayout::Outer::Fixed : VariableLayout::Outer::Dense);
 }
 
 void Sample::State::requireWritingHook(const Array& array) const {
@@ -122,7 +180,7 @@ void Sample::State::requireWritingHook(const Array& array) const {
     }
 }
 
-Signature::Array& Sample::State::declareWritten(const Array& array, const Shape& exactly) {
+void Sample::State::checkWrittenShard(const Array& array) const {
     requireWritingHook(array);
     if (cutAxis >= 0 && extentOnCut(array) != part.whole) {
         fail(ErrorCode::Unsupported,
@@ -130,7 +188,20 @@ Signature::Array& Sample::State::declareWritten(const Array& array, const Shape&
              "yourself",
              stateOf(array).name, part.whole, cutAxis);
     }
-    Signature::Array& declared = declare(array, exactly);
+}
+
+Signature::Array& Sample::State::declareWritten(const Array& array) {
+    checkWrittenShard(array);
+    return asWritten(declare(array), array, shape);
+}
+
+Signature::Array& Sample::State::declareResults(const Array& array, std::span<const fusion::Extent> exactly) {
+    checkWrittenShard(array);
+    return asWritten(declareWithin(array, exactly, false), array, boundsOf(exactly));
+}
+
+Signature::Array& Sample::State::asWritten(Signature::Array& declared, const Array& array,
+                                           const Shape& exactly) {
     if (declared.layout.shape != exactly) {
         fail(invalid, "the {} has shape {}, but the expected shape is {}", declared.layout.name,
              stateOf(array).shape, exactly);
@@ -225,8 +296,9 @@ ArrayLayout layoutOf(const Array& array) {
     return checkedLayout(title, given.type, given.shape, given.strides);
 }
 
-fusion::ComplexFormula readOwn(const fusion::Problem& problem, fusion::Array array, const ArrayLayout& layout,
-                               std::int64_t channel) {
+fusion::ComplexFormula readOwn(const fusion::Problem& problem, fusion::Array array,
+                               const VariableLayout& layout, std::int64_t channel,
+                               std::span<const Expr> shifts) {
     const fusion::Operand& operand = problem.*array.operand;
     const fusion::BufferRole role =
         array.line == &fusion::Axis::input ? fusion::BufferRole::Input : fusion::BufferRole::Output;
@@ -243,9 +315,11 @@ fusion::ComplexFormula readOwn(const fusion::Problem& problem, fusion::Array arr
 
     const Node::Kind precision = fusion::kindOf(problem.type);
     const auto integerOf = [&](Formula formula) { return exprOf({{std::move(formula)}, precision}); };
-    const Expr offset = integerOf(channel < 0 ? fusion::coordinate(steps)
-                                              : fusion::coordinateAt(steps, channelAxis, channel)) +
-                        layout.origin();
+    const Expr offset = layout.needsAddressing() || !shifts.empty()
+                            ? variableOffset(layout, steps.size(), channelAxis, channel, shifts)
+                            : integerOf(channel < 0 ? fusion::coordinate(steps)
+                                                    : fusion::coordinateAt(steps, channelAxis, channel)) +
+                                  layout.origin();
     const auto parts = static_cast<int>(layout.parts) / operand.planes();
     const Expr ownPart = parts == 1    ? Expr(0)
                          : channel < 0 ? integerOf(fusion::coordinate(channelSteps))
@@ -266,6 +340,12 @@ fusion::ComplexFormula readOwn(const fusion::Problem& problem, fusion::Array arr
         return stateOf(value).parts.re;
     };
     return {componentOf(0), operand.holdsComplex() ? componentOf(1) : nullptr};
+}
+
+Shape boundsOf(std::span<const fusion::Extent> extents) {
+    Shape shape(extents.size());
+    std::ranges::transform(extents, shape.begin(), &fusion::Extent::bound);
+    return shape;
 }
 
 } // namespace gpuconv

@@ -48,9 +48,35 @@ struct GPUCONV_HIDDEN Sample::State : FormulaBuilder {
         std::int64_t step = 1;
     };
 
-    /// Starts a function on the elements of an array of shape `hookShape`. The job's problem must already
-    /// have its type and its axes.
-    State(fusion::Job& ofJob, Signature& ofCalls, Shape hookShape, bool isComplex);
+    /// How the elements of a piece lie in the whole array, along an axis that is cut into pieces.
+    struct Cut {
+        fusion::Extent corner; ///< The index of the piece's first output in the whole.
+        fusion::Extent whole;
+
+        /// Along a convolved axis, a piece's input starts this far after that index, which is usually before
+        /// it. It may reach beyond the whole input, where `boundary` gives its terms.
+        std::int64_t lead = 0;
+        std::optional<Boundary> boundary;
+    };
+
+    /// Starts a function on the elements of an array with these extents. The job's problem must already have
+    /// its type and its axes.
+    State(fusion::Job& ofJob, Signature& ofCalls, std::vector<fusion::Extent> ofElements, bool isComplex);
+
+    /// The extent of an axis in this plan, and in the whole problem if the plan is a piece or a shard of one.
+    fusion::Extent extentAlong(int axis) const;
+    fusion::Extent wholeExtentAlong(int axis) const;
+    std::vector<fusion::Extent> extents() const;
+
+    /// The index of a piece's first output along an axis; 0 if that is not cut.
+    Expr cornerAlong(int axis) const;
+
+    /// The element's index along an axis of the whole array. Beyond its ends, that of the element which the
+    /// boundary repeats there.
+    Expr wholeIndexAlong(int axis) const;
+
+    /// In the load of a piece, gives the terms beyond the whole input the value of its boundary.
+    void fillBeyondEnds();
 
     /// Restricts the function, and the arrays that broadcast to it, to this plan's shard of one axis.
     /// Operations still see the indices and the extent of the whole axis. Without a `cut` it does nothing.
@@ -79,12 +105,18 @@ struct GPUCONV_HIDDEN Sample::State : FormulaBuilder {
     /// `InvalidArgument` if it depends on the channel and `channel` is not one of the `channels`.
     Expr inChannel(const Expr& expr, std::int64_t channel, std::int64_t channels) const;
 
-    /// Checks that an array broadcasts to the shape `within`, and adds it to the signature.
-    Signature::Array& declare(const Array& array, const Shape& within);
+    /// Checks that an array broadcasts to the function's shape, and adds it to the signature.
+    Signature::Array& declare(const Array& array);
 
-    /// Adds an array that the function writes to the signature. It must have the shape `exactly`, apart from
+    /// Adds an array that the function writes to the signature. It must have the function's shape, apart from
     /// leading extents of 1. Nothing else may write it, and only `onStore` may read it.
-    Signature::Array& declareWritten(const Array& array, const Shape& exactly);
+    Signature::Array& declareWritten(const Array& array);
+
+    /// The same for the results of a reduction, which have these extents in the whole problem.
+    Signature::Array& declareResults(const Array& array, std::span<const fusion::Extent> exactly);
+
+    /// Forbids pieces to cut the convolved axes.
+    void keepConvolvedAxesWhole();
 
     /// Throws `InvalidArgument` in `onLoad`, which may see an element more than once or not at all.
     void requireWritingHook(const Array& array) const;
@@ -96,7 +128,9 @@ struct GPUCONV_HIDDEN Sample::State : FormulaBuilder {
     int channelAxis = -1;               ///< -1 if there are no channels.
     int cutAxis = -1;                   ///< The axis that `takeShard` has cut, or -1.
     Shard part;                         ///< This plan's indices along `cutAxis`.
-    bool mayHaveRuns = false;           ///< Whether a sum may use a loop in the pass, to add up runs.
+    std::map<int, Cut> cuts;            ///< By axis, if the plan is a piece.
+    bool isPiece = false;
+    bool mayHaveRuns = false; ///< Whether a sum may use a loop in the pass, to add up runs.
 
     // The owner sets these for the hooks that have them. The first two read the input and the old output for
     // `onStore`. The others are the spectra that a convolution's `onSpectrum` sees.
@@ -114,6 +148,16 @@ struct GPUCONV_HIDDEN Sample::State : FormulaBuilder {
     bool hasRun = false; ///< Whether any operation has run.
 
 private:
+    std::vector<fusion::Extent> extents_; ///< Only the variable ones count; `shape` has the others.
+
+    Signature::Array& declareWithin(const Array& array, std::span<const fusion::Extent> extentsWithin,
+                                    bool isDense);
+    static Signature::Array& asWritten(Signature::Array& declared, const Array& array, const Shape& exactly);
+    void checkWrittenShard(const Array& array) const;
+
+    /// The element's index on the whole input's line, counted from the first element, along a cut axis.
+    Expr termAlong(int axis) const;
+
     /// An array's extent along `cutAxis` when it is broadcast; 1 if it lacks that axis or no axis is cut.
     std::int64_t extentOnCut(const Array& array) const;
 
@@ -136,8 +180,12 @@ using Tracer = StateOf<Sample>;
 ArrayLayout layoutOf(const Array& array);
 
 /// A formula that reads the problem's input or output from memory, at the indices of the element that the
-/// function runs on. It reads the given channel, or the element's own if that is -1.
-fusion::ComplexFormula readOwn(const fusion::Problem& problem, fusion::Array array, const ArrayLayout& layout,
-                               std::int64_t channel = -1);
+/// function runs on. It reads the given channel, or the element's own if that is -1. `shifts`, if there are
+/// any, are added to the indices.
+fusion::ComplexFormula readOwn(const fusion::Problem& problem, fusion::Array array,
+                               const VariableLayout& layout, std::int64_t channel = -1,
+                               std::span<const Expr> shifts = {});
+
+Shape boundsOf(std::span<const fusion::Extent> extents);
 
 } // namespace gpuconv

@@ -30,13 +30,18 @@ struct End {
     Strides strides;
     std::int64_t origin = 0;
     std::shared_ptr<const Function> function;
-    bool isSliced = false; ///< It holds only the current slice of the batch.
+    bool isSliced = false;                      ///< It holds only the current slice of the batch.
+    std::shared_ptr<const Function> addressing; ///< If set, it takes the place of `strides` and `origin`.
 };
 
 End endOf(const ArrayLayout& layout, fusion::BufferRole role, const fusion::Operand& operand) {
     return {operand.hasMemory ? std::optional(fusion::Memory{{role}, layout.type, layout.spanBytes()})
                               : std::nullopt,
-            layout.strides, layout.origin(), operand.function};
+            layout.strides,
+            layout.origin(),
+            operand.function,
+            false,
+            operand.addressing};
 }
 
 /// Builds the load or the store function of a part, which reads or writes an array's elements at any indices
@@ -87,6 +92,15 @@ private:
 
     Expr offsetAt(const Expr& index) const {
         ExprState offset = stateOf(coordinateAt(end_.strides, index) + end_.origin);
+        if (end_.addressing) {
+            offset.parts = end_.addressing
+                               ->rewritten([&](const Node& node) {
+                                   return node.op == Node::Op::Coordinate
+                                              ? stateOf(coordinateAt(node.steps, index)).parts.re
+                                              : nullptr;
+                               })
+                               .value;
+        }
         if (end_.isSliced) {
             offset.parts.re = fusion::offsetInSlice(offset.parts.re, builder_.shape[0], end_.strides[0]);
         }
@@ -193,10 +207,10 @@ End roomBetween(fusion::Job& job, const ArrayLayout& input, const ArrayLayout& o
     const std::shared_ptr<const Function>& function = problem.output.function;
     if (problem.output.hasMemory && !problem.inPlace && output.type == realOf(problem.type) &&
         output.shape == shape && !(function && function->keepsOutput())) {
-        return endOf(output, fusion::BufferRole::Output, {});
+        return endOf(output, fusion::BufferRole::Output, {.addressing = problem.output.addressing});
     }
     const ArrayLayout dense = checkedLayout("workspace", realOf(problem.type), shape, std::nullopt);
-    const bool isSliced = job.workspaceLimit && problem.axes.front().extent.isVariable();
+    const bool isSliced = job.workspaceLimit && problem.axes.front().extent.countsItems();
     const fusion::Argument place{
         fusion::BufferRole::Workspace,
         job.temporaries.add(dense.spanBytes(), isSliced ? dense.strides[0] * sizeOf(dense.type) : 0)};
@@ -242,7 +256,9 @@ void splitIntoFourierParts(fusion::Job& job, const Bases& bases, bool isOrthonor
         Function copy = *sink.finish(0);
         std::ranges::copy(source.writes(), std::back_inserter(copy.writes));
         job.preceding.push_back(fusion::pointwiseProblem(input.shape, problem.type, copy));
-        job.preceding.back().axes.front().extent = problem.axes.front().extent.withBound(input.shape[0]);
+        for (std::size_t a = 0; a < input.shape.size(); ++a) {
+            job.preceding.back().axes[a].extent = problem.axes[a].extent.withBound(input.shape[a]);
+        }
         from = room;
     }
 
@@ -254,6 +270,7 @@ void splitIntoFourierParts(fusion::Job& job, const Bases& bases, bool isOrthonor
         from = room;
     }
     job.parts.back().scale = problem.scale;
+    job.parts.back().callScales = problem.callScales;
 }
 
 } // namespace gpuconv

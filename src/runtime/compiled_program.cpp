@@ -10,9 +10,13 @@ namespace gpuconv::runtime {
 
 using fusion::BufferRole;
 
-static_assert(fusion::mostArguments <= backend::maxBindings && fusion::firstItemNumber < backend::maxScalars);
+static_assert(fusion::mostArguments <= backend::maxBindings && fusion::mostNumbers <= backend::maxScalars);
 
 namespace {
+
+/// About what one instruction of the IR takes once it is loaded: its machine code, and its source in the
+/// kernel cache.
+constexpr std::int64_t bytesPerInstruction = 64;
 
 /// A list whose capacity is fixed when it is made, so that its elements never move. It allocates nothing if
 /// that capacity is at most `Few`.
@@ -71,6 +75,7 @@ void CompiledProgram::compile(const fusion::Program& program) {
     for (const fusion::Launch& launch : program.launches) {
         if (compiles.try_emplace(launch.kernel).second) {
             checkTypes(*launch.kernel, device.target.limits);
+            heldBytes_ += std::ssize(launch.kernel->code) * bytesPerInstruction;
         }
     }
     for (auto& [kernel, compiled] : compiles) {
@@ -89,6 +94,7 @@ void CompiledProgram::uploadTwiddles(const fft::TwiddleTable& table, Type type) 
     const std::vector<std::complex<float>> narrow(wide.begin(), wide.end());
     const auto bytes = isDouble(type) ? std::as_bytes(std::span(wide)) : std::as_bytes(std::span(narrow));
     if (!bytes.empty()) {
+        heldBytes_ += std::ssize(bytes);
         twiddles_ = backendOf(device_).allocate(std::ssize(bytes));
         backendOf(device_).setupQueue().upload(bytes, {twiddles_.get()});
     }
@@ -107,6 +113,7 @@ void CompiledProgram::prepareChirps(const fusion::Program& program) {
         queue.wait();
     }
     chirps_ = chirps;
+    heldBytes_ += program.chirpBytes;
 }
 
 void CompiledProgram::allocateWorkspace() {
@@ -178,6 +185,7 @@ backend::Binding CompiledProgram::bindingFor(const fusion::Argument& argument,
         case BufferRole::Output: return operands.outputs[argument.part];
         case BufferRole::Arrays: return operands.arrays[argument.part];
         case BufferRole::Spectrum: return operands.spectrum;
+        case BufferRole::Items: return operands.itemTable;
         case BufferRole::Workspace: return ifPresent(workspace);
         case BufferRole::Counters: return ifPresent(workspace).movedBy(countersOffset_);
         case BufferRole::Twiddles: return {twiddles_.get()};
@@ -212,7 +220,7 @@ void CompiledProgram::enqueue(backend::Queue& queue, const Operands& operands) c
                 default: scalars.append(operands.numbers[number]);
             }
         }
-        launches.append({step.kernel.get(), launch.groups.forItems(itemsEnd - firstItem),
+        launches.append({step.kernel.get(), launch.groups.in(operands.numbers, itemsEnd - firstItem),
                          bindings.last(launch.arguments.size()), scalars.last(launch.numbers.size())});
     });
     queue.enqueue(launches.last(launchCount));

@@ -19,9 +19,9 @@ struct Operands {
     std::optional<View> workspace;            ///< If this is empty, the program uses its own workspace.
     std::span<const backend::Binding> arrays; ///< The further arrays that operations read or write.
 
-    /// The call's numbers. The first is how many items of the batch the run takes, which is at least 1. The
-    /// words of the operations' parameters follow.
-    std::array<std::int64_t, fusion::mostNumbers> numbers{1};
+    /// The call's numbers. The first is how many items of the batch the run takes, which is at least 1.
+    fusion::CallNumbers numbers{1};
+    backend::Binding itemTable; ///< Only for a ragged batch.
 
     /// Set this if the same program was the last to use the given `workspace`. A relay leaves its counters at
     /// 0, so the launch that clears them can then be skipped.
@@ -37,6 +37,9 @@ public:
     CompiledProgram(Device device, const fusion::Program& program);
 
     std::int64_t workspaceBytes() const { return workspaceBytes_; }
+
+    /// The bytes of its tables and, roughly, of its kernels.
+    std::int64_t heldBytes() const { return heldBytes_; }
 
     /// Gives the program a workspace of its own, if it needs one and has none yet.
     void allocateWorkspace();
@@ -74,6 +77,7 @@ private:
     std::unique_ptr<backend::Memory> twiddles_;
     std::optional<View> chirps_;
 
+    std::int64_t heldBytes_ = 0;
     std::int64_t workspaceBytes_;
 
     /// Where the relays' counters start in the workspace. The part before them holds nothing between runs, so

@@ -6,6 +6,7 @@
 #include "support/hidden.hpp"
 
 #include <gpuconv/device.hpp>
+#include <gpuconv/offsets.hpp>
 #include <gpuconv/stream.hpp>
 #include <gpuconv/view.hpp>
 
@@ -27,6 +28,15 @@ struct GPUCONV_HIDDEN Device::State {
 struct GPUCONV_HIDDEN Stream::State {
     Device device;
     std::unique_ptr<backend::Queue> queue;
+};
+
+struct GPUCONV_HIDDEN Offsets::State {
+    Device device;
+    View table; ///< A `fusion::ItemRow` for each item.
+    std::int64_t items = 0;
+    std::int64_t shortest = 0;
+    std::int64_t longest = 0;
+    std::int64_t total = 0;
 };
 
 /// The allocation that views of device memory share, and the device that it is on.

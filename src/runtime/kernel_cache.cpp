@@ -1,5 +1,7 @@
 #include "runtime/kernel_cache.hpp"
 
+#include "runtime/counters.hpp"
+
 #include <gpuconv/error.hpp>
 
 #include <fmt/format.h>
@@ -73,6 +75,7 @@ std::shared_ptr<const backend::Kernel> KernelCache::get(const backend::KernelSou
 
 KernelCache::SharedKernel KernelCache::loadOrCompile(const backend::KernelSource& source,
                                                      const std::string& key) {
+    ++counters().kernels;
     DiskCache* const stored = disk();
     if (stored == nullptr) {
         return device_.compileAndLoad(source, nullptr);

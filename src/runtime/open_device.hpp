@@ -1,6 +1,7 @@
 #pragma once
 
 #include "backend/backend.hpp"
+#include "runtime/copy_lanes.hpp"
 #include "runtime/kernel_cache.hpp"
 #include "runtime/learned_limits.hpp"
 
@@ -16,6 +17,7 @@ struct OpenDevice {
     std::unique_ptr<backend::Device> backend;
     KernelCache kernels;
     LearnedLimits learned;
+    CopyLanes lanes;
 };
 
 } // namespace gpuconv::runtime

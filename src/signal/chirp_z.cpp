@@ -1,7 +1,7 @@
 #include <gpuconv/signal/transforms.hpp>
 
 #include "signal/device_memory.hpp"
-#include "signal/plan_state.hpp"
+#include "signal/tool.hpp"
 #include "support/fail.hpp"
 #include "support/wide.hpp"
 
@@ -52,56 +52,129 @@ Logarithm checkedLogarithm(std::string_view name, std::complex<double> point) {
     return {rest.re - 1 + ofMagnitude, rest.im / (wide::halfPi * 4) + turns};
 }
 
-/// Plans a chirp z-transform by Bluestein's algorithm. The identity n k = (n^2 + k^2 - (k - n)^2) / 2 turns
-/// the sum into a convolution with a chirp, between multiplications by the tables "before" and "after".
-PlanState planOf(const Device& device, const Lines& lines, std::int64_t points, Logarithm start,
-                 Logarithm ratio) {
-    const Type type = complexOf(arithmeticOf(lines.type()));
-    const Lines results = lines.with(complexOf(lines.type()), points);
-    const std::int64_t lags = lines.length + points - 1;
-    checkTable(device, "chirp", type, lags);
-
-    const auto chirp = [&](std::int64_t t) {
-        return ratio * (Wide::ofInteger(t) * Wide::ofInteger(t) * 0.5);
-    };
-    const double lostBits =
-        std::abs(chirp(std::max(lines.length, points) - 1).ofMagnitude.high()) / std::numbers::ln2;
-    if (lostBits > (isDouble(type) ? 26 : 12)) {
-        fail(ErrorCode::InvalidArgument,
-             "with a ratio of magnitude {}, the chirp spans {:.0f} bits, which is more than half of those of "
-             "{}; take fewer samples and points, or a ratio nearer to the unit circle",
-             std::exp(ratio.ofMagnitude.high()), lostBits, nameOf(type));
+/// A chirp z-transform by Bluestein's algorithm. The identity n k = (n^2 + k^2 - (k - n)^2) / 2 turns the sum
+/// into a convolution with a chirp, between multiplications by the tables "before" and "after". Its sizes are
+/// the samples and the points, which are both fixed or both variable.
+class ChirpZ final : public Tool {
+public:
+    /// `hasOwnPoints` says that the number of points was given, and does not follow the signals' length.
+    ChirpZ(const Lines& signals, std::int64_t points, bool hasOwnPoints, Logarithm start, Logarithm ratio)
+        : Tool(signals), results_(signals.with(complexOf(signals.type()), points)),
+          hasOwnPoints_(hasOwnPoints), start_(start), ratio_(ratio) {
+        output = ToolArray::of(results_);
+        if (const double lost = lostBitsAt(std::max(lines.length, points));
+            lost > (isDouble(type()) ? 26 : 12)) {
+            fail(ErrorCode::InvalidArgument,
+                 "with a ratio of magnitude {}, the chirp spans {:.0f} bits, which is more than half of "
+                 "those of "
+                 "{}; take fewer samples and points, or a ratio nearer to the unit circle",
+                 std::exp(ratio.ofMagnitude.high()), lost, nameOf(type()));
+        }
     }
-    const auto powers = [&](std::int64_t count, const std::function<Logarithm(std::int64_t)>& logarithmAt) {
-        return tableOf(device, type, count, [&](std::int64_t i) { return logarithmAt(i).point(); });
-    };
 
-    Convolution convolution(device, ConvolutionSpec(type, lines.shape(), {lags})
-                                        .mode(Mode::Valid)
-                                        .inputType(lines.type())
-                                        .inputStrides(lines.strides())
-                                        .onLoad([&](const Sample& s) {
-                                            return s.value() * s.read(Array("before", type, {lines.length}));
-                                        })
-                                        .onStore([&](const Sample& s) {
-                                            return s.value() * s.read(Array("after", type, {points}));
-                                        })
-                                        .outputType(results.type())
-                                        .outputStrides(results.strides()));
-    const Stream setup(device); // The device's own stream is not usable while a graph is captured.
-    convolution.setKernel(powers(lags, [&](std::int64_t i) { return chirp(i - (lines.length - 1)) * -1; }),
-                          setup);
-    setup.synchronize();
+    std::shared_ptr<const Tool> forSignals(const Lines& other,
+                                           std::optional<std::int64_t> /*newLength*/) const override {
+        if (!hasOwnPoints_ && other.length != lines.length) {
+            fail(ErrorCode::InvalidArgument,
+                 "a chirp z-transform of a variable length needs the option points");
+        }
+        auto tool = std::make_shared<ChirpZ>(other, results_.length, hasOwnPoints_, start_, ratio_);
+        tool->frequencies = frequencies;
+        return tool;
+    }
 
-    const auto sum = shared(std::move(convolution));
-    const auto run =
-        [sum,
-         before = powers(lines.length, [&](std::int64_t n) { return chirp(n) - start * Wide::ofInteger(n); }),
-         after = powers(points, chirp)](const auto& inputs, const View& output, ApplyOptions call) {
-            sum->apply(inputs[0], output, call.array("before", before).array("after", after));
+    Shape sizes() const override { return {lines.length, results_.length}; }
+
+    /// Off the unit circle, a longer chirp would lose more digits.
+    Shape classBounds(const DeviceLimits& /*limits*/) const override {
+        const Shape bounds{transformClassOf(lines, lines.length), transformClassOf(lines, results_.length)};
+        const bool staysLevel = lostBitsAt(std::ranges::max(bounds)) < 1 &&
+                                std::abs(start_.ofMagnitude.high()) * static_cast<double>(bounds[0]) < 1;
+        return staysLevel ? bounds : Shape{0, 0};
+    }
+
+    void describeEngine(runtime::CacheKey& key) const override { key.add(std::string_view("chirp")); }
+
+    void plan(Engine& engine) const override {
+        const Lines samples = lines.upTo(engine.bounds[0], "length");
+        const Lines points = results_.upTo(engine.bounds[1], "points");
+        const std::int64_t lags = samples.length + points.length - 1;
+        checkTable(engine.device, "chirp", type(), lags);
+
+        const auto before = [&](const Sample& s) {
+            const Expr value = samples.isVariable() ? samples.gather(s, "input", s.index(-1)) : s.value();
+            return value * s.read(Array("before", type(), {samples.length}));
         };
-    return {device, lines.signals, results.signals, {sum->info()}, run};
-}
+        ConvolutionSpec spec(type(), samples.shape(), {lags});
+        spec.mode(Mode::Valid).inputType(lines.type()).inputStrides(samples.strides()).onLoad(before);
+        spec.onStore(
+            [&](const Sample& s) { return s.value() * s.read(Array("after", type(), {points.length})); });
+        spec.outputType(points.type()).outputStrides(points.strides());
+        if (samples.isVariable()) {
+            spec.generateInput().discardOutput().onStore(
+                [&](const Sample& s) { points.scatter(s, "output", s.index(-1), s.value()); });
+        }
+        engine.add(Recipe(spec));
+    }
+
+    /// The spectrum's layout follows the plan, and so its batch.
+    void describeTables(runtime::CacheKey& key, const Engine& engine) const override {
+        key.add(std::string_view("chirp"), lines.outer, lines.inner, engine.bounds,
+                engine.bounds[0] > 0 ? Shape() : sizes(), engine.parts[0].plan()->describe());
+        for (const Wide& part : {start_.ofMagnitude, start_.turns, ratio_.ofMagnitude, ratio_.turns}) {
+            key.add(part.high(), part.low());
+        }
+    }
+
+    /// The two multipliers, and the chirp's spectrum.
+    Tables tables(const Engine& engine) const override {
+        const std::int64_t samples = std::max(lines.length, engine.bounds[0]);
+        const std::int64_t points = std::max(results_.length, engine.bounds[1]);
+        const auto powers = [&](std::int64_t count,
+                                const std::function<Logarithm(std::int64_t)>& logarithmAt) {
+            return tableOf(engine.device, type(), count,
+                           [&](std::int64_t i) { return logarithmAt(i).point(); })
+                .subview(0);
+        };
+
+        const SharedPlan& sum = engine.parts[0];
+        const View taps =
+            powers(samples + points - 1, [&](std::int64_t i) { return chirp(i - (samples - 1)) * -1; });
+        const View spectrum = allocate(engine.device, sum.spectrumBytes());
+        const View workspace = allocate(engine.device, sum.workspaceBytes());
+        const Stream setup(engine.device); // The device's own stream is not usable while a graph is captured.
+        sum.prepare(taps, queueFor(setup, engine.device),
+                    {spectrum, workspace.size() > 0 ? std::optional(workspace) : std::nullopt});
+        setup.synchronize();
+        return {{powers(samples, [&](std::int64_t n) { return chirp(n) - start_ * Wide::ofInteger(n); }),
+                 powers(points, [&](std::int64_t k) { return chirp(k); }), spectrum}};
+    }
+
+    void run(Call& call) const override {
+        ApplyOptions options;
+        options.array("before", call.tables[0]).array("after", call.tables[1]);
+        call.rooms.spectrum = call.tables[2];
+        if (call.engine.bounds[0] == 0) {
+            call.run(0, std::move(options), call.inputs, std::array<ConstView, 1>{call.output});
+            return;
+        }
+        options.parameter("length", static_cast<double>(lines.length))
+            .parameter("points", static_cast<double>(results_.length));
+        call.run(0, options.array("input", call.inputs[0]).array("output", call.output), {}, {});
+    }
+
+private:
+    Type type() const { return complexOf(arithmeticOf(lines.type())); }
+    Logarithm chirp(std::int64_t t) const { return ratio_ * (Wide::ofInteger(t) * Wide::ofInteger(t) * 0.5); }
+    double lostBitsAt(std::int64_t length) const {
+        return std::abs(chirp(length - 1).ofMagnitude.high()) / std::numbers::ln2;
+    }
+
+    Lines results_;
+    bool hasOwnPoints_;
+    Logarithm start_;
+    Logarithm ratio_;
+};
 
 } // namespace
 
@@ -110,7 +183,10 @@ Plan chirpZ(const Device& device, Type type, const Shape& shape, const ChirpZOpt
     const std::int64_t points = checkedLength("number of points", options.points.value_or(lines.length));
     const Logarithm ratio =
         options.ratio ? checkedLogarithm("ratio", *options.ratio) : ofTurns(-1 / Wide::ofInteger(points));
-    return planOf(device, lines, points, checkedLogarithm("start", options.start), ratio).finish();
+    return planOf(device,
+                  std::make_shared<ChirpZ>(lines, points, options.points.has_value(),
+                                           checkedLogarithm("start", options.start), ratio),
+                  options.planning);
 }
 
 Plan zoomFft(const Device& device, Type type, const Shape& shape, double low, double high,
@@ -123,10 +199,10 @@ Plan zoomFft(const Device& device, Type type, const Shape& shape, double low, do
     }
     const Wide step = Wide::sum(high, -low) /
                       Wide::ofInteger(std::max<std::int64_t>(points - (options.endpoint ? 1 : 0), 1));
-
-    PlanState plan = planOf(device, lines, points, ofTurns(low / rate), ofTurns(-step / rate));
-    plan.frequencies = {points, low, step.high()};
-    return std::move(plan).finish();
+    const auto tool = std::make_shared<ChirpZ>(lines, points, options.points.has_value(), ofTurns(low / rate),
+                                               ofTurns(-step / rate));
+    tool->frequencies = {points, low, step.high()};
+    return planOf(device, tool, options.planning);
 }
 
 } // namespace gpuconv::signal

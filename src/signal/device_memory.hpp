@@ -30,8 +30,8 @@ Buffer tableOf(const Device& device, Type type, std::int64_t size,
 /// Options that hold only the stream, if there is one.
 ApplyOptions optionsOn(const std::optional<Stream>& stream);
 
-/// Stages a call's host arrays through device buffers, so that each is copied once however many launches use
-/// it. The buffers are kept for the next call, which reuses them if the sizes are the same.
+/// Stages the host arrays of a `Fir`'s call through device buffers, so that each is copied once however many
+/// launches use it. The buffers are kept for the next call, which reuses them if the sizes are the same.
 class Stager {
 public:
     using Work = std::function<void(const std::vector<ConstView>& inputs, const View& output)>;

@@ -1,5 +1,6 @@
 #include "signal/frames.hpp"
 
+#include "execution/length_classes.hpp"
 #include "signal/device_memory.hpp"
 #include "support/checked_enum.hpp"
 #include "support/integers.hpp"
@@ -44,7 +45,7 @@ Frames::Frames(const Device& device, Lines signals, const SpectralOptions& optio
       sampleRate(checkedSampleRate(options.sampleRate)),
       detrend(checkedEnum(options.detrend.value_or(defaults.detrend), Detrend::Linear, "detrend")),
       extension(checkedEnum(ends.extension, Extension::Constant, "extension")),
-      isOneSided(options.oneSided && !isComplex(lines.type())) {
+      isOneSided(options.oneSided && !isComplex(lines.type())), isPadded(ends.padded) {
     const std::int64_t overlap = options.overlap.value_or(segment / defaults.overlapDivisor);
     if (overlap < 0 || overlap >= segment) {
         fail(invalid, "the overlap is {}; it must be at least 0, and below the segment of {} samples",
@@ -57,24 +58,87 @@ Frames::Frames(const Device& device, Lines signals, const SpectralOptions& optio
     hop = segment - overlap;
     margin = extension == Extension::None ? 0 : segment / 2;
 
+    countFrames();
+
+    checkTable(device, "window", realOf(lines.type()), segment);
+    window = std::make_shared<const std::vector<double>>(
+        options.window.empty() ? tukeyWindow(segment, defaults.tukeyAlpha) : options.window);
+    amplitudeScale = amplitudeScaleOf(*window, options.scaling.value_or(defaults.scaling), sampleRate);
+}
+
+void Frames::countFrames() {
     const bool reflects = extension == Extension::Even || extension == Extension::Odd;
     const std::int64_t beyondFirst = lines.length + 2 * margin - segment;
     if (beyondFirst < 0 || (reflects && margin >= lines.length)) {
         fail(invalid, "the window of {} samples is too long for a signal of {}", segment, lines.length);
     }
-    count = 1 + (ends.padded ? ceilDivide(beyondFirst, hop) : beyondFirst / hop);
-
-    checkTable(device, "window", realOf(lines.type()), segment);
-    window = options.window.empty() ? tukeyWindow(segment, defaults.tukeyAlpha) : options.window;
-    amplitudeScale = amplitudeScaleOf(window, options.scaling.value_or(defaults.scaling), sampleRate);
+    count = 1 + (isPadded ? ceilDivide(beyondFirst, hop) : beyondFirst / hop);
+    lead = margin;
 }
 
-Signals Frames::spectra(Type ofBins, FrameAxis order) const {
+Frames Frames::of(Lines signals) const {
+    Frames other = *this;
+    other.lines = std::move(signals);
+    other.countFrames();
+    return other;
+}
+
+Frames Frames::upTo(const Shape& bounds) const {
+    Frames bounded = *this;
+    bounded.lines = lines.upTo(bounds[0], "length");
+    bounded.count = bounds[1] > 0 ? bounds[1] : count;
+    return bounded;
+}
+
+// A parameter cannot be negative, so it gives the lead as the distance from its highest value, a segment.
+void Frames::bind(ApplyOptions& options, const Engine& engine) const {
+    if (engine.bounds[0] > 0) {
+        options.parameter("length", static_cast<double>(lines.length))
+            .parameter("shift", static_cast<double>(segment - lead));
+    }
+}
+
+Expr Frames::leadIn(const Sample& s) const {
+    return lines.isVariable() ? segment - s.count("shift", 2 * segment + 1) : Expr(lead);
+}
+
+std::pair<Frames, Interval> Frames::cut(std::int64_t outer, std::int64_t inner, Interval some) const {
+    // A frame that reaches beyond an end may read the samples within a margin of that end.
+    const Interval read = intersection({std::min(some.low * hop - margin, lines.length - 1 - margin),
+                                        std::max(some.high * hop - margin + segment - 1, margin)},
+                                       {0, lines.length - 1});
+    Frames part = *this;
+    part.lines = Lines(lines.type(), {outer, read.size(), inner}, 1);
+    part.count = some.size();
+    part.lead = read.low - (some.low * hop - margin);
+    return {part, read};
+}
+
+Shape Frames::classBounds(const DeviceLimits& limits) const {
+    constexpr std::int64_t ratio = 8;
+    constexpr std::int64_t mostWideBytes = 1 << 29;
+    const std::int64_t frameBytes =
+        lines.outer * lines.inner * transformLength * sizeOf(complexOf(arithmeticType()));
+    std::int64_t frames = ratio * ratio * 4;
+    while (frames < count) {
+        frames *= ratio;
+    }
+    if (frames > std::min(mostWideBytes, limits.allocationBytes / ratio) / frameBytes) {
+        frames = classOf(count, 2);
+    }
+    return {(frames + 1) * hop + segment, frames};
+}
+
+void Frames::describe(runtime::CacheKey& key) const {
+    key.add(segment, hop, transformLength, margin, detrend, extension, isOneSided);
+}
+
+ToolArray Frames::spectra(Type ofBins, FrameAxis order) const {
     Signals result = lines.with(ofBins, bins()).signals;
     const bool isLast = checkedEnum(order, FrameAxis::BeforeBins, "frame axis") == FrameAxis::Last;
     result.shape.insert(isLast ? result.shape.end() : result.shape.begin() + lines.axis, count);
     checkedLength("number of bins in all frames", result.size());
-    return result;
+    return {result, {lines.outer, lines.inner, count, bins()}, spectrumStrides(order)};
 }
 
 Strides Frames::spectrumStrides(FrameAxis order) const {
@@ -85,17 +149,16 @@ Strides Frames::spectrumStrides(FrameAxis order) const {
 
 Expr Frames::sample(const Sample& s, const std::string& name, const Expr& frame,
                     const Expr& condition) const {
-    const Expr time = frame * hop + s.index(-1) - margin;
+    const Expr time = frame * hop + s.index(-1) - leadIn(s);
     const auto at = [&](const Expr& index, const Expr& isWanted) {
-        return cast(s.gather(lines.array(name), inLine(s, index), condition && isWanted),
-                    arithmeticOf(lines.type()));
+        return cast(lines.gather(s, name, index, condition && isWanted), arithmeticOf(lines.type()));
     };
     if (extension <= Extension::Zeros) {
         return at(time, true);
     }
 
-    const Expr isUnpadded = time < lines.length + margin;
-    const Expr nearest = min(max(time, 0), lines.length - 1);
+    const Expr isUnpadded = time < lines.lengthIn(s) + margin;
+    const Expr nearest = min(max(time, 0), lines.lengthIn(s) - 1);
     const Expr value = at(extension == Extension::Constant ? nearest : 2 * nearest - time, isUnpadded);
     const Expr isOutside = nearest != time;
     return extension == Extension::Odd
@@ -116,7 +179,8 @@ Operation<Sample> Frames::taper() const {
 }
 
 Buffer Frames::windowTable(const Device& device, double factor) const {
-    return tableOf(device, realOf(lines.type()), segment, [&](std::int64_t j) { return window[j] * factor; });
+    return tableOf(device, realOf(lines.type()), segment,
+                   [&](std::int64_t j) { return (*window)[j] * factor; });
 }
 
 Expr Frames::multiplicity(const Bin& bin) const {

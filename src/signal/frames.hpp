@@ -1,6 +1,7 @@
 #pragma once
 
-#include "signal/plan_state.hpp"
+#include "signal/tool.hpp"
+#include "support/integers.hpp"
 
 #include <gpuconv/buffer.hpp>
 #include <gpuconv/signal/spectral.hpp>
@@ -29,6 +30,32 @@ struct Frames {
     Frames(const Device& device, Lines signals, const SpectralOptions& options, const FrameDefaults& defaults,
            const StftOptions& ends = {.extension = Extension::None, .padded = false});
 
+    /// The same frames of other signals. Throws `InvalidArgument` if those are too short.
+    Frames of(Lines signals) const;
+
+    /// The frames that a plan sees, given the bounds on the samples and on the frames. If those are not 0,
+    /// each call gives the parameters that `bind` sets.
+    Frames upTo(const Shape& bounds) const;
+    void bind(ApplyOptions& options, const Engine& engine) const;
+
+    /// Some of the frames of `outer` by `inner` signals, as frames of only the samples that they read; and
+    /// those samples.
+    std::pair<Frames, Interval> cut(std::int64_t outer, std::int64_t inner, Interval some) const;
+
+    /// The bounds of the class of these frames. Each launch takes only the call's own frames, but the
+    /// workspace follows the bound, so long signals have narrower classes.
+    Shape classBounds(const DeviceLimits& limits) const;
+
+    /// These add to a key what a plan depends on, and what the window's table does.
+    void describe(runtime::CacheKey& key) const;
+    void describeWindow(runtime::CacheKey& key) const { key.add(*window, amplitudeScale); }
+
+    /// How many frames cover one sample, at most.
+    std::int64_t depth() const { return ceilDivide(segment, hop); }
+
+    /// `lead`, in a plan's operation.
+    Expr leadIn(const Sample& s) const;
+
     /// The type of the samples that are transformed: real if the spectra are one-sided, and otherwise
     /// complex.
     Type type() const { return isOneSided ? realOf(lines.type()) : complexOf(lines.type()); }
@@ -48,7 +75,7 @@ struct Frames {
     Strides strides() const { return {lines.length * lines.inner, 1, hop * lines.inner, lines.inner}; }
 
     /// The array of the spectra of all frames, in the shape that the caller sees.
-    Signals spectra(Type ofBins, FrameAxis order) const;
+    ToolArray spectra(Type ofBins, FrameAxis order) const;
 
     /// The strides of the array of `spectra` along a plan's four axes: outer, inner, frame and bin.
     Strides spectrumStrides(FrameAxis order) const;
@@ -77,12 +104,48 @@ struct Frames {
     std::int64_t transformLength = 0;
     std::int64_t margin = 0; ///< The samples by which each end of a signal is extended.
     std::int64_t count = 0;  ///< The frames of one signal.
-    std::vector<double> window;
+    std::int64_t lead =
+        0; ///< How far the first frame starts before sample 0. Only in a cut is it not `margin`.
+    std::shared_ptr<const std::vector<double>> window;
     double amplitudeScale = 1; ///< The factor on a spectrum's amplitudes that gives the chosen `Scaling`.
     double sampleRate;
     Detrend detrend;
     Extension extension;
     bool isOneSided;
+    bool isPadded;
+
+private:
+    /// Counts the frames of `lines`.
+    void countFrames();
 };
+
+/// What the tools on frames have in common. Their sizes are the samples and the frames of a signal.
+class FrameTool : public Tool {
+public:
+    Shape sizes() const override { return {frames_.lines.length, frames_.count}; }
+    Shape classBounds(const DeviceLimits& limits) const override { return frames_.classBounds(limits); }
+
+    void describeTables(runtime::CacheKey& key, const Engine& /*engine*/) const override {
+        frames_.describeWindow(key.add(std::string_view("window")));
+    }
+    Tables tables(const Engine& engine) const override {
+        return {{frames_.windowTable(engine.device, frames_.amplitudeScale).subview(0)}};
+    }
+
+protected:
+    explicit FrameTool(Frames frames) : Tool(frames.lines), frames_(std::move(frames)) {
+        frequencies = frames_.frequencies();
+        steps = frames_.count;
+        leastSteps = 4 * frames_.depth();
+    }
+
+    const Frames& frames() const { return frames_; }
+
+private:
+    Frames frames_;
+};
+
+/// The defaults of the short-time transform and of its inverse.
+inline constexpr FrameDefaults stftDefaults{.detrend = Detrend::None, .scaling = Scaling::Spectrum};
 
 } // namespace gpuconv::signal

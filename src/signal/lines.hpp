@@ -26,6 +26,11 @@ struct Lines {
     /// A batch of as many signals, but of another type and length.
     Lines with(Type ofSamples, std::int64_t samples) const;
 
+    /// Another number of signals of this type and length, with one outer and one inner axis.
+    Lines inBatch(std::int64_t ofOuter, std::int64_t ofInner) const {
+        return {type(), {ofOuter, length, ofInner}, 1};
+    }
+
     Type type() const { return signals.type; }
 
     /// The floating-point type of results that are computed from these samples. It is complex if they are.
@@ -33,20 +38,27 @@ struct Lines {
 
     Shape shape() const { return {outer, inner, length}; }
     Strides strides() const { return {length * inner, 1, inner}; }
-    Array array(std::string name) const { return Array(std::move(name), type(), shape()).strides(strides()); }
+
+    /// Lines of any length up to `bound`, which each call gives as the parameter `name`. A bound of 0 keeps
+    /// their own, fixed length.
+    Lines upTo(std::int64_t bound, std::string name) const;
+    bool isVariable() const { return !lengthName.empty(); }
+    Expr lengthIn(const Sample& stage) const;
+
+    /// These read and write sample number `sample` of the array `name`, within the signal that `stage` is in.
+    /// The first two axes of the stage must be the outer and the inner one.
+    Expr gather(const Sample& stage, const std::string& name, const Expr& sample,
+                const Expr& condition = true) const;
+    void scatter(const Sample& stage, const std::string& name, const Expr& sample, const Expr& value,
+                 const Expr& condition = true) const;
 
     Signals signals;
     int axis;
     std::int64_t outer = 1;
     std::int64_t length = 1;
     std::int64_t inner = 1;
+    std::string lengthName; ///< Empty unless the length is variable.
 };
-
-/// The index of sample number `sample` in an array from `Lines::array`, within the signal that `stage` is in.
-/// The first two axes of the stage must be the outer and the inner one.
-inline std::vector<Expr> inLine(const Sample& stage, const Expr& sample) {
-    return {stage.index(0), stage.index(1), sample};
-}
 
 /// Returns `length`. Throws `InvalidArgument` if it is below 1, and `LimitExceeded` if it is above
 /// `maxElements`.

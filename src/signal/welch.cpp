@@ -25,17 +25,17 @@ public:
     std::int64_t slices() const { return ceilDivide(frames_.count, perSlice_); }
 
     /// The plan that adds up the power spectra of the frames of the array "x".
-    Fft ofPowers(const Device& device) const {
+    Recipe ofPowers() const {
         FftSpec spec(frames_.type(), frames_.shape(perSlice_));
         spec.inputStrides(frames_.strides())
             .onLoad([&](const Sample& s) { return sample(s, "x", true); })
-            .onSpectrum([&](const Bin& bin) { add(bin, norm(bin.value())); });
-        return {device, finished(spec)};
+            .onSpectrum([this](const Bin& bin) { add(bin, norm(bin.value())); });
+        return Recipe(finished(spec));
     }
 
     /// The plan that adds up the cross spectra conj(X) Y of the frames of the arrays "x" and "y". The two
     /// signals are the channels of a convolution whose output is discarded, so that it never transforms back.
-    Convolution ofProducts(const Device& device) const {
+    Recipe ofProducts() const {
         constexpr int channel = Frames::frameAxis + 1;
         Shape shape = frames_.shape(perSlice_);
         Strides strides = frames_.strides();
@@ -52,19 +52,20 @@ public:
             .onSpectrum([&](const Bin& bin) {
                 add(bin, select(bin.index(channel) == 0, conj(bin.channel(0)) * bin.channel(1), 0), 2);
             });
-        return {device, finished(spec)};
+        return Recipe(finished(spec));
     }
 
     /// The plan that adds up the sums of all slices, and divides by the number of frames. Its transform has
     /// length 1, so only its operation does any work.
-    Fft ofSlices(const Device& device) const {
+    Recipe ofSlices() const {
         const std::int64_t size = results_.signals.size();
-        const auto addUp = [&](const Sample& s) {
+        const auto addUp = [this, size](const Sample& s) {
             scaledSum(s, Array("output", results_.type(), {size, 1}),
-                      isComplex(results_.type()) ? s.value() : real(s.value()), perFrame());
+                      isComplex(results_.type()) ? s.value() : real(s.value()), perFrame(s));
         };
-        return {device,
-                FftSpec(results_.type(), {slices(), size, 1}).axes({-1}).onStore(addUp).discardOutput()};
+        FftSpec spec(results_.type(), {slices(), size, 1});
+        spec.axes({-1}).onStore(addUp).discardOutput();
+        return Recipe(isVariable() ? spec.variable(0) : spec);
     }
 
 private:
@@ -73,7 +74,7 @@ private:
             return frames_.sample(s, name, s.index(Frames::frameAxis), condition);
         }
         const Expr frame = s.count("slice", slices() - 1) * perSlice_ + s.index(Frames::frameAxis);
-        return frames_.sample(s, name, frame, condition && frame < frames_.count);
+        return frames_.sample(s, name, frame, isVariable() ? condition : condition && frame < frames_.count);
     }
 
     /// Sums a product of spectra into the array "output", over `axes` axes that start at the frame axis. If
@@ -84,10 +85,15 @@ private:
         shape.insert(shape.begin() + Frames::frameAxis, axes, 1);
         strides.insert(strides.begin() + Frames::frameAxis, axes, 1);
         scaledSum(bin, Array("output", results_.type(), shape).strides(strides),
-                  product * frames_.multiplicity(bin), slices() == 1 ? perFrame() : 1);
+                  product * frames_.multiplicity(bin),
+                  slices() == 1 ? std::optional(perFrame(bin)) : std::nullopt);
     }
 
-    double perFrame() const { return 1 / static_cast<double>(frames_.count); }
+    bool isVariable() const { return frames_.lines.isVariable(); }
+
+    Expr perFrame(const Sample& s) const {
+        return isVariable() ? s.parameter("perFrame") : Expr(1 / static_cast<double>(frames_.count));
+    }
 
     /// Adds the settings that the specs of `ofPowers` and `ofProducts` share.
     template <class Spec>
@@ -98,6 +104,9 @@ private:
             .inputType(frames_.arithmeticType())
             .onLoad(frames_.taper())
             .discardOutput();
+        if (isVariable()) {
+            spec.variable(Frames::frameAxis);
+        }
         return perSlice_ > 1 ? spec.workspaceLimit(ampleWorkspaceBytes) : spec;
     }
 
@@ -106,67 +115,103 @@ private:
     std::int64_t perSlice_;
 };
 
-/// Builds the plan that applies `part` to each slice and then, if there are several, adds up their sums.
-template <class Part>
-PlanState planOf(const Device& device, const Frames& frames, const Mean& mean, Part part) {
-    const Signals& results = mean.results().signals;
-    PlanState plan{device, frames.lines.signals, results, {part.info()}};
-    plan.frequencies = frames.frequencies();
-    plan.run = [sum = shared(std::move(part)), window = frames.windowTable(device, frames.amplitudeScale)](
-                   const auto& inputs, const View& output, ApplyOptions call) {
-        if (inputs.size() > 1) {
-            call.array("y", inputs[1]);
-        }
-        sum->apply({}, std::vector<View>(),
-                   call.array("x", inputs[0]).array("window", window).array("output", output));
-    };
-    if (mean.slices() == 1) {
-        return plan;
+/// Welch's mean of the powers of one signal, or of the cross powers of two.
+class Welch final : public FrameTool {
+public:
+    Welch(const Frames& frames, std::size_t signals) : FrameTool(frames) {
+        inputs = signals;
+        output = ToolArray::of(lines.with((signals == 1 ? realOf : complexOf)(lines.type()), frames.bins()));
+        averagesSteps = true;
     }
 
-    const auto total = shared(mean.ofSlices(device));
-    plan.parts.push_back(total->info());
-    plan.run = [total, ofSlice = plan.run, size = results.size(),
-                sums = View(Buffer(device, results.type, mean.slices() * results.size()))](
-                   const auto& inputs, const View& output, ApplyOptions call) {
-        for (std::int64_t slice = 0; slice < sums.size() / size; ++slice) {
-            ofSlice(inputs, sums.subview(slice * size),
-                    ApplyOptions(call).parameter("slice", static_cast<double>(slice)));
-        }
-        total->apply({sums}, std::vector<View>(), call.array("output", output));
-    };
-    return plan;
-}
+    std::shared_ptr<const Tool> forSignals(const Lines& other,
+                                           std::optional<std::int64_t> /*newLength*/) const override {
+        return std::make_shared<Welch>(frames().of(other), inputs);
+    }
 
-/// Plans the mean in few slices. It tries all frames in one, and quarters the slice until it fits the
-/// workspace and the device's limits.
-template <class Part>
-PlanState planMean(const Device& device, const Frames& frames, Type type,
-                   Part (Mean::*partOf)(const Device&) const) {
-    for (std::int64_t perSlice = frames.count;; perSlice = ceilDivide(perSlice, 4)) {
-        const Mean mean(frames, type, perSlice);
-        try {
-            return planOf(device, frames, mean, (mean.*partOf)(device));
-        } catch (const Error& error) {
-            if (error.code() != ErrorCode::LimitExceeded || perSlice == 1) {
-                throw;
+    Cut cut(std::int64_t outer, std::int64_t inner, Interval someSteps) const override {
+        const auto [part, samples] = frames().cut(outer, inner, someSteps);
+        return {std::make_shared<Welch>(part, inputs), samples, {0, frames().bins() - 1}};
+    }
+
+    void describeEngine(runtime::CacheKey& key) const override {
+        frames().describe(key.add(std::string_view("mean"), inputs));
+    }
+
+    /// It tries all frames in one slice, and quarters the slice until it fits the workspace and the device's
+    /// limits.
+    void plan(Engine& engine) const override {
+        const Frames planned = frames().upTo(engine.bounds);
+        for (std::int64_t perSlice = planned.count;; perSlice = ceilDivide(perSlice, 4)) {
+            const Mean mean(planned, output.signals.type, perSlice);
+            try {
+                engine.parts.clear();
+                engine.betweenBytes = 0;
+                engine.add(inputs == 1 ? mean.ofPowers() : mean.ofProducts());
+                if (mean.slices() > 1) {
+                    engine.add(mean.ofSlices());
+                    engine.betweenBytes = mean.slices() * output.bytes();
+                }
+                const std::int64_t windowBytes = planned.segment * sizeOf(realOf(lines.type()));
+                if (perSlice == 1 || fitsOn(engine.device, *this, engine.scratchBytes() + windowBytes)) {
+                    return;
+                }
+            } catch (const Error& error) {
+                if (error.code() != ErrorCode::LimitExceeded || perSlice == 1) {
+                    throw;
+                }
             }
         }
     }
-}
+
+    void run(Call& call) const override {
+        const bool isVariable = call.engine.bounds[0] > 0;
+        const std::int64_t count = frames().count;
+        ApplyOptions last;
+        last.array("output", call.output);
+        if (isVariable) {
+            last.parameter("perFrame", 1 / static_cast<double>(count));
+        }
+        const auto addUp = [&](ApplyOptions options, std::int64_t someFrames) {
+            if (inputs > 1) {
+                options.array("y", call.inputs[1]);
+            }
+            if (isVariable) {
+                options.length(Frames::frameAxis, someFrames);
+            }
+            frames().bind(options.array("x", call.inputs[0]).array("window", call.tables[0]), call.engine);
+            call.run(0, std::move(options), {}, {});
+        };
+        if (!call.between) {
+            addUp(last, count);
+            return;
+        }
+
+        const View sums = call.between->as(output.signals.type);
+        const std::int64_t perSlice = call.engine.parts[0].spec().applied.shape[Frames::frameAxis];
+        const std::int64_t slices = ceilDivide(count, perSlice);
+        for (std::int64_t slice = 0; slice < slices; ++slice) {
+            addUp(ApplyOptions()
+                      .array("output", sums.subview(slice * output.signals.size()))
+                      .parameter("slice", static_cast<double>(slice)),
+                  std::min(perSlice, count - slice * perSlice));
+        }
+        call.run(1, isVariable ? last.length(0, slices) : last, std::array<ConstView, 1>{sums}, {});
+    }
+};
 
 } // namespace
 
 Plan welch(const Device& device, Type type, const Shape& shape, const SpectralOptions& spectral) {
-    const Frames frames(device, {type, shape, spectral.axis}, spectral, {});
-    return planMean(device, frames, realOf(type), &Mean::ofPowers).finish();
+    return planOf(device,
+                  std::make_shared<Welch>(Frames(device, {type, shape, spectral.axis}, spectral, {}), 1),
+                  spectral.planning);
 }
 
 Plan crossSpectrum(const Device& device, Type type, const Shape& shape, const SpectralOptions& spectral) {
-    const Frames frames(device, {type, shape, spectral.axis}, spectral, {});
-    PlanState plan = planMean(device, frames, complexOf(type), &Mean::ofProducts);
-    plan.inputs = 2;
-    return std::move(plan).finish();
+    return planOf(device,
+                  std::make_shared<Welch>(Frames(device, {type, shape, spectral.axis}, spectral, {}), 2),
+                  spectral.planning);
 }
 
 } // namespace gpuconv::signal

@@ -2,6 +2,8 @@
 
 #include "fusion/problem/call_numbers.hpp"
 #include "operations/means.hpp"
+#include "spec/piece.hpp"
+#include "spec/variable_axes.hpp"
 #include "support/integers.hpp"
 
 #include <fmt/ranges.h>
@@ -19,17 +21,30 @@ using fusion::Problem;
 
 /// The formula for `input()` in an operation on the output, which reads the input's element at the output's
 /// index.
-fusion::ComplexFormula readInput(const CheckedSpec& spec, const Settings& settings) {
+fusion::ComplexFormula readInput(CheckedSpec& spec, const Settings& settings) {
     const Problem& problem = spec.job.problem;
     const Shape shape = shapeOf(problem, fusion::inputArray);
     if (settings.preparesInput || settings.generatesInput) {
         fail(invalid, "input() cannot go with {}", settings.preparesInput ? "prepareInput" : "generateInput");
     }
-    if (!std::ranges::equal(shape, spec.outputShape, [](std::int64_t own, std::int64_t wanted) {
-            return own == 1 || own == wanted;
-        })) {
-        fail(invalid, "input() needs an input that broadcasts to the output's shape {}, but it has shape {}",
-             spec.outputShape, shape);
+    if (settings.piece) {
+        return readOwn(problem, fusion::inputArray, spec.applied, -1, inputShiftsOf(spec));
+    }
+    const auto broadcasts = [](const fusion::Extent& own, const fusion::Extent& wanted) {
+        return own == fusion::Extent() || own == wanted;
+    };
+    if (!std::ranges::equal(extentsOf(problem, fusion::inputArray), extentsOf(problem, fusion::outputArray),
+                            broadcasts)) {
+        fail(invalid,
+             "input() needs an input that broadcasts to the output's shape {}{}, but it has shape {}",
+             spec.outputShape, spec.variableAxes.empty() ? "" : " at every length", shape);
+    }
+    for (const Axis& axis : problem.axes) {
+        if (axis.isConvolved() &&
+            (axis.input.count != axis.output.count ||
+             !termsTaken(problem, axis, 1).contains({axis.input.first, axis.input.first}))) {
+            spec.signature.uncutAxes.insert(axis.label);
+        }
     }
     const ArrayLayout input = withRank(spec.applied, shape.size());
     if (problem.inPlace && (input.shape != spec.output.shape || input.strides != spec.output.strides ||
@@ -41,8 +56,8 @@ fusion::ComplexFormula readInput(const CheckedSpec& spec, const Settings& settin
 
 } // namespace
 
-ArrayLayout placeArray(Problem& problem, fusion::Array array, const std::string& name,
-                       const Settings::Array& given, Type type, const Broadcast& broadcast) {
+VariableLayout placeArray(Problem& problem, fusion::Array array, const std::string& name,
+                          const Settings::Array& given, Type type, const Broadcast& broadcast) {
     const Type ownType = given.type.value_or(given.isPlanar && isComplex(type) ? realOf(type) : type);
     if (given.isPlanar && isComplex(ownType)) {
         fail(invalid, "the {} is planar, so its type is that of one part; it cannot be {}", name,
@@ -60,7 +75,7 @@ ArrayLayout placeArray(Problem& problem, fusion::Array array, const std::string&
             ofPart[places[a]] = given.cut->shardOf(given.shape[places[a]]).rows();
         }
     }
-    ArrayLayout layout = checkedLayout(name, ownType, ofPart, given.strides);
+    VariableLayout layout{checkedLayout(name, ownType, ofPart, given.strides)};
     layout.parts = parts;
     layout.isPlanar = given.isPlanar;
     layout.hasFirstAxis = places.front() == 0;
@@ -68,7 +83,8 @@ ArrayLayout placeArray(Problem& problem, fusion::Array array, const std::string&
     for (std::size_t a = 0; a < places.size(); ++a) {
         if (const int place = places[a]; place >= 0) {
             Line& line = problem.axes[a].*array.line;
-            line = Line::plain(given.shape[place], layout.strides[place], line.first);
+            line = Line::over(line.extent().withBound(given.shape[place]), layout.strides[place], line.first);
+            layout.problemAxes.push_back(static_cast<int>(a));
         }
     }
     problem.*
@@ -89,6 +105,7 @@ void setArithmetic(Problem& problem, const Settings& settings) {
                         needsDouble(settings.output.type.value_or(settings.type));
     problem.type = isWide ? Type::ComplexFloat64 : Type::ComplexFloat32;
     problem.scale = settings.scale.value_or(problem.scale);
+    problem.callScales = problem.callScales || settings.callScales;
 
     const double largest = isWide ? 1e307 : 1e38;
     for (const auto& [value, name] :
@@ -105,8 +122,9 @@ void setArithmetic(Problem& problem, const Settings& settings) {
     }
 }
 
-void finishInput(CheckedSpec& spec, const Tracer& tracer, const Settings& settings) {
+void finishInput(CheckedSpec& spec, Tracer& tracer, const Settings& settings) {
     Problem& problem = spec.job.problem;
+    tracer.fillBeyondEnds();
     if (settings.generatesInput &&
         (!tracer.hasRun || settings.inPlace || settings.input.isSeparate || settings.input.isPlanar)) {
         fail(invalid,
@@ -115,7 +133,8 @@ void finishInput(CheckedSpec& spec, const Tracer& tracer, const Settings& settin
     if (!tracer.hasRun) {
         return;
     }
-    spec.inputShape = tracer.shape;
+
+    spec.inputExtents = tracer.extents();
 
     // A thread loads only its own channel, so a leaf that names a channel becomes a read from memory. A
     // generated input has no memory, so its leaves become 0.
@@ -133,6 +152,7 @@ void finishInput(CheckedSpec& spec, const Tracer& tracer, const Settings& settin
         }));
     if (settings.generatesInput) {
         problem.input.hasMemory = false;
+        problem.input.addressing = nullptr;
         spec.applied.parts = 0;
     }
 }
@@ -177,12 +197,12 @@ void finishCall(CheckedSpec& spec, const Settings& settings) {
              arrays > 0 ? fmt::format(", and {} arrays", arrays) : "", mostViews);
     }
     if (const Problem& problem = spec.job.problem; problem.hasTotals()) {
-        spec.job.totalsApart = totalsApartOf(spec.job, spec.applied, spec.inputShape);
+        spec.job.totalsApart = totalsApartOf(spec.job, spec.applied, spec.inputExtents);
     }
     if (Axis& first = spec.job.problem.axes.front(); first.kind == Axis::Kind::Batch &&
                                                      first.channel == Channel::None &&
                                                      spec.job.reductions.empty() && !spec.job.totalsApart) {
-        first.extent.number = fusion::itemsNumber;
+        first.extent = {first.extent.bound, fusion::itemsNumber};
         spec.batch = first.extent.bound;
     }
     if (settings.workspaceLimit.value_or(0) < 0) {

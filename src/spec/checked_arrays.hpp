@@ -10,8 +10,8 @@ namespace gpuconv {
 
 /// Checks what the caller gave for one array, and returns its layout. It also sets the array's type, counts
 /// and strides in the problem. `type` applies if the caller gave none, and `name` is for messages.
-ArrayLayout placeArray(fusion::Problem& problem, fusion::Array array, const std::string& name,
-                       const Settings::Array& given, Type type, const Broadcast& broadcast);
+VariableLayout placeArray(fusion::Problem& problem, fusion::Array array, const std::string& name,
+                          const Settings::Array& given, Type type, const Broadcast& broadcast);
 
 /// The shape of one of the problem's arrays, with the rank of the broadcast shape.
 Shape shapeOf(const fusion::Problem& problem, fusion::Array array);
@@ -21,7 +21,7 @@ void setArithmetic(fusion::Problem& problem, const Settings& settings);
 
 /// Sets the function of the problem's input to the operations that `tracer` has traced, and applies
 /// `generateInput`.
-void finishInput(CheckedSpec& spec, const Tracer& tracer, const Settings& settings);
+void finishInput(CheckedSpec& spec, Tracer& tracer, const Settings& settings);
 
 /// Traces `onStore` after whatever `tracer` holds already, sets the function of the problem's output to the
 /// result, and applies `discardOutput`. `placeArray` must have placed the output.

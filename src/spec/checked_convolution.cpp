@@ -2,6 +2,8 @@
 #include "spec/checked_arrays.hpp"
 #include "spec/checked_matrix.hpp"
 #include "spec/geometry.hpp"
+#include "spec/piece.hpp"
+#include "spec/variable_axes.hpp"
 
 #include <fmt/ranges.h>
 
@@ -44,11 +46,13 @@ public:
     Checker(CheckedSpec& spec, const Settings& settings, bool hasWholeSpectrum)
         : spec_(spec), problem_(spec.job.problem), settings_(settings), broadcast_(settings) {
         placeOperands();
+        varyOperands();
         load();
         problem_.isReal = problem_.isReal && !hasWholeSpectrum;
         if (settings.preparesInput) {
             exchangeOperands(problem_);
             std::swap(spec.applied, spec.prepared);
+            cutIntoPiece(spec, settings);
         }
         traceOnSpectrum();
         sumBatches();
@@ -86,7 +90,7 @@ private:
         }
         problem_ = {.axes = broadcast_.axes(),
                     .correlates = settings_.correlates,
-                    .inPlace = settings_.inPlace,
+                    .inPlace = settings_.inPlace && !settings_.piece,
                     .kind = settings_.hasFilter ? Problem::Kind::Convolution : Problem::Kind::SpectralMap};
         spec_.applied =
             placeArray(problem_, fusion::inputArray, "input", settings_.input, settings_.type, broadcast_);
@@ -112,12 +116,33 @@ private:
         setArithmetic(problem_, settings_);
     }
 
+    /// Makes the operands follow the call's lengths, and those of a piece.
+    void varyOperands() {
+        findVariableAxes(spec_, settings_, broadcast_);
+        for (Axis& axis : problem_.axes) {
+            if (VariableAxis* const variable = variableAxisOf(spec_, axis.label);
+                variable != nullptr && axis.isConvolved()) {
+                varyGeometry(axis, *variable, settings_, broadcast_);
+            }
+        }
+
+        // With prepareInput, a piece is cut only once the operands are exchanged.
+        const bool isCut = settings_.piece && !settings_.preparesInput;
+        if (isCut) {
+            cutIntoPiece(spec_, settings_);
+        }
+        varyTaps(spec_, spec_.prepared,
+                 isCut ? VariableLayout::Outer::Dense : VariableLayout::Outer::Planned);
+        varyArray(spec_, fusion::inputArray, spec_.applied, isCut ? Settings::Array() : settings_.input);
+    }
+
     void load() {
         if (settings_.preparesInput && !settings_.onLoad.empty()) {
             fail(invalid, "onLoad maps the input in each apply, so it cannot go with prepareInput");
         }
-        Tracer tracer(spec_.job, spec_.signature, shapeOf(problem_, fusion::inputArray),
+        Tracer tracer(spec_.job, spec_.signature, extentsOf(problem_, fusion::inputArray),
                       problem_.input.holdsComplex());
+        enterPiece(tracer, spec_, settings_, fusion::inputArray);
         tracer.takeShard(settings_.input.cut);
         tracer.run(Tracer::Hook::Load, settings_.onLoad);
         finishInput(spec_, tracer, settings_);
@@ -146,13 +171,14 @@ private:
         }
         requireFixedGrid(problem_, "onSpectrum");
 
-        Shape shape = shapeOf(problem_, fusion::outputArray);
+        std::vector<fusion::Extent> extents = extentsOf(problem_, fusion::outputArray);
         for (int a = 0; a < std::ssize(problem_.axes); ++a) {
             if (const Axis& axis = problem_.axes[a]; axis.isConvolved()) {
-                shape[axis.label] = a == problem_.halvedAxis() ? axis.grid / 2 + 1 : axis.grid;
+                extents[axis.label] = {a == problem_.halvedAxis() ? axis.grid / 2 + 1 : axis.grid};
             }
         }
-        Tracer tracer(spec_.job, spec_.signature, shape, true);
+        Tracer tracer(spec_.job, spec_.signature, extents, true);
+        enterPiece(tracer, spec_, settings_, fusion::outputArray);
         if (const std::optional<Sharding>& cut = settings_.output.cut;
             cut && tracer.lengths[cut->axis] == 0) {
             tracer.takeShard(cut);
@@ -161,7 +187,7 @@ private:
             const int axis = tracer.channelAxis;
             const std::int64_t channels = axis < 0           ? 1
                                           : settings_.matrix ? problem_.mix.columns
-                                                             : shape[axis];
+                                                             : extents[axis].bound;
             return Tracer::Source{isPrepared ? Op::FilterBin : Op::InputBin, true, channels};
         };
         tracer.mayHaveRuns = mayHaveRuns();
@@ -211,15 +237,24 @@ private:
     void store() {
         Settings::Array result = settings_.output;
         result.shape = spec_.outputShape = shapeOf(problem_, fusion::outputArray);
-        if (settings_.inPlace && !result.strides && spec_.applied.shape.size() <= result.shape.size()) {
+        if (problem_.inPlace && !result.strides && spec_.applied.shape.size() <= result.shape.size()) {
             result.strides = withRank(spec_.applied, result.shape.size()).strides;
         }
         const Type type = problem_.isReal || result.isPlanar ? settings_.type : complexOf(settings_.type);
         spec_.output = placeArray(problem_, fusion::outputArray, "output", result, type, broadcast_);
-        if (settings_.inPlace) {
-            checkInPlace(spec_.applied, spec_.output);
+        if (settings_.piece) {
+            packArray(problem_, fusion::outputArray, spec_.output);
         }
-        Tracer tracer(spec_.job, spec_.signature, spec_.outputShape, !problem_.isReal);
+        varyArray(spec_, fusion::outputArray, spec_.output,
+                  settings_.piece                                  ? Settings::Array()
+                  : settings_.inPlace && !settings_.output.strides ? settings_.input
+                                                                   : settings_.output);
+        if (problem_.inPlace) {
+            checkInPlace(spec_.applied, spec_.output);
+            checkVariableInPlace(spec_);
+        }
+        Tracer tracer(spec_.job, spec_.signature, extentsOf(problem_, fusion::outputArray), !problem_.isReal);
+        enterPiece(tracer, spec_, settings_, fusion::outputArray);
         tracer.takeShard(settings_.output.cut);
         tracer.mayHaveRuns = mayHaveRuns() && std::ranges::all_of(problem_.axes, [](const Axis& axis) {
                                  return !axis.isConvolved() || axis.output.count <= axis.grid;

@@ -33,6 +33,11 @@ std::vector<int> specialAxes(const Problem& problem) {
     return numbers;
 }
 
+fusion::Operand withoutAddressing(fusion::Operand operand) {
+    operand.addressing = nullptr;
+    return operand;
+}
+
 std::string describe(const ArrayLayout& layout) {
     return fmt::format("a {} {} of shape {} and strides {}{}", nameOf(layout.type), layout.name, layout.shape,
                        layout.strides, layout.parts > 1 ? fmt::format(" in {} views", layout.parts) : "");
@@ -89,7 +94,7 @@ void CheckedSpec::fitTo(const CheckedSpec& owner) {
     if (describe(prepared) != describe(owner.prepared)) {
         refuse(fmt::format("it is {}, and the spec has {}", describe(owner.prepared), describe(prepared)));
     }
-    if (problem.mix != given.mix || problem.filter != given.filter) {
+    if (problem.mix != given.mix || withoutAddressing(problem.filter) != withoutAddressing(given.filter)) {
         refuse("it has another form of matrix, other absent entries or another constant");
     }
     if (specialAxes(problem) != specialAxes(given)) {
@@ -128,7 +133,11 @@ CheckedSpec CheckedSpec::adjoint() const {
     std::swap(transposed.applied, transposed.output);
     std::swap(transposed.applied.name, transposed.output.name);
     transposed.job.problem = fusion::adjointOf(problem);
-    transposed.batch = transposed.job.problem.axes.front().extent.isVariable() ? batch : std::nullopt;
+    Axis& first = transposed.job.problem.axes.front();
+    if (!variableAxes.empty() && variableAxes.front().label == 0 && first.kind == Axis::Kind::Summed) {
+        first.extent = variableAxes.front().length;
+    }
+    transposed.batch = first.extent.countsItems() ? batch : std::nullopt;
     return transposed;
 }
 

@@ -15,6 +15,39 @@ namespace gpuconv {
 /// launch's bindings are for the workspace, which may take two, the spectrum and the twiddles.
 inline constexpr int mostViews = 28;
 
+/// An axis whose length each call gives.
+struct VariableAxis {
+    int label = 0;
+    fusion::Extent length; ///< The samples along it.
+    std::int64_t least = 1;
+
+    /// The outputs of a convolution, or the length of a transform, if the call gives that apart.
+    std::optional<fusion::Extent> free;
+
+    /// If a call may have fewer taps: how many it has, and the number that says how many of the planned ones
+    /// come before them.
+    std::optional<fusion::Extent> taps;
+    int skipNumber = 0;
+
+    bool operator==(const VariableAxis&) const = default;
+};
+
+/// An axis along which a problem is cut into pieces.
+struct PieceAxis {
+    int axis = 0;           ///< Its place among the axes of the problem.
+    fusion::Extent outputs; ///< Those of one piece. The last piece may have fewer than the bound.
+    fusion::Extent corner;  ///< The index of the piece's first output in the whole.
+    fusion::Extent whole;   ///< The outputs of all pieces.
+
+    /// Only along a convolved axis: the whole input, and the first term of it that the first piece takes.
+    std::optional<fusion::Line> input;
+    std::int64_t firstTerm = 0;
+
+    bool cutsInput = true; ///< It is false along a batch axis where the input is broadcast.
+
+    bool operator==(const PieceAxis&) const = default;
+};
+
 /// A valid spec with its defaults filled in: the job to plan, and the arrays that calls must give.
 struct CheckedSpec {
     /// Throws `InvalidArgument` or `LimitExceeded`.
@@ -33,10 +66,16 @@ struct CheckedSpec {
     /// adjoint.
     CheckedSpec adjoint() const;
 
-    ArrayLayout prepared; ///< What `setKernel` takes.
-    ArrayLayout applied;  ///< What `apply` takes.
-    ArrayLayout output;
-    Shape inputShape; ///< The input's shape as `onLoad` sees it. Empty if no operation runs at the load.
+    bool isRagged() const {
+        return !variableAxes.empty() && variableAxes.back().length.number == fusion::itemLengthNumber;
+    }
+
+    VariableLayout prepared; ///< What `setKernel` takes.
+    VariableLayout applied;  ///< What `apply` takes.
+    VariableLayout output;
+
+    /// The input's extents as `onLoad` sees them. There are none if no operation runs at the load.
+    std::vector<fusion::Extent> inputExtents;
     Shape outputShape;
 
     Signature signature; ///< The further arrays and the parameters that the operations take from a call.
@@ -48,6 +87,13 @@ struct CheckedSpec {
     fusion::Problem withAllLags;
 
     std::optional<std::int64_t> batch; ///< The extent of the first axis, if a call may shorten it.
+    /// In a ragged batch they are the items, and then the ragged axis.
+    std::vector<VariableAxis> variableAxes;
+
+    /// The call's scale is divided by this power of the length of each transform that the call gives.
+    double lengthPower = 0;
+    std::vector<PieceAxis> pieceAxes;
+
     bool callerWorkspace = false;
     Effort effort = Effort::Estimate;
 

@@ -1,5 +1,7 @@
 #include "operations/trigonometric.hpp"
 #include "spec/checked_arrays.hpp"
+#include "spec/piece.hpp"
+#include "spec/variable_axes.hpp"
 #include "support/integers.hpp"
 
 #include <cmath>
@@ -62,6 +64,57 @@ Shape fixGrid(Problem& problem, const FftSettings& settings, const Broadcast& br
     return bins;
 }
 
+/// Makes the lines of a transformed axis follow the call's length. Unless the spec fixes the transform's
+/// length, that follows it too, and so does the default scale.
+void varyTransformed(CheckedSpec& spec, int a, VariableAxis& variable, const FftSettings& settings,
+                     const Broadcast& broadcast) {
+    Problem& problem = spec.job.problem;
+    Axis& axis = problem.axes[a];
+    (settings.isInverse ? axis.output : axis.input).variableCount = variable.length;
+    if (!variable.free && broadcast.valueOn(a, settings.transformLength, "transformLength")) {
+        return;
+    }
+    if (spec.isRagged()) {
+        fail(invalid, "axis {} is ragged, so it needs a transformLength that all items share", a);
+    }
+    if (variable.free) {
+        variable.free->bound = variable.free->highest = axis.grid;
+    }
+    const fusion::Extent length = variable.free.value_or(variable.length);
+    axis.gridNumber = length.number;
+    (settings.isInverse ? axis.input : axis.output).variableCount =
+        a == problem.halvedAxis() ? length.plus(1).inBlocksOf(2) : length;
+    if (!settings.scale) {
+        spec.lengthPower = settings.isOrthonormal ? 0.5 : settings.isInverse ? 1 : 0;
+        problem.scale *= std::pow(static_cast<double>(axis.grid), spec.lengthPower);
+        problem.callScales = spec.lengthPower > 0;
+    }
+}
+
+/// Makes both arrays follow the call's lengths, and those of a piece.
+void varyTransform(CheckedSpec& spec, const FftSettings& settings, const Broadcast& broadcast,
+                   const Bases& bases) {
+    Problem& problem = spec.job.problem;
+    findVariableAxes(spec, settings, broadcast);
+    for (VariableAxis& variable : spec.variableAxes) {
+        if (bases.contains(variable.label)) {
+            fail(invalid, "axis {} has cosines or sines, so it cannot be variable", variable.label);
+        }
+        if (problem.axes[variable.label].isConvolved()) {
+            varyTransformed(spec, variable.label, variable, settings, broadcast);
+        }
+    }
+    if (settings.piece) {
+        cutIntoPiece(spec, settings);
+        packArray(problem, fusion::outputArray, spec.output);
+    }
+    varyArray(spec, fusion::inputArray, spec.applied, settings.piece ? Settings::Array() : settings.input);
+    varyArray(spec, fusion::outputArray, spec.output, settings.piece ? Settings::Array() : settings.output);
+    if (problem.inPlace) {
+        checkVariableInPlace(spec);
+    }
+}
+
 } // namespace
 
 /// An `FftSpec` keeps the shape of its samples as the filter's shape. `Broadcast` takes all of the filter's
@@ -76,7 +129,7 @@ CheckedSpec::CheckedSpec(const FftSpec& spec) {
     problem = {.axes = broadcast.axes(),
                .isReal = !isComplex(settings.type) &&
                          !(settings.isInverse ? settings.output : settings.input).isPlanar,
-               .inPlace = settings.inPlace,
+               .inPlace = settings.inPlace && !settings.piece,
                .kind = settings.isInverse ? Problem::Kind::Inverse : Problem::Kind::Forward};
     const Bases bases = checkedBases(problem, settings, broadcast);
     const Shape bins = fixGrid(problem, settings, broadcast, bases);
@@ -89,11 +142,13 @@ CheckedSpec::CheckedSpec(const FftSpec& spec) {
     };
     applied = place(fusion::inputArray, "input", settings.input, settings.isInverse);
     output = place(fusion::outputArray, "output", settings.output, !settings.isInverse);
+    varyTransform(*this, settings, broadcast, bases);
     outputShape = shapeOf(problem, fusion::outputArray);
     setArithmetic(problem, settings);
     checkSize(problem);
 
-    Tracer load(job, signature, shapeOf(problem, fusion::inputArray), problem.input.holdsComplex());
+    Tracer load(job, signature, extentsOf(problem, fusion::inputArray), problem.input.holdsComplex());
+    enterPiece(load, *this, settings, fusion::inputArray);
     load.takeShard(settings.input.cut);
     setHarmonics(load, bases);
     load.run(Hook::Load, settings.onLoad);
@@ -107,7 +162,9 @@ CheckedSpec::CheckedSpec(const FftSpec& spec) {
     }
     finishInput(*this, load, settings);
 
-    Tracer store(job, signature, outputShape, bases.empty() && (!settings.isInverse || !problem.isReal));
+    Tracer store(job, signature, extentsOf(problem, fusion::outputArray),
+                 bases.empty() && (!settings.isInverse || !problem.isReal));
+    enterPiece(store, *this, settings, fusion::outputArray);
     store.takeShard(settings.output.cut);
     setHarmonics(store, bases);
     store.mayHaveRuns = bases.empty();

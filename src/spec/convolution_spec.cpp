@@ -154,6 +154,16 @@ ConvolutionSpec& ConvolutionSpec::separateOutputs() & {
     return *this;
 }
 
+ConvolutionSpec& ConvolutionSpec::variable(int axis) & {
+    edit().variableAxes.push_back(axis);
+    return *this;
+}
+
+ConvolutionSpec& ConvolutionSpec::ragged(int axis) & {
+    edit().raggedAxis = axis;
+    return *this;
+}
+
 ConvolutionSpec& ConvolutionSpec::inPlace() & {
     edit().inPlace = true;
     return *this;

@@ -120,6 +120,16 @@ FftSpec& FftSpec::callerWorkspace() & {
     return *this;
 }
 
+FftSpec& FftSpec::variable(int axis) & {
+    edit().variableAxes.push_back(axis);
+    return *this;
+}
+
+FftSpec& FftSpec::ragged(int axis) & {
+    edit().raggedAxis = axis;
+    return *this;
+}
+
 FftSpec& FftSpec::inPlace() & {
     edit().inPlace = true;
     return *this;

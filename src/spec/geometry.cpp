@@ -42,6 +42,12 @@ public:
     std::int64_t excess() const { return mode_ == Mode::Valid ? samples_ - taps_ : 0; }
 
 private:
+    bool isVariable() const {
+        const auto isOwn = [&](int number) { return broadcast_.axisNumbered(number) == axis_.label; };
+        return std::ranges::any_of(settings_.variableAxes, isOwn) ||
+               (settings_.raggedAxis && isOwn(*settings_.raggedAxis));
+    }
+
     /// The value of a setting along this axis.
     template <class T>
     std::optional<T> own(const Settings::PerAxis<T>& setting, std::string_view name) const {
@@ -131,7 +137,10 @@ private:
         const Boundary boundary = checkedBoundary();
         const bool hasLength = own(settings_.transformLength, "transformLength").has_value();
         Line& line = axis_.input;
-        if (mode_ == Mode::Circular || (boundary == Boundary::Wrap && !hasLength)) {
+        if (isVariable() && boundary != Boundary::Zero && mode_ != Mode::Circular) {
+            line.boundary = boundary;
+            line.support = reach();
+        } else if (mode_ == Mode::Circular || (boundary == Boundary::Wrap && !hasLength)) {
             line.period = samples_;
         } else if (boundary != Boundary::Zero && !line.stored().contains(reach())) {
             line.boundary = boundary;
@@ -239,6 +248,39 @@ void setGeometry(std::vector<Axis>& axes, const Settings& settings, const Broadc
              "valid mode needs one operand to be the larger on every convolved axis, but the input has shape "
              "{} and the kernel {}",
              settings.input.shape, settings.filter.shape);
+    }
+}
+
+void varyGeometry(Axis& axis, VariableAxis& variable, const Settings& settings, const Broadcast& broadcast) {
+    const Mode mode = broadcast.valueOn(axis.label, settings.mode, "mode").value_or(Mode::Full);
+    const std::int64_t taps = axis.filter.terms();
+    if (mode == Mode::Circular) {
+        fail(invalid, "axis {} is circular, so it cannot be variable; use Mode::Causal with Boundary::Wrap",
+             axis.label);
+    }
+    if (axis.grid > 0 &&
+        broadcast.valueOn(axis.label, settings.boundary, "boundary").value_or(Boundary::Zero) !=
+            Boundary::Zero) {
+        fail(invalid, "axis {} is variable and has a transform length, so its boundary must be zero",
+             axis.label);
+    }
+    if (mode == Mode::Valid && axis.input.count < taps) {
+        fail(invalid,
+             "axis {} is variable and in valid mode, so it needs at least as many samples as its {} taps, "
+             "not {}",
+             axis.label, taps, axis.input.count);
+    }
+    variable.least = mode == Mode::Valid ? taps : 1;
+    axis.input.variableCount = variable.length;
+
+    if (variable.free) {
+        variable.free->bound = variable.free->highest = axis.output.count;
+        axis.output.variableCount = variable.free;
+    } else if (!broadcast.valueOn(axis.label, settings.window, "window")) {
+        axis.output.variableCount = variable.length.plus(axis.output.count - axis.input.count);
+        if (axis.input.boundary != Boundary::Zero) {
+            axis.input.overhang = axis.input.support.high - axis.input.stored().high;
+        }
     }
 }
 

@@ -79,6 +79,26 @@ struct GPUCONV_HIDDEN ConvolutionSpec::State {
     std::vector<Entry> absent;
     std::vector<EntryParity> entryParities;
 
+    std::vector<int> variableAxes;
+    std::optional<int> raggedAxis;
+
+    // Only the one-call functions set these four, to share a plan among many problems.
+
+    bool isForOneCall = false; ///< The same call gives both operands.
+
+    /// Variable axes along which a call also gives how many outputs a convolution has, or how long a
+    /// transform is.
+    std::vector<int> freeAxes;
+
+    /// Free axes along which a call may have fewer taps, anywhere among the planned ones.
+    std::vector<int> variableTapsAxes;
+    bool callScales = false; ///< The call gives a further factor on the result.
+
+    /// Set for the plan of a piece, whose arrays are dense. For each axis of the problem, it has how many
+    /// outputs a piece takes, or 0 if the axis is not cut.
+    std::optional<Shape> piece;
+    bool pieceSharesFilter = false; ///< The piece uses the filter that was prepared for the whole.
+
     bool inPlace = false;
     bool preparesInput = false;
     std::optional<Method> method;

@@ -124,6 +124,7 @@ CandidateTimer::CandidateTimer(Device device, fusion::CanonicalProblem problem, 
                                const fusion::Schedule& typical, std::int64_t mostBytes)
     : device_(std::move(device)), problem_(std::move(problem)), target_(target), mostBytes_(mostBytes),
       queue_(backendOf(device_).createQueue()) {
+    static_cast<fusion::Problem&>(problem_) = atBounds(problem_);
     for (Needs needs; !fits(needs = needsOf(programOf(typical)));) {
         if (!halveBatch(problem_)) {
             fail(ErrorCode::LimitExceeded,

@@ -127,7 +127,10 @@ TEST_CASE_METHOD(Bench, "A kernel can have all of the bindings and scalars", "[c
     const int total = builder.addBuffer({.name = "total", .written = true, .spanBytes = 4});
     std::vector<ir::Value> picks;
     std::vector<std::int64_t> scalars;
-    for (std::size_t k = 0; k < backend::maxScalars; ++k) {
+
+    // On Vulkan they share as few as 128 bytes of push constants with the offsets of the bindings.
+    const std::size_t count = target.dialect == Dialect::Vulkan ? 17 : backend::maxScalars;
+    for (std::size_t k = 0; k < count; ++k) {
         picks.push_back(builder.addArgument(fmt::format("pick{}", k), {0, 99}));
         scalars.push_back(static_cast<std::int64_t>(3 * k + 1));
     }

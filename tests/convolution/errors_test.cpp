@@ -53,7 +53,7 @@ TEST_CASE("A request past a limit is refused, with the numbers", "[errors]") {
     checkRefusedAs(floats({3}, {2}).inputStrides({-largest - 1}), limit, "too large");
     checkRefusedAs(floats({1 << 30, 1}, {1, 1 << 30}), limit, "too large");
     checkRefusedAs(floats({(std::int64_t{1} << 43) - 1}, {std::int64_t{1} << 42}).mode(Mode::Circular), limit,
-                   "the smallest piece of this convolution needs at least");
+                   "even for its smallest piece");
 
     const Device small = testDevice().withLimits("memory=4096");
     checkFails([&] { const Convolution convolution(small, floats({4000}, {900})); }, limit,

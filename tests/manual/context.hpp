@@ -5,6 +5,7 @@
 #include <gpuconv/gpuconv.hpp>
 #include <gpuconv/interop/cuda.hpp>
 
+#include <cstdio>
 #include <numbers>
 
 namespace gc = gpuconv;

@@ -134,6 +134,16 @@ struct Framing {
         });
     }
 
+    /// The plan of `tool`, which takes `more` after the options.
+    template <class Tool, class... More>
+    Plan plan(Scene& scene, const Tool& tool, const More&... more) const {
+        return scene.tool(shape, [&](const Device& device, const Shape& planned, Planning planning) {
+            SpectralOptions own = options;
+            own.planning = planning;
+            return tool(device, scene.type, planned, own, more...);
+        });
+    }
+
     std::int64_t segment;
     std::int64_t hop;
     std::int64_t length;
@@ -157,7 +167,7 @@ TEST_CASE("Short-time transforms are those of the extended, detrended and window
     checkScenes(150, [](Scene& scene) {
         const Framing f(scene, true);
         const Data x = scene.data(scene.type, f.shape);
-        requireResult(scene, stft(scene.device, scene.type, f.shape, f.options, f.ends), {x.column},
+        requireResult(scene, f.plan(scene, stft, f.ends), {x.column},
                       f.arranged(f.spectra(x.exact, scene.axis), scene.axis), f.typical());
     });
 }
@@ -196,8 +206,7 @@ TEST_CASE("The inverse short-time transform is the least-squares fit, to any spe
         for (std::int64_t i = 0; i < input.size(); ++i) {
             input.set(i, inOrder[i]);
         }
-        requireResult(scene, inverseStft(scene.device, scene.type, f.shape, f.options, f.ends), {input},
-                      expected, 0.1 / f.typical());
+        requireResult(scene, f.plan(scene, inverseStft, f.ends), {input}, expected, 0.1 / f.typical());
     });
 }
 
@@ -207,7 +216,7 @@ TEST_CASE("Spectrograms hold the power, the magnitude or the angle of each bin",
         const auto mode = static_cast<SpectrogramMode>(scene.dice.between(0, 3));
         const Data x = scene.data(scene.type, f.shape);
         const ExactArray spectra = f.spectra(x.exact, scene.axis);
-        const Plan plan = spectrogram(scene.device, scene.type, f.shape, f.options, {mode, f.ends.frameAxis});
+        const Plan plan = f.plan(scene, spectrogram, SpectrogramOptions{mode, f.ends.frameAxis});
         if (mode == SpectrogramMode::Power) {
             requireResult(scene, plan, {x.column},
                           f.arranged(f.products(spectra, spectra, scene.axis), scene.axis),
@@ -235,22 +244,49 @@ TEST_CASE("Welch's estimate and the cross spectrum are means over the frames", "
         const Data y = isCross ? scene.data(scene.type, f.shape) : x;
         const ExactArray products =
             f.products(f.spectra(x.exact, scene.axis), f.spectra(y.exact, scene.axis), scene.axis);
-        requireResult(scene, (isCross ? crossSpectrum : welch)(scene.device, scene.type, f.shape, f.options),
+        requireResult(scene, f.plan(scene, isCross ? crossSpectrum : welch),
                       isCross ? std::vector{x.column, y.column} : std::vector{x.column},
                       f.means(products, scene.axis), f.typical() * f.typical());
     });
+}
+
+TEST_CASE("A variable tool takes any shorter signal with no new plan", "[spectral][defaults]") {
+    Scene scene(2);
+    scene.device = testDevice();
+    scene.type = Type::Float32;
+    const Plan longest =
+        stft(scene.device, scene.type, {2, 900}, {.segment = 32, .planning = Planning::Variable});
+    for (const std::int64_t length : {900, 33, 501}) {
+        const Data x = scene.data(scene.type, {2, length});
+        const Plan exact = stft(scene.device, scene.type, {2, length}, {.segment = 32});
+        const Line expected = valuesOf(scene.apply(exact, {x.column}));
+
+        const Statistics before = statistics();
+        const Plan plan = longest.forLength(length);
+        CHECK_NOTHROW(scene.requireClose(valuesOf(scene.apply(plan, {x.column})), expected));
+        CHECK(plan.times() == exact.times());
+        CHECK(statistics().plans == before.plans);
+        CHECK(statistics().kernels == before.kernels);
+    }
+    checkFails([&] { longest.forLength(901); }, invalid, "the length is 901; this plan takes at most 900");
+    checkFails([&] { welch(scene.device, scene.type, {900}).forLength(800); }, ErrorCode::InvalidState,
+               "Planning::Variable");
 }
 
 TEST_CASE("Frames that do not fit on the device at once are averaged in slices", "[spectral][slices]") {
     Scene scene(1);
     scene.type = Type::Float32;
     const Data x = scene.data(scene.type, {12000});
-    const SpectralOptions options{.segment = 128, .overlap = 96};
+    const Planning planning = GENERATE(Planning::Exact, Planning::Variable);
+    const SpectralOptions options{.segment = 128, .overlap = 96, .planning = planning};
     for (const bool isCross : {false, true}) {
         const auto plan = [&](const Device& device) {
-            return (isCross ? crossSpectrum : welch)(device, scene.type, {12000}, options);
+            const bool isExact = planning == Planning::Exact;
+            const Plan made =
+                (isCross ? crossSpectrum : welch)(device, scene.type, {isExact ? 12000 : 14000}, options);
+            return isExact ? made : made.forLength(12000);
         };
-        const Plan sliced = plan(testDevice().withLimits("memory=131072,shared=256,threads=4,registers=32"));
+        const Plan sliced = plan(testDevice().withLimits("memory=163840,shared=256,threads=4,registers=32"));
         REQUIRE(sliced.parts().size() == 2);
 
         scene.device = testDevice();

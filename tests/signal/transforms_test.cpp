@@ -63,15 +63,18 @@ TEST_CASE("The analytic signal has the positive frequencies twice, and no negati
             scene.dice.oneIn(3) ? std::optional<std::int64_t>(scene.dice.between(1, 120)) : std::nullopt;
         const std::int64_t n = given.value_or(x.exact.shape[scene.axis]);
         scene.say(fmt::format("length {}", n));
-        requireLines(scene, hilbert(scene.device, type, x.exact.shape, {given, scene.axis}), x,
-                     [&](Line line) {
-                         line.resize(n);
-                         Line bins = fourierSum(line, n, n / 2 + 1);
-                         for (std::int64_t k = 0; k < std::ssize(bins); ++k) {
-                             bins[k] *= (k == 0 || 2 * k == n ? 1.0L : 2.0L) / n;
-                         }
-                         return fourierSum(bins, n, n, 1);
-                     });
+        const Plan plan =
+            scene.tool(x.exact.shape, [&](const Device& device, const Shape& shape, Planning planning) {
+                return hilbert(device, type, shape, {given, scene.axis, planning});
+            });
+        requireLines(scene, plan, x, [&](Line line) {
+            line.resize(n);
+            Line bins = fourierSum(line, n, n / 2 + 1);
+            for (std::int64_t k = 0; k < std::ssize(bins); ++k) {
+                bins[k] *= (k == 0 || 2 * k == n ? 1.0L : 2.0L) / n;
+            }
+            return fourierSum(bins, n, n, 1);
+        });
     });
 }
 
@@ -87,13 +90,15 @@ TEST_CASE("Resampling keeps the frequencies that both lengths have", "[transform
         std::ranges::generate(window, [&] { return dice.uniform(); });
         scene.say(fmt::format("to {}, {} gains", length, window.size()));
 
-        requireLines(scene, resample(scene.device, scene.type, x.exact.shape, length, {window, scene.axis}),
-                     x, [&](const Line& line) {
-                         Line result = resampled(line, length, window);
-                         std::ranges::for_each(
-                             result, [&](Exact& value) { value.imag(scene.isComplex() ? value.imag() : 0); });
-                         return result;
-                     });
+        const auto make = [&](const Device& device, const Shape& shape, Planning planning) {
+            return resample(device, scene.type, shape, length, {window, scene.axis, planning});
+        };
+        requireLines(scene, scene.tool(x.exact.shape, make, window.empty()), x, [&](const Line& line) {
+            Line result = resampled(line, length, window);
+            std::ranges::for_each(result,
+                                  [&](Exact& value) { value.imag(scene.isComplex() ? value.imag() : 0); });
+            return result;
+        });
     });
 }
 
@@ -102,17 +107,21 @@ TEST_CASE("The chirp-z transform is the z-transform along a spiral", "[transform
         trials::Dice& dice = scene.dice;
         const Data x = scene.data(scene.type, scene.shapeWith(dice.between(1, 70)));
         const std::int64_t points = dice.between(1, 70);
-        const auto requireAlong = [&](const Plan& plan, WideComplex first, WideComplex step) {
+        const auto requireAlong = [&](const Scene::MakeTool& make, WideComplex first, WideComplex step) {
+            const Plan plan = scene.tool(x.exact.shape, make);
             requireLines(
                 scene, plan, x, [&](const Line& line) { return zSum(line, points, first, step); }, 1);
         };
 
         if (dice.oneIn(2)) {
-            const ZoomOptions options{points, 3, dice.oneIn(2) && points > 1, scene.axis};
+            ZoomOptions options{points, 3, dice.oneIn(2) && points > 1, scene.axis};
             const double low = dice.uniform();
             const double high = dice.uniform();
-            requireAlong(zoomFft(scene.device, scene.type, x.exact.shape, low, high, options),
-                         wide::turned(Wide(low) / -3),
+            const auto zoom = [&](const Device& device, const Shape& shape, Planning planning) {
+                options.planning = planning;
+                return zoomFft(device, scene.type, shape, low, high, options);
+            };
+            requireAlong(zoom, wide::turned(Wide(low) / -3),
                          wide::turned(Wide::sum(low, -high) / 3 / (points - (options.endpoint ? 1 : 0))));
             return;
         }
@@ -122,7 +131,11 @@ TEST_CASE("The chirp-z transform is the z-transform along a spiral", "[transform
         if (!dice.oneIn(4)) {
             options.ratio = std::polar(1 + dice.uniform() * 1e-4, dice.uniform() / 4);
         }
-        requireAlong(chirpZ(scene.device, scene.type, x.exact.shape, options), reciprocalOf(options.start),
+        const auto spiral = [&](const Device& device, const Shape& shape, Planning planning) {
+            options.planning = planning;
+            return chirpZ(device, scene.type, shape, options);
+        };
+        requireAlong(spiral, reciprocalOf(options.start),
                      options.ratio ? WideComplex(options.ratio->real(), options.ratio->imag())
                                    : wide::turned(Wide(-1) / points));
     });
@@ -164,7 +177,7 @@ TEST_CASE("Invalid transforms of signals are refused with their reason", "[trans
     checkFails([&] { chirpZ(device, Type::Float32, {100}, {.ratio = 0.9}); }, invalid,
                "nearer to the unit circle");
     checkFails([&] { chirpZ(device, Type::Float32, {8}, {.points = std::int64_t{1} << 42}); },
-               ErrorCode::LimitExceeded, "chirp");
+               ErrorCode::LimitExceeded, "an output of 35184372088832");
     checkFails([&] { zoomFft(device, Type::Float32, {8}, 0, NAN); }, invalid, "must be finite");
 }
 

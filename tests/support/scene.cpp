@@ -84,16 +84,47 @@ void Scene::say(const std::vector<PlanInfo>& plans) {
     }
 }
 
+signal::Plan Scene::tool(const Shape& shape, const MakeTool& make, bool mayVary) {
+    using signal::Planning;
+    const int way = dice.between(0, 3);
+    if (way == 1 && mayVary && device.info().limits.int64) {
+        Shape bounds = shape;
+        bounds[axis] += dice.between(0, 100);
+        say(fmt::format("variable up to {}", bounds[axis]));
+        return make(device, bounds, Planning::Variable).forLength(shape[axis]);
+    }
+    if (way == 3) {
+        staysOnHost = true;
+        const Planning planning = dice.oneIn(2) ? Planning::Exact : Planning::Cached;
+        for (std::int64_t memory = 1 << dice.between(10, 13);; memory *= 2) {
+            try {
+                const Device small = device.withLimits(fmt::format("memory={}", memory));
+                signal::Plan plan = make(small, shape, planning);
+                say(plan.parts());
+                say(fmt::format("in {} bytes, planning {}", memory, static_cast<int>(planning)));
+                device = small;
+                return plan;
+            } catch (const Error& error) {
+                if (error.code() != ErrorCode::LimitExceeded || memory > (1 << 24)) {
+                    throw;
+                }
+            }
+        }
+    }
+    say(way == 2 ? "cached" : "exact");
+    return make(device, shape, way == 2 ? Planning::Cached : Planning::Exact);
+}
+
 Column Scene::apply(const signal::Plan& plan, std::vector<Column> inputs) {
     say(plan.parts());
     const std::optional<Stream> stream = dice.oneIn(3) ? std::optional(Stream(device)) : std::nullopt;
-    const bool isOnHost = dice.oneIn(2);
+    const bool isOnHost = dice.oneIn(2) || staysOnHost;
     const auto placed = [&](Column& column) {
         return isOnHost ? column.view() : View(Buffer(device, column.view()));
     };
 
     Column output(plan.outputType(), trials::elementsOf(plan.outputShape()));
-    Buffer results(device, output.view());
+    Buffer results(device, output.view().subview(0, isOnHost ? 0 : output.size()));
     const View x = placed(inputs.front());
     const View y = placed(inputs.back());
     const View to = isOnHost ? output.view() : View(results);

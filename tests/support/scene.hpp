@@ -41,6 +41,12 @@ public:
     void say(const std::string& words) { outcome.spec += ", " + words; }
     void say(const std::vector<PlanInfo>& plans);
 
+    /// A tool's plan for signals of this shape, made in any of the ways: exactly, from a plan for longer
+    /// signals, from the cache, or on a device so small that it goes in pieces. `make` gets that device, the
+    /// shape to plan for, and the planning.
+    using MakeTool = std::function<signal::Plan(const Device&, const Shape&, signal::Planning)>;
+    signal::Plan tool(const Shape& shape, const MakeTool& make, bool mayVary = true);
+
     /// From host or device memory, and on the device's stream or another.
     Column apply(const signal::Plan& plan, std::vector<Column> inputs);
 
@@ -52,6 +58,7 @@ public:
     Type type;
     Device device;
     int axis = 0;
+    bool staysOnHost = false;
     trials::Outcome outcome;
 };
 

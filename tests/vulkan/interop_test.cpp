@@ -248,7 +248,9 @@ TEST_CASE("A feature that the caller did not enable is refused by name", "[inter
     const Application app({Feature::BufferDeviceAddress});
     const Spy spy;
     const ConvolutionSpec inPieces = circular({2, 2}, 2).inputStrides({Spy::storageRange / 4, 1});
-    const ConvolutionSpec sparse = ConvolutionSpec(inPieces).onStore(ops::power());
+    const ConvolutionSpec sparse = circular({2, 2}, 2).onStore([](const Sample& s) {
+        return s.value() * s.gather(Array("far", Type::Float32, {Spy::storageRange / 4 + 2}), {s.index(0)});
+    });
     const auto refused = [&](const vulkan::DeviceHandles& handles, const ConvolutionSpec& spec,
                              const char* name) {
         checkFails([&] { Convolution(spy.device(handles), spec); }, ErrorCode::Unsupported, name);
@@ -260,7 +262,7 @@ TEST_CASE("A feature that the caller did not enable is refused by name", "[inter
     refused(plain, sparse, "bufferDeviceAddress");
     refused(app.handles, sparse, "shaderInt64");
 
-    // A plain convolution goes in pieces instead, but only from host memory.
+    // An input goes in pieces instead, but only from host memory.
     const Device device = spy.device(plain);
     Convolution plan(device, inPieces);
     const Buffer input(device, Type::Float32, Spy::storageRange / 4 + 2);

@@ -17,6 +17,7 @@ add_library(gpuconv-trials STATIC
     spectrum.cpp
     strided_array.cpp
     taps.cpp
+    variable_trial.cpp
     trial.cpp)
 target_include_directories(gpuconv-trials PUBLIC ${CMAKE_CURRENT_SOURCE_DIR}/..)
 target_link_libraries(gpuconv-trials PUBLIC gpuconv::gpuconv ${GPUCONV_FMT})

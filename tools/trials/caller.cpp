@@ -1,6 +1,7 @@
 #include "trials/caller.hpp"
 
 #include <gpuconv/buffer.hpp>
+#include <gpuconv/convolve.hpp>
 
 namespace gpuconv::trials {
 
@@ -39,26 +40,57 @@ void Caller::getSpectrum(const Convolution& plan, StridedArray& spectrum, const 
     });
 }
 
-void Caller::apply(const Convolution& plan, StridedArray& from, StridedArray& to,
-                   std::optional<std::int64_t> items) const {
+ApplyOptions Caller::optionsFor(const Subject& subject, std::optional<std::int64_t> items) const {
     ApplyOptions options;
     if (stream_) {
         options.stream(*stream_);
     }
     if (trial_.callerWorkspace) {
         options.workspace(
-            Buffer(device_, std::vector<float>(plan.info().workspaceBytes() / sizeof(float), NAN)));
+            Buffer(device_, std::vector<float>(subject.plan->info().workspaceBytes() / sizeof(float), NAN)));
     }
     if (items) {
         options.batch(*items);
     }
 
+    for (const auto& [axis, length, bound] : trial_.variable) {
+        options.length(axis, length);
+    }
+    const Strides& ofOutput = trial_.inPlace ? trial_.inputStrides : trial_.outputStrides;
+    const Strides& from = subject.isAdjoint ? ofOutput : trial_.inputStrides;
+    const Strides& to = subject.isAdjoint ? trial_.inputStrides : ofOutput;
+    if (!trial_.variable.empty() && !from.empty()) {
+        options.inputStrides(from);
+    }
+    if (!trial_.variable.empty() && !to.empty()) {
+        options.outputStrides(to);
+    }
+    return options;
+}
+
+void Caller::callOnce(const Subject& subject, const View& from, const View& to,
+                      const ApplyOptions& options) const {
+    withViews(*subject.prepared, [&](const std::vector<View>& prepared) {
+        if (subject.isAdjoint) {
+            convolveAdjoint(device_, prepared[0], from, to, trial_.spec(), options);
+        } else {
+            convolve(device_, trial_.prepareInput ? prepared[0] : from,
+                     trial_.prepareInput ? from : prepared[0], to, trial_.spec(), options);
+        }
+    });
+}
+
+void Caller::apply(const Subject& subject, StridedArray& from, StridedArray& to,
+                   std::optional<std::int64_t> items) const {
+    const ApplyOptions options = optionsFor(subject, items);
     withViews(to, [&](const std::vector<View>& outputs) {
         const auto applyTo = [&](const std::vector<View>& inputs) {
-            if (inputs.size() == 1 && outputs.size() == 1) {
-                plan.apply(inputs[0], outputs[0], options);
+            if (subject.plan == nullptr) {
+                callOnce(subject, inputs[0], outputs[0], options);
+            } else if (inputs.size() == 1 && outputs.size() == 1) {
+                subject.plan->apply(inputs[0], outputs[0], options);
             } else {
-                plan.apply(std::vector<ConstView>(inputs.begin(), inputs.end()), outputs, options);
+                subject.plan->apply(std::vector<ConstView>(inputs.begin(), inputs.end()), outputs, options);
             }
         };
         &from == &to ? applyTo(outputs) : withViews(from, applyTo);

@@ -23,6 +23,13 @@ struct Bindings {
     std::map<std::string, std::complex<double>> parameters;
 };
 
+/// How a trial of operations or of a transform is run.
+enum class Way {
+    Planned,
+    InPieces, ///< On host arrays, and a device with too little memory for them.
+    OneCall,  ///< By a function that takes no plan.
+};
+
 /// How a call passes its arrays.
 struct CallOptions {
     bool inPlace = false;

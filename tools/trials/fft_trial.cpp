@@ -6,6 +6,7 @@
 #include "trials/random_operations.hpp"
 #include "trials/spectrum.hpp"
 
+#include <gpuconv/convolve.hpp>
 #include <gpuconv/fft.hpp>
 
 #include <fmt/ranges.h>
@@ -262,7 +263,17 @@ private:
         require(spec.inputShape() == geometry_.input && spec.outputShape() == geometry_.output,
                 "an array has another shape");
         require(spec.outputType() == to.memory().front().type(), "the output has another type");
-        const Fft plan = trial_.mostLaunches ? Fft(device, spec) : planned<Fft>(device, spec, seed_);
+        if (trial_.way == Way::OneCall) {
+            checkCall({{from}, {to, expected}, operations_.bindings(), trial_.call}, device, 0,
+                      [&](const auto& inputs, const auto& outputs, const ApplyOptions& options) {
+                          gpuconv::transform(device, inputs[0], outputs[0], spec, options);
+                      });
+            return;
+        }
+        const Fft plan = trial_.way == Way::InPieces
+                             ? plannedInPieces<Fft>(device, spec, std::ssize(expected.values) * 4)
+                         : trial_.mostLaunches ? Fft(device, spec)
+                                               : planned<Fft>(device, spec, seed_);
         const PlanInfo info = plan.info();
         outcome_.plans = info.describe();
         checkCall({{from}, {to, expected}, operations_.bindings(), trial_.call}, device,

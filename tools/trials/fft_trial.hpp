@@ -29,6 +29,7 @@ struct FftTrial {
     bool stores = false;
 
     CallOptions call;
+    Way way = Way::Planned;
     std::optional<int> mostLaunches;
 };
 

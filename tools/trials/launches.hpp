@@ -26,6 +26,21 @@ Plan planned(const Device& device, Spec spec, unsigned seed) {
     return plan;
 }
 
+/// A plan for a device with so much memory, doubled until the smallest piece fits.
+template <class Plan, class Spec>
+Plan plannedInPieces(const Device& device, const Spec& spec, std::int64_t memory) {
+    for (; memory < device.info().limits.memoryBytes; memory *= 2) {
+        try {
+            return {device.withLimits("memory=" + std::to_string(memory)), spec};
+        } catch (const Error& error) {
+            if (error.code() != ErrorCode::LimitExceeded) {
+                throw;
+            }
+        }
+    }
+    return {device, spec};
+}
+
 /// Whether it takes a launch for each of so many trips through memory, or up to `extra` more. A relay saves
 /// one or two, and slices repeat them.
 inline bool takesLaunches(const PlanInfo& info, int trips, int extra) {

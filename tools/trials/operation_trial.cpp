@@ -53,8 +53,8 @@ Field factorOf(const ExactArray& bins, long double relativeDoubt) {
 
 class OperationRun {
 public:
-    OperationRun(unsigned seed, const Population& population, Transform transform)
-        : seed_(seed), dice_(seed), filters_(dice_.oneIn(2)), trial_(drawTrial(population)),
+    OperationRun(unsigned seed, const Population& population, Transform transform, Way way)
+        : way_(way), seed_(seed), dice_(seed), filters_(dice_.oneIn(2)), trial_(drawTrial(population)),
           operations_(dice_, trial_.precision()), transform_(transform) {}
 
     Outcome outcome(const Device& device) {
@@ -81,6 +81,7 @@ private:
                 continue;
             }
             trial.memory.reset();
+            trial.onHost = trial.onHost || way_ == Way::InPieces;
             trial.sharer.reset();
             trial.getSpectrum = trial.setSpectrum = std::nullopt;
             trial.adjoint = trial.ownStream = false;
@@ -311,7 +312,9 @@ private:
 
         const ConvolutionSpec spec = operations_.addedTo(trial_.spec());
         require(spec.outputShape() == expected.shape, "the output has another shape");
-        auto plan = planned<Convolution>(device, spec, seed_);
+        auto plan = way_ == Way::InPieces
+                        ? plannedInPieces<Convolution>(device, spec, std::ssize(expected.values) * 4)
+                        : planned<Convolution>(device, spec, seed_);
         outcome_.plans = plan.info().describe();
         if (!trial_.tapless) {
             Caller(trial_, device).setKernel(plan, trial_.prepareInput ? arrays.input : arrays.kernel, {});
@@ -325,6 +328,7 @@ private:
         checkLaunches(plan.info());
     }
 
+    Way way_;
     unsigned seed_;
     Dice dice_;
     bool filters_; ///< Whether there is an operation on the spectrum.
@@ -339,8 +343,8 @@ private:
 } // namespace
 
 Outcome outcomeOfOperations(unsigned seed, const Population& population, const Device& device,
-                            Transform transform) {
-    return OperationRun(seed, population, transform).outcome(device);
+                            Transform transform, Way way) {
+    return OperationRun(seed, population, transform, way).outcome(device);
 }
 
 } // namespace gpuconv::trials

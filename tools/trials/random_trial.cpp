@@ -59,8 +59,7 @@ public:
         drawOutputLayout(trial);
         drawCall(trial);
 
-        const bool mayGoInPieces = !isWideInteger(trial.typeOfInput()) || trial.constant == 0.0;
-        if (dice_.oneIn(7) && mayGoInPieces) {
+        if (dice_.oneIn(7)) {
             trial.onHost = true;
             trial.memory = elementsOf(Problem(trial).outputShape()) * dice_.between(1, 4);
             return trial;

@@ -40,15 +40,8 @@ bool folds(const Axis& axis) {
 
 Convolution planOf(const Trial& trial, const Device& device, unsigned seed) {
     const Device limited = device.withLimits(trial.limits);
-    for (std::int64_t memory = trial.memory.value_or(0);
-         memory > 0 && memory < limited.info().limits.memoryBytes; memory *= 2) {
-        try {
-            return {limited.withLimits(fmt::format("memory={}", memory)), trial.spec()};
-        } catch (const Error& error) {
-            if (error.code() != ErrorCode::LimitExceeded) {
-                throw;
-            }
-        }
+    if (trial.memory) {
+        return plannedInPieces<Convolution>(limited, trial.spec(), *trial.memory);
     }
     return trial.mostLaunches || trial.adjoint ? Convolution(limited, trial.spec())
                                                : planned<Convolution>(limited, trial.spec(), seed);
@@ -57,14 +50,18 @@ Convolution planOf(const Trial& trial, const Device& device, unsigned seed) {
 /// A trial's checks, in turn. The first that fails throws.
 class Run {
 public:
-    Run(const Trial& trial, const Device& device, unsigned seed, Transform transform)
-        : trial_(trial), problem_(trial), device_(device), seed_(seed), dice_(seed), transform_(transform) {}
+    Run(const Trial& trial, Device device, unsigned seed, Transform transform)
+        : trial_(trial), problem_(trial), device_(std::move(device)), seed_(seed), dice_(seed),
+          transform_(transform) {}
 
     Outcome outcome() {
         try {
             checkAll();
         } catch (const std::exception& error) {
             outcome_.isUnsupported = isUnsupported(error);
+            const auto* const own = dynamic_cast<const Error*>(&error);
+            outcome_.lacksMemory = own != nullptr && (own->code() == ErrorCode::OutOfMemory ||
+                                                      own->code() == ErrorCode::LimitExceeded);
             outcome_.fault = fmt::format("{}: {}\n{}", step_, error.what(), outcome_.plans);
         }
         outcome_.spec = trial_.describe();
@@ -72,7 +69,40 @@ public:
     }
 
 private:
+    void checkOneCall() {
+        device_ = device_.withLimits(trial_.limits);
+        Arrays arrays(trial_, problem_);
+        prepared_ = trial_.prepareInput ? randomInput(problem_, arrays) : randomKernel(problem_, arrays);
+        StridedArray* const prepared = trial_.prepareInput ? &arrays.input : &arrays.kernel;
+        outcome_.allZero =
+            checkOperand({.prepared = prepared}, trial_, resultOracle(problem_)).output.meanSquare() == 0;
+        if (trial_.adjoint) {
+            step_ = "the adjoint";
+            checkTransposed({.prepared = prepared, .isAdjoint = true}, trial_, adjointOracle(problem_));
+        }
+    }
+
+    using Oracle = std::function<Expected(const ExactArray&)>;
+
+    Oracle resultOracle(const Problem& problem) const {
+        return [&](const ExactArray& applied) {
+            return trial_.prepareInput ? expectedResult(problem, prepared_, applied, transform_)
+                                       : expectedResult(problem, applied, prepared_, transform_);
+        };
+    }
+
+    Oracle adjointOracle(const Problem& problem) const {
+        return [&](const ExactArray& output) {
+            const auto oracle = trial_.prepareInput ? expectedKernelAdjoint : expectedInputAdjoint;
+            return oracle(problem, output, prepared_, transform_);
+        };
+    }
+
     void checkAll() {
+        if (trial_.oneCall) {
+            checkOneCall();
+            return;
+        }
         Convolution plan = planOf(trial_, device_, seed_);
         require(plan.info().method() == trial_.method.value_or(plan.info().method()),
                 "it has another method");
@@ -131,12 +161,12 @@ private:
     }
 
     /// Applies the plan twice. `to` is `from` for a run in place.
-    void checkCall(const Convolution& plan, const Trial& trial, StridedArray& from, StridedArray& to,
+    void checkCall(const Subject& subject, const Trial& trial, StridedArray& from, StridedArray& to,
                    const Expected& expected, std::optional<std::int64_t> items) const {
         const Caller caller(trial, device_);
         const StridedArray operand = from;
         const StridedArray blank = to;
-        caller.apply(plan, from, to, items);
+        caller.apply(subject, from, to, items);
 
         const Shape& shape = expected.output.shape;
         const std::int64_t written = elementsOf(shape) / shape.front() * items.value_or(shape.front());
@@ -145,40 +175,41 @@ private:
                 "memory outside the output was written");
 
         const StridedArray first = std::exchange(to, blank);
-        caller.apply(plan, from, to, items);
+        caller.apply(subject, from, to, items);
         require(to == first, "a second run gave other bits");
     }
 
     /// Runs the plan on a random operand, of which `oracle` gives the result.
-    Expected checkOperand(const Convolution& plan, const Trial& trial,
-                          const std::function<Expected(const ExactArray&)>& oracle) {
+    Expected checkOperand(const Subject& subject, const Trial& trial, const Oracle& oracle) {
         const Problem problem(trial);
         Arrays arrays(trial, problem);
         Expected expected =
             oracle(trial.prepareInput ? randomKernel(problem, arrays) : randomInput(problem, arrays));
 
         StridedArray& from = trial.prepareInput ? arrays.kernel : arrays.input;
-        checkCall(plan, trial, from, trial.inPlace ? from : arrays.output, expected, trial.items);
+        checkCall(subject, trial, from, trial.inPlace ? from : arrays.output, expected, trial.items);
         return expected;
     }
 
     Expected checkResult(const Convolution& plan, const Trial& trial) {
         const Problem problem(trial);
         checkLaunches(plan.info(), trial.inPlace ? 1 : 0);
-        require(trial.spec().outputShape() == problem.publicOutputShape(), "the output has another shape");
+        ApplyOptions lengths;
+        for (const auto& [axis, length, bound] : trial.variable) {
+            lengths.length(axis, length);
+        }
+        require(plan.outputShape(lengths) == problem.publicOutputShape() &&
+                    (!trial.variable.empty() || trial.spec().outputShape() == problem.publicOutputShape()),
+                "the output has another shape");
         require(trial.spec().outputType() ==
                     (trial.planarOutput ? realTypeOf(trial.typeOfOutput()) : trial.typeOfOutput()),
                 "the output has another type");
 
-        return checkOperand(plan, trial, [&](const ExactArray& applied) {
-            return trial.prepareInput ? expectedResult(problem, prepared_, applied, transform_)
-                                      : expectedResult(problem, applied, prepared_, transform_);
-        });
+        return checkOperand({&plan}, trial, resultOracle(problem));
     }
 
     /// Runs a plan's adjoint on a random output, of which `oracle` gives the result.
-    void checkTransposed(const Convolution& adjoint, const Trial& trial,
-                         const std::function<Expected(const ExactArray&)>& oracle) {
+    void checkTransposed(const Subject& adjoint, const Trial& trial, const Oracle& oracle) {
         const Problem problem(trial);
         Arrays arrays(trial, problem);
         const ExactArray output = stored(arrays.output, noise(dice_, problem.outputShape()));
@@ -192,12 +223,9 @@ private:
         const Problem problem(trial);
         const Convolution adjoint = plan.adjoint();
         const bool mayCopy = trial.inPlace || std::ranges::any_of(problem.axes, folds) ||
-                             (trial.prepareInput && problem.dropsTaps());
+                             !trial.variable.empty() || (trial.prepareInput && problem.dropsTaps());
         checkLaunches(adjoint.info(), mayCopy ? 1 : 0);
-        checkTransposed(adjoint, trial, [&](const ExactArray& output) {
-            const auto oracle = trial.prepareInput ? expectedKernelAdjoint : expectedInputAdjoint;
-            return oracle(problem, output, prepared_, transform_);
-        });
+        checkTransposed({.plan = &adjoint, .isAdjoint = true}, trial, adjointOracle(problem));
 
         // The adjoint's adjoint is the plan again.
         if (dice_.oneIn(3)) {
@@ -241,11 +269,12 @@ private:
         Caller(trial_, device_).setSpectrum(plan, spectrum, check);
         require(spectrum == before, "it wrote to its argument");
 
-        checkOperand(plan, trial_,
+        checkOperand({&plan}, trial_,
                      [&](const ExactArray& applied) { return grid.expectedResult(applied, bins, check); });
         if (trial_.adjoint && !trial_.prepareInput) {
             step_ = "the adjoint of a spectrum";
-            checkTransposed(plan.adjoint(), trial_, [&](const ExactArray& output) {
+            const Convolution adjoint = plan.adjoint();
+            checkTransposed({.plan = &adjoint, .isAdjoint = true}, trial_, [&](const ExactArray& output) {
                 return grid.expectedAdjoint(output, bins, check);
             });
         }
@@ -253,7 +282,7 @@ private:
 
     const Trial& trial_;
     Problem problem_;
-    const Device& device_;
+    Device device_;
     unsigned seed_;
     Dice dice_;
     Transform transform_;
@@ -266,7 +295,16 @@ private:
 } // namespace
 
 Outcome outcomeOf(const Trial& trial, const Device& device, unsigned seed, Transform transform) {
-    return Run(trial, device, seed, transform).outcome();
+    Outcome outcome = Run(trial, device, seed, transform).outcome();
+
+    // A plan with variable axes is made whatever its bounds, so only a call finds that it cannot be cut.
+    if (trial.memory && !trial.variable.empty() && outcome.lacksMemory &&
+        *trial.memory < device.info().limits.memoryBytes) {
+        Trial roomier = trial;
+        roomier.memory = 2 * *trial.memory;
+        return outcomeOf(roomier, device, seed, transform);
+    }
+    return outcome;
 }
 
 } // namespace gpuconv::trials

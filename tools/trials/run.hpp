@@ -16,6 +16,7 @@ struct Outcome {
     std::optional<std::string> fault;
 
     bool isUnsupported = false; ///< The fault is only that the device lacks a feature.
+    bool lacksMemory = false;   ///< The fault is only that it is too small.
 
     std::string spec;     ///< The trial, in words.
     std::string plans;    ///< The description of each plan that ran.

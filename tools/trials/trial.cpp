@@ -1,5 +1,7 @@
 #include "trials/trial.hpp"
 
+#include "trials/variable_trial.hpp"
+
 #include <fmt/ranges.h>
 
 #include <algorithm>
@@ -196,11 +198,19 @@ Type Trial::precision() const {
 }
 
 ConvolutionSpec Trial::spec() const {
-    return recipeOf(*this).spec;
+    ConvolutionSpec spec = recipeOf(variable.empty() ? *this : atBounds(*this)).spec;
+    for (const VariableLength& each : variable) {
+        spec.variable(each.axis);
+    }
+    return spec;
 }
 
 std::string Trial::describe() const {
     std::string text = fmt::format("{}, limits '{}', offset {}", recipeOf(*this).text, limits, offset);
+    for (const auto& [axis, length, bound] : variable) {
+        text += fmt::format(", axis {} variable up to {}", axis, bound);
+    }
+    text += oneCall ? ", in one call" : "";
     text += onHost ? ", on the host" : "";
     text += ownStream ? ", on a new stream" : "";
     text += items ? fmt::format(", {} items", *items) : "";

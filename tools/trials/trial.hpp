@@ -48,6 +48,13 @@ struct SpectrumCheck {
     bool real = false; ///< Whether `setSpectrum` gets a real array.
 };
 
+/// A variable axis. The trial's own shapes and strides are those of its calls.
+struct VariableLength {
+    int axis = 0;
+    std::int64_t length = 1;
+    std::int64_t bound = 1;
+};
+
 /// One convolution of random data, to be compared with the oracle. What is empty is left to its default.
 struct Trial {
     Type type = Type::Float32;
@@ -96,6 +103,9 @@ struct Trial {
 
     /// The device's memory: this, doubled until the smallest piece fits.
     std::optional<std::int64_t> memory;
+
+    std::vector<VariableLength> variable;
+    bool oneCall = false; ///< It calls `convolve` and `convolveAdjoint`, and makes no plan.
 
     // What is checked besides the result.
 

@@ -48,6 +48,8 @@ struct SpectralOptions {
 
     /// That of time in the signals, and of the bins in the result. Negative ones count from the end.
     int axis = -1;
+
+    Planning planning = Planning::Exact;
 };
 
 /// Where the axis of the frames goes.

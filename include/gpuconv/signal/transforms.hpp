@@ -11,6 +11,8 @@ struct HilbertOptions {
     /// The signal is cut or padded with zeros to this length. The default is its own.
     std::optional<std::int64_t> length = {};
     int axis = -1;
+
+    Planning planning = Planning::Exact;
 };
 
 /// The analytic signal of a real one: its imaginary part is the Hilbert transform.
@@ -23,6 +25,8 @@ struct ResampleOptions {
 
     /// SciPy's default is 0.
     int axis = -1;
+
+    Planning planning = Planning::Exact;
 };
 
 /// One period of a signal at `length` samples, with its spectrum cut or padded with zeros.
@@ -41,6 +45,8 @@ struct ChirpZOptions {
     std::complex<double> start = 1;
 
     int axis = -1;
+
+    Planning planning = Planning::Exact;
 };
 
 /// `X[k] = sum_n x[n] a^-n w^(n k)`
@@ -57,6 +63,8 @@ struct ZoomOptions {
     bool endpoint = false;
 
     int axis = -1;
+
+    Planning planning = Planning::Exact;
 };
 
 /// The Fourier transform at evenly spaced frequencies from `low` to `high`.

@@ -93,6 +93,18 @@ void StreamQueue::download(Binding from, std::span<std::byte> to) {
     context_->check(context_->synchronize(stream_), action);
 }
 
+/// CUDA reads a block of up to 64 KB of ordinary memory at once, without waiting for the stream.
+void StreamQueue::send(std::span<const std::byte> from, Binding to) {
+    constexpr std::string_view action = "copy to the device";
+    constexpr std::size_t blockBytes = 64'000;
+    const BlockingScope scope(*context_, home_);
+    refuseCapture(action);
+    for (std::size_t done = 0; done < from.size(); done += blockBytes) {
+        const std::span<const std::byte> block = from.subspan(done, std::min(blockBytes, from.size() - done));
+        context_->check(context_->startUpload(block, addressOf(to) + done, stream_), action);
+    }
+}
+
 void StreamQueue::copy(Binding from, Binding to, std::int64_t bytes) {
     const ContextScope scope(*context_, home_);
     context_->check(context_->startCopy(addressOf(from), addressOf(to), bytes, stream_),

@@ -20,6 +20,7 @@ public:
 
     void upload(std::span<const std::byte> from, Binding to) final;
     void download(Binding from, std::span<std::byte> to) final;
+    void send(std::span<const std::byte> from, Binding to) final;
     void copy(Binding from, Binding to, std::int64_t bytes) final;
     void enqueue(std::span<const Launch> launches) final;
     void wait() final;

@@ -54,6 +54,7 @@ ir::Value computed(const Node& node, const std::vector<ir::Value>& operands) {
         case Op::Divide: return a / b;
         case Op::Quotient: return quotientOf(a, node.integer);
         case Op::Remainder: return a - quotientOf(a, node.integer) * node.integer;
+        case Op::Modulo: return a % select(b < 1, a.builder->integer(1), b);
         case Op::Clamp: return saturated(a, 0, node.integer);
         case Op::Less: return a < b;
         case Op::LessOrEqual: return a <= b;

@@ -7,6 +7,7 @@
 #include <fmt/format.h>
 
 #include <algorithm>
+#include <cmath>
 
 namespace gpuconv::fusion {
 namespace {
@@ -37,8 +38,10 @@ KernelBuilder::KernelBuilder(std::span<const Pass> passes, std::string name, std
     declareItems();
     numberValues_[firstItemNumber] = firstItem_;
     for (const Pass& pass : passes) {
+        declareLengths(pass);
         declareParameters(pass);
     }
+    declareItemTable();
     if (const Pass& pass = passes.front(); pass.takesOneEntry) {
         entry = addNumber(entryNumber, "entry", {0, std::max(pass.entries->mix.entries() - 1.0, 1.0)});
     }
@@ -51,7 +54,7 @@ Launch KernelBuilder::finish(GroupCount groups) && {
     }
     const Pass& first = passes_.front();
     return {std::make_shared<ir::Kernel>(std::move(builder).finish(first.mapping.residentGroups)),
-            groups,
+            std::move(groups),
             std::move(arguments_),
             std::move(numbers_),
             first.mapping.sliceItems,
@@ -83,7 +86,7 @@ int KernelBuilder::counters(std::int64_t count) {
 }
 
 ir::Value KernelBuilder::parameter(const Node& node) const {
-    const ir::Value first = numberValues_.at(node.integer);
+    const ir::Value first = ownNumber(static_cast<int>(node.integer));
     if (!node.isReal()) {
         return first;
     }
@@ -92,13 +95,99 @@ ir::Value KernelBuilder::parameter(const Node& node) const {
                     isWide ? ir::Scalar::Float64 : ir::Scalar::Float32);
 }
 
+ir::Value KernelBuilder::scale() const {
+    const ir::Value first = number(scaleNumber);
+    return fromBits(first, scalar_ == ir::Scalar::Float64 ? number(scaleNumber + 1) : first, scalar_);
+}
+
+ir::Value KernelBuilder::ownNumber(int number) const {
+    const auto own = ofItem_.find(number);
+    return own != ofItem_.end() ? own->second : numberValues_.at(number);
+}
+
+ir::Value KernelBuilder::positionsOf(const Extent& extent, ir::Value count) {
+    const ir::Value wanted = (count + (extent.extra + extent.divisor - 1)) / extent.divisor * extent.perCount;
+    return extent.countsItems() ? wanted
+                                : select(wanted < extent.bound + 1, wanted, builder.integer(extent.bound));
+}
+
 ir::Value KernelBuilder::endOf(const Extent& extent) {
-    return extent.number ? numberValues_.at(*extent.number) * extent.perCount : builder.integer(extent.bound);
+    return extent.number ? positionsOf(extent, ownNumber(*extent.number)) : builder.integer(extent.bound);
 }
 
 ir::Value KernelBuilder::countInLaunch(const Extent& extent) {
-    return extent.number ? (numberValues_.at(*extent.number) - firstItem_) * extent.perCount
-                         : builder.integer(extent.bound);
+    if (!extent.number) {
+        return builder.integer(extent.bound);
+    }
+    const ir::Value count = number(*extent.number);
+    return positionsOf(extent, extent.countsItems() ? count - firstItem_ : count);
+}
+
+ir::Value KernelBuilder::startOfItem(ir::Value item, ir::Value exists) {
+    const double highest = builder.range(number(itemStartNumber)).high;
+    const auto word = [&](int column, double most) {
+        return most < 1
+                   ? builder.integer(0)
+                   : builder.within(builder.load(itemTable_, item * ItemRow::words + column, exists).front(),
+                                    {0, most});
+    };
+    constexpr auto base = static_cast<double>(ItemRow::startBase);
+    const ir::Value low = word(1, std::min(highest, base - 1));
+    return low + word(2, std::floor(highest / base)) * ItemRow::startBase;
+}
+
+void KernelBuilder::enterItem(ir::Value item, ir::Value exists) {
+    const ir::Value length = builder.load(itemTable_, item * ItemRow::words, exists).front();
+    ofItem_[itemLengthNumber] = builder.within(length, {0, builder.range(number(itemLengthNumber)).high});
+    ofItem_[itemStartNumber] = startOfItem(item, exists);
+}
+
+void KernelBuilder::declareLength(int number, std::int64_t highest) {
+    if (!numberValues_.contains(number)) {
+        numberValues_[number] =
+            addNumber(number, fmt::format("length{}", number), {0, static_cast<double>(highest)});
+    }
+}
+
+/// Declares the numbers that give the pass's variable extents, its chirps and its scale.
+void KernelBuilder::declareLengths(const Pass& pass) {
+    const auto declare = [&](const std::optional<Extent>& extent) {
+        if (extent && extent->number && !extent->countsItems()) {
+            declareLength(*extent->number, extent->highest);
+        }
+    };
+    std::ranges::for_each(pass.axisExtents, declare);
+    for (const ArrayView* view : {&pass.source, &pass.sink}) {
+        for (const AxisMap& map : view->axes) {
+            declare(map.line.variableCount);
+            declare(map.line.variablePeriod);
+            if (const Chirp& chirp = map.line.chirp; chirp.number) {
+                declareLength(*chirp.number, chirp.length);
+            }
+        }
+    }
+    for (int word = 0; pass.callScales && word < (isDouble(pass.type) ? 2 : 1); ++word) {
+        numberValues_[scaleNumber + word] =
+            addNumber(scaleNumber + word, fmt::format("scale{}", word), {-0x1p31, 0x1p31 - 1});
+    }
+}
+
+/// Declares the table of a ragged batch, if the passes use the length or the start of an item.
+void KernelBuilder::declareItemTable() {
+    if (!numberValues_.contains(itemLengthNumber)) {
+        return;
+    }
+    std::int64_t items = 1;
+    for (const Extent& extent : passes_.front().axisExtents) {
+        items = extent.countsItems()                 ? extent.largestCount()
+                : extent.number == raggedItemsNumber ? extent.highest
+                                                     : items;
+    }
+    declareLength(itemStartNumber,
+                  items * static_cast<std::int64_t>(builder.range(number(itemLengthNumber)).high));
+    itemTable_ = addBuffer({BufferRole::Items}, {.name = std::string(nameOf(BufferRole::Items)),
+                                                 .scalar = ir::Scalar::Int32,
+                                                 .spanBytes = items * std::int64_t{sizeof(ItemRow)}});
 }
 
 ir::Value KernelBuilder::addNumber(int number, std::string name, ir::Range range) {
@@ -139,7 +228,10 @@ void KernelBuilder::declareArrays() {
     };
     const auto keeper =
         std::ranges::find_if(passes_, [](const Pass& pass) { return pass.spectrumLayout != nullptr; });
-    const bool permutesInPlace = countOf(BufferRole::Spectrum) > 0 && keeper != passes_.end();
+    const auto isSpectrum = [&](const Argument& argument) {
+        return keeper != passes_.end() && argument == keeper->spectrum;
+    };
+    const bool permutesInPlace = std::ranges::any_of(arrays, isSpectrum, &Memory::argument);
     const bool isInPlace =
         passes_.front().mayBeInPlace && countOf(BufferRole::Input) > 0 && countOf(BufferRole::Output) > 0;
 
@@ -153,10 +245,8 @@ void KernelBuilder::declareArrays() {
         const BufferRole role = argument.role;
         const std::string number = countOf(role) > 1 ? std::to_string(arguments_.size()) : "";
         ir::Buffer buffer = bufferOf(std::string(nameOf(role)) + number, type, spanBytes);
-        buffer.aliased =
-            role == BufferRole::Spectrum
-                ? permutesInPlace
-                : isRelayed(role) || (isInPlace && (role == BufferRole::Input || role == BufferRole::Output));
+        buffer.aliased = isSpectrum(argument) || isRelayed(role) ||
+                         (isInPlace && (role == BufferRole::Input || role == BufferRole::Output));
         addBuffer(argument, std::move(buffer));
     }
     if (keeper != passes_.end()) {

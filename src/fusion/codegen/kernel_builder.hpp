@@ -39,6 +39,20 @@ public:
     /// How many positions the launch takes along an extent. In a later slice, this is less than `endOf`.
     ir::Value countInLaunch(const Extent& extent);
 
+    /// The value of one of the call's numbers that the passes use.
+    ir::Value number(int number) const { return numberValues_.at(number); }
+
+    /// The scale that the call gives, in the precision of the passes.
+    ir::Value scale() const;
+
+    /// Whether the passes use the lengths or the starts of a ragged batch's items.
+    bool isRagged() const { return itemTable_ >= 0; }
+
+    /// Reads an item's length and start where `exists` holds. `parameter` and `endOf` give those from now on,
+    /// until the next call.
+    void enterItem(ir::Value item, ir::Value exists);
+    ir::Value startOfItem(ir::Value item, ir::Value exists);
+
     ir::Builder builder;
     int spectrum = -1; ///< The IR buffer of the filter's stored spectrum, or -1.
     int tile = -1;     ///< The IR buffer of the tile in shared memory, or -1.
@@ -51,6 +65,13 @@ private:
     void declareTile();
     void declareItems();
     void declareParameters(const Pass& pass);
+    void declareLengths(const Pass& pass);
+    void declareLength(int number, std::int64_t highest);
+    void declareItemTable();
+
+    /// The value of a number in the current thread, which differs from the call's within a ragged item.
+    ir::Value ownNumber(int number) const;
+    ir::Value positionsOf(const Extent& extent, ir::Value count);
 
     std::span<const Pass> passes_;
     ir::Scalar scalar_;
@@ -59,6 +80,9 @@ private:
     std::vector<int> numbers_;                       ///< Becomes `Launch::numbers`.
     std::map<std::int64_t, ir::Value> numberValues_; ///< The value of each of the call's numbers, by index.
     ir::Value firstItem_;
+
+    int itemTable_ = -1;
+    std::map<int, ir::Value> ofItem_; ///< The numbers of the item that `enterItem` was last given.
 };
 
 } // namespace gpuconv::fusion

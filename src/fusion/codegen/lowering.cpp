@@ -1,7 +1,9 @@
 #include "fusion/codegen/lowering.hpp"
 
 #include "fusion/codegen/pass_lowering.hpp"
+#include "fusion/codegen/planned_group.hpp"
 #include "fusion/codegen/relay_lowering.hpp"
+#include "fusion/plan/mapper.hpp"
 #include "fusion/plan/relay.hpp"
 #include "ir/arithmetic.hpp"
 
@@ -10,22 +12,29 @@
 namespace gpuconv::fusion {
 namespace {
 
-/// Lowers a pass that is not in a relay. If the items are the slowest digit of the work-group's number, a
-/// call with fewer items simply launches fewer work-groups.
+/// Lowers a pass that is not in a relay.
 Launch lowerAlone(const Pass& pass, std::string name, fft::TwiddleTable& twiddles) {
-    GroupCount groups{.perTile = pass.groups()};
-    Items items = Items::Tested;
-    const std::span<const Layout::Mode> modes = pass.mapping.layout.at(Level::Group);
-    if (!modes.empty() && modes.back().digit == pass.itemDigit()) {
-        const Layout::Mode& slowest = modes.back();
-        const Extent& extent = pass.digits[slowest.digit].extent;
-        groups = {pass.groups() / slowest.size, extent, slowest.step};
-        items = extent.perCount % pass.width(slowest.digit) == 0 ? Items::Launched : Items::Tested;
+    std::vector<GroupCount::Digit> digits;
+    for (const Layout::Mode& mode : pass.mapping.layout.at(Level::Group)) {
+        digits.push_back({pass.digits[mode.digit].extent, mode.step, mode.size});
+    }
+    GroupCount groups(std::move(digits));
+    if (pass.mapping.sliceItems == 0) {
+        groups.packItems();
     }
 
-    KernelBuilder kernel({&pass, 1}, std::move(name), pass.groups());
+    // A packed item may have one slot more than it has tiles.
+    const std::int64_t mostGroups = pass.groups() * (groups.packing ? 2 : 1);
+    checkGroups(mostGroups);
+    KernelBuilder kernel({&pass, 1}, std::move(name), mostGroups);
     PassContext context(kernel, pass, twiddles);
-    lowerPass(context, kernel.builder.groupIndex(), items);
+    const std::optional<int> d = pass.itemDigit();
+    const bool fillsTiles = d && pass.digits[*d].extent.perCount % pass.width(*d) == 0;
+    const PlannedGroup group = plannedGroup(kernel, groups, kernel.builder.groupIndex());
+    kernel.builder.when(group.exists, [&] {
+        lowerPass(context, group.number,
+                  fillsTiles && groups.hasItemDigit() ? Items::Launched : Items::Tested);
+    });
     return std::move(kernel).finish(groups);
 }
 
@@ -36,7 +45,9 @@ Launch lowerClearing(std::int64_t counters, int threads) {
     const int buffer = builder.addBuffer(countersBuffer(counters));
     const ir::Value index = builder.groupIndex() * threads + builder.threadIndex();
     builder.store(buffer, index, std::array{builder.integer(0)}, index < counters);
-    return {std::make_shared<ir::Kernel>(std::move(builder).finish(1)), {groups}, {{BufferRole::Counters}}};
+    return {std::make_shared<ir::Kernel>(std::move(builder).finish(1)),
+            GroupCount(groups),
+            {{BufferRole::Counters}}};
 }
 
 /// Adapts a launch to one turn of an entry loop: it sets the entry's number, and moves the arguments from the

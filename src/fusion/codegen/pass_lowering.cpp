@@ -273,19 +273,49 @@ private:
                  : builder_.boolean(true);
     }
 
+    /// Whether a butterfly lies within the call's lengths, along the variable axes other than the items. In a
+    /// ragged batch it first reads the length of the butterfly's item, where `isWanted` holds.
+    ir::Value isWithinLengths(const ThreadCoord& coord, ir::Value isWanted) {
+        KernelBuilder& kernel = context_.kernel;
+        ir::Value item = builder_.integer(0);
+        ir::Value isWithin = isWanted;
+        const auto test = [&](int axis) {
+            isWithin = both(isWithin, coord.position(axis, 0).value < kernel.endOf(pass_.axisExtents[axis]));
+        };
+        for (int axis = 0; axis < std::ssize(pass_.axisExtents); ++axis) {
+            const Extent& extent = pass_.axisExtents[axis];
+            if (extent.isVariable() && !extent.countsItems() && extent.number != itemLengthNumber) {
+                test(axis);
+            }
+            if (kernel.isRagged() && (extent.countsItems() || extent.number == raggedItemsNumber)) {
+                item = coord.position(axis, 0).value / extent.perCount;
+            }
+        }
+        if (kernel.isRagged()) {
+            kernel.enterItem(item, isWithin);
+        }
+        for (int axis = 0; axis < std::ssize(pass_.axisExtents); ++axis) {
+            if (pass_.axisExtents[axis].number == itemLengthNumber) {
+                test(axis);
+            }
+        }
+        return isWithin;
+    }
+
     /// Emits `body` for the butterfly that a thread takes in one round of a stage. A guard skips it where
-    /// that butterfly lies beyond the tile, the grid or the call's items.
+    /// that butterfly lies beyond the tile, the grid, or the call's items or lengths.
     void inRound(const Stage& stage, ir::Value group, ir::Value round,
                  const std::function<void(const ThreadCoord&)>& body) {
         const ir::Value butterfly = pass_.butterflyOf(stage, thread_, round);
         const ThreadCoord coord =
             ThreadCoord(pass_, stage, context_.kernel.firstItem(), group, butterfly).inTurn(turn_);
-        const bool isRagged = pass_.butterflies(stage) % pass_.mapping.threads != 0;
-        const ir::Value inTile = isRagged ? butterfly < pass_.butterflies(stage) : builder_.boolean(true);
+        const bool hasPartRound = pass_.butterflies(stage) % pass_.mapping.threads != 0;
+        const ir::Value inTile = hasPartRound ? butterfly < pass_.butterflies(stage) : builder_.boolean(true);
         const ir::Value isWanted = items_ == Items::Tested ? isTaken(coord) : builder_.boolean(true);
         tile_.setRound(round);
         round_ = round;
-        builder_.when(both(both(inTile, isWanted), coord.isOnGrid()), [&] { body(coord); });
+        builder_.when(isWithinLengths(coord, both(both(inTile, isWanted), coord.isOnGrid())),
+                      [&] { body(coord); });
     }
 
     /// Emits `body` for each of a thread's butterflies in a stage, unrolled or in a loop as the mapping says.
@@ -383,8 +413,10 @@ private:
         const bool isTiny =
             !isDouble(pass_.type) && std::abs(pass_.scale) < std::numeric_limits<float>::min();
         const double secondStep = isTiny ? 0x1p-60 : 1;
+        const ir::Value planned = context_.constant(pass_.scale / secondStep).re;
+        const ir::Value factor = pass_.callScales ? planned * context_.kernel.scale() : planned;
         for (fft::Complex& bin : bins) {
-            bin = bin * context_.constant(pass_.scale / secondStep).re;
+            bin = bin * factor;
             bin = secondStep == 1 ? bin : settled(bin) * context_.constant(secondStep).re;
         }
     }

@@ -1,6 +1,7 @@
 #pragma once
 
 #include "fft/twiddles.hpp"
+#include "fusion/codegen/group_count.hpp"
 #include "fusion/plan/array_view.hpp"
 #include "fusion/problem/call_numbers.hpp"
 #include "ir/kernel.hpp"
@@ -14,20 +15,6 @@ namespace gpuconv::fusion {
 constexpr ir::Scalar scalarOf(Type type) {
     return isDouble(type) ? ir::Scalar::Float64 : ir::Scalar::Float32;
 }
-
-/// How many work-groups a launch has, given the items of a call: `perTile` for every `tileWidth` positions of
-/// the extent `along`, rounded up, and `extra` more. If that extent is fixed, the count does not depend on
-/// the items.
-struct GroupCount {
-    std::int64_t perTile = 1;
-    Extent along;
-    std::int64_t tileWidth = 1;
-    std::int64_t extra = 0;
-
-    std::int64_t forItems(std::int64_t items) const {
-        return extra + perTile * ceilDivide(along.at(items), tileWidth);
-    }
-};
 
 /// The most buffers that one launch may take.
 inline constexpr std::size_t mostArguments = 33;

@@ -1,12 +1,25 @@
 #include "fusion/codegen/relay_lowering.hpp"
 
 #include "fusion/codegen/pass_lowering.hpp"
+#include "fusion/codegen/planned_group.hpp"
 #include "fusion/plan/relay.hpp"
 
 #include <fmt/format.h>
 
 namespace gpuconv::fusion {
 namespace {
+
+GroupCount groupCountOf(const Relay& relay) {
+    std::vector<GroupCount::Digit> digits;
+    digits.reserve(relay.lotDigits.size());
+    for (const Extent& extent : relay.lotDigits) {
+        digits.push_back({extent, 1, extent.bound});
+    }
+    GroupCount groups(std::move(digits));
+    groups.perIndex = relay.groupsPerLot();
+    groups.extra = relay.rampGroups();
+    return groups;
+}
 
 /// Builds a relay's kernel. Each work-group draws a ticket, which tells it its pass, its lot and its place in
 /// that lot.
@@ -19,7 +32,8 @@ public:
     RelayLowering(std::span<const Pass> passes, std::string name)
         : passes_(passes), relay_(*passes.front().mapping.relay),
           kernel_(passes, std::move(name), relay_.groups()), builder_(kernel_.builder),
-          counters_(kernel_.counters(relay_.counters())), lots_(kernel_.countInLaunch(relay_.lots)) {}
+          counters_(kernel_.counters(relay_.counters())), groups_(groupCountOf(relay_)),
+          lots_(launchedCount(kernel_, groups_)) {}
 
     Launch run(fft::TwiddleTable& twiddles) && {
         const ir::Value ticket = drawTicket();
@@ -33,7 +47,7 @@ public:
             const ir::Value isOwn = both(both(place >= first, place < first + relay_.perStep(p)),
                                          both(ownStep >= 0, ownStep < lots_ * relay_.stepsPerLot));
             builder_.when(isOwn, [&] {
-                const ir::Value started = below(ownStep, relay_.lots.bound * relay_.stepsPerLot);
+                const ir::Value started = below(ownStep, relay_.lots * relay_.stepsPerLot);
                 const ir::Value inLot = started % relay_.stepsPerLot * relay_.perStep(p) +
                                         below(place + -first, relay_.perStep(p));
                 PassContext context(kernel_, passes_[p], twiddles);
@@ -42,8 +56,7 @@ public:
             });
             first += relay_.perStep(p);
         }
-        return std::move(kernel_).finish(
-            {.perTile = relay_.groupsPerLot(), .along = relay_.lots, .extra = relay_.rampGroups()});
+        return std::move(kernel_).finish(groups_);
     }
 
 private:
@@ -76,7 +89,7 @@ private:
     }
 
     /// The index of a lot's counter between pass `p` and the next.
-    ir::Value counterAfter(int p, ir::Value lot) const { return lot + (1 + p * relay_.lots.bound); }
+    ir::Value counterAfter(int p, ir::Value lot) const { return lot + (1 + p * relay_.lots); }
 
     void countAfter(int p, ir::Value lot) {
         builder_.count(counters_, counterAfter(p, lot),
@@ -93,8 +106,9 @@ private:
             });
         }
         builder_.barrier();
-        lowerPass(context, below(lot * relay_.perLot[p] + inLot, context.pass.groups()),
-                  relay_.lots.isVariable() ? Items::Launched : Items::Tested);
+        const ir::Value planned = plannedGroup(kernel_, groups_, lot).number;
+        lowerPass(context, below(planned * relay_.perLot[p] + inLot, context.pass.groups()),
+                  groups_.hasItemDigit() ? Items::Launched : Items::Tested);
         if (p + 1 < std::ssize(passes_)) {
             builder_.barrier();
             inFirstThread([&] {
@@ -109,6 +123,7 @@ private:
     KernelBuilder kernel_;
     ir::Builder& builder_;
     int counters_;
+    GroupCount groups_;
     ir::Value lots_; ///< How many lots the launch takes.
 };
 

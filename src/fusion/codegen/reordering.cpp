@@ -78,7 +78,7 @@ private:
             body(place);
         });
         const Launch launch{std::make_shared<ir::Kernel>(std::move(builder_).finish(1)),
-                            {groups_},
+                            GroupCount(groups_),
                             {{natural}, {BufferRole::Spectrum}}};
         return {problem_.type, {launch}};
     }

@@ -62,7 +62,7 @@ ir::Value ThreadCoord::isOnGrid() const {
     ir::Value onGrid = builder().boolean(true);
     for (const Layout::Mode& mode : pass_.mapping.layout.at(Level::Group)) {
         if (const Extent& extent = pass_.digits[mode.digit].extent;
-            extent.bound % pass_.width(mode.digit) != 0 && !extent.isVariable()) {
+            extent.bound % pass_.width(mode.digit) != 0 && !extent.countsItems()) {
             onGrid = both(onGrid, sum([&](int d) { return d == mode.digit ? 1 : 0; }, 0) < extent.bound);
         }
     }

@@ -148,7 +148,10 @@ void Grid::setSteps(ArrayView& view, const Problem& problem) const {
     for (std::size_t g = 0; g < axes.size(); ++g) {
         AxisMap& map = view.axes[g];
         map.isTransformed = lengths[g] > 1;
-        if (axes[g].kind == GridAxis::Kind::Own) {
+
+        // The taps of a direct sum lie along the axis that counts them.
+        if (axes[g].kind == GridAxis::Kind::Own ||
+            (axes[g].kind == GridAxis::Kind::Taps && !map.isIndirect && map.length > 1)) {
             map.steps = problem.axes[axes[g].axis].steps;
         }
         for (std::size_t c = 0; c < map.steps.size() && map.link >= 0; ++c) {
@@ -165,23 +168,22 @@ void Grid::addAxes(const Problem& problem, const std::vector<std::int64_t>& tran
         const Axis& axis = problem.axes[a];
         const std::int64_t length = transformLengths[a];
         GridAxis own{.axis = a,
-                     .extent = axis.extent,
+                     .extent = axis.kind == Axis::Kind::Summed ? axis.extent.fixed() : axis.extent,
                      .isSummed = axis.kind == Axis::Kind::Summed,
                      .isMixed = axis.channel != Channel::None && problem.mixes()};
 
         if (axis.isConvolved() && length == 1) {
-            own.extent.bound = axis.output.count;
+            own.extent = axis.output.extent();
             further.push_back(
                 {.kind = GridAxis::Kind::Taps, .axis = a, .extent = {axis.lags.size()}, .isSummed = true});
         } else if (axis.isConvolved()) {
-            own.extent.bound = length;
+            own.extent = {length};
             own.isCyclic =
                 length == axis.period() && (a != firstAxis || firstKind != fft::Butterfly::Kind::Negacyclic);
             own.isSymmetric = axis.isSymmetric;
             further.push_back(
-                {GridAxis::Kind::Segments,
-                 a,
-                 {own.isCyclic ? 1 : ceilDivide(axis.output.count, hopOf(problem, axis, length))}});
+                {GridAxis::Kind::Segments, a,
+                 own.isCyclic ? Extent() : axis.output.extent().inBlocksOf(hopOf(problem, axis, length))});
         }
         axes.push_back(own);
     }
@@ -215,6 +217,11 @@ ArrayView Grid::viewOf(const Problem& problem, Array array, BufferRole role) con
                 .length = axis.extent.bound, .ahead = axis.extent.bound, .line = line, .isIndirect = true};
         } else if (!axis.isConvolved()) {
             view.axes[g] = AxisMap::whole(line.count, line.stride);
+
+            // A sum takes all of its terms, so those beyond the call's must load as zeros.
+            if (axis.kind == Axis::Kind::Summed && role == BufferRole::Input) {
+                view.axes[g].line = Line::over(axis.extent.withBound(line.count), line.stride);
+            }
         }
     }
     return view;
@@ -275,6 +282,9 @@ ArrayView Grid::filterView(const Problem& problem) const {
         }
     }
     view.axes[firstAxis].negateBehind = firstKind == fft::Butterfly::Kind::Negacyclic;
+    if (view.operand.addressing) {
+        setSteps(view, problem);
+    }
     return view;
 }
 

@@ -182,7 +182,7 @@ std::int64_t prefetchDistance(const Pass& pass, const Target& target) {
     // nothing.
     const bool starves = pass.multiplies() && !pass.mapping.relay && pass.mapping.residentGroups <= 2 &&
                          pass.stages.size() > 3 && pass.loopDigit() < 0 && !pass.source.operand.isSeparate &&
-                         pass.source.operand.hasMemory;
+                         pass.source.operand.hasMemory && !pass.source.operand.addressing;
     const auto strideOf = [&](int digit) { return pass.strideIn(pass.source, digit); };
     const bool isContiguous =
         starves && pass.mapping.stages.front().layout.adjacent(Level::Thread, strideOf) > 1;

@@ -110,14 +110,16 @@ void assignSteps(std::vector<Stage>& stages, PassRole role) {
     }
 }
 
-/// Marks the digits along which the filter is the same, and makes the digit of a variable batch variable.
+/// Marks the digits along which the filter is the same, and makes the digits of variable axes variable.
 void markBatches(PassWork& pass, const Grid& grid) {
     for (Digit& digit : pass.digits) {
         digit.sharesFilter = grid.filter.axes[digit.axis].length == 1;
-        if (digit.extent.bound > 1) {
+        if (digit.extent.bound > 1 && !digit.isRun) {
             digit.extent = grid.axes[digit.axis].extent.withBound(digit.extent.bound);
         }
     }
+    pass.axisExtents.resize(grid.axes.size());
+    std::ranges::transform(grid.axes, pass.axisExtents.begin(), &GridAxis::extent);
 }
 
 /// In the pass that multiplies, marks the digits of sums, banks and mixed channels, and estimates

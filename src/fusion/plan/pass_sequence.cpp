@@ -21,6 +21,9 @@ std::vector<LaunchUse> usesOf(std::span<const Pass> passes) {
         LaunchUse& use = uses.emplace_back();
         use.repeats = first.repeatsForSlices() || first.takesOneEntry;
         for (const Pass& pass : together) {
+            if (pass.spectrumLayout && pass.spectrum.role == BufferRole::Workspace) {
+                use.temporaries.push_back(pass.spectrum.part);
+            }
             for (const Memory& memory : pass.arrays()) {
                 if (memory.argument.role == BufferRole::Workspace) {
                     use.temporaries.push_back(memory.argument.part);

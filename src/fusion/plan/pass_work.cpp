@@ -14,7 +14,7 @@ std::int64_t PassWork::lines() const {
 
 std::optional<int> PassWork::itemDigit() const {
     const auto found =
-        std::ranges::find_if(digits, [](const Digit& digit) { return digit.extent.isVariable(); });
+        std::ranges::find_if(digits, [](const Digit& digit) { return digit.extent.countsItems(); });
     return found == digits.end() ? std::nullopt : std::optional(static_cast<int>(found - digits.begin()));
 }
 
@@ -37,7 +37,8 @@ std::vector<int> PassWork::partsOf(const ArrayView& view) const {
 
 std::vector<const Function*> PassWork::functions() const {
     std::vector<const Function*> all{source.operand.function.get(), bins.operand.function.get(),
-                                     sink.operand.function.get()};
+                                     sink.operand.function.get(), source.operand.addressing.get(),
+                                     sink.operand.addressing.get()};
     std::erase(all, nullptr);
     return all;
 }

@@ -70,6 +70,9 @@ struct PassWork {
     std::vector<Steps> coordinates;  ///< The coordinates that the problem's functions use.
     bool mayBeInPlace = false;       ///< The problem's output may be the same memory as its input.
     std::vector<const Node*> totals; ///< The totals in the source's function, each after those that it needs.
+    /// The extent of each axis of the grid. The pass skips what lies beyond a variable one.
+    std::vector<Extent> axisExtents;
+
     int realDigit = -1; ///< In a pass that sees frequencies, the digit of the transform's first butterfly.
 
     /// The digits that count a matrix's channels before the multiply and after it, or -1.
@@ -86,6 +89,7 @@ struct PassWork {
     /// The factor that the pass applies to the bins: where it multiplies, keeps or recalls them, or where it
     /// reads or writes a natural spectrum.
     double scale = 1;
+    bool callScales = false; ///< The call's `scaleNumber` is a further factor there.
 
     /// The middle stage, which is the one that multiplies, if any does.
     const Stage& middle() const { return stages[stages.size() / 2]; }
@@ -122,6 +126,7 @@ struct PassWork {
     /// The channels or entries of a view that have buffers of their own; just 0 if it is one buffer.
     std::vector<int> partsOf(const ArrayView& view) const;
 
+    /// The functions of its views, and those that address its arrays.
     std::vector<const Function*> functions() const;
 
     /// The arrays that it reads or writes, apart from the stored spectrum. An array may come more than once.

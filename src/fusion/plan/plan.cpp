@@ -25,7 +25,7 @@ Problem withDenseOutput(Problem problem) {
     const bool takesRealPart =
         !problem.output.holdsComplex() && !problem.output.function && !problem.output.dropsImaginary;
     for (Axis& axis : problem.axes) {
-        axis.output = Line::plain(axis.output.count, 0, axis.output.first);
+        axis.output = Line::over(axis.output.extent(), 0, axis.output.first);
     }
     const bool isReal = (problem.isReal && problem.kind != Problem::Kind::Forward) || takesRealPart;
     problem.output = {isReal ? realOf(problem.type) : problem.type};
@@ -48,8 +48,9 @@ Problem copyOf(Problem problem) {
                 .extent = axis.extent.withBound(axis.output.count)};
         if (axis.output.boundary != Boundary::Zero) {
             axis.input.period = axis.output.count;
+            axis.input.variablePeriod = axis.output.variableCount;
             axis.input.folding = axis.output.boundary;
-            axis.output = Line::plain(axis.output.count, axis.output.stride);
+            axis.output = Line::over(axis.output.extent(), axis.output.stride);
         } else {
             axis.input.support = std::exchange(axis.output.support, axis.output.stored());
         }
@@ -76,7 +77,7 @@ ArrayView asTemporary(ArrayView view, const PassBuilder& builder, Temporaries& t
     for (int g = 0; g < std::ssize(view.axes) && builder.sliceItems > 0; ++g) {
         const Line& line = view.axes[g].line;
         const std::int64_t positionBytes = line.stride * sizeOf(view.type());
-        if (builder.grid.axes[g].extent.isVariable() && line.count * positionBytes >= bytes) {
+        if (builder.grid.axes[g].extent.countsItems() && line.count * positionBytes >= bytes) {
             view.isSliced = true;
             bytes = builder.grid.axes[g].extent.at(builder.sliceItems) * positionBytes;
         }
@@ -214,9 +215,11 @@ std::vector<int> transformedOrdinals(const Problem& problem) {
 Problem unfolded(Problem problem) {
     for (Axis& axis : problem.axes) {
         if (const Line& line = axis.output; needsCopy(line)) {
-            axis.output = line.support.isEmpty()
-                              ? Line::plain(1, 0, line.first)
-                              : Line::plain(line.support.size(), line.stride, line.support.low);
+            const Extent extent =
+                line.overhang ? line.extent().plus(line.first - line.support.low + *line.overhang) : Extent();
+            axis.output = line.support.isEmpty() ? Line::plain(1, 0, line.first)
+                                                 : Line::over(extent.withBound(line.support.size()),
+                                                              line.stride, line.support.low);
         }
     }
     return problem;
@@ -288,7 +291,7 @@ void Plan::joinLastPasses(std::size_t middle, const Progress& start, const Targe
 }
 
 std::int64_t Plan::launches() const {
-    std::int64_t count = 0;
+    std::int64_t count = std::ssize(chirpPasses);
     for (const std::span<const Pass> together : byLaunch(passes)) {
         const Pass& pass = together.front();
         count += pass.repeatsForSlices() ? ceilDivide(itemsOf(problem), pass.mapping.sliceItems) : 1;
@@ -310,13 +313,14 @@ bool isOnFixedGrid(const Problem& problem, const Plan& plan) {
 
 std::int64_t itemsOf(const Problem& problem) {
     const auto axis =
-        std::ranges::find_if(problem.axes, [](const Axis& each) { return each.extent.isVariable(); });
+        std::ranges::find_if(problem.axes, [](const Axis& each) { return each.extent.countsItems(); });
     return axis == problem.axes.end() ? 1 : axis->extent.largestCount();
 }
 
 /// Sets the scale of the pass that takes the last factors. In a convolution, it also lays out the stored
 /// spectrum, and divides the scale between that spectrum and the multiply.
 void Plan::attachSpectrum(Pass& pass) {
+    pass.callScales = problem.callScales;
     double gain = 1;
     double points = 1;
     for (const PassChoice& choice : schedule.passes) {

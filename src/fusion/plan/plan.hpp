@@ -28,6 +28,10 @@ struct Plan {
     std::shared_ptr<const SpectrumLayout> spectrumLayout; ///< Null if there is no filter.
     std::vector<Pass> passes;
 
+    /// These run before `passes`, if the filter is a chirp whose length each call gives. They write its
+    /// spectrum to a temporary.
+    std::vector<Pass> chirpPasses;
+
 private:
     void attachSpectrum(Pass& pass);
     void joinLastPasses(std::size_t middle, const Progress& start, const Target& target);

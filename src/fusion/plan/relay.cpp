@@ -39,18 +39,20 @@ void orderByLots(Pass& pass, const Lots& lots, const Progress& start) {
     });
 }
 
-/// The number of all lots. A call can give it if the outermost axis that is cut is variable.
-Extent extentOf(const Lots& lots, const Grid& grid) {
-    const auto outermost = std::ranges::find_if(lots, [](std::int64_t count) { return count > 1; });
-    if (outermost == lots.end()) {
-        return {};
+/// The extents of the axes that are cut into lots, the innermost first.
+std::vector<Extent> digitsOf(const Lots& lots, const Grid& grid) {
+    std::vector<Extent> digits;
+    for (auto g = std::ssize(lots) - 1; g >= 0; --g) {
+        if (lots[g] > 1) {
+            digits.push_back(grid.axes[g].extent.withBound(lots[g]));
+        }
     }
-    return grid.axes[outermost - lots.begin()].extent.withBound(*outermost).times(countOf(lots) / *outermost);
+    return digits;
 }
 
 /// Marks what the passes need not keep in the cache.
 void adviseCache(std::span<Pass> passes, const Target& target) {
-    if (passes.front().mapping.relay->lots.bound == 1) {
+    if (passes.front().mapping.relay->lots == 1) {
         return;
     }
     const auto isBank = [](const Digit& digit) { return digit.isBank && !digit.isMixed; };
@@ -70,11 +72,15 @@ void adviseCache(std::span<Pass> passes, const Target& target) {
 
 } // namespace
 
-Relay::Relay(std::span<const std::int64_t> groups, Extent lotCount, std::int64_t lead) : lots(lotCount) {
-    for (const std::int64_t count : groups) {
-        perLot.push_back(count / lots.bound);
+Relay::Relay(std::span<const std::int64_t> groups, std::vector<Extent> cutAxes, std::int64_t lead)
+    : lotDigits(std::move(cutAxes)) {
+    for (const Extent& digit : lotDigits) {
+        lots *= digit.bound;
     }
-    if (lots.bound > 1) {
+    for (const std::int64_t count : groups) {
+        perLot.push_back(count / lots);
+    }
+    if (lots > 1) {
         stepsPerLot = ceilDivide(std::ranges::max(perLot), groupsPerRelayStep);
         delay = stepsPerLot - 1 + ceilDivide(lead, groupsPerStep());
     }
@@ -140,7 +146,7 @@ void joinInRelay(std::span<Pass> passes, const Grid& grid, const Progress& start
         lots = common(std::move(lots), lotsOf(pass, grid, start));
         groups.push_back(pass.groups());
     }
-    const auto relay = std::make_shared<Relay>(groups, extentOf(lots, grid), lead);
+    const auto relay = std::make_shared<Relay>(groups, digitsOf(lots, grid), lead);
     if (relay->groups() > std::numeric_limits<std::int32_t>::max()) {
         return;
     }

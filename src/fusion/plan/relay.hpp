@@ -18,10 +18,11 @@ namespace gpuconv::fusion {
 struct Relay {
     /// `groups` has the number of work-groups of each pass, over all lots. `lead` is how many work-groups
     /// should start between the last that writes a lot and the first that reads it.
-    Relay(std::span<const std::int64_t> groups, Extent lotCount, std::int64_t lead);
+    Relay(std::span<const std::int64_t> groups, std::vector<Extent> cutAxes, std::int64_t lead);
 
-    /// How many lots there are. It is variable if a call with fewer items leaves out the last lots.
-    Extent lots;
+    /// The digits of a lot's number, the fastest first: one for each axis that is cut into lots.
+    std::vector<Extent> lotDigits;
+    std::int64_t lots = 1; ///< How many lots there are, at the bounds of those digits.
 
     std::vector<std::int64_t> perLot; ///< For each pass, how many work-groups it needs for one lot.
     std::int64_t stepsPerLot = 1;
@@ -34,10 +35,10 @@ struct Relay {
     /// The further work-groups that the lag costs. They have nothing to do, since they come before their
     /// pass's first lot or after its last.
     std::int64_t rampGroups() const { return (std::ssize(perLot) - 1) * delay * groupsPerStep(); }
-    std::int64_t groups() const { return lots.bound * groupsPerLot() + rampGroups(); }
+    std::int64_t groups() const { return lots * groupsPerLot() + rampGroups(); }
 
     /// One counter numbers the work-groups as they start, and each lot has one between each two passes.
-    std::int64_t counters() const { return 1 + (std::ssize(perLot) - 1) * lots.bound; }
+    std::int64_t counters() const { return 1 + (std::ssize(perLot) - 1) * lots; }
 };
 
 /// Whether a relay can take the forward pass before the last factors, and whether it can take the inverse

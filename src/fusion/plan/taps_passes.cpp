@@ -97,6 +97,7 @@ std::vector<Pass> tapsPasses(const Problem& given, const Plan& owner, TapsDirect
                                        : (p < last ? PassRole::Inverse : PassRole::Recall);
         PassWork pass = builder.pass(progress[p], schedule.passes[p].factors, role);
         pass.takesOneEntry = takesOneEntry;
+        std::ranges::transform(pass.axisExtents, pass.axisExtents.begin(), &Extent::fixed);
         for (Digit& digit : pass.digits) {
             digit.extent = digit.extent.fixed();
         }
@@ -123,6 +124,31 @@ PassSequence preparationOf(const Problem& given, const Plan& owner, const Target
     std::vector<Pass> passes =
         tapsPasses(given, owner, TapsDirection::Prepare, target, temporaries, spectrumOffset);
     return sequenceOf(std::move(passes), temporaries);
+}
+
+bool hasVariableChirp(const Problem& problem) {
+    return std::ranges::any_of(problem.axes,
+                               [](const Axis& axis) { return axis.filter.chirp.number.has_value(); });
+}
+
+void prepareChirpInEachCall(const Problem& given, Plan& plan, const Target& target,
+                            Temporaries& temporaries) {
+    if (!hasVariableChirp(given)) {
+        return;
+    }
+    const Argument spectrum{BufferRole::Workspace, temporaries.add(plan.spectrumLayout->bytes)};
+    plan.chirpPasses = tapsPasses(given, plan, TapsDirection::Prepare, target, temporaries);
+    for (Pass& pass : plan.chirpPasses) {
+        pass.spectrum = spectrum;
+        pass.mapping.entryLoop = nullptr;
+        for (ArrayView* view : {&pass.source, &pass.sink}) {
+            if (view->role == BufferRole::Spectrum) {
+                view->role = BufferRole::Workspace;
+                view->temporary = spectrum.part;
+            }
+        }
+    }
+    std::ranges::find_if(plan.passes, &Pass::multiplies)->spectrum = spectrum;
 }
 
 } // namespace gpuconv::fusion

@@ -16,6 +16,13 @@ enum class TapsDirection {
 std::vector<Pass> tapsPasses(const Problem& given, const Plan& owner, TapsDirection direction,
                              const Target& target, Temporaries& temporaries, std::int64_t spectrumOffset = 0);
 
+/// Whether a problem's filter is a chirp whose length each call gives.
+bool hasVariableChirp(const Problem& problem);
+
+/// If `given` has such a chirp, gives its plan the passes that prepare it, and makes the plan multiply by
+/// what they write.
+void prepareChirpInEachCall(const Problem& given, Plan& plan, const Target& target, Temporaries& temporaries);
+
 /// The passes of `TapsDirection::Prepare` as a program of their own.
 PassSequence preparationOf(const Problem& given, const Plan& owner, const Target& target,
                            std::int64_t spectrumOffset = 0);

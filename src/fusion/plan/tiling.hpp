@@ -7,7 +7,7 @@ namespace gpuconv::fusion {
 /// How much of a digit one launch takes, if the batch goes in slices of `sliceItems`. A `sliceItems` of 0
 /// means that there are no slices.
 inline std::int64_t extentInLaunch(const Digit& digit, std::int64_t sliceItems) {
-    return sliceItems > 0 ? digit.extent.at(sliceItems) : digit.extent.bound;
+    return sliceItems > 0 && digit.extent.countsItems() ? digit.extent.at(sliceItems) : digit.extent.bound;
 }
 
 /// Splits a pass into tiles, loops and work-groups, and sets the order in which work-groups and threads take

@@ -72,7 +72,7 @@ std::string describeLaunch(const Plan& plan, std::span<const Pass> passes) {
     if (!first.mapping.relay) {
         return text + describePass(plan, first);
     }
-    const std::int64_t lots = first.mapping.relay->lots.bound;
+    const std::int64_t lots = first.mapping.relay->lots;
     text += fmt::format("a relay of {} passes, {}", passes.size(),
                         lots == 1 ? "in turn" : fmt::format("over {} lots", lots));
     for (const Pass& pass : passes) {

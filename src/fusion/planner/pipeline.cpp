@@ -91,6 +91,7 @@ Pipeline::Pipeline(Job job, const Target& targetToPlanFor, const Chooser& choose
         } else {
             const CanonicalProblem problem(given);
             plans.emplace_back(problem, choose(problem, target), target, temporaries);
+            prepareChirpInEachCall(given, plans.back(), target, temporaries);
         }
         owner = owner == nullptr && hasOwnFilter(given) ? &plans.back() : owner;
     }
@@ -112,7 +113,8 @@ Pipeline::Pipeline(Job job, const Target& targetToPlanFor, const Chooser& choose
 
 void Pipeline::placeChirps(const Problems& problems) {
     for (std::size_t p = 0; p < plans.size(); ++p) {
-        if (Plan& plan = plans[p]; plan.spectrumLayout && !hasOwnFilter(problems[p])) {
+        if (Plan& plan = plans[p];
+            plan.spectrumLayout && !hasOwnFilter(problems[p]) && !hasVariableChirp(problems[p])) {
             const std::int64_t offset = roundUp(chirpBytes, cacheLineBytes);
             chirps.push_back({problems[p], p, offset});
             chirpBytes = offset + plan.spectrumLayout->bytes;
@@ -140,6 +142,7 @@ std::int64_t Pipeline::launches() const {
 std::vector<Pass> Pipeline::passes() const {
     std::vector<Pass> all;
     for (const Plan& plan : plans) {
+        all.insert(all.end(), plan.chirpPasses.begin(), plan.chirpPasses.end());
         all.insert(all.end(), plan.passes.begin(), plan.passes.end());
     }
     return all;

@@ -1,5 +1,6 @@
 #include "fusion/planner/slicing.hpp"
 
+#include "fusion/plan/taps_passes.hpp"
 #include "support/fail.hpp"
 
 #include <algorithm>
@@ -90,6 +91,11 @@ private:
             Plan& plan = pipeline_.plans[p];
             plan = Plan(problems[p], plan.schedule, pipeline_.target, temporaries, sliceItems);
             plan.passes.front().mapping.opensSlice = p == 0 || !interleaves;
+            if (hasVariableChirp(plan.problem)) {
+                prepareChirpInEachCall(plan.problem, plan, pipeline_.target, temporaries);
+                plan.chirpPasses.front().mapping.opensSlice =
+                    std::exchange(plan.passes.front().mapping.opensSlice, false);
+            }
             slicesAll = slicesAll &&
                         (plan.passes.front().mapping.sliceItems > 0 || itemsOf(plan.problem) <= sliceItems);
         }
@@ -123,7 +129,7 @@ void takeInSlices(Pipeline& pipeline, const Job& job, const Resplit& resplit) {
     if (slicer.takeLongestSlices()) {
         return;
     }
-    const bool hasItems = job.problem.axes.front().extent.isVariable();
+    const bool hasItems = job.problem.axes.front().extent.countsItems();
     fail(ErrorCode::LimitExceeded, "the workspaceLimit is {} bytes, but the plan needs {}{}",
          job.workspaceLimit.value_or(0), slicer.leastBytes(),
          hasItems ? " even if it takes one item at a time"

@@ -49,6 +49,7 @@ std::optional<std::int64_t> evaluatedInteger(const Node& node, std::int64_t a, s
         case Op::Multiply: return x * y;
         case Op::Quotient: return a / node.integer - (a % node.integer < 0 ? 1 : 0);
         case Op::Remainder: return a % node.integer + (a % node.integer < 0 ? node.integer : 0);
+        case Op::Modulo: return b > 0 ? a % b : 0;
         case Op::Clamp: return std::clamp<std::int64_t>(a, 0, node.integer);
         case Op::Less: return a < b;
         case Op::LessOrEqual: return a <= b;
@@ -106,6 +107,7 @@ Bounds boundsOf(const Node& integer) {
         case Op::Quotient: return {std::floor(a.low / own), std::floor(a.high / own)};
         case Op::Remainder: return {0, a.low >= 0 ? std::min(a.high, own - 1) : own - 1};
         case Op::Clamp: return {0, own};
+        case Op::Modulo: return {0, std::max(b.high - 1, 0.0)};
         case Op::Select: return {std::min(a.low, b.low), std::max(a.high, b.high)};
         case Op::Absolute: return {std::max({0.0, a.low, -a.high}), std::max(-a.low, a.high)};
         default: return integer.bounds;
@@ -150,6 +152,7 @@ Formula make(Node node) {
         const Node& b = *node.operands.back();
         const std::optional<HostValue> value = evaluated(node, {a.real, a.integer}, {b.real, b.integer});
         const bool hasWrapped = value && node.kind == Kind::Integer && node.op != Op::Remainder &&
+                                node.op != Op::Modulo &&
                                 std::abs(static_cast<double>(value->integer) - boundsOf(node).low) > 0x1p62;
         if (value && !hasWrapped) {
             node = {.kind = node.kind, .integer = value->integer, .real = value->real};
@@ -266,7 +269,9 @@ int Function::size() const {
     int size = 0;
     forEachNode([&](const Node& node) {
         if (!node.operands.empty()) {
-            size += node.op >= Op::Exponential ? 24 : node.op == Op::Remainder ? 4 : 1;
+            size += node.op >= Op::Exponential                          ? 24
+                    : node.op == Op::Remainder || node.op == Op::Modulo ? 4
+                                                                        : 1;
         }
     });
     return size;

@@ -69,6 +69,7 @@ struct Node {
         Divide,
         Quotient,  ///< The operand divided by `integer`, rounded down.
         Remainder, ///< The operand modulo `integer`. It is never negative.
+        Modulo,    ///< The first operand modulo the second. Neither is negative, and the second is not 0.
         Clamp,     ///< The operand, clamped to the range from 0 to `integer`.
         Less,
         LessOrEqual,

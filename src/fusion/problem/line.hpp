@@ -1,5 +1,6 @@
 #pragma once
 
+#include "fusion/problem/extent.hpp"
 #include "support/interval.hpp"
 
 #include <gpuconv/convolution_spec.hpp>
@@ -15,6 +16,9 @@ struct Chirp {
     /// Terms 0 and length / 2 are halved: in half of a real spectrum, they stand for one bin where the others
     /// stand for two.
     bool halvesOwnMirrors = false;
+
+    /// If set, this one of the call's numbers gives the length, and `length` is its bound.
+    std::optional<int> number;
 
     bool operator==(const Chirp&) const = default;
 };
@@ -53,10 +57,29 @@ struct Line {
 
     Chirp chirp;
 
+    /// If set, a call gives how many elements there are, and `count` is the bound. The boundary then starts
+    /// where the call's elements end.
+    std::optional<Extent> variableCount;
+
+    /// If set, the boundary gives only this many terms after the last of a call's elements.
+    std::optional<std::int64_t> overhang;
+
+    /// If set, a call gives the period, and `period` is the bound.
+    std::optional<Extent> variablePeriod;
+
     /// A line whose terms are just its elements, and zero elsewhere.
     static Line plain(std::int64_t count, std::int64_t stride, std::int64_t first = 0) {
         return {count, count > 1 ? stride : 0, first, {first, first + count - 1}};
     }
+
+    /// A plain line whose count a call may give.
+    static Line over(const Extent& extent, std::int64_t stride, std::int64_t first = 0) {
+        Line line = plain(extent.bound, stride, first);
+        line.variableCount = extent.isVariable() ? std::optional(extent) : std::nullopt;
+        return line;
+    }
+
+    Extent extent() const { return variableCount.value_or(Extent{count}); }
 
     /// How many terms the elements give before the boundary extends them, and the indices of those terms.
     std::int64_t terms() const { return oddSide != 0 ? 2 * count - 1 : count; }

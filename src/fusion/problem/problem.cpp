@@ -88,7 +88,13 @@ void reorder(std::vector<Axis>& axes, std::span<const int> order) {
 /// Lists the distinct coordinates of the problem's functions, and gives each axis its steps in them.
 void findCoordinates(Problem& problem) {
     problem.coordinates.clear();
-    for (const Function* function : problem.functions()) {
+    std::vector<const Function*> functions = problem.functions();
+    for (const Operand* operand : {&problem.input, &problem.filter, &problem.output}) {
+        if (operand->addressing) {
+            functions.push_back(operand->addressing.get());
+        }
+    }
+    for (const Function* function : functions) {
         function->forEachNode([&](const Node& node) {
             if (node.op == Node::Op::Coordinate && std::ranges::count(problem.coordinates, node.steps) == 0) {
                 problem.coordinates.push_back(node.steps);
@@ -183,6 +189,7 @@ std::int64_t originOf(const Problem& problem, Array array) {
 
 void makeDense(Problem& problem, Array array) {
     (problem.*array.operand).isSeparate = false;
+    (problem.*array.operand).addressing = nullptr;
     std::int64_t stride = 1;
     for (Axis& axis : std::views::reverse(problem.axes)) {
         Line& line = axis.*array.line;
@@ -226,6 +233,19 @@ std::int64_t shortestPaddedLength(const Problem& problem, const Axis& axis) {
 CanonicalProblem::CanonicalProblem(Problem problem, std::span<const int> order)
     : Problem(canonicalFormOf(std::move(problem), order)) {}
 
+Problem atBounds(Problem problem) {
+    problem.input.addressing = problem.filter.addressing = problem.output.addressing = nullptr;
+    for (Axis& axis : problem.axes) {
+        axis.extent = axis.extent.countsItems() ? axis.extent : axis.extent.fixed();
+        for (const auto member : lines) {
+            Line& line = axis.*member;
+            line.variableCount = line.variablePeriod = std::nullopt;
+            line.chirp.number.reset();
+        }
+    }
+    return problem;
+}
+
 Problem adjointOf(Problem problem) {
     std::swap(problem.input, problem.output);
     problem.correlates = !problem.correlates;
@@ -236,7 +256,8 @@ Problem adjointOf(Problem problem) {
             axis.input.period = std::exchange(axis.output.period, 0);
         } else {
             axis.kind = axis.output.count < axis.extent.bound ? Axis::Kind::Summed : Axis::Kind::Batch;
-            axis.extent = axis.kind == Axis::Kind::Batch ? axis.extent : axis.extent.fixed();
+            const bool sumsItems = axis.kind == Axis::Kind::Summed && axis.extent.countsItems();
+            axis.extent = sumsItems ? axis.extent.fixed() : axis.extent;
         }
     }
     return problem;

@@ -53,6 +53,9 @@ struct Axis {
     bool isSymmetric = false;     ///< Each entry is even or odd over the prepared lags.
     std::vector<int> oddEntries;  ///< The entries that are odd along this axis, in ascending order.
 
+    /// Only in a transform: if set, this one of the call's numbers gives its length, and `grid` is the bound.
+    std::optional<int> gridNumber;
+
     bool isConvolved() const { return kind == Kind::Convolved; }
 
     /// The period of the input or of the filter; 0 if neither has one.
@@ -78,6 +81,12 @@ struct Operand {
     /// Applied to each element after its load, or before its store.
     std::shared_ptr<const Function> function;
 
+    /// Set if the array's strides depend on the call. Its value is an element's offset, and the element
+    /// exists only where its condition holds. The strides of the lines are then those at the bounds, for the
+    /// planner.
+    std::shared_ptr<const Function> addressing;
+
+    bool needsCoordinates() const { return function || addressing; }
     int planes() const { return isPlanar ? 2 : 1; }
     bool holdsComplex() const { return isPlanar || isComplex(type); }
 
@@ -117,7 +126,8 @@ struct Problem {
     bool isReal = false;      ///< The samples are real: only real parts are read, and the result is real.
     bool hasRealTaps = false; ///< The filter's taps are real, even when it is given as a spectrum.
     bool correlates = false;
-    double scale = 1; ///< The factor on the result.
+    double scale = 1;        ///< The factor on the result.
+    bool callScales = false; ///< The call's `scaleNumber` is a further factor on it.
     bool inPlace = false;
     std::optional<Method> method; ///< If it is not set, the planner chooses.
 
@@ -196,6 +206,9 @@ struct CanonicalProblem : Problem {
     /// The convolved axes with the ordinals in `order`, if any are given, come in that order.
     explicit CanonicalProblem(Problem problem, std::span<const int> order = {});
 };
+
+/// The problem at the bounds of its variable axes, with only the items of its batch left to the call.
+Problem atBounds(Problem problem);
 
 /// The problem that applies the conjugate transpose, with the same prepared filter. Its output keeps the
 /// boundary and the support of the original input, so a plan may have to fold the results back: see

@@ -22,7 +22,7 @@ void sendToTemporary(Problem& problem, Type type, Temporaries& temporaries) {
     makeDense(problem, outputArray);
 
     const Axis& items = problem.axes.front();
-    problem.output.isSliced = temporaries.sliceItems > 0 && items.extent.isVariable() &&
+    problem.output.isSliced = temporaries.sliceItems > 0 && items.extent.countsItems() &&
                               items.output.count > temporaries.sliceItems;
     problem.output.temporary =
         temporaries.add(elementsOf(problem, outputArray) * sizeOf(type),
@@ -63,6 +63,7 @@ Problem pointwiseLike(const Problem& like, Function function) {
     problem.output.dropsImaginary = false;
     problem.output.function = std::make_shared<const Function>(std::move(function));
     for (Axis& axis : problem.axes) {
+        axis.extent = axis.input.variableCount.value_or(axis.extent);
         axis.input = axis.output = Line::plain(axis.input.count, axis.input.stride);
         axis.kind = Axis::Kind::Batch;
         axis.grid = 0;
@@ -148,12 +149,17 @@ Line nearZero(Line line, std::int64_t grid) {
 
 /// Turns the transform of length n along an axis into a convolution with a chirp. With c(t) = exp(sign i pi
 /// t^2 / n), exp(sign 2 pi i j k / n) = c(j) c(k) conj c(k - j).
-void chirp(Axis& axis, int sign) {
+void chirp(Axis& axis, int sign, std::optional<int> number) {
     axis.lags = hull(axis.output.stored() - axis.input.support, {});
     axis.filter = Line::plain(axis.lags.size(), 0, axis.lags.low);
-    axis.filter.chirp = {axis.grid, -sign};
-    axis.input.chirp = axis.output.chirp = {axis.grid, sign};
+    axis.filter.chirp = {.length = axis.grid, .sign = -sign, .number = number};
+    axis.input.chirp = axis.output.chirp = {.length = axis.grid, .sign = sign, .number = number};
     axis.grid = 0;
+}
+
+/// Whether butterflies can take an axis of a transform. Any other axis needs a chirp.
+bool isSmooth(const Axis& axis, int largestPrime) {
+    return !axis.gridNumber && fft::isSmooth(axis.grid, largestPrime);
 }
 
 /// The axes that each problem of a transform takes, in the order that the problems run. The problem with the
@@ -162,7 +168,7 @@ std::vector<std::vector<int>> groupsOf(const Problem& transform, int largestPrim
     std::vector<std::vector<int>> groups(1);
     for (int a = 0; a < std::ssize(transform.axes); ++a) {
         if (const Axis& axis = transform.axes[a]; axis.isConvolved()) {
-            (fft::isSmooth(axis.grid, largestPrime) ? groups.front() : groups.emplace_back()).push_back(a);
+            (isSmooth(axis, largestPrime) ? groups.front() : groups.emplace_back()).push_back(a);
         }
     }
     std::erase(groups, std::vector<int>());
@@ -191,7 +197,7 @@ void transformAlong(Problem& problem, int a, const Problem& transform, bool isSm
         return;
     }
 
-    chirp(axis, transform.kind == Problem::Kind::Forward ? -1 : 1);
+    chirp(axis, transform.kind == Problem::Kind::Forward ? -1 : 1, transform.axes[a].gridNumber);
     problem.kind = Problem::Kind::Convolution;
     problem.filter = {.type = problem.type, .hasMemory = false};
     if (isHalved && transform.kind == Problem::Kind::Inverse) {
@@ -224,6 +230,7 @@ Problem productOf(Problem problem) {
     const bool isMatrix = problem.input.isMatrix || problem.filter.isMatrix;
     problem.onSpectrum = nullptr;
     problem.scale = 1;
+    problem.callScales = false;
     for (Axis& axis : problem.axes) {
         if (axis.isConvolved()) {
             axis.output = Line::plain(axis.grid, 0, onePeriodOfOutputs(axis).low);
@@ -270,13 +277,27 @@ Formula offsetInSlice(const Formula& offset, std::int64_t items, std::int64_t st
                       make({.op = Node::Op::Multiply, .operands = {firstItem, integerFormula(-stride)}}));
 }
 
-Problem pointwiseProblem(const Shape& shape, Type type, Function function) {
+Problem pointwiseProblem(std::span<const Extent> extents, Type type, Function function) {
     Problem like{.output = {.type = type, .hasMemory = false}, .type = type};
-    for (const std::int64_t extent : shape) {
-        like.axes.push_back({.output = Line::plain(extent, 0), .label = static_cast<int>(like.axes.size())});
+    for (const Extent& extent : extents) {
+        like.axes.push_back({.output = Line::plain(extent.bound, 0),
+                             .label = static_cast<int>(like.axes.size()),
+                             .extent = extent});
     }
     makeDense(like, outputArray);
     return pointwiseLike(like, std::move(function));
+}
+
+Problem pointwiseProblem(const Shape& shape, Type type, Function function) {
+    return pointwiseProblem(fixedExtents(shape), type, std::move(function));
+}
+
+std::vector<Extent> fixedExtents(const Shape& shape) {
+    std::vector<Extent> extents;
+    for (const std::int64_t count : shape) {
+        extents.push_back({count});
+    }
+    return extents;
 }
 
 void addTransform(Problems& problems, const Problem& transform, int largestPrime, Temporaries& temporaries) {
@@ -306,12 +327,13 @@ void addTransform(Problems& problems, const Problem& transform, int largestPrime
         if (isLast) {
             next.output = transform.output;
             next.scale = transform.scale;
+            next.callScales = transform.callScales;
             next.inPlace = transform.inPlace && groups.size() == 1;
         } else {
             sendToTemporary(next, next.type, temporaries);
         }
         for (const int a : group) {
-            transformAlong(next, a, transform, fft::isSmooth(transform.axes[a].grid, largestPrime));
+            transformAlong(next, a, transform, isSmooth(transform.axes[a], largestPrime));
         }
         problems.push_back(std::move(next));
     }
@@ -363,6 +385,7 @@ void addUnfusedSpectralMap(Problems& problems, const Problem& problem, int large
     inverse.isReal = problem.isReal;
     inverse.output = problem.output;
     inverse.scale = problem.scale;
+    inverse.callScales = problem.callScales;
     for (std::size_t a = 0; a < inverse.axes.size(); ++a) {
         Axis& axis = inverse.axes[a];
         axis.output = problem.axes[a].output;

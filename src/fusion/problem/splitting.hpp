@@ -15,6 +15,9 @@ Formula offsetInSlice(const Formula& offset, std::int64_t items, std::int64_t st
 /// A problem that runs a function for every element of a shape. It has no input and no output of its own, so
 /// the function does all reading and writing.
 Problem pointwiseProblem(const Shape& shape, Type type, Function function);
+Problem pointwiseProblem(std::span<const Extent> extents, Type type, Function function);
+
+std::vector<Extent> fixedExtents(const Shape& shape);
 
 /// Appends the problems that compute a transform. One takes all the axes whose lengths have no prime factor
 /// above `largestPrime`. Each other axis gets its own, a convolution with a chirp (Bluestein's method).

@@ -3,6 +3,7 @@
 #include "fusion/codegen/accumulator.hpp"
 #include "fusion/codegen/evaluation.hpp"
 #include "fusion/codegen/memory/element.hpp"
+#include "fusion/codegen/memory/variable_line.hpp"
 
 #include <bit>
 
@@ -63,6 +64,15 @@ fft::Complex ArrayAccess::weighted(fft::Complex value, const Location& location)
             break;
         }
         const Chirp& chirp = view_.axes[axis].line.chirp;
+        if (chirp.number) {
+            const fft::Complex root = variableChirpAt(context_.kernel, chirp, t, context_.scalar());
+            const ir::Value isOwnMirror =
+                either(t.isBelow(1), equal(t.value * 2, context_.kernel.number(*chirp.number)));
+            value = value * (chirp.sign < 0 ? root : conj(root));
+            value = chirp.halvesOwnMirrors ? select(isOwnMirror, value * context_.constant(0.5).re, value)
+                                           : value;
+            continue;
+        }
         const ir::Value reduced =
             select(location.exists, t.modulo(2 * chirp.length).value, context_.builder.integer(0));
         const fft::Complex root = context_.twiddles.root(

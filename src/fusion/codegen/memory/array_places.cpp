@@ -1,6 +1,8 @@
 #include "fusion/codegen/memory/array_places.hpp"
 
+#include "fusion/codegen/evaluation.hpp"
 #include "fusion/codegen/memory/line_access.hpp"
+#include "fusion/codegen/memory/variable_line.hpp"
 
 namespace gpuconv::fusion {
 
@@ -90,7 +92,9 @@ void ArrayPlaces::placeAlong(Location& location, int axis, const Position& posit
                        positionAlong(map.link, *location.coord, location.k) * map.linkStep;
     if (isSummed) {
         advance(location, axis, wrap.value + (map.shift - map.line.first));
-        location.exists = both(location.exists, t.isWithin(map.line.support));
+        location.exists =
+            both(location.exists, map.line.variableCount ? isWithinCall(context_.kernel, map.line, t)
+                                                         : t.isWithin(map.line.support));
     } else {
         location.unresolved.push_back({axis, t});
     }
@@ -114,7 +118,7 @@ Location ArrayPlaces::locate(const ThreadCoord& coord, int k, ir::Value isMirror
 
     const Entry entry = entryAt(coord);
     Location location{&coord, k, entry, entry.isPresent, builder.boolean(true), builder.boolean(true)};
-    for (std::size_t offset = 0; offset <= (view_.operand.function ? pass_.coordinates.size() : 0);
+    for (std::size_t offset = 0; offset <= (view_.operand.needsCoordinates() ? pass_.coordinates.size() : 0);
          ++offset) {
         const auto step = [&](int d) {
             const int axis = pass_.digits[d].axis;
@@ -142,6 +146,11 @@ Location ArrayPlaces::locate(const ThreadCoord& coord, int k, ir::Value isMirror
 
 void ArrayPlaces::forEachElement(Location location, const std::function<void(const Location&)>& visit) const {
     if (location.unresolved.empty() || location.exists.is(0)) {
+        if (view_.operand.addressing && !location.exists.is(0)) {
+            const Evaluation address(context_, *view_.operand.addressing, {}, location, location.exists);
+            location.offsets.front() = address.parts().front();
+            location.exists = address.condition();
+        }
         visit(location);
         return;
     }
@@ -149,8 +158,9 @@ void ArrayPlaces::forEachElement(Location location, const std::function<void(con
     location.unresolved.pop_back();
 
     const Line& line = view_.axes[next.axis].line;
-    forEachFolded(line, next.t, [&](const Position& t, ir::Value condition) {
-        const Term term = termOf(line, t, location.entry.isFlipped);
+    const auto visitTerm = [&](const Position& t, ir::Value condition) {
+        const Term term = line.variableCount ? variableTermOf(context_.kernel, line, t)
+                                             : termOf(line, t, location.entry.isFlipped);
         Location resolved = location;
         advance(resolved, next.axis, term.element);
         resolved.exists = both(location.exists, both(condition, term.exists));
@@ -158,7 +168,12 @@ void ArrayPlaces::forEachElement(Location location, const std::function<void(con
         resolved.negations.push_back(
             both(term.isOddSide, pass_.entries->isOdd(location.entry.number, next.axis)));
         forEachElement(std::move(resolved), visit);
-    });
+    };
+    if (line.variablePeriod) {
+        forEachVariablyFolded(context_.kernel, line, next.t, visitTerm);
+    } else {
+        forEachFolded(line, next.t, visitTerm);
+    }
 }
 
 bool ArrayPlaces::foldsSeveral(const Location& location) const {

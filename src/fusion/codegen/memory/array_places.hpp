@@ -21,8 +21,8 @@ struct Location {
     ir::Value isStored; ///< Where false, the value is the boundary's constant, and not in memory.
     ir::Value isOwner;  ///< Whether this value makes the function's writes. See `Image::isOwner`.
 
-    /// The element's offset in the array and then, if the array has a function, the value of each of the
-    /// pass's coordinates.
+    /// The element's offset in the array and then, if it has a function or an addressing, the value of
+    /// each of the pass's coordinates.
     std::vector<ir::Value> offsets;
 
     std::vector<ir::Value> negations; ///< Each of these that is true changes the value's sign.

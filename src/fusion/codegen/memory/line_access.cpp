@@ -62,7 +62,8 @@ Term termOf(const Line& line, const Position& t, ir::Value isFlipped) {
 }
 
 bool sumsTerms(const Line& line) {
-    return line.period > 0 && (line.folding != Boundary::Wrap || line.support.size() > line.period);
+    return line.period > 0 &&
+           (line.folding != Boundary::Wrap || line.variablePeriod || line.support.size() > line.period);
 }
 
 void forEachFolded(const Line& line, const Position& t,
