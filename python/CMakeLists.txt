@@ -5,6 +5,7 @@ execute_process(COMMAND ${Python_EXECUTABLE} -m nanobind --cmake_dir
 find_package(nanobind CONFIG REQUIRED)
 
 nanobind_add_module(gpuconv-python STABLE_ABI NB_SUPPRESS_WARNINGS
+    src/calls.cpp
     src/expressions.cpp
     src/memory.cpp
     src/module.cpp

@@ -4,27 +4,36 @@
 """
 
 from . import _core, expr, fft, signal
-from ._cache import release_cached_plans
+from ._cache import CacheInfo, Statistics, cache_info, release_cached_plans, set_cache_limit, statistics
 from ._convolution import Convolution
 from ._devices import DeviceInfo, default_device, device_info, devices
 from ._errors import Error
 from ._fft import Fft
+from ._lengths import Offsets
 from ._operations import Array, Bin, Sample
+from ._progress import progress
 
 __all__ = [
     "Array",
     "Bin",
+    "CacheInfo",
     "Convolution",
     "DeviceInfo",
     "Error",
     "Fft",
+    "Offsets",
     "Sample",
+    "Statistics",
+    "cache_info",
     "default_device",
     "device_info",
     "devices",
     "expr",
     "fft",
+    "progress",
     "release_cached_plans",
+    "set_cache_limit",
     "signal",
+    "statistics",
 ]
 __version__ = _core.version()

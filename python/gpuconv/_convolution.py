@@ -39,6 +39,9 @@ class Convolution(Plan):
     `on_spectrum` is the filter. `device` is an id such as "cuda:1". Many threads and streams may call `apply`
     at once.
 
+    Along the `variable` axes, `shape` gives the longest input. With `ragged`, it gives the most items and the
+    longest one, and an input has its items end to end along its first axis.
+
     The taps of a plan of integers are floats, unless `kernel_dtype` says otherwise: float32 for integers of
     up to 16 bits, and float64 for wider ones.
     """
@@ -62,6 +65,8 @@ class Convolution(Plan):
         lags: Lags | Mapping[int, Lags] | None = None,
         correlate: bool = False,
         transform_length: Mapping[int, int] | None = None,
+        variable: Integers | None = None,
+        ragged: bool = False,
         scale: float = 1,
         sum_spectra: Integers | None = None,
         matrix: Matrix | None = None,
@@ -125,6 +130,8 @@ class Convolution(Plan):
             spec,
             axes=axes,
             transform_length=transform_length,
+            variable=variable,
+            ragged=ragged,
             output_dtype=output_dtype,
             on_load=on_load,
             on_spectrum=on_spectrum,

@@ -7,7 +7,7 @@ from typing import Any, ParamSpec, TypeVar
 
 from ._cache import release_cached_plans
 from ._graphs import allocating_for_graph
-from ._places import CupyPlace
+from ._places import Place, place_of
 
 _Parameters = ParamSpec("_Parameters")
 _Result = TypeVar("_Result")
@@ -28,38 +28,33 @@ def _release_idle_memory() -> None:
         cupy.get_default_memory_pool().free_all_blocks()
 
 
-def _with_room(work: Callable[[], _Result]) -> _Result:
-    """If memory runs out, it frees the cached plans and the libraries' idle pools, and tries once more."""
-    try:
-        return work()
-    except Exception as error:
-        if not _is_out_of_memory(error):
-            raise
-    # Outside the handler, whose traceback holds the arrays of the first try.
-    _release_idle_memory()
-    return work()
-
-
-def _cupy_place(arguments: tuple[Any, ...]) -> CupyPlace | None:
+def _cupy_place(arguments: tuple[Any, ...]) -> Place | None:
     if cupy := sys.modules.get("cupy"):
         for argument in arguments:
             if isinstance(argument, cupy.ndarray):
-                return CupyPlace(argument)
+                return place_of(argument)
+        for argument in arguments:
             if isinstance(argument, Mapping) and (place := _cupy_place(tuple(argument.values()))):
                 return place
     return None
 
 
 def _call(function: Callable[..., _Result], args: tuple[Any, ...], kwargs: dict[str, Any]) -> _Result:
-    arguments = (*args, *kwargs.values())
+    """If memory runs out, it frees the cached plans and the libraries' idle pools, and tries once more."""
+    arguments = (*args, *kwargs.values()) if kwargs else args
     if (place := _cupy_place(arguments)) and place.capture:
         with allocating_for_graph(place):
             return function(*args, **kwargs)
 
-    # A second try would find an iterator empty.
-    if any(hasattr(argument, "__next__") for argument in arguments):
+    try:
         return function(*args, **kwargs)
-    return _with_room(lambda: function(*args, **kwargs))
+    except Exception as error:
+        # A second try would find an iterator empty.
+        if not _is_out_of_memory(error) or any(hasattr(argument, "__next__") for argument in arguments):
+            raise
+    # Outside the handler, whose traceback holds the arrays of the first try.
+    _release_idle_memory()
+    return function(*args, **kwargs)
 
 
 _uncompiled_call: Callable[..., Any] | None = None

@@ -34,6 +34,7 @@ _KINDS: dict[int, tuple[str, type[Error]]] = {
     7: ("compile_failed", FailedError),
     8: ("driver_failed", FailedError),
     9: ("file_failed", FailedError),
+    10: ("cancelled", FailedError),
 }
 
 

@@ -69,6 +69,10 @@ class Sample:
     def extent(self, axis: int) -> int:
         return self._live().extent(axis)
 
+    def size(self, axis: int) -> Expr:
+        """The extent in each call, which a variable axis has too."""
+        return Expr(self._call(Element.size, axis))
+
     def parameter(self, name: str, dtype: DType = None) -> Expr:
         """A number that each call sets. The default type is the plan's real type."""
         if dtype is None:

@@ -1,8 +1,8 @@
 """Where a call's arrays are: their library, their device and its current stream."""
 
+import functools
 import sys
-import threading
-from collections.abc import Hashable, Sequence
+from collections.abc import Sequence
 from numbers import Number
 from typing import Any
 
@@ -10,6 +10,7 @@ import numpy as np
 
 from . import _core
 from ._devices import device_with_float64, open_device
+from ._progress import report_progress
 from ._refusals import (
     name_of,
     require_no_derivative,
@@ -19,7 +20,8 @@ from ._refusals import (
 )
 from ._types import STORED, AnyArray, inexact, real_of, type_name
 
-_PER_THREAD_STREAM = 2
+# Host data up to this size, such as taps, goes to a GPU through pinned memory, so that nothing waits.
+_MOST_PINNED_BYTES = 4 << 20
 
 
 class Place:
@@ -39,15 +41,12 @@ class Place:
         return device_with_float64() if is_free else self.device
 
     @property
-    def queue(self) -> Hashable:
-        """Equal for calls whose work runs in order."""
-        thread = threading.get_ident() if self.stream == _PER_THREAD_STREAM else None
-        return self.device_id, self.stream, thread
-
-    @property
     def capture(self) -> int:
         """The number of the graph that the stream is being captured in, or 0."""
-        return 0 if self.stream is None else _core.capture_of(self.device, self.stream)
+        return _core.capture_of(self.device, self.stream) if self.stream else 0
+
+    def report(self, fraction: float) -> None:
+        report_progress(fraction)
 
     def array(self, data: AnyArray) -> AnyArray:
         """The array itself, if it is here and DLPack can describe it."""
@@ -119,25 +118,16 @@ class Place:
         padded[tuple(map(slice, kept.shape))] = kept
         return padded
 
-    def workspace(self, plan: _core.Plan) -> _core.Memory | None:
-        """From the library's own pool, which orders its reuse on the stream."""
-        if self.device_id is None or plan.workspace_bytes == 0:
-            return None
-        return self.memory(self.empty((plan.workspace_bytes,), "uint8"))
-
-    def run(self, plan: _core.Plan, source: _core.Memory, shape: Sequence[int], dtype: str) -> AnyArray:
-        result = self.empty(shape, dtype)
-        plan.apply(source, self.memory(result), self.stream, self.workspace(plan), {}, {})
-        return result
+    def scratch(self, size: int) -> _core.Memory:
+        """So many bytes from the library's own pool, which orders their reuse on the stream."""
+        return self.memory(self.empty((-(-size // 16) * 16,), "uint8"))
 
 
 class CupyPlace(Place):
-    def __init__(self, like: AnyArray) -> None:
+    def __init__(self, number: int, stream: int) -> None:
         self.xp = sys.modules["cupy"]
-        self.device_id = f"{'hip' if self.xp.cuda.runtime.is_hip else 'cuda'}:{like.device.id}"
-        self.stream = self.xp.cuda.get_current_stream().ptr
-        if (current := self.xp.cuda.runtime.getDevice()) != like.device.id:
-            raise ValueError(f"the array is on GPU {like.device.id}, but CuPy's current one is {current}")
+        self.device_id = f"{'hip' if self.xp.cuda.runtime.is_hip else 'cuda'}:{number}"
+        self.stream = stream
 
     def array(self, data: AnyArray) -> AnyArray:
         return data if isinstance(data, self.xp.ndarray) else self.xp.asarray(super().array(data))
@@ -170,6 +160,10 @@ class TorchPlace(Place):
         require_no_derivative(self.xp, data)
         if data._is_zerotensor():  # Autograd's stand-in for zeros has no memory.
             return self.zeros(data.shape, type_name(data.dtype))
+        is_sent = self.stream is not None and not data.is_cuda and not self.capture
+        if is_sent and data.numel() * data.element_size() <= _MOST_PINNED_BYTES:
+            pinned = self.xp.empty(data.shape, dtype=data.dtype, device="cpu", pin_memory=True)
+            return pinned.copy_(data).to(self._device, non_blocking=True)
         return data.to(self._device).resolve_conj().resolve_neg()
 
     def empty(self, shape: Sequence[int], dtype: str) -> AnyArray:
@@ -217,17 +211,25 @@ class TorchPlace(Place):
 _HOST = Place()
 
 
+_cupy_place = functools.lru_cache(CupyPlace)
+
+
 def _own_place(array: AnyArray) -> Place:
     # A library that has not been imported has made no array.
-    if "cupy" in sys.modules and isinstance(array, sys.modules["cupy"].ndarray):
-        return CupyPlace(array)
-    if "torch" in sys.modules and isinstance(array, sys.modules["torch"].Tensor):
+    if (cupy := sys.modules.get("cupy")) and isinstance(array, cupy.ndarray):
+        number = array.data.device_id
+        if (current := cupy.cuda.runtime.getDevice()) != number:
+            raise ValueError(f"the array is on GPU {number}, but CuPy's current one is {current}")
+        return _cupy_place(number, cupy.cuda.get_current_stream().ptr)
+    if (torch := sys.modules.get("torch")) and isinstance(array, torch.Tensor):
         return TorchPlace(array)
     return _HOST
 
 
 def place_of(*arrays: AnyArray) -> Place:
     """That of the arrays on a GPU, if there are any. Else a tensor's, else NumPy's."""
+    if len(arrays) == 1:
+        return _own_place(arrays[0])
     best = _HOST
     for place in map(_own_place, arrays):
         if place is _HOST:

@@ -1,5 +1,6 @@
 """What `Convolution` and `Fft` have in common."""
 
+import math
 from collections.abc import Callable, Hashable, Mapping, Sequence
 from concurrent.futures import ThreadPoolExecutor
 
@@ -8,9 +9,21 @@ import numpy as np
 from . import _core
 from ._devices import open_device
 from ._entry import entry_point
+from ._lengths import Offsets, bounding_strides
 from ._operations import Bin, Needs, Operation, Recorder, Sample
 from ._places import Place, place_of
-from ._types import AnyArray, DType, Effort, Integers, choice, integers, is_complex, is_whole, type_name
+from ._types import (
+    AnyArray,
+    DType,
+    Effort,
+    Integers,
+    axes_of,
+    choice,
+    integers,
+    is_complex,
+    is_whole,
+    type_name,
+)
 
 
 def set_choices(
@@ -81,6 +94,8 @@ class Plan:
         *,
         axes: Integers | None,
         transform_length: Mapping[int, int] | None,
+        variable: Integers | None,
+        ragged: bool,
         output_dtype: DType,
         on_load: Operation[Sample] | None,
         on_spectrum: Operation[Bin] | None,
@@ -104,10 +119,17 @@ class Plan:
             spec.on_store(Recorder(on_store, Sample, self._needs))
         if workspace_limit is not None:
             spec.workspace_limit(workspace_limit)
+        variable = () if variable is None else integers(variable)
+        for axis in variable:
+            spec.variable(axis)
+        if ragged:
+            spec.ragged(1)
 
         self._spec = spec
+        self._is_ragged = bool(ragged)
         self.output_shape = tuple(spec.result_shape())  # The operations run here, on the caller's thread.
         self.output_dtype = spec.result_type()
+        self._variable = {self._from_end(axis) for axis in variable}
 
         make = _measured if choice("effort", effort, Effort) else _core.Plan.of
         self._device = open_device(None if device is None else str(device))
@@ -134,57 +156,106 @@ class Plan:
         *,
         arrays: Mapping[str, AnyArray] | None = None,
         parameters: Mapping[str, complex] | None = None,
+        lengths: Mapping[int, int] | None = None,
+        offsets: Offsets | AnyArray = None,
     ) -> AnyArray:
         """Returns `out`, or else a new array of the input's kind. On a GPU it only enqueues.
 
         `out` may be `x` itself. `arrays` and `parameters` are those of the operations, by name. The first
-        call with other strides plans again.
+        call with other strides plans again. A variable axis has the length that it has in `x`, unless
+        `lengths` gives one, as an inverse real transform needs. A ragged batch needs its `offsets`.
         """
         arrays = arrays or {}
         place = place_of(x, out, *arrays.values())
-        source = place.memory(checked_operand(place, "the input", x, self.input_shape, self.input_dtype))
+        given, input_shape, output_shape = self._lengths_of(x, lengths, offsets)
+        array = checked_operand(place, "the input", x, input_shape, self.input_dtype)
+        source = place.memory(place.dense(array) if self._is_ragged else array)
         if out is not None:
-            target = checked_result(place, "out", out, self.output_shape, self.output_dtype)
+            target = checked_result(place, "out", out, output_shape, self.output_dtype)
             place.note_write(out)
         elif self._needs.old_output:
             raise ValueError("the operations use what the output held, so the call needs out")
         else:
-            out = place.empty(self.output_shape, self.output_dtype)
+            out = place.empty(output_shape, self.output_dtype)
             target = place.memory(out)
 
-        bound = {name: self._bind(place, name, array) for name, array in arrays.items()}
+        bound = {name: self._bind(place, name, array, given) for name, array in arrays.items()}
         for value in (parameters or {}).values():
             if hasattr(value, "dtype"):
                 place_of(value).array(value)  # Refuses a gradient or a mask, which the number would lose.
-        plan = self._variant(source, target)
-        plan.apply(source, target, place.stream, place.workspace(plan), bound, parameters or {})
+        self._variant(source, target, given).apply(source, target, place, given, bound, parameters or {})
         return out
 
-    def _bind(self, place: Place, name: str, array: AnyArray) -> _core.Memory:
+    def _from_end(self, axis: int) -> int:
+        """Shapes align from the right, so this number suits the input and the output."""
+        return axes_of(axis, len(self.output_shape))[0] - len(self.output_shape)
+
+    def _lengths_of(
+        self, x: AnyArray, lengths: Mapping[int, int] | None, offsets: Offsets | AnyArray
+    ) -> tuple[_core.Lengths, tuple[int, ...], tuple[int, ...]]:
+        """What a call gives the plan, and then the shapes of its input and its output."""
+        given = _core.Lengths()
+        if not (self._variable or self._is_ragged or lengths) and offsets is None:
+            return given, self.input_shape, self.output_shape
+
+        shape = np.shape(x)
+        if self._variable and len(shape) != len(self.input_shape):
+            raise ValueError(
+                f"the input has shape {tuple(shape)}, but the plan takes up to {self.input_shape}"
+            )
+        for axis in self._variable:
+            if axis >= -len(shape) and (self.input_shape[axis] > 1 or self.output_shape[axis] == 1):
+                given.length(axis, shape[axis])
+        for axis, length in (lengths or {}).items():
+            given.length(self._from_end(axis), length)
+        if offsets is not None:
+            given.offsets(
+                (offsets if isinstance(offsets, Offsets) else Offsets(offsets, self.device))._native
+            )
+        input_shape, output_shape = self._dense.shapes(given)
+        return given, tuple(input_shape), tuple(output_shape)
+
+    def _bind(self, place: Place, name: str, array: AnyArray, given: _core.Lengths) -> _core.Memory:
         if name not in self._needs.arrays:
             raise ValueError(f"the operations have no array {name!r}; they have {list(self._needs.arrays)}")
-        declared = self._needs.arrays[name]
+        shape, dtype = self._needs.arrays[name].shape, self._needs.arrays[name].dtype
+        if self._variable or self._is_ragged:
+            own = tuple(self._dense.array_shape(name, given))
+            is_packed = self._is_ragged and len(own) < len(shape)
+            shape = (
+                (own[0] // math.prod(shape[2:]), *shape[2:]) if is_packed else own[len(own) - len(shape) :]
+            )
+
         label = f"the array {name!r}"
         if name not in self._needs.written:
-            return place.memory(
-                place.dense(checked_operand(place, label, array, declared.shape, declared.dtype))
-            )
-        memory = checked_result(place, label, array, declared.shape, declared.dtype)
+            return place.memory(place.dense(checked_operand(place, label, array, shape, dtype)))
+        memory = checked_result(place, label, array, shape, dtype)
         if memory.strides is not None:
             raise ValueError(f"{label} is written, so it must be dense and row-major")
         place.note_write(array)
         return memory
 
-    def _variant(self, source: _core.Memory, target: _core.Memory) -> _core.Plan:
+    def _variant(self, source: _core.Memory, target: _core.Memory, given: _core.Lengths) -> _core.Plan:
+        """The plan for the layouts of these arrays. With variable axes, it adds their strides to `given`."""
+        input_strides, output_strides = source.strides, target.strides
+        if self._is_ragged and output_strides is not None:
+            raise ValueError("the items of a ragged batch lie end to end, so out must be dense and row-major")
+        if self._variable and input_strides is not None:
+            given.input_strides(input_strides)
+            input_strides = bounding_strides(input_strides, self.input_shape, self._variable)
+        if self._variable and output_strides is not None:
+            given.output_strides(output_strides)
+            output_strides = bounding_strides(output_strides, self.output_shape, self._variable)
+
         in_place = source.address == target.address
-        key = (source.strides, target.strides, in_place)
+        key = (input_strides, output_strides, in_place)
         plan = self._dense if key == (None, None, False) else self._variants.get(key)
         if plan is None:
             spec = self._spec.copy()
-            if source.strides is not None:
-                spec.input_strides(source.strides)
-            if target.strides is not None:
-                spec.output_strides(target.strides)
+            if input_strides is not None:
+                spec.input_strides(input_strides)
+            if output_strides is not None:
+                spec.output_strides(output_strides)
             if in_place:
                 spec.in_place()
             plan = self._add_variant(key, spec)

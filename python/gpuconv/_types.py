@@ -1,5 +1,6 @@
 """The names of element types and of choices."""
 
+import functools
 import operator
 from collections.abc import Iterable
 from typing import Any, Literal, SupportsIndex, TypeAlias, get_args
@@ -49,6 +50,11 @@ def axes_of(axes: Integers, rank: int) -> tuple[int, ...]:
 
 
 def type_name(dtype: DType) -> str:
+    return _name_of(dtype) if isinstance(dtype, np.dtype) else _name_of.__wrapped__(dtype)
+
+
+@functools.lru_cache  # NumPy takes microseconds to give a name.
+def _name_of(dtype: DType) -> str:
     if type(dtype).__module__ == "torch" or (isinstance(dtype, str) and dtype == "bfloat16"):
         return str(dtype).removeprefix("torch.")
     return str(np.dtype(dtype).name)

@@ -1,14 +1,14 @@
 """A convolution that PyTorch can differentiate, any number of times."""
 
+import functools
 from dataclasses import dataclass
 from typing import Any
 
 import torch
 
 from . import _core
-from ._cache import borrowed
 from ._entry import entry_point
-from ._places import Place, place_of
+from ._places import place_of
 from ._types import Boundary, Integers, Mode, choice, integers, type_name
 
 __all__ = ["convolve"]
@@ -38,31 +38,27 @@ class _Form:
         return spec
 
 
-class _Gradient:
-    """The form's gradient in one slot. Of the other two, the first is prepared and the second applied."""
-
-    def __init__(self, place: Place, form: _Form, slot: int, strides: tuple[int, ...] | None) -> None:
-        spec = form.spec()
-        if slot == _KERNEL:
-            spec.prepare_input()
-        if strides is not None:
-            spec.input_strides(strides)
-        self.owner = _core.Plan.of(place.device_for(form.dtypes[_OUTPUT]), spec)
-        self.plan = self.owner if slot == _OUTPUT else self.owner.adjoint()
-        self.shape = spec.result_shape() if slot == _OUTPUT else list(form.shapes[slot])
-        self.held_bytes = self.owner.held_bytes
+@functools.lru_cache(maxsize=256)
+def _problem_of(form: _Form, slot: int) -> tuple[_core.ConvolutionSpec, tuple[int, ...]]:
+    """The spec for the form's gradient in one slot, and that gradient's shape."""
+    spec = form.spec()
+    if slot == _KERNEL:
+        spec.prepare_input()
+    return spec, tuple(spec.result_shape()) if slot == _OUTPUT else form.shapes[slot]
 
 
 @entry_point
 def _gradient_in(form: _Form, slot: int, *tensors: torch.Tensor | None) -> torch.Tensor:
     place = place_of(*tensors)
-    kept, applied = {_INPUT: (_KERNEL, _OUTPUT), _KERNEL: (_INPUT, _OUTPUT), _OUTPUT: (_KERNEL, _INPUT)}[slot]
-    operand = place.array(tensors[applied])
-    source = place.memory(operand if slot == _OUTPUT else place.dense(operand))
-    key = (form, slot, source.strides)
-    with borrowed(place, key, lambda: _Gradient(place, *key)) as gradient:
-        gradient.owner.set_kernel(place.memory(place.dense(place.array(tensors[kept]))), place.stream)
-        return place.run(gradient.plan, source, gradient.shape, form.dtypes[slot])
+    spec, shape = _problem_of(form, slot)
+    first, second = (place.array(tensor) for other, tensor in enumerate(tensors) if other != slot)
+    result = place.empty(shape, form.dtypes[slot])
+    function, first = (
+        (_core.convolve, first) if slot == _OUTPUT else (_core.convolve_adjoint, place.dense(first))
+    )
+    memories = place.memory(first), place.memory(place.dense(second)), place.memory(result)
+    function(place.device_for(form.dtypes[_OUTPUT]), spec, *memories, place)
+    return result
 
 
 class _Slot(torch.autograd.Function):  # type: ignore[misc]

@@ -57,6 +57,7 @@ std::string_view numpyNameOf(Type type);
 template <class Context>
 Operation<Context> operationOf(nb::callable function);
 
+void bindCalls(nb::module_& module);
 void bindExpressions(nb::module_& module);
 void bindMemory(nb::module_& module);
 void bindPlans(nb::module_& module);

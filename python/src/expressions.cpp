@@ -101,6 +101,7 @@ void bindExpressions(nb::module_& module) {
         .def("channel", [](E e, int channel) { return e.sample->channel(channel); })
         .def("index", [](E e, int axis) { return e.sample->index(axis); })
         .def("extent", [](E e, int axis) { return e.sample->extent(axis); })
+        .def("size", [](E e, int axis) { return e.sample->size(axis); })
         .def("parameter", [](E e, const std::string& name) { return e.sample->parameter(name); })
         .def("typed_parameter",
              [](E e, const std::string& name, std::string_view type) {

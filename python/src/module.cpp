@@ -56,5 +56,6 @@ NB_MODULE(_core, module) {
     bindExpressions(module);
     bindSpecs(module);
     bindPlans(module);
+    bindCalls(module);
     bindSignal(module);
 }

@@ -1,34 +1,28 @@
-#include "memory.hpp"
+#include "calls.hpp"
 
 namespace gpuconv::python {
 namespace {
 
 using namespace signal;
 
+/// A tool for one call. Its kernels and tables are in the plan cache.
 struct Tool {
-    Tool(Device onDevice, signal::Plan planned) : device(std::move(onDevice)), plan(std::move(planned)) {}
-
-    void apply(const std::vector<const Memory*>& inputs, const Memory& output, StreamHandle handle) const {
-        const View x = inputs.at(0)->viewOn(device);
-        const View result = output.viewOn(device);
-        const std::optional<Stream> stream = streamOn(device, handle);
-        if (inputs.size() == 1) {
-            plan->apply(x, result, stream);
-        } else {
-            plan->apply(x, inputs[1]->viewOn(device), result, stream);
+    void apply(const std::vector<const Memory*>& inputs, const Memory& output, nb::handle place) const {
+        CallOptions call(device, place);
+        const nb::gil_scoped_release released;
+        std::vector<ConstView> views;
+        views.reserve(inputs.size());
+        for (const Memory* input : inputs) {
+            views.push_back(input->viewOn(device));
         }
-    }
-
-    std::int64_t heldBytes() const {
-        std::int64_t bytes = 0;
-        for (const PlanInfo& part : plan->parts()) {
-            bytes += part.workspaceBytes() + part.kernelBytes();
+        if (const std::optional<Strides> strides = inputs.at(0)->strides()) {
+            call.options.inputStrides(*strides);
         }
-        return bytes;
+        plan.apply(views, output.viewOn(device), call.options);
     }
 
     Device device;
-    DeviceOwner<signal::Plan> plan;
+    signal::Plan plan;
 };
 
 /// What a tool is planned for. Frames come before their bins, since that is faster.
@@ -57,16 +51,16 @@ struct Signals {
     }
 
     Tool hilbert(std::int64_t length, int axis) const {
-        return {device, signal::hilbert(device, type, shape, {length, axis})};
+        return {device, signal::hilbert(device, type, shape, {length, axis, Planning::Cached})};
     }
 
     Tool resample(std::int64_t length, const std::vector<double>& window, int axis) const {
-        return {device, signal::resample(device, type, shape, length, {window, axis})};
+        return {device, signal::resample(device, type, shape, length, {window, axis, Planning::Cached})};
     }
 
     Tool chirpZ(std::int64_t points, std::optional<std::complex<double>> ratio, std::complex<double> start,
                 int axis) const {
-        return {device, signal::chirpZ(device, type, shape, {points, ratio, start, axis})};
+        return {device, signal::chirpZ(device, type, shape, {points, ratio, start, axis, Planning::Cached})};
     }
 
     Device device;
@@ -78,20 +72,25 @@ struct Signals {
 
 void bindSignal(nb::module_& module) {
     nb::class_<SpectralOptions>(module, "SpectralOptions")
-        .def("__init__", [](SpectralOptions* options, const std::vector<double>& window, std::int64_t overlap,
-                            std::int64_t length, int detrend, int scaling, double rate, bool oneSided,
-                            int axis) {
-            new (options) SpectralOptions{
-                {},   overlap,  length, window, static_cast<Detrend>(detrend), static_cast<Scaling>(scaling),
-                rate, oneSided, axis};
-        });
+        .def("__init__",
+             [](SpectralOptions* options, const std::vector<double>& window, std::int64_t overlap,
+                std::int64_t length, int detrend, int scaling, double rate, bool oneSided, int axis) {
+                 new (options) SpectralOptions{{},
+                                               overlap,
+                                               length,
+                                               window,
+                                               static_cast<Detrend>(detrend),
+                                               static_cast<Scaling>(scaling),
+                                               rate,
+                                               oneSided,
+                                               axis,
+                                               Planning::Cached};
+             });
 
     nb::class_<Tool>(module, "Tool")
-        .def("apply", &Tool::apply, nb::arg("inputs"), nb::arg("output"), nb::arg("stream").none(),
-             WithoutGil())
-        .def_prop_ro("result_shape", [](const Tool& tool) { return tool.plan->outputShape(); })
-        .def_prop_ro("result_type", [](const Tool& tool) { return numpyNameOf(tool.plan->outputType()); })
-        .def_prop_ro("held_bytes", &Tool::heldBytes);
+        .def("apply", &Tool::apply)
+        .def_prop_ro("result_shape", [](const Tool& tool) { return tool.plan.outputShape(); })
+        .def_prop_ro("result_type", [](const Tool& tool) { return numpyNameOf(tool.plan.outputType()); });
 
     nb::class_<Signals>(module, "Signals")
         .def("__init__", [](Signals* signals, const Device& device, std::string_view type,

@@ -37,6 +37,8 @@ nb::class_<Spec> bindCommon(nb::module_& module, const char* name) {
         .def("output_type", [](Spec& s, std::string_view type) { s.outputType(typeNamed(type)); })
         .def("input_strides", [](Spec& s, const Strides& strides) { s.inputStrides(strides); })
         .def("output_strides", [](Spec& s, const Strides& strides) { s.outputStrides(strides); })
+        .def("variable", [](Spec& s, int axis) { s.variable(axis); })
+        .def("ragged", [](Spec& s, int axis) { s.ragged(axis); })
         .def("in_place", [](Spec& s) { s.inPlace(); })
         .def("measure",
              [](Spec& s, const Interrupt& interrupt) { s.effort(Effort::Measure, interrupt.options()); })
@@ -89,6 +91,8 @@ void bindFftSpec(nb::module_& module) {
         .def("basis", [](S s, int basis) { s.basis(static_cast<Basis>(basis)); })
         .def("basis", [](S s, int axis, int basis) { s.basis(axis, static_cast<Basis>(basis)); })
         .def("orthonormal", [](S s) { s.orthonormal(); })
+        .def("conjugate_spectrum",
+             [](S s) { s.onSpectrum([](const Bin& bin) { return conj(bin.value()); }); })
         .def("input_shape", [](S s) { return s.inputShape(); });
 }
 

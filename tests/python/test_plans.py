@@ -252,7 +252,7 @@ def test_a_plan_in_pieces_takes_any_layout():
         random = np.random.default_rng(0)
         x = random.random((12, 700), np.float32)
         conv = gpuconv.Convolution(x.shape, 9, mode="causal")
-        assert conv._dense.pieces > 1
+        assert "pieces" in conv.describe()
         for _ in range(2):
             h = random.random(9, np.float32)
             expected = scipy.signal.lfilter(h, 1, x)

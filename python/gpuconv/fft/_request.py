@@ -3,11 +3,9 @@
 import math
 import operator
 from collections.abc import Sequence
-from dataclasses import dataclass
 from typing import Literal, TypeAlias
 
 from .. import _core
-from .._cache import borrowed
 from .._places import Place
 from .._types import AnyArray, Integers, axes_of, choice, integers
 
@@ -55,43 +53,36 @@ def scale_of(norm: Norm | None, inverse: bool, period: int) -> float:
     return math.pow(period, power - 1 if inverse else -power)
 
 
-def _conjugate(element: _core.Element) -> _core.Expr:
-    return _core.Expr.unary("conj", element.value())
-
-
-@dataclass(frozen=True)
 class Transform:
-    samples: str  # Their type.
-    lengths: tuple[tuple[int, int], ...]
-    inverse: bool
-    scale: float
-    basis: int = 0
-    orthonormal: bool = False
-    conjugates: bool = False  # The spectrum, which turns the sign of a real transform.
+    """A spec for inputs of one type and shape, and the result's. The plan is found in C++."""
 
-    def run(self, place: Place, x: AnyArray, shape: tuple[int, ...], dtype: str) -> AnyArray:
-        """An inverse one takes all of its spectrum. A forward one pads the samples itself."""
-        if 0 in x.shape:
-            return place.zeros(shape, dtype)
-        source = place.memory(x)
-        key = (self, source.dtype, source.shape, source.strides)
-        with borrowed(place, key, lambda: self._plan(place, source, shape)) as plan:
-            return place.run(plan, source, shape, dtype)
+    def __init__(
+        self,
+        samples: str,
+        lengths: dict[int, int],
+        given: tuple[Sequence[int], str],
+        result: tuple[tuple[int, ...], str],
+        *,
+        inverse: bool,
+        scale: float,
+    ) -> None:
+        """`samples` is their type. An inverse one takes all its spectrum; a forward one pads the samples."""
+        self._samples, self._is_empty = samples, 0 in given[0]
+        self._shape, self._dtype = result
+        self.spec = _core.FftSpec(samples, self._shape if inverse else given[0])
+        self.spec.axes(sorted(lengths))
+        for axis, length in sorted(lengths.items()):
+            self.spec.transform_length(axis, length)
+        self.spec.scale(scale)
+        self.spec.input_type(given[1])
+        if inverse:
+            self.spec.inverse()
 
-    def _plan(self, place: Place, source: _core.Memory, shape: tuple[int, ...]) -> _core.Plan:
-        spec = _core.FftSpec(self.samples, shape if self.inverse else source.shape)
-        spec.axes([axis for axis, _ in self.lengths])
-        for axis, length in self.lengths:
-            spec.transform_length(axis, length)
-        spec.basis(self.basis)
-        spec.scale(self.scale)
-        spec.input_type(source.dtype)
-        if source.strides is not None:
-            spec.input_strides(source.strides)
-        if self.inverse:
-            spec.inverse()
-        if self.orthonormal:
-            spec.orthonormal()
-        if self.conjugates:
-            spec.on_spectrum(_conjugate)
-        return _core.Plan.of(place.device_for(self.samples), spec)
+    def run(self, place: Place, x: AnyArray) -> AnyArray:
+        if self._is_empty:
+            return place.zeros(self._shape, self._dtype)
+        result = place.empty(self._shape, self._dtype)
+        _core.transform(
+            place.device_for(self._samples), self.spec, place.memory(x), place.memory(result), place
+        )
+        return result

@@ -45,18 +45,17 @@ class _Trigonometric:
         if 0 in periods:
             raise ValueError("a DCT of type 1 needs at least 2 samples")
         dtype = real_of(type_name(x.dtype))
-        transform = Transform(
-            dtype,
-            tuple(sorted(lengths.items())),
-            self.inverse,
-            scale_of(norm, self.inverse, math.prod(periods)),
-            choice("type", basis, Basis),
-            norm == "ortho" if orthogonalize is None else bool(orthogonalize),
-        )
         shape = shape_with(x.shape, lengths)
+        scale = scale_of(norm, self.inverse, math.prod(periods))
 
         def of_reals(part: AnyArray) -> AnyArray:
-            return transform.run(place, place.resized(place.stored(part), shape), shape, dtype)
+            part = place.resized(place.stored(part), shape)
+            given = shape, type_name(part.dtype)
+            transform = Transform(dtype, lengths, given, (shape, dtype), inverse=self.inverse, scale=scale)
+            transform.spec.basis(choice("type", basis, Basis))
+            if norm == "ortho" if orthogonalize is None else orthogonalize:
+                transform.spec.orthonormal()
+            return transform.run(place, part)
 
         return of_reals(x.real) + 1j * of_reals(x.imag) if is_complex(type_name(x.dtype)) else of_reals(x)
 

@@ -4,7 +4,6 @@ from functools import partial
 from typing import Literal, TypeAlias
 
 from .. import _core
-from .._cache import borrowed
 from .._entry import entry_point
 from .._places import Place, place_of
 from .._types import AnyArray, Integers, Method, axes_of, choice, inexact, is_complex, is_whole, type_name
@@ -22,14 +21,10 @@ class _Job:
     correlates: bool = False
     way: Way = "auto"
 
-    def plan(self, place: Place, x: _core.Memory, h: _core.Memory, dtype: str) -> _core.Plan:
+    def spec(self, x: _core.Memory, h: _core.Memory, dtype: str) -> _core.ConvolutionSpec:
         spec = _core.ConvolutionSpec.with_taps(dtype, x.shape, h.shape)
         spec.input_type(x.dtype)
         spec.kernel_type(h.dtype)
-        if x.strides is not None:
-            spec.input_strides(x.strides)
-        if h.strides is not None:
-            spec.kernel_strides(h.strides)
         spec.axes([axis for axis, _, _ in self.windows])
         for window in self.windows:
             spec.window(*window)
@@ -37,7 +32,7 @@ class _Job:
             spec.correlate()
         if self.way != "auto":
             spec.method(choice("method", self.way, Method))
-        return _core.Plan.of(place.device_for(dtype), spec)
+        return spec
 
     def run(self, place: Place, in1: AnyArray, in2: AnyArray) -> AnyArray:
         x, h = place.memory(place.stored(in1)), place.memory(place.stored(in2))
@@ -49,10 +44,9 @@ class _Job:
         # A short kernel is the fast case.
         if not self.correlates and self._extent(h) > self._extent(x):
             x, h = h, x
-        key = (self, x.dtype, x.shape, x.strides, h.dtype, h.shape, h.strides)
-        with borrowed(place, key, lambda: self.plan(place, x, h, dtype)) as plan:
-            plan.set_kernel(h, place.stream)
-            return place.run(plan, x, shape, dtype)
+        result = place.empty(shape, dtype)
+        _core.convolve(place.device_for(dtype), self.spec(x, h, dtype), x, h, place.memory(result), place)
+        return result
 
     def _extent(self, array: _core.Memory) -> int:
         return math.prod(array.shape[axis] for axis, _, _ in self.windows)

@@ -63,7 +63,7 @@ def welch(
     if average == "median":
         power = _median(place, spectra_of(place, x, frames, "psd"), axis)
     else:
-        power = run(place, ("welch", frames), lambda s: s.welch(frames.options()), x)
+        power = run(place, lambda s: s.welch(frames.options()), x)
     return frames.frequencies(place), power
 
 
@@ -120,5 +120,5 @@ def csd(
     if average == "median":
         power = _median_product(place, x, y, frames)
     else:
-        power = run(place, ("csd", frames), lambda s: s.cross_spectrum(frames.options()), x, y)
+        power = run(place, lambda s: s.cross_spectrum(frames.options()), x, y)
     return frames.frequencies(place), place.xp.moveaxis(power, -1, axis)

@@ -42,7 +42,7 @@ def _labelled(
 
 def spectra_of(place: Place, x: AnyArray, frames: Frames, quantity: Quantity) -> AnyArray:
     mode = choice("mode", quantity, Quantity)
-    return run(place, ("spectrogram", frames, mode), lambda s: s.spectrogram(frames.options(), mode), x)
+    return run(place, lambda s: s.spectrogram(frames.options(), mode), x)
 
 
 @entry_point
@@ -72,8 +72,7 @@ def stft(
     frames = Frames.of(
         values, noverlap, nfft, detrend, _scaling(scaling), fs, _is_one_sided(x, return_onesided), axis
     )
-    key = ("stft", frames, extension, bool(padded))
-    spectra = run(place, key, lambda s: s.stft(frames.options(), extension, bool(padded)), x)
+    spectra = run(place, lambda s: s.stft(frames.options(), extension, bool(padded)), x)
     return _labelled(place, frames, spectra, 0 if boundary else frames.segment / 2)
 
 
@@ -159,7 +158,7 @@ def istft(
     samples = frames.segment + (count - 1) * max(frames.hop, 0)
     signals = (real_of(dtype) if input_onesided else dtype, (*batch, samples))
     spectra = place.resized(place.astype(spectra, dtype), (*batch, count, frames.bins))
-    x = run(place, ("istft", frames), lambda s: s.inverse_stft(frames.options()), spectra, signals=signals)
+    x = run(place, lambda s: s.inverse_stft(frames.options()), spectra, signals=signals)
 
     margin = frames.segment // 2 if boundary else 0
     if not _holds_every_sample(frames, count, margin):

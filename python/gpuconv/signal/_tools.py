@@ -1,36 +1,44 @@
 """Runs the library's signal tools."""
 
+import functools
 from collections.abc import Callable, Hashable, Sequence
 
 import numpy as np
 
 from .. import _core
-from .._cache import borrowed
 from .._places import Place, place_of
 from .._types import AnyArray
 
 Window = str | tuple[object, ...] | AnyArray
 
+_LONGEST_KEPT_WINDOW = 1 << 16
+
 
 def run(
     place: Place,
-    key: Hashable,
     make: Callable[[_core.Signals], _core.Tool],
     *inputs: AnyArray,
     signals: tuple[str, Sequence[int]] | None = None,
 ) -> AnyArray:
     """`signals` is the type and the shape that the tool is planned for, if not those of its inputs."""
-    memories = [place.memory(place.dense(array)) for array in inputs]
+    # A matrix in host memory is read where it lies, however its elements are spaced.
+    keeps_strides = place.device_id is None and signals is None and len(inputs) == 1 and inputs[0].ndim <= 2
+    memories = [place.memory(array if keeps_strides else place.dense(array)) for array in inputs]
     dtype, shape = signals or (memories[0].dtype, memories[0].shape)
-    with borrowed(
-        place, (key, dtype, shape), lambda: make(_core.Signals(place.device_for(dtype), dtype, shape))
-    ) as tool:
-        result = place.empty(tool.result_shape, tool.result_type)
-        tool.apply(memories, place.memory(result), place.stream)
+    tool = make(_core.Signals(place.device_for(dtype), dtype, shape))
+    result = place.empty(tool.result_shape, tool.result_type)
+    tool.apply(memories, place.memory(result), place)
     return result
 
 
 def named_window(window: Window, length: int) -> AnyArray:
+    parts = window if isinstance(window, tuple) else (window,)
+    is_kept = length <= _LONGEST_KEPT_WINDOW and all(isinstance(part, Hashable) for part in parts)
+    return (_computed_window if is_kept else _computed_window.__wrapped__)(window, length)
+
+
+@functools.lru_cache(maxsize=16)
+def _computed_window(window: Window, length: int) -> AnyArray:
     from scipy.signal import get_window  # It takes a second to import.
 
     return window_values(get_window(window, length))

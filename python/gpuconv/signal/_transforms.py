@@ -35,7 +35,7 @@ def hilbert(x: AnyArray, N: int | None = None, axis: int = -1) -> AnyArray:
     length = _length("the length", x.shape[axis] if N is None else N)
     if 0 in x.shape:
         return place.zeros(_with_length(x, axis, length), complex_of(dtype))
-    return run(place, ("hilbert", length, axis), lambda s: s.hilbert(length, axis), place.astype(x, dtype))
+    return run(place, lambda s: s.hilbert(length, axis), place.astype(x, dtype))
 
 
 def _gains(window: Window | Callable[[AnyArray], AnyArray] | None, length: int) -> AnyArray:
@@ -74,8 +74,7 @@ def resample(
     if 0 in x.shape:
         result = place.empty(_with_length(x, axis, length), type_name(x.dtype))
     else:
-        key = ("resample", length, gains.tobytes(), axis)
-        result = run(place, key, lambda s: s.resample(length, gains.tolist(), axis), x)
+        result = run(place, lambda s: s.resample(length, gains.tolist(), axis), x)
     if t is None:
         return result
     return result, float(t[0]) + place.arange(length) * (float(t[1] - t[0]) * samples / length)
@@ -95,4 +94,4 @@ def czt(
         return place.empty(_with_length(x, axis, points), "complex128")
     ratio, start = None if w is None else complex(w), complex(a)
     x = place.astype(x, inexact(type_name(x.dtype), "float64"))
-    return run(place, ("czt", points, ratio, start, axis), lambda s: s.chirp_z(points, ratio, start, axis), x)
+    return run(place, lambda s: s.chirp_z(points, ratio, start, axis), x)
