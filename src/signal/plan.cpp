@@ -144,7 +144,10 @@ void run(const PlanState& plan, const ToolArguments& arguments, const ApplyOptio
              plan.device.info().limits.memoryBytes);
     }
 
-    runtime::Scratch scratch(plan.device, queue, options, whole ? plan.scratch : nullptr);
+    // A call in pieces takes long and runs the caller's code, so it must not hold buffers that other calls
+    // wait for.
+    runtime::Scratch scratch(plan.device, queue, options,
+                             whole ? plan.scratch : std::make_shared<runtime::ScratchBuffers>());
     if (onHost > 0 || !whole) {
         (whole ? ToolPieces(plan.tool, *whole) : piecesOf(plan)).run(arguments, options, scratch);
         return;

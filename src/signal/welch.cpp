@@ -1,6 +1,7 @@
 #include "operations/reduction.hpp"
 #include "signal/device_memory.hpp"
 #include "signal/frames.hpp"
+#include "support/fail.hpp"
 #include "support/integers.hpp"
 
 #include <gpuconv/convolution.hpp>
@@ -142,6 +143,12 @@ public:
     /// limits.
     void plan(Engine& engine) const override {
         const Frames planned = frames().upTo(engine.bounds);
+        const Welch longest(planned,
+                            inputs); // The slices must not depend on which length of a class came first.
+        if (!fitsOn(engine.device, longest, 0)) {
+            fail(ErrorCode::LimitExceeded, "signals of {} bytes do not fit on {}", arrayBytesOf(longest),
+                 engine.device.info().id);
+        }
         for (std::int64_t perSlice = planned.count;; perSlice = ceilDivide(perSlice, 4)) {
             const Mean mean(planned, output.signals.type, perSlice);
             try {
@@ -153,7 +160,7 @@ public:
                     engine.betweenBytes = mean.slices() * output.bytes();
                 }
                 const std::int64_t windowBytes = planned.segment * sizeOf(realOf(lines.type()));
-                if (perSlice == 1 || fitsOn(engine.device, *this, engine.scratchBytes() + windowBytes)) {
+                if (perSlice == 1 || fitsOn(engine.device, longest, engine.scratchBytes() + windowBytes)) {
                     return;
                 }
             } catch (const Error& error) {

@@ -201,6 +201,9 @@ def test_memmaps_of_ten_times_the_memory_go_in_pieces(tmp_path):
         with pytest.raises(ValueError, match="327680"):
             gpuconv.signal.hilbert(x.ravel())
 
+        with gpuconv.progress(lambda _: gpuconv.signal.welch(x[0], nperseg=32)):  # It may call the library.
+            gpuconv.signal.welch(x, nperseg=32)
+
         def interrupt(fraction):
             fractions.append(fraction)
             _thread.interrupt_main()
