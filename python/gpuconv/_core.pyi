@@ -33,7 +33,6 @@ class Device:
     name: bytes
     compiler: bytes
     why_fallback: bytes
-    memory_bytes: int
     has_float64: bool
     @staticmethod
     def open(id: str | None) -> Device: ...

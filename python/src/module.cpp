@@ -38,8 +38,7 @@ void bindDevices(nb::module_& module) {
                      [](const Device& device) { return nb::bytes(device.info().compiler.c_str()); })
         .def_prop_ro("why_fallback",
                      [](const Device& device) { return nb::bytes(device.info().whyFallback.c_str()); })
-        .def_prop_ro("has_float64", [](const Device& device) { return device.info().limits.float64; })
-        .def_prop_ro("memory_bytes", [](const Device& device) { return device.info().limits.memoryBytes; });
+        .def_prop_ro("has_float64", [](const Device& device) { return device.info().limits.float64; });
 }
 
 } // namespace

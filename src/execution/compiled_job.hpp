@@ -42,6 +42,11 @@ inline Scheduler schedulerFor(const Device& device, const Settings& settings) {
 
 /// A plan that the driver has accepted, with its programs.
 struct CompiledJob {
+    /// The workspace that serves both programs, one after the other.
+    std::int64_t workspaceBytes() const {
+        return std::max(apply.workspaceBytes(), prepare ? prepare->workspaceBytes() : 0);
+    }
+
     std::shared_ptr<const JobPlan> plan;
     runtime::CompiledProgram apply;
 

@@ -9,10 +9,6 @@ namespace {
 /// Gaps of fewer bytes than this are quicker to copy than to skip.
 constexpr std::int64_t leastGapBytes = 64 << 10;
 
-bool hasWideGaps(const ArrayLayout& layout) {
-    return layout.parts > 0 && (layout.span() - layout.elements()) * sizeOf(layout.type) >= leastGapBytes;
-}
-
 std::int64_t bytesOfAll(const ArrayLayout& layout) {
     return layout.parts * layout.spanBytes();
 }
@@ -44,6 +40,10 @@ PieceShape shapeSharing(const CheckedSpec& whole, const PreparedFilter* owner, b
 }
 
 } // namespace
+
+bool hasWideGaps(const ArrayLayout& layout) {
+    return layout.parts > 0 && (layout.span() - layout.elements()) * sizeOf(layout.type) >= leastGapBytes;
+}
 
 std::unique_ptr<HostPlan> HostPlan::of(const Device& device, const Recipe& recipe, const CheckedSpec& whole,
                                        const PreparedFilter* owner, bool isAdjoint) {
@@ -80,9 +80,7 @@ std::unique_ptr<HostPlan> HostPlan::of(const Device& device, const Recipe& recip
 }
 
 bool HostPlan::suits(const CheckedCall& call) const {
-    const auto allOnHost = [](std::span<const ConstView> views) {
-        return std::ranges::all_of(views, &ConstView::isOnHost);
-    };
+
     if (!allOnHost(call.inputs) || !allOnHost(call.outputs)) {
         return false;
     }

@@ -8,6 +8,9 @@
 
 namespace gpuconv {
 
+/// Whether so much of an array's span lies between its elements that a copy should skip it.
+bool hasWideGaps(const ArrayLayout& layout);
+
 /// A second plan beside one that fits on its device, for calls on host arrays that are large or have wide
 /// gaps. It takes them in dense pieces, so that only their own elements move, while other pieces are worked
 /// on. It shares the first plan's filter, and is compiled by the first call that it suits.

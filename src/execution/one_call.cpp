@@ -44,9 +44,7 @@ bool suitsWideClass(const JobPlan& plan, const LengthClass& lengths) {
 class Lookup {
 public:
     Lookup(const OneCall& call, const Device& device) : call_(call), device_(device) {
-        const auto allOnHost = [](std::span<const ConstView> views) {
-            return std::ranges::all_of(views, &ConstView::isOnHost);
-        };
+
         const bool isOnHost = allOnHost(call.inputs) && allOnHost(call.outputs) && !isAdjoint();
         arrays_ = isOnHost ? SharedPlan::Arrays::OnHost : SharedPlan::Arrays::OnDevice;
     }

@@ -1,5 +1,6 @@
 #include "execution/shared_plan.hpp"
 
+#include "execution/host_plan.hpp"
 #include "execution/staging.hpp"
 #include "execution/streaming.hpp"
 #include "runtime/counters.hpp"
@@ -10,7 +11,6 @@ namespace {
 
 /// Taps in host memory up to this size are sent without waiting for the device.
 constexpr std::int64_t mostSentBytes = 4 << 20;
-constexpr std::int64_t mostSentGapBytes = 64 << 10;
 
 CompiledJob compileShared(const Device& device, const Recipe& recipe, const CheckedSpec& spec,
                           SharedPlan::Arrays arrays, const CheckedSpec* adjointOf) {
@@ -40,10 +40,6 @@ std::int64_t SharedPlan::heldBytes() const {
     return job_.apply.heldBytes() + (job_.prepare ? job_.prepare->heldBytes() : 0);
 }
 
-std::int64_t SharedPlan::workspaceBytes() const {
-    return std::max(job_.apply.workspaceBytes(), job_.prepare ? job_.prepare->workspaceBytes() : 0);
-}
-
 void SharedPlan::prepare(const ConstView& taps, backend::Queue& queue, const Rooms& rooms) const {
     transform(std::array{bindingOf(taps)}, CallShape(spec_, {}, 1).numbers, queue, rooms);
 }
@@ -60,18 +56,15 @@ void SharedPlan::transform(std::span<const backend::Binding> taps, const fusion:
 
 void SharedPlan::prepare(std::span<const ConstView> taps, const ArrayLayout& layout, const CheckedCall& call,
                          backend::Queue& queue, runtime::Scratch& scratch, const Rooms& rooms) const {
-    const auto runOn = [&](std::span<const backend::Binding> parts) {
-        transform(parts, call.numbers, queue, rooms);
-    };
-    if (taps.size() > 1 || (taps.front().isOnHost() &&
-                            (layout.spanBytes() > mostSentBytes ||
-                             (layout.span() - layout.elements()) * sizeOf(layout.type) > mostSentGapBytes))) {
+
+    if (taps.size() > 1 ||
+        (taps.front().isOnHost() && (layout.spanBytes() > mostSentBytes || hasWideGaps(layout)))) {
         const Staged staged(taps, layout, device_, queue);
-        runOn(staged.bindings());
+        transform(staged.bindings(), call.numbers, queue, rooms);
         return;
     }
     if (!taps.front().isOnHost()) {
-        runOn(std::array{bindingOf(taps.front())});
+        transform(std::array{bindingOf(taps.front())}, call.numbers, queue, rooms);
         return;
     }
 
@@ -81,7 +74,7 @@ void SharedPlan::prepare(std::span<const ConstView> taps, const ArrayLayout& lay
     const View room = scratch.take(layout.spanBytes()).value(); // NOLINT(bugprone-unchecked-optional-access)
     queue.send(bytes, bindingOf(room));
     runtime::counters().bytesToDevice += layout.spanBytes();
-    runOn(std::array{bindingOf(room)});
+    transform(std::array{bindingOf(room)}, call.numbers, queue, rooms);
 }
 
 void SharedPlan::run(std::span<const ConstView> taps, std::span<const ConstView> inputs,

@@ -28,7 +28,7 @@ public:
     };
 
     std::int64_t spectrumBytes() const { return job_.prepare ? job_.plan->pipeline.filterBytes() : 0; }
-    std::int64_t workspaceBytes() const;
+    std::int64_t workspaceBytes() const { return job_.workspaceBytes(); }
 
     /// Transforms dense taps on the device into `rooms.spectrum`, for calls that bring none.
     void prepare(const ConstView& taps, backend::Queue& queue, const Rooms& rooms) const;

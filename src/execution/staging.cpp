@@ -145,9 +145,8 @@ Staged outputOf(const CheckedCall& call, const Staged& input, backend::Queue& qu
     const bool keepsOutput = std::ranges::any_of(call.outputs, &ConstView::isOnHost) &&
                              problem.output.function && problem.output.function->keepsOutput();
     const bool reuses = problem.inPlace && !problem.isTransform() && !keepsOutput && !call.outputs.empty() &&
-                        call.inputs.size() == call.outputs.size() &&
-                        std::ranges::all_of(call.inputs, &ConstView::isOnHost) &&
-                        std::ranges::all_of(call.outputs, &ConstView::isOnHost);
+                        call.inputs.size() == call.outputs.size() && allOnHost(call.inputs) &&
+                        allOnHost(call.outputs);
     return reuses        ? Staged(call.outputs, input)
            : keepsOutput ? Staged(call.outputs, call.outputLayout(), device, queue)
                          : Staged(call.outputs, call.outputLayout(), device);

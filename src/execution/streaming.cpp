@@ -68,10 +68,9 @@ public:
         } else if (const auto* const shared = std::get_if<backend::Binding>(&filter)) {
             spectrum_ = *shared;
         }
-        const std::int64_t bytes =
-            std::max(job.apply.workspaceBytes(), job.prepare ? job.prepare->workspaceBytes() : 0);
+        const std::int64_t bytes = job.workspaceBytes();
         if (const std::optional<View>& given = call.workspace;
-            given && given->size() * sizeOf(given->type()) >= bytes && !given->isOnHost()) {
+            given && sizeInBytes(*given) >= bytes && !given->isOnHost()) {
             workspace_ = given;
         } else if (bytes > 0) {
             workspace_ = allocate(device_, bytes);
@@ -297,8 +296,7 @@ private:
 
 void applyInPieces(const CompiledJob& job, const PieceFilter& filter, backend::Queue& queue,
                    const CheckedCall& call, const ApplyOptions& options) {
-    if (!std::ranges::all_of(call.inputs, &ConstView::isOnHost) ||
-        !std::ranges::all_of(call.outputs, &ConstView::isOnHost)) {
+    if (!allOnHost(call.inputs) || !allOnHost(call.outputs)) {
         const DeviceInfo& device = call.device().info();
         const std::int64_t arrayBytes = stateOf(call.device()).target.arrayBytes();
         fail(ErrorCode::LimitExceeded,

@@ -10,6 +10,7 @@
 #include <gpuconv/stream.hpp>
 #include <gpuconv/view.hpp>
 
+#include <algorithm>
 #include <optional>
 
 /// The back-end objects behind the public handles `Device`, `Stream` and `View`.
@@ -84,6 +85,14 @@ View allocate(const Device& device, std::int64_t bytes);
 /// The device memory behind a view, or null for a view of host memory.
 inline const detail::DeviceMemory* memoryOf(const ConstView& view) {
     return stateOf(view).memory.get();
+}
+
+inline std::int64_t sizeInBytes(const ConstView& view) {
+    return view.size() * sizeOf(view.type());
+}
+
+inline bool allOnHost(std::span<const ConstView> views) {
+    return std::ranges::all_of(views, &ConstView::isOnHost);
 }
 
 /// Where a view of device memory starts.

@@ -4,14 +4,6 @@
 
 namespace gpuconv::runtime {
 
-namespace {
-
-std::int64_t sizeInBytes(const View& view) {
-    return view.size() * sizeOf(view.type());
-}
-
-} // namespace
-
 std::int64_t ScratchBuffers::heldBytes() const {
     std::int64_t bytes = 0;
     for (const std::optional<View>& buffer : buffers) {

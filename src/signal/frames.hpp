@@ -104,8 +104,9 @@ struct Frames {
     std::int64_t transformLength = 0;
     std::int64_t margin = 0; ///< The samples by which each end of a signal is extended.
     std::int64_t count = 0;  ///< The frames of one signal.
-    std::int64_t lead =
-        0; ///< How far the first frame starts before sample 0. Only in a cut is it not `margin`.
+
+    /// How far the first frame starts before sample 0. Only in a cut is it not `margin`.
+    std::int64_t lead = 0;
     std::shared_ptr<const std::vector<double>> window;
     double amplitudeScale = 1; ///< The factor on a spectrum's amplitudes that gives the chosen `Scaling`.
     double sampleRate;

@@ -101,8 +101,7 @@ ToolArguments checkedArguments(const Tool& tool, std::vector<ConstView> inputs, 
         fail(invalid, "the plan takes {}", tool.inputs == 1 ? "one signal, not two" : "two signals, not one");
     }
     if (given.batch || given.workspace || given.offsets || given.outputStrides || !given.lengths.empty() ||
-        !given.arrays.empty() || !given.parameters.empty() ||
-        (given.inputStrides && !std::ranges::all_of(inputs, &ConstView::isOnHost))) {
+        !given.arrays.empty() || !given.parameters.empty() || (given.inputStrides && !allOnHost(inputs))) {
         fail(invalid,
              "a signal tool takes only the options stream, onProgress and allocator, and inputStrides "
              "for host memory; for another length, use forLength");

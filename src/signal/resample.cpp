@@ -154,7 +154,7 @@ private:
             band.scatter(bin, "band", placeOf(bin), value, isInBand(bin));
         };
         const auto take = [&](const Bin& bin) {
-            // The forward transform of complex samples has the edge of its band only as a negative frequency.
+            // If complex samples are the shorter, their spectrum has the edge only as a negative frequency.
             const Expr edge = quotient(shorterIn(bin), 2);
             const Expr isEdge = 2 * abs(bin.harmonic(-1)) == shorterIn(bin);
             const Expr value =

@@ -37,7 +37,7 @@ std::int64_t Engine::scratchBytes() const {
 std::int64_t Tables::heldBytes() const {
     std::int64_t bytes = 0;
     for (const View& view : views) {
-        bytes += view.size() * sizeOf(view.type());
+        bytes += sizeInBytes(view);
     }
     return bytes;
 }
