@@ -1,4 +1,4 @@
-add_library(gpuconv-bench-rows STATIC generated_rows.cpp operations.cpp rows.cpp)
+add_library(gpuconv-bench-rows STATIC generated_rows.cpp operations.cpp rows.cpp small_rows.cpp)
 target_include_directories(gpuconv-bench-rows PUBLIC ${CMAKE_CURRENT_SOURCE_DIR})
 target_link_libraries(gpuconv-bench-rows PUBLIC gpuconv::gpuconv)
 
@@ -10,7 +10,7 @@ endif()
 
 add_executable(gpuconv-bench
     csv.cpp dft.cpp direct_sum.cpp main.cpp measure.cpp overheads.cpp plan_ahead.cpp report.cpp
-    signal_suite.cpp staging.cpp suites.cpp)
+    signal_suite.cpp small_suite.cpp staging.cpp suites.cpp)
 target_link_libraries(gpuconv-bench PRIVATE gpuconv-bench-rows CLI11::CLI11 ${GPUCONV_FMT} Threads::Threads)
 
 add_executable(gpuconv-bench-rank one_rank.cpp)

@@ -5,6 +5,7 @@
 #include "parallel.hpp"
 #include "report.hpp"
 #include "signal_suite.hpp"
+#include "small_suite.hpp"
 #include "vkfft.hpp"
 
 #include <CLI/CLI.hpp>
@@ -41,14 +42,15 @@ std::optional<int> parseNumber(std::string_view text) {
 }
 
 /// The ids of the rows in "7" or "1-14".
-std::set<int> idsIn(std::string_view range, const std::vector<Row>& rows) {
+template <class AnyRow>
+std::set<int> idsIn(std::string_view range, const std::vector<AnyRow>& rows) {
     const std::size_t dash = range.find('-');
     const std::optional<int> first = parseNumber(range.substr(0, dash));
     const std::optional<int> last =
         dash == std::string_view::npos ? first : parseNumber(range.substr(dash + 1));
 
     std::set<int> ids;
-    for (const Row& row : rows) {
+    for (const AnyRow& row : rows) {
         if (first && last && *first <= row.id && row.id <= *last) {
             ids.insert(row.id);
         }
@@ -80,6 +82,20 @@ std::vector<Row> chosenRows(const Options& options) {
     }
     if (chosen.empty()) {
         throw std::runtime_error("--rows: this suite takes only the circular rows with one kernel, 1-21");
+    }
+    return chosen;
+}
+
+std::vector<SmallRow> chosenSmallRows(const Options& options) {
+    std::set<int> ids;
+    for (const std::string& range : options.ranges) {
+        ids.merge(idsIn(range, smallRows()));
+    }
+    std::vector<SmallRow> chosen;
+    for (const SmallRow& row : smallRows()) {
+        if (ids.empty() || ids.contains(row.id)) {
+            chosen.push_back(row.shrunk(options.shrink));
+        }
     }
     return chosen;
 }
@@ -124,10 +140,17 @@ int reportTimes(const std::vector<Row>& chosen, const Device& device, const Opti
 }
 
 int run(const Options& options) {
-    const std::vector<Row> chosen = chosenRows(options);
     const auto openDevice = [&] {
         return options.device.empty() ? Device::open() : Device::open(options.device);
     };
+    if (options.suite == Suite::Small) {
+        const std::vector<SmallRow> chosen = chosenSmallRows(options);
+        const Device device = openDevice();
+        const std::unique_ptr<Rig> rig = openRig(backendOf(device) == "cuda" ? ordinalOf(device) : 0, {});
+        CsvFile csv(options.csvFile);
+        return reportSmallKernels(chosen, device, rig.get(), csv) ? EXIT_SUCCESS : EXIT_FAILURE;
+    }
+    const std::vector<Row> chosen = chosenRows(options);
     CsvFile csv(options.csvFile);
     if (options.suite == Suite::Signal) {
         return reportSignalTools(openDevice(), options.shrink, csv) ? EXIT_SUCCESS : EXIT_FAILURE;
@@ -166,12 +189,13 @@ int parseAndRun(int argc, char** argv) {
                                               {"random", Suite::Random},
                                               {"lengths", Suite::Lengths},
                                               {"overheads", Suite::Overheads},
-                                              {"signal", Suite::Signal}};
+                                              {"signal", Suite::Signal},
+                                              {"small", Suite::Small}};
     app.add_option_function<std::string>(
            "--suite", [&](const std::string& name) { options.suite = suites.at(name); },
            "The table of convolutions (the default), the cost of fused operations, plain transforms, "
-           "random convolutions, one axis of 2^10 to 2^30 points, the host's time to plan and apply, or the "
-           "signal tools")
+           "random convolutions, one axis of 2^10 to 2^30 points, the host's time to plan and apply, the "
+           "signal tools, or small kernels")
         ->check(CLI::IsMember(suites));
     app.add_option("--rows", options.ranges,
                    "Ids and ranges, as in 1-14,16; the default is all, or four for operations")

@@ -12,6 +12,7 @@ enum class Suite {
     Lengths,     ///< One axis of each power of two, beside cuFFT's pipelines.
     Overheads,   ///< The host's time to plan and to apply each row.
     Signal,      ///< The tools of `gpuconv::signal`, which have rows of their own.
+    Small,       ///< Small and separable kernels, which have rows of their own too.
 };
 
 /// The rows that the suite chooses from. Only the random ones depend on the seed.

@@ -58,6 +58,7 @@ add_library(gpuconv
     fft/network.cpp
     fft/roots.cpp
     fft/twiddles.cpp
+    fusion/codegen/call_bounds.cpp
     fusion/codegen/evaluation.cpp
     fusion/codegen/group_count.cpp
     fusion/codegen/kernel_builder.cpp
@@ -66,8 +67,10 @@ add_library(gpuconv
     fusion/codegen/memory/array_places.cpp
     fusion/codegen/memory/element.cpp
     fusion/codegen/memory/line_access.cpp
+    fusion/codegen/memory/row_access.cpp
     fusion/codegen/memory/spectrum_access.cpp
     fusion/codegen/memory/variable_line.cpp
+    fusion/codegen/mending.cpp
     fusion/codegen/pass_lowering.cpp
     fusion/codegen/planned_group.cpp
     fusion/codegen/position.cpp
@@ -75,12 +78,23 @@ add_library(gpuconv
     fusion/codegen/reordering.cpp
     fusion/codegen/shared_tile.cpp
     fusion/codegen/spectral_steps.cpp
+    fusion/codegen/stencil/stencil_lowering.cpp
+    fusion/codegen/stencil/stencil_tile.cpp
+    fusion/codegen/stencil/sweep.cpp
+    fusion/codegen/stencil/window_loader.cpp
+    fusion/codegen/summation.cpp
     fusion/codegen/tabulation.cpp
     fusion/codegen/thread_coord.cpp
     fusion/codegen/totals.cpp
+    fusion/plan/array_view.cpp
+    fusion/plan/direct_passes.cpp
+    fusion/plan/direct_sum.cpp
     fusion/plan/entries.cpp
+    fusion/plan/entry_turns.cpp
     fusion/plan/exchange.cpp
     fusion/plan/grid.cpp
+    fusion/plan/keeping_passes.cpp
+    fusion/plan/kept_taps.cpp
     fusion/plan/layout.cpp
     fusion/plan/mapper.cpp
     fusion/plan/occupancy.cpp
@@ -91,11 +105,14 @@ add_library(gpuconv
     fusion/plan/plan.cpp
     fusion/plan/relay.cpp
     fusion/plan/spectrum_layout.cpp
+    fusion/plan/stencil.cpp
     fusion/plan/taps_passes.cpp
     fusion/plan/tiling.cpp
     fusion/planner/candidates.cpp
     fusion/planner/cuts.cpp
     fusion/planner/describe.cpp
+    fusion/planner/direct_estimate.cpp
+    fusion/planner/direct_search.cpp
     fusion/planner/estimate.cpp
     fusion/planner/legality.cpp
     fusion/planner/lengths.cpp
@@ -104,11 +121,13 @@ add_library(gpuconv
     fusion/planner/planner.cpp
     fusion/planner/relaying.cpp
     fusion/planner/slicing.cpp
+    fusion/planner/stencil_shapes.cpp
     fusion/problem/formula.cpp
     fusion/problem/job.cpp
     fusion/problem/lags.cpp
     fusion/problem/linearity.cpp
     fusion/problem/natural_spectrum.cpp
+    fusion/problem/polyphase.cpp
     fusion/problem/problem.cpp
     fusion/problem/splitting.cpp
     fusion/problem/stretch.cpp
@@ -170,6 +189,7 @@ add_library(gpuconv
     spec/fft_spec.cpp
     spec/geometry.cpp
     spec/piece.cpp
+    spec/separable.cpp
     spec/variable_axes.cpp
     support/architectures.cpp
     support/array_layout.cpp

@@ -114,6 +114,29 @@ public:
     /// there.
     ConvolutionSpec& sumSpectra(std::vector<int> axes) &;
 
+    // Steps. Each is from 1 to 2^20. The mode, the origin and the window apply as if the zeros were there.
+
+    /// Keeps the first output of the mode or the window, and every `step`-th after it.
+    ConvolutionSpec& decimate(int axis, std::int64_t step) &;
+
+    /// Puts `step` - 1 zeros after each sample, and after each that the boundary gives. `Full` and `Valid`
+    /// count (N - 1) `step` + 1 samples, and the other modes N `step`.
+    ConvolutionSpec& upsample(int axis, std::int64_t step) &;
+
+    /// Puts `step` - 1 zeros between neighbouring taps, so that K of them count as (K - 1) `step` + 1.
+    ConvolutionSpec& dilate(int axis, std::int64_t step) &;
+
+    // Kinds of kernel
+
+    /// The kernel is a product of one list of taps for each convolved axis, as a Gaussian is. Its shape says
+    /// how long the lists are. `setKernel` takes them as a view each, or joined end to end along the last
+    /// convolved axis of one array: a kernel of shape {B, 5, 3} is then an array of shape {B, 1, 8}.
+    ConvolutionSpec& separable() &;
+
+    /// A tap of 0 is no term of the sum, so a NaN or an infinity does not pass through it, as in
+    /// `scipy.ndimage.correlate`. That holds for kernels of up to 8192 taps.
+    ConvolutionSpec& ignoreZeroTaps() &;
+
     // Lengths that change from call to call
 
     /// The input's extent along this axis is only a bound, and each call gives its own with
@@ -198,7 +221,8 @@ public:
     /// The input is the operand that stays: `setKernel` takes the input, and `apply` takes the kernel.
     ConvolutionSpec& prepareInput() &;
 
-    /// The default is the method that is estimated to be fastest. `transformLength` allows only `Fft`.
+    /// The default is the method that is estimated to be fastest, or `Direct` if that is about as fast.
+    /// `transformLength` allows only `Fft`.
     ConvolutionSpec& method(Method method) &;
 
     /// The default is `Effort::Estimate`. A plan that shares a prepared kernel is always estimated.
@@ -242,6 +266,16 @@ public:
     }
     ConvolutionSpec scale(double factor) && { return std::move(scale(factor)); }
     ConvolutionSpec sumSpectra(std::vector<int> axes) && { return std::move(sumSpectra(std::move(axes))); }
+    ConvolutionSpec decimate(int axis, std::int64_t step) && { return std::move(decimate(axis, step)); }
+
+    ConvolutionSpec upsample(int axis, std::int64_t step) && { return std::move(upsample(axis, step)); }
+
+    ConvolutionSpec dilate(int axis, std::int64_t step) && { return std::move(dilate(axis, step)); }
+
+    ConvolutionSpec separable() && { return std::move(separable()); }
+
+    ConvolutionSpec ignoreZeroTaps() && { return std::move(ignoreZeroTaps()); }
+
     ConvolutionSpec onLoad(Operation<Sample> operation) && { return std::move(onLoad(std::move(operation))); }
     ConvolutionSpec onSpectrum(Operation<Bin> operation) && {
         return std::move(onSpectrum(std::move(operation)));

@@ -70,7 +70,7 @@ public:
 };
 
 /// The most buffer arguments and integer arguments that a kernel can have.
-inline constexpr std::size_t maxBindings = 33;
+inline constexpr std::size_t maxBindings = 34;
 inline constexpr std::size_t maxScalars = 64;
 
 /// One launch of a kernel, with its arguments.

@@ -39,6 +39,8 @@ CheckedSpec checkedInShards(AnySpec spec, const std::array<ShardOf, 3>& shards) 
 void refuseUnsupported(const CheckedSpec& spec, const Settings& settings) {
     const Problem& problem = spec.job.problem;
     const std::initializer_list<std::pair<bool, std::string_view>> features{
+        {std::ranges::any_of(problem.axes, &Axis::hasSteps), "decimate, upsample or dilate"},
+        {settings.isSeparable, "separable"},
         {settings.preparesInput, "prepareInput"},
         {!spec.variableAxes.empty(), "variable or ragged axis"},
         {settings.callerWorkspace, "callerWorkspace"},

@@ -249,7 +249,7 @@ private:
             middle.*array.operand = {.type = binTypeOf(array), .isMatrix = (middle.*array.operand).isMatrix};
         }
         middle.axes.front().extent = middle.axes.front().extent.fixed();
-        middle.isReal = middle.inPlace = false;
+        middle.isReal = middle.inPlace = middle.keepsTaps = middle.ignoresZeroTaps = false;
         middle.scale = 1;
         middle.method.reset();
         if (middle.onSpectrum) {

@@ -12,6 +12,12 @@ fusion::Problem withoutFunctions(fusion::Problem problem) {
     return problem;
 }
 
+/// Gives nothing for a direct sum, whose kept taps depend on the problem alone.
+std::optional<fusion::SpectrumLayout> layoutOf(const PreparedFilter& filter) {
+    const auto& layout = filter.owner->pipeline.main().spectrumLayout;
+    return layout ? std::optional(*layout) : std::nullopt;
+}
+
 CompiledJob compileFreely(const Device& device, const Recipe& recipe, const CheckedSpec& spec) {
     Scheduler scheduler = schedulerFor(device, recipe.settings());
     return compileJob(
@@ -113,7 +119,7 @@ void DevicePlan::setFilter(const std::shared_ptr<PreparedFilter>& other) {
     requireWhole("setKernel with a prepared kernel");
     checkOwner("prepared kernel", other->device, device_);
     if (withoutFunctions(other->spec.job.problem) != withoutFunctions(filter_->spec.job.problem) ||
-        *other->owner->pipeline.main().spectrumLayout != *filter_->owner->pipeline.main().spectrumLayout) {
+        layoutOf(*other) != layoutOf(*filter_)) {
         fail(ErrorCode::InvalidArgument,
              "the prepared kernel does not fit the plan: it comes from another spec, or was planned under "
              "other limits or another tuning; make a new Convolution from it");

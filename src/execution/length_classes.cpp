@@ -179,16 +179,17 @@ private:
         const std::int64_t k = tapsOf(axis).count;
         const Mode mode = own(settings_.mode).value_or(Mode::Full);
         const Boundary boundary = own(settings_.boundary).value_or(Boundary::Zero);
-        const bool isPadded =
-            boundary == Boundary::Zero && own(settings_.lags).value_or(Lags::Ascending) == Lags::Ascending &&
-            !axis.isSymmetric && axis.oddEntries.empty() && !settings_.matrix && !settings_.inPlace;
+        const bool isPadded = boundary == Boundary::Zero &&
+                              own(settings_.lags).value_or(Lags::Ascending) == Lags::Ascending &&
+                              !axis.isSymmetric && axis.oddEntries.empty() && !settings_.matrix &&
+                              !settings_.inPlace && !axis.hasSteps() && !settings_.isSeparable;
 
         // A long filter on a periodic input is fastest at exactly that period.
         if (mode == Mode::Circular || axis.grid > 0 || n <= mostExactLength ||
             (boundary == Boundary::Wrap && 4 * k > n)) {
             return;
         }
-        const bool isShortForValid = mode == Mode::Valid && n < tapsOf(axis).terms();
+        const bool isShortForValid = mode == Mode::Valid && samplesOf(axis).terms() < tapsOf(axis).terms();
         if (isPadded && (own(settings_.window) || k > mostExactTaps || isShortForValid)) {
             varyFreely(axis);
         } else if (!isShortForValid && !(own(settings_.window) && settings_.inPlace)) {

@@ -142,7 +142,11 @@ private:
     std::shared_ptr<const ClassPlan> planOf(const LengthClass& lengths, const CacheKey& key) const {
         return runtime::cached<ClassPlan>(device_, key, PlanCache::Kind::Plan, [&] {
             const auto made = std::make_shared<ClassPlan>();
-            const CheckedSpec spec = lengths.recipe.whole();
+            CheckedSpec spec = lengths.recipe.whole();
+
+            // The kernel's gradient is too long a sum to mend, so a copy of the input would serve nothing.
+            fusion::Problem& problem = spec.job.problem;
+            problem.keepsTaps = problem.keepsTaps && !(isAdjoint() && problem.preparesInput);
             const std::optional<CheckedSpec> adjoint =
                 isAdjoint() ? std::optional(spec.adjoint()) : std::nullopt;
             if (!lengths.longestTransforms.empty()) {

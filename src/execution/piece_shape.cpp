@@ -22,7 +22,12 @@ bool hasSegments(const fusion::Problem& problem, const Axis& axis) {
     const fusion::Line& line = axis.input;
     return problem.kind == fusion::Problem::Kind::Convolution && !problem.onSpectrum &&
            !problem.hasTotals() && axis.filter.period == 0 && line.oddSide == 0 && !line.flips &&
-           (line.period == 0 || line.support.size() <= line.period);
+           (line.period == 0 || (line.support.size() <= line.period && line.period % line.spacing == 0));
+}
+
+/// The outputs of a piece half as long along an axis.
+std::int64_t halfOf(const Axis& axis, std::int64_t outputs) {
+    return std::min(roundUp(ceilDivide(outputs, 2), outputsPerCycle(axis)), outputs);
 }
 
 bool hasConstant(const Axis& axis) {
@@ -60,7 +65,7 @@ std::int64_t PieceShape::inputsAlong(std::size_t a, std::int64_t outputs) const 
 
 double PieceShape::keptByHalving(std::size_t a) const {
     const Axis& axis = problem_.axes[a];
-    if (!isCuttable_[a] || outputs_[a] == 1) {
+    if (!isCuttable_[a] || halfOf(axis, outputs_[a]) == outputs_[a]) {
         return 1;
     }
     if (!axis.isConvolved()) {
@@ -70,7 +75,7 @@ double PieceShape::keptByHalving(std::size_t a) const {
         outputs_[a] == axis.output.count
             ? std::max(axis.input.count, termsTaken(problem_, axis, outputs_[a]).size())
             : inputsAlong(a, outputs_[a]);
-    return static_cast<double>(inputsAlong(a, ceilDivide(outputs_[a], 2))) / static_cast<double>(length);
+    return static_cast<double>(inputsAlong(a, halfOf(axis, outputs_[a]))) / static_cast<double>(length);
 }
 
 void PieceShape::halveDownTo(std::int64_t bytes) {
@@ -85,7 +90,7 @@ void PieceShape::halveDownTo(std::int64_t bytes) {
         if (distanceOf(a) == 0) {
             return;
         }
-        outputs_[a] = ceilDivide(outputs_[a], 2);
+        outputs_[a] = halfOf(problem_.axes[a], outputs_[a]);
     }
 }
 
@@ -95,7 +100,7 @@ bool PieceShape::halve() {
     if (keptByHalving(a) > mostKept) {
         return false;
     }
-    outputs_[a] = ceilDivide(outputs_[a], 2);
+    outputs_[a] = halfOf(problem_.axes[a], outputs_[a]);
     return true;
 }
 

@@ -31,8 +31,9 @@ std::vector<fusion::Stretch> PieceWalk::inputsAlong(const Cut& cut, std::int64_t
     fusion::Line line = *cut.axis->input;
     line.count = line.extent().in(call_.numbers);
     line.boundary = line.boundary == Boundary::Mirror && line.count == 1 ? Boundary::Nearest : line.boundary;
-    const std::int64_t halo = piece_.job.problem.axes[cut.axis->axis].input.count - cut.axis->outputs.bound;
-    const Interval terms = Interval{outputs.low, outputs.high + halo} + cut.axis->firstTerm;
+    const std::int64_t count = piece_.job.problem.axes[cut.axis->axis].input.extent().at(outputs.size());
+    const Interval terms =
+        Interval{0, count - 1} + (cut.axis->firstTerm + cut.axis->inputCorner.at(outputs.low));
     std::vector<fusion::Stretch> stretches;
     forEachStretch(line, terms, [&](fusion::Stretch stretch) {
         stretch.terms = stretch.terms + -terms.low;
@@ -97,7 +98,7 @@ runtime::HostRegion PieceWalk::regionOf(std::int64_t piece, Follows follows, con
 
         // A further array that is broadcast along a convolved axis has no terms beyond its one element.
         const bool isSegment = along.isConvolved() && follows == Follows::Input &&
-                               (!planned.problemAxes.empty() || dense.shape[own] > 1);
+                               (!planned.problemAxes.empty() || dense.shape[own] > 1 || whole.shape[own] > 1);
         if (cut != cuts_.end() && isSegment) {
             axis.stretches = inputsAlong(*cut, piece);
         } else if (cut != cuts_.end() && whole.shape[own] > 1 &&

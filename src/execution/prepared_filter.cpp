@@ -19,6 +19,9 @@ ArrayLayout checkedSpectrum(const ConstView& view, const CheckedSpec& spec, Spec
         fail(invalid, "a spectrum cannot stand for a circular kernel that is shorter than its axis; set "
                       "transformLength to the length of that axis");
     }
+    if (imports && problem.isSeparable()) {
+        fail(invalid, "a spectrum cannot stand for a separable kernel; give its taps, or drop separable");
+    }
     if (view.type() != problem.type && (!imports || view.type() != realOf(problem.type))) {
         fail(invalid, "the spectrum is {}, but the plan's arithmetic is {}", nameOf(view.type()),
              nameOf(problem.type));

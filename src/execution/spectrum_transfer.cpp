@@ -2,6 +2,7 @@
 
 #include "fusion/codegen/lowering.hpp"
 #include "fusion/codegen/reordering.hpp"
+#include "fusion/plan/keeping_passes.hpp"
 #include "fusion/plan/taps_passes.hpp"
 
 namespace gpuconv {
@@ -11,9 +12,18 @@ runtime::CompiledProgram compileTransfer(const Device& device, const JobPlan& ow
                                          SpectrumDirection direction) {
     const bool imports = direction == SpectrumDirection::Import;
     const fusion::Plan& stored = owner.pipeline.main();
-    if (isOnFixedGrid(owner.problem, stored)) {
+    const Target& target = owner.pipeline.target;
+    const bool isDirect = !stored.spectrumLayout;
+    const std::vector<fusion::Pass> forgetting =
+        imports && !isDirect ? keepingPasses(owner.problem, stored, fusion::Keeping::Forget, target)
+                             : std::vector<fusion::Pass>();
+    if (!isDirect && isOnFixedGrid(owner.problem, stored)) {
         const auto reordering = imports ? fusion::importBins : fusion::exportBins;
-        return {device, reordering(owner.problem, stored, spectrum, owner.pipeline.target)};
+        fusion::Program program = reordering(owner.problem, stored, spectrum, target);
+        if (!forgetting.empty()) {
+            program.launches.push_back(lower(sequenceOf(forgetting, {}), "forget").launches.front());
+        }
+        return {device, program};
     }
 
     fusion::Problem dense = withDenseTaps(owner.problem);
@@ -24,9 +34,13 @@ runtime::CompiledProgram compileTransfer(const Device& device, const JobPlan& ow
 
     const auto compile = [&](const std::shared_ptr<const JobPlan>& plan) {
         fusion::Temporaries temporaries = plan->pipeline.temporaries;
-        const std::vector<fusion::Pass> taps = tapsPasses(
-            dense, stored, imports ? fusion::TapsDirection::Prepare : fusion::TapsDirection::Recall,
-            owner.pipeline.target, temporaries);
+        std::vector<fusion::Pass> taps =
+            isDirect ? keepingPasses(dense, stored, imports ? fusion::Keeping::Keep : fusion::Keeping::Recall,
+                                     target)
+                     : tapsPasses(dense, stored,
+                                  imports ? fusion::TapsDirection::Prepare : fusion::TapsDirection::Recall,
+                                  target, temporaries);
+        taps.insert(taps.end(), forgetting.begin(), forgetting.end());
 
         fusion::PassSequence sequence = plan->pipeline.sequence();
         sequence.passes.insert(imports ? sequence.passes.end() : sequence.passes.begin(), taps.begin(),
@@ -35,7 +49,7 @@ runtime::CompiledProgram compileTransfer(const Device& device, const JobPlan& ow
         return runtime::CompiledProgram(device, lower(sequence, "spectrum"));
     };
     return compileAccepted(
-        device, [&](const Target& target) { return makePlan(transform, target); }, compile);
+        device, [&](const Target& within) { return makePlan(transform, within); }, compile);
 }
 
 } // namespace gpuconv

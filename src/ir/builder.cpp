@@ -142,36 +142,58 @@ Value Builder::within(Value value, Range range) {
                : append(declaring(make(Op::Cast, integerTypeFor(range), {value}), range), range);
 }
 
-std::vector<Value> Builder::load(int buffer, Value index, Value condition, Reuse reuse) {
-    const Scalar scalar = kernel_.buffers[buffer].scalar;
-    const int width = kernel_.buffers[buffer].width;
-    std::vector<Value> scalars(width, isReal(scalar) ? real(0, scalar) : integer(0));
-    if (condition.is(0)) {
+std::vector<Value> Builder::appendLoad(const Instruction& load, int width, Range range) {
+    std::vector<Value> scalars(width, isReal(load.type) ? real(0, load.type) : integer(0));
+    if (Value{this, load.operands[1]}.is(0)) {
         return scalars;
     }
-
-    Instruction instruction = make(Op::Load, scalar, {index, condition});
-    instruction.buffer = buffer;
-    instruction.reuse = reuse;
-    const Value element = append(instruction);
+    const Value element = append(load);
     for (int component = 0; component < width; ++component) {
-        Instruction part = make(Op::Component, scalar, {element});
+        Instruction part = make(Op::Component, load.type, {element});
         part.integer = component;
-        scalars[component] = append(part, rangeOf(kernel_.buffers[buffer]));
+        scalars[component] = append(part, range);
     }
     return scalars;
 }
 
-void Builder::store(int buffer, Value index, std::span<const Value> scalars, Value condition, Reuse reuse) {
-    if (condition.is(0)) {
-        return;
+void Builder::appendStore(Instruction store, std::span<const Value> scalars) {
+    if (!Value{this, store.operands[1]}.is(0)) {
+        std::ranges::transform(scalars, store.operands.begin() + 2, &Value::id);
+        append(store);
+        kernel_.buffers[store.buffer].written = true;
     }
+}
+
+std::vector<Value> Builder::load(int buffer, Value index, Value condition, Reuse reuse) {
+    Instruction instruction = make(Op::Load, kernel_.buffers[buffer].scalar, {index, condition});
+    instruction.buffer = buffer;
+    instruction.reuse = reuse;
+    return appendLoad(instruction, kernel_.buffers[buffer].width, rangeOf(kernel_.buffers[buffer]));
+}
+
+void Builder::store(int buffer, Value index, std::span<const Value> scalars, Value condition, Reuse reuse) {
     Instruction instruction = make(Op::Store, kernel_.buffers[buffer].scalar, {index, condition});
     instruction.buffer = buffer;
     instruction.reuse = reuse;
-    std::ranges::transform(scalars, instruction.operands.begin() + 2, &Value::id);
-    append(instruction);
-    kernel_.buffers[buffer].written = true;
+    appendStore(instruction, scalars);
+}
+
+std::vector<Value> Builder::loadVector(int buffer, Value index, int width, Value condition) {
+    Instruction instruction = make(Op::Load, kernel_.buffers[buffer].scalar, {index, condition});
+    instruction.buffer = buffer;
+    instruction.integer = width;
+    return appendLoad(instruction, width, anyWord);
+}
+
+void Builder::storeVector(int buffer, Value index, std::span<const Value> scalars, Value condition) {
+    Instruction instruction = make(Op::Store, kernel_.buffers[buffer].scalar, {index, condition});
+    instruction.buffer = buffer;
+    instruction.integer = std::ssize(scalars);
+    appendStore(instruction, scalars);
+}
+
+Value Builder::misalignment(int buffer) {
+    return intern({.op = Op::Misalignment, .buffer = buffer}, {0, 15});
 }
 
 void Builder::prefetch(int buffer, Value index, Value condition) {

@@ -64,6 +64,15 @@ public:
                Reuse reuse = Reuse::Likely);
     void prefetch(int buffer, Value index, Value condition);
 
+    /// These move a *vector*: `width` scalars of at most 16 bytes in all, from the address of element `index`
+    /// on. That address must be a multiple of their size. Packed integers move as whole words of 32 bits. All
+    /// vectors of a buffer must have one width, and the buffer must be in device memory.
+    std::vector<Value> loadVector(int buffer, Value index, int width, Value condition);
+    void storeVector(int buffer, Value index, std::span<const Value> scalars, Value condition);
+
+    /// See `Op::Misalignment`.
+    Value misalignment(int buffer);
+
     /// These order work-groups through counters in a buffer of `Int32`. See `Op::Count`, `Op::Await` and
     /// `Op::Publish`.
     Value count(int buffer, Value index, Value period);
@@ -106,6 +115,10 @@ private:
     };
 
     Value append(const Instruction& instruction, Range range = {});
+
+    /// Appends a `Load` of `width` scalars, and gives those.
+    std::vector<Value> appendLoad(const Instruction& load, int width, Range range);
+    void appendStore(Instruction store, std::span<const Value> scalars);
 
     /// Appends a pure instruction, unless an equal one is in scope.
     Value intern(const Instruction& instruction, Range range = {});

@@ -30,6 +30,8 @@ enum class Op : std::uint8_t {
     ThreadIndex, ///< The thread's number within its work-group.
     GroupIndex,  ///< The work-group's number within the launch.
     Argument,    ///< The kernel's integer argument at position `integer`.
+    /// How many elements the start of `buffer` lies past an address that suits any vector, modulo 16.
+    Misalignment,
     Cast, ///< Converts a. A real that is cast to an integer must be whole, and within that type's range.
     Negate,
     Add,
@@ -60,8 +62,11 @@ enum class Op : std::uint8_t {
     Component, ///< Scalar number `integer` of the element that the `Load` a has read.
 
     // Pinned: these give a value too, but stay where they are and are never merged.
-    Opaque,   ///< A copy of a that the optimiser cannot tell is equal to a.
-    Load,     ///< Element a of `buffer` if b is true, and otherwise zeros.
+    Opaque, ///< A copy of a that the optimiser cannot tell is equal to a.
+    /// Element a of `buffer` if b is true, and otherwise zeros. If `integer` is not 0, it is a *vector* of
+    /// that
+    /// many scalars, which starts at element a. See `Builder::loadVector`.
+    Load,
     Variable, ///< A mutable scalar that starts as a.
     Read,     ///< The present value of the variable a.
 
@@ -72,7 +77,7 @@ enum class Op : std::uint8_t {
     Await,
     /// A fence: all work-groups see the stores that this thread has seen before they see its next `Count`.
     Publish,
-    Store,    ///< Sets element a of `buffer` to c, d, ... if b.
+    Store,    ///< Sets element a of `buffer`, or the vector that starts there, to c, d, ... if b.
     Prefetch, ///< Hints, if b, that element a of `buffer` will soon be loaded.
     Assign,   ///< Sets the variable a to b.
     If,       ///< Runs the instructions up to the matching `End` if a is true.
@@ -116,6 +121,7 @@ constexpr OpKind kindOf(Op op) {
         case Op::ThreadIndex:
         case Op::GroupIndex:
         case Op::Argument:
+        case Op::Misalignment:
         case Op::Negate:
         case Op::Remainder:
         case Op::Settled:
@@ -180,6 +186,8 @@ struct Range {
 
     bool operator==(const Range&) const = default;
 };
+
+inline constexpr Range anyWord{-0x1p31, 0x1p31 - 1};
 
 /// One operation of a kernel. `Op` says which fields each operation uses.
 struct Instruction {
@@ -257,6 +265,19 @@ struct Kernel {
     std::vector<std::string> arguments; ///< The names of the kernel's 64-bit integer arguments.
     std::vector<Instruction> code;
     std::vector<std::string> comments;
+
+    /// How many scalars a `Load` or a `Store` moves.
+    int widthOf(const Instruction& access) const {
+        return access.integer > 0 ? static_cast<int>(access.integer) : buffers[access.buffer].width;
+    }
+
+    /// The scalars in a buffer's vectors, or 0 if the kernel takes its elements only one at a time.
+    int vectorWidthOf(int buffer) const {
+        const auto found = std::ranges::find_if(code, [&](const Instruction& self) {
+            return (self.op == Op::Load || self.op == Op::Store) && self.buffer == buffer && self.integer > 0;
+        });
+        return found == code.end() ? 0 : widthOf(*found);
+    }
 
     /// Whether any buffer or instruction has this type.
     bool uses(Scalar type) const {

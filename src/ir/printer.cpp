@@ -213,7 +213,7 @@ private:
     }
 
     Expression componentOfLoad(const Instruction& self) const {
-        const bool isVector = kernel_.buffers[kernel_.code[self.operands[0]].buffer].width > 1;
+        const bool isVector = kernel_.widthOf(kernel_.code[self.operands[0]]) > 1;
         return {operand(self, 0) + (isVector ? fmt::format(".{}", "xyzw"[self.integer]) : "")};
     }
 
@@ -237,12 +237,13 @@ private:
         }
     }
 
-    /// The text that makes one element of a buffer from its scalars, such as "make_float2(a, b)".
-    std::string element(const Buffer& buffer, const std::vector<std::string>& scalars) const {
-        if (buffer.width == 1) {
+    /// The text that makes an element or a vector from its scalars, such as "make_float2(a, b)".
+    std::string element(Scalar type, const std::vector<std::string>& scalars) const {
+        if (scalars.size() == 1) {
             return scalars.front();
         }
-        return fmt::format(fmt::runtime(spelling_.vector), typeName(buffer),
+        return fmt::format(fmt::runtime(spelling_.vector),
+                           spelling_.typeOf(type, static_cast<int>(scalars.size())),
                            fmt::to_string(fmt::join(scalars, ", ")));
     }
 
@@ -258,39 +259,49 @@ private:
     /// The element that an instruction accesses, such as "input[i3]".
     std::string place(const Instruction& access) const {
         if (shader_) {
-            return shader_->element(kernel_, access.buffer, operand(access, 0, Binding::Sum),
-                                    kernel_.code[access.operands[0]].type);
+            return shader_->element(kernel_, access, operand(access, 0, Binding::Sum));
         }
-        return fmt::format("{}[{}]", kernel_.buffers[access.buffer].name, operand(access, 0));
+        const std::string first =
+            fmt::format("{}[{}]", kernel_.buffers[access.buffer].name, operand(access, 0));
+        return access.integer == 0
+                   ? first
+                   : fmt::format(fmt::runtime(spelling_.vectorAt),
+                                 spelling_.typeOf(access.type, kernel_.widthOf(access)), first);
+    }
+
+    Expression misalignment(int buffer) const {
+        const Buffer& array = kernel_.buffers[buffer];
+        return {shader_ ? shader_->misalignment(kernel_, buffer)
+                        : fmt::format(fmt::runtime(spelling_.misalignment), array.name, array.elementBytes()),
+                Binding::Unary};
     }
 
     void printLoad(Id id) {
         const Instruction& self = kernel_.code[id];
         const Buffer& buffer = kernel_.buffers[self.buffer];
-        const bool isPacked = buffer.packing != Packing::None;
+        const int width = kernel_.widthOf(self);
         std::string value = self.reuse == Reuse::None
                                 ? fmt::format(fmt::runtime(spelling_.loadOnce), place(self))
                                 : place(self);
-        if (isPacked) {
+        if (buffer.packing != Packing::None && self.integer == 0) {
             value = throughWord(buffer, typeName(self.type), {value}).text;
         }
         if (isConditional(self)) {
-            const std::vector<std::string> zeros(buffer.width, literal({.type = self.type}).text);
-            value =
-                fmt::format("{} ? {} : {}", operand(self, 1, Binding::Logic), value, element(buffer, zeros));
+            const std::vector<std::string> zeros(width, literal({.type = self.type}).text);
+            value = fmt::format("{} ? {} : {}", operand(self, 1, Binding::Logic), value,
+                                element(self.type, zeros));
         }
-        line("const {} {} = {};", isPacked ? std::string(typeName(self.type)) : typeName(buffer), name(id),
-             value);
+        line("const {} {} = {};", spelling_.typeOf(self.type, width), name(id), value);
     }
 
     void printStore(Id id) {
         const Instruction& self = kernel_.code[id];
         const Buffer& buffer = kernel_.buffers[self.buffer];
-        std::vector<std::string> scalars(buffer.width);
-        for (int component = 0; component < buffer.width; ++component) {
+        std::vector<std::string> scalars(kernel_.widthOf(self));
+        for (int component = 0; component < std::ssize(scalars); ++component) {
             scalars[component] = operand(self, 2 + component);
         }
-        const std::string value = isReal(self.type) ? element(buffer, scalars)
+        const std::string value = isReal(self.type) || self.integer > 0 ? element(self.type, scalars)
                                   : buffer.packing == Packing::None
                                       ? cast(typeName(buffer), values_[self.operands[2]]).text
                                       : throughWord(buffer, typeName(buffer), values_[self.operands[2]]).text;
@@ -318,6 +329,7 @@ private:
                 return printPure(id,
                                  cast(typeName(self.type), {fmt::format(fmt::runtime(spelling_.argument),
                                                                         kernel_.arguments[self.integer])}));
+            case Op::Misalignment: return printPure(id, misalignment(self.buffer));
             case Op::Cast: return printPure(id, cast(typeName(self.type), values_[self.operands[0]]));
             case Op::Negate: return printPure(id, {"-" + operand(self, 0, Binding::Atom), Binding::Unary});
             case Op::Add: return printPure(id, binary(self, "+", Binding::Sum));

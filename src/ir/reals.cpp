@@ -1,13 +1,13 @@
 #include "ir/reals.hpp"
 
 #include <algorithm>
+#include <bit>
 #include <cmath>
 #include <limits>
 
 namespace gpuconv::ir {
 namespace {
 
-constexpr Range anyWord{-0x1p31, 0x1p31 - 1};
 constexpr std::int32_t floatInfinity = 0x7F800000;
 constexpr std::int32_t doubleInfinity = 0x7FF00000; ///< The upper 32 bits of a double's infinity.
 constexpr std::int32_t allButSign = 0x7FFFFFFF;
@@ -40,6 +40,20 @@ Value roundedByFloor(Value a) {
 Value roundedOff(Value magnitude, int places) {
     return shiftedRight(magnitude + bitAnd(shiftedRight(magnitude, places), 1) + ((1 << (places - 1)) - 1),
                         places);
+}
+
+/// `saturated` for a float and a range of at most 16 bits, with no conversion, which GPUs are slow at. Floats
+/// near 1.5 * 2^23 are 1 apart, so adding that rounds, and leaves the integer in the low bits of the sum.
+Value saturatedByAdding(Value a, Range range) {
+    Builder& builder = *a.builder;
+    constexpr float rounder = 0x1.8p23F;
+    const Value least = builder.real(range.low, a.type());
+    const Value most = builder.real(range.high, a.type());
+    const Value number = range.low == 0 ? a : select(isNan(a), builder.real(0, a.type()), a);
+    const Value raised = select(least < number, number, least);
+    const Value sum = settled(select(raised < most, raised, most) + builder.real(rounder, a.type()));
+    return builder.pure(Op::Add, Scalar::Int32,
+                        {bitsOf(sum), builder.integer(-std::bit_cast<std::int32_t>(rounder))}, range);
 }
 
 /// The sign bit of a float or a double, moved to bit 15, where 16-bit reals have theirs.
@@ -121,6 +135,14 @@ Value isNegative(Value a) {
     return a.isConstant() ? a.builder->boolean(a.instruction().real < 0) : bitsOf(a) < 0;
 }
 
+Value minusZero(Builder& builder, Scalar type) {
+    return settled(fromBits(shiftedLeft(builder.integer(1), 31), builder.integer(0), type));
+}
+
+Value isMinusZero(Value a) {
+    return a.isConstant() ? a.builder->boolean(false) : bitsOf(a) < -allButSign;
+}
+
 Value rounded(Value a) {
     return a.builder->pure(Op::Round, a.type(), {a});
 }
@@ -141,6 +163,9 @@ Value saturated(Value a, std::int64_t low, std::int64_t high) {
             {std::clamp(given.low, range.low, range.high), std::clamp(given.high, range.low, range.high)});
     }
 
+    if (a.type() == Scalar::Float32 && high - low < 1 << 16) {
+        return saturatedByAdding(a, range);
+    }
     // The lowest value and the one after the highest are exact as reals.
     const Value whole = a.type() == Scalar::Float64 ? roundedByFloor(a) : rounded(a);
     const Value least = builder.real(range.low, a.type());
@@ -179,8 +204,10 @@ Value fromBFloat(Value bits) {
 
 Value toBFloat(Value a) {
     a = narrowed(a);
-    return select(isNan(a), a.builder->integer(0x7FC0), roundedOff(magnitudeBelow(a, floatInfinity), 16)) +
-           signOfHalf(a);
+    Builder& builder = *a.builder;
+    const Value bits = select(isNan(a), builder.integer(0x7FC00000), bitsOf(a));
+    const Value half = bitAnd(shiftedRight(bits, 16), 1) + 0x7FFF;
+    return bitAnd(shiftedRight(builder.pure(Op::Add, Scalar::Int32, {bits, half}, anyWord), 16), 0xFFFF);
 }
 
 } // namespace gpuconv::ir

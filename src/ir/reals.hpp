@@ -27,6 +27,12 @@ Value absolute(Value a);
 /// Whether the sign bit is set, as in -0.
 Value isNegative(Value a);
 
+/// -0, built from its bits, since the builder and some compilers do not tell that constant from 0.
+Value minusZero(Builder& builder, Scalar type);
+
+/// For a double it is also true of the least negative subnormals, whose upper 32 bits are those of -0.
+Value isMinusZero(Value a);
+
 /// The nearest whole real, with ties to even.
 Value rounded(Value a);
 

@@ -74,9 +74,10 @@ std::string preamble(const ShaderInterface& shader, const Kernel& kernel) {
     return text + fmt::format("\n// {}\nlayout(local_size_x = {}) in;\n\n", kernel.name, kernel.threads);
 }
 
-std::string qualifiersOf(const ShaderInterface& shader, const Buffer& buffer) {
+/// An array with vectors is declared twice, so if it changes, neither declaration can be `restrict`.
+std::string qualifiersOf(const ShaderInterface& shader, const Buffer& buffer, bool hasVectors) {
     const bool mayChange = buffer.written || buffer.aliased;
-    return fmt::format("{}{}{}", buffer.aliased ? "" : shaderSpelling().restrict,
+    return fmt::format("{}{}{}", buffer.aliased || (hasVectors && mayChange) ? "" : shaderSpelling().restrict,
                        mayChange ? "" : "readonly ",
                        mayChange && shader.exchangesThroughArrays ? "coherent " : "");
 }
@@ -133,15 +134,26 @@ std::string ShaderInterface::head(const Kernel& kernel) const {
         if (exceeds(buffer, narrowestDescriptor)) {
             globals += fmt::format("// The next array spans {} bytes.\n", buffer.spanBytes);
         }
+        const int width = kernel.vectorWidthOf(static_cast<int>(&buffer - kernel.buffers.data()));
+        const std::string qualifiers = qualifiersOf(*this, buffer, width > 0);
+        const std::string vector = width > 0 ? shaderSpelling().typeOf(buffer.scalar, width) : "";
         if (arrays[number].isAddressed()) {
-            globals += fmt::format(
-                "layout(buffer_reference, buffer_reference_align = {}) {}buffer {}Element {{ {} value; }};\n",
-                buffer.elementBytes(), qualifiersOf(*this, buffer), buffer.name, type);
+            constexpr std::string_view reference =
+                "layout(buffer_reference, buffer_reference_align = {}) {}buffer {}{} {{ {} value; }};\n";
+            globals +=
+                fmt::format(reference, buffer.elementBytes(), qualifiers, buffer.name, "Element", type);
+            if (width > 0) {
+                globals += fmt::format(reference, width * bytesOf(buffer.scalar), qualifiers, buffer.name,
+                                       "Vector", vector);
+            }
             members += fmt::format("    {0}Element {0}Address;\n", buffer.name);
         } else {
-            globals +=
-                fmt::format("layout(binding = {0}, std430) {1}buffer {2}Block {{ {3} {2}Array[]; }};\n",
-                            number, qualifiersOf(*this, buffer), buffer.name, type);
+            constexpr std::string_view block =
+                "layout(binding = {0}, std430) {1}buffer {2}{3}Block {{ {4} {2}{3}Array[]; }};\n";
+            globals += fmt::format(block, number, qualifiers, buffer.name, "", type);
+            if (width > 0) {
+                globals += fmt::format(block, number, qualifiers, buffer.name, "Vector", vector);
+            }
             locals += fmt::format("    const int {}Start = int(bitfieldExtract(call.starts[{}], {}, 8));\n",
                                   buffer.name, number / 4, number % 4 * 8);
         }
@@ -156,17 +168,29 @@ std::string ShaderInterface::head(const Kernel& kernel) const {
                        preamble(*this, kernel), globals, members, locals);
 }
 
-std::string ShaderInterface::element(const Kernel& kernel, int buffer, std::string_view index,
-                                     Scalar indexType) const {
-    const std::string& name = kernel.buffers[buffer].name;
-    const bool isShared = kernel.buffers[buffer].isShared();
-    if (!isShared && arrays[arrayNumber(kernel, buffer)].isAddressed()) {
-        return fmt::format("(call.{}Address + ({})).value", name, index);
+std::string ShaderInterface::element(const Kernel& kernel, const Instruction& access,
+                                     std::string_view index) const {
+    const Buffer& buffer = kernel.buffers[access.buffer];
+    const bool isVector = access.integer > 0;
+    if (!buffer.isShared() && arrays[arrayNumber(kernel, access.buffer)].isAddressed()) {
+        return fmt::format("{}(call.{}Address + ({})).value", isVector ? buffer.name + "Vector" : "",
+                           buffer.name, index);
     }
-    const std::string narrow =
-        indexType == Scalar::Int64 ? fmt::format("int({})", index) : std::string(index);
-    return isShared ? fmt::format("{}[{}]", name, narrow)
-                    : fmt::format("{0}Array[{0}Start + {1}]", name, narrow);
+    const bool isLong = kernel.code[access.operands[0]].type == Scalar::Int64;
+    const std::string narrow = isLong ? fmt::format("int({})", index) : std::string(index);
+    if (isVector) {
+        return fmt::format("{0}VectorArray[uint({0}Start + {1}) / {2}u]", buffer.name, narrow,
+                           access.integer * bytesOf(access.type) / buffer.elementBytes());
+    }
+    return buffer.isShared() ? fmt::format("{}[{}]", buffer.name, narrow)
+                             : fmt::format("{0}Array[{0}Start + {1}]", buffer.name, narrow);
+}
+
+std::string ShaderInterface::misalignment(const Kernel& kernel, int buffer) const {
+    const Buffer& array = kernel.buffers[buffer];
+    return arrays[arrayNumber(kernel, buffer)].isAddressed()
+               ? fmt::format("int(uint64_t(call.{}Address) / {} % 16)", array.name, array.elementBytes())
+               : fmt::format("({}Start & 15)", array.name);
 }
 
 } // namespace gpuconv::ir

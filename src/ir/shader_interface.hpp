@@ -48,8 +48,12 @@ struct ShaderInterface {
     /// The kernel's text before its first instruction.
     std::string head(const Kernel& kernel) const;
 
-    /// The text of an element of one of the kernel's buffers. `index` must bind at least as tightly as a sum.
-    std::string element(const Kernel& kernel, int buffer, std::string_view index, Scalar indexType) const;
+    /// The text of the element or the vector that an instruction accesses. `index` must bind at least as
+    /// tightly as a sum.
+    std::string element(const Kernel& kernel, const Instruction& access, std::string_view index) const;
+
+    /// The text of `Op::Misalignment`.
+    std::string misalignment(const Kernel& kernel, int buffer) const;
 
     std::vector<Array> arrays;   ///< The kernel's buffers, without the shared one.
     std::vector<Number> numbers; ///< The kernel's integer arguments.

@@ -19,6 +19,8 @@ constexpr Spelling cuda{
     .threadIndex = "(int)threadIdx.x",
     .groupIndex = "(int)blockIdx.x",
     .vector = "make_{0}({1})",
+    .vectorAt = "*({0}*)&{1}",
+    .misalignment = "(int)((unsigned long long){0} / {1} % 16)",
     .multiplyAdd = {"fmaf({}, {}, {})", "fma({}, {}, {})"},
     .squareRoot = {"sqrtf({})", "sqrt({})"},
     .round = {"rintf({})", "rint({})"},
@@ -88,6 +90,8 @@ void {0})",
     .threadIndex = "(int)get_local_id(0)",
     .groupIndex = "(int)get_group_id(0)",
     .vector = "({0})({1})",
+    .vectorAt = "*(__global {0}*)&{1}",
+    .misalignment = "(int)((size_t){0} / {1} % 16)",
     .multiplyAdd = {"multiplyAdd({}, {}, {})", "fma({}, {}, {})"},
     .squareRoot = {"sqrt({})", "sqrt({})"},
     .round = {"rint({})", "rint({})"},
@@ -145,13 +149,14 @@ constexpr Spelling glsl{
 
 } // namespace
 
+std::string Spelling::typeOf(Scalar scalar, int width) const {
+    return width == 1 ? std::string(typeOf(scalar))
+                      : std::string(vectors[static_cast<int>(scalar)]) + std::to_string(width);
+}
+
 std::string Spelling::typeOf(const Buffer& buffer) const {
-    if (buffer.packing != Packing::None) {
-        return std::string(packed[static_cast<int>(buffer.packing)]);
-    }
-    return buffer.width == 1
-               ? std::string(typeOf(buffer.scalar))
-               : std::string(vectors[static_cast<int>(buffer.scalar)]) + std::to_string(buffer.width);
+    return buffer.packing == Packing::None ? typeOf(buffer.scalar, buffer.width)
+                                           : std::string(packed[static_cast<int>(buffer.packing)]);
 }
 
 const Spelling& spellingOf(Dialect dialect) {

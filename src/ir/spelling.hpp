@@ -40,6 +40,10 @@ struct Spelling {
     std::string_view groupIndex;
     std::string_view vector; ///< Makes a vector. Takes its type and the list of its scalars.
 
+    // For GLSL, `ShaderInterface` writes these two.
+    std::string_view vectorAt;     ///< A vector in memory. Takes its type and its first element.
+    std::string_view misalignment; ///< Takes a buffer's name and the bytes of an element.
+
     /// A function's patterns for float and for double. Each takes the operands.
     using Function = std::array<std::string_view, 2>;
     Function multiplyAdd;
@@ -79,6 +83,7 @@ struct Spelling {
     std::string_view publish;
 
     std::string_view typeOf(Scalar scalar) const { return scalars[static_cast<int>(scalar)]; }
+    std::string typeOf(Scalar scalar, int width) const;
     std::string typeOf(const Buffer& buffer) const;
 };
 

@@ -67,7 +67,8 @@ Expr FormulaBuilder::countOf(const fusion::Extent& extent) const {
     if (!extent.number) {
         return of({fusion::integerFormula(extent.bound)});
     }
-    const Expr given = number(*extent.number, extent.highest) + extent.extra;
+    const Expr count = number(*extent.number, extent.highest);
+    const Expr given = (extent.factor == 1 ? count : count * extent.factor) + extent.extra;
     const Expr wanted =
         (extent.divisor == 1 ? given : quotient(given + (extent.divisor - 1), extent.divisor)) *
         extent.perCount;

@@ -41,7 +41,7 @@ fusion::ComplexFormula readInput(CheckedSpec& spec, const Settings& settings) {
     }
     for (const Axis& axis : problem.axes) {
         if (axis.isConvolved() &&
-            (axis.input.count != axis.output.count ||
+            (axis.input.count != axis.output.count || axis.hasSteps() ||
              !termsTaken(problem, axis, 1).contains({axis.input.first, axis.input.first}))) {
             spec.signature.uncutAxes.insert(axis.label);
         }
@@ -83,7 +83,8 @@ VariableLayout placeArray(Problem& problem, fusion::Array array, const std::stri
     for (std::size_t a = 0; a < places.size(); ++a) {
         if (const int place = places[a]; place >= 0) {
             Line& line = problem.axes[a].*array.line;
-            line = Line::over(line.extent().withBound(given.shape[place]), layout.strides[place], line.first);
+            line = Line::over(line.extent().withBound(given.shape[place]), layout.strides[place], line.first)
+                       .spacedBy(line.spacing);
             layout.problemAxes.push_back(static_cast<int>(a));
         }
     }

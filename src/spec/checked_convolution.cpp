@@ -3,6 +3,7 @@
 #include "spec/checked_matrix.hpp"
 #include "spec/geometry.hpp"
 #include "spec/piece.hpp"
+#include "spec/separable.hpp"
 #include "spec/variable_axes.hpp"
 
 #include <fmt/ranges.h>
@@ -20,6 +21,17 @@ using fusion::Problem;
 using Op = fusion::Node::Op;
 
 constexpr std::int64_t mostMixedChannels = 32;
+
+/// Whether the kernel is short enough to sum an output directly where the transforms have spoiled it. A class
+/// of kernels has more taps than its members.
+bool hasFewTaps(const Problem& problem, const Settings& settings) {
+    constexpr std::int64_t most = 8192;
+    std::int64_t taps = 1;
+    for (const Axis& axis : problem.axes) {
+        taps = cappedProduct(taps, axis.isConvolved() ? axis.filter.givenTerms() : 1);
+    }
+    return taps <= (settings.variableTapsAxes.empty() ? most : most * 3 / 2);
+}
 
 void checkInPlace(const ArrayLayout& applied, const ArrayLayout& output) {
     const ArrayLayout from = withRank(applied, output.shape.size());
@@ -94,8 +106,9 @@ private:
                     .kind = settings_.hasFilter ? Problem::Kind::Convolution : Problem::Kind::SpectralMap};
         spec_.applied =
             placeArray(problem_, fusion::inputArray, "input", settings_.input, settings_.type, broadcast_);
-        spec_.prepared =
-            placeArray(problem_, fusion::filterArray, "kernel", settings_.filter, settings_.type, broadcast_);
+        spec_.prepared = settings_.isSeparable ? placeFactors(problem_, settings_, broadcast_)
+                                               : placeArray(problem_, fusion::filterArray, "kernel",
+                                                            settings_.filter, settings_.type, broadcast_);
         spec_.prepared.fillsView = !settings_.filter.strides && !settings_.filter.cut;
         broadcastBatches();
 
@@ -114,6 +127,8 @@ private:
         }
         setGeometry(problem_.axes, settings_, broadcast_);
         setArithmetic(problem_, settings_);
+        problem_.keepsTaps = settings_.hasFilter && hasFewTaps(problem_, settings_);
+        problem_.ignoresZeroTaps = settings_.ignoresZeroTaps;
     }
 
     /// Makes the operands follow the call's lengths, and those of a piece.

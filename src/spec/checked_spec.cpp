@@ -48,6 +48,10 @@ std::string describe(const ArrayLayout& layout) {
 void requireFixedGrid(const Problem& problem, std::string_view use) {
     for (const Axis& axis :
          fusion::withOwnLags({.axes = problem.axes, .correlates = problem.correlates}).axes) {
+        if (axis.isConvolved() && axis.grid == 0 && axis.hasSteps()) {
+            fail(invalid, "{} needs a fixed grid, but axis {} has steps and no transformLength", use,
+                 axis.label);
+        }
         if (axis.isConvolved() && axis.grid == 0) {
             fail(invalid,
                  "{0} needs a fixed grid, but axis {1} is not circular; set mode(Mode::Circular) to treat "
@@ -93,6 +97,9 @@ void CheckedSpec::fitTo(const CheckedSpec& owner) {
     }
     if (describe(prepared) != describe(owner.prepared)) {
         refuse(fmt::format("it is {}, and the spec has {}", describe(owner.prepared), describe(prepared)));
+    }
+    if (problem.ignoresZeroTaps != given.ignoresZeroTaps) {
+        refuse("only one of the two says ignoreZeroTaps");
     }
     if (problem.mix != given.mix || withoutAddressing(problem.filter) != withoutAddressing(given.filter)) {
         refuse("it has another form of matrix, other absent entries or another constant");

@@ -39,9 +39,12 @@ struct PieceAxis {
     fusion::Extent corner;  ///< The index of the piece's first output in the whole.
     fusion::Extent whole;   ///< The outputs of all pieces.
 
-    /// Only along a convolved axis: the whole input, and the first term of it that the first piece takes.
+    /// Only along a convolved axis: the whole input, unspaced, and the first term of it that the first piece
+    /// takes.
     std::optional<fusion::Line> input;
     std::int64_t firstTerm = 0;
+    fusion::Extent
+        inputCorner; ///< How many terms further on the piece's input starts than the first piece's.
 
     bool cutsInput = true; ///< It is false along a batch axis where the input is broadcast.
 

@@ -84,6 +84,31 @@ ConvolutionSpec& ConvolutionSpec::scale(double factor) & {
     return *this;
 }
 
+ConvolutionSpec& ConvolutionSpec::decimate(int axis, std::int64_t step) & {
+    edit().decimation.single.emplace_back(axis, step);
+    return *this;
+}
+
+ConvolutionSpec& ConvolutionSpec::upsample(int axis, std::int64_t step) & {
+    edit().upsampling.single.emplace_back(axis, step);
+    return *this;
+}
+
+ConvolutionSpec& ConvolutionSpec::dilate(int axis, std::int64_t step) & {
+    edit().dilation.single.emplace_back(axis, step);
+    return *this;
+}
+
+ConvolutionSpec& ConvolutionSpec::separable() & {
+    edit().isSeparable = true;
+    return *this;
+}
+
+ConvolutionSpec& ConvolutionSpec::ignoreZeroTaps() & {
+    edit().ignoresZeroTaps = true;
+    return *this;
+}
+
 ConvolutionSpec& ConvolutionSpec::matrix(Matrix form) & {
     edit().matrix = form;
     return *this;

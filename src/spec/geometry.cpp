@@ -23,8 +23,8 @@ public:
           mode_(checkedEnum(own(settings.mode, "mode").value_or(Mode::Full), Mode::Circular, "mode")),
           order_(checkedEnum(own(settings.lags, "lags").value_or(Lags::Ascending), Lags::NonNegative,
                              "kind of lags")),
-          samples_(axis.input.count),
-          taps_(order_ == Lags::NonNegative ? 2 * axis.filter.count - 1 : axis.filter.count) {
+          decimation_(checkedStep(settings.decimation, "decimate")) {
+        spaceOperands();
         placeFilter();
         placeOutput();
         placeInput();
@@ -42,6 +42,37 @@ public:
     std::int64_t excess() const { return mode_ == Mode::Valid ? samples_ - taps_ : 0; }
 
 private:
+    std::int64_t checkedStep(const Settings::PerAxis<std::int64_t>& setting, std::string_view name) const {
+        constexpr std::int64_t longest = 1 << 20;
+        const std::int64_t step = own(setting, name).value_or(1);
+        if (step < 1 || step > longest) {
+            fail(step < 1 ? invalid : ErrorCode::LimitExceeded,
+                 "{} along axis {} has the step {}; it must be from 1 to {}", name, axis_.label, step,
+                 longest);
+        }
+        return step;
+    }
+
+    /// Upsamples the input and dilates the filter, and counts their terms.
+    void spaceOperands() {
+        const std::int64_t up = checkedStep(settings_.upsampling, "upsample");
+        const std::int64_t dilation = checkedStep(settings_.dilation, "dilate");
+        samples_ = checked(cappedProduct(axis_.input.count, up), 1, "number of upsampled samples");
+        checked(cappedProduct(axis_.filter.count, dilation), 1, "number of dilated taps");
+        axis_.input = axis_.input.spacedBy(up);
+        axis_.filter.spacing = dilation;
+        axis_.filter.oddSide = order_ == Lags::NonNegative ? -1 : 0;
+        samples_ = mode_ == Mode::Full || mode_ == Mode::Valid ? axis_.input.terms() : samples_;
+        taps_ = axis_.filter.terms();
+    }
+
+    /// Whether the transforms may make use of the input's period. With steps they do so only for the sake of
+    /// a spectrum, since they would otherwise have to take the zeros too.
+    bool mayUsePeriod() const {
+        return !axis_.hasSteps() || !settings_.onSpectrum.empty() ||
+               own(settings_.transformLength, "transformLength").has_value();
+    }
+
     bool isVariable() const {
         const auto isOwn = [&](int number) { return broadcast_.axisNumbered(number) == axis_.label; };
         return std::ranges::any_of(settings_.variableAxes, isOwn) ||
@@ -77,7 +108,7 @@ private:
     Interval oriented(Interval lags) const { return settings_.correlates ? -lags : lags; }
 
     /// The indices of the samples that the outputs take, including those beyond the input's ends.
-    Interval reach() const { return axis_.output.stored() - oriented(axis_.filter.support); }
+    Interval reach() const { return window_ - oriented(axis_.filter.support); }
 
     void placeFilter() {
         const std::optional<std::int64_t> origin = own(settings_.origin, "origin");
@@ -93,9 +124,8 @@ private:
         Line& line = axis_.filter;
         line.first = order_ == Lags::Ascending
                          ? -checked(origin.value_or(presetOrigin()), -maxElements, "origin")
-                         : -(taps_ / 2);
-        line.rotation = order_ == Lags::Wrapped ? modulo(line.first, taps_) : 0;
-        line.oddSide = order_ == Lags::NonNegative ? -1 : 0;
+                         : -(line.givenTerms() / 2) * line.spacing;
+        line.rotation = order_ == Lags::Wrapped ? modulo(-(line.count / 2), line.count) : 0;
         line.flips = settings_.matrix == Matrix::Hermitian;
         line.support = line.flips ? hull(line.stored(), -line.stored()) : line.stored();
     }
@@ -111,7 +141,10 @@ private:
             window = {checked(given->first, -maxElements, "start of the window"),
                       checked(given->count, 1, "length of the window")};
         }
-        axis_.output = Line::plain(window.count, 0, window.first);
+        window_ = {window.first, window.first + window.count - 1};
+        axis_.output =
+            Line::plain(ceilDivide(window.count, decimation_), 0, window.first).spacedBy(decimation_);
+        axis_.isSymmetric = axis_.isSymmetric && !axis_.hasSteps();
     }
 
     Boundary impliedBoundary() const { return mode_ == Mode::Circular ? Boundary::Wrap : Boundary::Zero; }
@@ -130,7 +163,7 @@ private:
         if (boundary == Boundary::Constant && settings_.constant == 0.0) {
             return Boundary::Zero;
         }
-        return boundary == Boundary::Mirror && samples_ == 1 ? Boundary::Nearest : boundary;
+        return boundary == Boundary::Mirror && axis_.input.count == 1 ? Boundary::Nearest : boundary;
     }
 
     void placeInput() {
@@ -140,8 +173,9 @@ private:
         if (isVariable() && boundary != Boundary::Zero && mode_ != Mode::Circular) {
             line.boundary = boundary;
             line.support = reach();
-        } else if (mode_ == Mode::Circular || (boundary == Boundary::Wrap && !hasLength)) {
-            line.period = samples_;
+        } else if (mayUsePeriod() &&
+                   (mode_ == Mode::Circular || (boundary == Boundary::Wrap && !hasLength))) {
+            line.period = line.count * line.spacing;
         } else if (boundary != Boundary::Zero && !line.stored().contains(reach())) {
             line.boundary = boundary;
             line.support = hasLength ? hull(line.stored(), reach()) : reach();
@@ -160,9 +194,9 @@ private:
     /// dropped if the length is too short with them, or if the prepared filter is symmetric.
     void fixGrid() {
         const std::optional<std::int64_t> length = own(settings_.transformLength, "transformLength");
-        axis_.grid = length                    ? checked(*length, 1, "transform length")
-                     : mode_ == Mode::Circular ? samples_
-                                               : 0;
+        axis_.grid = length                                      ? checked(*length, 1, "transform length")
+                     : mode_ == Mode::Circular && mayUsePeriod() ? samples_
+                                                                 : 0;
         if (!length) {
             return;
         }
@@ -196,11 +230,12 @@ private:
     void fillGrid() {
         const bool mayFilterAnywhere = !settings_.preparesInput || !settings_.onSpectrum.empty();
         const Boundary boundary = checkedBoundary();
-        if (axis_.grid <= samples_ || boundary == Boundary::Zero || !mayFilterAnywhere) {
+        if (axis_.grid <= axis_.input.terms() || mode_ == Mode::Circular || boundary == Boundary::Zero ||
+            !mayFilterAnywhere) {
             return;
         }
         Line& line = axis_.input;
-        const std::int64_t centred = -((axis_.grid - samples_) / 2);
+        const std::int64_t centred = -((axis_.grid - line.terms()) / 2);
         const std::int64_t first = std::clamp(centred, line.support.high - axis_.grid + 1, line.support.low);
         line.boundary = boundary;
         line.support = {first, first + axis_.grid - 1};
@@ -211,8 +246,10 @@ private:
     const Broadcast& broadcast_;
     Mode mode_;
     Lags order_;
-    std::int64_t samples_;
-    std::int64_t taps_;
+    std::int64_t decimation_;
+    std::int64_t samples_ = 0; ///< With the zeros of upsampling.
+    std::int64_t taps_ = 0;    ///< With the zeros of dilation.
+    Interval window_;          ///< The outputs before any are dropped.
 };
 
 /// Reverses a line, so that the term of index t becomes that of index -t.
@@ -264,20 +301,29 @@ void varyGeometry(Axis& axis, VariableAxis& variable, const Settings& settings, 
         fail(invalid, "axis {} is variable and has a transform length, so its boundary must be zero",
              axis.label);
     }
-    if (mode == Mode::Valid && axis.input.count < taps) {
+    const std::int64_t up = axis.input.spacing;
+    if (variable.length.number == fusion::itemLengthNumber && (up > 1 || axis.output.spacing > 1)) {
+        fail(invalid, "axis {} is ragged, so it cannot be decimated or upsampled; make it variable",
+             axis.label);
+    }
+    if (mode == Mode::Valid && axis.input.terms() < taps) {
         fail(invalid,
              "axis {} is variable and in valid mode, so it needs at least as many samples as its {} taps, "
              "not {}",
-             axis.label, taps, axis.input.count);
+             axis.label, taps, axis.input.terms());
     }
-    variable.least = mode == Mode::Valid ? taps : 1;
+    variable.least = mode == Mode::Valid ? ceilDivide(taps - 1, up) + 1 : 1;
     axis.input.variableCount = variable.length;
 
     if (variable.free) {
         variable.free->bound = variable.free->highest = axis.output.count;
         axis.output.variableCount = variable.free;
     } else if (!broadcast.valueOn(axis.label, settings.window, "window")) {
-        axis.output.variableCount = variable.length.plus(axis.output.count - axis.input.count);
+        fusion::Extent& outputs =
+            axis.output.variableCount.emplace(variable.length.withBound(axis.output.count));
+        outputs.factor = up;
+        outputs.extra = mode == Mode::Full ? taps - up : mode == Mode::Valid ? 2 - up - taps : 0;
+        outputs.divisor = axis.output.spacing;
         if (axis.input.boundary != Boundary::Zero) {
             axis.input.overhang = axis.input.support.high - axis.input.stored().high;
         }
@@ -291,6 +337,7 @@ void exchangeOperands(fusion::Problem& problem) {
         axis.input = axis.isConvolved() && problem.correlates ? reversed(axis.input) : axis.input;
         axis.isSymmetric = false;
     }
+    problem.preparesInput = true;
     problem.input.isConjugated = std::exchange(problem.correlates, false);
 }
 

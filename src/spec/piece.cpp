@@ -1,6 +1,7 @@
 #include "spec/piece.hpp"
 
 #include <algorithm>
+#include <numeric>
 
 namespace gpuconv {
 
@@ -21,7 +22,15 @@ void cutBatch(Axis& axis, const Extent& outputs) {
 
 Interval termsTaken(const fusion::Problem& problem, const Axis& axis, std::int64_t outputs) {
     const Interval lags = axis.filter.support;
-    return Interval{0, outputs - 1} + axis.output.first - (problem.correlates ? -lags : lags);
+    const Interval taken = Interval{0, (outputs - 1) * axis.output.spacing} + axis.output.first -
+                           (problem.correlates ? -lags : lags);
+    return Interval{floorOf(taken.low - axis.input.first, axis.input.spacing),
+                    floorOf(taken.high - axis.input.first, axis.input.spacing)} +
+           axis.input.first;
+}
+
+std::int64_t outputsPerCycle(const Axis& axis) {
+    return axis.input.spacing / std::gcd(axis.input.spacing, axis.output.spacing);
 }
 
 void cutIntoPiece(CheckedSpec& spec, const Settings& settings) {
@@ -47,10 +56,21 @@ void cutIntoPiece(CheckedSpec& spec, const Settings& settings) {
             continue;
         }
         const Interval taken = termsTaken(problem, axis, outputs);
-        cut.input = axis.input;
+        cut.input = axis.input.unspaced();
         cut.firstTerm = taken.low;
-        axis.input = Line::over(cut.outputs.plus(taken.size() - outputs), axis.input.stride, taken.low);
-        axis.output = Line::over(cut.outputs, 0, axis.output.first);
+        const std::int64_t up = axis.input.spacing;
+        const std::int64_t down = axis.output.spacing;
+        const Interval lags = problem.correlates ? -axis.filter.support : axis.filter.support;
+        const std::int64_t first = axis.input.first + (taken.low - axis.input.first) * up;
+        Extent inputs = cut.outputs.withBound(taken.size());
+        inputs.factor = down;
+        inputs.extra = axis.output.first - down - lags.low - first + 1;
+        inputs.divisor = up;
+        cut.inputCorner = cut.corner.withBound(ceilDivide(cut.corner.bound * down, up));
+        cut.inputCorner.factor = down;
+        cut.inputCorner.divisor = up;
+        axis.input = Line::over(inputs, axis.input.stride, first).spacedBy(up);
+        axis.output = Line::over(cut.outputs, 0, axis.output.first).spacedBy(down);
         axis.grid = 0;
     }
     packArray(problem, fusion::inputArray, spec.applied);
@@ -62,24 +82,29 @@ void cutIntoPiece(CheckedSpec& spec, const Settings& settings) {
 void packArray(fusion::Problem& problem, fusion::Array array, VariableLayout& layout) {
     for (std::size_t own = 0; own < layout.shape.size(); ++own) {
         const Axis& axis = problem.axes[layout.problemAxes[own]];
+        const Line& line = axis.*array.line;
         layout.shape[own] =
-            axis.channel == fusion::Channel::None ? (axis.*array.line).count : layout.shape[own];
+            axis.channel == fusion::Channel::None && !line.factorStart ? line.count : layout.shape[own];
     }
     layout.strides = packedStrides(layout.shape, layout.strides);
     layout.fillsView = false;
-    for (std::size_t own = 0; own < layout.shape.size(); ++own) {
-        (problem.axes[layout.problemAxes[own]].*array.line).stride = layout.strides[own];
+    // The factors of a separable array all take the stride of the last.
+    std::optional<std::int64_t> ofFactors;
+    for (std::size_t own = layout.shape.size(); own-- > 0;) {
+        Line& line = problem.axes[layout.problemAxes[own]].*array.line;
+        line.stride = line.factorStart ? ofFactors.value_or(layout.strides[own]) : layout.strides[own];
+        ofFactors = line.factorStart ? line.stride : ofFactors;
     }
 }
 
 void enterPiece(Tracer& tracer, const CheckedSpec& spec, const Settings& settings, fusion::Array array) {
     tracer.isPiece = settings.piece.has_value();
     const bool isInput = array.line == &Axis::input;
-    for (const auto& [a, outputs, corner, whole, input, firstTerm, cutsInput] : spec.pieceAxes) {
+    for (const auto& [a, outputs, corner, whole, input, firstTerm, inputCorner, cutsInput] : spec.pieceAxes) {
         const int label = spec.job.problem.axes[a].label;
         if (input && isInput) {
             const Boundary boundary = input->period > 0 ? Boundary::Wrap : input->boundary;
-            tracer.cuts[label] = {corner, input->extent(), firstTerm - input->first, boundary};
+            tracer.cuts[label] = {inputCorner, input->extent(), firstTerm - input->first, boundary};
         } else if (!isInput || cutsInput) {
             tracer.cuts[label] = {corner, whole};
         }

@@ -12,8 +12,12 @@ namespace gpuconv {
 /// A piece has dense arrays, and a variable length along each axis that is cut. Along a convolved one, its
 /// input has all the terms that its outputs take, boundary included, as in overlap-save.
 
-/// The terms of the input that the first `outputs` outputs along a convolved axis take.
+/// The terms of the input, without the zeros of any upsampling, that the first `outputs` outputs along a
+/// convolved axis take.
 Interval termsTaken(const fusion::Problem& problem, const fusion::Axis& axis, std::int64_t outputs);
+
+/// After how many outputs an upsampled axis has its samples at the same lags again. A piece must start there.
+std::int64_t outputsPerCycle(const fusion::Axis& axis);
 
 /// Cuts the axes of the problem, and makes its input and its filter those of a piece. A convolution's
 /// operands must already be exchanged, if they will be. It does nothing unless the settings are those of a

@@ -60,6 +60,11 @@ struct GPUCONV_HIDDEN ConvolutionSpec::State {
     PerAxis<Window> window;
     PerAxis<std::int64_t> transformLength;
     PerAxis<Parity> parity;
+    PerAxis<std::int64_t> decimation;
+    PerAxis<std::int64_t> upsampling;
+    PerAxis<std::int64_t> dilation;
+    bool isSeparable = false;
+    bool ignoresZeroTaps = false;
     std::complex<double> constant;
     bool correlates = false;
     std::optional<double> scale;

@@ -1,5 +1,7 @@
 #pragma once
 
+#include "support/integers.hpp"
+
 #include <algorithm>
 #include <cstdint>
 
@@ -39,6 +41,11 @@ constexpr Interval hull(Interval a, Interval b) {
         return a.isEmpty() ? b : a;
     }
     return {std::min(a.low, b.low), std::max(a.high, b.high)};
+}
+
+/// The integers k for which `step` * k lies in an interval: the multiples of 3 in [-4, 7] give [-1, 2].
+constexpr Interval multiplesIn(Interval interval, std::int64_t step) {
+    return {ceilingOf(interval.low, step), floorOf(interval.high, step)};
 }
 
 /// Splits the integers from 0 to extent - 1 into `parts` consecutive intervals, and gives the one numbered

@@ -59,6 +59,9 @@ struct Target {
     /// integer.
     std::int64_t descriptorBytes = 0;
 
+    /// The most turns that a thread may make in all its loops together. Only lavapipe has such a limit.
+    double loopTurns = std::numeric_limits<double>::infinity();
+
     /// The most bytes that one array of a kernel may span.
     std::int64_t arrayBytes() const {
         const bool needsDescriptor = descriptorBytes > 0 && !(features.addresses && limits.int64);

@@ -47,15 +47,23 @@ std::string keyOf(const Line& line) {
     return fmt::format("{}*{}{}", line.count, line.stride, nameIn(boundaries, line.boundary));
 }
 
+/// Empty for an axis with no steps and no factor.
+std::string stepsOf(const Axis& axis) {
+    const std::string steps =
+        fmt::format("+steps{},{},{}", axis.input.spacing, axis.filter.spacing, axis.output.spacing);
+    return (axis.hasSteps() ? steps : "") + (axis.filter.factorStart ? "+factor" : "");
+}
+
 std::string keyOf(const Axis& axis) {
     if (!axis.isConvolved()) {
         return fmt::format("[{}{} {} {} {}]", axis.kind == Axis::Kind::Summed ? "sum" : "batch",
                            axis.channel == fusion::Channel::None ? "" : "+channel", keyOf(axis.input),
                            axis.filter.count, keyOf(axis.output));
     }
-    return fmt::format("[convolved{} {} {}..{} {}@{} period {} grid {}]",
-                       axis.isSymmetric ? "+symmetric" : "", keyOf(axis.input), axis.lags.low, axis.lags.high,
-                       keyOf(axis.output), axis.output.first - axis.input.first, axis.period(), axis.grid);
+    return fmt::format("[convolved{}{} {} {}..{} {}@{} period {} grid {}]",
+                       axis.isSymmetric ? "+symmetric" : "", stepsOf(axis), keyOf(axis.input), axis.lags.low,
+                       axis.lags.high, keyOf(axis.output), axis.output.first - axis.input.first,
+                       axis.period(), axis.grid);
 }
 
 /// Reads words and numbers that are separated by spaces. Once a read has failed, all later ones fail too, so
@@ -129,8 +137,12 @@ std::string keyOf(const fusion::CanonicalProblem& problem) {
 }
 
 std::string textOf(const Schedule& schedule) {
-    std::string text =
-        fmt::format("{} {}", nameIn(methodNames, schedule.method), fmt::join(schedule.lengths, " "));
+    // The lengths of a direct sum are all 1, so a stencil has its tile and its block in their place.
+    std::vector<std::int64_t> numbers = schedule.stencil ? schedule.stencil->tile : schedule.lengths;
+    if (schedule.stencil) {
+        numbers.insert(numbers.end(), schedule.stencil->block.begin(), schedule.stencil->block.end());
+    }
+    std::string text = fmt::format("{} {}", nameIn(methodNames, schedule.method), fmt::join(numbers, " "));
     for (const auto& [factors, tiling, threads, residentGroups] : schedule.passes) {
         text += fmt::format(" pass {}", nameIn(butterflyNames, factors.front().butterfly.kind));
         for (const auto& [axis, butterfly] : factors) {
@@ -148,6 +160,12 @@ std::optional<Schedule> parseSchedule(std::string_view text) {
     Schedule schedule{static_cast<Method>(reader.oneOf(methodNames))};
     while (reader.isAtNumber()) {
         reader.read(schedule.lengths.emplace_back());
+    }
+    if (std::vector<std::int64_t>& numbers = schedule.lengths;
+        schedule.method == Method::Direct && std::ranges::count(numbers, 1) != std::ssize(numbers)) {
+        const auto middle = numbers.begin() + std::ssize(numbers) / 2;
+        schedule.stencil = {{numbers.begin(), middle}, {middle, numbers.end()}};
+        numbers.assign(numbers.size() / 2, 1);
     }
     while (const std::size_t part = reader.oneOf(parts)) {
         if (parts[part] == "pass") {

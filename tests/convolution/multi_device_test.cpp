@@ -35,6 +35,7 @@ TEST_CASE("Random batches on several devices equal those on one", "[devices]") {
         }
         ++done;
         trial.offset = 0;
+        trial.spoiled = trials::Trial::Spoiled::None;
         trial.callerWorkspace = false;
         INFO(trial.describe());
         const auto spec =
@@ -44,7 +45,7 @@ TEST_CASE("Random batches on several devices equal those on one", "[devices]") {
             trials::Dice dice(seed);
             trials::Arrays arrays(trial, problem);
             arrays.input.assign(trials::noise(dice, problem.inputShape()));
-            arrays.kernel.assign(keepingPromises(problem, trials::noise(dice, problem.kernelShape())));
+            randomKernel(dice, trial, arrays.kernel);
             trials::StridedArray& applied = trial.prepareInput ? arrays.kernel : arrays.input;
             trials::StridedArray& output = trial.inPlace ? applied : arrays.output;
             plan.setKernel(constViewsOf(trial.prepareInput ? arrays.input : arrays.kernel))

@@ -16,8 +16,9 @@ using trials::Trial;
 Trial distributableTrial(unsigned seed) {
     trials::Dice dice(seed);
     for (;;) {
-        Trial trial = trials::randomTrial(dice.between(0, 999999999),
-                                          {.mostElements = seed % 3 == 0 ? 60 : 400, .mostAxes = 5});
+        Trial trial = trials::randomTrial(
+            dice.between(0, 999999999),
+            {.mostElements = seed % 3 == 0 ? 60 : 400, .mostAxes = 5, .isDistributable = true});
         const trials::Problem problem(trial);
         const trials::Axis& cut = *std::ranges::find_if(problem.axes, &trials::Axis::convolved);
         const bool repeatsOften = problem.reach(cut).count + cut.lags.count >

@@ -48,6 +48,9 @@ void addAxis(Options& options, const Problem& problem, const AxisOptions& along)
     add(options, "window beyond the result", along.window && hull(full, axis.window).count > full.count);
     add(options, "transformLength", along.transformLength.has_value());
     add(options, "awkward transformLength", along.transformLength.value_or(1) % 37 == 0);
+    add(options, "decimate", axis.down > 1);
+    add(options, "upsample", axis.up > 1);
+    add(options, "dilate", axis.dilation > 1);
     add(options, "even", std::ranges::count(axis.parity, 1) > 0);
     add(options, "odd", std::ranges::count(axis.parity, -1) > 0);
 }
@@ -59,6 +62,9 @@ void addKernel(Options& options, const Problem& problem, const Trial& trial) {
     add(options, "absent", !trial.absent.empty());
     add(options, "parity of an entry", !trial.parities.empty());
     add(options, "correlate", trial.correlate);
+    add(options, "separable", trial.separable);
+    add(options, "ignoreZeroTaps", trial.ignoreZeroTaps);
+    add(options, "NaN", trial.spoiled != Trial::Spoiled::None);
     add(options, "several axes", trial.along.size() > 1);
 
     for (int a = 0; a < std::ssize(problem.axes); ++a) {
@@ -124,6 +130,8 @@ bool excludes(std::string_view a, std::string_view b) {
            across({"planar"},
                   {"wide integers", "pieces", "separateInputs", "separateEntries", "separateOutputs"}) ||
            across({"pieces"}, {"adjoint", "second plan", "getSpectrum", "setSpectrum"}) ||
+           across({"separable"}, {"prepareInput", "setSpectrum"}) ||
+           across({"NaN"}, {"wide integers", "getSpectrum", "setSpectrum"}) ||
            across({"adjoint"}, {"Constant"});
 }
 

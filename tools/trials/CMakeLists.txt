@@ -1,5 +1,6 @@
 # Random convolutions, transforms and operations, and their exact results, for "gpuconv check" and for the tests.
 add_library(gpuconv-trials STATIC
+    arrays.cpp
     caller.cpp
     checked_call.cpp
     estimate.cpp

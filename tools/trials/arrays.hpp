@@ -6,13 +6,16 @@
 
 namespace gpuconv::trials {
 
+/// The shape of the array that holds the kernel. A separable one has its factors joined along one axis.
+Shape storedKernelShape(const Trial& trial);
+
 /// A trial's three arrays, blank.
 struct Arrays {
     Arrays(const Trial& trial, const Problem& problem)
         : input({trial.typeOfInput(), trial.input, trial.inputStrides, trial.offset,
                  channelAxes(problem, trial.input, trial.separateInputs ? 1 : 0), trial.planarInput}),
           kernel(
-              {trial.typeOfKernel(), trial.kernel, trial.kernelStrides, trial.offset,
+              {trial.typeOfKernel(), storedKernelShape(trial), trial.kernelStrides, trial.offset,
                channelAxes(problem, trial.kernel, trial.separateEntries ? (problem.isTriangle() ? 1 : 2) : 0),
                trial.planarKernel}),
           output({trial.typeOfOutput(), problem.publicOutputShape(),
@@ -43,5 +46,11 @@ inline ExactArray stored(StridedArray& array, const ExactArray& values) {
     array.assign(values);
     return array.values(values.shape);
 }
+
+/// These fill an array with random values that suit the trial, and give what it holds, in the problem's
+/// shape. A separable kernel is given as the product of its factors.
+ExactArray randomInput(Dice& dice, const Trial& trial, StridedArray& input);
+ExactArray randomKernel(Dice& dice, const Trial& trial, StridedArray& kernel);
+ExactArray randomOutput(Dice& dice, const Trial& trial, StridedArray& output);
 
 } // namespace gpuconv::trials

@@ -77,6 +77,7 @@ private:
                 continue;
             }
             trial.filters = filters_;
+            trial.spoiled = Trial::Spoiled::None;
             if (filters_ && (!hasKnownSpectrum(Problem(trial)) || !fillsGrid(Problem(trial)))) {
                 continue;
             }
@@ -295,8 +296,7 @@ private:
     void check(const Device& device) {
         const Problem problem(trial_);
         Arrays arrays(trial_, problem);
-        ExactArray kernel = stored(
-            arrays.kernel, poisoned(problem, keepingPromises(problem, noise(dice_, problem.kernelShape()))));
+        ExactArray kernel = randomKernel(dice_, trial_, arrays.kernel);
         if (trial_.tapless) {
             kernel.values = {1};
         }

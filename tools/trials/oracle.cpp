@@ -5,11 +5,17 @@
 #include "trials/taps.hpp"
 
 #include <algorithm>
+#include <array>
+#include <cmath>
 
 namespace gpuconv::trials {
 namespace {
 
 std::int64_t sampleAt(const Axis& axis, std::int64_t position) {
+    if (position % axis.up != 0) {
+        return toZero;
+    }
+    position /= axis.up;
     const std::int64_t n = axis.samples;
     if (position >= 0 && position < n) {
         return position;
@@ -58,8 +64,10 @@ struct Sum {
     explicit Sum(const Problem& problem) {
         for (const Axis& axis : problem.axes) {
             const bool extends = axis.convolved && axis.boundary != Boundary::Zero;
-            positions.push_back(extends ? problem.reach(axis) : Range{0, axis.samples});
+            positions.push_back(extends ? problem.reach(axis) : Range{0, axis.span()});
             extents.push_back(positions.back().count);
+            windowShape.push_back(axis.window.count);
+            kept.push_back(tabulated(axis.outputs(), [&](std::int64_t i) { return i * axis.down; }));
             start.push_back(axis.window.first - problem.delays(axis).first - positions.back().first);
         }
     }
@@ -72,6 +80,8 @@ struct Sum {
     std::vector<Range> positions;
     Shape extents;
     Index start;
+    Shape windowShape;
+    std::vector<IndexMap> kept; ///< The outputs among those of the window.
 };
 
 /// `result` is made of the products of `a` and `b`.
@@ -112,30 +122,36 @@ ExactArray foldedBack(const Problem& problem, const ExactArray& values, const st
     return scattered(values, sampleMaps(problem, positions), problem.inputShape());
 }
 
-Expected expectedResult(const Problem& problem, const ExactArray& input, const ExactArray& kernel,
-                        Transform transform) {
+namespace {
+
+Expected finiteResult(const Problem& problem, const ExactArray& input, const ExactArray& kernel,
+                      Transform transform) {
     const Sum sum(problem);
     const ExactArray x = extended(problem, input, sum.positions);
     const ExactArray h = delayedMatrix(problem, kernel);
-    return withRms(problem, x, h,
-                   exactSum(x, h, problem.convolved(), sum.start, problem.outputShape(), transform));
+    const Expected inWindow =
+        withRms(problem, x, h, exactSum(x, h, problem.convolved(), sum.start, sum.windowShape, transform));
+    return {gathered(inWindow.output, sum.kept), inWindow.rms};
 }
 
-Expected expectedInputAdjoint(const Problem& problem, const ExactArray& output, const ExactArray& kernel,
-                              Transform transform) {
+Expected finiteInputAdjoint(const Problem& problem, const ExactArray& output, const ExactArray& kernel,
+                            Transform transform) {
     const Sum sum(problem);
     const ExactArray h = flipped(problem, delayedMatrix(problem, kernel));
-    const ExactArray x =
-        exactSum(output, h, problem.convolved(), sum.transposedStart(h), sum.extents, transform);
-    return withRms(problem, output, h, foldedBack(problem, x, sum.positions));
+    const ExactArray y = scattered(output, sum.kept, sum.windowShape);
+    const ExactArray x = exactSum(y, h, problem.convolved(), sum.transposedStart(h), sum.extents, transform);
+    return withRms(problem, y, h, foldedBack(problem, x, sum.positions));
 }
 
-Expected expectedKernelAdjoint(const Problem& problem, const ExactArray& output, const ExactArray& input,
-                               Transform transform) {
+Expected finiteKernelAdjoint(const Problem& problem, const ExactArray& output, const ExactArray& input,
+                             Transform transform) {
     const Sum sum(problem);
     const ExactArray x = flipped(problem, extended(problem, input, sum.positions));
-    const ExactArray h =
-        exactSum(x, output, problem.convolved(), sum.transposedStart(x), problem.kernelShape(), transform);
+    const ExactArray y = scattered(output, sum.kept, sum.windowShape);
+    const Shape lags = tabulated(std::ssize(problem.axes), [&](std::int64_t a) {
+        return problem.axes[a].convolved ? problem.axes[a].lags.count : problem.axes[a].elements;
+    });
+    const ExactArray h = exactSum(x, y, problem.convolved(), sum.transposedStart(x), lags, transform);
 
     std::vector<IndexMap> given;
     given.reserve(problem.axes.size());
@@ -143,7 +159,66 @@ Expected expectedKernelAdjoint(const Problem& problem, const ExactArray& output,
         given.push_back(
             tabulated(axis.elements, [&](std::int64_t j) { return axis.lagOf(j) - axis.lags.first; }));
     }
-    return withRms(problem, x, output, gathered(problem.correlate ? flipped(problem, h) : h, given));
+    return withRms(problem, x, y, gathered(problem.correlate ? flipped(problem, h) : h, given));
+}
+
+bool isFinite(Exact value) {
+    return std::isfinite(value.real()) && std::isfinite(value.imag());
+}
+
+template <class Function>
+ExactArray mapped(ExactArray array, const Function& function) {
+    std::ranges::transform(array.values, array.values.begin(), function);
+    return array;
+}
+
+using Finite = Expected (*)(const Problem&, const ExactArray&, const ExactArray&, Transform);
+
+/// Extends one of the three sums above to operands that are not finite. A result is NaN if it includes such a
+/// value, which the same sum of zeros and ones tells. `kernel` says which operand is the kernel, if either
+/// is.
+Expected withSpoils(Finite sum, Problem problem, const std::array<ExactArray, 2>& operands, int kernel,
+                    Transform transform) {
+    if (!problem.isSpoiled) {
+        return sum(problem, operands[0], operands[1], transform);
+    }
+    const auto cleaned = [](Exact value) { return isFinite(value) ? value : 0; };
+    Expected expected = sum(problem, mapped(operands[0], cleaned), mapped(operands[1], cleaned), transform);
+    for (Axis& axis : problem.axes) {
+        expected.mayBeFinite = expected.mayBeFinite || std::ranges::count(axis.parity, -1) > 0;
+        std::ranges::fill(axis.parity, 1);
+    }
+    const Exact constant = problem.constant;
+    for (const int spoiled : {0, 1}) {
+        std::array<ExactArray, 2> marks = operands;
+        const bool skipsZeros = problem.ignoresZeroTaps && 1 - spoiled == kernel;
+        marks[spoiled] = mapped(operands[spoiled], [](Exact value) { return isFinite(value) ? 0 : 1; });
+        marks[1 - spoiled] =
+            mapped(operands[1 - spoiled], [&](Exact value) { return skipsZeros && value == 0.0L ? 0 : 1; });
+        problem.constant = spoiled == kernel && constant != 0.0L ? 1 : 0;
+        const ExactArray counts = sum(problem, marks[0], marks[1], transform).output;
+        for (std::size_t i = 0; i < counts.values.size(); ++i) {
+            expected.output.values[i] = counts.values[i].real() > 0.5L ? NAN : expected.output.values[i];
+        }
+    }
+    return expected;
+}
+
+} // namespace
+
+Expected expectedResult(const Problem& problem, const ExactArray& input, const ExactArray& kernel,
+                        Transform transform) {
+    return withSpoils(finiteResult, problem, {input, kernel}, 1, transform);
+}
+
+Expected expectedInputAdjoint(const Problem& problem, const ExactArray& output, const ExactArray& kernel,
+                              Transform transform) {
+    return withSpoils(finiteInputAdjoint, problem, {output, kernel}, 1, transform);
+}
+
+Expected expectedKernelAdjoint(const Problem& problem, const ExactArray& output, const ExactArray& input,
+                               Transform transform) {
+    return withSpoils(finiteKernelAdjoint, problem, {output, input}, -1, transform);
 }
 
 } // namespace gpuconv::trials

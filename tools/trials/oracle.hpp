@@ -10,6 +10,10 @@ struct Expected {
     /// What the accuracy bound is relative to: the RMS of the full result, or that which unrelated operands
     /// of the same size would give, if cancellation leaves less.
     long double rms;
+
+    /// Whether an output that is NaN here may be finite. An odd kernel is 0 at lag 0, and transforms skip
+    /// that tap.
+    bool mayBeFinite = false;
 };
 
 /// The input at these positions along the convolved axes, inside it or not.

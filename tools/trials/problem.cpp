@@ -36,12 +36,19 @@ void setGeometry(Axis& axis, const Trial& trial, const AxisOptions& options) {
     axis.boundary = options.boundary.value_or(trial.boundary.value_or(Boundary::Zero));
     axis.grid = options.transformLength.value_or(0);
 
-    const std::int64_t taps = axis.order == Lags::NonNegative ? 2 * axis.elements - 1 : axis.elements;
-    const std::int64_t preset = presetOrigin(axis.mode, axis.samples, taps, trial.correlate);
-    const std::int64_t origin = axis.order == Lags::Ascending ? options.origin.value_or(preset) : taps / 2;
-    axis.lags = {-origin, taps};
+    axis.up = options.upsample.value_or(1);
+    axis.down = options.decimate.value_or(1);
+    axis.dilation = options.dilate.value_or(1);
 
-    axis.window = {0, presetOutputs(axis.mode, axis.samples, taps)};
+    const std::int64_t given = axis.order == Lags::NonNegative ? 2 * axis.elements - 1 : axis.elements;
+    const std::int64_t taps = (given - 1) * axis.dilation + 1;
+    const std::int64_t samples =
+        axis.mode == Mode::Full || axis.mode == Mode::Valid ? axis.span() : axis.samples * axis.up;
+    const std::int64_t preset = presetOrigin(axis.mode, samples, taps, trial.correlate);
+    const std::int64_t origin =
+        axis.order == Lags::Ascending ? options.origin.value_or(preset) : given / 2 * axis.dilation;
+    axis.lags = {-origin, taps};
+    axis.window = {0, presetOutputs(axis.mode, samples, taps)};
     if (axis.order != Lags::Ascending && (axis.mode == Mode::Full || axis.mode == Mode::Valid)) {
         axis.window.first = trial.correlate ? origin - preset : preset - origin;
     }
@@ -49,8 +56,8 @@ void setGeometry(Axis& axis, const Trial& trial, const AxisOptions& options) {
 
     if (axis.mode == Mode::Circular) {
         axis.boundary = Boundary::Wrap;
-        axis.periodic = taps == axis.samples;
-        axis.grid = axis.samples;
+        axis.periodic = taps == samples && !axis.hasSteps();
+        axis.grid = !axis.hasSteps() || trial.filters ? samples : axis.grid;
     }
     if (axis.boundary == Boundary::Constant && trial.constant == 0.0) {
         axis.boundary = Boundary::Zero;
@@ -66,23 +73,24 @@ Range hull(Range a, Range b) {
 
 std::int64_t Axis::lagOf(std::int64_t element) const {
     if (order == Lags::Ascending) {
-        return lags.first + element;
+        return lags.first + element * dilation;
     }
-    return element <= lags.last() ? element : element - elements;
+    return (element * dilation <= lags.last() ? element : element - elements) * dilation;
 }
 
 std::int64_t Axis::elementOf(std::int64_t lag) const {
     if (order == Lags::Ascending) {
-        return lag - lags.first;
+        return (lag - lags.first) / dilation;
     }
-    return order == Lags::Wrapped ? modulo(lag, elements) : std::abs(lag);
+    return order == Lags::Wrapped ? modulo(lag / dilation, elements) : std::abs(lag) / dilation;
 }
 
 Problem::Problem(const Trial& trial)
     : matrix(trial.matrix), correlate(trial.correlate), constant(trial.constant),
       real(!isComplex(trial.typeOfInput()) && !isComplex(trial.typeOfKernel()) &&
            !(trial.filters && isComplex(trial.typeOfOutput()))),
-      fillsGrid(trial.filters || !trial.prepareInput) {
+      fillsGrid(trial.filters || !trial.prepareInput), ignoresZeroTaps(trial.ignoreZeroTaps),
+      isSpoiled(trial.spoiled != Trial::Spoiled::None) {
     addAxes(trial);
 
     std::vector<AxisOptions> options(axes.size());
@@ -167,7 +175,7 @@ Shape Problem::kernelShape() const {
 }
 
 Shape Problem::outputShape() const {
-    return tabulated(std::ssize(axes), [&](std::int64_t a) { return axes[a].window.count; });
+    return tabulated(std::ssize(axes), [&](std::int64_t a) { return axes[a].outputs(); });
 }
 
 std::vector<bool> Problem::convolved() const {
@@ -179,7 +187,7 @@ std::vector<bool> Problem::convolved() const {
 }
 
 Shape Problem::publicOutputShape() const {
-    return tabulated(rank_, [&](std::int64_t a) { return axisNumbered(static_cast<int>(a)).window.count; });
+    return tabulated(rank_, [&](std::int64_t a) { return axisNumbered(static_cast<int>(a)).outputs(); });
 }
 
 std::int64_t Problem::entryOf(std::int64_t row, std::int64_t column) const {
@@ -215,7 +223,7 @@ Range Problem::reach(const Axis& axis) const {
 }
 
 Range Problem::needed(const Axis& axis) const {
-    const Range input{0, axis.samples};
+    const Range input{0, axis.span()};
     return axis.boundary == Boundary::Zero || axis.mode == Mode::Circular ? input : hull(input, reach(axis));
 }
 
@@ -224,7 +232,7 @@ Range Problem::held(const Axis& axis) const {
     if (!axis.convolved || axis.boundary == Boundary::Zero || !fillsGrid) {
         return least;
     }
-    Range grid{-((axis.grid - axis.samples) / 2), axis.grid};
+    Range grid{-((axis.grid - axis.span()) / 2), axis.grid};
     grid.first += std::max<std::int64_t>(least.last() - grid.last(), 0);
     grid.first -= std::max<std::int64_t>(grid.first - least.first, 0);
     return grid;
@@ -244,7 +252,8 @@ bool Problem::dropsTaps() const {
 
 bool Problem::usesEveryTap() const {
     return std::ranges::all_of(axes, [&](const Axis& axis) {
-        const Range useful{axis.window.first - (axis.samples - 1), axis.window.count + axis.samples - 1};
+        const Range useful{axis.window.first - (axis.span() - 1),
+                           (axis.outputs() - 1) * axis.down + axis.span()};
         return !axis.convolved || axis.boundary != Boundary::Zero ||
                hull(useful, delays(axis)).count == useful.count;
     });

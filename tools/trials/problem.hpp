@@ -14,7 +14,7 @@ struct Axis {
     bool convolved = false;
     std::int64_t samples = 1;  ///< The input's extent.
     std::int64_t elements = 1; ///< The kernel's extent.
-    Range window;              ///< Its count is the output's extent.
+    Range window;              ///< The output has every `down`-th of these.
 
     Mode mode = Mode::Full;
     Boundary boundary = Boundary::Zero;
@@ -24,6 +24,21 @@ struct Axis {
     std::int64_t grid = 0; ///< The length of spectra, or 0 if it is not fixed.
 
     std::vector<int> parity; ///< Of each entry: 1 for even, -1 for odd, 0 for none.
+
+    // Samples lie `up` positions apart, and taps `dilation` lags, with zeros between them.
+    std::int64_t up = 1;
+    std::int64_t down = 1;
+    std::int64_t dilation = 1;
+
+    bool hasSteps() const { return up * down * dilation > 1; }
+
+    /// The positions from the first sample to the last.
+    std::int64_t span() const { return (samples - 1) * up + 1; }
+
+    /// The output's extent.
+    std::int64_t outputs() const { return (window.count + down - 1) / down; }
+
+    bool hasTap(std::int64_t lag) const { return lags.contains(lag) && (lag - lags.first) % dilation == 0; }
 
     std::int64_t lagOf(std::int64_t element) const;
 
@@ -92,6 +107,8 @@ struct Problem {
     Exact constant;
     bool real;      ///< Whether the spectrum is half of one, as of real operands.
     bool fillsGrid; ///< Whether a boundary fills a fixed grid.
+    bool ignoresZeroTaps;
+    bool isSpoiled; ///< Whether the operands may hold values that are not finite.
 
 private:
     int positionOf(int number) const;

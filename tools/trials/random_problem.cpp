@@ -21,9 +21,9 @@ std::int64_t tightLength(const Problem& problem, const Axis& axis) {
     if (axis.boundary != Boundary::Zero || problem.matrix == Matrix::Hermitian) {
         return problem.shortestGrid(axis, all);
     }
-    const std::int64_t first = std::max(all.first, axis.window.first - (axis.samples - 1));
+    const std::int64_t first = std::max(all.first, axis.window.first - (axis.span() - 1));
     const std::int64_t last = std::min(all.last(), axis.window.last());
-    return first > last ? axis.samples : problem.shortestGrid(axis, {first, last - first + 1});
+    return first > last ? axis.span() : problem.shortestGrid(axis, {first, last - first + 1});
 }
 
 /// About the number of values in the largest array that a plan or the oracle works on.
@@ -31,7 +31,7 @@ double volumeOf(const Problem& problem) {
     double volume = 1;
     for (const Axis& axis : problem.axes) {
         const std::int64_t along = axis.convolved ? problem.reach(axis).count : axis.window.count;
-        volume *= static_cast<double>(std::max({along, axis.samples, axis.grid}));
+        volume *= static_cast<double>(std::max({along, axis.span(), axis.grid}));
     }
     return volume;
 }
@@ -168,8 +168,19 @@ private:
         return along;
     }
 
+    void drawSteps(AxisOptions& along) {
+        for (std::optional<std::int64_t>* step : {&along.decimate, &along.upsample, &along.dilate}) {
+            if (needs_.steps && dice_.oneIn(3)) {
+                *step = dice_.pick<int>({1, 2, 2, 2, 3, 3, 4, 6, 7});
+            }
+        }
+    }
+
     void addConvolvedAxis(int axis) {
         AxisOptions along = overrides(axis);
+        drawSteps(along);
+        const int dilation = static_cast<int>(along.dilate.value_or(1));
+        const int up = static_cast<int>(along.upsample.value_or(1));
         const Mode mode = along.mode.value_or(trial_.mode);
         const Lags lags = along.lags.value_or(trial_.lags.value_or(Lags::Ascending));
         const bool hasParity = lags == Lags::NonNegative || dice_.between(1, 4) <= parityIn4_;
@@ -188,15 +199,15 @@ private:
             k = n;
         } else if (central) {
             k |= 1;
-            along.origin = mode == Mode::Same ? std::nullopt : std::optional(k / 2);
+            along.origin = mode == Mode::Same ? std::nullopt : std::optional(k / 2 * dilation);
         } else if (lags == Lags::Ascending && dice_.oneIn(4)) {
             const int beyond = hasParity ? 0 : 1 + n / 2;
-            along.origin = dice_.between(-beyond, k - 1 + beyond);
+            along.origin = dice_.between(-beyond, (k - 1) * dilation + beyond);
         }
 
         const int taps = lags == Lags::NonNegative ? 2 * k - 1 : k;
-        if (mode == Mode::Valid) {
-            n = kernelLarger_ ? std::min(n, taps) : std::max(n, taps);
+        if (const int reach = (taps - 1) * dilation; mode == Mode::Valid) {
+            n = kernelLarger_ ? std::min(n, reach / up + 1) : std::max(n, (reach + up - 1) / up + 1);
         }
         if (hasParity) {
             drawParity(along, lags == Lags::NonNegative, taps >= 3 && (central || lags != Lags::Ascending));
@@ -243,12 +254,13 @@ private:
 
     void drawWindow(AxisOptions& along, const Problem& problem) {
         const Axis& axis = problem.axisNumbered(along.axis);
-        if (!dice_.oneIn(5) && (!needs_.sameShape || axis.window.count == axis.samples)) {
+        if (!dice_.oneIn(5) && (!needs_.sameShape || axis.outputs() == axis.samples)) {
             return;
         }
-        const Range full{problem.delays(axis).first, axis.samples + problem.delays(axis).count - 1};
+        const Range full{problem.delays(axis).first, axis.span() + problem.delays(axis).count - 1};
         const std::int64_t beyond = dice_.oneIn(2) ? 0 : 2 + axis.samples;
-        const std::int64_t count = needs_.sameShape ? axis.samples : dice_.between(1, full.count + beyond);
+        const std::int64_t count =
+            needs_.sameShape ? axis.samples * axis.down : dice_.between(1, full.count + beyond);
 
         // Few windows lie wholly among the zeros.
         const bool strays = dice_.oneIn(axis.boundary == Boundary::Zero ? 20 : 2);
@@ -263,7 +275,7 @@ private:
         const Axis& axis = problem.axisNumbered(along.axis);
         if (axis.mode == Mode::Circular) {
             if (axis.lags.count < axis.samples || dice_.oneIn(2)) {
-                along.transformLength = axis.samples;
+                along.transformLength = axis.samples * axis.up;
             }
         } else if (needs_.fixedGrid || !dice_.oneIn(3)) {
             const std::int64_t least = safeLength(problem, axis);

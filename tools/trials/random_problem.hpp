@@ -8,6 +8,7 @@ namespace gpuconv::trials {
 /// What the rest of a trial needs of its problem, and chance would seldom give.
 struct Needs {
     bool sameShape = false; ///< Of the output and the input.
+    bool steps = false;
     bool fixedGrid = false;
 };
 

@@ -1,11 +1,14 @@
 #include "trials/random_trial.hpp"
 
+#include "trials/arrays.hpp"
 #include "trials/problem.hpp"
 #include "trials/random_problem.hpp"
 
 #include <fmt/format.h>
 
 #include <algorithm>
+#include <numeric>
+#include <span>
 
 namespace gpuconv::trials {
 namespace {
@@ -31,8 +34,9 @@ bool hasTransformLength(const Trial& trial) {
 bool surelyFits(const Trial& first, const Trial& second) {
     const Problem a(first);
     const Problem b(second);
-    if (hasTransformLength(first) || !a.usesEveryTap() ||
-        anyConvolved(a, [](const Axis& axis) { return axis.boundary == Boundary::Wrap; })) {
+    if (hasTransformLength(first) || !a.usesEveryTap() || anyConvolved(a, [](const Axis& axis) {
+            return axis.boundary == Boundary::Wrap || std::gcd(axis.up, axis.down) > 1;
+        })) {
         return false;
     }
     return !a.hasPromises() || std::ranges::equal(a.axes, b.axes, [](const Axis& x, const Axis& y) {
@@ -42,15 +46,17 @@ bool surelyFits(const Trial& first, const Trial& second) {
 
 class TrialMaker {
 public:
-    TrialMaker(unsigned seed, const Population& population) : dice_(seed), population_(population) {}
+    TrialMaker(unsigned seed, const Population& population)
+        : dice_(seed), kinds_(~seed), population_(population) {}
 
     Trial make() {
-        const Needs needs{.sameShape = dice_.oneIn(6), .fixedGrid = dice_.oneIn(4)};
+        const Needs needs{.sameShape = dice_.oneIn(6), .steps = hasKind(4), .fixedGrid = dice_.oneIn(4)};
         Trial trial = randomProblem(dice_, population_, needs);
         trial.inPlace = needs.sameShape;
         trial.prepareInput = !trial.inPlace && dice_.oneIn(5);
 
         drawTypes(trial);
+        drawKinds(trial);
         drawSums(trial);
         drawConstant(trial);
         drawPlanning(trial);
@@ -60,6 +66,10 @@ public:
         drawCall(trial);
 
         if (dice_.oneIn(7)) {
+            // A piece holds the zeros of its boundary as values, so a NaN in the prepared operand meets them.
+            const bool spoilsPrepared =
+                trial.spoiled == (trial.prepareInput ? Trial::Spoiled::Input : Trial::Spoiled::Kernel);
+            trial.spoiled = spoilsPrepared ? Trial::Spoiled::None : trial.spoiled;
             trial.onHost = true;
             trial.memory = elementsOf(Problem(trial).outputShape()) * dice_.between(1, 4);
             return trial;
@@ -97,6 +107,20 @@ private:
         }
         if (trial.inPlace && trial.typeOfOutput() != trial.typeOfInput()) {
             trial.inputType = trial.outputType = trial.typeOfOutput();
+        }
+    }
+
+    bool hasKind(int oneIn) { return !population_.isDistributable && kinds_.oneIn(oneIn); }
+
+    void drawKinds(Trial& trial) {
+        const Problem problem(trial);
+        const auto ownAxes =
+            std::span(problem.axes).last(trial.kernel.size() + (problem.isTriangle() ? 1 : 0));
+        trial.separable = hasKind(5) && !trial.prepareInput && std::ranges::any_of(ownAxes, &Axis::convolved);
+        trial.ignoreZeroTaps = hasKind(8);
+        if (hasKind(4) && !isWideInteger(trial.typeOfInput())) {
+            trial.spoiled =
+                kinds_.oneIn(3) && !problem.hasPromises() ? Trial::Spoiled::Kernel : Trial::Spoiled::Input;
         }
     }
 
@@ -160,7 +184,7 @@ private:
         const Problem problem(trial);
         trial.separateEntries = separates(trial, trial.prepareInput ? std::ssize(problem.absent) : 1);
         trial.kernelStrides =
-            randomStrides(dice_, trial.kernel, !problem.hasPromises() && trial.absent.empty());
+            randomStrides(dice_, storedKernelShape(trial), !problem.hasPromises() && trial.absent.empty());
     }
 
     void drawInputLayout(Trial& trial) {
@@ -245,9 +269,9 @@ private:
 
     void drawSpectra(Trial& trial) {
         const Problem problem(trial);
-        if (problem.dropsTaps() || anyConvolved(problem, [](const Axis& axis) {
-                return axis.grid == 0 || axis.grid > longestCheckedGrid;
-            })) {
+        if (trial.spoiled != Trial::Spoiled::None || problem.dropsTaps() ||
+            anyConvolved(problem,
+                         [](const Axis& axis) { return axis.grid == 0 || axis.grid > longestCheckedGrid; })) {
             return;
         }
 
@@ -259,12 +283,14 @@ private:
             const Axis& axis = problem.axisNumbered(along.axis);
             return along.transformLength || axis.lags.count >= axis.samples;
         });
-        if (settable && !dice_.oneIn(3)) {
+        if (settable && !trial.separable && !dice_.oneIn(3)) {
             trial.setSpectrum = {.centred = dice_.oneIn(2), .real = dice_.oneIn(3)};
         }
     }
 
     Dice dice_;
+    Dice kinds_; ///< Draws the kind of kernel and of values, so that the other options of a seed do not
+                 ///< depend on it.
     Population population_;
 };
 

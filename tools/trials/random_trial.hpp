@@ -12,6 +12,7 @@ struct Population {
     bool lowersLimits = true; ///< Most trials then take several passes, however small they are.
     bool float64 = true;
     bool int64 = true;
+    bool isDistributable = false; ///< It has no steps, no separable kernel, and only finite values.
 };
 
 /// Dense, or the axes in any order, with gaps, some reversed; for an operand, some repeating.

@@ -21,6 +21,11 @@ void requireNear(const StridedArray& result, const Expected& expected, long doub
     const ExactArray actual = result.values(expected.output.shape);
     long double squares = 0;
     for (std::int64_t i = 0; i < count; ++i) {
+        if (std::isnan(expected.output.values[i].real())) {
+            require(expected.mayBeFinite || !std::isfinite(std::abs(actual.values[i])),
+                    fmt::format("element {} should not be finite", i));
+            continue;
+        }
         const Exact difference = actual.values[i] / scale - expected.output.values[i];
         squares += std::norm(isComplex(result.type()) ? difference : difference.real());
     }
@@ -34,7 +39,7 @@ void requireNear(const StridedArray& result, const Expected& expected, long doub
 
 /// Whether an adjoint must add the boundary's share to the samples that it came from.
 bool folds(const Axis& axis) {
-    return axis.boundary == Boundary::Wrap ? axis.grid > 0 && axis.mode != Mode::Circular
+    return axis.boundary == Boundary::Wrap ? axis.hasSteps() || (axis.grid > 0 && axis.mode != Mode::Circular)
                                            : axis.boundary != Boundary::Zero;
 }
 
@@ -72,7 +77,7 @@ private:
     void checkOneCall() {
         device_ = device_.withLimits(trial_.limits);
         Arrays arrays(trial_, problem_);
-        prepared_ = trial_.prepareInput ? randomInput(problem_, arrays) : randomKernel(problem_, arrays);
+        prepared_ = randomOperand(trial_, arrays, trial_.prepareInput);
         StridedArray* const prepared = trial_.prepareInput ? &arrays.input : &arrays.kernel;
         outcome_.allZero =
             checkOperand({.prepared = prepared}, trial_, resultOracle(problem_)).output.meanSquare() == 0;
@@ -134,18 +139,13 @@ private:
         }
     }
 
-    ExactArray randomInput(const Problem& problem, Arrays& arrays) {
-        return stored(arrays.input, noise(dice_, problem.inputShape()));
-    }
-
-    ExactArray randomKernel(const Problem& problem, Arrays& arrays) {
-        return stored(arrays.kernel,
-                      poisoned(problem, keepingPromises(problem, noise(dice_, problem.kernelShape()))));
+    ExactArray randomOperand(const Trial& trial, Arrays& arrays, bool isInput) {
+        return isInput ? randomInput(dice_, trial, arrays.input) : randomKernel(dice_, trial, arrays.kernel);
     }
 
     void prepare(Convolution& plan) {
         Arrays arrays(trial_, problem_);
-        prepared_ = trial_.prepareInput ? randomInput(problem_, arrays) : randomKernel(problem_, arrays);
+        prepared_ = randomOperand(trial_, arrays, trial_.prepareInput);
 
         StridedArray& operand = trial_.prepareInput ? arrays.input : arrays.kernel;
         const StridedArray before = operand;
@@ -183,8 +183,7 @@ private:
     Expected checkOperand(const Subject& subject, const Trial& trial, const Oracle& oracle) {
         const Problem problem(trial);
         Arrays arrays(trial, problem);
-        Expected expected =
-            oracle(trial.prepareInput ? randomKernel(problem, arrays) : randomInput(problem, arrays));
+        Expected expected = oracle(randomOperand(trial, arrays, !trial.prepareInput));
 
         StridedArray& from = trial.prepareInput ? arrays.kernel : arrays.input;
         checkCall(subject, trial, from, trial.inPlace ? from : arrays.output, expected, trial.items);
@@ -212,7 +211,7 @@ private:
     void checkTransposed(const Subject& adjoint, const Trial& trial, const Oracle& oracle) {
         const Problem problem(trial);
         Arrays arrays(trial, problem);
-        const ExactArray output = stored(arrays.output, noise(dice_, problem.outputShape()));
+        const ExactArray output = randomOutput(dice_, trial, arrays.output);
         const Expected expected = oracle(output);
         const bool keepsItems = expected.output.shape.front() == output.shape.front();
         checkCall(adjoint, trial, arrays.output, trial.prepareInput ? arrays.kernel : arrays.input, expected,

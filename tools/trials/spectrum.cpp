@@ -69,9 +69,11 @@ Grid::Grid(const Trial& trial, Transform transform)
             continue;
         }
         axis.samples = axis.grid;
+        axis.up = 1;
         axis.boundary = Boundary::Wrap;
         if (!ofInput_) {
             axis.elements = axis.grid;
+            axis.dilation = 1;
             axis.order = Lags::Ascending;
             axis.lags = {0, axis.grid};
             axis.periodic = true;
@@ -157,8 +159,9 @@ ExactArray Grid::window(const ExactArray& onGrid) const {
     std::vector<IndexMap> maps(onGrid.shape.size());
     for (std::size_t a = 0; a < maps.size(); ++a) {
         const Axis& axis = problem_.axes[a];
-        maps[a] = tabulated(axis.convolved ? axis.window.count : onGrid.shape[a],
-                            [&](std::int64_t i) { return modulo(axis.window.first + i, onGrid.shape[a]); });
+        maps[a] = tabulated(axis.convolved ? axis.outputs() : onGrid.shape[a], [&](std::int64_t i) {
+            return modulo(axis.window.first + i * axis.down, onGrid.shape[a]);
+        });
     }
     return gathered(onGrid, maps);
 }

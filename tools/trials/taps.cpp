@@ -17,7 +17,7 @@ public:
         long double sign = 1;
         for (std::size_t a = 0; a < place.size(); ++a) {
             const Axis& axis = problem_.axes[a];
-            if (axis.convolved && !axis.lags.contains(place[a])) {
+            if (axis.convolved && !axis.hasTap(place[a])) {
                 return std::nullopt;
             }
             if (axis.order == Lags::NonNegative && place[a] < 0) {

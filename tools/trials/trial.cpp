@@ -129,6 +129,9 @@ void addGeometry(Recipe& recipe, const Trial& trial) {
         recipe.set("origin", &Spec::origin, along.axis, along.origin);
         recipe.set("transformLength", &Spec::transformLength, along.axis, along.transformLength);
         recipe.set("parity", &Spec::parity, along.axis, along.parity);
+        recipe.set("decimate", &Spec::decimate, along.axis, along.decimate);
+        recipe.set("upsample", &Spec::upsample, along.axis, along.upsample);
+        recipe.set("dilate", &Spec::dilate, along.axis, along.dilate);
         if (along.window) {
             recipe.call("window", &Spec::window, along.axis, along.window->first, along.window->count);
         }
@@ -178,6 +181,8 @@ Recipe recipeOf(const Trial& trial) {
         recipe.call("scale", &Spec::scale, trial.scale);
     }
     recipe.setList("sumSpectra", &Spec::sumSpectra, trial.summedAxes);
+    recipe.setFlag("separable", &Spec::separable, trial.separable);
+    recipe.setFlag("ignoreZeroTaps", &Spec::ignoreZeroTaps, trial.ignoreZeroTaps);
     recipe.setFlag("prepareInput", &Spec::prepareInput, trial.prepareInput);
     recipe.set("method", &Spec::method, trial.method);
     recipe.setFlag("callerWorkspace", &Spec::callerWorkspace, trial.callerWorkspace);
@@ -210,6 +215,7 @@ std::string Trial::describe() const {
     for (const auto& [axis, length, bound] : variable) {
         text += fmt::format(", axis {} variable up to {}", axis, bound);
     }
+    text += nameAmong(spoiled, {"", ", NaNs in the input", ", NaNs in the kernel"});
     text += oneCall ? ", in one call" : "";
     text += onHost ? ", on the host" : "";
     text += ownStream ? ", on a new stream" : "";

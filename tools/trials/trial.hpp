@@ -29,6 +29,9 @@ struct AxisOptions {
     std::optional<Range> window;
     std::optional<std::int64_t> transformLength;
     std::optional<Parity> parity;
+    std::optional<std::int64_t> decimate;
+    std::optional<std::int64_t> upsample;
+    std::optional<std::int64_t> dilate;
 };
 
 struct Entry {
@@ -94,6 +97,12 @@ struct Trial {
     bool tapless = false; ///< The spec has no kernel, which is as a single tap of 1.
     bool filters = false; ///< The spec gets an `onSpectrum` besides.
     std::vector<int> summedAxes;
+    bool separable = false;
+    bool ignoreZeroTaps = false; ///< Some taps are then 0.
+
+    /// The operand in which a few values are NaN or infinite. An adjoint's own operand is then spoiled too.
+    enum class Spoiled { None, Input, Kernel };
+    Spoiled spoiled = Spoiled::None;
 
     bool onHost = false;
     int offset = 0; ///< Of each array in its memory.

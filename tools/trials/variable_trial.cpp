@@ -30,7 +30,7 @@ bool mayVary(const Trial& trial, const Problem& problem, int number) {
         return along.window && &problem.axisNumbered(along.axis) == &axis;
     });
     return axis.mode != Mode::Circular && axis.grid == 0 &&
-           (axis.mode != Mode::Valid || axis.samples > axis.lags.count) && !(hasWindow && trial.inPlace);
+           (axis.mode != Mode::Valid || axis.span() > axis.lags.count) && !(hasWindow && trial.inPlace);
 }
 
 /// Strides for a larger shape, with the same order of axes. They are unchanged up to the first axis that
@@ -75,6 +75,7 @@ Trial randomOneCallTrial(unsigned seed, const Population& population) {
     for (Dice dice(seed);;) {
         Trial trial = withoutSharing(randomTrial(dice.between(0, 999999999), population));
         trial.oneCall = true;
+        trial.spoiled = trial.adjoint && trial.prepareInput ? Trial::Spoiled::None : trial.spoiled;
         trial.callerWorkspace = false;
         trial.items.reset();
         trial.memory.reset();

@@ -79,7 +79,7 @@ public:
         for (Id id = 0; id < std::ssize(kernel.code); ++id) {
             const Instruction& self = kernel.code[id];
             rows_[id] = self.op == Op::Component ? rows_[self.operands[0]] + self.integer * threads_ : words;
-            words += threads_ * (self.op == Op::Load ? kernel.buffers[self.buffer].width : 1);
+            words += threads_ * (self.op == Op::Load ? kernel.widthOf(self) : 1);
             if (ir::kindOf(self.op) == ir::OpKind::BlockOpening) {
                 open.push_back(id);
             } else if (self.op == Op::End) {
@@ -245,9 +245,10 @@ private:
     /// Checks one thread's access, and gives its byte offset in `memory`.
     std::int64_t checkedOffset(const Instruction& access, const CheckedMemory& memory, int thread) {
         const ir::Buffer& buffer = kernel_.buffers[access.buffer];
-        const int size = buffer.elementBytes();
+        const std::int64_t size =
+            access.integer > 0 ? access.integer * bytesOf(access.type) : buffer.elementBytes();
         const std::int64_t index = integerOf(row(access.operands[0])[thread]);
-        const std::int64_t offset = bindings_[access.buffer].byteOffset + index * size;
+        const std::int64_t offset = bindings_[access.buffer].byteOffset + index * buffer.elementBytes();
         require(index >= 0 && memory.contains(offset, size), "an access out of bounds", access, thread);
         require(offset % size == 0, "a misaligned access", access, thread);
 
@@ -270,7 +271,7 @@ private:
     template <class Stored>
     void accessAs(Id id, const Threads& active) {
         const Instruction& self = kernel_.code[id];
-        const int width = kernel_.buffers[self.buffer].width;
+        const int width = kernel_.widthOf(self);
         const auto& memory = static_cast<const CheckedMemory&>(*bindings_[self.buffer].memory);
         using Wide = std::conditional_t<std::is_integral_v<Stored>, std::int64_t, double>;
 
@@ -294,7 +295,7 @@ private:
 
     void access(Id id, const Threads& active) {
         const ir::Buffer& buffer = kernel_.buffers[kernel_.code[id].buffer];
-        switch (buffer.packing) {
+        switch (kernel_.code[id].integer > 0 ? ir::Packing::None : buffer.packing) {
             case ir::Packing::Int8: return accessAs<std::int8_t>(id, active);
             case ir::Packing::UInt8: return accessAs<std::uint8_t>(id, active);
             case ir::Packing::Int16: return accessAs<std::int16_t>(id, active);
@@ -392,6 +393,11 @@ private:
             case Op::ThreadIndex: return std::iota(row(id), row(id) + threads_, 0);
             case Op::GroupIndex: return mapIntegers(id, active, [&](Word) { return group_; });
             case Op::Argument: return mapIntegers(id, active, [&](Word) { return scalars_[self.integer]; });
+            case Op::Misalignment:
+                return mapIntegers(id, active, [&](Word) {
+                    return bindings_[self.buffer].byteOffset / kernel_.buffers[self.buffer].elementBytes() %
+                           16;
+                });
             case Op::Cast: return computeCast(id, active);
             case Op::Negate: return mapReals(id, active, std::negate());
             case Op::Add: return mapNumbers(id, active, std::plus());

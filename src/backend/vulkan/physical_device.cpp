@@ -181,6 +181,7 @@ Description PhysicalDevice::describe(const Features& enabled) const {
                      .int64 = enabled.int64};
     target.descriptorBytes = limits().maxStorageBufferRange - ir::ShaderInterface::widestAlignment;
     target.features.addresses = enabled.addresses;
+    target.loopTurns = isLavapipe() ? lavapipeTurns : target.loopTurns;
 
     // Whatever the hints say, a compute unit can hold at least one work-group of the largest size.
     SpeedHints& speed = target.speed;

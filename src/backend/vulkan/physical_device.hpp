@@ -5,6 +5,10 @@
 
 namespace gpuconv::backend::vulkan {
 
+/// lavapipe silently leaves every loop once a thread has run this many iterations, counted over all loops
+/// together.
+inline constexpr double lavapipeTurns = 65535;
+
 /// The optional features that kernels may use.
 struct Features {
     bool float64 = false;

@@ -12,10 +12,6 @@ namespace gpuconv::backend::vulkan {
 
 namespace {
 
-/// lavapipe silently leaves every loop once a thread has run this many iterations, counted over all loops
-/// together.
-constexpr double lavapipeTurns = 65535;
-
 /// The most loop iterations that one thread of the kernel runs. Each loop counts one extra, for the final
 /// test of its counter.
 double loopTurns(const ir::Kernel& kernel) {

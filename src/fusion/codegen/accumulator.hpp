@@ -1,6 +1,7 @@
 #pragma once
 
 #include "fft/complex.hpp"
+#include "ir/reals.hpp"
 
 namespace gpuconv::fusion {
 
@@ -56,7 +57,13 @@ public:
         }
         const fft::Complex corrected = settled(settled(term) + -excess_.read());
         const fft::Complex after = settled(before + corrected);
-        excess_.assign(settled(settled(after + -before) + -corrected));
+        const fft::Complex excess = settled(settled(after + -before) + -corrected);
+
+        // An infinite sum has no rounding error, and must not turn into NaN.
+        const auto ifFinite = [](ir::Value part) {
+            return select(isFinite(part), part, part.builder->real(0, part.type()));
+        };
+        excess_.assign({ifFinite(excess.re), ifFinite(excess.im)});
         sum_.assign(after);
     }
 

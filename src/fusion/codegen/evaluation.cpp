@@ -131,12 +131,9 @@ private:
     /// The value of one operand of `node`. The builder does not tell the constant -0 from 0, but a quotient
     /// and an angle depend on that sign, so for those a -0 is built from its bits.
     ir::Value operandOf(const Node& node, const Formula& operand) const {
-        const bool isMinusZero = operand->isConstant() && operand->real == 0 && std::signbit(operand->real);
-        if (!isMinusZero || (node.op != Op::Divide && node.op != Op::ArcTangent)) {
-            return of(operand);
-        }
-        ir::Builder& builder = context_.builder;
-        return fromBits(shiftedLeft(builder.integer(1), 31), builder.integer(0), realScalar(*operand));
+        const bool losesSign = operand->isConstant() && operand->real == 0 && std::signbit(operand->real);
+        const bool needsSign = node.op == Op::Divide || node.op == Op::ArcTangent;
+        return losesSign && needsSign ? minusZero(context_.builder, realScalar(*operand)) : of(operand);
     }
 
     ir::Value leaf(const Node& node) const {

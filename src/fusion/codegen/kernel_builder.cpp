@@ -12,6 +12,10 @@
 namespace gpuconv::fusion {
 namespace {
 
+bool hasKeptTaps(const Pass& pass) {
+    return std::ranges::any_of(pass.views(), &ArrayView::marksAbsent);
+}
+
 /// Lists each array of the passes once, with the longest span that any of them needs.
 std::vector<Memory> arraysOf(std::span<const Pass> passes) {
     std::vector<Memory> arrays;
@@ -106,7 +110,8 @@ ir::Value KernelBuilder::ownNumber(int number) const {
 }
 
 ir::Value KernelBuilder::positionsOf(const Extent& extent, ir::Value count) {
-    const ir::Value wanted = (count + (extent.extra + extent.divisor - 1)) / extent.divisor * extent.perCount;
+    const ir::Value wanted =
+        (count * extent.factor + (extent.extra + extent.divisor - 1)) / extent.divisor * extent.perCount;
     return extent.countsItems() ? wanted
                                 : select(wanted < extent.bound + 1, wanted, builder.integer(extent.bound));
 }
@@ -157,7 +162,7 @@ void KernelBuilder::declareLengths(const Pass& pass) {
         }
     };
     std::ranges::for_each(pass.axisExtents, declare);
-    for (const ArrayView* view : {&pass.source, &pass.sink}) {
+    for (const ArrayView* view : pass.views()) {
         for (const AxisMap& map : view->axes) {
             declare(map.line.variableCount);
             declare(map.line.variablePeriod);
@@ -166,7 +171,10 @@ void KernelBuilder::declareLengths(const Pass& pass) {
             }
         }
     }
-    for (int word = 0; pass.callScales && word < (isDouble(pass.type) ? 2 : 1); ++word) {
+    const bool callScales = pass.callScales || (pass.direct && pass.direct->callScales);
+    for (int word = 0;
+         callScales && !numberValues_.contains(scaleNumber + word) && word < (isDouble(pass.type) ? 2 : 1);
+         ++word) {
         numberValues_[scaleNumber + word] =
             addNumber(scaleNumber + word, fmt::format("scale{}", word), {-0x1p31, 0x1p31 - 1});
     }
@@ -244,7 +252,9 @@ void KernelBuilder::declareArrays() {
     for (const auto& [argument, type, spanBytes] : arrays) {
         const BufferRole role = argument.role;
         const std::string number = countOf(role) > 1 ? std::to_string(arguments_.size()) : "";
-        ir::Buffer buffer = bufferOf(std::string(nameOf(role)) + number, type, spanBytes);
+        const bool isKept = role == BufferRole::Spectrum && std::ranges::any_of(passes_, hasKeptTaps);
+        ir::Buffer buffer =
+            bufferOf(std::string(isKept ? "keptTaps" : nameOf(role)) + number, type, spanBytes);
         buffer.aliased = isSpectrum(argument) || isRelayed(role) ||
                          (isInPlace && (role == BufferRole::Input || role == BufferRole::Output));
         addBuffer(argument, std::move(buffer));
@@ -275,7 +285,7 @@ void KernelBuilder::declareTile() {
         const bool isSplit = passes_.front().mapping.isSplit;
         tile = builder.addBuffer({.name = isSplit ? "parts" : "tile",
                                   .scalar = scalar_,
-                                  .width = isSplit ? 1 : 2,
+                                  .width = static_cast<int>(passes_.front().cellBytes() / bytesOf(scalar_)),
                                   .sharedLength = cells});
     }
 }

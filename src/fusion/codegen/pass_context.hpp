@@ -3,6 +3,7 @@
 #include "fusion/codegen/accumulator.hpp"
 #include "fusion/codegen/kernel_builder.hpp"
 #include "fusion/codegen/tabulation.hpp"
+#include <limits>
 
 namespace gpuconv::fusion {
 
@@ -15,6 +16,16 @@ struct PassContext {
     ir::Scalar scalar() const { return scalarOf(pass.type); }
     fft::Complex constant(std::complex<double> value) const {
         return {builder.real(value.real(), scalar()), builder.real(value.imag(), scalar())};
+    }
+
+    /// Multiplies a value by `scale`, and with `callScales` by the call's scale too. A scale may be less than
+    /// a normal float can hold. It is then applied as two factors.
+    fft::Complex scaled(const fft::Complex& value, double scale, bool callScales) const {
+        const bool isTiny = !isDouble(pass.type) && std::abs(scale) < std::numeric_limits<float>::min();
+        const double secondStep = isTiny ? 0x1p-60 : 1;
+        const ir::Value planned = constant(scale / secondStep).re;
+        const fft::Complex product = value * (callScales ? planned * kernel.scale() : planned);
+        return isTiny ? settled(product) * constant(secondStep).re : product;
     }
 
     KernelBuilder& kernel;

@@ -1,8 +1,12 @@
 #include "fusion/codegen/pass_lowering.hpp"
 
 #include "fusion/codegen/accumulator.hpp"
+#include "fusion/codegen/call_bounds.hpp"
+#include "fusion/codegen/mending.hpp"
 #include "fusion/codegen/shared_tile.hpp"
 #include "fusion/codegen/spectral_steps.hpp"
+#include "fusion/codegen/stencil/stencil_lowering.hpp"
+#include "fusion/codegen/summation.hpp"
 #include "fusion/codegen/totals.hpp"
 
 #include <fmt/ranges.h>
@@ -46,7 +50,7 @@ void update(PerBin<T>& held, const Channels& channels, void (T::*change)(const f
 /// The comment that precedes a stage in the generated source. `work` says what the code there does; if it is
 /// empty, the comment lists all of the stage's steps.
 std::string describe(const Pass& pass, const Stage& stage, std::string_view work = {}) {
-    constexpr std::array names{"forward", "multiply", "inverse", "scale and keep", "recall"};
+    constexpr std::array names{"forward", "multiply", "inverse", "scale and keep", "recall", "sum"};
     std::vector<std::string_view> steps(stage.steps.size());
     std::ranges::transform(stage.steps, steps.begin(),
                            [&](Step step) { return names[static_cast<int>(step)]; });
@@ -66,6 +70,8 @@ public:
     void run() {
         if (pass_.runTurns() > 1) {
             lowerRunLoop();
+        } else if (pass_.holdsResults()) {
+            lowerHolding();
         } else {
             lowerOnce();
         }
@@ -85,6 +91,24 @@ private:
         } else {
             lowerBankLoop();
         }
+    }
+
+    /// Lowers a pass whose results wait in registers until all threads have mended theirs.
+    void lowerHolding() {
+        const Stage& last = pass_.stages.back();
+        std::generate_n(std::back_inserter(held_), pass_.rounds(last), [&] {
+            return perBin<Variable>(pass_.outputs(), last.butterfly.radix,
+                                    [&] { return Variable(builder_, context_.scalar()); });
+        });
+        lowerOnce();
+        builder_.barrier();
+        builder_.comment("Store the results");
+        forEachRound(last, [&](const ThreadCoord& coord, std::int64_t round) {
+            const Channels results = valuesOf(held_[round]);
+            for (int o = 0; o < (last.has(Step::Multiply) ? pass_.outputs() : 1); ++o) {
+                ArrayAccess(context_, pass_.sink).store(coord.inChannels(0, o), results[o]);
+            }
+        });
     }
 
     /// The stages before and after the middle one, in a pass that multiplies.
@@ -265,43 +289,6 @@ private:
         }
     }
 
-    /// Whether a butterfly belongs to an item that the launch takes.
-    ir::Value isTaken(const ThreadCoord& coord) {
-        const std::optional<int> d = pass_.itemDigit();
-        return d ? coord.position(pass_.digits[*d].axis, 0).value <
-                       context_.kernel.endOf(pass_.digits[*d].extent)
-                 : builder_.boolean(true);
-    }
-
-    /// Whether a butterfly lies within the call's lengths, along the variable axes other than the items. In a
-    /// ragged batch it first reads the length of the butterfly's item, where `isWanted` holds.
-    ir::Value isWithinLengths(const ThreadCoord& coord, ir::Value isWanted) {
-        KernelBuilder& kernel = context_.kernel;
-        ir::Value item = builder_.integer(0);
-        ir::Value isWithin = isWanted;
-        const auto test = [&](int axis) {
-            isWithin = both(isWithin, coord.position(axis, 0).value < kernel.endOf(pass_.axisExtents[axis]));
-        };
-        for (int axis = 0; axis < std::ssize(pass_.axisExtents); ++axis) {
-            const Extent& extent = pass_.axisExtents[axis];
-            if (extent.isVariable() && !extent.countsItems() && extent.number != itemLengthNumber) {
-                test(axis);
-            }
-            if (kernel.isRagged() && (extent.countsItems() || extent.number == raggedItemsNumber)) {
-                item = coord.position(axis, 0).value / extent.perCount;
-            }
-        }
-        if (kernel.isRagged()) {
-            kernel.enterItem(item, isWithin);
-        }
-        for (int axis = 0; axis < std::ssize(pass_.axisExtents); ++axis) {
-            if (pass_.axisExtents[axis].number == itemLengthNumber) {
-                test(axis);
-            }
-        }
-        return isWithin;
-    }
-
     /// Emits `body` for the butterfly that a thread takes in one round of a stage. A guard skips it where
     /// that butterfly lies beyond the tile, the grid, or the call's items or lengths.
     void inRound(const Stage& stage, ir::Value group, ir::Value round,
@@ -311,10 +298,11 @@ private:
             ThreadCoord(pass_, stage, context_.kernel.firstItem(), group, butterfly).inTurn(turn_);
         const bool hasPartRound = pass_.butterflies(stage) % pass_.mapping.threads != 0;
         const ir::Value inTile = hasPartRound ? butterfly < pass_.butterflies(stage) : builder_.boolean(true);
-        const ir::Value isWanted = items_ == Items::Tested ? isTaken(coord) : builder_.boolean(true);
+        const ir::Value isWanted =
+            items_ == Items::Tested ? isTaken(context_, coord) : builder_.boolean(true);
         tile_.setRound(round);
         round_ = round;
-        builder_.when(isWithinLengths(coord, both(both(inTile, isWanted), coord.isOnGrid())),
+        builder_.when(isWithinLengths(context_, coord, both(both(inTile, isWanted), coord.isOnGrid())),
                       [&] { body(coord); });
     }
 
@@ -358,7 +346,7 @@ private:
         const ir::Value later = group_ + pass_.mapping.prefetchDistance;
         builder_.when(later < pass_.groups(), [&] {
             forEachCoord(pass_.stages.front(), later, [&](const ThreadCoord& coord) {
-                builder_.when(isTaken(coord),
+                builder_.when(isTaken(context_, coord),
                               [&] { ArrayAccess(context_, pass_.source).prefetch(coord, thread_); });
             });
         });
@@ -369,6 +357,11 @@ private:
     /// Loads, transforms and stores one butterfly of a stage that does not multiply.
     void lowerButterfly(const ThreadCoord& coord) {
         const Stage& stage = coord.stage();
+        if (stage.has(Step::Sum)) {
+            const Summation sum(context_);
+            store(coord, {sum.of(coord, sum.outputAt(coord), Summation::Speed::Fast)});
+            return;
+        }
         Values values = stage.has(Step::Recall) ? recall(context_, coord) : load(coord);
         if (&stage == &pass_.stages.front() && pass_.source.isSpectral) {
             scale(values);
@@ -407,17 +400,9 @@ private:
         }
     }
 
-    /// Multiplies bins by the pass's scale. A tiny scale, once divided by the number of bins, may be less
-    /// than a normal float can hold. It is then applied as two factors.
     void scale(Values& bins) {
-        const bool isTiny =
-            !isDouble(pass_.type) && std::abs(pass_.scale) < std::numeric_limits<float>::min();
-        const double secondStep = isTiny ? 0x1p-60 : 1;
-        const ir::Value planned = context_.constant(pass_.scale / secondStep).re;
-        const ir::Value factor = pass_.callScales ? planned * context_.kernel.scale() : planned;
         for (fft::Complex& bin : bins) {
-            bin = bin * factor;
-            bin = secondStep == 1 ? bin : settled(bin) * context_.constant(secondStep).re;
+            bin = context_.scaled(bin, pass_.scale, pass_.callScales);
         }
     }
 
@@ -440,6 +425,9 @@ private:
         if (&stage != &pass_.stages.front()) {
             return tile_.load(coord, channel);
         }
+        if (pass_.sink.marksAbsent) {
+            return {markedTap(context_, coord)};
+        }
         totals_.provide(coord, round_);
         return ArrayAccess(context_, pass_.source).load(coord, count);
     }
@@ -447,10 +435,14 @@ private:
     /// Stores a butterfly's values: to the sink in the last stage, and otherwise to the tile. `channel` must
     /// be the output channel that `coord` is in.
     void store(const ThreadCoord& coord, const Values& values, int channel = 0) {
-        if (&coord.stage() == &pass_.stages.back()) {
-            ArrayAccess(context_, pass_.sink).store(coord, values);
-        } else {
+        if (&coord.stage() != &pass_.stages.back()) {
             tile_.store(coord, channel, values);
+        } else if (pass_.holdsResults()) {
+            mendHeld(context_, coord, values, held_[round_.instruction().integer][channel]);
+        } else if (pass_.mends()) {
+            storeMended(context_, coord, values);
+        } else {
+            ArrayAccess(context_, pass_.sink).store(coord, values);
         }
     }
 
@@ -485,12 +477,17 @@ private:
     ir::Value thread_;
     ir::Value turn_;
     ir::Value round_;
+    std::vector<PerBin<Variable>> held_; ///< The results of each round, if the pass holds them.
 };
 
 } // namespace
 
 void lowerPass(PassContext& context, ir::Value group, Items items) {
-    Lowering(context, group, items).run();
+    if (context.pass.mapping.stencil) {
+        lowerStencil(context, group);
+    } else {
+        Lowering(context, group, items).run();
+    }
 }
 
 } // namespace gpuconv::fusion

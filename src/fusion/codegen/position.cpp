@@ -24,6 +24,12 @@ Position Position::operator*(std::int64_t factor) const {
     return {value * factor, factor < 0 ? -scaled : scaled};
 }
 
+Position Position::operator/(std::int64_t divisor) const {
+    const std::int64_t lift = std::max<std::int64_t>(ceilingOf(-bounds.low, divisor), 0);
+    return {(value + lift * divisor) / divisor + -lift,
+            {floorOf(bounds.low, divisor), floorOf(bounds.high, divisor)}};
+}
+
 Position Position::modulo(std::int64_t period) const {
     const Position raised = *this + (gpuconv::modulo(bounds.low, period) - bounds.low);
     if (raised.bounds.high >= 3 * period) {

@@ -25,6 +25,9 @@ struct Position {
     Position operator-() const { return {-value, -bounds}; }
     Position operator*(std::int64_t factor) const;
 
+    /// The index divided by a positive number and rounded down, even if the index is negative.
+    Position operator/(std::int64_t divisor) const;
+
     /// The index modulo `period`: from 0 to `period` - 1, even if the index is negative.
     Position modulo(std::int64_t period) const;
 };

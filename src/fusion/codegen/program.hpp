@@ -17,7 +17,7 @@ constexpr ir::Scalar scalarOf(Type type) {
 }
 
 /// The most buffers that one launch may take.
-inline constexpr std::size_t mostArguments = 33;
+inline constexpr std::size_t mostArguments = 34;
 
 inline ir::Buffer countersBuffer(std::int64_t count) {
     return {

@@ -57,19 +57,11 @@ Entry entryAt(const Pass& pass, const ThreadCoord& coord) {
     return entries.at(coord.position(entries.rowAxis, 0).value, coord.position(entries.columnAxis, 0).value);
 }
 
-/// How many elements of the stored spectrum lie from the first entry to `entry`. In a direct sum, a flipped
-/// entry reads its taps in reverse, so the offset also leads to the tap at the other end.
-ir::Value offsetOf(const Pass& pass, const ThreadCoord& coord, const Entry& entry) {
+/// How many elements of the stored spectrum lie from the first entry to `entry`.
+ir::Value offsetOf(const Pass& pass, const Entry& entry) {
     const SpectrumLayout& spectrumLayout = *pass.spectrumLayout;
-    ir::Value toOtherEnd = coord.builder().integer(0);
-    for (int axis = 0; axis < std::ssize(spectrumLayout.axes); ++axis) {
-        if (const SpectrumLayout::Axis& along = spectrumLayout.axes[axis]; along.taps > 0) {
-            toOtherEnd = toOtherEnd + (coord.position(axis, 0).value * -2 + (along.taps - 1)) * along.stride;
-        }
-    }
     const ir::Value rank = spectrumLayout.isMatrix ? pass.entries->rankOf(entry.number) : entry.number;
-    return rank * (spectrumLayout.entryBins / spectrumLayout.binsPerElement) +
-           select(entry.isFlipped, toOtherEnd, coord.builder().integer(0));
+    return rank * (spectrumLayout.entryBins / spectrumLayout.binsPerElement);
 }
 
 /// Loads the filter's bins that one butterfly is multiplied by. Each element is loaded once, so entries (i,
@@ -81,7 +73,7 @@ public:
     fft::Complex at(const ThreadCoord& coord, const Entry& entry, int k) {
         const int component = k % pass_.spectrumLayout->binsPerElement;
         StoredBin place = locate(pass_, coord, k - component);
-        place.index = place.index + offsetOf(pass_, coord, entry);
+        place.index = place.index + offsetOf(pass_, entry);
 
         Values& element = loaded_[{place.index.id, entry.number.id, k - component}];
         if (element.empty()) {

@@ -40,7 +40,7 @@ std::vector<Formula> subformulasOf(const Function& function, const Steps& steps)
 /// if the axis's map is more than a shift, so that the host cannot tell the index from the position.
 const Steps* indexAlong(const Pass& pass, const ArrayView& view, int axis) {
     const AxisMap& map = view.axes[axis];
-    if (map.link >= 0 || map.behind > 0 || !map.line.isLinear() ||
+    if (!map.links.empty() || map.scale > 1 || map.behind > 0 || !map.line.isLinear() ||
         (view.halvedAxis >= 0 && view.halvedAxis != axis)) {
         return nullptr;
     }
@@ -123,7 +123,7 @@ void Tabulation::add(const Pass& pass, const ArrayView& view, const Stage& stage
 std::optional<ir::Value> Tabulation::find(const Node& node, KernelBuilder& kernel, const ThreadCoord& coord,
                                           int k) const {
     const auto found = lookups_.find(&node);
-    if (found == lookups_.end()) {
+    if (found == lookups_.end() || coord.isPlaced()) {
         return std::nullopt;
     }
     const Lookup& lookup = found->second;

@@ -15,6 +15,20 @@ ThreadCoord ThreadCoord::inChannels(int input, int output) const {
     return coord;
 }
 
+ThreadCoord ThreadCoord::at(std::vector<Position> positions) const {
+    ThreadCoord coord = *this;
+    coord.positions_ = std::move(positions);
+    return coord;
+}
+
+std::vector<Position> ThreadCoord::positions() const {
+    std::vector<Position> all(pass_.axisExtents.size());
+    for (int axis = 0; axis < std::ssize(all); ++axis) {
+        all[axis] = position(axis, 0);
+    }
+    return all;
+}
+
 ir::Value ThreadCoord::sumInTile(const Weights& weights, std::int64_t k) const {
     const std::int64_t channels = (input_ > 0 ? input_ * weights(pass_.inputDigit) : 0) +
                                   (output_ > 0 ? output_ * weights(pass_.outputDigit) : 0);
@@ -32,7 +46,7 @@ ir::Value ThreadCoord::sum(const Weights& weights, std::int64_t k) const {
 }
 
 Position ThreadCoord::position(int axis, std::int64_t k) const {
-    return along(axis, k, &Digit::weight);
+    return isPlaced() && axis >= 0 ? positions_[axis] : along(axis, k, &Digit::weight);
 }
 
 Position ThreadCoord::frequency(int axis, std::int64_t k) const {

@@ -30,6 +30,15 @@ public:
     /// The same butterfly in a given input and output channel, among those that a thread mixes.
     ThreadCoord inChannels(int input, int output) const;
 
+    /// The one value at these positions along the axes of the grid, wherever the thread's butterfly is. Such
+    /// a coordinate is *placed*: it has `position`, but no digits to sum.
+    ThreadCoord at(std::vector<Position> positions) const;
+
+    bool isPlaced() const { return !positions_.empty(); }
+
+    /// The positions of the butterfly's first value along all axes of the grid.
+    std::vector<Position> positions() const;
+
     /// The weighted sum of the digits of the butterfly's value `k`, with each digit counted from the corner
     /// of the tile.
     ir::Value sumInTile(const Weights& weights, std::int64_t k) const;
@@ -64,6 +73,7 @@ private:
     ir::Value turn_;
     int input_ = 0;
     int output_ = 0;
+    std::vector<Position> positions_;
 };
 
 } // namespace gpuconv::fusion

@@ -14,7 +14,7 @@ namespace gpuconv::fusion {
 ///
 /// The first `ahead` positions have offsets 0, 1, ..., and the last `behind` ones have offsets ..., -2, -1.
 /// The positions between are zero when read, and dropped when written. An offset stands for the term of index
-/// `offset + shift`, plus `linkStep` for each step along the axis `link`.
+/// `offset * scale + shift`, plus a step for each position along the axes in `links`.
 ///
 /// For example, a filter with lags from -1 to 2 on 8 positions has `ahead` = 3 and `behind` = 1, and lies
 /// there as h(0) h(1) h(2) 0 0 0 0 h(-1).
@@ -29,12 +29,18 @@ struct AxisMap {
     bool isTransformed = false;
     Steps steps; ///< How far each of the problem's coordinates moves from one element to the next.
 
-    /// The grid's axis of segments or of taps that moves this map along its line, or -1.
-    int link = -1;
+    std::int64_t scale = 1;
 
-    std::int64_t linkStep = 0;
+    /// An axis of the grid, of segments or of phases, that moves this map along its line.
+    struct Link {
+        int axis = 0;
+        std::int64_t step = 0;
+    };
 
-    /// The axis has no terms of its own: it is another axis's `link`, or the row or column of a matrix.
+    std::vector<Link> links;
+
+    /// The axis has no terms of its own: it is among another axis's `links`, or the row or column of a
+    /// matrix.
     bool isIndirect = false;
 
     /// The map in which position p is element p, with no padding.
@@ -48,7 +54,8 @@ struct AxisMap {
 
     /// Whether position p is element p, for as long as there are elements.
     bool isIdentity() const {
-        return !isIndirect && link < 0 && behind == 0 && line.isPlain() && shift == line.first;
+        return !isIndirect && links.empty() && scale == 1 && behind == 0 && line.isPlain() &&
+               shift == line.first;
     }
 };
 
@@ -68,12 +75,17 @@ struct ArrayView {
     bool isSliced = false;               ///< It has room only for the items of one slice of the batch.
     ir::Reuse reuse = ir::Reuse::Likely; ///< A hint on whether to keep its elements in the cache.
 
+    std::int64_t byteOffset = 0; ///< Where the array starts in its buffer.
+
+    /// The array holds kept taps, in which a real part of -0 stands for a term that the kernel does not have.
+    bool marksAbsent = false;
+
     Type type() const { return operand.type; }
 
     /// The buffer of one of its channels or entries (`part`). If it is planar, plane 0 has the real parts and
     /// plane 1 the imaginary ones.
     Argument argument(int part = 0, int plane = 0) const {
-        return {role, temporary + part * operand.planes() + plane};
+        return {role, temporary + part * operand.planes() + plane, byteOffset};
     }
 
     /// The runs of its function, or null if there are none.
@@ -84,13 +96,14 @@ struct ArrayView {
     /// Whether a store to it has no effect, because it has neither memory nor a function.
     bool isDropped() const { return !operand.hasMemory && !operand.function; }
 
-    std::int64_t spanBytes() const {
-        std::int64_t last = 0;
-        for (const AxisMap& axis : axes) {
-            last += (axis.line.count - 1) * std::abs(axis.line.stride);
-        }
-        return (last + 1) * sizeOf(type());
-    }
+    std::int64_t spanBytes() const;
+
+    /// The axes along which a separable array has a factor, and the view of one such factor alone.
+    std::vector<int> factorAxes() const;
+    ArrayView factorAlong(int axis) const;
+
+    /// Makes the view the same all along an axis, as it is at that axis's first element.
+    void holdFirst(int axis);
 };
 
 } // namespace gpuconv::fusion

@@ -36,8 +36,7 @@ AxisMap cyclicMap(Line line, std::int64_t length) {
 
 /// Makes each step along the grid's axis `other` move a view by `step` terms along `axis`.
 void link(ArrayView& view, int axis, int other, std::int64_t extent, std::int64_t step) {
-    view.axes[axis].link = other;
-    view.axes[axis].linkStep = step;
+    view.axes[axis].links.push_back({other, step});
     view.axes[other] = {.length = extent,
                         .ahead = extent,
                         .line = {.stride = view.axes[axis].line.stride * step},
@@ -78,12 +77,15 @@ Grid::Grid(const Problem& problem, const std::vector<std::int64_t>& transformLen
     describeFilter(problem);
     input = viewOf(problem, inputArray, BufferRole::Input);
     output = viewOf(problem, outputArray, BufferRole::Output);
+    const Problem coarse = coarsened(problem);
     for (int a = 0; a < std::ssize(problem.axes); ++a) {
         if (problem.axes[a].isConvolved()) {
-            placeInput(problem, a);
-            placeOutput(problem, a);
+            placeInput(coarse, a);
+            placeOutput(coarse, a);
         }
     }
+    refine(input, problem, &Polyphase::input, &Polyphase::Phases::inputStep);
+    refine(output, problem, &Polyphase::output, &Polyphase::Phases::outputStep);
     input.axes[firstAxis].negateBehind = firstKind == fft::Butterfly::Kind::Negacyclic;
     filter = filterView(problem);
     placeBins(problem);
@@ -149,13 +151,13 @@ void Grid::setSteps(ArrayView& view, const Problem& problem) const {
         AxisMap& map = view.axes[g];
         map.isTransformed = lengths[g] > 1;
 
-        // The taps of a direct sum lie along the axis that counts them.
-        if (axes[g].kind == GridAxis::Kind::Own ||
-            (axes[g].kind == GridAxis::Kind::Taps && !map.isIndirect && map.length > 1)) {
+        if (axes[g].kind == GridAxis::Kind::Own) {
             map.steps = problem.axes[axes[g].axis].steps;
         }
-        for (std::size_t c = 0; c < map.steps.size() && map.link >= 0; ++c) {
-            view.axes[map.link].steps.push_back(map.steps[c] * map.linkStep);
+        for (const AxisMap::Link& link : map.links) {
+            for (const std::int64_t step : map.steps) {
+                view.axes[link.axis].steps.push_back(step * link.step);
+            }
         }
     }
 }
@@ -165,7 +167,8 @@ void Grid::setSteps(ArrayView& view, const Problem& problem) const {
 void Grid::addAxes(const Problem& problem, const std::vector<std::int64_t>& transformLengths) {
     std::vector<GridAxis> further;
     for (int a = 0; a < std::ssize(problem.axes); ++a) {
-        const Axis& axis = problem.axes[a];
+        const Polyphase split(problem, problem.axes[a]);
+        const Axis& axis = split.coarse;
         const std::int64_t length = transformLengths[a];
         GridAxis own{.axis = a,
                      .extent = axis.kind == Axis::Kind::Summed ? axis.extent.fixed() : axis.extent,
@@ -174,8 +177,6 @@ void Grid::addAxes(const Problem& problem, const std::vector<std::int64_t>& tran
 
         if (axis.isConvolved() && length == 1) {
             own.extent = axis.output.extent();
-            further.push_back(
-                {.kind = GridAxis::Kind::Taps, .axis = a, .extent = {axis.lags.size()}, .isSummed = true});
         } else if (axis.isConvolved()) {
             own.extent = {length};
             own.isCyclic =
@@ -184,6 +185,12 @@ void Grid::addAxes(const Problem& problem, const std::vector<std::int64_t>& tran
             further.push_back(
                 {GridAxis::Kind::Segments, a,
                  own.isCyclic ? Extent() : axis.output.extent().inBlocksOf(hopOf(problem, axis, length))});
+        }
+        for (const Polyphase::Phases& phases : split.phases) {
+            further.push_back({.kind = GridAxis::Kind::Phases,
+                               .axis = a,
+                               .extent = {phases.count},
+                               .isSummed = phases.outputStep == 0});
         }
         axes.push_back(own);
     }
@@ -202,8 +209,33 @@ int Grid::find(int axis, GridAxis::Kind kind) const {
     return found == axes.end() ? -1 : static_cast<int>(found - axes.begin());
 }
 
-/// The view of one of the problem's arrays, with maps only for the axes that are not convolved. The caller
-/// sets the others.
+/// Turns a view's maps of the coarse axes into maps of the array's own lines, and links the phases to them.
+void Grid::refine(ArrayView& view, const Problem& problem, Polyphase::Map Polyphase::* array,
+                  std::int64_t Polyphase::Phases::* step) const {
+    for (int a = 0; a < std::ssize(problem.axes); ++a) {
+        if (!problem.axes[a].hasSteps()) {
+            continue;
+        }
+        const Polyphase split(problem, problem.axes[a]);
+        const auto& [line, scale, shift] = split.*array;
+        const int own = find(a);
+        AxisMap& map = view.axes[own];
+        const std::int64_t period = std::exchange(map.line, line).period;
+        map.line.period = period;
+        map.scale = scale;
+        map.shift = map.shift * scale + shift;
+        for (const AxisMap::Link& segments : std::exchange(map.links, {})) {
+            link(view, own, segments.axis, axes[segments.axis].extent.bound, segments.step * scale);
+        }
+        for (int g = find(a, GridAxis::Kind::Phases); const Polyphase::Phases& phases : split.phases) {
+            if (phases.*step != 0) {
+                link(view, own, g, phases.count, phases.*step);
+            }
+            ++g;
+        }
+    }
+}
+
 ArrayView Grid::viewOf(const Problem& problem, Array array, BufferRole role) const {
     const Operand& operand = problem.*array.operand;
     ArrayView view{operand.temporary ? BufferRole::Workspace : role, operand, originOf(problem, array),
@@ -235,11 +267,7 @@ void Grid::placeInput(const Problem& problem, int a) {
     const Interval delays = problem.delays(axis);
 
     if (lengths[own] == 1) {
-        const std::int64_t step = problem.correlates ? 1 : -1;
-        input.axes[own] = mapOf(axis.input, length, first + step * axis.lags.low, {0, length - 1});
-        if (const int taps = find(a, GridAxis::Kind::Taps); taps >= 0) {
-            link(input, own, taps, axes[taps].extent.bound, step);
-        }
+        input.axes[own] = mapOf(axis.input, length, first - delays.low, {0, length - 1});
     } else if (axes[own].isCyclic) {
         input.axes[own] = cyclicMap(axis.input, length);
     } else if (const int segments = find(a, GridAxis::Kind::Segments); segments >= 0) {
@@ -269,18 +297,15 @@ void Grid::placeOutput(const Problem& problem, int a) {
 ArrayView Grid::filterView(const Problem& problem) const {
     ArrayView view = viewOf(problem, filterArray, BufferRole::Filter);
     for (int a = 0; a < std::ssize(problem.axes); ++a) {
-        const Axis& axis = problem.axes[a];
+        const Axis axis = Polyphase(problem, problem.axes[a]).coarse;
         const int own = find(a, GridAxis::Kind::Own);
         if (axes[own].isCyclic) {
             view.axes[own] = cyclicMap(axis.filter, lengths[own]);
-        } else if (lengths[own] > 1) {
-            view.axes[own] = mapOf(axis.filter, lengths[own], 0, axis.lags);
         } else if (axis.isConvolved()) {
-            const std::int64_t taps = axis.lags.size();
-            view.axes[taps > 1 ? find(a, GridAxis::Kind::Taps) : own] =
-                mapOf(axis.filter, taps, axis.lags.low, {0, taps - 1});
+            view.axes[own] = mapOf(axis.filter, lengths[own], 0, axis.lags);
         }
     }
+    refine(view, problem, &Polyphase::filter, &Polyphase::Phases::filterStep);
     view.axes[firstAxis].negateBehind = firstKind == fft::Butterfly::Kind::Negacyclic;
     if (view.operand.addressing) {
         setSteps(view, problem);
@@ -292,9 +317,9 @@ bool Grid::holdsTotals() const {
     std::int64_t samples = 1;
     for (const AxisMap& map : input.axes) {
         const Interval taken{map.shift - map.behind, map.shift + map.ahead - 1};
-        const bool takesEachOnce = map.link < 0 && map.line.isLinear() &&
+        const bool takesEachOnce = map.links.empty() && map.scale == 1 && map.line.isLinear() &&
                                    map.line.support == map.line.stored() && taken.contains(map.line.support);
-        if (map.isTransformed && !takesEachOnce) {
+        if ((map.isTransformed || !map.links.empty()) && !takesEachOnce) {
             return false;
         }
         samples *= map.isTransformed ? map.line.count : 1;

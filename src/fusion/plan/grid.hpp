@@ -3,6 +3,7 @@
 #include "fft/butterfly.hpp"
 #include "fusion/plan/array_view.hpp"
 #include "fusion/plan/entries.hpp"
+#include "fusion/problem/polyphase.hpp"
 
 #include <memory>
 #include <optional>
@@ -20,7 +21,7 @@ struct GridAxis {
     enum class Kind {
         Own,      ///< An axis of the problem. It counts a transform's positions, or else items or outputs.
         Segments, ///< It counts the segments of overlap-save.
-        Taps,     ///< It counts the taps of a direct sum.
+        Phases,   ///< It counts the phases of an axis with steps. See `Polyphase`.
     };
 
     Kind kind = Kind::Own;
@@ -36,13 +37,12 @@ struct GridAxis {
 /// The index space that a problem's passes work on, and where the problem's arrays lie on it.
 ///
 /// The grid has the axes of the problem. A convolved axis whose transform is too short for all its outputs
-/// gets a further axis of overlap-save segments, and one whose transform has length 1 gets a further axis of
-/// taps, for a direct sum. The further axes stand before the first convolved axis. This is how the three
-/// methods share all later code.
+/// gets a further axis of overlap-save segments, and one with steps gets further axes of phases. The further
+/// axes stand before the first convolved axis. This is how the methods share all later code.
 ///
 /// For example, take a batch of 10 signals, with 600 outputs each and 9 taps. A transform of length 1024
 /// gives a grid of shape (10, 1024). Length 128 gives (10, 5, 128), with 5 segments of 120 outputs. A direct
-/// sum gives (10, 9, 600).
+/// sum has only the outputs, (10, 600): see `directGrid`.
 struct Grid {
     /// `transformLengths` has a length for each axis of the problem, which is 1 for a batch. For real data,
     /// `kind` sets `firstKind`; without it, the grid chooses.
@@ -52,6 +52,11 @@ struct Grid {
     /// Lays the filter of `problem` on the grid. That problem may differ from the grid's own only in its
     /// filter.
     ArrayView filterView(const Problem& problem) const;
+
+    /// The view of one of the problem's arrays, with maps only for the axes that are not convolved. The
+    /// caller sets the others, and then calls `setSteps` if the array needs coordinates.
+    ArrayView viewOf(const Problem& problem, Array array, BufferRole role) const;
+    void setSteps(ArrayView& view, const Problem& problem) const;
 
     /// The index in `axes` of the axis of this kind that comes from the problem's axis `axis`, or -1.
     int find(int axis, GridAxis::Kind kind = GridAxis::Kind::Own) const;
@@ -100,12 +105,12 @@ struct Grid {
 private:
     void addAxes(const Problem& problem, const std::vector<std::int64_t>& transformLengths);
     bool liesAlike(std::size_t g) const;
-    ArrayView viewOf(const Problem& problem, Array array, BufferRole role) const;
+    void refine(ArrayView& view, const Problem& problem, Polyphase::Map Polyphase::* array,
+                std::int64_t Polyphase::Phases::* step) const;
     void placeInput(const Problem& problem, int axis);
     void describeFilter(const Problem& problem);
     void describeFunctions(const Problem& problem);
     void placeBins(const Problem& problem);
-    void setSteps(ArrayView& view, const Problem& problem) const;
     bool keepsItemsApart() const;
     void placeOutput(const Problem& problem, int axis);
 };

@@ -73,8 +73,7 @@ std::int64_t availableRegisters(const Pass& pass, const Target& target) {
 }
 
 /// The shared memory that one work-group takes of a unit, with room for padding and for the driver's part.
-std::int64_t sharedBytesOf(const Pass& pass) {
-    const std::int64_t bytes = pass.sharedBytes();
+std::int64_t sharedBytesTaken(std::int64_t bytes) {
     return bytes + bytes / 32 + reservedSharedBytes;
 }
 
@@ -129,12 +128,18 @@ int residentGroups(const Pass& pass, const Target& target) {
     if (pass.mapping.isSplit && onTarget(butterflyRegisters(pass), target) > target.limits.registers) {
         return 0;
     }
+    return residentGroups(pass.mapping.threads,
+                          onTarget(neededRegisters(pass), target) - spilledRegisters(pass, target),
+                          pass.sharedBytes(), target);
+}
+
+int residentGroups(int threads, std::int64_t registers, std::int64_t sharedBytes, const Target& target) {
     const SpeedHints& speed = target.speed;
-    const std::int64_t warps = ceilDivide(pass.mapping.threads, speed.lanes);
-    const std::int64_t warpRegisters =
-        roundUp(onTarget(neededRegisters(pass), target) - spilledRegisters(pass, target), 8) * speed.lanes;
+    const std::int64_t warps = ceilDivide(threads, speed.lanes);
+    const std::int64_t warpRegisters = roundUp(registers, 8) * speed.lanes;
     const std::int64_t byRegisters = speed.registersPerUnit / schedulers / warpRegisters * schedulers / warps;
-    const std::int64_t byShared = std::max<std::int64_t>(speed.sharedBytesPerUnit / sharedBytesOf(pass), 1);
+    const std::int64_t byShared =
+        std::max<std::int64_t>(speed.sharedBytesPerUnit / sharedBytesTaken(sharedBytes), 1);
     const std::int64_t byThreads = speed.threadsPerUnit / (warps * speed.lanes);
     return static_cast<int>(std::min<std::int64_t>({byRegisters, byShared, byThreads, mostResidentGroups}));
 }
@@ -153,7 +158,7 @@ std::int64_t cacheBytesLeft(const Pass& pass, const Target& target) {
     constexpr std::int64_t step = 32 << 10;
     constexpr std::int64_t least = 28 << 10;
     const std::int64_t unused =
-        target.speed.sharedBytesPerUnit - pass.mapping.residentGroups * sharedBytesOf(pass);
+        target.speed.sharedBytesPerUnit - pass.mapping.residentGroups * sharedBytesTaken(pass.sharedBytes());
     return least + std::max<std::int64_t>(unused, 0) / step * step;
 }
 
@@ -168,7 +173,7 @@ bool isUnrolled(const Pass& pass, const Stage& stage) {
     // time.
     constexpr std::int64_t mostValues = 64;
     const std::int64_t terms = pass.stages.size() == 1 ? pass.sumTurns() * pass.inputs() * pass.outputs() : 1;
-    return &stage == &pass.stages.front() &&
+    return &stage == &pass.stages.front() && !pass.sumsDirectly() &&
            pass.rounds(stage) * stage.butterfly.bins() * terms <= mostValues;
 }
 

@@ -39,6 +39,9 @@ int spilledRegisters(const Pass& pass, const Target& target);
 /// registers.
 int residentGroups(const Pass& pass, const Target& target);
 
+/// The same for work-groups whose threads each take `registers` of the target's.
+int residentGroups(int threads, std::int64_t registers, std::int64_t sharedBytes, const Target& target);
+
 /// How many cells a tile may be padded to without crowding out a resident work-group.
 std::int64_t sharedCellsFor(const Pass& pass, const Target& target);
 

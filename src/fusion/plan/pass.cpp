@@ -1,4 +1,5 @@
 #include "fusion/plan/pass.hpp"
+#include "fusion/plan/stencil.hpp"
 
 namespace gpuconv::fusion {
 
@@ -39,7 +40,16 @@ int Pass::keptScalars(const Stage& stage) const {
     return scalars;
 }
 
+std::int64_t Pass::cellBytes() const {
+    return sizeOf(realOf(type)) * (mapping.stencil   ? mapping.stencil->cellScalars()
+                                   : mapping.isSplit ? 1
+                                                     : 2);
+}
+
 std::int64_t Pass::sharedCells() const {
+    if (mapping.stencil) {
+        return mapping.stencil->cells;
+    }
     if (stages.size() == 1) {
         return 0;
     }

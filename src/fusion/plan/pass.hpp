@@ -60,7 +60,7 @@ struct Pass : PassWork {
     std::int64_t tileSize() const { return mapping.layout.size(Level::Tile) / width(overlaidDigit()); }
     std::int64_t sharedCells() const;
 
-    std::int64_t cellBytes() const { return sizeOf(type) / (mapping.isSplit ? 2 : 1); }
+    std::int64_t cellBytes() const;
     std::int64_t sharedBytes() const { return sharedCells() * cellBytes(); }
 
     /// The butterflies of a stage in one tile, and the rounds that the threads need for them.

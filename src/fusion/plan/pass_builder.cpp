@@ -92,6 +92,7 @@ void assignSteps(std::vector<Stage>& stages, PassRole role) {
         case PassRole::Forward:
         case PassRole::Analyse:
         case PassRole::Copy: break;
+        case PassRole::Sum: stages.back().steps = {Step::Sum}; break;
         case PassRole::Prepare: stages.back().steps.push_back(Step::Keep); break;
         case PassRole::Inverse:
         case PassRole::Synthesise:
@@ -197,8 +198,9 @@ PassWork PassBuilder::pass(const Progress& progress, std::span<const Factor> fac
     }
 
     for (int a = 0; a < std::ssize(grid.lengths); ++a) {
-        const std::int64_t live = role == PassRole::Convolve ? grid.axes[a].extent.bound
-                                                             : (isInverse ? sink : source).axes[a].live();
+        const std::int64_t live = role == PassRole::Convolve
+                                      ? grid.axes[a].extent.bound
+                                      : (isInverse || role == PassRole::Sum ? sink : source).axes[a].live();
         addAxis(pass, a, progress, factors, later.remaining[a] == grid.lengths[a] ? live : 0,
                 seesFrequencies);
         splitIntoRuns(pass);

@@ -43,6 +43,7 @@ enum class PassRole {
     Analyse,    ///< The last factors of a plain transform, into a natural spectrum.
     Synthesise, ///< The inverse of `Analyse`.
     Copy,       ///< From the source to the sink, with one factor of radix 1.
+    Sum,        ///< A direct sum for each element of the sink, with one factor of radix 1.
 };
 
 /// Builds the work of each pass in a chain that takes data from `source` to `sink`, through the arrays

@@ -9,6 +9,7 @@
 namespace gpuconv::fusion {
 
 struct Relay;
+struct Stencil;
 
 /// A loop on the host that launches the passes between a filter's taps and its stored spectrum. It has a turn
 /// for each entry of a matrix, or a single turn that takes all entries.
@@ -46,6 +47,9 @@ struct PassMapping {
 
     /// If positive, a launch takes only this many items of the batch, and is repeated for the rest.
     std::int64_t sliceItems = 0;
+
+    /// Set if the threads of a direct sum share their samples. The layouts of the stages are then empty.
+    std::shared_ptr<const Stencil> stencil;
 
     // The schedule chooses these.
     int threads = 1;

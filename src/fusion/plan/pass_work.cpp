@@ -35,17 +35,23 @@ std::vector<int> PassWork::partsOf(const ArrayView& view) const {
     return parts;
 }
 
+std::vector<const ArrayView*> PassWork::views() const {
+    return direct ? std::vector{&source, &sink, &direct->samples, &direct->taps}
+                  : std::vector{&source, &sink};
+}
+
 std::vector<const Function*> PassWork::functions() const {
-    std::vector<const Function*> all{source.operand.function.get(), bins.operand.function.get(),
-                                     sink.operand.function.get(), source.operand.addressing.get(),
-                                     sink.operand.addressing.get()};
+    std::vector<const Function*> all{bins.operand.function.get()};
+    for (const ArrayView* view : views()) {
+        all.insert(all.end(), {view->operand.function.get(), view->operand.addressing.get()});
+    }
     std::erase(all, nullptr);
     return all;
 }
 
 std::vector<Memory> PassWork::arrays() const {
     std::vector<Memory> all;
-    for (const ArrayView* view : {&source, &sink}) {
+    for (const ArrayView* view : views()) {
         const bool isReplaced =
             view == &source ? stages.front().has(Step::Recall) : stages.back().has(Step::Keep);
         const int planes = isReplaced || !view->operand.hasMemory ? 0 : view->operand.planes();

@@ -1,6 +1,7 @@
 #pragma once
 
 #include "fft/butterfly.hpp"
+#include "fusion/plan/direct_sum.hpp"
 #include "fusion/plan/spectrum_layout.hpp"
 
 #include <algorithm>
@@ -41,6 +42,7 @@ enum class Step {
     Inverse,  ///< The adjoint of `Forward`.
     Keep,     ///< Scales the bins and writes them to the stored spectrum, in place of the sink.
     Recall,   ///< Loads the bins from the stored spectrum, in place of the source, and scales them.
+    Sum,      ///< Sums a result directly, in place of loading it from the source.
 };
 
 /// What a thread does to one butterfly's values in registers. The first stage reads the source, the last
@@ -73,6 +75,10 @@ struct PassWork {
     /// The extent of each axis of the grid. The pass skips what lies beyond a variable one.
     std::vector<Extent> axisExtents;
 
+    /// The work of the step `Sum`. In a pass without that step, it mends the results before they go to the
+    /// sink.
+    std::shared_ptr<const DirectSum> direct;
+
     int realDigit = -1; ///< In a pass that sees frequencies, the digit of the transform's first butterfly.
 
     /// The digits that count a matrix's channels before the multiply and after it, or -1.
@@ -96,8 +102,15 @@ struct PassWork {
 
     bool multiplies() const { return middle().has(Step::Multiply); }
 
-    /// Whether it has no transform at all, as in a direct sum or a map. Its one stage then has radix 1.
-    bool isPointwise() const { return stages.size() == 1 && middle().butterfly.radix == 1; }
+    bool sumsDirectly() const { return middle().has(Step::Sum); }
+
+    bool mends() const { return direct && !sumsDirectly(); }
+
+    /// Whether its results overwrite the samples that it may need to mend them. All threads then hold theirs
+    /// until none needs a sample.
+    bool holdsResults() const {
+        return mends() && mayBeInPlace && source.role == BufferRole::Input && sink.role == BufferRole::Output;
+    }
 
     /// Whether some stage's butterflies run along a digit.
     bool transforms(int digit) const {
@@ -120,11 +133,15 @@ struct PassWork {
         return view.axes[own.axis].length == 1 ? 0 : view.isSpectral ? own.frequencyWeight : own.weight;
     }
     std::int64_t strideIn(const ArrayView& view, int digit) const {
-        return view.axes[digits[digit].axis].line.stride * weightIn(view, digit);
+        return view.axes[digits[digit].axis].line.stride * view.axes[digits[digit].axis].scale *
+               weightIn(view, digit);
     }
 
     /// The channels or entries of a view that have buffers of their own; just 0 if it is one buffer.
     std::vector<int> partsOf(const ArrayView& view) const;
+
+    /// The source and the sink, and the operands of a direct sum.
+    std::vector<const ArrayView*> views() const;
 
     /// The functions of its views, and those that address its arrays.
     std::vector<const Function*> functions() const;

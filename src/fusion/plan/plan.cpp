@@ -1,5 +1,6 @@
 #include "fusion/plan/plan.hpp"
 
+#include "fusion/plan/direct_passes.hpp"
 #include "fusion/plan/mapper.hpp"
 #include "fusion/plan/occupancy.hpp"
 #include "fusion/plan/relay.hpp"
@@ -25,7 +26,7 @@ Problem withDenseOutput(Problem problem) {
     const bool takesRealPart =
         !problem.output.holdsComplex() && !problem.output.function && !problem.output.dropsImaginary;
     for (Axis& axis : problem.axes) {
-        axis.output = Line::over(axis.output.extent(), 0, axis.output.first);
+        axis.output = Line::over(axis.output.extent(), 0, axis.output.first).spacedBy(axis.output.spacing);
     }
     const bool isReal = (problem.isReal && problem.kind != Problem::Kind::Forward) || takesRealPart;
     problem.output = {isReal ? realOf(problem.type) : problem.type};
@@ -37,6 +38,9 @@ Problem withDenseOutput(Problem problem) {
 /// The problem that copies the output of `withDenseOutput` to the true one. What lies beyond a boundary is
 /// added to the element that it repeats, and the elements outside the output's support get zeros.
 Problem copyOf(Problem problem) {
+    for (Axis& axis : problem.axes) {
+        axis.output = axis.output.unspaced();
+    }
     const Problem from = withDenseOutput(problem);
     for (std::size_t a = 0; a < problem.axes.size(); ++a) {
         Axis& axis = problem.axes[a];
@@ -89,6 +93,10 @@ ArrayView asTemporary(ArrayView view, const PassBuilder& builder, Temporaries& t
 
 bool readsInput(const Operand& operand) {
     return operand.function && operand.function->reads(BufferRole::Input);
+}
+
+bool mayOverwriteSamples(const Problem& problem) {
+    return problem.inPlace && (problem.input.hasMemory || readsInput(problem.input));
 }
 
 /// Whether storing one item may overwrite the samples of another, which rules out slices. That can happen in
@@ -199,11 +207,32 @@ Pass copyPass(const Problem& problem, const PassBuilder& beforeCopy, const Targe
                   builder.sliceItems);
 }
 
-/// The ordinals of the axes that have more than one tap, in the problem's order.
+/// Whether a work-group can hold all its results in registers while it mends them in place.
+bool canHoldResults(const Grid& grid, const Schedule& schedule) {
+    constexpr double mostRounds = 4;
+    const PassChoice& choice = schedule.passes.front();
+    const double butterflies = remainingValues(Progress(grid.lengths)) *
+                               static_cast<double>(choice.tiling.lines) /
+                               choice.factors.front().butterfly.radix;
+    return schedule.passes.size() == 1 && butterflies <= mostRounds * choice.threads;
+}
+
+/// Whether the target allows as many turns as a thread of the pass may need to mend its results.
+bool canLoopToMend(const Pass& pass, const DirectSum& sum, const Target& target) {
+    const Stage& last = pass.stages.back();
+    const std::int64_t results = pass.rounds(last) * last.butterfly.radix * pass.outputs() * pass.bankTurns();
+    double turns = 2 * static_cast<double>(results);
+    for (const SumAxis& axis : sum.axes) {
+        turns *= axis.terms > 1 ? static_cast<double>(axis.terms + 1) : 1;
+    }
+    return turns < target.loopTurns;
+}
+
+/// The ordinals of the axes that have steps or more than one tap, in the problem's order.
 std::vector<int> transformedOrdinals(const Problem& problem) {
     std::vector<int> ordinals;
     for (const Axis& axis : problem.axes) {
-        if (axis.isConvolved() && axis.lags.size() > 1) {
+        if (axis.isConvolved() && (axis.lags.size() > 1 || axis.hasSteps())) {
             ordinals.push_back(axis.ordinal);
         }
     }
@@ -214,44 +243,70 @@ std::vector<int> transformedOrdinals(const Problem& problem) {
 
 Problem unfolded(Problem problem) {
     for (Axis& axis : problem.axes) {
-        if (const Line& line = axis.output; needsCopy(line)) {
-            const Extent extent =
-                line.overhang ? line.extent().plus(line.first - line.support.low + *line.overhang) : Extent();
+        if (const Line line = axis.output.unspaced(); needsCopy(line)) {
+            const std::int64_t spacing = axis.output.spacing;
+            const std::int64_t before = line.first - line.support.low;
+            const Extent extent = line.overhang ? line.extent().plus(before + *line.overhang) : Extent();
             axis.output = line.support.isEmpty() ? Line::plain(1, 0, line.first)
                                                  : Line::over(extent.withBound(line.support.size()),
-                                                              line.stride, line.support.low);
+                                                              line.stride, line.first - before * spacing);
+            axis.output = axis.output.spacedBy(spacing);
         }
     }
     return problem;
 }
 
+Grid gridOf(const Problem& problem, const Schedule& schedule) {
+    return sumsDirectly(problem, schedule.method) ? directGrid(problem)
+                                                  : Grid(problem, schedule.lengths, schedule.firstKind());
+}
+
 bool overwritesInput(const Problem& problem, const Grid& grid, const Tiling& tiling) {
-    return problem.inPlace && (problem.input.hasMemory || readsInput(problem.input)) &&
+    return mayOverwriteSamples(problem) &&
            (!grid.isLocal() || !mixesWhole(grid, tiling) || readsInput(problem.input));
 }
 
 Plan::Plan(CanonicalProblem problemToPlan, Schedule scheduleToFollow, const Target& target,
            Temporaries& temporaries, std::int64_t sliceItems)
     : problem(std::move(problemToPlan)), schedule(std::move(scheduleToFollow)),
-      grid(unfolded(problem), schedule.lengths, schedule.firstKind()) {
-    const std::size_t last = schedule.passes.size() - 1;
-    const Tiling& tiling = schedule.passes.back().tiling;
-    const bool copies = std::ranges::any_of(problem.axes, needsCopy, &Axis::output) ||
-                        (last == 0 && overwritesInput(problem, grid, tiling));
+      grid(gridOf(unfolded(problem), schedule)) {
+    const bool isDirect = sumsDirectly(problem, schedule.method);
+    const bool mends = !isDirect && needsMending(unfolded(problem));
+    const bool losesSamples =
+        (mayOverwriteSamples(problem) && (isDirect || (mends && !canHoldResults(grid, schedule)))) ||
+        (schedule.passes.size() == 1 && overwritesInput(problem, grid, schedule.passes.back().tiling));
+    const bool copies = losesSamples || std::ranges::any_of(problem.axes, needsCopy, &Axis::output);
     const bool isSliced = sliceItems < itemsOf(problem) && !overwritesOtherItems(problem, grid);
-
+    const Problem solved = copies ? withDenseOutput(problem) : unfolded(problem);
     if (copies) {
-        grid = Grid(withDenseOutput(problem), schedule.lengths, schedule.firstKind());
+        grid = gridOf(solved, schedule);
     }
-    const std::vector<Progress> progress = progressOf(grid, schedule);
+
     PassBuilder builder{grid, problem.type, grid.input, {}, {}, grid.output, isSliced ? sliceItems : 0};
     if (copies) {
         builder.sink = asTemporary(builder.sink, builder, temporaries);
     }
-    if (last > 0) {
-        placeIntermediates(builder, problem, progress[last], tiling, temporaries);
+    if (isDirect) {
+        const auto sum =
+            std::make_shared<const DirectSum>(solved, keptTaps.emplace(solved, Method::Direct, 0), grid);
+        passes.push_back(mappedDirectly(directWork(builder, sum), schedule, target, builder.sliceItems));
+    } else {
+        addPasses(solved, builder, mends, target, temporaries);
     }
+    if (copies) {
+        passes.push_back(copyPass(problem, builder, target));
+    }
+    passes.front().mapping.opensSlice = true;
+}
 
+/// Adds the passes of the transforms, from the source of `builder` to its sink.
+void Plan::addPasses(const Problem& solved, PassBuilder& builder, bool mends, const Target& target,
+                     Temporaries& temporaries) {
+    const std::size_t last = schedule.passes.size() - 1;
+    const std::vector<Progress> progress = progressOf(grid, schedule);
+    if (last > 0) {
+        placeIntermediates(builder, problem, progress[last], schedule.passes.back().tiling, temporaries);
+    }
     const auto add = [&](std::size_t p, PassRole role) {
         passes.push_back(mapped(builder.pass(progress[p], schedule.passes[p].factors, role),
                                 schedule.passes[p], target, builder.sliceItems));
@@ -266,13 +321,23 @@ Plan::Plan(CanonicalProblem problemToPlan, Schedule scheduleToFollow, const Targ
          --p) {
         add(p - 1, PassRole::Inverse);
     }
+    if (problem.keepsTaps && problem.hasOwnFilter()) {
+        keptTaps.emplace(solved, Method::Fft, roundUp(spectrumLayout->bytes, cacheLineBytes));
+    }
+    if (mends && keptTaps) {
+        const auto sum = std::make_shared<const DirectSum>(solved, *keptTaps, grid);
+        passes.back().direct = canLoopToMend(passes.back(), *sum, target) ? sum : nullptr;
+
+        Pass& pass = passes.back();
+        pass.mapping.stages.back().isUnrolled = pass.mapping.stages.back().isUnrolled || pass.holdsResults();
+    }
     if (schedule.relayLead) {
         joinLastPasses(middle, progress[last - 1], target);
     }
-    if (copies) {
-        passes.push_back(copyPass(problem, builder, target));
-    }
-    passes.front().mapping.opensSlice = true;
+}
+
+std::int64_t Plan::filterBytes() const {
+    return keptTaps ? keptTaps->byteOffset + keptTaps->bytes() : spectrumLayout->bytes;
 }
 
 /// Makes a relay of the pass `middle`, which takes the last factors, and of those of its neighbours that can
@@ -358,6 +423,9 @@ PassRole lastRoleOf(const Problem& problem) {
 SharedSchedule::SharedSchedule(const Problem& fitted, const Plan& owner)
     : problem(fitted, transformedOrdinals(owner.problem)), schedule(owner.schedule) {
     schedule.lengths.assign(problem.axes.size(), 1);
+    if (!owner.spectrumLayout) {
+        return;
+    }
     for (const int ordinal : transformedOrdinals(owner.problem)) {
         schedule.lengths[problem.axisWithOrdinal(ordinal)] =
             owner.schedule.lengths[owner.problem.axisWithOrdinal(ordinal)];

@@ -19,13 +19,18 @@ struct Plan {
     /// How many launches the whole batch takes, over all its slices.
     std::int64_t launches() const;
 
+    /// The size of the buffer that holds the stored spectrum and the kept taps.
+    std::int64_t filterBytes() const;
+
     /// The axis of the grid that transforms an axis of the spec's problem, or -1.
     int transformOf(const Axis& axis) const;
 
     CanonicalProblem problem;
     Schedule schedule; ///< The given schedule, with `binOrder` and `storedScale` filled in.
     Grid grid;
-    std::shared_ptr<const SpectrumLayout> spectrumLayout; ///< Null if there is no filter.
+    std::shared_ptr<const SpectrumLayout>
+        spectrumLayout; ///< Null if there is no filter, and in a direct sum.
+    std::optional<KeptTaps> keptTaps;
     std::vector<Pass> passes;
 
     /// These run before `passes`, if the filter is a chirp whose length each call gives. They write its
@@ -33,6 +38,8 @@ struct Plan {
     std::vector<Pass> chirpPasses;
 
 private:
+    void addPasses(const Problem& solved, PassBuilder& builder, bool mends, const Target& target,
+                   Temporaries& temporaries);
     void attachSpectrum(Pass& pass);
     void joinLastPasses(std::size_t middle, const Progress& start, const Target& target);
 };
@@ -51,6 +58,9 @@ PassRole lastRoleOf(const Problem& problem);
 /// output. It differs from `problem` in an adjoint, where the support of the output may be longer or shorter
 /// than the array: here the output is just that support.
 Problem unfolded(Problem problem);
+
+/// The grid on which a schedule solves a problem, which must be unfolded.
+Grid gridOf(const Problem& problem, const Schedule& schedule);
 
 /// Whether a plan of one pass would overwrite samples that other work-groups have yet to read.
 bool overwritesInput(const Problem& problem, const Grid& grid, const Tiling& tiling);

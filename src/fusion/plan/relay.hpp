@@ -43,7 +43,7 @@ struct Relay {
 
 /// Whether a relay can take the forward pass before the last factors, and whether it can take the inverse
 /// pass after them. A bank rules out the first, since that pass does not run along the bank's filters. A sum
-/// over a batch or over taps rules out the second, which does not run along the terms. Runs rule out both.
+/// over a batch or over phases rules out the second, which does not run along the terms. Runs rule out both.
 bool relaysForward(const Problem& problem, const Grid& grid);
 bool relaysInverse(const Problem& problem, const Grid& grid);
 

@@ -51,6 +51,16 @@ struct PassChoice {
     bool operator==(const PassChoice&) const = default;
 };
 
+/// What is free to choose about a `Stencil`, with a number for each axis of the problem.
+struct StencilShape {
+    std::vector<std::int64_t> tile; ///< The outputs of a work-group. It is 1 along the axis of colours.
+
+    /// The outputs of a thread; or 0 along the axis that it marches along.
+    std::vector<std::int64_t> block;
+
+    bool operator==(const StencilShape&) const = default;
+};
+
 /// All the choices behind a plan. The passes' factors, one after the other, run through the convolved axes
 /// from the outermost in, and through each axis from its most significant digit down.
 ///
@@ -75,6 +85,10 @@ struct Schedule {
 
     /// The part of the problem's scale that the stored spectrum holds.
     double storedScale = 1;
+
+    /// Only for a direct sum, whose one pass has one factor of radix 1. Without it, each thread sums an
+    /// output from device memory by itself.
+    std::optional<StencilShape> stencil;
 
     /// The kind of the transform's first butterfly, the only one that can take real samples.
     fft::Butterfly::Kind firstKind() const { return passes.front().factors.front().butterfly.kind; }

@@ -43,10 +43,9 @@ SpectrumLayout::SpectrumLayout(const Problem& problem, const Grid& grid, const S
 /// Sets the strides within one filter, from the innermost axis out, and counts `filterBins`.
 void SpectrumLayout::layOutAxes(const Grid& grid) {
     for (int g = static_cast<int>(axes.size()) - 1; g >= 0; --g) {
-        if (grid.axes[g].kind == GridAxis::Kind::Taps) {
-            axes[g].taps = grid.axes[g].extent.bound;
+        if (grid.axes[g].kind == GridAxis::Kind::Phases && grid.filter.axes[g].length > 1) {
             axes[g].stride = filterBins;
-            filterBins = cappedProduct(filterBins, axes[g].taps);
+            filterBins = cappedProduct(filterBins, grid.axes[g].extent.bound);
         }
 
         std::vector<Digit*> fastestFirst;

@@ -32,7 +32,6 @@ struct SpectrumLayout {
         /// Only for an axis that is not transformed. The others use their digits' strides.
         std::int64_t stride = 0;
 
-        std::int64_t taps = 0;    ///< The number of taps, if the axis counts those of a direct sum.
         bool isMirrored = false;  ///< Only half of the bins along it are stored.
         bool isSymmetric = false; ///< Each entry's spectrum is even or odd along it.
 

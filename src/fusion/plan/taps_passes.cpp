@@ -1,5 +1,6 @@
 #include "fusion/plan/taps_passes.hpp"
 
+#include "fusion/plan/keeping_passes.hpp"
 #include "fusion/plan/mapper.hpp"
 
 #include <algorithm>
@@ -7,32 +8,6 @@
 
 namespace gpuconv::fusion {
 namespace {
-
-/// A turn for each entry or channel of the filter. Absent entries are not prepared, so they have a turn only
-/// in a recall.
-std::vector<EntryLoop::Turn> turnsOfEntries(const Problem& problem, const SpectrumLayout& spectrumLayout,
-                                            TapsDirection direction) {
-    const Line& rows = std::ranges::find(problem.axes, Channel::Row, &Axis::channel)->filter;
-    const Line& columns = std::ranges::find(problem.axes, Channel::Column, &Axis::channel)->filter;
-    const auto offsetAlong = [](const Line& line, std::int64_t index) {
-        return (line.stride < 0 ? index - (line.count - 1) : index) * line.stride;
-    };
-
-    std::vector<EntryLoop::Turn> turns;
-    for (int entry = 0, rank = 0; entry < problem.filterEntries(); ++entry) {
-        const bool isAbsent =
-            spectrumLayout.isMatrix && std::ranges::binary_search(problem.mix.absent, entry);
-        if (!isAbsent || direction == TapsDirection::Recall) {
-            const std::int64_t offset =
-                offsetAlong(rows, entry / columns.count) + offsetAlong(columns, entry % columns.count);
-            turns.push_back({spectrumLayout.isMatrix ? entry : 0,
-                             problem.filter.isSeparate ? entry * problem.filter.planes() : 0,
-                             offset * sizeOf(problem.filter.type),
-                             isAbsent ? 0 : rank++ * spectrumLayout.entryBytes()});
-        }
-    }
-    return turns;
-}
 
 /// The taps as the source or the sink of their passes. The channels are a plain batch there, which holds one
 /// entry or all of them.
@@ -68,14 +43,10 @@ std::vector<Pass> tapsPasses(const Problem& given, const Plan& owner, TapsDirect
     const Grid grid(problem, schedule.lengths, schedule.firstKind());
     const auto spectrumLayout = std::make_shared<const SpectrumLayout>(problem, grid, schedule);
 
-    const bool hasOdd =
-        std::ranges::any_of(problem.axes, [](const Axis& axis) { return !axis.oddEntries.empty(); });
-    const bool differ = spectrumLayout->isMatrix && (hasOdd || !problem.mix.absent.empty());
     const bool prepares = direction == TapsDirection::Prepare;
     const std::size_t last = schedule.passes.size() - 1;
     const bool needsWorkspace = last > 0 && (spectrumLayout->isCompact || !prepares);
-    const bool takesOneEntry =
-        differ || problem.filter.isSeparate || (needsWorkspace && problem.filterEntries() > 1);
+    const bool takesOneEntry = takesEntriesInTurn(problem) || (needsWorkspace && problem.filterEntries() > 1);
 
     const std::vector<Progress> progress = progressOf(grid, schedule);
     const ArrayView taps = tapsView(grid, problem, takesOneEntry, direction);
@@ -84,8 +55,9 @@ std::vector<Pass> tapsPasses(const Problem& given, const Plan& owner, TapsDirect
     between.temporary = needsWorkspace ? temporaries.add(between.spanBytes()) : 0;
 
     const auto loop = std::make_shared<EntryLoop>(
-        EntryLoop{taps.argument(), takesOneEntry ? turnsOfEntries(problem, *spectrumLayout, direction)
-                                                 : std::vector<EntryLoop::Turn>(1)});
+        EntryLoop{taps.argument(),
+                  takesOneEntry ? turnsOfEntries(problem, direction, spectrumLayout->entryBytes(), true)
+                                : std::vector<EntryLoop::Turn>(1)});
     for (EntryLoop::Turn& turn : loop->turns) {
         turn.spectrumOffset += spectrumOffset;
     }
@@ -121,8 +93,12 @@ std::vector<Pass> tapsPasses(const Problem& given, const Plan& owner, TapsDirect
 PassSequence preparationOf(const Problem& given, const Plan& owner, const Target& target,
                            std::int64_t spectrumOffset) {
     Temporaries temporaries;
-    std::vector<Pass> passes =
-        tapsPasses(given, owner, TapsDirection::Prepare, target, temporaries, spectrumOffset);
+    std::vector<Pass> passes = keepingPasses(given, owner, Keeping::Keep, target);
+    if (owner.spectrumLayout) {
+        std::ranges::move(
+            tapsPasses(given, owner, TapsDirection::Prepare, target, temporaries, spectrumOffset),
+            std::back_inserter(passes));
+    }
     return sequenceOf(std::move(passes), temporaries);
 }
 

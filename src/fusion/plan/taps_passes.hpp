@@ -1,14 +1,10 @@
 #pragma once
 
+#include "fusion/plan/entry_turns.hpp"
 #include "fusion/plan/pass_sequence.hpp"
 #include "fusion/plan/plan.hpp"
 
 namespace gpuconv::fusion {
-
-enum class TapsDirection {
-    Prepare, ///< From the taps to the stored spectrum.
-    Recall,  ///< From the stored spectrum back to the taps.
-};
 
 /// The passes between a filter's taps and the stored spectrum that `owner` multiplies by. `given` is the
 /// problem of `owner` as its spec gave it, or differs from that only in how the taps lie in memory. The
@@ -23,7 +19,7 @@ bool hasVariableChirp(const Problem& problem);
 /// what they write.
 void prepareChirpInEachCall(const Problem& given, Plan& plan, const Target& target, Temporaries& temporaries);
 
-/// The passes of `TapsDirection::Prepare` as a program of their own.
+/// The passes that keep the taps and those that prepare their spectrum, as a program of their own.
 PassSequence preparationOf(const Problem& given, const Plan& owner, const Target& target,
                            std::int64_t spectrumOffset = 0);
 

@@ -55,9 +55,6 @@ struct CostConstants {
     /// Added to `perLineAccess` when the first-level cache is smallest.
     double perLineWithSmallestCache = 1.82;
 
-    /// The fraction of a direct sum's repeated loads that are charged. It finds most samples in the cache.
-    double partForNeighbouringTap = 0.4;
-
     /// Added if the spectrum does not stay in the first-level cache.
     double perUncachedSpectrumAccess = 0.53;
 

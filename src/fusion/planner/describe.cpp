@@ -1,6 +1,7 @@
 #include "fusion/planner/describe.hpp"
 
 #include "fusion/plan/relay.hpp"
+#include "fusion/plan/stencil.hpp"
 
 #include <fmt/ranges.h>
 
@@ -45,9 +46,26 @@ std::string describeMix(const Pass& pass) {
     return pass.runTurns() > 1 ? fmt::format("{}, sums of {} terms in a loop", text, pass.runTurns()) : text;
 }
 
+/// How the threads of a direct sum share their samples, such as "tiles of 32 x 128, blocks of 4 x 4".
+std::string describeSum(const Plan& plan, const Pass& pass) {
+    if (!pass.mapping.stencil) {
+        return fmt::format("{} products for each thread", pass.direct->products());
+    }
+    const Stencil& stencil = *pass.mapping.stencil;
+    Counts tile(stencil.axes.size());
+    std::ranges::transform(stencil.axes, tile.begin(), &Stencil::Axis::tile);
+    return fmt::format("tiles of {}, blocks of {}{}{}", fmt::join(tile, " x "),
+                       fmt::join(stencil.sweeps.back().block, " x "),
+                       stencil.sweeps.size() > 1 ? fmt::format(", {} sweeps", stencil.sweeps.size()) : "",
+                       stencil.march < 0
+                           ? ""
+                           : fmt::format(", marching along axis {}", plan.problem.axes[stencil.march].label));
+}
+
 std::string describePass(const Plan& plan, const Pass& pass) {
     const std::string factors = describeFactors(plan, pass);
-    const char* const work = pass.multiplies()                        ? (factors.empty()         ? "multiply"
+    const char* const work = pass.sumsDirectly()                      ? "sum"
+                             : pass.multiplies()                      ? (factors.empty()         ? "multiply"
                                                                          : pass.sink.isDropped() ? "forward, multiply"
                                                                                                  : "forward, multiply, inverse")
                              : factors.empty()                        ? "copy"
@@ -58,7 +76,10 @@ std::string describePass(const Plan& plan, const Pass& pass) {
     };
     return fmt::format(
         "{} from {} to {}\n  {}{}\n  {} work-groups of {} threads, {} values and {} bytes of shared memory{}",
-        work, placeOf(pass.source), placeOf(pass.sink), factors.empty() ? "no transform" : factors,
+        work, placeOf(pass.source), placeOf(pass.sink),
+        pass.sumsDirectly() ? describeSum(plan, pass)
+        : factors.empty()   ? "no transform"
+                            : factors,
         describeMix(pass), pass.groups(), pass.mapping.threads, pass.tileSize(), pass.sharedBytes(),
         pass.mapping.isSplit ? ", for one part of them at a time" : "");
 }
@@ -143,7 +164,7 @@ std::vector<std::string> fusedOperations(const Pipeline& pipeline, const Problem
     const std::initializer_list<std::pair<bool, const char*>> all{
         {isInTransform(inputArray), "onLoad"},
         {pads, "pad"},
-        {plan.spectrumLayout != nullptr, "multiply"},
+        {plan.problem.kind == Problem::Kind::Convolution, "multiply"},
         {plan.problem.onSpectrum != nullptr, "onSpectrum"},
         {true, "scale"},
         {crops, "crop"},

@@ -54,8 +54,8 @@ double liveBytes(const ArrayView& view) {
     return bytes;
 }
 
-/// `liveBytes` with each element counted only once. Overlap-save segments and the taps of a direct sum load
-/// the same elements several times.
+/// `liveBytes` with each element counted only once. Overlap-save segments load the same elements several
+/// times.
 double distinctBytes(const ArrayView& view) {
     auto bytes = static_cast<double>(sizeOf(view.type()));
     for (const AxisMap& map : view.axes) {
@@ -89,10 +89,7 @@ void addTraffic(Demand& demand, const Pass& pass, const CostModel& model) {
     const auto groups = static_cast<double>(pass.groups() * pass.runTurns());
     const double loaded = liveBytes(pass.source) * repeatsOf(pass) / groups;
     const double distinct = distinctBytes(pass.source) / groups;
-    const bool isDirect = pass.isPointwise();
-    const double read = distinct + (isDirect ? 0 : model.costs.perByteReadAgain * (loaded - distinct));
-    const double fetched =
-        isDirect ? distinct + model.costs.partForNeighbouringTap * (loaded - distinct) : loaded;
+    const double read = distinct + model.costs.perByteReadAgain * (loaded - distinct);
     const bool writesLittle = !pass.sink.operand.hasMemory && pass.runTurns() > 1;
     const double written = writesLittle || pass.sink.isDropped() ? 0 : liveBytes(pass.sink) / groups;
     const Stage& first = pass.stages.front();
@@ -118,7 +115,7 @@ void addTraffic(Demand& demand, const Pass& pass, const CostModel& model) {
     demand.sinkBytes = written;
     demand.spectrumBytes = pass.spectrumBytes / groups;
     demand.access += (model.costs.perLineAccess + model.costs.perLineWithSmallestCache * crowding) *
-                     (lineAccesses(pass, pass.source, first, fetched, model.target.speed.lanes) +
+                     (lineAccesses(pass, pass.source, first, loaded, model.target.speed.lanes) +
                       lineAccesses(pass, pass.sink, last, written, model.target.speed.lanes));
 
     const std::int64_t turns = pass.stages.size() == 1 ? 1 : pass.sumTurns();
@@ -145,7 +142,7 @@ double instructionsPerMappedLoad(const ArrayView& view, const CostModel& model) 
     double instructions = 0;
     for (const AxisMap& map : view.axes) {
         instructions += !map.isIndirect && !map.line.isLinear() ? 5
-                        : map.link >= 0                         ? model.costs.instructionsPerCheck
+                        : !map.links.empty()                    ? model.costs.instructionsPerCheck
                                                                 : 0;
     }
     return instructions;

@@ -3,6 +3,7 @@
 #include "fft/factoring.hpp"
 #include "fusion/plan/occupancy.hpp"
 #include "fusion/plan/plan.hpp"
+#include "fusion/planner/direct_search.hpp"
 #include "fusion/planner/lengths.hpp"
 #include "fusion/planner/pass_search.hpp"
 
@@ -74,7 +75,7 @@ bool coversGrid(const Schedule& schedule, const Grid& grid, int mostBins) {
 } // namespace
 
 bool hasLegalLengths(const Schedule& schedule, const CanonicalProblem& problem, const Target& target) {
-    const Problem transformed = unfolded(problem);
+    const Problem transformed = coarsened(unfolded(problem));
     const int largestPrime = largestPrimeRadix(problem.type, target);
     return isLegalMethod(schedule.method, transformed) &&
            std::ranges::equal(schedule.lengths, transformed.axes, [&](std::int64_t length, const Axis& axis) {
@@ -87,6 +88,13 @@ bool isLegal(const Schedule& schedule, const CanonicalProblem& problem, const Ta
         return false;
     }
     const Problem transformed = unfolded(problem);
+    if (sumsDirectly(transformed, schedule.method)) {
+        return !problem.hasTotals() && DirectSearch(transformed, target).allows(schedule);
+    }
+    if (schedule.stencil || (schedule.method == Method::Direct &&
+                             lengthCandidates(Method::Direct, transformed, target).empty())) {
+        return false;
+    }
     const PassSearch search(transformed, schedule.lengths, target);
     const std::size_t passes = schedule.passes.size();
     if (!coversGrid(schedule, search.grid(), mostBins(problem.type, target)) ||

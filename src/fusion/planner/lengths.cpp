@@ -14,9 +14,6 @@
 namespace gpuconv::fusion {
 namespace {
 
-/// A direct sum is not tried for a filter with more taps than this, unless the problem asks for one.
-constexpr std::int64_t mostDirectTaps = 128;
-
 std::int64_t tapsOf(const Problem& problem) {
     std::int64_t taps = 1;
     for (const Axis& axis : problem.axes) {
@@ -156,20 +153,18 @@ std::vector<Method> methodCandidates(const Problem& problem) {
     if (showsSpectrum(problem)) {
         return {Method::Fft};
     }
-    if (tapsOf(problem) > mostDirectTaps) {
-        return {Method::OverlapSave, Method::Fft};
-    }
     return {Method::Direct, Method::OverlapSave, Method::Fft};
 }
 
-std::vector<Lengths> lengthCandidates(Method method, const Problem& problem, const Target& target) {
+std::vector<Lengths> lengthCandidates(Method method, const Problem& given, const Target& target) {
+    const Problem problem = coarsened(given);
     const int largestPrime = largestPrimeRadix(problem.type, target);
     switch (method) {
         case Method::Fft: return wholeCandidates(problem, largestPrime);
         case Method::OverlapSave: return segmentCandidates(problem, target, largestPrime);
         case Method::Direct: break;
     }
-    return {Lengths(problem.axes.size(), 1)};
+    return std::vector<Lengths>(tapsOf(problem) == 1 ? 1 : 0, Lengths(problem.axes.size(), 1));
 }
 
 } // namespace gpuconv::fusion

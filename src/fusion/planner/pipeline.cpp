@@ -10,11 +10,6 @@
 namespace gpuconv::fusion {
 namespace {
 
-/// Whether a problem convolves with the caller's filter, rather than with a formula such as a chirp.
-bool hasOwnFilter(const Problem& problem) {
-    return problem.kind == Problem::Kind::Convolution && problem.filter.hasMemory;
-}
-
 /// Whether `onSpectrum` can run in the pass that multiplies. That pass must then hold the bins of the fixed
 /// grid, and the whole of each sum over channels.
 bool canFuseSpectrum(const Problem& problem, int largestPrime, const Plan* owner) {
@@ -84,7 +79,7 @@ Pipeline::Pipeline(Job job, const Target& targetToPlanFor, const Chooser& choose
     std::vector<const Plan*> owners;
     plans.reserve(problems.size()); // `owner` may come to point into `plans`, which must not move.
     for (const Problem& given : problems) {
-        owners.push_back(hasOwnFilter(given) ? owner : nullptr);
+        owners.push_back(given.hasOwnFilter() ? owner : nullptr);
         if (owners.back() != nullptr) {
             const auto [problem, schedule] = SharedSchedule(given, *owner);
             plans.emplace_back(problem, retiled(problem, schedule, target), target, temporaries);
@@ -93,7 +88,7 @@ Pipeline::Pipeline(Job job, const Target& targetToPlanFor, const Chooser& choose
             plans.emplace_back(problem, choose(problem, target), target, temporaries);
             prepareChirpInEachCall(given, plans.back(), target, temporaries);
         }
-        owner = owner == nullptr && hasOwnFilter(given) ? &plans.back() : owner;
+        owner = owner == nullptr && given.hasOwnFilter() ? &plans.back() : owner;
     }
     workspace = placeTemporaries(passes(), temporaries);
 
@@ -114,7 +109,7 @@ Pipeline::Pipeline(Job job, const Target& targetToPlanFor, const Chooser& choose
 void Pipeline::placeChirps(const Problems& problems) {
     for (std::size_t p = 0; p < plans.size(); ++p) {
         if (Plan& plan = plans[p];
-            plan.spectrumLayout && !hasOwnFilter(problems[p]) && !hasVariableChirp(problems[p])) {
+            plan.spectrumLayout && !problems[p].hasOwnFilter() && !hasVariableChirp(problems[p])) {
             const std::int64_t offset = roundUp(chirpBytes, cacheLineBytes);
             chirps.push_back({problems[p], p, offset});
             chirpBytes = offset + plan.spectrumLayout->bytes;
@@ -149,7 +144,7 @@ std::vector<Pass> Pipeline::passes() const {
 }
 
 std::int64_t Pipeline::filterBytes() const {
-    return hasOwnFilter(main().problem) ? main().spectrumLayout->bytes : 0;
+    return main().problem.hasOwnFilter() ? main().filterBytes() : 0;
 }
 
 } // namespace gpuconv::fusion

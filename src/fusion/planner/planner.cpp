@@ -4,6 +4,7 @@
 #include "fusion/plan/occupancy.hpp"
 #include "fusion/plan/plan.hpp"
 #include "fusion/planner/cuts.hpp"
+#include "fusion/planner/direct_search.hpp"
 #include "fusion/planner/lengths.hpp"
 #include "fusion/planner/pass_search.hpp"
 #include "fusion/planner/ranking.hpp"
@@ -28,6 +29,9 @@ constexpr std::size_t quickCuts = 3;
 constexpr double leastLeftByRefining = 0.8;
 constexpr double leastLeftForRunnerUp = 0.95;
 constexpr double leastLeftByRelay = 0.5;
+
+/// A direct sum is exact where transforms round, so it is rated at this fraction of its estimate.
+constexpr double favourOfDirectSum = 0.9;
 
 /// A bound on the passes of any schedule, given that each takes a factor of at least 2.
 constexpr int mostPasses = 48;
@@ -156,11 +160,6 @@ private:
     std::map<std::pair<std::vector<std::int64_t>, int>, std::vector<Rated>> tails_;
 };
 
-struct RatedSchedule {
-    double cycles = 0;
-    Schedule schedule;
-};
-
 /// Refines each of `cuts` that has a chance to win, and offers it to `best`. `outline` gives the schedules
 /// their method and lengths.
 void addRefined(BestFew<RatedSchedule>& best, const Search& search, std::span<const Rated> cuts,
@@ -192,6 +191,14 @@ bool isOnePassEnough(Method method, const Problem& problem, std::deque<Search>& 
 /// Searches each candidate grid of a method, and offers the schedules that it finds to `best`.
 void tryMethod(Method method, const Problem& problem, const Target& target, std::size_t count,
                BestFew<RatedSchedule>& best) {
+    if (sumsDirectly(problem, method)) {
+        for (RatedSchedule& rated :
+             problem.hasTotals() ? std::vector<RatedSchedule>()
+                                 : DirectSearch(problem, target).best(count, problem.method.has_value())) {
+            best.add({favourOfDirectSum * rated.cycles, std::move(rated.schedule)});
+        }
+        return;
+    }
     const std::vector<std::vector<std::int64_t>> lengths = lengthCandidates(method, problem, target);
     std::deque<Search> searches;
     for (const std::vector<std::int64_t>& candidate : lengths) {
@@ -233,10 +240,15 @@ Schedule chooseSchedule(const CanonicalProblem& problem, const Target& target) {
 std::vector<Schedule> variationsOf(const Schedule& schedule, const CanonicalProblem& problem,
                                    const Target& target, std::size_t count) {
     const Problem transformed = unfolded(problem);
+    std::vector<Schedule> all;
+    if (sumsDirectly(transformed, schedule.method)) {
+        std::ranges::transform(DirectSearch(transformed, target).best(3 * count, true),
+                               std::back_inserter(all), &RatedSchedule::schedule);
+        std::erase(all, schedule);
+        return all;
+    }
     const Search search(transformed, schedule.lengths, target, 1);
     const std::size_t passes = schedule.passes.size();
-
-    std::vector<Schedule> all;
     const auto addChoicesAt = [&](std::size_t p, bool isRelayed) {
         for (const Rated& rated :
              search.choicesAt(schedule.passes, p, isRelayed, leastCycles(problem, target), count)) {
@@ -267,6 +279,9 @@ std::vector<Schedule> variationsOf(const Schedule& schedule, const CanonicalProb
 
 Schedule retiled(const CanonicalProblem& problem, Schedule schedule, const Target& target) {
     const Problem transformed = unfolded(problem);
+    if (sumsDirectly(transformed, schedule.method)) {
+        return DirectSearch(transformed, target).best(1, true).front().schedule;
+    }
     const auto tiledFor = [&](const Target& assumed) {
         return Search(transformed, schedule.lengths, assumed, 1, schedule.firstKind()).withFactors(schedule);
     };

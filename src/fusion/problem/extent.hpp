@@ -12,8 +12,8 @@ namespace gpuconv::fusion {
 /// How many positions there are along an axis: a bound that kernels are compiled for, and perhaps one of a
 /// call's numbers (see call_numbers.hpp) that gives fewer at run time.
 ///
-/// For the number n, there are ceil((n + `extra`) / `divisor`) * `perCount` positions. A full convolution
-/// with 5 taps has n + 4 outputs, and ceil((n + 4) / 120) segments of 120 outputs.
+/// For the number n, there are ceil((n * `factor` + `extra`) / `divisor`) * `perCount` positions. A full
+/// convolution with 5 taps has n + 4 outputs, and ceil((n + 4) / 120) segments of 120 outputs.
 struct Extent {
     std::int64_t bound = 1;
 
@@ -28,6 +28,7 @@ struct Extent {
     /// The most that the number may be, unless it is `itemsNumber`. If that would give more positions than
     /// `bound`, there are only `bound`.
     std::int64_t highest = 0;
+    std::int64_t factor = 1;
 
     /// The extent that a number from 0 to `bound` gives as it is.
     static Extent givenBy(int number, std::int64_t bound) {
@@ -43,7 +44,9 @@ struct Extent {
     std::int64_t largestCount() const { return bound / perCount; }
 
     /// The positions that the number `count` asks for, which may be more than `bound`.
-    std::int64_t wantedAt(std::int64_t count) const { return ceilDivide(count + extra, divisor) * perCount; }
+    std::int64_t wantedAt(std::int64_t count) const {
+        return ceilDivide(count * factor + extra, divisor) * perCount;
+    }
 
     /// The positions when the call's number is `count`.
     std::int64_t at(std::int64_t count) const {
@@ -59,11 +62,23 @@ struct Extent {
         return merged;
     }
 
-    /// An extent of `more` further positions, which may be negative. This one must have no `divisor`.
+    /// An extent of `more` further positions, which may be negative.
     Extent plus(std::int64_t more) const {
         Extent longer = withBound(bound + more);
-        longer.extra += isVariable() ? more : 0;
+        longer.extra += isVariable() ? more * divisor : 0;
         return longer;
+    }
+
+    /// At least as many positions as lie from the first of these to the last, if those are `spacing` apart.
+    Extent spacedBy(std::int64_t spacing) const {
+        Extent spread = withBound((bound - 1) * spacing + 1);
+        if (divisor == spacing) {
+            spread.divisor = 1;
+        } else if (isVariable()) {
+            spread.factor *= spacing;
+            spread.extra = (extra + divisor - 2) * spacing + 1;
+        }
+        return spread;
     }
 
     /// How many blocks of `length` cover the positions. `perCount` must be 1, or `length` itself.
@@ -75,7 +90,9 @@ struct Extent {
     }
 
     /// An extent with another bound, which the same number gives.
-    Extent withBound(std::int64_t other) const { return {other, number, perCount, extra, divisor, highest}; }
+    Extent withBound(std::int64_t other) const {
+        return {other, number, perCount, extra, divisor, highest, factor};
+    }
 
     /// An extent that is always this bound, whatever a call gives.
     Extent fixed() const { return {bound}; }

@@ -1,5 +1,6 @@
 #include "fusion/problem/lags.hpp"
 
+#include "fusion/problem/polyphase.hpp"
 #include "support/fail.hpp"
 #include "support/integers.hpp"
 
@@ -94,6 +95,14 @@ void adoptLags(const Problem& problem, Axis& axis, const Axis& prepared) {
         axis.filter.boundary != given.boundary) {
         refuse(axis, "it was given with other lags or another boundary");
     }
+    if (axis.filter.spacing != given.spacing || axis.input.spacing != prepared.input.spacing ||
+        axis.output.spacing != prepared.output.spacing) {
+        refuse(axis, "it is for other steps of decimation, upsampling or dilation");
+    }
+    if (axis.filter.factorStart != given.factorStart || axis.filter.count != given.count) {
+        refuse(axis,
+               "it is separable where the spec is not, or the reverse, or has other taps along that axis");
+    }
     if (axis.oddEntries != prepared.oddEntries || (prepared.isSymmetric && !axis.isSymmetric)) {
         refuse(axis, "it has another parity");
     }
@@ -144,8 +153,13 @@ Problem withOwnLags(Problem problem) {
 
 Problem withLagsOf(Problem problem, const Problem& prepared) {
     for (Axis& axis : problem.axes | std::views::filter(&Axis::isConvolved)) {
-        adoptLags(problem, axis, prepared.axes[prepared.axisWithOrdinal(axis.ordinal)]);
+        const Axis& given = prepared.axes[prepared.axisWithOrdinal(axis.ordinal)];
+        adoptLags(problem, axis, given);
+        if (!Polyphase(problem, axis).splitsFilterLike(Polyphase(prepared, given))) {
+            refuse(axis, "its outputs lie elsewhere between the samples; give both the same mode and window");
+        }
     }
+    problem.keepsTaps = prepared.keepsTaps;
     problem.isReal = prepared.isReal;
     problem.hasRealTaps = prepared.hasRealTaps;
     return problem;

@@ -67,6 +67,14 @@ struct Line {
     /// If set, a call gives the period, and `period` is the bound.
     std::optional<Extent> variablePeriod;
 
+    /// How far apart the terms lie that the elements and the boundary give. Those between them are zero. This
+    /// is how a line is upsampled or dilated, and in an output how it is decimated.
+    std::int64_t spacing = 1;
+
+    /// Set in a separable array, whose terms are products of one element from each such line. The lines have
+    /// one stride and lie one after the other, and this says at which element this one starts.
+    std::optional<std::int64_t> factorStart;
+
     /// A line whose terms are just its elements, and zero elsewhere.
     static Line plain(std::int64_t count, std::int64_t stride, std::int64_t first = 0) {
         return {count, count > 1 ? stride : 0, first, {first, first + count - 1}};
@@ -81,8 +89,11 @@ struct Line {
 
     Extent extent() const { return variableCount.value_or(Extent{count}); }
 
-    /// How many terms the elements give before the boundary extends them, and the indices of those terms.
-    std::int64_t terms() const { return oddSide != 0 ? 2 * count - 1 : count; }
+    /// How many terms the elements give before the boundary extends them; how many lie from the first of
+    /// those to the last; and their indices.
+    std::int64_t givenTerms() const { return oddSide != 0 ? 2 * count - 1 : count; }
+
+    std::int64_t terms() const { return (givenTerms() - 1) * spacing + 1; }
     Interval stored() const { return {first, first + terms() - 1}; }
 
     /// The indices outside which all terms are zero, after any folding.
@@ -90,9 +101,29 @@ struct Line {
 
     /// Whether the term of index t is element t - first, where it is not zero.
     bool isLinear() const {
-        return boundary == Boundary::Zero && rotation == 0 && oddSide == 0 && period == 0 && !flips;
+        return boundary == Boundary::Zero && rotation == 0 && oddSide == 0 && period == 0 && !flips &&
+               spacing == 1;
     }
     bool isPlain() const { return *this == plain(count, stride, first); }
+
+    /// This plain line with its terms `distance` apart.
+    Line spacedBy(std::int64_t distance) const {
+        Line line = *this;
+        line.spacing = distance;
+        line.support = line.stored();
+        return line;
+    }
+
+    /// The line without the zeros of its `spacing`: term `first` + k * `spacing` becomes term `first` + k.
+    /// Any period must be a multiple of the spacing.
+    Line unspaced() const {
+        Line line = *this;
+        line.spacing = 1;
+        line.support = multiplesIn(support + -first, spacing) + first;
+        line.period /= spacing;
+        line.overhang = overhang ? std::optional(floorOf(*overhang, spacing)) : std::nullopt;
+        return line;
+    }
 
     /// Adds `distance` to the index of every term.
     void shift(std::int64_t distance) {

@@ -148,6 +148,10 @@ std::vector<const Function*> Problem::functions() const {
     return all;
 }
 
+bool Problem::isSeparable() const {
+    return std::ranges::any_of(axes, [](const Axis& axis) { return axis.filter.factorStart.has_value(); });
+}
+
 int Problem::axisWithOrdinal(int ordinal) const {
     const auto found = std::ranges::find_if(
         axes, [&](const Axis& axis) { return axis.isConvolved() && axis.ordinal == ordinal; });
@@ -181,8 +185,9 @@ std::int64_t elementsOf(const Problem& problem, Array array) {
 std::int64_t originOf(const Problem& problem, Array array) {
     std::int64_t origin = 0;
     for (const Axis& axis : problem.axes) {
+        // Each further factor of a separable array starts one element after the last of the one before.
         const Line& line = axis.*array.line;
-        origin -= std::min<std::int64_t>(line.stride, 0) * (line.count - 1);
+        origin -= std::min<std::int64_t>(line.stride, 0) * (line.count - (line.factorStart > 0 ? 0 : 1));
     }
     return origin;
 }
@@ -225,7 +230,7 @@ std::int64_t shortestPaddedLength(const Problem& problem, const Axis& axis) {
     // takes.
     const Interval taken = axis.output.stored() - problem.delays(axis);
     const Interval there = intersection(taken, axis.input.nonZeroTerms());
-    const std::int64_t least = std::max(axis.output.count, axis.lags.size());
+    const std::int64_t least = std::max(axis.output.terms(), axis.lags.size());
     return there.isEmpty() ? least
                            : std::max({least, taken.high - there.low + 1, there.high - taken.low + 1});
 }

@@ -58,6 +58,9 @@ struct Axis {
 
     bool isConvolved() const { return kind == Kind::Convolved; }
 
+    /// Whether it is decimated, upsampled or dilated.
+    bool hasSteps() const { return input.spacing > 1 || filter.spacing > 1 || output.spacing > 1; }
+
     /// The period of the input or of the filter; 0 if neither has one.
     std::int64_t period() const { return std::max(input.period, filter.period); }
 
@@ -129,6 +132,13 @@ struct Problem {
     double scale = 1;        ///< The factor on the result.
     bool callScales = false; ///< The call's `scaleNumber` is a further factor on it.
     bool inPlace = false;
+    bool preparesInput =
+        false; ///< The operands are exchanged, so the filter holds samples, and the input taps.
+
+    /// The filter's taps are kept beside its spectrum, so that an output which a NaN or an infinity has
+    /// spoiled in the transforms can be summed directly.
+    bool keepsTaps = false;
+    bool ignoresZeroTaps = false; ///< A tap of 0 is no term of the sum, and so does not pass on a NaN.
     std::optional<Method> method; ///< If it is not set, the planner chooses.
 
     Kind kind = Kind::Convolution;
@@ -141,6 +151,11 @@ struct Problem {
 
     /// Whether a thread holds several channels between the transforms.
     bool mixes() const { return filter.isMatrix || (onSpectrum && onSpectrum->readsChannels); }
+
+    /// Whether it convolves with the caller's filter, rather than with a formula such as a chirp.
+    bool hasOwnFilter() const { return kind == Kind::Convolution && filter.hasMemory; }
+
+    bool isSeparable() const;
 
     bool hasTotals() const { return input.function && input.function->has(Node::Op::Total); }
 

@@ -88,19 +88,27 @@ fft::Complex ArrayAccess::weighted(fft::Complex value, const Location& location)
 
 fft::Complex ArrayAccess::loadElement(int part, const Location& location) const {
     const Operand& operand = view_.operand;
-    const fft::Complex zero = context_.constant(0);
     if (location.exists.is(0)) {
-        return zero;
+        return context_.constant(0);
     }
 
-    const ir::Value isRead = both(location.exists, location.isStored);
-    std::vector<ir::Value> parts;
+    std::vector<ir::Value> stored;
     for (int plane = 0; plane < operand.planes() && operand.hasMemory; ++plane) {
-        for (const ir::Value stored :
-             context_.builder.load(bufferOf(part, plane), location.offset(), isRead, view_.reuse)) {
-            parts.push_back(convert(decoded(stored, operand.type), context_.scalar()));
-        }
+        std::ranges::copy(context_.builder.load(bufferOf(part, plane), location.offset(),
+                                                both(location.exists, location.isStored), view_.reuse),
+                          std::back_inserter(stored));
     }
+    return valueOf(stored, location);
+}
+
+fft::Complex ArrayAccess::valueOf(std::span<const ir::Value> stored, const Location& location) const {
+    const Operand& operand = view_.operand;
+    const fft::Complex zero = context_.constant(0);
+    const ir::Value isRead = both(location.exists, location.isStored);
+    std::vector<ir::Value> parts(stored.size());
+    std::ranges::transform(stored, parts.begin(), [&](ir::Value scalar) {
+        return convert(decoded(scalar, operand.type), context_.scalar());
+    });
     fft::Complex value = operand.hasMemory ? fft::Complex{parts[0], parts.size() > 1 ? parts[1] : zero.im}
                                            : select(isRead, context_.constant(1), zero);
     if (operand.function) {
@@ -115,23 +123,60 @@ fft::Complex ArrayAccess::loadElement(int part, const Location& location) const 
     return weighted(operand.isConjugated ? conj(value) : value, location);
 }
 
-fft::Complex ArrayAccess::loadFolded(int part, const Location& location) const {
+ArrayAccess::Loaded ArrayAccess::loadFolded(int part, const Location& location) const {
+    ir::Builder& builder = context_.builder;
     if (places_.foldsSeveral(location)) {
-        Accumulator sum(context_.builder, context_.scalar(), Accumulator::Kind::Compensated);
-        places_.forEachElement(location,
-                               [&](const Location& element) { sum.add(loadElement(part, element)); });
-        return sum.read();
+        Accumulator sum(builder, context_.scalar(), Accumulator::Kind::Compensated);
+        const ir::Value isPresent = builder.variable(builder.boolean(false));
+        places_.forEachElement(location, [&](const Location& element) {
+            sum.add(loadElement(part, element));
+            builder.assign(isPresent, either(builder.read(isPresent), element.exists));
+        });
+        return {sum.read(), builder.read(isPresent)};
     }
-    fft::Complex value;
-    places_.forEachElement(location, [&](const Location& element) { value = loadElement(part, element); });
-    return value;
+    Loaded loaded;
+    places_.forEachElement(
+        location, [&](const Location& element) { loaded = {loadElement(part, element), element.exists}; });
+    return loaded;
+}
+
+ArrayAccess::Loaded ArrayAccess::loadTerm(const ThreadCoord& coord, ir::Value isWanted) const {
+    ir::Builder& builder = context_.builder;
+    if (const std::vector<int> factors = view_.factorAxes(); factors.size() > 1) {
+        Loaded product{context_.constant(1), isWanted};
+        for (const int axis : factors) {
+            const Loaded factor = ArrayAccess(context_, view_.factorAlong(axis)).loadTerm(coord, isWanted);
+            product = {product.value * factor.value, both(product.isPresent, factor.isPresent)};
+        }
+        return product;
+    }
+    const auto loadFrom = [&](int part) {
+        Location location = places_.locate(coord, 0, builder.boolean(false));
+        location.exists = both(location.exists, isWanted);
+        Loaded loaded = loadFolded(part, location);
+        if (view_.marksAbsent) {
+            loaded.isPresent = both(loaded.isPresent, negation(isMinusZero(loaded.value.re)));
+        }
+        return loaded;
+    };
+    if (!view_.operand.isSeparate) {
+        return loadFrom(0);
+    }
+    Variable value(builder, context_.scalar());
+    const ir::Value isPresent = builder.variable(builder.boolean(false));
+    forEachPart(coord, [&](int part) {
+        const Loaded loaded = loadFrom(part);
+        value.assign(loaded.value);
+        builder.assign(isPresent, loaded.isPresent);
+    });
+    return {value.read(), builder.read(isPresent)};
 }
 
 fft::Complex ArrayAccess::loadValue(int part, const ThreadCoord& coord, int k) const {
     const auto loadImage = [&](const Image& image) {
         Location location = places_.locate(coord, k, image.isMirrored);
         location.isOwner = image.isOwner;
-        const fft::Complex value = loadFolded(part, location);
+        const fft::Complex value = loadFolded(part, location).value;
         return select(image.isMirrored, conj(value), value);
     };
     const ir::Value always = context_.builder.boolean(true);
@@ -140,7 +185,14 @@ fft::Complex ArrayAccess::loadValue(int part, const ThreadCoord& coord, int k) c
 }
 
 Values ArrayAccess::load(const ThreadCoord& coord, int count) const {
-    Values values(count);
+    Values values(count, context_.constant(1));
+    if (const std::vector<int> factors = view_.factorAxes(); factors.size() > 1) {
+        for (const int axis : factors) {
+            std::ranges::transform(values, ArrayAccess(context_, view_.factorAlong(axis)).load(coord, count),
+                                   values.begin(), std::multiplies());
+        }
+        return values;
+    }
     if (!view_.operand.isSeparate) {
         for (int k = 0; k < count; ++k) {
             values[k] = loadValue(0, coord, k);
@@ -166,10 +218,10 @@ Values ArrayAccess::load(const ThreadCoord& coord, int count) const {
     return values;
 }
 
-ArrayAccess::Stores ArrayAccess::prepareStores(int part, const Location& element, fft::Complex value) const {
+ArrayAccess::Store ArrayAccess::prepareStore(const Location& element, fft::Complex value) const {
     const Operand& operand = view_.operand;
     if (element.exists.is(0)) {
-        return [] {};
+        return {{value.re, value.im}, element.offset(), element.exists};
     }
     value = weighted(value, element);
     value.im = operand.dropsImaginary ? context_.constant(0).im : operand.isConjugated ? -value.im : value.im;
@@ -182,44 +234,44 @@ ArrayAccess::Stores ArrayAccess::prepareStores(int part, const Location& element
     std::vector<ir::Value> parts = mapped ? mapped->parts() : std::vector{value.re, value.im};
     parts.resize(2, context_.constant(0).im);
 
-    return [this, part, parts, mapped, offset = element.offset(),
-            condition = mapped ? mapped->condition() : element.exists] {
-        for (int plane = 0; plane < view_.operand.planes() && view_.operand.hasMemory; ++plane) {
-            storeElement(context_.builder, bufferOf(part, plane), view_.type(), offset,
-                         std::span(parts).subspan(plane), condition, view_.reuse);
-        }
-        if (mapped) {
-            mapped->write(context_.builder.boolean(true));
-        }
-    };
+    return {parts, element.offset(), mapped ? mapped->condition() : element.exists, mapped};
+}
+
+void ArrayAccess::emit(int part, const Store& store) const {
+    for (int plane = 0; plane < view_.operand.planes() && view_.operand.hasMemory; ++plane) {
+        storeElement(context_.builder, bufferOf(part, plane), view_.type(), store.offset,
+                     std::span(store.parts).subspan(plane), store.condition, view_.reuse);
+    }
+    if (store.mapped) {
+        store.mapped->write(context_.builder.boolean(true));
+    }
 }
 
 void ArrayAccess::store(const ThreadCoord& coord, const Values& values) const {
     forEachPart(coord, [&](int part) {
-        std::vector<Stores> waiting;
+        std::vector<Store> waiting;
         for (int k = 0; k < std::ssize(values); ++k) {
             const auto [isMirrored, isOwner] = places_.imageOf(coord, k);
             Location location = places_.locate(coord, k, isMirrored);
             location.exists = both(location.exists, isOwner);
             const bool waits = view_.operand.function && !places_.foldsSeveral(location);
             places_.forEachElement(location, [&](const Location& element) {
-                const Stores stores =
-                    prepareStores(part, element, select(isMirrored, conj(values[k]), values[k]));
+                const Store store = prepareStore(element, select(isMirrored, conj(values[k]), values[k]));
                 if (waits) {
-                    waiting.push_back(stores);
+                    waiting.push_back(store);
                 } else {
-                    stores();
+                    emit(part, store);
                 }
             });
 
             context_.builder.when(places_.hasSecondImage(coord, k), [&] {
                 places_.forEachElement(
                     places_.locate(coord, k, context_.builder.boolean(true)),
-                    [&](const Location& element) { prepareStores(part, element, conj(values[k]))(); });
+                    [&](const Location& element) { emit(part, prepareStore(element, conj(values[k]))); });
             });
         }
-        for (const Stores& stores : waiting) {
-            stores();
+        for (const Store& store : waiting) {
+            emit(part, store);
         }
     });
 }

@@ -60,7 +60,9 @@ Entry ArrayPlaces::entryAt(const ThreadCoord& coord) const {
         return entries.at(row, column);
     }
     const ir::Value number = view_.operand.isSeparate ? row + column : context_.kernel.entry;
-    return {row, column, number, context_.builder.boolean(false), context_.builder.boolean(true)};
+    const bool isKeptEntry = pass_.takesOneEntry && view_.marksAbsent;
+    return {row, column, number, context_.builder.boolean(false),
+            isKeptEntry ? entries.isPresent(number) : context_.builder.boolean(true)};
 }
 
 std::int64_t ArrayPlaces::stepOf(std::size_t offset, int axis) const {
@@ -74,24 +76,54 @@ void ArrayPlaces::advance(Location& location, int axis, ir::Value elements) cons
     }
 }
 
-void ArrayPlaces::placeAlong(Location& location, int axis, const Position& position, bool isSummed) const {
+ArrayPlaces::Mapped ArrayPlaces::mappedAlong(int axis, const Position& position, const ThreadCoord& coord,
+                                             int k) const {
     ir::Builder& builder = context_.builder;
     const AxisMap& map = view_.axes[axis];
     const ir::Value isBehind =
         map.behind > 0 ? position.isAtLeast(map.length - map.behind) : builder.boolean(false);
-    if (map.behind == 0 || map.ahead + map.behind < map.length) {
-        location.exists = both(location.exists, either(position.isBelow(map.ahead), isBehind));
+    const bool hasGap = map.behind == 0 || map.ahead + map.behind < map.length;
+    const Position wrap =
+        select(isBehind, constantPosition(builder, -map.length), constantPosition(builder, 0));
+    Position t = (position + wrap).given({-map.behind, map.ahead - 1}) * map.scale + map.shift;
+    for (const AxisMap::Link& link : map.links) {
+        t = t + positionAlong(link.axis, coord, k) * link.step;
     }
+    return {t, hasGap ? either(position.isBelow(map.ahead), isBehind) : builder.boolean(true), isBehind,
+            wrap.value};
+}
+
+std::pair<Position, ir::Value> ArrayPlaces::termAlong(int axis, const ThreadCoord& coord, int k) const {
+    const Mapped mapped = mappedAlong(axis, positionAlong(axis, coord, k), coord, k);
+    return {mapped.t, mapped.exists};
+}
+
+ir::Value ArrayPlaces::linearPart(std::size_t offset, const std::vector<bool>& isSummed,
+                                  const ThreadCoord& coord, int k) const {
+    const auto stepAlong = [&](int axis) {
+        return isSummed[axis] ? stepOf(offset, axis) * view_.axes[axis].scale : 0;
+    };
+    if (!coord.isPlaced()) {
+        return coord.sum([&](int d) { return stepAlong(pass_.digits[d].axis) * pass_.weightIn(view_, d); },
+                         k);
+    }
+    ir::Value sum = context_.builder.integer(0);
+    for (int axis = 0; axis < std::ssize(view_.axes); ++axis) {
+        sum = sum + positionAlong(axis, coord, k).value * stepAlong(axis);
+    }
+    return sum;
+}
+
+void ArrayPlaces::placeAlong(Location& location, int axis, const Position& position, bool isSummed) const {
+    const AxisMap& map = view_.axes[axis];
+    const auto [t, exists, isBehind, wrap] = mappedAlong(axis, position, *location.coord, location.k);
+    location.exists = both(location.exists, exists);
     if (map.negateBehind) {
         location.negations.push_back(isBehind);
     }
-
-    const Position wrap =
-        select(isBehind, constantPosition(builder, -map.length), constantPosition(builder, 0));
-    const Position t = (position + wrap).given({-map.behind, map.ahead - 1}) + map.shift +
-                       positionAlong(map.link, *location.coord, location.k) * map.linkStep;
+    location.offsets.front() = location.offset() + map.line.factorStart.value_or(0) * map.line.stride;
     if (isSummed) {
-        advance(location, axis, wrap.value + (map.shift - map.line.first));
+        advance(location, axis, wrap * map.scale + (map.shift - map.line.first));
         location.exists =
             both(location.exists, map.line.variableCount ? isWithinCall(context_.kernel, map.line, t)
                                                          : t.isWithin(map.line.support));
@@ -112,7 +144,10 @@ Location ArrayPlaces::locate(const ThreadCoord& coord, int k, ir::Value isMirror
     for (int axis = 0; axis < std::ssize(view_.axes); ++axis) {
         const AxisMap& map = view_.axes[axis];
         if (!map.isIndirect && map.line.isLinear() && (isMirrored.is(0) || !map.isTransformed)) {
-            isSummed[axis] = isSummed[map.link < 0 ? axis : map.link] = true;
+            isSummed[axis] = true;
+            for (const AxisMap::Link& link : map.links) {
+                isSummed[link.axis] = true;
+            }
         }
     }
 
@@ -120,11 +155,7 @@ Location ArrayPlaces::locate(const ThreadCoord& coord, int k, ir::Value isMirror
     Location location{&coord, k, entry, entry.isPresent, builder.boolean(true), builder.boolean(true)};
     for (std::size_t offset = 0; offset <= (view_.operand.needsCoordinates() ? pass_.coordinates.size() : 0);
          ++offset) {
-        const auto step = [&](int d) {
-            const int axis = pass_.digits[d].axis;
-            return isSummed[axis] ? stepOf(offset, axis) * pass_.weightIn(view_, d) : 0;
-        };
-        location.offsets.push_back(coord.sum(step, k) + (offset == 0 ? view_.origin : 0));
+        location.offsets.push_back(linearPart(offset, isSummed, coord, k) + (offset == 0 ? view_.origin : 0));
     }
     if (const std::optional<int> d = pass_.itemDigit(); d && view_.isSliced) {
         location.offsets.front() =
@@ -159,11 +190,12 @@ void ArrayPlaces::forEachElement(Location location, const std::function<void(con
 
     const Line& line = view_.axes[next.axis].line;
     const auto visitTerm = [&](const Position& t, ir::Value condition) {
-        const Term term = line.variableCount ? variableTermOf(context_.kernel, line, t)
-                                             : termOf(line, t, location.entry.isFlipped);
+        const UnspacedIndex index = unspacedIndexOf(line, t, location.entry.isFlipped);
+        const Term term = line.variableCount ? variableTermOf(context_.kernel, index.line, index.t)
+                                             : termOf(index.line, index.t);
         Location resolved = location;
         advance(resolved, next.axis, term.element);
-        resolved.exists = both(location.exists, both(condition, term.exists));
+        resolved.exists = both(location.exists, both(both(condition, index.exists), term.exists));
         resolved.isStored = both(location.isStored, term.isStored);
         resolved.negations.push_back(
             both(term.isOddSide, pass_.entries->isOdd(location.entry.number, next.axis)));

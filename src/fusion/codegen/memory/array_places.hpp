@@ -66,6 +66,13 @@ public:
     /// there may be several, `visit` is the body of a loop.
     void forEachElement(Location location, const std::function<void(const Location&)>& visit) const;
 
+    /// The index on the view's line of the term that value `k` of a butterfly holds along an axis, and
+    /// whether it holds one.
+    std::pair<Position, ir::Value> termAlong(int axis, const ThreadCoord& coord, int k) const;
+
+    /// Moves a location by some elements along an axis.
+    void advance(Location& location, int axis, ir::Value elements) const;
+
     /// Whether more than one element may fold onto a location.
     bool foldsSeveral(const Location& location) const;
 
@@ -80,7 +87,21 @@ private:
 
     /// How far `Location::offsets[offset]` moves for one element along an axis.
     std::int64_t stepOf(std::size_t offset, int axis) const;
-    void advance(Location& location, int axis, ir::Value elements) const;
+
+    /// What an axis's map makes of a position.
+    struct Mapped {
+        Position t;
+        ir::Value exists;
+        ir::Value isBehind;
+        ir::Value wrap; ///< The position's offset less the position itself.
+    };
+
+    Mapped mappedAlong(int axis, const Position& position, const ThreadCoord& coord, int k) const;
+
+    /// The weighted sum of the positions along the axes for which `isSummed` holds, in one of
+    /// `Location::offsets`.
+    ir::Value linearPart(std::size_t offset, const std::vector<bool>& isSummed, const ThreadCoord& coord,
+                         int k) const;
 
     /// Takes a position through one axis's map, and updates the location. `isSummed` says that the offsets
     /// include the position already; otherwise its index joins the unresolved ones.

@@ -34,10 +34,19 @@ Position repeated(const Position& e, Boundary boundary, std::int64_t n) {
 
 } // namespace
 
-Term termOf(const Line& line, const Position& t, ir::Value isFlipped) {
+UnspacedIndex unspacedIndexOf(const Line& line, const Position& t, ir::Value isFlipped) {
+    const Position oriented = line.flips ? select(isFlipped, -t, t) : t;
+    if (line.spacing == 1) {
+        return {line, oriented, t.value.builder->boolean(true)};
+    }
+    const Position fromFirst = oriented + -line.first;
+    const Position place = fromFirst / line.spacing;
+    return {line.unspaced(), place + line.first, equal(place.value * line.spacing, fromFirst.value)};
+}
+
+Term termOf(const Line& line, const Position& t) {
     ir::Builder& builder = *t.value.builder;
-    const Position within = t.given(line.support);
-    const Position e = (line.flips ? select(isFlipped, -within, within) : within) + -line.first;
+    const Position e = t.given(line.support) + -line.first;
     const Interval terms{0, line.terms() - 1};
 
     Term term{builder.integer(0), t.isWithin(line.support), builder.boolean(true), builder.boolean(false)};

@@ -17,9 +17,18 @@ struct Term {
     ir::Value isOddSide; ///< Where true, the term is minus the element if the entry's parity is odd.
 };
 
-/// Finds the term of index `t`, before any folding. Where `isFlipped` holds, a line with `flips` gives the
-/// term of index -t instead.
-Term termOf(const Line& line, const Position& t, ir::Value isFlipped);
+/// An index of a line as one of `Line::unspaced`.
+struct UnspacedIndex {
+    Line line;
+    Position t;
+    ir::Value exists; ///< Where false, the term is one of the zeros between the others.
+};
+
+/// Where `isFlipped` holds, a line with `flips` gives the index -t in place of t.
+UnspacedIndex unspacedIndexOf(const Line& line, const Position& t, ir::Value isFlipped);
+
+/// Finds the term of index `t` of an unspaced line, before any folding.
+Term termOf(const Line& line, const Position& t);
 
 /// Whether the line's period may fold several terms onto one place, so that they must be added up.
 bool sumsTerms(const Line& line);

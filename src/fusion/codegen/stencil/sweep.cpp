@@ -1,0 +1,148 @@
+#include "fusion/codegen/stencil/sweep.hpp"
+
+#include <algorithm>
+
+namespace gpuconv::fusion {
+
+TapLoader::TapLoader(const StencilTile& tile, int factorAxis, Positions term)
+    : tile_(tile), view_(factorAxis < 0 ? tile.sum.taps : tile.sum.taps.factorAlong(factorAxis)),
+      term_(std::move(term)) {}
+
+bool TapLoader::variesAlong(int axis) const {
+    const Stencil& stencil = tile_.stencil;
+    if (axis == stencil.row && stencil.colourAxis >= 0) {
+        return view_.axes[stencil.colourAxis].length > 1;
+    }
+    return !stencil.axes[axis].isConvolved && view_.axes[axis].length > 1;
+}
+
+fft::Complex TapLoader::at(const Positions& output, const Counts& terms) {
+    const Stencil& stencil = tile_.stencil;
+    Positions positions = tile_.coordAt(output).positions();
+    std::vector<std::int64_t> filter;
+    for (int a = 0; a < std::ssize(positions); ++a) {
+        if (stencil.axes[a].isConvolved) {
+            positions[a] = constantPosition(tile_.builder, terms[a]);
+        } else if (view_.axes[a].length > 1) {
+            positions[a] = stencil.axes[a].isSummed ? term_[a] : positions[a];
+            filter.push_back(positions[a].value.id);
+        }
+    }
+    const ThreadCoord coord = tile_.coord.at(std::move(positions));
+    fft::Complex tap;
+    if (view_.marksAbsent &&
+        std::ranges::none_of(view_.axes, [](const AxisMap& map) { return map.line.flips; })) {
+        tap = loadKept(coord, terms, std::move(filter));
+    } else {
+        filter.insert(filter.end(), terms.begin(), terms.end());
+        Values& known = loaded_[filter];
+        if (known.empty()) {
+            known = {ArrayAccess(tile_.context, view_).loadTerm(coord, tile_.isInCall(coord, view_)).value};
+        }
+        tap = known.front();
+    }
+    return tile_.sum.isReal ? fft::Complex{tap.re, tile_.context.constant(0).im} : tap;
+}
+
+fft::Complex TapLoader::loadKept(const ThreadCoord& coord, const Counts& terms,
+                                 std::vector<std::int64_t> filter) {
+    ir::Builder& builder = tile_.builder;
+    ArrayView firstTaps = view_;
+    std::int64_t element = 0;
+    std::int64_t last = 0;
+    for (int a = 0; a < std::ssize(terms); ++a) {
+        if (const Line& line = view_.axes[a].line; tile_.stencil.axes[a].isConvolved) {
+            element += (line.factorStart.value_or(0) + terms[a]) * line.stride;
+            last += (line.factorStart.value_or(0) + line.count - 1) * line.stride;
+            firstTaps.holdFirst(a);
+        }
+    }
+    const std::int64_t perVector = 16 / sizeOf(view_.type());
+    const bool isWhole = perVector > 1 && roundUp(element + 1, perVector) <= last + 1;
+    const std::int64_t first = isWhole ? element / perVector * perVector : element;
+    filter.push_back(first);
+    Values& known = loaded_[filter];
+    if (known.empty()) {
+        const ArrayAccess access(tile_.context, firstTaps);
+        const Location start = ArrayPlaces(tile_.context, firstTaps).locate(coord, 0, builder.boolean(false));
+        const int buffer = access.bufferOf(0);
+        const std::size_t width = builder.buffer(buffer).width;
+        const std::vector<ir::Value> stored =
+            isWhole ? builder.loadVector(buffer, start.offset() + first, 16 / tile_.stencil.scalarBytes,
+                                         start.exists)
+                    : builder.load(buffer, start.offset() + first, start.exists);
+        for (std::size_t done = 0; done < stored.size(); done += width) {
+            known.push_back(access.valueOf(std::span(stored).subspan(done, width), start));
+        }
+    }
+    return known[element - first];
+}
+
+SweepWork::SweepWork(const StencilTile& tile, const Stencil::Sweep& sweep, const Positions& term)
+    : tile_(tile), sweep_(sweep), taps_(tile, sweep.factorAxis, term), products_(1) {
+    const Stencil& stencil = tile.stencil;
+    const auto outputs = static_cast<std::size_t>(productOf(sweep.block));
+    sums_ = outputs * (stencil.march < 0 ? 1 : sweep.products[stencil.march].size());
+    std::size_t sumStride = outputs;
+    for (int a = 0; a < std::ssize(stencil.axes); ++a) {
+        sumStride /= a == stencil.row ? 1 : sweep.block[a];
+        const int vector = a == stencil.row ? stencil.vector : 1;
+        std::vector<Product> longer;
+        for (const Product& outer : products_) {
+            for (const auto& [output, term, sample] : sweep.products[a]) {
+                Product& product = longer.emplace_back(outer);
+                product.cell += sample / vector * sweep.from.strides[a];
+                product.element += static_cast<int>(sample % vector);
+                product.sum += output * (a == stencil.march ? outputs : a == stencil.row ? 1 : sumStride);
+                product.output.push_back(a == stencil.march ? 0 : output);
+                product.terms.push_back(term);
+            }
+        }
+        products_ = std::move(longer);
+    }
+    std::ranges::stable_sort(products_, {},
+                             [](const Product& product) { return std::pair(product.cell, product.element); });
+}
+
+Positions SweepWork::outputOf(const Positions& block, const Product& product) const {
+    Positions output = tile_.corner;
+    for (int a = 0; a < std::ssize(output); ++a) {
+        if (taps_.variesAlong(a)) {
+            output[a] = output[a] + block[a] * sweep_.block[a] + product.output[a];
+        }
+    }
+    return output;
+}
+
+void SweepWork::loadSharedTaps() {
+    for (int a = 0; a < std::ssize(sweep_.block); ++a) {
+        if (taps_.variesAlong(a) && sweep_.spread.rounds[a] > 1) {
+            return;
+        }
+    }
+    const Positions block = tile_.digitsOf(tile_.builder.threadIndex(), sweep_.spread.threads);
+    for (const Product& product : products_) {
+        taps_.at(outputOf(block, product), product.terms);
+    }
+}
+
+Values SweepWork::sumsOf(const Positions& block, Values sums) const {
+    sums.resize(sums_, tile_.context.constant(0));
+    Positions first(block.size());
+    for (int a = 0; a < std::ssize(block); ++a) {
+        first[a] = block[a] * (sweep_.advance[a] / (a == tile_.stencil.row ? tile_.stencil.vector : 1));
+    }
+    const ir::Value firstCell = StencilTile::cellAt(sweep_.from, first);
+    TapLoader taps = taps_;
+    Values samples;
+    for (std::int64_t cell = -1; const Product& product : products_) {
+        if (std::exchange(cell, product.cell) != product.cell) {
+            samples = tile_.loadCell(firstCell + cell);
+        }
+        sums[product.sum] = multiplyAdd(samples[product.element],
+                                        taps.at(outputOf(block, product), product.terms), sums[product.sum]);
+    }
+    return sums;
+}
+
+} // namespace gpuconv::fusion

@@ -1,0 +1,193 @@
+#include "fusion/planner/direct_estimate.hpp"
+
+#include "fusion/plan/occupancy.hpp"
+
+#include <cmath>
+
+namespace gpuconv::fusion {
+
+namespace {
+
+double bytesOf(const ArrayView& view) {
+    double bytes =
+        view.operand.hasMemory ? static_cast<double>(sizeOf(view.type()) * view.operand.planes()) : 0;
+    for (const AxisMap& map : view.axes) {
+        bytes *= static_cast<double>(map.line.count);
+    }
+    return bytes;
+}
+
+/// The scalars of a result, and the multiply-adds of a product.
+int partsOf(const DirectSum& sum) {
+    return sum.isReal ? 1 : 2;
+}
+
+double multipliesOf(const DirectSum& sum) {
+    return sum.isReal ? 1 : sum.samples.operand.holdsComplex() && sum.taps.operand.holdsComplex() ? 4 : 2;
+}
+
+/// The instructions that take an element between its type in memory and the arithmetic, with any function.
+double conversionOf(const ArrayView& view) {
+    return (view.type() == Type::Float16 ? 10
+            : isStorage(view.type())     ? 3
+                                         : 0) +
+           (view.operand.function ? 6 : 0);
+}
+
+/// Whether the elements along a stencil's row are neighbours in an array.
+bool hasRows(const ArrayView& view, const Stencil& stencil) {
+    return view.axes[stencil.row].line.stride == stencil.colours && !view.operand.isSeparate &&
+           !view.operand.isPlanar;
+}
+
+std::int64_t tapsOfBlock(const Stencil& stencil, const Stencil::Sweep& sweep, const DirectSum& sum) {
+    std::int64_t taps = 1;
+    for (int a = 0; a < std::ssize(stencil.axes); ++a) {
+        const Stencil::Axis& axis = stencil.axes[a];
+        const int along = a == stencil.row && stencil.colourAxis >= 0 ? stencil.colourAxis : a;
+        taps *= axis.isConvolved && (sweep.factorAxis < 0 || sweep.factorAxis == a) ? axis.terms : 1;
+        taps *= !stencil.axes[along].isConvolved && sum.taps.axes[along].length > 1 ? sweep.block[a] : 1;
+    }
+    return taps;
+}
+
+/// The sums that a thread keeps from one plane of a march to the next.
+std::int64_t marchingSums(const Stencil& stencil) {
+    return stencil.march < 0 ? 0 : stencil.axes[stencil.march].terms * productOf(stencil.sweeps.back().block);
+}
+
+std::int64_t registersOf(const Stencil& stencil, const DirectSum& sum) {
+    const std::int64_t window = productOf(stencil.loads.rounds) * stencil.cellScalars();
+    std::int64_t working = 0;
+    for (const Stencil::Sweep& sweep : stencil.sweeps) {
+        const std::int64_t sums = productOf(sweep.block) * (stencil.sumTurns() > 1 ? 2 : 1);
+        working = std::max(working, (sums + tapsOfBlock(stencil, sweep, sum)) * partsOf(sum) +
+                                        2 * stencil.cellScalars());
+    }
+    const std::int64_t marching = marchingSums(stencil) * partsOf(sum);
+    const std::int64_t shared = tapsOfBlock(stencil, stencil.sweeps.back(), sum) * partsOf(sum);
+    const std::int64_t scalars =
+        stencil.march >= 0 ? marching + window + working : std::max(window + shared, working);
+    return scalars * stencil.scalarBytes / 4 + 24 + 2 * productOf(stencil.loads.rounds);
+}
+
+/// Sets the traffic of a work-group that loads `loaded` bytes, some of which other work-groups load too.
+void setTraffic(Demand& demand, const PassWork& work, double loaded, const CostModel& model) {
+    demand.sourceBytes = std::min(bytesOf(work.source) / demand.groups, loaded);
+    demand.sinkBytes = bytesOf(work.sink) / demand.groups;
+    const double perByte = model.costs.perByte / model.target.speed.bytesPerCycle;
+    demand.reading =
+        perByte * (demand.sourceBytes + stencilCosts.perByteOfHalo * (loaded - demand.sourceBytes));
+    demand.writing = perByte * demand.sinkBytes;
+}
+
+/// What one warp does, in instructions and in transactions of the load and store unit.
+struct Effort {
+    double arithmetic = 0;
+    double others = 0;
+    double transactions = 0;
+};
+
+void add(Demand& demand, const Effort& effort, double warps, const PassWork& work, const CostModel& model) {
+    const double slowed = isDouble(work.type) ? effort.arithmetic * model.target.speed.float64Slowdown : 0;
+    demand.issue += warps * stencilCosts.perInstruction *
+                    std::max(effort.arithmetic + effort.others, slowed) / schedulers;
+    demand.access += warps * stencilCosts.perTransaction * effort.transactions;
+}
+
+} // namespace
+
+int residentGroupsOf(const Stencil& stencil, const DirectSum& sum, int threads, const Target& target) {
+    const auto registers = static_cast<std::int64_t>(static_cast<double>(registersOf(stencil, sum)) *
+                                                     target.speed.registerDemand);
+    return registers > target.limits.registers
+               ? 0
+               : residentGroups(threads, registers, stencil.sharedBytes(), target);
+}
+
+double stencilCycles(const PassWork& work, const Stencil& stencil, int threads, int residentGroups,
+                     const CostModel& model) {
+    const DirectSum& sum = *work.direct;
+    const int lanes = model.target.speed.lanes;
+    const StencilCosts& costs = stencilCosts;
+    Demand demand{.groups = 1};
+    for (int a = 0; a < std::ssize(stencil.axes); ++a) {
+        const std::int64_t outputs = work.axisExtents[a].bound * (a == stencil.row ? stencil.colours : 1);
+        const bool isWhole = stencil.axes[a].isSummed || a == stencil.colourAxis;
+        demand.groups *= isWhole ? 1 : static_cast<double>(ceilDivide(outputs, stencil.axes[a].tile));
+    }
+    const auto warpsOf = [&](const Spread& spread) {
+        return static_cast<double>(ceilDivide(productOf(spread.threads), lanes) * productOf(spread.rounds));
+    };
+    const double perCell =
+        static_cast<double>(stencil.cellScalars() * stencil.scalarBytes * lanes) / cacheLineBytes;
+    const auto turns = static_cast<double>(stencil.planes() * stencil.sumTurns());
+    const double windows = stencil.reloads ? turns : static_cast<double>(stencil.planes());
+
+    // Each row of the window wastes the rest of its sectors.
+    const Counts& window = stencil.sweeps.front().from.extents;
+    const auto sampleBytes = static_cast<double>(sizeOf(work.source.type()));
+    const double rowBytes = static_cast<double>(window[stencil.row]) * sampleBytes + costs.perRow;
+    const auto rows = static_cast<double>(productOf(window) / window[stencil.row]);
+    setTraffic(demand, work, windows * rows * rowBytes, model);
+
+    const auto movesOf = [&](const ArrayView& view) {
+        const double bytes = static_cast<double>(stencil.vector * sizeOf(view.type()));
+        return hasRows(view, stencil)
+                   ? Effort{0, costs.instructionsPerVector + stencil.vector * conversionOf(view),
+                            std::max(bytes * lanes / cacheLineBytes, 1.0)}
+                   : Effort{0, stencil.vector * (costs.instructionsPerElement + conversionOf(view)),
+                            stencil.vector * costs.transactionsPerElement};
+    };
+    add(demand, movesOf(work.source), windows * warpsOf(stencil.loads), work, model);
+    add(demand, {0, 0, perCell}, windows * warpsOf(stencil.loads), work, model);
+    add(demand, {0, costs.instructionsPerGroup + turns * costs.instructionsPerTurn},
+        static_cast<double>(ceilDivide(threads, lanes)), work, model);
+
+    const Stencil::Sweep& last = stencil.sweeps.back();
+    for (const Stencil::Sweep& sweep : stencil.sweeps) {
+        const auto cells = static_cast<double>(stencil.cellsOfBlock(sweep));
+        const double stored =
+            &sweep == &last ? 0 : static_cast<double>(productOf(sweep.block) / stencil.vector);
+        const bool marchesApart = &sweep == &last && sweep.factorAxis >= 0;
+        const double taps = static_cast<double>(tapsOfBlock(stencil, sweep, sum)) / 4;
+        const Effort effort{static_cast<double>(Stencil::productsOfBlock(sweep) +
+                                                (marchesApart ? marchingSums(stencil) : 0)) *
+                                multipliesOf(sum),
+                            cells + stored + taps + costs.instructionsPerBlock,
+                            (cells * stencil.bankConflicts(sweep) + stored) * perCell + taps};
+        add(demand, effort, turns * warpsOf(sweep.spread), work, model);
+        demand.waiting += turns * (costs.perBarrier + static_cast<double>(productOf(sweep.spread.rounds)) *
+                                                          (effort.arithmetic + effort.others) *
+                                                          costs.latencyPerInstruction);
+    }
+    const std::int64_t planes = stencil.march < 0 ? 1 : stencil.axes[stencil.march].tile;
+    add(demand, movesOf(work.sink),
+        static_cast<double>(planes * productOf(last.block) / stencil.vector) * warpsOf(last.spread), work,
+        model);
+
+    const bool prefetches = stencil.march >= 0 && !stencil.reloads && hasRows(work.source, stencil);
+    const double waits =
+        hasRows(work.source, stencil) ? 1 : static_cast<double>(productOf(stencil.loads.rounds));
+    demand.waiting += costs.perWindow * (1 + waits * windows * (prefetches ? costs.partOfPrefetched : 1));
+    return estimateCycles(demand, residentGroups, model);
+}
+
+double plainSumCycles(const Pass& pass, int threads, const CostModel& model) {
+    const DirectSum& sum = *pass.direct;
+    const double products = sum.products();
+    Demand demand{.groups = static_cast<double>(pass.groups())};
+    setTraffic(demand, pass, bytesOf(pass.source) / demand.groups, model);
+    const Effort effort{products * multipliesOf(sum),
+                        products * (stencilCosts.instructionsPerTerm + conversionOf(pass.source)) + 30,
+                        products * 3};
+    add(demand, effort, static_cast<double>(ceilDivide(threads, model.target.speed.lanes)), pass, model);
+    demand.waiting = stencilCosts.perWindow + products * stencilCosts.perTerm;
+    return estimateCycles(demand, residentGroups(threads, 48, 0, model.target), model);
+}
+
+double copyCycles(const PassWork& work, const CostModel& model) {
+    return leastCycles(2 * bytesOf(work.sink), model);
+}
+
+} // namespace gpuconv::fusion

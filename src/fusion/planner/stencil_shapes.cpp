@@ -1,0 +1,198 @@
+#include "fusion/planner/stencil_shapes.hpp"
+
+#include "fusion/plan/stencil.hpp"
+#include "fusion/planner/ranking.hpp"
+
+#include <cmath>
+#include <set>
+
+namespace gpuconv::fusion {
+
+namespace {
+
+/// The most filters of a bank that a thread applies to the samples that it has loaded.
+constexpr std::int64_t mostFiltersInBlock = 4;
+
+/// Builds shapes from a few choices: the blocks along the row, the block along the next axis, the blocks of
+/// the whole tile, and the march.
+class ShapeSearch {
+public:
+    ShapeSearch(const PassWork& work, const Stencil& outline) : work_(work), outline_(outline) {
+        const bool isRagged = std::ranges::count(work.axisExtents, itemLengthNumber, &Extent::number) > 0;
+        for (int a = rank() - 1; a >= 0; --a) {
+            const Stencil::Axis& axis = outline.axes[a];
+            const Extent& extent = work.axisExtents[a];
+            const bool countsRagged =
+                isRagged && (extent.countsItems() || extent.number == raggedItemsNumber);
+            if (a != outline.row && a != outline.colourAxis && !axis.isSummed && extent.bound > 1 &&
+                !countsRagged) {
+                (axis.perOutput == 0 ? banks_ : axis.isConvolved ? convolved_ : batches_).push_back(a);
+            }
+        }
+    }
+
+    /// The axes to march along, with -1 for none.
+    std::vector<int> marches() const {
+        const bool mayMarch = !convolved_.empty() && outline_.mayMarchAlong(convolved_.back());
+        return mayMarch ? std::vector{-1, convolved_.back()} : std::vector{-1};
+    }
+
+    /// The numbers of blocks to try along the row: some powers of two, and those that cut the row evenly.
+    Counts rowBlocks() const {
+        const std::int64_t all =
+            ceilDivide(extentOf(outline_.row) * outline_.colours, outline_.leastBlock(outline_.row));
+        Counts counts;
+        for (std::int64_t count = 8; count <= 2048; count *= 2) {
+            const std::int64_t even = ceilDivide(all, ceilDivide(all, count));
+            counts.push_back(roundUp(all > 4 * count ? count : even, outline_.colours));
+        }
+        sortUnique(counts);
+        return counts;
+    }
+
+    /// The lengths to try for a thread's block along the next axis, in units of the least.
+    Counts depths(int march) const {
+        const int next = nextAxis(march);
+        if (next < 0) {
+            return {1};
+        }
+        const std::int64_t extent = extentOf(next);
+        Counts counts{1, 2, 4, ceilDivide(extent, ceilDivide(extent, 8))};
+        std::erase_if(counts, [&](std::int64_t count) { return count > extent; });
+        sortUnique(counts);
+        return counts;
+    }
+
+    /// The shape whose tile has at most `blocks` blocks, if it has room for those along the row.
+    std::optional<StencilShape> shapeOf(int march, std::int64_t alongRow, std::int64_t depth,
+                                        std::int64_t blocks) const {
+        if (alongRow > blocks) {
+            return std::nullopt;
+        }
+        StencilShape shape{Counts(rank()), Counts(rank())};
+        for (int a = 0; a < rank(); ++a) {
+            shape.tile[a] = shape.block[a] = outline_.leastBlock(a);
+        }
+        shape.tile[outline_.row] = shape.block[outline_.row] * alongRow / outline_.colours;
+        if (const int next = nextAxis(march); next >= 0) {
+            shape.tile[next] = shape.block[next] *= depth;
+        }
+        if (!banks_.empty()) {
+            const std::int64_t filters = extentOf(banks_.front());
+            shape.tile[banks_.front()] = shape.block[banks_.front()] =
+                ceilDivide(filters, ceilDivide(filters, mostFiltersInBlock));
+        }
+        std::vector<int> inPlane = convolved_;
+        std::erase(inPlane, march);
+        std::int64_t room = grow(shape, inPlane, blocks / alongRow);
+        for (const std::vector<int>* axes : {&banks_, &batches_}) {
+            for (const int a : *axes) {
+                room = grow(shape, {a}, room);
+            }
+        }
+        if (march >= 0) {
+            shape.block[march] = 0;
+        }
+        return shape;
+    }
+
+    /// The lengths to try for a march. The planes before its first output are work in vain, but long marches
+    /// leave too few work-groups.
+    Counts marchLengths(int march) const {
+        const std::int64_t extent = extentOf(march);
+        Counts lengths;
+        for (const std::int64_t length : {16, 32, 64, 128, 256}) {
+            lengths.push_back(ceilDivide(extent, ceilDivide(extent, length)));
+        }
+        sortUnique(lengths);
+        return lengths;
+    }
+
+private:
+    int rank() const { return static_cast<int>(outline_.axes.size()); }
+
+    std::int64_t extentOf(int axis) const { return work_.axisExtents[axis].bound; }
+
+    /// The innermost convolved axis besides the row and the march, or -1.
+    int nextAxis(int march) const {
+        return convolved_.empty() || convolved_.front() == march ? -1 : convolved_.front();
+    }
+
+    /// Multiplies the blocks of the tile along some axes by at most `room` in all, and gives the factor that
+    /// is left. The axes grow in step, and their tiles cut them evenly.
+    std::int64_t grow(StencilShape& shape, const std::vector<int>& axes, std::int64_t room) const {
+        for (std::size_t left = axes.size(); left > 0; --left) {
+            const int a = axes[left - 1];
+            double volume = static_cast<double>(room);
+            for (const int inner : std::span(axes).first(left)) {
+                volume *= static_cast<double>(shape.block[inner]);
+            }
+            const double side =
+                std::pow(volume, 1 / static_cast<double>(left)) / static_cast<double>(shape.block[a]);
+            const std::int64_t all = ceilDivide(extentOf(a), shape.block[a]);
+            const std::int64_t most = std::clamp<std::int64_t>(std::llround(side), 1, room);
+            const std::int64_t blocks = ceilDivide(all, ceilDivide(all, most));
+            shape.tile[a] = shape.block[a] * blocks;
+            room /= blocks;
+        }
+        return room;
+    }
+
+    const PassWork& work_;
+    const Stencil& outline_;
+
+    // The axes besides the row along which a tile may grow, the innermost first.
+    std::vector<int> convolved_;
+    std::vector<int> banks_;
+    std::vector<int> batches_;
+};
+
+/// The sizes of work-group to try. A device that allows few threads gets just its limit.
+std::vector<int> threadCounts(const Target& target) {
+    std::vector<int> counts;
+    for (const std::int64_t count : {64, 128, 256, 512}) {
+        counts.push_back(static_cast<int>(std::min(count, target.limits.threads)));
+    }
+    sortUnique(counts);
+    return counts;
+}
+
+} // namespace
+
+void forEachStencilShape(const PassWork& work, const Target& target,
+                         const std::function<void(const StencilShape&, int threads)>& visit) {
+    const std::optional<Stencil> outline = Stencil::outlineOf(*work.direct, work.axisExtents, work.type);
+    if (!outline) {
+        return;
+    }
+    const ShapeSearch search(work, *outline);
+    std::set<std::tuple<Counts, Counts, int>> seen;
+    const auto offer = [&](StencilShape shape, int march, int threads) {
+        for (const std::int64_t length : march < 0 ? Counts{0} : search.marchLengths(march)) {
+            if (march >= 0) {
+                shape.tile[march] = length;
+            }
+            if (productOf(shape.tile) > 1 && seen.emplace(shape.tile, shape.block, threads).second) {
+                visit(shape, threads);
+            }
+        }
+    };
+    for (const int march : search.marches()) {
+        const bool loops = march >= 0 || outline->sumTurns() > 1;
+        for (const std::int64_t depth : search.depths(march)) {
+            for (const std::int64_t alongRow : search.rowBlocks()) {
+                for (const int threads : threadCounts(target)) {
+                    for (std::int64_t rounds = 1;
+                         rounds <= (loops ? 1 : std::max<std::int64_t>(8 / depth, 2)); rounds *= 2) {
+                        if (const std::optional<StencilShape> shape =
+                                search.shapeOf(march, alongRow, depth, threads * rounds)) {
+                            offer(*shape, march, threads);
+                        }
+                    }
+                }
+            }
+        }
+    }
+}
+
+} // namespace gpuconv::fusion
