@@ -28,7 +28,8 @@ install(TARGETS gpuconv-python LIBRARY DESTINATION gpuconv COMPONENT python EXCL
 # With these links, this build folder serves as PYTHONPATH.
 if(NOT SKBUILD)
     file(MAKE_DIRECTORY ${CMAKE_CURRENT_BINARY_DIR}/gpuconv)
-    file(GLOB parts CONFIGURE_DEPENDS RELATIVE ${CMAKE_CURRENT_SOURCE_DIR} gpuconv/*.py gpuconv/signal gpuconv/fft)
+    file(GLOB parts CONFIGURE_DEPENDS RELATIVE ${CMAKE_CURRENT_SOURCE_DIR} gpuconv/*.py
+        gpuconv/fft gpuconv/ndimage gpuconv/signal)
     foreach(part IN LISTS parts)
         file(CREATE_LINK ${CMAKE_CURRENT_SOURCE_DIR}/${part} ${CMAKE_CURRENT_BINARY_DIR}/${part} SYMBOLIC)
     endforeach()

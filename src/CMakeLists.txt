@@ -10,6 +10,7 @@ add_library(gpuconv
     api/plan_info.cpp
     api/prepared_kernel.cpp
     api/stream.cpp
+    api/taps.cpp
     api/tuning.cpp
     api/version.cpp
     api/view.cpp
@@ -22,6 +23,7 @@ add_library(gpuconv
     c/sample.cpp
     c/spec.cpp
     c/status.cpp
+    c/taps.cpp
     distributed/decomposition.cpp
     distributed/error_consensus.cpp
     distributed/four_step.cpp
@@ -40,6 +42,7 @@ add_library(gpuconv
     execution/device_plan.cpp
     execution/host_plan.cpp
     execution/host_taps.cpp
+    execution/joined_factors.cpp
     execution/length_classes.cpp
     execution/one_call.cpp
     execution/output_watch.cpp
@@ -66,6 +69,7 @@ add_library(gpuconv
     fusion/codegen/memory/array_access.cpp
     fusion/codegen/memory/array_places.cpp
     fusion/codegen/memory/element.cpp
+    fusion/codegen/memory/interior.cpp
     fusion/codegen/memory/line_access.cpp
     fusion/codegen/memory/row_access.cpp
     fusion/codegen/memory/spectrum_access.cpp
@@ -78,6 +82,7 @@ add_library(gpuconv
     fusion/codegen/reordering.cpp
     fusion/codegen/shared_tile.cpp
     fusion/codegen/spectral_steps.cpp
+    fusion/codegen/stencil/gradient_lowering.cpp
     fusion/codegen/stencil/stencil_lowering.cpp
     fusion/codegen/stencil/stencil_tile.cpp
     fusion/codegen/stencil/sweep.cpp
@@ -92,6 +97,7 @@ add_library(gpuconv
     fusion/plan/entries.cpp
     fusion/plan/entry_turns.cpp
     fusion/plan/exchange.cpp
+    fusion/plan/gradient_passes.cpp
     fusion/plan/grid.cpp
     fusion/plan/keeping_passes.cpp
     fusion/plan/kept_taps.cpp

@@ -70,6 +70,7 @@ add_executable(gpuconv-cli
     commands/devices.cpp
     commands/job.cpp
     commands/matrix_layout.cpp
+    commands/named_filter.cpp
     commands/open_device.cpp
     commands/pairing.cpp
     commands/plan.cpp

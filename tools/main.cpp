@@ -98,7 +98,14 @@ void addConvolve(CLI::App& app, ConvolveOptions& options) {
         *app.add_subcommand("convolve", "Convolve an array, a sound or an image with a kernel");
     addFile(command, "input", options.input,
             "A .npy, .png or .tif file, a sound, or numbers as .txt or .csv");
-    addFile(command, "kernel", options.kernel, "The taps, in any of those formats");
+    const auto parseKernel = [&](const std::string& text) {
+        options.filter = NamedFilter::parse(text);
+        return text;
+    };
+    addParsed(command, "kernel", options.kernel, parseKernel,
+              "The taps, in any of those formats; or gaussian:SIGMA or box:N")
+        ->type_name("FILE")
+        ->required();
     addFile(command, "-o,--output", options.output, "The result: .npy, .wav, .flac, .png or .tif");
     addProblemOptions(command, options.problem);
     command.add_flag_callback(
@@ -116,7 +123,14 @@ void addConvolve(CLI::App& app, ConvolveOptions& options) {
         ->check(CLI::Range(std::int64_t{1}, std::int64_t{1} << 48).description(""))
         ->type_name("N");
     command.add_flag("--describe", options.describe, "Print the plan");
-    command.callback([&] { runConvolve(options); });
+    command.callback([&] {
+        // A blur keeps the input's size, and does not darken its edges.
+        if (options.filter && command.count("--mode") == 0) {
+            options.problem.mode = Mode::Same;
+            options.problem.boundary = options.problem.boundary.value_or(Boundary::Reflect);
+        }
+        runConvolve(options);
+    });
 }
 
 void addSpectrogram(CLI::App& app, SpectrogramOptions& options) {

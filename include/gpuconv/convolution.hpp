@@ -37,7 +37,7 @@ public:
     Convolution& operator=(Convolution&& other) noexcept;
     ~Convolution();
 
-    /// As `kernel().setTaps`: it transforms the taps and keeps their spectrum, but no reference to them.
+    /// As `kernel().setTaps`: it keeps a copy of the taps or their spectrum, but no reference to them.
     Convolution& setKernel(const ConstView& taps) &;
     Convolution& setKernel(const ConstView& taps, const Stream& stream) &;
     Convolution& setKernel(const std::vector<ConstView>& entries) &;

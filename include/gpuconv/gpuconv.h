@@ -214,6 +214,11 @@ GPUCONV_API gpuconv_status gpuconv_spec_origin(gpuconv_spec* spec, int axis, int
 GPUCONV_API gpuconv_status gpuconv_spec_window(gpuconv_spec* spec, int axis, int64_t first, int64_t count);
 GPUCONV_API gpuconv_status gpuconv_spec_lags(gpuconv_spec* spec, int axis, int lags);
 GPUCONV_API gpuconv_status gpuconv_spec_correlate(gpuconv_spec* spec);
+GPUCONV_API gpuconv_status gpuconv_spec_decimate(gpuconv_spec* spec, int axis, int64_t step);
+GPUCONV_API gpuconv_status gpuconv_spec_upsample(gpuconv_spec* spec, int axis, int64_t step);
+GPUCONV_API gpuconv_status gpuconv_spec_dilate(gpuconv_spec* spec, int axis, int64_t step);
+GPUCONV_API gpuconv_status gpuconv_spec_separable(gpuconv_spec* spec);
+GPUCONV_API gpuconv_status gpuconv_spec_ignore_zero_taps(gpuconv_spec* spec);
 GPUCONV_API gpuconv_status gpuconv_spec_sum_spectra(gpuconv_spec* spec, int count, const int* axes);
 GPUCONV_API gpuconv_status gpuconv_spec_matrix(gpuconv_spec* spec, int form);
 GPUCONV_API gpuconv_status gpuconv_spec_channel_axis(gpuconv_spec* spec, int axis);
@@ -395,7 +400,7 @@ GPUCONV_API void gpuconv_plan_release(gpuconv_plan* plan);
 GPUCONV_API gpuconv_status gpuconv_plan_set_kernel(gpuconv_plan* plan, const gpuconv_view* taps,
                                                    const gpuconv_stream* stream);
 
-/* For separate entries, or a planar kernel. */
+/* For separate entries, a planar kernel, or the factors of a separable one. */
 GPUCONV_API gpuconv_status gpuconv_plan_set_kernel_parts(gpuconv_plan* plan, int count,
                                                          gpuconv_view* const* parts,
                                                          const gpuconv_stream* stream);
@@ -438,6 +443,16 @@ GPUCONV_API gpuconv_status gpuconv_cache_info(int64_t* hits, int64_t* misses, in
 /* A negative limit restores the default. */
 GPUCONV_API gpuconv_status gpuconv_set_cache_limit(int64_t bytes);
 GPUCONV_API gpuconv_status gpuconv_release_cached_plans(void);
+
+/* The taps of <gpuconv/taps.hpp>, as GPUCONV_FLOAT32 or GPUCONV_FLOAT64. `*count` says how many `taps` has
+   room for, and is set to their number. With `taps` NULL, only that is done. A negative `radius` is the
+   default. */
+
+GPUCONV_API gpuconv_status gpuconv_taps_gaussian(double sigma, int order, int64_t radius, gpuconv_type type,
+                                                 void* taps, int64_t* count);
+GPUCONV_API gpuconv_status gpuconv_taps_box(int64_t size, gpuconv_type type, void* taps, int64_t* count);
+GPUCONV_API gpuconv_status gpuconv_taps_derivative(int order, int accuracy, gpuconv_type type, void* taps,
+                                                   int64_t* count);
 
 #ifdef __cplusplus
 }

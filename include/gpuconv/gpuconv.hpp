@@ -20,6 +20,7 @@
 #include <gpuconv/prepared_kernel.hpp>
 #include <gpuconv/signal.hpp>
 #include <gpuconv/stream.hpp>
+#include <gpuconv/taps.hpp>
 #include <gpuconv/tuning.hpp>
 #include <gpuconv/types.hpp>
 #include <gpuconv/version.hpp>

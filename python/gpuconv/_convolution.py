@@ -2,10 +2,12 @@ import threading
 from collections.abc import Hashable, Iterable, Mapping
 from typing import Self
 
+import numpy as np
+
 from . import _core
 from ._entry import entry_point
 from ._operations import Bin, Operation, Sample
-from ._places import place_of
+from ._places import Place, place_of
 from ._plan import Plan, checked_operand, set_choices
 from ._types import (
     AnyArray,
@@ -64,6 +66,11 @@ class Convolution(Plan):
         window: Mapping[int, tuple[int, int]] | None = None,
         lags: Lags | Mapping[int, Lags] | None = None,
         correlate: bool = False,
+        decimate: Mapping[int, int] | None = None,
+        upsample: Mapping[int, int] | None = None,
+        dilate: Mapping[int, int] | None = None,
+        separable: bool = False,
+        ignore_zero_taps: bool = False,
         transform_length: Mapping[int, int] | None = None,
         variable: Integers | None = None,
         ragged: bool = False,
@@ -89,6 +96,7 @@ class Convolution(Plan):
         self.kernel_dtype = (
             _default_taps(self.input_dtype) if kernel_dtype is None else type_name(kernel_dtype)
         )
+        self._is_separable = separable
         self._converts_taps = kernel_dtype is None and is_whole(self.input_dtype)
         if self.kernel_shape is None:
             spec = _core.ConvolutionSpec.without_taps(self.input_dtype, self.input_shape)
@@ -108,6 +116,13 @@ class Convolution(Plan):
             spec.window(axis, first, count)
         if correlate:
             spec.correlate()
+        for set_step, steps in ((spec.decimate, decimate), (spec.upsample, upsample), (spec.dilate, dilate)):
+            for axis, step in (steps or {}).items():
+                set_step(axis, step)
+        if separable:
+            spec.separable()
+        if ignore_zero_taps:
+            spec.ignore_zero_taps()
         spec.scale(scale)
         if sum_spectra is not None:
             spec.sum_spectra(integers(sum_spectra))
@@ -142,32 +157,44 @@ class Convolution(Plan):
         )
 
         # A plan in pieces cannot share its kernel, so the taps are kept for its plans of other layouts.
-        self._taps: _core.Memory | None = None
+        self._taps: list[_core.Memory] | None = None
         self._taps_lock = threading.Lock()
 
     @entry_point
     def set_kernel(self, taps: AnyArray) -> Self:
-        """Transforms the taps, on their current stream, and keeps no reference to them.
+        """Prepares the taps, on their current stream, and keeps no reference to them.
 
-        Earlier calls of `apply` use the old taps and later ones the new, on whichever stream.
+        A separable kernel is a list with the taps of each convolved axis, in the order of the axes. Earlier
+        calls of `apply` use the old taps and later ones the new, on whichever stream.
         """
         if self.kernel_shape is None:
             raise ValueError("the plan has no kernel_shape, so it takes no taps")
-        place = place_of(taps)
+        if not self._is_separable:
+            place = place_of(taps)
+            parts = [self._checked_taps(place, taps, self.kernel_shape)]
+        elif isinstance(taps, list | tuple) and taps and all(np.shape(factor) for factor in taps):
+            place = place_of(*taps)
+            parts = [self._checked_taps(place, factor, tuple(np.shape(factor))) for factor in taps]
+        else:
+            raise TypeError(
+                "the kernel is separable, so it takes a list with the taps of each convolved axis"
+            )
+
+        if self._dense.pieces == 1:
+            self._dense.set_kernel([place.memory(place.dense(part)) for part in parts], place.stream)
+            return self
+        with self._taps_lock:
+            self._taps = [place.copy_on_host(part) for part in parts]
+            for plan in (self._dense, *self._variants.values()):
+                plan.set_kernel(self._taps, None)
+        return self
+
+    def _checked_taps(self, place: Place, taps: AnyArray, shape: tuple[int, ...]) -> AnyArray:
         if self._converts_taps and hasattr(taps, "dtype"):
             taps = place.array(taps)
             if type_name(taps.dtype) == self.input_dtype:
                 taps = place.astype(taps, self.kernel_dtype)
-        array = checked_operand(place, "the kernel", taps, self.kernel_shape, self.kernel_dtype)
-
-        if self._dense.pieces == 1:
-            self._dense.set_kernel(place.memory(place.dense(array)), place.stream)
-            return self
-        with self._taps_lock:
-            self._taps = place.copy_on_host(array)
-            for plan in (self._dense, *self._variants.values()):
-                plan.set_kernel(self._taps, None)
-        return self
+        return checked_operand(place, "the kernel", taps, shape, self.kernel_dtype)
 
     def _add_variant(self, key: Hashable, spec: "_core._Spec") -> _core.Plan:
         if self.kernel_shape is None:

@@ -91,6 +91,9 @@ class Place:
         """Whether `array`, which `self.array(data)` gave, can be written, and is the memory of `data`."""
         return isinstance(data, np.ndarray) and array.flags.writeable and np.may_share_memory(array, data)
 
+    def may_overlap(self, first: AnyArray, second: AnyArray) -> bool:
+        return bool(self.xp.may_share_memory(first, second))
+
     def note_write(self, array: AnyArray) -> None:
         """Tells the array's library that a call writes it."""
 
@@ -196,6 +199,10 @@ class TorchPlace(Place):
 
     def writes_through(self, array: AnyArray, data: AnyArray) -> bool:
         return array is data
+
+    def may_overlap(self, first: AnyArray, second: AnyArray) -> bool:
+        a, b = first.untyped_storage(), second.untyped_storage()
+        return bool(a.data_ptr() < b.data_ptr() + b.nbytes() and b.data_ptr() < a.data_ptr() + a.nbytes())
 
     def note_write(self, array: AnyArray) -> None:
         """Autograd then refuses a backward pass that needs the old values."""

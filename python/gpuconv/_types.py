@@ -43,9 +43,9 @@ def integers(values: Integers) -> tuple[int, ...]:
 def axes_of(axes: Integers, rank: int) -> tuple[int, ...]:
     given = integers(axes)
     if not all(-rank <= axis < rank for axis in given):
-        raise np.exceptions.AxisError(f"the axes are {given}, but the array has only {rank}")
+        raise np.exceptions.AxisError(f"the axes {given} are out of range, for the array has only {rank}")
     if len({axis % rank for axis in given}) < len(given):
-        raise ValueError(f"the axes {given} name one twice")
+        raise ValueError(f"the axes must be unique, but {given} name one twice")
     return tuple(axis % rank for axis in given)
 
 

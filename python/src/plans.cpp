@@ -16,13 +16,17 @@ public:
         return {device_, Convolution(convolution().kernel(), spec.callerWorkspace())};
     }
 
-    void setKernel(const Memory& taps, StreamHandle handle) {
-        const View view = taps.viewOn(device_);
+    /// `parts` has the taps, or each factor of a separable kernel.
+    void setKernel(const std::vector<const Memory*>& parts, StreamHandle handle) {
+        std::vector<ConstView> views;
+        for (const Memory* part : parts) {
+            views.emplace_back(part->viewOn(device_));
+        }
         const std::optional<Stream> stream = streamOn(device_, handle);
         if (stream) {
-            convolution().setKernel(view, *stream);
+            convolution().setKernel(views, *stream);
         } else {
-            convolution().setKernel(view);
+            convolution().setKernel(views);
         }
     }
 

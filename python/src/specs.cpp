@@ -22,6 +22,19 @@ private:
     std::shared_ptr<std::atomic<bool>> isSet_ = std::make_shared<std::atomic<bool>>();
 };
 
+/// Makes an output of integers what a cast in C would: rounded towards zero, and wrapped into the `period`
+/// values from `lowest` on, unless the period is 0. A sum y counts as whole if it is within `slack` +
+/// `slackPerUnit` |y| of that.
+void truncateOutput(ConvolutionSpec& spec, double slack, double slackPerUnit, double lowest, double period) {
+    spec.onStore([=](const Sample& sample) {
+        const Expr size = abs(sample.value());
+        const Expr nearest = floor(size + 0.5);
+        const Expr kept = select(abs(size - nearest) <= slack + slackPerUnit * size, nearest, floor(size));
+        const Expr whole = select(sample.value() < 0, -kept, kept);
+        return period == 0 ? whole : whole - period * floor((whole - lowest) * (1 / period));
+    });
+}
+
 template <class Spec>
 nb::class_<Spec> bindCommon(nb::module_& module, const char* name) {
     return nb::class_<Spec>(module, name)
@@ -69,6 +82,12 @@ void bindConvolutionSpec(nb::module_& module) {
         .def("window",
              [](S s, int axis, std::int64_t first, std::int64_t count) { s.window(axis, first, count); })
         .def("correlate", [](S s) { s.correlate(); })
+        .def("decimate", [](S s, int axis, std::int64_t step) { s.decimate(axis, step); })
+        .def("upsample", [](S s, int axis, std::int64_t step) { s.upsample(axis, step); })
+        .def("dilate", [](S s, int axis, std::int64_t step) { s.dilate(axis, step); })
+        .def("separable", [](S s) { s.separable(); })
+        .def("ignore_zero_taps", [](S s) { s.ignoreZeroTaps(); })
+        .def("truncate_output", truncateOutput)
         .def("sum_spectra", [](S s, const std::vector<int>& axes) { s.sumSpectra(axes); })
         .def("matrix", [](S s, int form) { s.matrix(static_cast<Matrix>(form)); })
         .def("channel_axis", [](S s, int axis) { s.channelAxis(axis); })
@@ -102,6 +121,7 @@ void bindSpecs(nb::module_& module) {
     nb::class_<Interrupt>(module, "Interrupt").def(nb::init<>()).def("set", &Interrupt::set);
     bindConvolutionSpec(module);
     bindFftSpec(module);
+    module.def("gaussian_taps", taps::gaussian<double>);
 }
 
 } // namespace gpuconv::python

@@ -1,5 +1,6 @@
 #include <gpuconv/multi_device.hpp>
 
+#include "execution/joined_factors.hpp"
 #include "execution/view_checks.hpp"
 #include "spec/spec_state.hpp"
 #include "support/copy_on_write.hpp"
@@ -99,8 +100,10 @@ struct GPUCONV_HIDDEN MultiDeviceConvolution::State {
         std::ranges::for_each(running, &std::future<void>::get);
     }
 
-    void setKernel(std::span<const ConstView> taps) {
-        requireOnHost(taps);
+    void setKernel(std::span<const ConstView> views) {
+        requireOnHost(views);
+        const JoinedFactors joined(views, whole, devices.front(), queueFor(std::nullopt, devices.front()));
+        const std::span<const ConstView> taps = joined.parts;
         checkViews(taps, whole.prepared, devices.front());
         onEachDevice(
             [&](Convolution& part, Interval items) { part.setKernel(itemsIn(taps, whole.prepared, items)); });

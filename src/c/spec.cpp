@@ -168,6 +168,26 @@ gpuconv_status gpuconv_spec_correlate(gpuconv_spec* spec) {
     return with<ConvolutionSpec>(spec, [](ConvolutionSpec& s) { s.correlate(); });
 }
 
+gpuconv_status gpuconv_spec_decimate(gpuconv_spec* spec, int axis, int64_t step) {
+    return with<ConvolutionSpec>(spec, [&](ConvolutionSpec& s) { s.decimate(axis, step); });
+}
+
+gpuconv_status gpuconv_spec_upsample(gpuconv_spec* spec, int axis, int64_t step) {
+    return with<ConvolutionSpec>(spec, [&](ConvolutionSpec& s) { s.upsample(axis, step); });
+}
+
+gpuconv_status gpuconv_spec_dilate(gpuconv_spec* spec, int axis, int64_t step) {
+    return with<ConvolutionSpec>(spec, [&](ConvolutionSpec& s) { s.dilate(axis, step); });
+}
+
+gpuconv_status gpuconv_spec_separable(gpuconv_spec* spec) {
+    return with<ConvolutionSpec>(spec, [](ConvolutionSpec& s) { s.separable(); });
+}
+
+gpuconv_status gpuconv_spec_ignore_zero_taps(gpuconv_spec* spec) {
+    return with<ConvolutionSpec>(spec, [](ConvolutionSpec& s) { s.ignoreZeroTaps(); });
+}
+
 gpuconv_status gpuconv_spec_sum_spectra(gpuconv_spec* spec, int count, const int* axes) {
     return with<ConvolutionSpec>(
         spec, [&](ConvolutionSpec& s) { s.sumSpectra(listOf(count, axes, "list of axes")); });

@@ -1,5 +1,6 @@
 #include "execution/device_plan.hpp"
 
+#include "execution/joined_factors.hpp"
 #include "execution/staging.hpp"
 #include "support/fail.hpp"
 
@@ -105,8 +106,9 @@ Shape DevicePlan::arrayShape(std::string_view name, const ApplyOptions& options)
 void DevicePlan::setTaps(std::span<const ConstView> parts, const std::optional<Stream>& stream) {
     requireFilter("setKernel");
     if (isInPieces()) {
-        checkViews(parts, spec_.prepared, device_);
-        HostTaps taps(parts, spec_.prepared, queueFor(stream, device_));
+        const JoinedFactors joined(parts, spec_, device_, queueFor(stream, device_));
+        checkViews(joined.parts, spec_.prepared, device_);
+        HostTaps taps(joined.parts, spec_.prepared, queueFor(stream, device_));
         taps.keep();
         const std::scoped_lock lock(piecesMutex_);
         taps_ = std::move(taps);

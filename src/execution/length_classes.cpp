@@ -18,6 +18,13 @@ constexpr std::int64_t mostExactLength = 8;
 /// Filters of more taps than this along an axis are often recordings themselves, so they have classes too.
 constexpr std::int64_t mostExactTaps = 128;
 
+/// Up to this many taps along each axis, a plan does not depend on the lengths, so even short inputs take a
+/// wide class.
+constexpr std::int64_t mostSmallTaps = 33;
+
+/// Up to this many items that lie inside the samples shape the tiles of transforms, so they stay exact.
+constexpr std::int64_t mostInterleavedItems = 64;
+
 /// A problem of fewer elements takes microseconds, so its classes may waste more.
 constexpr std::int64_t leastLargeElements = 1 << 20;
 
@@ -134,23 +141,24 @@ private:
         }
     }
 
-    /// A batch axis stays exact if it lies inside a convolved one in memory, where it shapes the tiles; and
-    /// if the prepared operand has it, since that is always transformed whole.
+    /// A batch axis stays exact if the prepared operand has it, since that is always transformed whole.
     void varyBatch(const Axis& axis) {
         const auto isInside = [&](const Axis& other) {
             return other.isConvolved() &&
                    std::abs(samplesOf(other).stride) > std::abs(samplesOf(axis).stride);
         };
         const std::int64_t items = samplesOf(axis).count;
+        const bool isSmall = !problem_.isTransform() && hasSmallKernel();
+        const bool isInterleaved = std::ranges::any_of(problem_.axes, isInside);
         if (axis.channel != fusion::Channel::None || axis.kind == Axis::Kind::Summed ||
             tapsOf(axis).count > 1 || settings_.preparesInput ||
             items <= (axis.label == 0 ? 1 : mostExactLength) ||
-            std::ranges::any_of(problem_.axes, isInside)) {
+            (isInterleaved && (problem_.isTransform() || (!isSmall && items <= mostInterleavedItems)))) {
             return;
         }
-        if (sharing_ == Sharing::Wide && axis.label == 0) {
+        if (sharing_ == Sharing::Wide && (isSmall || (axis.label == 0 && !isInterleaved))) {
             result_.longestTransforms[axis.label] = 1;
-            vary(axis, rungFor(items, {1, 8}));
+            vary(axis, rungFor(items, {isSmall && items > mostExactLength ? 64 : 1, 8}));
         } else {
             vary(axis, classOf(items, perOctave_));
         }
@@ -206,8 +214,7 @@ private:
             -tapsOf(axis).first + (settings_.correlates ? -axis.output.first : axis.output.first);
         std::int64_t taps = k;
         std::int64_t skipped = 0;
-        const bool hasTapClasses =
-            k > mostExactTaps && origin >= 0 && origin < k && settings_.method != Method::Direct;
+        const bool hasTapClasses = k > mostExactTaps && origin >= 0 && origin < k;
         if (hasTapClasses) {
             const auto roundedUp = [](std::int64_t count) { return count == 0 ? 0 : classOf(count, 4); };
             const std::int64_t longer = roundedUp(std::max(origin, k - 1 - origin));
@@ -232,10 +239,17 @@ private:
         result_.lengths.back() = {axis.label, n, m, k, skipped};
     }
 
+    /// Whether the kernel is so small that short transforms or a direct sum serve inputs of any length.
+    bool hasSmallKernel() const {
+        return std::ranges::all_of(problem_.axes, [&](const Axis& axis) {
+            return !axis.isConvolved() || tapsOf(axis).terms() <= mostSmallTaps;
+        });
+    }
+
     std::int64_t boundFor(const Axis& axis, std::int64_t n, std::int64_t taps) {
         const Ladder ladder = ladderFor(std::ranges::count_if(problem_.axes, &Axis::isConvolved));
         const std::int64_t least = std::max(ladder.start, 8 * taps);
-        if (sharing_ != Sharing::Wide || n < least) {
+        if (sharing_ != Sharing::Wide || settings_.preparesInput || (n < least && !hasSmallKernel())) {
             return classOf(n, perOctave_);
         }
         result_.longestTransforms[axis.label] = least;

@@ -144,7 +144,7 @@ private:
             const auto made = std::make_shared<ClassPlan>();
             CheckedSpec spec = lengths.recipe.whole();
 
-            // The kernel's gradient is too long a sum to mend, so a copy of the input would serve nothing.
+            // The kernel's gradient is not mended, so a copy of the input would serve nothing.
             fusion::Problem& problem = spec.job.problem;
             problem.keepsTaps = problem.keepsTaps && !(isAdjoint() && problem.preparesInput);
             const std::optional<CheckedSpec> adjoint =

@@ -1,5 +1,6 @@
 #include "execution/prepared_filter.hpp"
 
+#include "execution/joined_factors.hpp"
 #include "execution/staging.hpp"
 #include "fusion/problem/lags.hpp"
 #include "support/fail.hpp"
@@ -48,12 +49,12 @@ void PreparedFilter::requireSet(std::string_view call) const {
     }
 }
 
-void PreparedFilter::setTaps(std::span<const ConstView> parts, const std::optional<Stream>& stream,
+void PreparedFilter::setTaps(std::span<const ConstView> views, const std::optional<Stream>& stream,
                              const runtime::CompiledProgram* lender) {
-    checkViews(parts, spec.prepared, device);
     backend::Queue& queue = queueFor(stream, device);
-
-    const Staged taps(parts, spec.prepared, device, queue);
+    const JoinedFactors joined(views, spec, device, queue);
+    checkViews(joined.parts, spec.prepared, device);
+    const Staged taps(joined.parts, spec.prepared, device, queue);
     auto turn = order.write(queue);
     isSet = false;
     prepare.runBorrowing(lender, queue, {.inputs = taps.bindings(), .spectrum = bindingOf(spectrum)});

@@ -18,7 +18,7 @@ struct detail::PreparedFilter {
 
     /// Transforms the taps into the stored spectrum. It borrows the workspace of `lender`, if that is large
     /// enough. If any taps are in host memory, it waits for the device.
-    void setTaps(std::span<const ConstView> parts, const std::optional<Stream>& stream,
+    void setTaps(std::span<const ConstView> views, const std::optional<Stream>& stream,
                  const runtime::CompiledProgram* lender = nullptr);
 
     /// Sets the stored spectrum from the caller's natural one, or writes it there, as `direction` says. The

@@ -44,16 +44,17 @@ void addFunctions(runtime::CacheKey& key, const fusion::Problem& problem) {
 void addSettings(runtime::CacheKey& key, const Recipe& recipe) {
     // This stops compiling when the settings gain a member, which must then be added below.
     const auto& [type, input, filter, output, axes, mode, boundary, lags, origin, window, transformLength,
-                 parity, decimation, upsampling, dilation, isSeparable, ignoresZeroTaps, constant, correlates,
-                 scale, summedAxes, hasFilter, onLoad, onSpectrum, onStore, generatesInput, discardsOutput,
-                 matrix, channelAxis, absent, entryParities, variableAxes, raggedAxis, isForOneCall, freeAxes,
-                 variableTapsAxes, callScales, piece, pieceSharesFilter, inPlace, preparesInput, method,
-                 effort, tuning, workspaceLimit, callerWorkspace] = recipe.settings();
+                 parity, decimation, upsampling, dilation, isSeparable, ignoresZeroTaps, mendsLongKernels,
+                 constant, correlates, scale, summedAxes, hasFilter, onLoad, onSpectrum, onStore,
+                 generatesInput, discardsOutput, matrix, channelAxis, absent, entryParities, variableAxes,
+                 raggedAxis, isForOneCall, freeAxes, variableTapsAxes, callScales, piece, pieceSharesFilter,
+                 inPlace, preparesInput, method, effort, tuning, workspaceLimit, callerWorkspace] =
+        recipe.settings();
     key.add(type, axes, mode, boundary, lags, origin, window, transformLength, parity, decimation, upsampling,
-            dilation, isSeparable, ignoresZeroTaps, constant, correlates, scale, summedAxes, hasFilter,
-            generatesInput, discardsOutput, matrix, channelAxis, absent, entryParities.size(), variableAxes,
-            raggedAxis, isForOneCall, freeAxes, variableTapsAxes, callScales, inPlace, preparesInput, method,
-            effort, workspaceLimit);
+            dilation, isSeparable, ignoresZeroTaps, mendsLongKernels, constant, correlates, scale, summedAxes,
+            hasFilter, generatesInput, discardsOutput, matrix, channelAxis, absent, entryParities.size(),
+            variableAxes, raggedAxis, isForOneCall, freeAxes, variableTapsAxes, callScales, inPlace,
+            preparesInput, method, effort, workspaceLimit);
     for (const Settings::Array* array : {&input, &filter, &output}) {
         key.add(array->shape, array->type, array->strides, array->isSeparate, array->isPlanar);
     }

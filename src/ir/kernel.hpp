@@ -48,6 +48,12 @@ enum class Op : std::uint8_t {
     Floor,
     Bits,     ///< The bits of the float a, or the upper 32 bits of the double a, as an integer.
     FromBits, ///< The float with the bits a, or the double with the upper 32 bits a and the lower ones b.
+    /// These round floats to narrow types, and give those side by side in a word, with a in the lowest bits.
+    /// They need
+    /// `TargetFeatures::packs`.
+    PackHalves,  ///< a and b in IEEE half precision.
+    PackBFloats, ///< a and b as bfloat16.
+    PackBytes,   ///< a, b, c and d as unsigned bytes, saturated. NaN gives 0.
     BitAnd,
     ShiftLeft,
     ShiftRight, ///< An arithmetic shift, which keeps the sign.
@@ -129,6 +135,9 @@ constexpr OpKind kindOf(Op op) {
         case Op::Round:
         case Op::Floor:
         case Op::Bits:
+        case Op::PackHalves:
+        case Op::PackBFloats:
+        case Op::PackBytes:
         case Op::BitAnd:
         case Op::ShiftLeft:
         case Op::ShiftRight:

@@ -310,6 +310,14 @@ private:
                          place(self), value));
     }
 
+    void printPacking(Id id, std::string_view pattern) {
+        const Instruction& self = kernel_.code[id];
+        const auto given = [&](int position) {
+            return self.operands[position] == none ? "" : operand(self, position);
+        };
+        line(pattern, name(id), given(0), given(1), given(2), given(3));
+    }
+
     void printBarrier(std::string_view barrier) {
         if (shader_ && shader_->exchangesThroughArrays) {
             line(spelling_.fence);
@@ -345,6 +353,9 @@ private:
             case Op::Bits:
                 return printPure(id, call(spelling_.bits, kernel_.code[self.operands[0]].type, self));
             case Op::FromBits: return printPure(id, call(spelling_.fromBits, self.type, self));
+            case Op::PackHalves: return printPacking(id, spelling_.packHalves);
+            case Op::PackBFloats: return printPacking(id, spelling_.packBFloats);
+            case Op::PackBytes: return printPacking(id, spelling_.packBytes);
             case Op::BitAnd: return printPure(id, bitwise(self, "&"));
             case Op::ShiftLeft: return printPure(id, bitwise(self, "<<"));
             case Op::ShiftRight: return printPure(id, bitwise(self, ">>"));

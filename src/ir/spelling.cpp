@@ -27,6 +27,11 @@ constexpr Spelling cuda{
     .floor = {"floorf({})", "floor({})"},
     .bits = {"__float_as_int({})", "__double2hiint({})"},
     .fromBits = {"__int_as_float({})", "__hiloint2double({}, {})"},
+    .packHalves = R"(int {0}; asm("cvt.rn.f16x2.f32 %0, %2, %1;" : "=r"({0}) : "f"({1}), "f"({2}));)",
+    .packBFloats = R"(int {0}; asm("cvt.rn.bf16x2.f32 %0, %2, %1;" : "=r"({0}) : "f"({1}), "f"({2}));)",
+    .packBytes = R"(int {0} = 0;
+asm("cvt.pack.sat.u8.s32.b32 %0, %2, %1, %0;" : "+r"({0}) : "r"(__float2int_rn({3})), "r"(__float2int_rn({4})));
+asm("cvt.pack.sat.u8.s32.b32 %0, %2, %1, %0;" : "+r"({0}) : "r"(__float2int_rn({1})), "r"(__float2int_rn({2})));)",
     // threadIdx.y is always 0. An empty asm statement would not hide anything from ptxas.
     .hide = "{0} += threadIdx.y;",
     .prefetch = R"(asm volatile("prefetch.global.L2 [%0];" :: "l"({0}));)",

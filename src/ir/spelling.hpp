@@ -59,6 +59,12 @@ struct Spelling {
     /// Tests by its bits that a real is not NaN. Empty where comparisons can be trusted with a NaN.
     Function isNumber;
 
+    // Statements that declare the result of `Op::PackHalves` and its kin. They take its name and then the
+    // operands. Only CUDA has them.
+    std::string_view packHalves;
+    std::string_view packBFloats;
+    std::string_view packBytes;
+
     /// A statement that hides an int's value from the optimiser; it may be empty. Takes the variable's name.
     std::string_view hide;
     std::string_view prefetch;   ///< Takes an address. Empty where the dialect has no prefetch.

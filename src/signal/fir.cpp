@@ -4,6 +4,8 @@
 #include "runtime/stream_order.hpp"
 #include "signal/device_memory.hpp"
 #include "signal/partition.hpp"
+#include "spec/spec_state.hpp"
+#include "support/copy_on_write.hpp"
 #include "support/element_type.hpp"
 #include "support/fail.hpp"
 #include "support/hidden.hpp"
@@ -105,6 +107,7 @@ struct GPUCONV_HIDDEN Fir::State {
             const Strides strides{block * filter.channels, 1, filter.channels};
             spec.inputStrides(strides).outputStrides(strides);
         }
+        ownedState(detail::Access::state(spec)).mendsLongKernels = true;
         return spec;
     }
 

@@ -127,7 +127,8 @@ private:
         }
         setGeometry(problem_.axes, settings_, broadcast_);
         setArithmetic(problem_, settings_);
-        problem_.keepsTaps = settings_.hasFilter && hasFewTaps(problem_, settings_);
+        problem_.keepsTaps =
+            settings_.hasFilter && (settings_.mendsLongKernels || hasFewTaps(problem_, settings_));
         problem_.ignoresZeroTaps = settings_.ignoresZeroTaps;
     }
 

@@ -65,6 +65,7 @@ struct GPUCONV_HIDDEN ConvolutionSpec::State {
     PerAxis<std::int64_t> dilation;
     bool isSeparable = false;
     bool ignoresZeroTaps = false;
+    bool mendsLongKernels = false; ///< Only `Fir` sets it, in which a NaN must never reach an earlier output.
     std::complex<double> constant;
     bool correlates = false;
     std::optional<double> scale;

@@ -25,7 +25,7 @@ constexpr Target cudaCard(std::int64_t sharedKiB, std::int64_t memoryGiB, SpeedH
             limitsOf(sharedKiB, 1024, memoryGiB),
             32,
             speed,
-            {.relays = true, .cacheAdvice = true}};
+            {.relays = true, .cacheAdvice = true, .packs = true}};
 }
 
 Target cardOf(Dialect dialect, DeviceLimits limits, const SpeedHints& speed, bool float64) {

@@ -39,6 +39,9 @@ struct TargetFeatures {
     /// A load or a store can tell the cache that its data will not be used again.
     bool cacheAdvice = false;
 
+    /// One instruction rounds several floats to 8 or 16 bits, and packs them in a word.
+    bool packs = false;
+
     /// A kernel can reach an array by its address. Some Vulkan devices have only descriptors.
     bool addresses = true;
 };

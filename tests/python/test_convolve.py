@@ -1,4 +1,5 @@
 import inspect
+from functools import partial
 
 import numpy as np
 import pytest
@@ -121,3 +122,30 @@ def test_what_is_not_supported_raises():
         signal.convolve([1.0], [1.0], "circular")
     with pytest.raises(ValueError, match="rank"):
         signal.fftconvolve(np.ones((2,) * 9), np.ones((2,) * 9))
+
+
+@pytest.mark.parametrize("name", ["convolve2d", "correlate2d"])
+@given(
+    data=st.data(),
+    mode=modes,
+    boundary=st.sampled_from(["fill", "wrap", "symm"]),
+    fill=st.sampled_from([0, 3]),
+)
+def test_on_a_plane(kind, name, data, mode, boundary, fill):
+    dtypes = data.draw(st.sampled_from([INEXACT, ["int16", "int64"]]))
+    x, h = (data.draw(arrays(data.draw(st.tuples(*[st.integers(1, 9)] * 2)), dtypes)) for _ in range(2))
+    options = {"mode": mode, "boundary": boundary, "fillvalue": fill}
+    theirs = getattr(scipy.signal, name)
+    if (name, mode) == ("correlate2d", "valid"):  # If in2 is the larger, SciPy conjugates in1 instead.
+        options, theirs = {"mode": mode}, partial(scipy.signal.correlate, method="direct")
+    assert_like_scipy(kind, getattr(signal, name), theirs, x, h, **options)
+
+
+@pytest.mark.parametrize("name", ["convolve", "correlate"])
+@pytest.mark.parametrize("taps", [5, 300])
+def test_auto_sums_directly_where_scipy_does(name, taps):
+    """Transforms would bury the small values under the rounding errors of the large one."""
+    x, h = np.abs(noise(700, "float64")) * 1e-20, np.abs(noise(taps, "float64"))
+    x[3], x[600] = 1, np.nan
+    assert scipy.signal.choose_conv_method(x, h) == "direct"
+    np.testing.assert_allclose(getattr(signal, name)(x, h), getattr(scipy.signal, name)(x, h), rtol=1e-13)

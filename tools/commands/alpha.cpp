@@ -201,9 +201,12 @@ Job AlphaPlane::jobBeside(const Job& colours) const {
     }
 
     Job job = colours;
-    job.kernel.values =
-        Values(meanTapsOf(ownTaps_ ? *ownTaps_ : colours.kernel.values, shape,
-                          pairing.matrixStrides.value_or(denseStridesOf(shape)), tapRank, isConvolved));
+    // A named filter is a mean already.
+    if (!job.kernel.isSeparable) {
+        job.kernel.values =
+            Values(meanTapsOf(ownTaps_ ? *ownTaps_ : colours.kernel.values, shape,
+                              pairing.matrixStrides.value_or(denseStridesOf(shape)), tapRank, isConvolved));
+    }
     job.problem.matrix.reset();
     job.pairing.matrixStrides.reset();
     job.pairing.kernel.resize(tapRank);

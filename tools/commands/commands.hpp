@@ -1,5 +1,6 @@
 #pragma once
 
+#include "commands/named_filter.hpp"
 #include "commands/problem_options.hpp"
 #include "files/formats.hpp"
 
@@ -13,6 +14,7 @@ namespace gpuconv::cli {
 struct ConvolveOptions {
     std::filesystem::path input;
     std::filesystem::path kernel;
+    std::optional<NamedFilter> filter; ///< If `kernel` names one.
     std::filesystem::path output;
     ProblemOptions problem;
     Excess excess = Excess::Keep;

@@ -118,7 +118,8 @@ Precision firstPrecision(const ConvolveOptions& options, const Job& job, const D
 void runConvolve(const ConvolveOptions& options) {
     std::unique_ptr<ArrayReader> file = openArray(options.input);
     ArrayInfo input = file->info();
-    Array kernel = readArray(options.kernel);
+    Array kernel =
+        options.filter ? options.filter->kernelFor(input, options.problem) : readArray(options.kernel);
     readListsAsMeant(input, kernel.info, options.problem);
     if (!options.problem.matrix) {
         weighByOwnAlpha(kernel);

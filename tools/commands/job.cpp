@@ -191,6 +191,9 @@ ConvolutionSpec Job::specOf(const ProblemOptions& options, Precision precision, 
     if (!pairing.axes.empty()) {
         spec.axes(pairing.axes);
     }
+    if (kernel.isSeparable) {
+        spec.separable();
+    }
     if (pairing.matrixStrides) {
         spec.channelAxis(-1).kernelStrides(*pairing.matrixStrides);
     }

@@ -47,6 +47,9 @@ struct ArrayInfo {
 struct Array {
     ArrayInfo info;
     Values values;
+
+    /// Only for a kernel: `values` has one list of taps for each convolved axis, end to end.
+    bool isSeparable = false;
 };
 
 /// Each call gives the values of an array's next pixels or frames, all in one precision. After the last it

@@ -143,8 +143,61 @@ Expected finiteInputAdjoint(const Problem& problem, const ExactArray& output, co
     return withRms(problem, y, h, foldedBack(problem, x, sum.positions));
 }
 
-Expected finiteKernelAdjoint(const Problem& problem, const ExactArray& output, const ExactArray& input,
-                             Transform transform) {
+bool isFinite(Exact value) {
+    return std::isfinite(value.real()) && std::isfinite(value.imag());
+}
+
+template <class Function>
+ExactArray mapped(ExactArray array, const Function& function) {
+    std::ranges::transform(array.values, array.values.begin(), function);
+    return array;
+}
+
+using Finite = Expected (*)(const Problem&, const ExactArray&, const ExactArray&, Transform);
+
+/// Extends one of the two sums above to operands that are not finite. A result is NaN if it includes such a
+/// value, which the same sum of zeros and ones tells. The second operand is the kernel.
+Expected withSpoils(Finite sum, Problem problem, const std::array<ExactArray, 2>& operands,
+                    Transform transform) {
+    if (!problem.isSpoiled) {
+        return sum(problem, operands[0], operands[1], transform);
+    }
+    const auto cleaned = [](Exact value) { return isFinite(value) ? value : 0; };
+    Expected expected = sum(problem, mapped(operands[0], cleaned), mapped(operands[1], cleaned), transform);
+    for (Axis& axis : problem.axes) {
+        expected.mayBeFinite = expected.mayBeFinite || std::ranges::count(axis.parity, -1) > 0;
+        std::ranges::fill(axis.parity, 1);
+    }
+    const Exact constant = problem.constant;
+    for (const int spoiled : {0, 1}) {
+        std::array<ExactArray, 2> marks = operands;
+        const bool skipsZeros = problem.ignoresZeroTaps && spoiled == 0;
+        marks[spoiled] = mapped(operands[spoiled], [](Exact value) { return isFinite(value) ? 0 : 1; });
+        marks[1 - spoiled] =
+            mapped(operands[1 - spoiled], [&](Exact value) { return skipsZeros && value == 0.0L ? 0 : 1; });
+        problem.constant = spoiled == 1 && constant != 0.0L ? 1 : 0;
+        const ExactArray counts = sum(problem, marks[0], marks[1], transform).output;
+        for (std::size_t i = 0; i < counts.values.size(); ++i) {
+            expected.output.values[i] = counts.values[i].real() > 0.5L ? NAN : expected.output.values[i];
+        }
+    }
+    return expected;
+}
+
+} // namespace
+
+Expected expectedResult(const Problem& problem, const ExactArray& input, const ExactArray& kernel,
+                        Transform transform) {
+    return withSpoils(finiteResult, problem, {input, kernel}, transform);
+}
+
+Expected expectedInputAdjoint(const Problem& problem, const ExactArray& output, const ExactArray& kernel,
+                              Transform transform) {
+    return withSpoils(finiteInputAdjoint, problem, {output, kernel}, transform);
+}
+
+Expected expectedKernelAdjoint(const Problem& problem, const ExactArray& output, const ExactArray& input,
+                               Transform transform) {
     const Sum sum(problem);
     const ExactArray x = flipped(problem, extended(problem, input, sum.positions));
     const ExactArray y = scattered(output, sum.kept, sum.windowShape);
@@ -160,65 +213,6 @@ Expected finiteKernelAdjoint(const Problem& problem, const ExactArray& output, c
             tabulated(axis.elements, [&](std::int64_t j) { return axis.lagOf(j) - axis.lags.first; }));
     }
     return withRms(problem, x, y, gathered(problem.correlate ? flipped(problem, h) : h, given));
-}
-
-bool isFinite(Exact value) {
-    return std::isfinite(value.real()) && std::isfinite(value.imag());
-}
-
-template <class Function>
-ExactArray mapped(ExactArray array, const Function& function) {
-    std::ranges::transform(array.values, array.values.begin(), function);
-    return array;
-}
-
-using Finite = Expected (*)(const Problem&, const ExactArray&, const ExactArray&, Transform);
-
-/// Extends one of the three sums above to operands that are not finite. A result is NaN if it includes such a
-/// value, which the same sum of zeros and ones tells. `kernel` says which operand is the kernel, if either
-/// is.
-Expected withSpoils(Finite sum, Problem problem, const std::array<ExactArray, 2>& operands, int kernel,
-                    Transform transform) {
-    if (!problem.isSpoiled) {
-        return sum(problem, operands[0], operands[1], transform);
-    }
-    const auto cleaned = [](Exact value) { return isFinite(value) ? value : 0; };
-    Expected expected = sum(problem, mapped(operands[0], cleaned), mapped(operands[1], cleaned), transform);
-    for (Axis& axis : problem.axes) {
-        expected.mayBeFinite = expected.mayBeFinite || std::ranges::count(axis.parity, -1) > 0;
-        std::ranges::fill(axis.parity, 1);
-    }
-    const Exact constant = problem.constant;
-    for (const int spoiled : {0, 1}) {
-        std::array<ExactArray, 2> marks = operands;
-        const bool skipsZeros = problem.ignoresZeroTaps && 1 - spoiled == kernel;
-        marks[spoiled] = mapped(operands[spoiled], [](Exact value) { return isFinite(value) ? 0 : 1; });
-        marks[1 - spoiled] =
-            mapped(operands[1 - spoiled], [&](Exact value) { return skipsZeros && value == 0.0L ? 0 : 1; });
-        problem.constant = spoiled == kernel && constant != 0.0L ? 1 : 0;
-        const ExactArray counts = sum(problem, marks[0], marks[1], transform).output;
-        for (std::size_t i = 0; i < counts.values.size(); ++i) {
-            expected.output.values[i] = counts.values[i].real() > 0.5L ? NAN : expected.output.values[i];
-        }
-    }
-    return expected;
-}
-
-} // namespace
-
-Expected expectedResult(const Problem& problem, const ExactArray& input, const ExactArray& kernel,
-                        Transform transform) {
-    return withSpoils(finiteResult, problem, {input, kernel}, 1, transform);
-}
-
-Expected expectedInputAdjoint(const Problem& problem, const ExactArray& output, const ExactArray& kernel,
-                              Transform transform) {
-    return withSpoils(finiteInputAdjoint, problem, {output, kernel}, 1, transform);
-}
-
-Expected expectedKernelAdjoint(const Problem& problem, const ExactArray& output, const ExactArray& input,
-                               Transform transform) {
-    return withSpoils(finiteKernelAdjoint, problem, {output, input}, -1, transform);
 }
 
 } // namespace gpuconv::trials

@@ -221,7 +221,8 @@ private:
             !anyConvolved(problem, [](const Axis& axis) { return axis.order == Lags::NonNegative; });
         const bool maySaturate = trial.typeOfInput() == Type::Int32 || trial.typeOfInput() == Type::UInt32;
         trial.adjoint = trial.constant == 0.0 && std::ranges::count(written, 0) == 0 && !maySaturate &&
-                        (!trial.prepareInput || hasGradient) && dice_.oneIn(3);
+                        (!trial.prepareInput || (hasGradient && trial.spoiled == Trial::Spoiled::None)) &&
+                        dice_.oneIn(3);
     }
 
     Trial sharerOf(const Trial& first) {

@@ -75,7 +75,7 @@ Trial randomOneCallTrial(unsigned seed, const Population& population) {
     for (Dice dice(seed);;) {
         Trial trial = withoutSharing(randomTrial(dice.between(0, 999999999), population));
         trial.oneCall = true;
-        trial.spoiled = trial.adjoint && trial.prepareInput ? Trial::Spoiled::None : trial.spoiled;
+
         trial.callerWorkspace = false;
         trial.items.reset();
         trial.memory.reset();

@@ -1,12 +1,25 @@
 import math
 from dataclasses import dataclass
-from functools import partial
+from functools import lru_cache, partial
 from typing import Literal, TypeAlias
+
+import numpy as np
 
 from .. import _core
 from .._entry import entry_point
 from .._places import Place, place_of
-from .._types import AnyArray, Integers, Method, axes_of, choice, inexact, is_complex, is_whole, type_name
+from .._types import (
+    AnyArray,
+    Boundary,
+    Integers,
+    Method,
+    axes_of,
+    choice,
+    inexact,
+    is_complex,
+    is_whole,
+    type_name,
+)
 from ._exact import convolve_exactly, sums_in_float
 
 Mode: TypeAlias = Literal["full", "same", "valid"]
@@ -14,12 +27,13 @@ Way: TypeAlias = Literal["auto", "fft", "direct"]
 
 
 @dataclass(frozen=True)
-class _Job:
+class Job:
     """Along each convolved axis, the first and the number of the full result's outputs that are kept."""
 
     windows: tuple[tuple[int, int, int], ...]
     correlates: bool = False
     way: Way = "auto"
+    boundary: Boundary = "zero"
 
     def spec(self, x: _core.Memory, h: _core.Memory, dtype: str) -> _core.ConvolutionSpec:
         spec = _core.ConvolutionSpec.with_taps(dtype, x.shape, h.shape)
@@ -30,6 +44,8 @@ class _Job:
             spec.window(*window)
         if self.correlates:
             spec.correlate()
+        if self.boundary != "zero":
+            spec.boundary(choice("boundary", self.boundary, Boundary))
         if self.way != "auto":
             spec.method(choice("method", self.way, Method))
         return spec
@@ -42,7 +58,7 @@ class _Job:
             shape[axis] = count
 
         # A short kernel is the fast case.
-        if not self.correlates and self._extent(h) > self._extent(x):
+        if not self.correlates and self.boundary == "zero" and self._extent(h) > self._extent(x):
             x, h = h, x
         result = place.empty(shape, dtype)
         _core.convolve(place.device_for(dtype), self.spec(x, h, dtype), x, h, place.memory(result), place)
@@ -52,7 +68,7 @@ class _Job:
         return math.prod(array.shape[axis] for axis, _, _ in self.windows)
 
 
-def _operands(in1: AnyArray, in2: AnyArray, mode: Mode) -> tuple[Place, AnyArray, AnyArray]:
+def operands(in1: AnyArray, in2: AnyArray, mode: Mode) -> tuple[Place, AnyArray, AnyArray]:
     choice("mode", mode, Mode)
     place = place_of(in1, in2)
     x, h = place.array(in1), place.array(in2)
@@ -61,7 +77,7 @@ def _operands(in1: AnyArray, in2: AnyArray, mode: Mode) -> tuple[Place, AnyArray
     return place, x, h
 
 
-def _windows(x: AnyArray, h: AnyArray, axes: list[int], mode: Mode) -> tuple[tuple[int, int, int], ...]:
+def windows_of(x: AnyArray, h: AnyArray, axes: list[int], mode: Mode) -> tuple[tuple[int, int, int], ...]:
     sizes = [(axis, x.shape[axis], h.shape[axis]) for axis in axes]
     if mode == "full":
         return tuple((axis, 0, n + k - 1) for axis, n, k in sizes)
@@ -78,7 +94,7 @@ def _windows(x: AnyArray, h: AnyArray, axes: list[int], mode: Mode) -> tuple[tup
 @entry_point
 def fftconvolve(in1: AnyArray, in2: AnyArray, mode: Mode = "full", axes: Integers | None = None) -> AnyArray:
     """As `scipy.signal.fftconvolve`, by the method that is estimated to be fastest."""
-    place, x, h = _operands(in1, in2, mode)
+    place, x, h = operands(in1, in2, mode)
     if x.ndim == 0:
         return x * h
     if 0 in x.shape or 0 in h.shape:
@@ -97,7 +113,7 @@ def fftconvolve(in1: AnyArray, in2: AnyArray, mode: Mode = "full", axes: Integer
             h = h[(slice(None),) * axis + (slice((k - 1) // 2, (k + 1) // 2),)]
     if not convolved:
         return x * h
-    run = partial(_Job(_windows(x, h, convolved, mode)).run, place)
+    run = partial(Job(windows_of(x, h, convolved, mode)).run, place)
     fit_int64 = all(is_whole(name := type_name(a.dtype)) and name != "uint64" for a in (x, h))
     if fit_int64 and sums_in_float(place, x, h):
         return convolve_exactly(place, x, h, run, "float64")
@@ -109,9 +125,17 @@ def oaconvolve(in1: AnyArray, in2: AnyArray, mode: Mode = "full", axes: Integers
     return fftconvolve(in1, in2, mode, axes)
 
 
+@lru_cache(maxsize=256)
+def _scipy_sums_directly(first: tuple[int, ...], second: tuple[int, ...], mode: Mode) -> bool:
+    from scipy.signal import choose_conv_method  # It takes a second to import.
+
+    stand_ins = (np.broadcast_to(0.0, shape) for shape in (first, second))
+    return bool(choose_conv_method(*stand_ins, mode) == "direct")
+
+
 def _over_all_axes(in1: AnyArray, in2: AnyArray, mode: Mode, method: Way, correlates: bool) -> AnyArray:
     choice("method", method, Way)
-    place, x, h = _operands(in1, in2, mode)
+    place, x, h = operands(in1, in2, mode)
     if x.ndim == 0:
         return x * (h.conj() if correlates and is_complex(type_name(h.dtype)) else h)
     if 0 in x.shape or 0 in h.shape:
@@ -121,25 +145,29 @@ def _over_all_axes(in1: AnyArray, in2: AnyArray, mode: Mode, method: Way, correl
     if not is_whole(dtype):
         x, h = (place.astype(a, dtype) if is_whole(type_name(a.dtype)) else a for a in (x, h))
 
+    shapes = tuple(x.shape), tuple(h.shape)
+
     # Only a convolution can exchange its operands, to have the shorter one as its kernel.
     if correlates and math.prod(h.shape) > math.prod(x.shape):
         h = place.flipped(place.array(h.conj()) if is_complex(type_name(h.dtype)) else h)
         correlates = False
 
     # An axis with one tap is a batch.
-    windows = _windows(x, h, list(range(x.ndim)), mode)
+    windows = windows_of(x, h, list(range(x.ndim)), mode)
     convolved = tuple(window for window in windows if h.shape[window[0]] > 1) or windows[-1:]
-    run = partial(_Job(convolved, correlates, method).run, place)
+    if method == "auto" and not is_whole(dtype) and _scipy_sums_directly(*shapes, mode):
+        method = "direct"
+    run = partial(Job(convolved, correlates, method).run, place)
     return place.astype(convolve_exactly(place, x, h, run) if is_whole(dtype) else run(x, h), dtype)
 
 
 @entry_point
 def convolve(in1: AnyArray, in2: AnyArray, mode: Mode = "full", method: Way = "auto") -> AnyArray:
-    """As `scipy.signal.convolve`."""
+    """As `scipy.signal.convolve`. With `method="auto"` it sums directly wherever SciPy would."""
     return _over_all_axes(in1, in2, mode, method, correlates=False)
 
 
 @entry_point
 def correlate(in1: AnyArray, in2: AnyArray, mode: Mode = "full", method: Way = "auto") -> AnyArray:
-    """As `scipy.signal.correlate`."""
+    """As `scipy.signal.correlate`. With `method="auto"` it sums directly wherever SciPy would."""
     return _over_all_axes(in1, in2, mode, method, correlates=True)

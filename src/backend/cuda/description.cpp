@@ -59,7 +59,8 @@ Description describe(DeviceHandle device) {
         .subgroupSize = attributeOf(device, DeviceAttribute::WarpSize),
         .speed = speedOf(device),
         .features = {.relays = attributeOf(device, DeviceAttribute::ComputeCapabilityMajor) >= 7,
-                     .cacheAdvice = true}};
+                     .cacheAdvice = true,
+                     .packs = attributeOf(device, DeviceAttribute::ComputeCapabilityMajor) >= 8}};
     return {nameOf(device), DeviceKind::Gpu, target};
 }
 

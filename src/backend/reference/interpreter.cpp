@@ -60,6 +60,24 @@ double roundToEven(double a) {
     return a - std::remainder(std::isinf(a) ? 0 : a, 1);
 }
 
+Word byteOf(double a) {
+    return std::isnan(a) ? 0 : static_cast<Word>(roundToEven(std::clamp(a, 0.0, 255.0)));
+}
+
+/// The bits of the nearest 16-bit real that has so many bits after the point.
+Word sixteenBitsOf(double a, int fractionBits) {
+    const int exponents = 1 << (15 - fractionBits);
+    const int least = 2 - exponents / 2;
+    const Word infinity = static_cast<Word>(exponents - 1) << fractionBits;
+    if (!std::isfinite(a)) {
+        return std::isnan(a) ? 0x7FFF : infinity + (a < 0 ? 0x8000 : 0);
+    }
+    const int exponent = std::max(std::ilogb(a), least);
+    const auto steps = static_cast<Word>(roundToEven(std::ldexp(std::abs(a), fractionBits - exponent)));
+    return std::min((static_cast<Word>(exponent - least) << fractionBits) + steps, infinity) +
+           (std::signbit(a) ? 0x8000 : 0);
+}
+
 /// Runs a kernel one work-group at a time. The threads of a work-group go through each instruction together.
 class Interpreter {
 public:
@@ -231,6 +249,25 @@ private:
             return isFloat ? realWord(std::bit_cast<float>(static_cast<std::uint32_t>(a)), Scalar::Float32)
                            : a << 32 | static_cast<std::uint32_t>(b);
         });
+    }
+
+    void computePacking(Id id, const Threads& active) {
+        const Instruction& self = kernel_.code[id];
+        if (operandType(id) != Scalar::Float32 || self.type != Scalar::Int32) {
+            refuseTypes(id);
+        }
+        const int count = self.op == Op::PackBytes ? 4 : 2;
+        for (const int thread : active) {
+            Word word = 0;
+            for (int part = 0; part < count; ++part) {
+                const double value = realOf(row(self.operands[part])[thread]);
+                const Word bits = self.op == Op::PackBytes
+                                      ? byteOf(value)
+                                      : sixteenBitsOf(value, self.op == Op::PackHalves ? 10 : 7);
+                word |= bits << (32 / count * part);
+            }
+            row(id)[thread] = integerWord(word, Scalar::Int32);
+        }
     }
 
     /// Throws unless `condition` holds, and names the fault, the accessed element and the thread.
@@ -413,6 +450,9 @@ private:
             case Op::Floor: return mapReals(id, active, [](double a) { return std::floor(a); });
             case Op::Bits: return computeBits(id, active);
             case Op::FromBits: return computeFromBits(id, active);
+            case Op::PackHalves:
+            case Op::PackBFloats:
+            case Op::PackBytes: return computePacking(id, active);
             case Op::ShiftLeft: return mapIntegers(id, active, [](Word a, Word b) { return a << b; });
             case Op::ShiftRight:
                 return mapIntegers(id, active, [](Word a, Word b) { return integerOf(a) >> b; });

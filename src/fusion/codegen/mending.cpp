@@ -1,5 +1,6 @@
 #include "fusion/codegen/mending.hpp"
 
+#include "fusion/codegen/memory/interior.hpp"
 #include "fusion/codegen/summation.hpp"
 
 namespace gpuconv::fusion {
@@ -37,7 +38,7 @@ void forEachSum(PassContext& context, const ThreadCoord& coord,
 void storeMended(PassContext& context, const ThreadCoord& coord, const Values& results) {
     const ArrayAccess sink(context, context.pass.sink);
     const ir::Value isClean = areFinite(results);
-    context.builder.when(isClean, [&] { sink.store(coord, results); });
+    context.builder.when(isClean, [&] { storeSegment(context, context.pass.sink, coord, results); });
     context.builder.when(negation(isClean), [&] {
         forEachSum(context, coord, [&](ir::Value, const ThreadCoord& placed, const fft::Complex& sum) {
             sink.store(placed, {sum});

@@ -2,6 +2,7 @@
 
 #include "fusion/codegen/accumulator.hpp"
 #include "fusion/codegen/call_bounds.hpp"
+#include "fusion/codegen/memory/interior.hpp"
 #include "fusion/codegen/mending.hpp"
 #include "fusion/codegen/shared_tile.hpp"
 #include "fusion/codegen/spectral_steps.hpp"
@@ -429,7 +430,7 @@ private:
             return {markedTap(context_, coord)};
         }
         totals_.provide(coord, round_);
-        return ArrayAccess(context_, pass_.source).load(coord, count);
+        return loadSegment(context_, pass_.source, coord, count);
     }
 
     /// Stores a butterfly's values: to the sink in the last stage, and otherwise to the tile. `channel` must
@@ -442,7 +443,7 @@ private:
         } else if (pass_.mends()) {
             storeMended(context_, coord, values);
         } else {
-            ArrayAccess(context_, pass_.sink).store(coord, values);
+            storeSegment(context_, pass_.sink, coord, values);
         }
     }
 

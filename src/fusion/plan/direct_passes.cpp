@@ -21,7 +21,8 @@ Pass mappedAsStencil(PassWork work, Stencil stencil, const PassChoice& choice, c
                .sliceItems = sliceItems,
                .threads = choice.threads,
                .residentGroups = choice.residentGroups,
-               .hasInt64 = target.limits.int64}};
+               .hasInt64 = target.limits.int64,
+               .packs = target.features.packs}};
     const auto widthOf = [&](const Digit& digit) {
         return digit.extent.bound == 1            ? 1
                : digit.axis == stencil.colourAxis ? stencil.colours

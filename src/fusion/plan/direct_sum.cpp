@@ -11,8 +11,7 @@ namespace {
 /// The positions of samples start this far before the first that a sum takes, so that a vector may too.
 constexpr std::int64_t leadingPositions = 4;
 
-/// Mending a longer sum would hold up the device for minutes. The first limit is for the taps alone.
-constexpr double mostMendedTaps = 1 << 14;
+/// Mending a longer sum would hold up the device for minutes.
 constexpr double mostMendedProducts = 1 << 20;
 
 const Line& tapsOf(const Problem& problem, const Axis& axis) {
@@ -42,7 +41,7 @@ void placeConvolved(DirectSum& sum, int g, const Problem& problem, const Axis& a
     sum.taps.axes[g] = terms.mapOnto(taps);
 
     // Output t and tap w meet the sample of index ofOutput * t + ofTap * w.
-    const int ofOutput = problem.correlates && problem.preparesInput ? -1 : 1;
+    const int ofOutput = problem.isGradient() ? -1 : 1;
     const int ofTap = problem.correlates ? 1 : -1;
     const std::int64_t dropped = axis.output.spacing / output.line.spacing;
     SumAxis& own = sum.axes[g];
@@ -136,8 +135,8 @@ bool needsMending(const Problem& problem) {
         sums *= axis.kind == Axis::Kind::Summed ? static_cast<double>(axis.extent.bound) : 1;
         spoilsOthers = spoilsOthers || (axis.isConvolved() && !includesAll(axis));
     }
-    return problem.keepsTaps && !problem.onSpectrum && !problem.hasTotals() && spoilsOthers &&
-           taps <= mostMendedTaps && taps * sums <= mostMendedProducts;
+    return problem.keepsTaps && !problem.onSpectrum && !problem.hasTotals() && !problem.isGradient() &&
+           spoilsOthers && taps * sums <= mostMendedProducts;
 }
 
 } // namespace gpuconv::fusion

@@ -22,6 +22,8 @@ struct SumAxis {
     /// index t is output t - `outputs.low`.
     Interval outputs;
 
+    bool isReduced = false; ///< Only in `termsOfGradient`: the products along it go to the same sums.
+
     /// Of how many consecutive terms only one meets a sample.
     std::int64_t termsPerSample() const;
 };

@@ -59,6 +59,7 @@ struct PassMapping {
     std::vector<std::int64_t> cellStrides; ///< For each digit, its stride in shared memory.
     int subgroupSize = 0;                  ///< 0 if the pass may not rely on subgroups.
     bool hasInt64 = true;
+    bool packs = false;       ///< See `TargetFeatures::packs`.
     bool unrollsLoop = false; ///< The loop over the terms of a sum is unrolled.
 
     /// If positive, each work-group, when it is halfway through, prefetches the source of the work-group

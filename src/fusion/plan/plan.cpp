@@ -1,6 +1,7 @@
 #include "fusion/plan/plan.hpp"
 
 #include "fusion/plan/direct_passes.hpp"
+#include "fusion/plan/gradient_passes.hpp"
 #include "fusion/plan/mapper.hpp"
 #include "fusion/plan/occupancy.hpp"
 #include "fusion/plan/relay.hpp"
@@ -289,7 +290,11 @@ Plan::Plan(CanonicalProblem problemToPlan, Schedule scheduleToFollow, const Targ
     if (isDirect) {
         const auto sum =
             std::make_shared<const DirectSum>(solved, keptTaps.emplace(solved, Method::Direct, 0), grid);
-        passes.push_back(mappedDirectly(directWork(builder, sum), schedule, target, builder.sliceItems));
+        PassWork work = directWork(builder, sum);
+        passes =
+            problem.isGradient() && schedule.stencil
+                ? gradientPasses(std::move(work), solved, schedule, target, temporaries, builder.sliceItems)
+                : std::vector{mappedDirectly(std::move(work), schedule, target, builder.sliceItems)};
     } else {
         addPasses(solved, builder, mends, target, temporaries);
     }

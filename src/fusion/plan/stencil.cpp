@@ -154,9 +154,12 @@ private:
                 continue;
             }
             Stencil::Sweep sweep = sweepOf(factor, extents, isActive, block);
+            // Threads without a block cost nothing, but leave fewer to hide the waits of the others.
+            const std::int64_t idle =
+                threads_ * productOf(sweep.spread.rounds) - productOf(sweep.spread.tasks);
             const std::int64_t cost =
-                productOf(sweep.spread.rounds) *
-                (Stencil::productsOfBlock(sweep) + 8 * stencil_.cellsOfBlock(sweep) + 20);
+                (productOf(sweep.spread.tasks) + idle / (getenv("XI") ? atoi(getenv("XI")) : 4) + 8) *
+                (Stencil::productsOfBlock(sweep) + 12 * stencil_.cellsOfBlock(sweep) + 20);
             if (!best || cost < lowest) {
                 best = std::move(sweep);
                 lowest = cost;
@@ -304,9 +307,7 @@ std::optional<Stencil> Stencil::outlineOf(const DirectSum& sum, std::span<const 
         axis.perTerm *= colours;
         axis.start = axis.start * colours - axis.first * axis.divisor;
     }
-    const auto runsBackward = [](const Axis& axis) { return axis.perOutput < 0; };
-    const bool fits = terms <= mostTerms && stencil.sumTurns() <= mostTerms &&
-                      std::ranges::none_of(stencil.axes, runsBackward);
+    const bool fits = terms <= mostTerms && stencil.sumTurns() <= mostTerms;
     return fits ? std::optional(stencil) : std::nullopt;
 }
 
@@ -334,10 +335,20 @@ std::int64_t Stencil::leastBlock(int axis) const {
     return quantum * (axes[axis].divisor / std::gcd(axes[axis].divisor, axes[axis].perOutput));
 }
 
+Counts Stencil::tilesOver(std::span<const Extent> extents) const {
+    Counts tiles(axes.size());
+    for (int a = 0; a < std::ssize(axes); ++a) {
+        tiles[a] = axes[a].isSummed || a == colourAxis
+                       ? 1
+                       : ceilDivide(extents[a].bound * (a == row ? colours : 1), axes[a].tile);
+    }
+    return tiles;
+}
+
 bool Stencil::mayMarchAlong(int axis) const {
     const Axis& own = axes[axis];
-    return axis != row && own.isConvolved && own.terms > 1 && own.perOutput == 1 && own.divisor == 1 &&
-           std::abs(own.perTerm) == 1;
+    return axis != row && own.isConvolved && !own.isReduced && own.terms > 1 && own.perOutput == 1 &&
+           own.divisor == 1 && std::abs(own.perTerm) == 1;
 }
 
 std::int64_t Stencil::sumTurns() const {

@@ -83,6 +83,9 @@ struct Stencil {
 
     bool mayMarchAlong(int axis) const;
 
+    /// How many tiles cover each axis of a grid.
+    Counts tilesOver(std::span<const Extent> extents) const;
+
     /// The planes that a work-group loads, and the terms of the summed axes that it loops over.
     std::int64_t planes() const { return march < 0 ? 1 : axes[march].tile + axes[march].terms - 1; }
     std::int64_t sumTurns() const;
@@ -115,6 +118,11 @@ struct Stencil {
     Spread loads; ///< Its tasks are the vectors of the window.
     std::vector<Sweep> sweeps;
     std::int64_t cells = 0; ///< Of all boxes together.
+
+    // Only for a kernel's gradient: the work-groups that share the tiles of one sum, and the cells that the
+    // sums of a thread take. See gradient_passes.hpp.
+    std::int64_t chunks = 0;
+    std::int64_t cellsOfSums = 0;
 };
 
 } // namespace gpuconv::fusion

@@ -64,13 +64,15 @@ std::string describeSum(const Plan& plan, const Pass& pass) {
 
 std::string describePass(const Plan& plan, const Pass& pass) {
     const std::string factors = describeFactors(plan, pass);
-    const char* const work = pass.sumsDirectly()                      ? "sum"
-                             : pass.multiplies()                      ? (factors.empty()         ? "multiply"
-                                                                         : pass.sink.isDropped() ? "forward, multiply"
-                                                                                                 : "forward, multiply, inverse")
-                             : factors.empty()                        ? "copy"
-                             : pass.stages.front().has(Step::Forward) ? "forward"
-                                                                      : "inverse";
+    const char* const work =
+        pass.sumsDirectly()
+            ? (pass.mapping.stencil && pass.mapping.stencil->chunks > 0 ? "partial sums" : "sum")
+        : pass.multiplies()                      ? (factors.empty()         ? "multiply"
+                                                    : pass.sink.isDropped() ? "forward, multiply"
+                                                                            : "forward, multiply, inverse")
+        : factors.empty()                        ? "copy"
+        : pass.stages.front().has(Step::Forward) ? "forward"
+                                                 : "inverse";
     const auto placeOf = [](const ArrayView& view) {
         return view.operand.hasMemory ? nameOf(view.role) : "formula";
     };

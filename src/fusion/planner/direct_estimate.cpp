@@ -36,8 +36,8 @@ double conversionOf(const ArrayView& view) {
 
 /// Whether the elements along a stencil's row are neighbours in an array.
 bool hasRows(const ArrayView& view, const Stencil& stencil) {
-    return view.axes[stencil.row].line.stride == stencil.colours && !view.operand.isSeparate &&
-           !view.operand.isPlanar;
+    return view.axes[stencil.row].line.stride == stencil.colours && view.operand.hasMemory &&
+           !view.operand.isSeparate && !view.operand.isPlanar;
 }
 
 std::int64_t tapsOfBlock(const Stencil& stencil, const Stencil::Sweep& sweep, const DirectSum& sum) {
@@ -61,8 +61,8 @@ std::int64_t registersOf(const Stencil& stencil, const DirectSum& sum) {
     std::int64_t working = 0;
     for (const Stencil::Sweep& sweep : stencil.sweeps) {
         const std::int64_t sums = productOf(sweep.block) * (stencil.sumTurns() > 1 ? 2 : 1);
-        working = std::max(working, (sums + tapsOfBlock(stencil, sweep, sum)) * partsOf(sum) +
-                                        2 * stencil.cellScalars());
+        const std::int64_t taps = tapsOfBlock(stencil, sweep, sum);
+        working = std::max(working, (sums + taps) * partsOf(sum) + 2 * std::int64_t{stencil.cellScalars()});
     }
     const std::int64_t marching = marchingSums(stencil) * partsOf(sum);
     const std::int64_t shared = tapsOfBlock(stencil, stencil.sweeps.back(), sum) * partsOf(sum);
@@ -110,12 +110,7 @@ double stencilCycles(const PassWork& work, const Stencil& stencil, int threads, 
     const DirectSum& sum = *work.direct;
     const int lanes = model.target.speed.lanes;
     const StencilCosts& costs = stencilCosts;
-    Demand demand{.groups = 1};
-    for (int a = 0; a < std::ssize(stencil.axes); ++a) {
-        const std::int64_t outputs = work.axisExtents[a].bound * (a == stencil.row ? stencil.colours : 1);
-        const bool isWhole = stencil.axes[a].isSummed || a == stencil.colourAxis;
-        demand.groups *= isWhole ? 1 : static_cast<double>(ceilDivide(outputs, stencil.axes[a].tile));
-    }
+    Demand demand{.groups = static_cast<double>(productOf(stencil.tilesOver(work.axisExtents)))};
     const auto warpsOf = [&](const Spread& spread) {
         return static_cast<double>(ceilDivide(productOf(spread.threads), lanes) * productOf(spread.rounds));
     };
@@ -130,6 +125,8 @@ double stencilCycles(const PassWork& work, const Stencil& stencil, int threads, 
     const double rowBytes = static_cast<double>(window[stencil.row]) * sampleBytes + costs.perRow;
     const auto rows = static_cast<double>(productOf(window) / window[stencil.row]);
     setTraffic(demand, work, windows * rows * rowBytes, model);
+    const auto tileRowBytes = static_cast<double>(stencil.axes[stencil.row].tile * sizeOf(work.sink.type()));
+    demand.writing *= 1 + costs.perWrittenRow / tileRowBytes;
 
     const auto movesOf = [&](const ArrayView& view) {
         const double bytes = static_cast<double>(stencil.vector * sizeOf(view.type()));
@@ -162,7 +159,11 @@ double stencilCycles(const PassWork& work, const Stencil& stencil, int threads, 
                                                           costs.latencyPerInstruction);
     }
     const std::int64_t planes = stencil.march < 0 ? 1 : stencil.axes[stencil.march].tile;
-    add(demand, movesOf(work.sink),
+    // Where a block is several vectors long, each store of a warp fills only a part of its sectors.
+    Effort storing = movesOf(work.sink);
+    storing.transactions *=
+        1 + costs.perGapInStore * static_cast<double>(last.block[stencil.row] / stencil.vector - 1);
+    add(demand, storing,
         static_cast<double>(planes * productOf(last.block) / stencil.vector) * warpsOf(last.spread), work,
         model);
 
@@ -170,6 +171,11 @@ double stencilCycles(const PassWork& work, const Stencil& stencil, int threads, 
     const double waits =
         hasRows(work.source, stencil) ? 1 : static_cast<double>(productOf(stencil.loads.rounds));
     demand.waiting += costs.perWindow * (1 + waits * windows * (prefetches ? costs.partOfPrefetched : 1));
+    const auto warps = static_cast<double>(residentGroups * ceilDivide(threads, lanes));
+    demand.reading *= 1 + costs.perByteWithOneWarp / warps +
+                      costs.perLoadRound * static_cast<double>(productOf(stencil.loads.rounds));
+    demand.issue *= 1 + costs.perInstructionWithOneWarp / warps;
+    demand.waiting += turns * costs.perTurn;
     return estimateCycles(demand, residentGroups, model);
 }
 

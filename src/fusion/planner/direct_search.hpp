@@ -33,7 +33,10 @@ private:
     const Target& target_;
     Grid grid_;
     PassWork work_;
+    PassWork tiledWork_; ///< The work that a stencil maps: `work_`, or the terms of a gradient.
     bool overwritesSamples_;
+    bool preparesInput_;
+    bool isGradient_;
 };
 
 } // namespace gpuconv::fusion

@@ -17,11 +17,12 @@ constexpr std::int64_t mostFiltersInBlock = 4;
 /// the whole tile, and the march.
 class ShapeSearch {
 public:
-    ShapeSearch(const PassWork& work, const Stencil& outline) : work_(work), outline_(outline) {
-        const bool isRagged = std::ranges::count(work.axisExtents, itemLengthNumber, &Extent::number) > 0;
+    ShapeSearch(std::span<const Extent> extents, const Stencil& outline)
+        : extents_(extents), outline_(outline) {
+        const bool isRagged = std::ranges::count(extents, itemLengthNumber, &Extent::number) > 0;
         for (int a = rank() - 1; a >= 0; --a) {
             const Stencil::Axis& axis = outline.axes[a];
-            const Extent& extent = work.axisExtents[a];
+            const Extent& extent = extents[a];
             const bool countsRagged =
                 isRagged && (extent.countsItems() || extent.number == raggedItemsNumber);
             if (a != outline.row && a != outline.colourAxis && !axis.isSummed && extent.bound > 1 &&
@@ -57,7 +58,10 @@ public:
             return {1};
         }
         const std::int64_t extent = extentOf(next);
-        Counts counts{1, 2, 4, ceilDivide(extent, ceilDivide(extent, 8))};
+        Counts counts{1, 2, 4, 8};
+        for (std::int64_t count = 3; count < 8 && extent < 128; ++count) {
+            counts.push_back(extent % count == 0 ? count : 1);
+        }
         std::erase_if(counts, [&](std::int64_t count) { return count > extent; });
         sortUnique(counts);
         return counts;
@@ -111,7 +115,7 @@ public:
 private:
     int rank() const { return static_cast<int>(outline_.axes.size()); }
 
-    std::int64_t extentOf(int axis) const { return work_.axisExtents[axis].bound; }
+    std::int64_t extentOf(int axis) const { return extents_[axis].bound; }
 
     /// The innermost convolved axis besides the row and the march, or -1.
     int nextAxis(int march) const {
@@ -138,7 +142,7 @@ private:
         return room;
     }
 
-    const PassWork& work_;
+    std::span<const Extent> extents_;
     const Stencil& outline_;
 
     // The axes besides the row along which a tile may grow, the innermost first.
@@ -159,13 +163,14 @@ std::vector<int> threadCounts(const Target& target) {
 
 } // namespace
 
-void forEachStencilShape(const PassWork& work, const Target& target,
+void forEachStencilShape(const DirectSum& sum, std::span<const Extent> extents, Type type,
+                         const Target& target,
                          const std::function<void(const StencilShape&, int threads)>& visit) {
-    const std::optional<Stencil> outline = Stencil::outlineOf(*work.direct, work.axisExtents, work.type);
+    const std::optional<Stencil> outline = Stencil::outlineOf(sum, extents, type);
     if (!outline) {
         return;
     }
-    const ShapeSearch search(work, *outline);
+    const ShapeSearch search(extents, *outline);
     std::set<std::tuple<Counts, Counts, int>> seen;
     const auto offer = [&](StencilShape shape, int march, int threads) {
         for (const std::int64_t length : march < 0 ? Counts{0} : search.marchLengths(march)) {

@@ -7,9 +7,10 @@
 
 namespace gpuconv::fusion {
 
-/// Visits the shapes of stencil that are worth rating for a direct sum, each with a number of threads. Some
-/// may not be valid, or not fit the target.
-void forEachStencilShape(const PassWork& work, const Target& target,
+/// Visits the shapes of stencil that are worth rating for a direct sum on a grid of these extents, each with
+/// a number of threads. Some may not be valid, or not fit the target.
+void forEachStencilShape(const DirectSum& sum, std::span<const Extent> extents, Type type,
+                         const Target& target,
                          const std::function<void(const StencilShape&, int threads)>& visit);
 
 } // namespace gpuconv::fusion

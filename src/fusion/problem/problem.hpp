@@ -157,6 +157,9 @@ struct Problem {
 
     bool isSeparable() const;
 
+    /// Whether it gives a kernel's gradient: it is the adjoint of a problem that prepares its input.
+    bool isGradient() const { return preparesInput && correlates; }
+
     bool hasTotals() const { return input.function && input.function->has(Node::Op::Total); }
 
     /// For real data, the index in `axes` of the halved axis, which is the convolved one with the highest

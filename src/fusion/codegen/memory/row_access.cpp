@@ -24,6 +24,24 @@ std::vector<ir::Value> unpacked(std::span<const ir::Value> words, const ir::Buff
     return integers;
 }
 
+/// The words of some floats in a narrow type, if one instruction gives each; otherwise none.
+std::vector<ir::Value> packedAtOnce(std::span<const ir::Value> x, Type type) {
+    std::vector<ir::Value> words;
+    if (x.size() != 4 || std::ranges::count(x, ir::Scalar::Float32, &ir::Value::type) != 4) {
+        return words;
+    }
+    ir::Builder& builder = *x.front().builder;
+    if (type == Type::UInt8) {
+        words.push_back(
+            builder.pure(ir::Op::PackBytes, ir::Scalar::Int32, {x[0], x[1], x[2], x[3]}, ir::anyWord));
+    }
+    for (std::size_t i = 0; i < x.size() && (type == Type::Float16 || type == Type::BFloat16); i += 2) {
+        words.push_back(builder.pure(type == Type::Float16 ? ir::Op::PackHalves : ir::Op::PackBFloats,
+                                     ir::Scalar::Int32, {x[i], x[i + 1]}, ir::anyWord));
+    }
+    return words;
+}
+
 std::vector<ir::Value> packed(std::span<const ir::Value> integers, const ir::Buffer& buffer) {
     const int bits = 8 * buffer.elementBytes();
     std::vector<ir::Value> words;
@@ -168,24 +186,28 @@ void RowAccess::store(const Place& place, const Values& values) const {
     const bool endsAtVector = limit.isConstant() && limit.instruction().integer % stencil_.vector == 0;
 
     std::vector<ArrayAccess::Store> stores;
-    std::vector<ir::Value> scalars;
+    std::vector<ir::Value> parts;
     ir::Value isWhole = isAligned(place);
     for (int element = 0; element < stencil_.vector; ++element) {
         Location location = elementOf(place, element);
         location.exists = both(location.exists, place.element + (endsAtVector ? 0 : element) < limit);
         const ArrayAccess::Store& store =
             stores.emplace_back(access_.prepareStore(location, values[element]));
-        for (int part = 0; part < buffer.width; ++part) {
-            scalars.push_back(encoded(store.parts[part], view_.type()));
-        }
+        parts.insert(parts.end(), store.parts.begin(), store.parts.begin() + buffer.width);
         if (view_.operand.function || element + 1 == stencil_.vector) {
             isWhole = both(isWhole, store.condition);
         }
     }
 
+    std::vector<ir::Value> words =
+        context_.pass.mapping.packs ? packedAtOnce(parts, view_.type()) : std::vector<ir::Value>();
+    std::vector<ir::Value> scalars = unpacked(words, buffer);
+    if (words.empty()) {
+        std::ranges::transform(parts, std::back_inserter(scalars),
+                               [&](ir::Value part) { return encoded(part, view_.type()); });
+        words = buffer.packing == ir::Packing::None || wholeWidth() == 0 ? scalars : packed(scalars, buffer);
+    }
     if (const int width = wholeWidth(); width > 0) {
-        const std::vector<ir::Value> words =
-            buffer.packing == ir::Packing::None ? scalars : packed(scalars, buffer);
         for (int done = 0; done < std::ssize(words); done += width) {
             builder.storeVector(number, place.offset() + done / buffer.width,
                                 std::span(words).subspan(done, width), isWhole);

@@ -1,6 +1,7 @@
 #include "fusion/codegen/stencil/stencil_lowering.hpp"
 
 #include "fusion/codegen/call_bounds.hpp"
+#include "fusion/codegen/stencil/gradient_lowering.hpp"
 #include "fusion/codegen/stencil/sweep.hpp"
 #include "fusion/codegen/stencil/window_loader.hpp"
 #include "fusion/codegen/summation.hpp"
@@ -33,19 +34,11 @@ public:
         loader_.deposit(only);
         builder_.barrier();
         lowerEarlierSweeps(only.term);
-        forEachBlock(last_, [&](const Positions& block) { finish(block, only.plane, work.sumsOf(block)); });
+        tile_.forEachBlock(last_,
+                           [&](const Positions& block) { finish(block, only.plane, work.sumsOf(block)); });
     }
 
 private:
-    void forEachBlock(const Stencil::Sweep& sweep, const std::function<void(const Positions&)>& body) const {
-        builder_.comment(fmt::format("Blocks of {} outputs, with {} products", productOf(sweep.block),
-                                     Stencil::productsOfBlock(sweep)));
-        builder_.repeat(productOf(sweep.spread.rounds), [&](ir::Value round) {
-            const StencilTile::Task task = tile_.taskOf(sweep.spread, round);
-            builder_.when(task.exists, [&] { body(task.index); });
-        });
-    }
-
     /// The index within the tile of the output with this number in a block.
     Positions indexOf(const Stencil::Sweep& sweep, const Positions& block, ir::Value output) const {
         Counts rows = sweep.block;
@@ -73,7 +66,7 @@ private:
             const Stencil::Sweep& sweep = stencil_.sweeps[s];
             SweepWork work(tile_, sweep, term);
             work.loadSharedTaps();
-            forEachBlock(sweep, [&](const Positions& block) {
+            tile_.forEachBlock(sweep, [&](const Positions& block) {
                 forEachVector(sweep, block, work.sumsOf(block), [&](Positions index, const Values& values) {
                     index[stencil_.row] = block[stencil_.row];
                     tile_.storeCell(StencilTile::cellAt(stencil_.sweeps[s + 1].from, index), values,
@@ -124,7 +117,7 @@ private:
             builder_.repeat(stencil_.sumTurns(),
                             [&](ir::Value turn) { lowerTerm({plane, tile_.termOf(turn)}, sums); });
             builder_.when(plane.isAtLeast(ages - 1), [&] {
-                forEachBlock(last_, [&](const Positions& block) {
+                tile_.forEachBlock(last_, [&](const Positions& block) {
                     Values finished(outputs_);
                     std::ranges::transform(std::span(sums).last(outputs_), finished.begin(), &Variable::read);
                     finish(block, plane.given({ages - 1, plane.bounds.high}) + (1 - ages), finished);
@@ -216,7 +209,7 @@ private:
             builder_.repeat(count, [&](ir::Value number) {
                 const ThreadCoord coord = tile_.coordAt(positionsOf(indexOf(last_, block, number), plane));
                 const Summation::Output output = summation.outputAt(coord);
-                builder_.when(both(output.exists, isOnGrid(coord)), [&] {
+                builder_.when(both(output.exists, tile_.isOnGrid(coord)), [&] {
                     visit(coord, Summation::Output{output.positions, builder_.boolean(true)});
                 });
             });
@@ -246,15 +239,6 @@ private:
                                    [&](int a) { return last_.block[a] > 1 && taps.variesAlong(a); });
     }
 
-    /// Whether an output lies within the batch axes of the call.
-    ir::Value isOnGrid(const ThreadCoord& coord) const {
-        ir::Value isWithin = tile_.isInCall(coord, context_.pass.sink);
-        for (int a = 0; a < std::ssize(stencil_.axes); ++a) {
-            isWithin = both(isWithin, coord.position(a, 0).isBelow(context_.pass.axisExtents[a].bound));
-        }
-        return isWithin;
-    }
-
     void store(const Positions& block, const Position& plane, Values sums) const {
         for (fft::Complex& sum : sums) {
             sum = context_.scaled(sum, tile_.sum.scale, tile_.sum.callScales);
@@ -265,12 +249,13 @@ private:
             Positions positions = positionsOf(index, plane);
             if (rows.isContiguous()) {
                 const ThreadCoord coord = tile_.coordAt(positions);
-                rows.store(rows.locate(coord, positions[stencil_.row].value, isOnGrid(coord)), values);
+                rows.store(rows.locate(coord, positions[stencil_.row].value, tile_.isOnGrid(coord)), values);
                 return;
             }
             for (const fft::Complex& value : values) {
                 const ThreadCoord coord = tile_.coordAt(positions);
-                builder_.when(isOnGrid(coord), [&] { ArrayAccess(context_, sink).store(coord, {value}); });
+                builder_.when(tile_.isOnGrid(coord),
+                              [&] { ArrayAccess(context_, sink).store(coord, {value}); });
                 positions[stencil_.row] = positions[stencil_.row] + 1;
             }
         });
@@ -289,6 +274,10 @@ private:
 
 void lowerStencil(PassContext& context, ir::Value group) {
     const StencilTile tile(context, group);
+    if (tile.stencil.chunks > 0) {
+        lowerGradient(tile);
+        return;
+    }
     const ir::Value hasWork = context.kernel.isRagged()
                                   ? isWithinLengths(context, tile.coord, isTaken(context, tile.coord))
                                   : context.builder.boolean(true);

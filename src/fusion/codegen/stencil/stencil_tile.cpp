@@ -1,4 +1,5 @@
 #include "fusion/codegen/stencil/stencil_tile.hpp"
+#include <fmt/format.h>
 
 namespace gpuconv::fusion {
 
@@ -13,6 +14,14 @@ StencilTile::StencilTile(PassContext& passContext, ir::Value group)
             context.pass.axisExtents[a].countsItems() && context.pass.mapping.sliceItems > 0;
         corner[a].bounds.high -= isSliced ? 0 : corner[a].bounds.high % stencil.axes[a].tile;
     }
+}
+
+StencilTile StencilTile::movedBy(const Positions& tiles) const {
+    StencilTile moved = *this;
+    for (std::size_t a = 0; a < corner.size(); ++a) {
+        moved.corner[a] = corner[a] + tiles[a] * stencil.axes[a].tile;
+    }
+    return moved;
 }
 
 Positions StencilTile::digitsOf(ir::Value counter, const Counts& counts) const {
@@ -65,12 +74,30 @@ ir::Value StencilTile::isInCall(const ThreadCoord& placed, const ArrayView& view
     return isWithin;
 }
 
+ir::Value StencilTile::isOnGrid(const ThreadCoord& placed) const {
+    ir::Value isWithin = isInCall(placed, context.pass.sink);
+    for (int a = 0; a < std::ssize(stencil.axes); ++a) {
+        isWithin = both(isWithin, placed.position(a, 0).isBelow(context.pass.axisExtents[a].bound));
+    }
+    return isWithin;
+}
+
 ir::Value StencilTile::cellAt(const Stencil::Box& box, const Positions& index) {
     ir::Value cell = index.front().value.builder->integer(box.start);
     for (std::size_t a = 0; a < index.size(); ++a) {
         cell = cell + index[a].value * box.strides[a];
     }
     return cell;
+}
+
+void StencilTile::forEachBlock(const Stencil::Sweep& sweep,
+                               const std::function<void(const Positions&)>& body) const {
+    builder.comment(fmt::format("Blocks of {} outputs, with {} products", productOf(sweep.block),
+                                Stencil::productsOfBlock(sweep)));
+    builder.repeat(productOf(sweep.spread.rounds), [&](ir::Value round) {
+        const Task task = taskOf(sweep.spread, round);
+        builder.when(task.exists, [&] { body(task.index); });
+    });
 }
 
 Values StencilTile::loadCell(ir::Value cell) const {

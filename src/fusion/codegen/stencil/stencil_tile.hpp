@@ -13,6 +13,9 @@ class StencilTile {
 public:
     StencilTile(PassContext& context, ir::Value group);
 
+    /// Another tile of the same work-group, `tiles` further on along each axis.
+    StencilTile movedBy(const Positions& tiles) const;
+
     /// A task of a spread, and whether the thread has one in that round.
     struct Task {
         Positions index;
@@ -34,8 +37,14 @@ public:
     /// same do not count.
     ir::Value isInCall(const ThreadCoord& placed, const ArrayView& view) const;
 
+    /// Whether an output lies on the grid, and within the call along the batch axes.
+    ir::Value isOnGrid(const ThreadCoord& placed) const;
+
     /// The cell of a box at an index, which along the row counts vectors.
     static ir::Value cellAt(const Stencil::Box& box, const Positions& index);
+
+    /// Emits `body` for each block that the thread takes in a sweep, with the block's index.
+    void forEachBlock(const Stencil::Sweep& sweep, const std::function<void(const Positions&)>& body) const;
 
     Values loadCell(ir::Value cell) const;
     void storeCell(ir::Value cell, const Values& values, ir::Value condition) const;

@@ -126,22 +126,53 @@ void SweepWork::loadSharedTaps() {
     }
 }
 
-Values SweepWork::sumsOf(const Positions& block, Values sums) const {
-    sums.resize(sums_, tile_.context.constant(0));
+void SweepWork::forEachProduct(const Positions& block,
+                               const std::function<void(const Product&, const fft::Complex&)>& visit) const {
     Positions first(block.size());
     for (int a = 0; a < std::ssize(block); ++a) {
         first[a] = block[a] * (sweep_.advance[a] / (a == tile_.stencil.row ? tile_.stencil.vector : 1));
     }
     const ir::Value firstCell = StencilTile::cellAt(sweep_.from, first);
-    TapLoader taps = taps_;
     Values samples;
     for (std::int64_t cell = -1; const Product& product : products_) {
         if (std::exchange(cell, product.cell) != product.cell) {
             samples = tile_.loadCell(firstCell + cell);
         }
-        sums[product.sum] = multiplyAdd(samples[product.element],
-                                        taps.at(outputOf(block, product), product.terms), sums[product.sum]);
+        visit(product, samples[product.element]);
     }
+}
+
+Values SweepWork::sumsOf(const Positions& block, Values sums) const {
+    sums.resize(sums_, tile_.context.constant(0));
+    TapLoader taps = taps_;
+    forEachProduct(block, [&](const Product& product, const fft::Complex& sample) {
+        sums[product.sum] =
+            multiplyAdd(sample, taps.at(outputOf(block, product), product.terms), sums[product.sum]);
+    });
+    return sums;
+}
+
+Values SweepWork::withTermsOf(const Positions& block, Values sums) const {
+    const ArrayAccess gradient(tile_.context, tile_.sum.taps);
+    std::map<std::size_t, fft::Complex> loaded;
+    for (const Product& product : products_) {
+        if (!loaded.contains(product.sum)) {
+            Positions output = tile_.corner;
+            for (std::size_t a = 0; a < output.size(); ++a) {
+                output[a] = output[a] + block[a] * sweep_.block[a] + product.output[a];
+            }
+            const ThreadCoord coord = tile_.coordAt(std::move(output));
+            fft::Complex& value = loaded[product.sum] = gradient.loadTerm(coord, tile_.isOnGrid(coord)).value;
+            value.im = tile_.sum.isReal ? tile_.context.constant(0).im : value.im;
+        }
+    }
+    forEachProduct(block, [&](const Product& product, const fft::Complex& sample) {
+        std::int64_t tap = 0;
+        for (std::size_t a = 0; a < product.terms.size(); ++a) {
+            tap = tap * tile_.stencil.axes[a].terms + product.terms[a];
+        }
+        sums[tap] = multiplyAdd(sample, loaded.at(product.sum), sums[tap]);
+    });
     return sums;
 }
 

@@ -41,6 +41,10 @@ public:
     /// sum starts as its value in `sums`, or as 0 if that is empty.
     Values sumsOf(const Positions& block, Values sums = {}) const;
 
+    /// For a kernel's gradient: adds the block's products to the sums of their taps, which are in row-major
+    /// order.
+    Values withTermsOf(const Positions& block, Values sums) const;
+
 private:
     /// One combination of the sweep's products along all axes.
     struct Product {
@@ -52,6 +56,10 @@ private:
     };
 
     Positions outputOf(const Positions& block, const Product& product) const;
+
+    /// Visits the products of a block, each with its sample.
+    void forEachProduct(const Positions& block,
+                        const std::function<void(const Product&, const fft::Complex&)>& visit) const;
 
     const StencilTile& tile_;
     const Stencil::Sweep& sweep_;
