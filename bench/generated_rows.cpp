@@ -2,6 +2,7 @@
 
 #include "smooth.hpp"
 
+#include <array>
 #include <cmath>
 #include <numeric>
 #include <random>
@@ -127,6 +128,31 @@ std::vector<Row> lengthRows() {
         }
     }
     return sweep;
+}
+
+std::vector<SmallRow> randomSmallRows(std::uint64_t seed) {
+    constexpr std::array types{Type::Float32, Type::Float32, Type::Float64, Type::UInt8, Type::BFloat16};
+    constexpr std::array boundaries{Boundary::Zero, Boundary::Reflect, Boundary::Nearest};
+    Dice dice(seed);
+    std::vector<SmallRow> drawn;
+    for (int id = 1001; id <= 1030; ++id) {
+        const int rank = std::min(dice.between(1, 4), dice.between(2, 3));
+        const int logItems = dice.between(0, 12 / rank) * octave;
+        SmallRow row{id, "", types.at(dice.between(0, 4)), {sizeAt(logItems)}, {1}, {}, 0,
+                     boundaries.at(dice.between(0, 2)), rank > 1 && dice.oneIn(2)};
+        const int taps = 2 * dice.between(1, rank == 1 || row.isSeparable ? 10 : 5 - rank) + 1;
+        for (const std::int64_t length : drawGrid(dice, rank, 26 * octave - logItems, dice.oneIn(3))) {
+            row.axes.push_back(static_cast<int>(row.input.size()));
+            row.input.push_back(length);
+            row.kernel.push_back(taps);
+        }
+        if (rank == 2 && dice.oneIn(4)) {
+            row.input.push_back(3);
+            row.kernel.push_back(1);
+        }
+        drawn.push_back(std::move(row));
+    }
+    return drawn;
 }
 
 } // namespace gpuconv::bench

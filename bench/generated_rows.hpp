@@ -1,6 +1,7 @@
 #pragma once
 
 #include "rows.hpp"
+#include "small_rows.hpp"
 
 namespace gpuconv::bench {
 
@@ -14,5 +15,8 @@ std::vector<Row> randomRows(std::uint64_t seed = defaultSeed);
 /// Circular c32 and r32 rows of 2^10 to 2^30 points, whose ids are those exponents. The input is 1 GiB, or
 /// one item if that is larger.
 std::vector<Row> lengthRows();
+
+/// 30 problems of about 2^26 samples with small kernels, in the types and layouts of pictures and volumes. Their ids start at 1001.
+std::vector<SmallRow> randomSmallRows(std::uint64_t seed);
 
 } // namespace gpuconv::bench

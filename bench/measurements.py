@@ -24,9 +24,11 @@ class Line:
 
     @property
     def series(self) -> str:
-        """Such as "random", "c32" or "tuned random"; "table" for a bare id; or "overheads"."""
+        """Such as "random", "c32" or "tuned random"; "table" for a bare id; "small" or "overheads"."""
         if "cold_plan_ms" in self.fields:
             return "overheads"
+        if "target_ms" in self.fields:
+            return "small"
         series = self.text("id").rpartition("-")[0] or "table"
         return f"tuned {series}" if self.text("tuned_ms") else series
 

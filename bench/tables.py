@@ -233,8 +233,30 @@ def signal_table(measurements: Measurements) -> str:
     return markdown(["id", "Problem", "Batch", "gpuconv", "TB/s", "Error", "Launches of its plans"], rows)
 
 
+def small_table(measurements: Measurements) -> str:
+    others = [backend for backend in measurements.backends("small") if backend != "cuda"]
+    times = {
+        (backend, line.index): line.number("gpuconv_ms")
+        for backend in others
+        for line in measurements.of("small", backend)
+    }
+    rows = [
+        [
+            *map(line.text, ["id", "problem"]),
+            *(cell(line.number(column), ".3f") for column in ("gpuconv_ms", "floor_ms", "cupy_ms", "torch_ms")),
+            cell(line.ratio(), ".1f"),
+            cell(line.number("error"), ".1e"),
+            *(cell(times.get((backend, line.index)), ".3f") for backend in others),
+        ]
+        for line in measurements.of("small")
+    ]
+    header = ["id", "Problem", "gpuconv", "Floor", "CuPy", "PyTorch", "Ratio", "Error"]
+    return markdown([*header, *(f"`{backend}`" for backend in others)], rows)
+
+
 TABLES = {
     "The table's rows": rows_table,
+    "Small kernels": small_table,
     "Other back ends": backends_table,
     "Random problems": random_table,
     "Lengths": workspace_table,

@@ -8,6 +8,7 @@
 
 #include <bit>
 #include <fstream>
+#include <ranges>
 
 namespace gpuconv::cost_fit {
 namespace {
@@ -17,12 +18,13 @@ struct MeasureOptions {
     double megahertz = 0;
     std::uint64_t seed = 2;
     std::size_t randomRows = 50;
+    bool takesSmallKernels = false;
 };
 
 void measure(const MeasureOptions& options) {
     const Device device = Device::open();
-    const auto measureRows = [&](std::uint64_t seed, std::span<const bench::Row> rows) {
-        for (const bench::Row& row : rows) {
+    const auto measureRows = [&](std::uint64_t seed, const auto& rows) {
+ for (const auto& row : rows | std::views::take(seed == 0 ? rows.size() : options.randomRows)) {
             for (const Timing& timing :
                  measureSchedules(device, {options.target, options.megahertz, seed, row.id})) {
                 fmt::print("{}\n", lineOf(timing));
@@ -31,9 +33,13 @@ void measure(const MeasureOptions& options) {
         }
     };
     fmt::print("{}\n", timingColumns);
-    measureRows(0, bench::rows());
-    const std::vector<bench::Row> random = bench::randomRows(options.seed);
-    measureRows(options.seed, std::span(random).first(std::min(options.randomRows, random.size())));
+    if (options.takesSmallKernels) {
+        measureRows(0, bench::smallRows());
+        measureRows(options.seed, bench::randomSmallRows(options.seed));
+    } else {
+        measureRows(0, bench::rows());
+        measureRows(options.seed, bench::randomRows(options.seed));
+    }
 }
 
 /// The names of the constants, from the lines of their header that start with "double".
@@ -102,7 +108,8 @@ int run(int count, char** arguments) {
     measuring->add_option("--seed", options.seed, "The seed of those problems")
         ->capture_default_str()
         ->check(CLI::PositiveNumber);
-    measuring->callback([&] { measure(options); });
+    measuring->add_flag("--small", options.takesSmallKernels, "Time problems with small kernels instead");
+measuring->callback([&] { measure(options); });
 
     std::string file;
     int iterations = 20;

@@ -1,6 +1,7 @@
 #include "observation.hpp"
 
 #include "fusion/plan/relay.hpp"
+#include "fusion/planner/direct_estimate.hpp"
 #include "fusion/planner/legality.hpp"
 #include "fusion/planner/relaying.hpp"
 #include "support/named_targets.hpp"
@@ -20,12 +21,17 @@ double Observation::estimatedCycles(const fusion::CostConstants& constants) cons
     const fusion::CostModel model(target_, constants);
     double cycles = 0;
     for (const std::span<const fusion::Pass> passes : fusion::byLaunch(plan_.passes)) {
+        const fusion::PassMapping& mapping = passes.front().mapping;
+        if (const fusion::Pass& pass = passes.front(); fusion::sumsDirectly(plan_.problem, plan_.schedule.method)) {
+            cycles += mapping.stencil ? stencilCycles(pass, *mapping.stencil, mapping.threads, mapping.residentGroups, model)
+                                      : plainSumCycles(pass, mapping.threads, model);
+            continue;
+        }
         std::vector<fusion::Demand> demands;
         for (const fusion::Pass& pass : passes) {
             demands.push_back(demandOf(pass, model));
         }
-        const fusion::PassMapping& mapping = passes.front().mapping;
-        if (!mapping.relay) {
+ if (!mapping.relay) {
             cycles += estimateCycles(demands.front(), mapping.residentGroups, model);
             continue;
         }

@@ -8,6 +8,7 @@
 
 #include <algorithm>
 #include <fstream>
+#include <map>
 #include <sstream>
 
 namespace gpuconv::cost_fit {
@@ -43,13 +44,29 @@ std::vector<Timing> readTimings(const std::filesystem::path& file) {
     return timings;
 }
 
+namespace {
+
+/// The specs of the rows with a seed, by their ids.
+std::map<int, ConvolutionSpec> specsOf(std::uint64_t seed) {
+    std::map<int, ConvolutionSpec> specs;
+    for (const bench::Row& row : seed == 0 ? bench::rows() : bench::randomRows(seed)) {
+        specs.emplace(row.id, row.spec());
+    }
+    for (const bench::SmallRow& row : seed == 0 ? bench::smallRows() : bench::randomSmallRows(seed)) {
+        specs.emplace(row.id, row.spec());
+    }
+    return specs;
+}
+
+} // namespace
+
 fusion::CanonicalProblem problemOf(const Timing& timing) {
-    const std::vector<bench::Row> rows = timing.seed == 0 ? bench::rows() : bench::randomRows(timing.seed);
-    const auto row = std::ranges::find(rows, timing.row, &bench::Row::id);
-    if (row == rows.end()) {
+    const std::map<int, ConvolutionSpec> specs = specsOf(timing.seed);
+    const auto row = specs.find(timing.row);
+    if (row == specs.end()) {
         throw std::runtime_error(fmt::format("there is no row {} with seed {}", timing.row, timing.seed));
     }
-    return fusion::CanonicalProblem(CheckedSpec(row->spec()).job.problem);
+    return fusion::CanonicalProblem(CheckedSpec(row->second).job.problem);
 }
 
 } // namespace gpuconv::cost_fit

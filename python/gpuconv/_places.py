@@ -201,8 +201,11 @@ class TorchPlace(Place):
         return array is data
 
     def may_overlap(self, first: AnyArray, second: AnyArray) -> bool:
-        a, b = first.untyped_storage(), second.untyped_storage()
-        return bool(a.data_ptr() < b.data_ptr() + b.nbytes() and b.data_ptr() < a.data_ptr() + a.nbytes())
+        def end_of(tensor: AnyArray) -> int:
+            last = sum((n - 1) * stride for n, stride in zip(tensor.shape, tensor.stride(), strict=True))
+            return int(tensor.data_ptr() + (last + 1) * tensor.element_size())
+
+        return bool(first.data_ptr() < end_of(second) and second.data_ptr() < end_of(first))
 
     def note_write(self, array: AnyArray) -> None:
         """Autograd then refuses a backward pass that needs the old values."""

@@ -163,7 +163,7 @@ Value saturated(Value a, std::int64_t low, std::int64_t high) {
             {std::clamp(given.low, range.low, range.high), std::clamp(given.high, range.low, range.high)});
     }
 
-    if (a.type() == Scalar::Float32 && high - low < 1 << 16) {
+    if (a.type() == Scalar::Float32 && range.high - range.low < 1 << 16) {
         return saturatedByAdding(a, range);
     }
     // The lowest value and the one after the highest are exact as reals.

@@ -8,6 +8,7 @@ add_executable(gpuconv-cli-tests
     inspect_test.cpp
     long_sound_test.cpp
     memory_test.cpp
+    named_filter_test.cpp
     picture_test.cpp
     range_test.cpp
     reading_test.cpp

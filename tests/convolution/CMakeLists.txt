@@ -25,6 +25,7 @@ add_executable(gpuconv-tests
     schedules_test.cpp
     sizes_test.cpp
     small_gpu_test.cpp
+    small_kernels_test.cpp
     storage_test.cpp
     streams_test.cpp
     sweep_test.cpp
@@ -45,7 +46,7 @@ target_link_libraries(gpuconv-tests
 
 # The interpreter takes every trial. The back ends that compile take a part.
 foreach(tag answers cache corners devices errors fft functions gathering lengths operations pieces prepared promises ragged
-        ranges ready-made reductions schedules sizes small soak storage streams sweep tuning variable)
+        ranges ready-made reductions schedules sizes small soak stencils storage streams sweep tuning variable)
     gpuconv_add_test(reference.${tag} gpuconv-tests "[${tag}]" GPUCONV_DEVICE=reference)
 endforeach()
 foreach(device cuda hip)
@@ -53,6 +54,7 @@ foreach(device cuda hip)
     gpuconv_add_test(${device}.huge gpuconv-tests "[huge]" GPUCONV_DEVICE=${device})
 endforeach()
 gpuconv_add_test(opencl.trials gpuconv-tests "[lengths],[sizes],[sweep]" GPUCONV_DEVICE=opencl GPUCONV_TEST_PARTS=400)
+gpuconv_add_test(opencl.stencils gpuconv-tests "[stencils]" GPUCONV_DEVICE=opencl GPUCONV_TEST_PARTS=30)
 gpuconv_add_test(opencl.calls gpuconv-tests "[answers],[errors],[prepared],[promises],[soak],[streams]" GPUCONV_DEVICE=opencl)
 gpuconv_add_test(opencl.operations gpuconv-tests "[functions],[operations]" GPUCONV_DEVICE=opencl GPUCONV_TEST_PARTS=1200)
 gpuconv_add_oclgrind_test(oclgrind.sweep gpuconv-tests "[sweep]" GPUCONV_DEVICE=opencl GPUCONV_TEST_PARTS=300)

@@ -158,4 +158,29 @@ TEST_CASE_METHOD(CausalInC, "A call from C reports its progress, and can be canc
     checkItem(0, 0, 8000);
 }
 
+TEST_CASE_METHOD(CausalInC, "C has steps, separable kernels and ready-made taps", "[stencils]") {
+    std::int64_t count = 0;
+    REQUIRE(gpuconv_taps_gaussian(1, 0, -1, GPUCONV_FLOAT32, nullptr, &count) == GPUCONV_OK);
+    CHECK(count == 9);
+    count = 2;
+    CHECK(gpuconv_taps_box(4, GPUCONV_FLOAT32, taps.data(), &count) != GPUCONV_OK);
+    CHECK(std::string(gpuconv_last_error()) == "the filter has 4 taps, but there is room for 2");
+    REQUIRE(gpuconv_taps_derivative(2, 2, GPUCONV_FLOAT32, taps.data(), &count) == GPUCONV_OK);
+    taps.resize(count);
+    CHECK(taps == std::vector<float>{1, -2, 1});
+
+    // The signal 1, 0, 0, 10, 0, 0, 100, 0, 0 meets the taps 1, 0, -2, 0, 1, and every second output is kept.
+    input = {1, 10, 100};
+    output.resize(5);
+    const auto spec = specOf({1, 3});
+    REQUIRE(gpuconv_spec_upsample(spec.get(), 1, 3) == GPUCONV_OK);
+    REQUIRE(gpuconv_spec_dilate(spec.get(), 1, 2) == GPUCONV_OK);
+    REQUIRE(gpuconv_spec_decimate(spec.get(), 1, 2) == GPUCONV_OK);
+    REQUIRE(gpuconv_spec_separable(spec.get()) == GPUCONV_OK);
+    REQUIRE(gpuconv_spec_ignore_zero_taps(spec.get()) == GPUCONV_OK);
+    REQUIRE(apply(planOf(spec)) == GPUCONV_OK);
+    std::ranges::transform(output, output.begin(), [](float y) { return std::round(y); });
+    CHECK(output == std::vector<float>{1, -2, 1, 100, -200});
+}
+
 } // namespace gpuconv::test

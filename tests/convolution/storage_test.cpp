@@ -66,6 +66,9 @@ public:
         trial_.offset = dice_.between(0, 3);
         step_ = dice_.between(1, 3);
         trial_.outputStrides = {trials::Problem(trial_).outputShape()[1] * step_, step_};
+        if (dice_.oneIn(3)) {
+            makePicture();
+        }
     }
 
     trials::Outcome outcome() {
@@ -79,6 +82,18 @@ public:
     }
 
 private:
+    /// A stencil packs and unpacks the neighbours in a picture's rows.
+    void makePicture() {
+        trial_.input = {dice_.between(1, 12), dice_.between(1, 12) * (dice_.oneIn(2) ? 4 : 3), dice_.between(1, 4)};
+        trial_.kernel = {dice_.between(1, 3), 3, 1};
+        trial_.axes = {0, 1};
+        trial_.mode = Mode::Same;
+        trial_.method = Method::Direct;
+        trial_.offset = dice_.oneIn(2) ? 0 : trial_.offset;
+        trial_.outputStrides = {};
+        step_ = 1;
+    }
+
     /// Fills `exact`, and gives a device copy that starts at the trial's offset.
     View operand(Type type, trials::ExactArray& exact) {
         Column column(type, trial_.offset + std::ssize(exact.values));
@@ -98,8 +113,7 @@ private:
         const trials::ExactArray y = expectedResult(problem, x, h, transformWithFftw).output;
 
         // Rounding at the store removes the transform's error, so that the bits are known.
-        const ConvolutionSpec spec =
-            trial_.spec().onStore([](const Sample& s) { return floor(s.value() + 0.5); });
+        const ConvolutionSpec spec = !trial_.axes.empty() ? trial_.spec() : trial_.spec().onStore([](const Sample& s) { return floor(s.value() + 0.5); });
         Column expected =
             Column::random(trial_.typeOfOutput(), trial_.offset + step_ * std::ssize(y.values) + 3, 1, 100);
         Buffer output(testDevice(), expected.view());

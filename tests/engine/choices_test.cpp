@@ -2,6 +2,7 @@
 #include "rows.hpp"
 #include "support/catch.hpp"
 #include "tuning/notation.hpp"
+#include "small_rows.hpp"
 
 #include <fmt/format.h>
 
@@ -17,10 +18,15 @@ namespace gpuconv::test {
 TEST_CASE("The planner chooses the recorded schedules", "[choices]") {
     std::vector<std::string> chosen;
     for (const char* target : {"sm_90", "gfx90a"}) {
+        const auto choose = [&](const std::string& name, const ConvolutionSpec& spec) {
+            const PlanInfo info = planFor(target, spec);
+            chosen.push_back(fmt::format("{} | {} | {}", target, name, tuning::textOf(stateOf(info).pipeline.main().schedule)));
+        };
         for (const bench::Row& row : bench::rows()) {
-            const PlanInfo info = planFor(target, row.spec());
-            chosen.push_back(fmt::format("{} | {} | {}", target, row.name(),
-                                         tuning::textOf(stateOf(info).pipeline.main().schedule)));
+            choose(row.name(), row.spec());
+        }
+        for (const bench::SmallRow& row : bench::smallRows()) {
+            choose(row.name, row.spec());
         }
     }
     if (std::getenv("GPUCONV_TEST_RECORD") != nullptr) {

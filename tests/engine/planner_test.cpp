@@ -33,6 +33,23 @@ TEST_CASE("What fits a work-group is one launch with no workspace", "[planner]")
     }
 }
 
+TEST_CASE("Small kernels are summed directly in one launch, and large ones are not", "[planner]") {
+    const auto picture = [](std::int64_t taps) {
+        return ConvolutionSpec(Type::Float32, {8, 3000, 2000}, {taps, taps}).mode(Mode::Same);
+    };
+    for (const char* target : {"sm_90", "gfx90a"}) {
+        for (const ConvolutionSpec& spec : {picture(3), picture(5).boundary(Boundary::Mirror), picture(13).separable(),
+                                            picture(3).variable(1).variable(2), picture(5).decimate(1, 2).decimate(2, 2)}) {
+            const PlanInfo info = planFor(target, spec);
+            INFO(info.describe());
+            CHECK(info.method() == Method::Direct);
+            CHECK(info.launches() == 1);
+            CHECK(info.workspaceBytes() == 0);
+        }
+        CHECK(planFor(target, picture(31)).method() != Method::Direct);
+    }
+}
+
 TEST_CASE("A longer transform takes two launches more for each upload", "[planner]") {
     CHECK(planFor("gfx90a", circular(Type::Float32, {1 << 20})).launches() == 3);
 

@@ -11,7 +11,7 @@ from gpuconv import ndimage
 from support import INEXACT, arrays, assert_close, noise, seeds
 
 modes = st.sampled_from(["reflect", "constant", "nearest", "mirror", "wrap"])
-WHOLE = ["uint8", "int8", "uint16", "int16", "int32", "int64"]
+WHOLE = ["uint8", "int8", "int16", "int32", "int64"]
 
 
 @st.composite
@@ -112,8 +112,8 @@ def test_a_flat_picture_of_integers_stays_flat():
     assert_close(ndimage.gaussian_filter(levels, 1.7, axes=(1, 2)), levels)
 
 
-@pytest.mark.parametrize("dtype", ["bool", "uint64"])
-def test_types_that_kernels_do_not_store(dtype):
+@pytest.mark.parametrize("dtype", ["bool", "uint16", "uint32", "uint64"])
+def test_types_that_only_numpy_has(dtype):
     x = noise((9, 12), dtype)
     assert_close(ndimage.correlate(x, [[1, 0, 2]]), scipy.ndimage.correlate(x, [[1, 0, 2]]))
 

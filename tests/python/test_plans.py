@@ -46,6 +46,24 @@ def test_options_for_single_axes():
     assert_close(conv.set_kernel(h).apply(x), 3 * full[:, 3:8])
 
 
+def test_steps_are_those_of_upfirdn(kind):
+    x, h = noise((3, 50)), noise(7, seed=1)
+    conv = Convolution(x.shape, 7, upsample={1: 3}, decimate={-1: 2}, dilate={1: 2}, device=device_of(kind))
+    dilated = np.insert(h, range(1, 7), 0)
+    assert_close(kind.get(conv.set_kernel(h).apply(kind.put(x))), scipy.signal.upfirdn(dilated, x, 3, 2))
+
+
+def test_a_separable_kernel_is_a_list_of_factors(kind):
+    x, down, across = noise((20, 31)), noise(3, seed=1), noise(5, seed=2)
+    conv = Convolution(x.shape, (3, 5), separable=True, device=device_of(kind))
+    y = conv.set_kernel([kind.put(down), list(across)]).apply(kind.put(x))
+    assert_close(kind.get(y), scipy.signal.convolve(x, np.outer(down, across)))
+    with pytest.raises(TypeError, match="a list with the taps of each convolved axis"):
+        conv.set_kernel(np.outer(down, across))
+    with pytest.raises(ValueError, match="has 5 taps"):
+        conv.set_kernel([across, down])
+
+
 def test_a_matrix_with_parity():
     m, half = noise((2, 7), "float64"), noise((3, 4), "float64", 1)
     half[2, 0] = 0

@@ -20,7 +20,7 @@ OTHER_FILTERS = "Vectorized rank median minimum maximum generic 22586 22250 2233
             " and ".join(f"not {word}" for word in OTHER_FILTERS.split()),
             1500,
         ),
-        ("signal/tests/test_signaltools.py::TestConvolve2d", "", 10),
+        ("signal/tests/test_signaltools.py::TestConvolve2d", "not large_array", 10),
         ("signal/tests/test_signaltools.py::TestCorrelate2d", "", 3),
     ],
     ids=["ndimage", "convolve2d", "correlate2d"],

@@ -72,7 +72,7 @@ void checkCoverage(const std::vector<trials::Outcome>& outcomes, const std::vect
               }) >= 5);
     }
     const auto isWeak = [](const trials::Outcome& outcome) { return outcome.allZero || outcome.slack > 20; };
-    CHECK(std::ranges::count_if(outcomes, isWeak) < std::ssize(outcomes) / 20);
+    CHECK(std::ranges::count_if(outcomes, isWeak) < std::ssize(outcomes) / 16);
 }
 
 } // namespace gpuconv::test

@@ -171,7 +171,7 @@ private:
     void drawSteps(AxisOptions& along) {
         for (std::optional<std::int64_t>* step : {&along.decimate, &along.upsample, &along.dilate}) {
             if (needs_.steps && dice_.oneIn(3)) {
-                *step = dice_.pick<int>({1, 2, 2, 2, 3, 3, 4, 6, 7});
+                *step = dice_.pick<int>({1, 2, 2, 2, 2, 3, 3, 3, 4, 6, 7});
             }
         }
     }

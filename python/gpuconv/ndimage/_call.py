@@ -123,8 +123,10 @@ class Call:
 
     def result(self, array: AnyArray) -> AnyArray:
         """What the call returns for these values."""
+        if array is self.input:
+            array = self._copy(array)
         if self._given is None:
-            return self._copy(array) if array is self.input else array
+            return array
         if array is not self._given:
             self._given[...] = array
         return self._given

@@ -14,7 +14,7 @@ std::int64_t ArrayView::spanBytes() const {
         last += line.factorStart ? 0 : reach;
         lastOfFactors = std::max(lastOfFactors, line.factorStart ? reach : 0);
     }
-    return (last + lastOfFactors + 1) * sizeOf(type());
+    return (last + lastOfFactors + 1) * sizeOf(type()) - savedBytes;
 }
 
 std::vector<int> ArrayView::factorAxes() const {

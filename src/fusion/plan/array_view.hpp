@@ -80,6 +80,9 @@ struct ArrayView {
     /// The array holds kept taps, in which a real part of -0 stands for a term that the kernel does not have.
     bool marksAbsent = false;
 
+    /// The bytes that the absent entries of a kept matrix would take. The other entries close their gaps.
+    std::int64_t savedBytes = 0;
+
     Type type() const { return operand.type; }
 
     /// The buffer of one of its channels or entries (`part`). If it is planar, plane 0 has the real parts and

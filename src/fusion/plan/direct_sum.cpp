@@ -84,6 +84,7 @@ DirectSum::DirectSum(const Problem& problem, const KeptTaps& kept, const Grid& g
       mayLackTerms(problem.ignoresZeroTaps || !problem.mix.absent.empty() || problem.filter.addressing) {
     taps.byteOffset = kept.byteOffset;
     taps.marksAbsent = true;
+    taps.savedBytes = kept.entryBytes * kept.problem.filterEntries() - kept.bytes();
     taps.operand.isConjugated = problem.correlates;
     if (problem.preparesInput) {
         std::swap(samples, taps);

@@ -11,7 +11,7 @@ bool takesEntriesInTurn(const Problem& problem) {
 }
 
 std::vector<EntryLoop::Turn> turnsOfEntries(const Problem& problem, TapsDirection direction,
-                                            std::int64_t entryBytes, bool isPacked) {
+                                            std::int64_t entryBytes) {
     const Line& rows = std::ranges::find(problem.axes, Channel::Row, &Axis::channel)->filter;
     const Line& columns = std::ranges::find(problem.axes, Channel::Column, &Axis::channel)->filter;
     const auto offsetAlong = [](const Line& line, std::int64_t index) {
@@ -27,7 +27,7 @@ std::vector<EntryLoop::Turn> turnsOfEntries(const Problem& problem, TapsDirectio
             turns.push_back({isMatrix ? entry : 0,
                              problem.filter.isSeparate ? entry * problem.filter.planes() : 0,
                              offset * sizeOf(problem.filter.type),
-                             isAbsent ? 0 : (isPacked ? rank++ : entry) * entryBytes});
+                             isAbsent ? 0 : rank++ * entryBytes});
         }
     }
     return turns;

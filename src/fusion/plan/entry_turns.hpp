@@ -15,8 +15,8 @@ enum class TapsDirection {
 bool takesEntriesInTurn(const Problem& problem);
 
 /// A turn for each entry or channel of the filter. Absent entries are not prepared, so they have a turn only
-/// in a recall. Each entry takes `entryBytes` of storage; with `isPacked`, the absent ones take none.
+/// in a recall. Each of the others takes `entryBytes` of storage.
 std::vector<EntryLoop::Turn> turnsOfEntries(const Problem& problem, TapsDirection direction,
-                                            std::int64_t entryBytes, bool isPacked);
+                                            std::int64_t entryBytes);
 
 } // namespace gpuconv::fusion

@@ -19,6 +19,17 @@ Problem withPlainChannels(Problem problem, bool takesOneEntry) {
     return problem;
 }
 
+/// The kept filter with all its stored entries along the axis of rows.
+Problem withEntriesInARow(const KeptTaps& copy, Problem kept) {
+    for (Axis& axis : kept.axes) {
+        if (axis.channel != Channel::None) {
+            const Line entries = Line::plain(copy.problem.storedEntries(), copy.entryBytes / sizeOf(kept.filter.type));
+            axis.filter = axis.channel == Channel::Row ? entries : Line();
+        }
+    }
+    return kept;
+}
+
 /// The problem whose filter is just the factor along one axis, with the other convolved axes left out.
 Problem withOneFactor(Problem problem, std::size_t factor) {
     for (std::size_t a = 0; a < problem.axes.size(); ++a) {
@@ -91,7 +102,8 @@ std::vector<Pass> keepingPasses(const Problem& given, const Plan& owner, Keeping
     const bool recalls = work == Keeping::Recall;
     const bool takesOneEntry = work != Keeping::Forget && takesEntriesInTurn(problem);
     const Problem taps = withPlainChannels(problem, takesOneEntry);
-    const Problem kept = withPlainChannels(copy.laidOver(problem), takesOneEntry);
+    const Problem laid = withPlainChannels(copy.laidOver(problem), takesOneEntry);
+    const Problem kept = work == Keeping::Forget ? withEntriesInARow(copy, laid) : laid;
 
     std::vector<PassWork> works;
     if (recalls) {
@@ -109,7 +121,7 @@ std::vector<Pass> keepingPasses(const Problem& given, const Plan& owner, Keeping
     const auto loop = std::make_shared<EntryLoop>(EntryLoop{
         (recalls ? works.front().sink : works.front().source).argument(),
         takesOneEntry ? turnsOfEntries(problem, recalls ? TapsDirection::Recall : TapsDirection::Prepare,
-                                       copy.entryBytes, false)
+                                       copy.entryBytes)
                       : std::vector<EntryLoop::Turn>(1)});
     std::vector<Pass> passes;
     for (PassWork& each : works) {

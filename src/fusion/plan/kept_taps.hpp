@@ -20,13 +20,14 @@ struct Lattice {
 /// The copy of a filter that direct sums read. It lies in the buffer of the stored spectrum, after any bins.
 ///
 /// It is a dense array in the precision of the arithmetic, with the filter's terms in ascending order. A
-/// separable filter stays separable. Each filter and each factor starts at a multiple of 16 bytes.
+/// separable filter stays separable. Each filter and each factor starts at a multiple of 16 bytes. The absent
+/// entries of a matrix take no room.
 struct KeptTaps {
     /// `start` is its offset in bytes. With `Method::Direct` it stands in for the spectrum, and so has room
     /// for one period of any taps that a spectrum may give.
     KeptTaps(Problem given, Method method, std::int64_t start);
 
-    std::int64_t bytes() const { return entryBytes * problem.filterEntries(); }
+    std::int64_t bytes() const { return entryBytes * problem.storedEntries(); }
 
     /// `other` with the copy as its filter. It must be the same problem, but may have other batch axes and
     /// another filter.

@@ -34,10 +34,10 @@ SpectrumLayout::SpectrumLayout(const Problem& problem, const Grid& grid, const S
             axes[g].stride = cappedProduct(axis.spectrumStride, filterBins);
         }
     }
-    const auto absent = problem.filter.isMatrix ? std::ssize(problem.mix.absent) : 0;
+    
     entryBins = cappedProduct(problem.filtersPerEntry(), filterBins);
     bytes =
-        cappedProduct(entryBins, std::max<std::int64_t>(problem.filterEntries() - absent, 1)) * sizeOf(type);
+        cappedProduct(entryBins, problem.storedEntries()) * sizeOf(type);
 }
 
 /// Sets the strides within one filter, from the innermost axis out, and counts `filterBins`.

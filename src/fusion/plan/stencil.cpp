@@ -158,7 +158,7 @@ private:
             const std::int64_t idle =
                 threads_ * productOf(sweep.spread.rounds) - productOf(sweep.spread.tasks);
             const std::int64_t cost =
-                (productOf(sweep.spread.tasks) + idle / (getenv("XI") ? atoi(getenv("XI")) : 4) + 8) *
+                (productOf(sweep.spread.tasks) + idle / 4 + 8) *
                 (Stencil::productsOfBlock(sweep) + 12 * stencil_.cellsOfBlock(sweep) + 20);
             if (!best || cost < lowest) {
                 best = std::move(sweep);

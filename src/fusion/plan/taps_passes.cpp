@@ -56,7 +56,7 @@ std::vector<Pass> tapsPasses(const Problem& given, const Plan& owner, TapsDirect
 
     const auto loop = std::make_shared<EntryLoop>(
         EntryLoop{taps.argument(),
-                  takesOneEntry ? turnsOfEntries(problem, direction, spectrumLayout->entryBytes(), true)
+                  takesOneEntry ? turnsOfEntries(problem, direction, spectrumLayout->entryBytes())
                                 : std::vector<EntryLoop::Turn>(1)});
     for (EntryLoop::Turn& turn : loop->turns) {
         turn.spectrumOffset += spectrumOffset;

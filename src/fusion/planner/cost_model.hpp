@@ -4,9 +4,48 @@
 
 namespace gpuconv::fusion {
 
+/// The constants of the cost model for direct sums, fitted to the times of stencils on an H200.
+struct StencilCosts {
+    // Traffic to device memory
+    double perByteOfHalo = 0.535; ///< The part of a byte's cost that a second work-group pays to load it too.
+    double perRow = 19.6;         ///< The bytes that each row of a window wastes.
+    double perWrittenRow = 43.7;       ///< The same for each row of a tile.
+    double perByteWithOneWarp = 0.388; ///< Added to a byte's cost, divided by the resident warps.
+    double perLoadRound = 0.00473;     ///< Added to a byte's cost for each vector that a thread loads.
+
+    /// Added to an instruction's cost, divided by the resident warps.
+    double perInstructionWithOneWarp = 1.24;
+
+    /// Added to a store's transactions for each vector between those of two threads.
+    double perGapInStore = 3;
+
+    double perInstruction = 0.733; ///< Cycles of a warp scheduler.
+    double perTransaction = 0.733; ///< Cycles of the load and store unit.
+
+    // The instructions of a thread, beyond its arithmetic.
+    double instructionsPerGroup = 31;
+    double instructionsPerTurn = 100;
+    double instructionsPerBlock = 36.4;
+    double instructionsPerVector = 11.7;
+    double instructionsPerElement = 15; ///< In an array whose rows are not contiguous.
+    double transactionsPerElement = 8;  ///< The same.
+    double instructionsPerTerm = 10;    ///< Where each thread sums by itself.
+
+    // Cycles of latency.
+    double perWindow = 371;
+    double partOfPrefetched = 0.227;
+    double perTurn = 124;
+    double perBarrier = 45.2;
+    double latencyPerInstruction = 0.544;
+    double perTerm = 30; ///< Where each thread sums by itself.
+};
+
 /// The constants of the cost model: a least-squares fit to the times of plans on an H100 and an H200.
 /// `gpuconv-fit-costs` fits them anew, and reads their names from this file. All of them are positive.
 struct CostConstants {
+    StencilCosts stencil; ///< It comes first, as its names do in this file.
+
+
     double launchCycles = 2000;        ///< The device's fixed cost for each launch.
     double hostCyclesPerLaunch = 8300; ///< The host's time to start a launch, which short ones wait for.
 

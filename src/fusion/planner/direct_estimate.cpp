@@ -51,6 +51,11 @@ std::int64_t tapsOfBlock(const Stencil& stencil, const Stencil::Sweep& sweep, co
     return taps;
 }
 
+/// The taps that are in a thread's registers at one time. Those of a factor are loaded as they are needed.
+std::int64_t heldTaps(const Stencil& stencil, const Stencil::Sweep& sweep, const DirectSum& sum) {
+    return tapsOfBlock(stencil, sweep, sum) / (sweep.factorAxis < 0 ? 1 : 2);
+}
+
 /// The sums that a thread keeps from one plane of a march to the next.
 std::int64_t marchingSums(const Stencil& stencil) {
     return stencil.march < 0 ? 0 : stencil.axes[stencil.march].terms * productOf(stencil.sweeps.back().block);
@@ -61,14 +66,14 @@ std::int64_t registersOf(const Stencil& stencil, const DirectSum& sum) {
     std::int64_t working = 0;
     for (const Stencil::Sweep& sweep : stencil.sweeps) {
         const std::int64_t sums = productOf(sweep.block) * (stencil.sumTurns() > 1 ? 2 : 1);
-        const std::int64_t taps = tapsOfBlock(stencil, sweep, sum);
-        working = std::max(working, (sums + taps) * partsOf(sum) + 2 * std::int64_t{stencil.cellScalars()});
+        const std::int64_t taps = heldTaps(stencil, sweep, sum);
+ working = std::max(working, (sums + taps) * partsOf(sum) + 2 * std::int64_t{stencil.cellScalars()});
     }
     const std::int64_t marching = marchingSums(stencil) * partsOf(sum);
-    const std::int64_t shared = tapsOfBlock(stencil, stencil.sweeps.back(), sum) * partsOf(sum);
+    const std::int64_t shared = heldTaps(stencil, stencil.sweeps.back(), sum) * partsOf(sum);
     const std::int64_t scalars =
         stencil.march >= 0 ? marching + window + working : std::max(window + shared, working);
-    return scalars * stencil.scalarBytes / 4 + 24 + 2 * productOf(stencil.loads.rounds);
+    return scalars * stencil.scalarBytes / 4 + (getenv("XB") ? atoi(getenv("XB")) : 20) + 2 * productOf(stencil.loads.rounds);
 }
 
 /// Sets the traffic of a work-group that loads `loaded` bytes, some of which other work-groups load too.
@@ -77,7 +82,7 @@ void setTraffic(Demand& demand, const PassWork& work, double loaded, const CostM
     demand.sinkBytes = bytesOf(work.sink) / demand.groups;
     const double perByte = model.costs.perByte / model.target.speed.bytesPerCycle;
     demand.reading =
-        perByte * (demand.sourceBytes + stencilCosts.perByteOfHalo * (loaded - demand.sourceBytes));
+        perByte * (demand.sourceBytes + model.costs.stencil.perByteOfHalo * (loaded - demand.sourceBytes));
     demand.writing = perByte * demand.sinkBytes;
 }
 
@@ -90,9 +95,9 @@ struct Effort {
 
 void add(Demand& demand, const Effort& effort, double warps, const PassWork& work, const CostModel& model) {
     const double slowed = isDouble(work.type) ? effort.arithmetic * model.target.speed.float64Slowdown : 0;
-    demand.issue += warps * stencilCosts.perInstruction *
+    demand.issue += warps * model.costs.stencil.perInstruction *
                     std::max(effort.arithmetic + effort.others, slowed) / schedulers;
-    demand.access += warps * stencilCosts.perTransaction * effort.transactions;
+    demand.access += warps * model.costs.stencil.perTransaction * effort.transactions;
 }
 
 } // namespace
@@ -109,7 +114,7 @@ double stencilCycles(const PassWork& work, const Stencil& stencil, int threads, 
                      const CostModel& model) {
     const DirectSum& sum = *work.direct;
     const int lanes = model.target.speed.lanes;
-    const StencilCosts& costs = stencilCosts;
+    const StencilCosts& costs = model.costs.stencil;
     Demand demand{.groups = static_cast<double>(productOf(stencil.tilesOver(work.axisExtents)))};
     const auto warpsOf = [&](const Spread& spread) {
         return static_cast<double>(ceilDivide(productOf(spread.threads), lanes) * productOf(spread.rounds));
@@ -185,10 +190,10 @@ double plainSumCycles(const Pass& pass, int threads, const CostModel& model) {
     Demand demand{.groups = static_cast<double>(pass.groups())};
     setTraffic(demand, pass, bytesOf(pass.source) / demand.groups, model);
     const Effort effort{products * multipliesOf(sum),
-                        products * (stencilCosts.instructionsPerTerm + conversionOf(pass.source)) + 30,
+                        products * (model.costs.stencil.instructionsPerTerm + conversionOf(pass.source)) + 30,
                         products * 3};
     add(demand, effort, static_cast<double>(ceilDivide(threads, model.target.speed.lanes)), pass, model);
-    demand.waiting = stencilCosts.perWindow + products * stencilCosts.perTerm;
+    demand.waiting = model.costs.stencil.perWindow + products * model.costs.stencil.perTerm;
     return estimateCycles(demand, residentGroups(threads, 48, 0, model.target), model);
 }
 

@@ -59,7 +59,7 @@ public:
         }
         const std::int64_t extent = extentOf(next);
         Counts counts{1, 2, 4, 8};
-        for (std::int64_t count = 3; count < 8 && extent < 128; ++count) {
+        for (std::int64_t count = 3; count < 16 && extent < 128; ++count) {
             counts.push_back(extent % count == 0 ? count : 1);
         }
         std::erase_if(counts, [&](std::int64_t count) { return count > extent; });

@@ -174,6 +174,10 @@ int Problem::filterEntries() const {
     return static_cast<int>(entries);
 }
 
+int Problem::storedEntries() const {
+    return std::max(filterEntries() - (filter.isMatrix ? static_cast<int>(mix.absent.size()) : 0), 1);
+}
+
 std::int64_t elementsOf(const Problem& problem, Array array) {
     std::int64_t elements = 1;
     for (const Axis& axis : problem.axes) {

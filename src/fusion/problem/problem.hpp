@@ -181,6 +181,9 @@ struct Problem {
     /// How many entries or channels the filter has, absent ones included.
     int filterEntries() const;
 
+    /// How many of them take room once the filter is prepared. That is at least one.
+    int storedEntries() const;
+
     bool operator==(const Problem&) const = default;
 };
 

@@ -66,9 +66,10 @@ Positions StencilTile::termOf(ir::Value turn) const {
 ir::Value StencilTile::isInCall(const ThreadCoord& placed, const ArrayView& view) const {
     ir::Value isWithin = builder.boolean(true);
     for (int a = 0; a < std::ssize(stencil.axes); ++a) {
-        if (const Extent& extent = context.pass.axisExtents[a];
-            extent.isVariable() && !stencil.axes[a].isConvolved && view.axes[a].length > 1) {
-            isWithin = both(isWithin, placed.position(a, 0).value < context.kernel.endOf(extent));
+        if (!stencil.axes[a].isConvolved && view.axes[a].length > 1) {
+            const Extent& extent = context.pass.axisExtents[a];
+            const Position position = placed.position(a, 0);
+            isWithin = both(isWithin, extent.isVariable() ? position.value < context.kernel.endOf(extent) : position.isBelow(extent.bound));
         }
     }
     return isWithin;

@@ -33,7 +33,7 @@ public:
     /// The positions along the summed axes in one turn of the loop over them, and 0 along the others.
     Positions termOf(ir::Value turn) const;
 
-    /// Whether the call takes these positions along the variable batch axes. Axes along which `view` is the
+    /// Whether the call takes these positions along the batch axes. Axes along which `view` is the
     /// same do not count.
     ir::Value isInCall(const ThreadCoord& placed, const ArrayView& view) const;
 
