@@ -138,8 +138,8 @@ std::vector<SmallRow> randomSmallRows(std::uint64_t seed) {
     for (int id = 1001; id <= 1030; ++id) {
         const int rank = std::min(dice.between(1, 4), dice.between(2, 3));
         const int logItems = dice.between(0, 12 / rank) * octave;
-        SmallRow row{id, "", types.at(dice.between(0, 4)), {sizeAt(logItems)}, {1}, {}, 0,
-                     boundaries.at(dice.between(0, 2)), rank > 1 && dice.oneIn(2)};
+        SmallRow row{id, "", types.at(dice.between(0, 4)),      {sizeAt(logItems)},       {1},
+                     {}, 0,  boundaries.at(dice.between(0, 2)), rank > 1 && dice.oneIn(2)};
         const int taps = 2 * dice.between(1, rank == 1 || row.isSeparable ? 10 : 5 - rank) + 1;
         for (const std::int64_t length : drawGrid(dice, rank, 26 * octave - logItems, dice.oneIn(3))) {
             row.axes.push_back(static_cast<int>(row.input.size()));

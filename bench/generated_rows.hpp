@@ -16,7 +16,8 @@ std::vector<Row> randomRows(std::uint64_t seed = defaultSeed);
 /// one item if that is larger.
 std::vector<Row> lengthRows();
 
-/// 30 problems of about 2^26 samples with small kernels, in the types and layouts of pictures and volumes. Their ids start at 1001.
+/// 30 problems of about 2^26 samples with small kernels, in the types and layouts of pictures and volumes.
+/// Their ids start at 1001.
 std::vector<SmallRow> randomSmallRows(std::uint64_t seed);
 
 } // namespace gpuconv::bench

@@ -243,7 +243,10 @@ def small_table(measurements: Measurements) -> str:
     rows = [
         [
             *map(line.text, ["id", "problem"]),
-            *(cell(line.number(column), ".3f") for column in ("gpuconv_ms", "floor_ms", "cupy_ms", "torch_ms")),
+            *(
+                cell(line.number(column), ".3f")
+                for column in ("gpuconv_ms", "floor_ms", "cupy_ms", "torch_ms")
+            ),
             cell(line.ratio(), ".1f"),
             cell(line.number("error"), ".1e"),
             *(cell(times.get((backend, line.index)), ".3f") for backend in others),

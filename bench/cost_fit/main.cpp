@@ -24,7 +24,7 @@ struct MeasureOptions {
 void measure(const MeasureOptions& options) {
     const Device device = Device::open();
     const auto measureRows = [&](std::uint64_t seed, const auto& rows) {
- for (const auto& row : rows | std::views::take(seed == 0 ? rows.size() : options.randomRows)) {
+        for (const auto& row : rows | std::views::take(seed == 0 ? rows.size() : options.randomRows)) {
             for (const Timing& timing :
                  measureSchedules(device, {options.target, options.megahertz, seed, row.id})) {
                 fmt::print("{}\n", lineOf(timing));
@@ -109,7 +109,7 @@ int run(int count, char** arguments) {
         ->capture_default_str()
         ->check(CLI::PositiveNumber);
     measuring->add_flag("--small", options.takesSmallKernels, "Time problems with small kernels instead");
-measuring->callback([&] { measure(options); });
+    measuring->callback([&] { measure(options); });
 
     std::string file;
     int iterations = 20;

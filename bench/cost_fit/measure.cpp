@@ -7,17 +7,32 @@
 
 namespace gpuconv::cost_fit {
 
-std::vector<Timing> measureSchedules(const Device& device, const Timing& row) {
-    // Rivals differ in their lengths or their passes, and variations in their tiles or threads.
-    constexpr std::size_t rivals = 8;
-    constexpr std::size_t mostSchedules = 16;
+namespace {
 
+/// Rivals differ in their lengths or their passes, and variations in their tiles or threads.
+std::vector<fusion::Schedule> schedulesToTime(const fusion::CanonicalProblem& problem, const Target& target) {
+    constexpr std::size_t rivals = 8;
+    std::vector<fusion::Schedule> schedules = rivalSchedules(problem, target, rivals);
+
+    // The best shapes of a stencil are much alike, so the fit takes a sample from far more.
+    const bool isDirect = schedules.front().method == Method::Direct;
+    const std::vector<fusion::Schedule> variations =
+        variationsOf(schedules.front(), problem, target, isDirect ? 48 : 4);
+    for (std::size_t v = 0; v < variations.size(); v += isDirect ? 6 : 1) {
+        if (std::ranges::count(schedules, variations[v]) == 0) {
+            schedules.push_back(variations[v]);
+        }
+    }
+    schedules.resize(std::min<std::size_t>(schedules.size(), isDirect ? 32 : 16));
+    return schedules;
+}
+
+} // namespace
+
+std::vector<Timing> measureSchedules(const Device& device, const Timing& row) {
     const fusion::CanonicalProblem problem = problemOf(row);
     const Target& target = stateOf(device).target;
-    std::vector<fusion::Schedule> schedules = rivalSchedules(problem, target, rivals);
-    const std::vector<fusion::Schedule> variations = variationsOf(schedules.front(), problem, target, 4);
-    schedules.insert(schedules.end(), variations.begin(), variations.end());
-    schedules.resize(std::min(schedules.size(), mostSchedules));
+    std::vector<fusion::Schedule> schedules = schedulesToTime(problem, target);
 
     tuning::CandidateTimer timer(device, problem, target, schedules.front(),
                                  std::numeric_limits<std::int64_t>::max());

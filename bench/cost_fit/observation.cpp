@@ -22,8 +22,10 @@ double Observation::estimatedCycles(const fusion::CostConstants& constants) cons
     double cycles = 0;
     for (const std::span<const fusion::Pass> passes : fusion::byLaunch(plan_.passes)) {
         const fusion::PassMapping& mapping = passes.front().mapping;
-        if (const fusion::Pass& pass = passes.front(); fusion::sumsDirectly(plan_.problem, plan_.schedule.method)) {
-            cycles += mapping.stencil ? stencilCycles(pass, *mapping.stencil, mapping.threads, mapping.residentGroups, model)
+        if (const fusion::Pass& pass = passes.front();
+            fusion::sumsDirectly(plan_.problem, plan_.schedule.method)) {
+            cycles += mapping.stencil ? stencilCycles(pass, *mapping.stencil, mapping.threads,
+                                                      mapping.residentGroups, model)
                                       : plainSumCycles(pass, mapping.threads, model);
             continue;
         }
@@ -31,7 +33,7 @@ double Observation::estimatedCycles(const fusion::CostConstants& constants) cons
         for (const fusion::Pass& pass : passes) {
             demands.push_back(demandOf(pass, model));
         }
- if (!mapping.relay) {
+        if (!mapping.relay) {
             cycles += estimateCycles(demands.front(), mapping.residentGroups, model);
             continue;
         }

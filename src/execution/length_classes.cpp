@@ -28,6 +28,10 @@ constexpr std::int64_t mostInterleavedItems = 64;
 /// A problem of fewer elements takes microseconds, so its classes may waste more.
 constexpr std::int64_t leastLargeElements = 1 << 20;
 
+/// From this many elements, only a direct sum takes a wide class. The bounds of one pass 4 GiB, and 64-bit
+/// offsets slow transforms by a tenth.
+constexpr std::int64_t leastHugeElements = 1 << 26;
+
 /// The largest radix on any GPU. A length with a larger prime factor needs a chirp anyway.
 constexpr int largestRadix = 31;
 
@@ -252,7 +256,7 @@ private:
         if (sharing_ != Sharing::Wide || settings_.preparesInput || (n < least && !hasSmallKernel())) {
             return classOf(n, perOctave_);
         }
-        result_.longestTransforms[axis.label] = least;
+        result_.longestTransforms[axis.label] = input_.elements() < leastHugeElements ? least : 1;
         return rungFor(n, ladder);
     }
 

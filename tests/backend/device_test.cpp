@@ -122,7 +122,9 @@ TEST_CASE_METHOD(Bench, "A kernel can have all of the shared memory and threads"
 TEST_CASE_METHOD(Bench, "A kernel can have all of the bindings and scalars", "[contract]") {
     // Scalar k picks an element of binding k + 1, and the first binding receives the sum.
     // Only a relay takes the very last, for its counters. Lavapipe has no more than 32 in all.
-    const int terms = target.dialect == Dialect::Vulkan ? 31 : static_cast<int>(backend::maxBindings) - (target.features.relays ? 1 : 2);
+    const int terms = target.dialect == Dialect::Vulkan
+                          ? 31
+                          : static_cast<int>(backend::maxBindings) - (target.features.relays ? 1 : 2);
     ir::Builder builder("gather", 1, 1);
     const int total = builder.addBuffer({.name = "total", .written = true, .spanBytes = 4});
     std::vector<ir::Value> picks;

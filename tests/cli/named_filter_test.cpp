@@ -14,7 +14,8 @@ TEST_CASE_METHOD(Scratch, "a named filter keeps the size, and reflects at the ed
     const double near = std::exp(-2.0);
     const double far = std::exp(-8.0);
     const double peak = 1000 / (1 + 2 * near + 2 * far);
-    checkResult(convolve("peak.npy gaussian:0.5"), {7}, {0, far * peak, near * peak, peak, near * peak, far * peak, 0});
+    checkResult(convolve("peak.npy gaussian:0.5"), {7},
+                {0, far * peak, near * peak, peak, near * peak, far * peak, 0});
 }
 
 TEST_CASE_METHOD(Scratch, "a named filter lies along the axes of time or space", "[command]") {

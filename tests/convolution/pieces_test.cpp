@@ -36,12 +36,16 @@ TEST_CASE("A tile of a large host array moves only its own elements", "[pieces]"
     }
 
     const Statistics before = statistics();
-    if (GENERATE(true, false)) {
+    const bool isPlanned = GENERATE(true, false);
+    if (isPlanned) {
         Convolution(testDevice(), spec).setKernel(taps).apply(picture, y);
     } else {
         convolve(testDevice(), picture, taps, y, spec);
     }
-    CHECK(statistics().bytesToDevice - before.bytesToDevice == (16 * 20 + 5) * 4);
+
+    // The plan for a class of lengths goes in pieces, and a piece includes the boundary that its taps reach.
+    const std::int64_t boundary = isPlanned ? 0 : 4;
+    CHECK(statistics().bytesToDevice - before.bytesToDevice == (16 * (20 + boundary) + 5) * 4);
     CHECK(statistics().bytesToHost - before.bytesToHost == 16 * 20 * 4);
     CHECK(relativeDistance(y, expected) < 1e-7);
 }

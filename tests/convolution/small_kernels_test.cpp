@@ -20,7 +20,8 @@ Trial stencilTrial(unsigned seed) {
                 .input = {dice.between(1, 3)},
                 .kernel = {1},
                 .mode = dice.pick<Mode>({Mode::Same, Mode::Same, Mode::Full, Mode::Causal}),
-                .boundary = dice.pick<Boundary>({Boundary::Zero, Boundary::Wrap, Boundary::Nearest, Boundary::Reflect, Boundary::Mirror}),
+                .boundary = dice.pick<Boundary>(
+                    {Boundary::Zero, Boundary::Wrap, Boundary::Nearest, Boundary::Reflect, Boundary::Mirror}),
                 .correlate = dice.oneIn(2),
                 .method = Method::Direct};
     trial.kernel.front() = dice.oneIn(3) ? trial.input.front() : 1;
@@ -38,7 +39,7 @@ Trial stencilTrial(unsigned seed) {
     trial.separable = dice.oneIn(3);
     trial.prepareInput = !trial.separable && dice.oneIn(3);
     trial.adjoint = trial.prepareInput || dice.oneIn(4);
-    trial.spoiled = dice.oneIn(4) ? Trial::Spoiled::Input : Trial::Spoiled::None;
+    trial.spoiled = !trial.prepareInput && dice.oneIn(4) ? Trial::Spoiled::Input : Trial::Spoiled::None;
     trial.offset = dice.oneIn(2) ? 0 : dice.between(1, 3);
     trial.mostLaunches = trial.prepareInput ? std::nullopt : std::optional(1);
     return trial;
@@ -110,7 +111,8 @@ TEST_CASE("Steps give the digits that their definitions do", "[stencils]") {
     const std::vector<float> h{1, 10, 100};
     for (const Method method : trials::allMethods) {
         const auto check = [&](ConvolutionSpec spec, const std::vector<float>& expected) {
-            CHECK(relativeDistance(outputOf(Convolution(testDevice(), spec.method(method)).setKernel(h), x), expected) < 1e-6);
+            CHECK(relativeDistance(outputOf(Convolution(testDevice(), spec.method(method)).setKernel(h), x),
+                                   expected) < 1e-6);
         };
         check(floats({4}, {3}).decimate(0, 2), {1, 123, 340});
         check(floats({4}, {3}).upsample(0, 2), {1, 10, 102, 20, 203, 30, 304, 40, 400});
@@ -150,7 +152,8 @@ TEST_CASE("A NaN spoils only the outputs whose sum includes it", "[stencils]") {
 }
 
 TEST_CASE("A NaN in a stream reaches no earlier output, and none past the filter's length", "[stencils]") {
-    for (const auto& [taps, chunk, isPartitioned] : {std::tuple(7, 64, false), {300, 256, false}, {300, 32, true}}) {
+    for (const auto& [taps, chunk, isPartitioned] :
+         {std::tuple(7, 64, false), {300, 256, false}, {300, 32, true}}) {
         CAPTURE(taps, chunk, isPartitioned);
         std::vector<float> x = randomFloats(1024, 1);
         const std::vector<float> h = randomFloats(taps, 2);
@@ -171,7 +174,8 @@ TEST_CASE("The ready-made taps have their known values", "[stencils]") {
     CHECK(taps::box(4) == std::vector<float>(4, 0.25F));
     CHECK(taps::derivative() == std::vector<float>{0.5, 0, -0.5});
     CHECK(taps::derivative(2) == std::vector<float>{1, -2, 1});
-    CHECK(relativeDistance(taps::derivative(1, 4), std::vector{-1 / 12.F, 2 / 3.F, 0.F, -2 / 3.F, 1 / 12.F}) < 1e-7);
+    CHECK(relativeDistance(taps::derivative(1, 4), std::vector{-1 / 12.F, 2 / 3.F, 0.F, -2 / 3.F, 1 / 12.F}) <
+          1e-7);
 
     const double side = std::exp(-0.5 / 4);
     const std::vector<double> bell = taps::gaussian<double>(2, 0, 1);

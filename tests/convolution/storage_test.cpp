@@ -84,7 +84,8 @@ public:
 private:
     /// A stencil packs and unpacks the neighbours in a picture's rows.
     void makePicture() {
-        trial_.input = {dice_.between(1, 12), dice_.between(1, 12) * (dice_.oneIn(2) ? 4 : 3), dice_.between(1, 4)};
+        trial_.input = {dice_.between(1, 12), dice_.between(1, 12) * (dice_.oneIn(2) ? 4 : 3),
+                        dice_.between(1, 4)};
         trial_.kernel = {dice_.between(1, 3), 3, 1};
         trial_.axes = {0, 1};
         trial_.mode = Mode::Same;
@@ -113,7 +114,10 @@ private:
         const trials::ExactArray y = expectedResult(problem, x, h, transformWithFftw).output;
 
         // Rounding at the store removes the transform's error, so that the bits are known.
-        const ConvolutionSpec spec = !trial_.axes.empty() ? trial_.spec() : trial_.spec().onStore([](const Sample& s) { return floor(s.value() + 0.5); });
+        const ConvolutionSpec spec =
+            !trial_.axes.empty()
+                ? trial_.spec()
+                : trial_.spec().onStore([](const Sample& s) { return floor(s.value() + 0.5); });
         Column expected =
             Column::random(trial_.typeOfOutput(), trial_.offset + step_ * std::ssize(y.values) + 3, 1, 100);
         Buffer output(testDevice(), expected.view());

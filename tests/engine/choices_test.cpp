@@ -1,8 +1,8 @@
 #include "execution/planning.hpp"
 #include "rows.hpp"
+#include "small_rows.hpp"
 #include "support/catch.hpp"
 #include "tuning/notation.hpp"
-#include "small_rows.hpp"
 
 #include <fmt/format.h>
 
@@ -20,7 +20,8 @@ TEST_CASE("The planner chooses the recorded schedules", "[choices]") {
     for (const char* target : {"sm_90", "gfx90a"}) {
         const auto choose = [&](const std::string& name, const ConvolutionSpec& spec) {
             const PlanInfo info = planFor(target, spec);
-            chosen.push_back(fmt::format("{} | {} | {}", target, name, tuning::textOf(stateOf(info).pipeline.main().schedule)));
+            chosen.push_back(fmt::format("{} | {} | {}", target, name,
+                                         tuning::textOf(stateOf(info).pipeline.main().schedule)));
         };
         for (const bench::Row& row : bench::rows()) {
             choose(row.name(), row.spec());

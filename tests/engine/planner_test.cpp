@@ -38,8 +38,9 @@ TEST_CASE("Small kernels are summed directly in one launch, and large ones are n
         return ConvolutionSpec(Type::Float32, {8, 3000, 2000}, {taps, taps}).mode(Mode::Same);
     };
     for (const char* target : {"sm_90", "gfx90a"}) {
-        for (const ConvolutionSpec& spec : {picture(3), picture(5).boundary(Boundary::Mirror), picture(13).separable(),
-                                            picture(3).variable(1).variable(2), picture(5).decimate(1, 2).decimate(2, 2)}) {
+        for (const ConvolutionSpec& spec :
+             {picture(3), picture(5).boundary(Boundary::Mirror), picture(13).separable(),
+              picture(3).variable(1).variable(2), picture(5).decimate(1, 2).decimate(2, 2)}) {
             const PlanInfo info = planFor(target, spec);
             INFO(info.describe());
             CHECK(info.method() == Method::Direct);

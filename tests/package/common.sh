@@ -26,6 +26,7 @@ consume() {
 # Its exports must be those of the headers: nothing of the engine, of glslang or of the standard library.
 check_exports() {
     local public='^(gpuconv_[a-z0-9_]+|(typeinfo for|typeinfo name for|vtable for) gpuconv::Error|gpuconv::.*)$'
+    public+='|^std::vector<[^(]*> gpuconv::taps::' # A function template's name starts with what it returns.
     local private='^gpuconv::([A-Za-z:]*State|backend|c|detail|fft|fusion|interop|ir|runtime|tuning)::'
     nm --dynamic --defined-only --demangle --format=just-symbols "$1" >symbols
     if grep -Ev "$public" symbols || grep -E "$private" symbols; then

@@ -26,7 +26,8 @@ void warnOfAxesWithoutTaps(const Pairing& pairing) {
 
 void warnOfNonFinite(std::int64_t count, const std::filesystem::path& path) {
     if (count > 0) {
-        warn("{} has NaN or infinite values ({}); each spoils the outputs whose sum includes it, or more with over 8192 taps",
+        warn("{} has NaN or infinite values ({}); each spoils the outputs whose sum includes it, or more "
+             "with over 8192 taps",
              path.string(), count);
     }
 }

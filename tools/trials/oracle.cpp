@@ -129,8 +129,11 @@ Expected finiteResult(const Problem& problem, const ExactArray& input, const Exa
     const Sum sum(problem);
     const ExactArray x = extended(problem, input, sum.positions);
     const ExactArray h = delayedMatrix(problem, kernel);
-    const Expected inWindow =
-        withRms(problem, x, h, exactSum(x, h, problem.convolved(), sum.start, sum.windowShape, transform));
+
+    // The taps may reach only inserted zeros, while a transform still takes the samples.
+    const ExactArray& transformed = x.meanSquare() > 0 ? x : input;
+    const Expected inWindow = withRms(
+        problem, transformed, h, exactSum(x, h, problem.convolved(), sum.start, sum.windowShape, transform));
     return {gathered(inWindow.output, sum.kept), inWindow.rms};
 }
 

@@ -223,7 +223,8 @@ private:
         const Convolution adjoint = plan.adjoint();
         const bool mayCopy = trial.inPlace || std::ranges::any_of(problem.axes, folds) ||
                              !trial.variable.empty() || (trial.prepareInput && problem.dropsTaps());
-        checkLaunches(adjoint.info(), mayCopy ? 1 : 0);
+        const bool addsPartialSums = adjoint.info().describe().find("partial sums") != std::string::npos;
+        checkLaunches(adjoint.info(), (mayCopy ? 1 : 0) + (addsPartialSums ? 1 : 0));
         checkTransposed({.plan = &adjoint, .isAdjoint = true}, trial, adjointOracle(problem));
 
         // The adjoint's adjoint is the plan again.

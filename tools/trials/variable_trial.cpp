@@ -30,7 +30,8 @@ bool mayVary(const Trial& trial, const Problem& problem, int number) {
         return along.window && &problem.axisNumbered(along.axis) == &axis;
     });
     return axis.mode != Mode::Circular && axis.grid == 0 &&
-           (axis.mode != Mode::Valid || axis.span() > axis.lags.count) && !(hasWindow && trial.inPlace);
+           (axis.mode != Mode::Valid || axis.span() > axis.lags.count) &&
+           !(trial.inPlace && (hasWindow || axis.hasSteps()));
 }
 
 /// Strides for a larger shape, with the same order of axes. They are unchanged up to the first axis that

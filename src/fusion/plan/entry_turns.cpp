@@ -26,8 +26,7 @@ std::vector<EntryLoop::Turn> turnsOfEntries(const Problem& problem, TapsDirectio
                 offsetAlong(rows, entry / columns.count) + offsetAlong(columns, entry % columns.count);
             turns.push_back({isMatrix ? entry : 0,
                              problem.filter.isSeparate ? entry * problem.filter.planes() : 0,
-                             offset * sizeOf(problem.filter.type),
-                             isAbsent ? 0 : rank++ * entryBytes});
+                             offset * sizeOf(problem.filter.type), isAbsent ? 0 : rank++ * entryBytes});
         }
     }
     return turns;

@@ -23,7 +23,8 @@ Problem withPlainChannels(Problem problem, bool takesOneEntry) {
 Problem withEntriesInARow(const KeptTaps& copy, Problem kept) {
     for (Axis& axis : kept.axes) {
         if (axis.channel != Channel::None) {
-            const Line entries = Line::plain(copy.problem.storedEntries(), copy.entryBytes / sizeOf(kept.filter.type));
+            const Line entries =
+                Line::plain(copy.problem.storedEntries(), copy.entryBytes / sizeOf(kept.filter.type));
             axis.filter = axis.channel == Channel::Row ? entries : Line();
         }
     }

@@ -34,10 +34,9 @@ SpectrumLayout::SpectrumLayout(const Problem& problem, const Grid& grid, const S
             axes[g].stride = cappedProduct(axis.spectrumStride, filterBins);
         }
     }
-    
+
     entryBins = cappedProduct(problem.filtersPerEntry(), filterBins);
-    bytes =
-        cappedProduct(entryBins, problem.storedEntries()) * sizeOf(type);
+    bytes = cappedProduct(entryBins, problem.storedEntries()) * sizeOf(type);
 }
 
 /// Sets the strides within one filter, from the innermost axis out, and counts `filterBins`.

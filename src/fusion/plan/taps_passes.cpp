@@ -54,10 +54,9 @@ std::vector<Pass> tapsPasses(const Problem& given, const Plan& owner, TapsDirect
                                        : spectrumView(*spectrumLayout, grid, progress.back());
     between.temporary = needsWorkspace ? temporaries.add(between.spanBytes()) : 0;
 
-    const auto loop = std::make_shared<EntryLoop>(
-        EntryLoop{taps.argument(),
-                  takesOneEntry ? turnsOfEntries(problem, direction, spectrumLayout->entryBytes())
-                                : std::vector<EntryLoop::Turn>(1)});
+    const auto loop = std::make_shared<EntryLoop>(EntryLoop{
+        taps.argument(), takesOneEntry ? turnsOfEntries(problem, direction, spectrumLayout->entryBytes())
+                                       : std::vector<EntryLoop::Turn>(1)});
     for (EntryLoop::Turn& turn : loop->turns) {
         turn.spectrumOffset += spectrumOffset;
     }

@@ -9,7 +9,7 @@ struct StencilCosts {
     // Traffic to device memory
     double perByteOfHalo = 0.535; ///< The part of a byte's cost that a second work-group pays to load it too.
     double perRow = 19.6;         ///< The bytes that each row of a window wastes.
-    double perWrittenRow = 43.7;       ///< The same for each row of a tile.
+    double perWrittenRow = 43.7;  ///< The same for each row of a tile.
     double perByteWithOneWarp = 0.388; ///< Added to a byte's cost, divided by the resident warps.
     double perLoadRound = 0.00473;     ///< Added to a byte's cost for each vector that a thread loads.
 
@@ -44,7 +44,6 @@ struct StencilCosts {
 /// `gpuconv-fit-costs` fits them anew, and reads their names from this file. All of them are positive.
 struct CostConstants {
     StencilCosts stencil; ///< It comes first, as its names do in this file.
-
 
     double launchCycles = 2000;        ///< The device's fixed cost for each launch.
     double hostCyclesPerLaunch = 8300; ///< The host's time to start a launch, which short ones wait for.

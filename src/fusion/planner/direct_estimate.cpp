@@ -67,13 +67,13 @@ std::int64_t registersOf(const Stencil& stencil, const DirectSum& sum) {
     for (const Stencil::Sweep& sweep : stencil.sweeps) {
         const std::int64_t sums = productOf(sweep.block) * (stencil.sumTurns() > 1 ? 2 : 1);
         const std::int64_t taps = heldTaps(stencil, sweep, sum);
- working = std::max(working, (sums + taps) * partsOf(sum) + 2 * std::int64_t{stencil.cellScalars()});
+        working = std::max(working, (sums + taps) * partsOf(sum) + 2 * std::int64_t{stencil.cellScalars()});
     }
     const std::int64_t marching = marchingSums(stencil) * partsOf(sum);
     const std::int64_t shared = heldTaps(stencil, stencil.sweeps.back(), sum) * partsOf(sum);
     const std::int64_t scalars =
         stencil.march >= 0 ? marching + window + working : std::max(window + shared, working);
-    return scalars * stencil.scalarBytes / 4 + (getenv("XB") ? atoi(getenv("XB")) : 20) + 2 * productOf(stencil.loads.rounds);
+    return scalars * stencil.scalarBytes / 4 + 16 + 2 * productOf(stencil.loads.rounds);
 }
 
 /// Sets the traffic of a work-group that loads `loaded` bytes, some of which other work-groups load too.

@@ -8,7 +8,6 @@
 #include "fusion/planner/stencil_shapes.hpp"
 
 #include <set>
-#include <sstream> // XXX
 
 namespace gpuconv::fusion {
 
@@ -77,14 +76,7 @@ std::vector<RatedSchedule> DirectSearch::best(std::size_t count, bool isRequired
     if (!isRequired && preparesInput_ && tapsOf(*work_.direct) > mostTapsOfGradient) {
         return {};
     }
-    if (const char* xs = getenv("XS")) { // XXX
-        std::istringstream in(xs); StencilShape s{Counts(grid_.lengths.size()), Counts(grid_.lengths.size())}; int t, r;
-        for (auto& v : s.tile) in >> v;
-        for (auto& v : s.block) in >> v;
-        in >> t >> r;
-        if (!stencilOf(s, t)) { fprintf(stderr, "bad XS\n"); exit(1); }
-        return {{1, scheduleOf(t, r, s)}};
-    } // XXX
+
     BestFew<RatedSchedule> found(count);
     const double copying = overwritesSamples_ ? copyCycles(work_, target_) : 0;
     const auto threads = static_cast<int>(std::min<std::int64_t>(target_.limits.threads, 256));

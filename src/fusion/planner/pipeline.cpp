@@ -66,7 +66,7 @@ Pipeline::Pipeline(Job job, const Target& targetToPlanFor, const Chooser& choose
     const auto allProblems = [&](Temporaries& between) {
         Problems problems = problemsOf(job, fusesSpectrum, largestPrime, between);
         const std::size_t count = problems.size();
-        separateStore(problems, between);
+        separateStore(problems, job.problem.inPlace, between);
         isFused = fusesSpectrum && problems.size() == count && job.preceding.empty();
         problems.insert(problems.begin(), job.preceding.begin(), job.preceding.end());
         problems.insert(problems.end(), job.reductions.begin(), job.reductions.end());

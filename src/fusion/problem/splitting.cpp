@@ -98,7 +98,7 @@ bool variesAlong(const Node& node, int label) {
 
 /// Whether a node reads, in a fixed channel, an array that the store writes. The thread of that channel may
 /// already have overwritten the element.
-bool races(const Node& node, const Problem& problem) {
+bool races(const Node& node, const Problem& problem, bool isInPlace) {
     const auto channels = std::ranges::find_if(problem.axes, [](const Axis& axis) {
         return axis.channel != Channel::None && axis.output.count > 1;
     });
@@ -106,7 +106,7 @@ bool races(const Node& node, const Problem& problem) {
         return false;
     }
     const Argument& from = node.memory.argument;
-    return from.role == BufferRole::Output || (from.role == BufferRole::Input && problem.inPlace) ||
+    return from.role == BufferRole::Output || (from.role == BufferRole::Input && isInPlace) ||
            std::ranges::any_of(problem.output.function->writes, [&](const Write& write) {
                return write.memory.argument.role == from.role && write.memory.argument.part == from.part;
            });
@@ -395,7 +395,7 @@ void addUnfusedSpectralMap(Problems& problems, const Problem& problem, int large
     addTransform(problems, inverse, largestPrime, temporaries);
 }
 
-void separateStore(Problems& problems, Temporaries& temporaries) {
+void separateStore(Problems& problems, bool isInPlace, Temporaries& temporaries) {
     const Problem whole = problems.back();
     if (!whole.output.function || !whole.output.function->readsChannels) {
         return;
@@ -405,9 +405,9 @@ void separateStore(Problems& problems, Temporaries& temporaries) {
                     temporaries);
     Function copies{{make({.kind = kindOf(whole.type)})}};
     const Function function = whole.output.function->rewritten([&](const Node& leaf) {
-        return leaf.isOfChannel()   ? readTemporary(first, leaf)
-               : races(leaf, whole) ? readCopy(leaf, whole, copies, temporaries)
-                                    : nullptr;
+        return leaf.isOfChannel()              ? readTemporary(first, leaf)
+               : races(leaf, whole, isInPlace) ? readCopy(leaf, whole, copies, temporaries)
+                                               : nullptr;
     });
     if (!copies.writes.empty()) {
         Problem unstored = first;

@@ -30,7 +30,7 @@ void addUnfusedSpectralMap(Problems& problems, const Problem& problem, int large
                            Temporaries& temporaries);
 
 /// If the output function of the last problem reads other channels, moves that function to a problem of its
-/// own, which reads the results from a temporary.
-void separateStore(Problems& problems, Temporaries& temporaries);
+/// own, which reads the results from a temporary. `isInPlace` is of the job as a whole.
+void separateStore(Problems& problems, bool isInPlace, Temporaries& temporaries);
 
 } // namespace gpuconv::fusion

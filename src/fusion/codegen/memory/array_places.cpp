@@ -169,7 +169,8 @@ Location ArrayPlaces::locate(const ThreadCoord& coord, int k, ir::Value isMirror
     if (view_.savedBytes > 0) {
         const Entries& entries = *pass_.entries;
         const bool hasColumns = view_.axes[entries.columnAxis].line.count > 1;
-        advance(location, hasColumns ? entries.columnAxis : entries.rowAxis, entries.rankOf(entry.number) - entry.number);
+        advance(location, hasColumns ? entries.columnAxis : entries.rowAxis,
+                entries.rankOf(entry.number) - entry.number);
     }
 
     for (int axis = 0; axis < std::ssize(view_.axes); ++axis) {

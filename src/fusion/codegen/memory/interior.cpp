@@ -13,11 +13,11 @@ struct Interior {
     ir::Value holds;
 };
 
-/// It never holds for an array without variable segments, nor where a function would have to be written out
-/// twice.
+/// It never holds where a function would have to be written out twice, nor with fewer than two variable axes
+/// of segments. The checks of one axis cost less than the registers that two paths take.
 Interior interiorOf(PassContext& context, const ArrayView& view, const ThreadCoord& coord) {
     Interior interior{view, context.builder.boolean(!view.operand.function && !view.operand.isSeparate)};
-    bool hasSegments = false;
+    int segmentedAxes = 0;
     for (AxisMap& map : interior.view.axes) {
         Line& line = map.line;
         if (!line.variableCount || map.links.empty() || line.period > 0 || line.spacing > 1 ||
@@ -34,9 +34,9 @@ Interior interiorOf(PassContext& context, const ArrayView& view, const ThreadCoo
                                                   std::min<std::int64_t>(line.overhang.value_or(0), 0));
         interior.holds = both(interior.holds, both(startsInside, endsInside));
         line = {line.count, line.stride, line.first, Interval::everything()};
-        hasSegments = true;
+        ++segmentedAxes;
     }
-    interior.holds = hasSegments && !getenv("XNOINT") ? interior.holds : context.builder.boolean(false);
+    interior.holds = segmentedAxes > 1 ? interior.holds : context.builder.boolean(false);
     return interior;
 }
 

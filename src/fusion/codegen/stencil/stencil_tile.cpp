@@ -69,7 +69,8 @@ ir::Value StencilTile::isInCall(const ThreadCoord& placed, const ArrayView& view
         if (!stencil.axes[a].isConvolved && view.axes[a].length > 1) {
             const Extent& extent = context.pass.axisExtents[a];
             const Position position = placed.position(a, 0);
-            isWithin = both(isWithin, extent.isVariable() ? position.value < context.kernel.endOf(extent) : position.isBelow(extent.bound));
+            isWithin = both(isWithin, extent.isVariable() ? position.value < context.kernel.endOf(extent)
+                                                          : position.isBelow(extent.bound));
         }
     }
     return isWithin;

@@ -66,11 +66,12 @@ fft::Complex TapLoader::loadKept(const ThreadCoord& coord, const Counts& terms,
         const ArrayAccess access(tile_.context, firstTaps);
         const Location start = ArrayPlaces(tile_.context, firstTaps).locate(coord, 0, builder.boolean(false));
         const ir::Value exists = both(start.exists, tile_.isInCall(coord, view_));
-const int buffer = access.bufferOf(0);
+        const int buffer = access.bufferOf(0);
         const std::size_t width = builder.buffer(buffer).width;
         const std::vector<ir::Value> stored =
-            isWhole ? builder.loadVector(buffer, start.offset() + first, 16 / tile_.stencil.scalarBytes,
-                                         exists) : builder.load(buffer, start.offset() + first, exists);
+            isWhole
+                ? builder.loadVector(buffer, start.offset() + first, 16 / tile_.stencil.scalarBytes, exists)
+                : builder.load(buffer, start.offset() + first, exists);
         for (std::size_t done = 0; done < stored.size(); done += width) {
             known.push_back(access.valueOf(std::span(stored).subspan(done, width), start));
         }
