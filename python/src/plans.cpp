@@ -19,6 +19,7 @@ public:
     /// `parts` has the taps, or each factor of a separable kernel.
     void setKernel(const std::vector<const Memory*>& parts, StreamHandle handle) {
         std::vector<ConstView> views;
+        views.reserve(parts.size());
         for (const Memory* part : parts) {
             views.emplace_back(part->viewOn(device_));
         }

@@ -1,4 +1,4 @@
-"""A pytest plugin that puts gpuconv's functions in the place of SciPy's, for the tests that SciPy installs."""
+"""A pytest plugin that puts gpuconv's functions in the place of SciPy's, for SciPy's own tests."""
 
 import pytest
 import scipy.ndimage

@@ -52,7 +52,10 @@ Schedule anySchedule(const fusion::CanonicalProblem& problem, const Target& targ
     std::mt19937 random(seeds);
 
     std::vector<Schedule> all = fusion::rivalSchedules(problem, target, 3);
-    std::ranges::copy(fusion::variationsOf(all[random() % all.size()], problem, target, 2),
+
+    // A small problem's best stencils are much alike. None of them marches, for one.
+    const Schedule varied = all[random() % all.size()];
+    std::ranges::copy(fusion::variationsOf(varied, problem, target, varied.stencil ? 200 : 2),
                       std::back_inserter(all));
     Schedule schedule = all[random() % all.size()];
     if (std::mt19937 lengths = random; schedule.passes.size() == 1 && lengths() % 2 == 0) {

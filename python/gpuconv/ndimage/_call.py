@@ -159,9 +159,10 @@ class Call:
 
     def _precision(self, source: str, weights: AnyArray) -> str:
         """Doubles wherever floats would lose digits of the input or the output, if the device has them."""
-        if is_whole(self.dtype) and source in ("int8", "uint8") and isinstance(weights, np.ndarray):
-            if _has_whole_values(weights) and np.abs(weights).sum() <= 64 and abs(self._cval) < 256:
-                return "float32"
+        has_bytes = is_whole(self.dtype) and source in ("int8", "uint8") and abs(self._cval) < 256
+        has_whole_taps = has_bytes and isinstance(weights, np.ndarray) and _has_whole_values(weights)
+        if has_whole_taps and np.abs(weights).sum() <= 64:
+            return "float32"
         types = [
             "float32" if name in ("int8", "uint8", "int16", "uint16") and not is_whole(self.dtype) else name
             for name in (source, self.dtype)
@@ -207,7 +208,8 @@ class Call:
         if is_whole(stored):
             limits = np.iinfo(stored)
             period = 0 if stored == "int64" else 2.0**limits.bits
-            spec.truncate_output(*((0.5, 0) if is_sum_whole else _SLACK[real]), limits.min, period)
+            slack, per_unit = (0.5, 0) if is_sum_whole else _SLACK[real]
+            spec.truncate_output(slack, per_unit, limits.min, period)
         out = (
             self._given
             if is_last and stored == self.dtype and self._can_write(x)

@@ -43,7 +43,7 @@ def _on_plane(
     place, x, h = operands(in1, in2, mode)
     if x.ndim != 2 or 0 in x.shape or 0 in h.shape:
         raise ValueError(
-            f"the operands have shapes {tuple(x.shape)} and {tuple(h.shape)}; both must be 2-D arrays with elements"
+            f"the operands have shapes {tuple(x.shape)} and {tuple(h.shape)}; both must be 2-D, not empty"
         )
     if boundary not in _BOUNDARIES:
         raise ValueError(f"boundary is {boundary!r}; it must be 'fill', 'wrap' or 'symm'")

@@ -367,7 +367,7 @@ std::int64_t Stencil::cellsOfBlock(const Sweep& sweep) const {
             taken.push_back(product.sample / (a == row ? vector : 1));
         }
         std::ranges::sort(taken);
-        count = cappedProduct(count, std::unique(taken.begin(), taken.end()) - taken.begin());
+        count = cappedProduct(count, std::ranges::unique(taken).begin() - taken.begin());
     }
     return count;
 }

@@ -16,7 +16,7 @@ struct Spread {
     Spread() = default;
 
     /// The spread of fewest rounds.
-    Spread(Counts tasks, std::int64_t threadsAvailable);
+    Spread(Counts all, std::int64_t threadsAvailable);
 
     Counts tasks;
     Counts threads;

@@ -62,23 +62,27 @@ std::string describeSum(const Plan& plan, const Pass& pass) {
                            : fmt::format(", marching along axis {}", plan.problem.axes[stencil.march].label));
 }
 
+std::string_view workOf(const Pass& pass, bool transforms) {
+    if (pass.sumsDirectly()) {
+        return pass.mapping.stencil && pass.mapping.stencil->chunks > 0 ? "partial sums" : "sum";
+    }
+    if (!transforms) {
+        return pass.multiplies() ? "multiply" : "copy";
+    }
+    if (pass.multiplies()) {
+        return pass.sink.isDropped() ? "forward, multiply" : "forward, multiply, inverse";
+    }
+    return pass.stages.front().has(Step::Forward) ? "forward" : "inverse";
+}
+
 std::string describePass(const Plan& plan, const Pass& pass) {
     const std::string factors = describeFactors(plan, pass);
-    const char* const work =
-        pass.sumsDirectly()
-            ? (pass.mapping.stencil && pass.mapping.stencil->chunks > 0 ? "partial sums" : "sum")
-        : pass.multiplies()                      ? (factors.empty()         ? "multiply"
-                                                    : pass.sink.isDropped() ? "forward, multiply"
-                                                                            : "forward, multiply, inverse")
-        : factors.empty()                        ? "copy"
-        : pass.stages.front().has(Step::Forward) ? "forward"
-                                                 : "inverse";
     const auto placeOf = [](const ArrayView& view) {
         return view.operand.hasMemory ? nameOf(view.role) : "formula";
     };
     return fmt::format(
         "{} from {} to {}\n  {}{}\n  {} work-groups of {} threads, {} values and {} bytes of shared memory{}",
-        work, placeOf(pass.source), placeOf(pass.sink),
+        workOf(pass, !factors.empty()), placeOf(pass.source), placeOf(pass.sink),
         pass.sumsDirectly() ? describeSum(plan, pass)
         : factors.empty()   ? "no transform"
                             : factors,

@@ -128,13 +128,13 @@ double stencilCycles(const PassWork& work, const Stencil& stencil, int threads, 
     const Counts& window = stencil.sweeps.front().from.extents;
     const auto sampleBytes = static_cast<double>(sizeOf(work.source.type()));
     const double rowBytes = static_cast<double>(window[stencil.row]) * sampleBytes + costs.perRow;
-    const auto rows = static_cast<double>(productOf(window) / window[stencil.row]);
+    const auto rows = static_cast<double>(productOf(window)) / static_cast<double>(window[stencil.row]);
     setTraffic(demand, work, windows * rows * rowBytes, model);
     const auto tileRowBytes = static_cast<double>(stencil.axes[stencil.row].tile * sizeOf(work.sink.type()));
     demand.writing *= 1 + costs.perWrittenRow / tileRowBytes;
 
     const auto movesOf = [&](const ArrayView& view) {
-        const double bytes = static_cast<double>(stencil.vector * sizeOf(view.type()));
+        const auto bytes = static_cast<double>(stencil.vector * sizeOf(view.type()));
         return hasRows(view, stencil)
                    ? Effort{0, costs.instructionsPerVector + stencil.vector * conversionOf(view),
                             std::max(bytes * lanes / cacheLineBytes, 1.0)}
@@ -150,7 +150,7 @@ double stencilCycles(const PassWork& work, const Stencil& stencil, int threads, 
     for (const Stencil::Sweep& sweep : stencil.sweeps) {
         const auto cells = static_cast<double>(stencil.cellsOfBlock(sweep));
         const double stored =
-            &sweep == &last ? 0 : static_cast<double>(productOf(sweep.block) / stencil.vector);
+            &sweep == &last ? 0 : static_cast<double>(productOf(sweep.block)) / stencil.vector;
         const bool marchesApart = &sweep == &last && sweep.factorAxis >= 0;
         const double taps = static_cast<double>(tapsOfBlock(stencil, sweep, sum)) / 4;
         const Effort effort{static_cast<double>(Stencil::productsOfBlock(sweep) +
@@ -167,9 +167,9 @@ double stencilCycles(const PassWork& work, const Stencil& stencil, int threads, 
     // Where a block is several vectors long, each store of a warp fills only a part of its sectors.
     Effort storing = movesOf(work.sink);
     storing.transactions *=
-        1 + costs.perGapInStore * static_cast<double>(last.block[stencil.row] / stencil.vector - 1);
+        1 + costs.perGapInStore * (static_cast<double>(last.block[stencil.row]) / stencil.vector - 1);
     add(demand, storing,
-        static_cast<double>(planes * productOf(last.block) / stencil.vector) * warpsOf(last.spread), work,
+        static_cast<double>(planes * productOf(last.block)) / stencil.vector * warpsOf(last.spread), work,
         model);
 
     const bool prefetches = stencil.march >= 0 && !stencil.reloads && hasRows(work.source, stencil);

@@ -18,6 +18,6 @@ using Lengths = std::vector<std::int64_t>;
 
 /// The transform lengths to try with a method. For overlap-save the list is empty if no candidate would cut
 /// the problem into segments, unless the problem asks for that method.
-std::vector<Lengths> lengthCandidates(Method method, const Problem& problem, const Target& target);
+std::vector<Lengths> lengthCandidates(Method method, const Problem& given, const Target& target);
 
 } // namespace gpuconv::fusion

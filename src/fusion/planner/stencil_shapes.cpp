@@ -38,19 +38,6 @@ public:
         return mayMarch ? std::vector{-1, convolved_.back()} : std::vector{-1};
     }
 
-    /// The numbers of blocks to try along the row: some powers of two, and those that cut the row evenly.
-    Counts rowBlocks() const {
-        const std::int64_t all =
-            ceilDivide(extentOf(outline_.row) * outline_.colours, outline_.leastBlock(outline_.row));
-        Counts counts;
-        for (std::int64_t count = 8; count <= 2048; count *= 2) {
-            const std::int64_t even = ceilDivide(all, ceilDivide(all, count));
-            counts.push_back(roundUp(all > 4 * count ? count : even, outline_.colours));
-        }
-        sortUnique(counts);
-        return counts;
-    }
-
     /// The lengths to try for a thread's block along the next axis, in units of the least.
     Counts depths(int march) const {
         const int next = nextAxis(march);
@@ -63,6 +50,49 @@ public:
             counts.push_back(extent % count == 0 ? count : 1);
         }
         std::erase_if(counts, [&](std::int64_t count) { return count > extent; });
+        sortUnique(counts);
+        return counts;
+    }
+
+    /// The shapes with this march and depth, each with its threads.
+    std::vector<std::pair<StencilShape, int>> shapesOf(int march, std::int64_t depth,
+                                                       const std::vector<int>& threadCounts) const {
+        const bool loops = march >= 0 || outline_.sumTurns() > 1;
+        const std::int64_t mostRounds = loops ? 1 : std::max<std::int64_t>(8 / depth, 2);
+        std::vector<std::pair<StencilShape, int>> shapes;
+        const auto add = [&](StencilShape shape, int threads) {
+            if (march < 0) {
+                shapes.emplace_back(std::move(shape), threads);
+                return;
+            }
+            for (const std::int64_t length : marchLengths(march)) {
+                shape.tile[march] = length;
+                shapes.emplace_back(shape, threads);
+            }
+        };
+        for (const std::int64_t alongRow : rowBlocks()) {
+            for (const int threads : threadCounts) {
+                for (std::int64_t rounds = 1; rounds <= mostRounds; rounds *= 2) {
+                    if (std::optional<StencilShape> shape =
+                            shapeOf(march, alongRow, depth, threads * rounds)) {
+                        add(std::move(*shape), threads);
+                    }
+                }
+            }
+        }
+        return shapes;
+    }
+
+private:
+    /// The numbers of blocks to try along the row: some powers of two, and those that cut the row evenly.
+    Counts rowBlocks() const {
+        const std::int64_t all =
+            ceilDivide(extentOf(outline_.row) * outline_.colours, outline_.leastBlock(outline_.row));
+        Counts counts;
+        for (std::int64_t count = 8; count <= 2048; count *= 2) {
+            const std::int64_t even = ceilDivide(all, ceilDivide(all, count));
+            counts.push_back(roundUp(all > 4 * count ? count : even, outline_.colours));
+        }
         sortUnique(counts);
         return counts;
     }
@@ -112,7 +142,6 @@ public:
         return lengths;
     }
 
-private:
     int rank() const { return static_cast<int>(outline_.axes.size()); }
 
     std::int64_t extentOf(int axis) const { return extents_[axis].bound; }
@@ -127,7 +156,7 @@ private:
     std::int64_t grow(StencilShape& shape, const std::vector<int>& axes, std::int64_t room) const {
         for (std::size_t left = axes.size(); left > 0; --left) {
             const int a = axes[left - 1];
-            double volume = static_cast<double>(room);
+            auto volume = static_cast<double>(room);
             for (const int inner : std::span(axes).first(left)) {
                 volume *= static_cast<double>(shape.block[inner]);
             }
@@ -172,28 +201,11 @@ void forEachStencilShape(const DirectSum& sum, std::span<const Extent> extents, 
     }
     const ShapeSearch search(extents, *outline);
     std::set<std::tuple<Counts, Counts, int>> seen;
-    const auto offer = [&](StencilShape shape, int march, int threads) {
-        for (const std::int64_t length : march < 0 ? Counts{0} : search.marchLengths(march)) {
-            if (march >= 0) {
-                shape.tile[march] = length;
-            }
-            if (productOf(shape.tile) > 1 && seen.emplace(shape.tile, shape.block, threads).second) {
-                visit(shape, threads);
-            }
-        }
-    };
     for (const int march : search.marches()) {
-        const bool loops = march >= 0 || outline->sumTurns() > 1;
         for (const std::int64_t depth : search.depths(march)) {
-            for (const std::int64_t alongRow : search.rowBlocks()) {
-                for (const int threads : threadCounts(target)) {
-                    for (std::int64_t rounds = 1;
-                         rounds <= (loops ? 1 : std::max<std::int64_t>(8 / depth, 2)); rounds *= 2) {
-                        if (const std::optional<StencilShape> shape =
-                                search.shapeOf(march, alongRow, depth, threads * rounds)) {
-                            offer(*shape, march, threads);
-                        }
-                    }
+            for (const auto& [shape, threads] : search.shapesOf(march, depth, threadCounts(target))) {
+                if (productOf(shape.tile) > 1 && seen.emplace(shape.tile, shape.block, threads).second) {
+                    visit(shape, threads);
                 }
             }
         }
