@@ -1,6 +1,7 @@
 #include <gpuconv/taps.hpp>
 
 #include "support/fail.hpp"
+#include "support/wide.hpp"
 
 #include <cmath>
 #include <numeric>
@@ -53,7 +54,7 @@ std::vector<Real> gaussian(double sigma, int order, std::optional<std::int64_t> 
     for (std::size_t j = 0; j < bell.size(); ++j) {
         bell[j] = std::exp(-0.5 * std::pow((static_cast<double>(j) - reach) / sigma, 2));
     }
-    const auto sum = static_cast<double>(std::accumulate(bell.begin(), bell.end(), 0.0L));
+    const double sum = std::accumulate(bell.begin(), bell.end(), Wide()).high();
     std::vector<Real> taps(bell.size());
     for (std::size_t j = 0; j < bell.size(); ++j) {
         taps[j] = static_cast<Real>(bell[j] / sum *
@@ -82,16 +83,16 @@ std::vector<Real> derivative(int order, int accuracy) {
     const int radius = (order + 1) / 2 - 1 + accuracy / 2;
     std::vector<Real> taps;
     for (int own = radius; own >= -radius; --own) {
-        std::vector<long double> derivatives(order + 1);
+        std::vector<Wide> derivatives(order + 1);
         derivatives[0] = 1;
-        long double divisor = 1;
+        Wide divisor = 1;
         for (int other = -radius; other <= radius; ++other) {
             for (int n = order; n >= 0 && other != own; --n) {
-                derivatives[n] = (n > 0 ? n * derivatives[n - 1] : 0) - other * derivatives[n];
+                derivatives[n] = (n > 0 ? n * derivatives[n - 1] : Wide()) - other * derivatives[n];
             }
-            divisor *= other != own ? own - other : 1;
+            divisor = divisor * (other != own ? own - other : 1);
         }
-        taps.push_back(static_cast<Real>(derivatives[order] / divisor));
+        taps.push_back(static_cast<Real>((derivatives[order] / divisor).high()));
     }
     return taps;
 }
