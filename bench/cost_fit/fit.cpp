@@ -13,17 +13,18 @@ constexpr double pullTowardsStart = 0.5;
 constexpr double forgivenPart = 0.7;
 
 /// The unknowns are the logarithms of factors on the library's constants, which keeps the constants positive.
-fusion::CostConstants constantsAt(const Eigen::VectorXd& logFactors) {
+fusion::CostConstants constantsAt(const Eigen::VectorXd& logFactors, ConstantRange range) {
     auto values = std::bit_cast<ConstantList>(fusion::fittedCosts);
     for (Eigen::Index c = 0; c < logFactors.size(); ++c) {
-        values[c] *= std::exp(logFactors[c]);
+        values[range.first + c] *= std::exp(logFactors[c]);
     }
     return std::bit_cast<fusion::CostConstants>(values);
 }
 
 /// One for each observation, and then one for each constant.
-Eigen::VectorXd residualsAt(const Eigen::VectorXd& logFactors, std::span<const Contest> contests) {
-    const fusion::CostConstants constants = constantsAt(logFactors);
+Eigen::VectorXd residualsAt(const Eigen::VectorXd& logFactors, ConstantRange range,
+                            std::span<const Contest> contests) {
+    const fusion::CostConstants constants = constantsAt(logFactors, range);
     std::vector<double> residuals;
     for (const Contest& contest : contests) {
         double mean = 0;
@@ -44,24 +45,26 @@ Eigen::VectorXd residualsAt(const Eigen::VectorXd& logFactors, std::span<const C
 
 } // namespace
 
-fusion::CostConstants fitConstants(std::span<const Contest> contests, int iterations) {
+fusion::CostConstants fitConstants(std::span<const Contest> contests, ConstantRange range, int iterations) {
     constexpr double nudge = 1e-3;
-    constexpr auto count = static_cast<Eigen::Index>(ConstantList().size());
+    const Eigen::Index count = range.count;
     Eigen::VectorXd logFactors = Eigen::VectorXd::Zero(count);
-    Eigen::VectorXd residuals = residualsAt(logFactors, contests);
+    Eigen::VectorXd residuals = residualsAt(logFactors, range, contests);
     double damping = 1;
 
     for (int iteration = 0; iteration < iterations; ++iteration) {
         Eigen::MatrixXd slopes(residuals.size(), count);
         for (Eigen::Index c = 0; c < count; ++c) {
             slopes.col(c) =
-                (residualsAt(logFactors + nudge * Eigen::VectorXd::Unit(count, c), contests) - residuals) /
+                (residualsAt(logFactors + nudge * Eigen::VectorXd::Unit(count, c), range, contests) -
+                 residuals) /
                 nudge;
         }
         const Eigen::MatrixXd curvature =
             slopes.transpose() * slopes + damping * Eigen::MatrixXd::Identity(count, count);
         const Eigen::VectorXd trial = logFactors - curvature.llt().solve(slopes.transpose() * residuals);
-        if (const Eigen::VectorXd left = residualsAt(trial, contests); left.norm() < residuals.norm()) {
+        if (const Eigen::VectorXd left = residualsAt(trial, range, contests);
+            left.norm() < residuals.norm()) {
             logFactors = trial;
             residuals = left;
             damping /= 3;
@@ -69,7 +72,7 @@ fusion::CostConstants fitConstants(std::span<const Contest> contests, int iterat
             damping *= 10;
         }
     }
-    return constantsAt(logFactors);
+    return constantsAt(logFactors, range);
 }
 
 } // namespace gpuconv::cost_fit

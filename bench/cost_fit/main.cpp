@@ -25,8 +25,10 @@ void measure(const MeasureOptions& options) {
     const Device device = Device::open();
     const auto measureRows = [&](std::uint64_t seed, const auto& rows) {
         for (const auto& row : rows | std::views::take(seed == 0 ? rows.size() : options.randomRows)) {
-            for (const Timing& timing :
-                 measureSchedules(device, {options.target, options.megahertz, seed, row.id})) {
+            for (const Timing& timing : measureSchedules(device, {.target = options.target,
+                                                                  .megahertz = options.megahertz,
+                                                                  .seed = seed,
+                                                                  .row = row.id})) {
                 fmt::print("{}\n", lineOf(timing));
             }
             std::fflush(stdout);
@@ -63,7 +65,7 @@ void printScore(std::string_view what, const Score& score) {
                100 * score.worstLoss);
 }
 
-void fit(const std::filesystem::path& file, int iterations) {
+void fit(const std::filesystem::path& file, ConstantRange range, int iterations) {
     const std::vector<std::string> names = constantNames();
     const std::vector<Contest> contests = contestsOf(readTimings(file));
     if (contests.size() < 2) {
@@ -75,19 +77,19 @@ void fit(const std::filesystem::path& file, int iterations) {
     for (std::size_t c = 0; c < contests.size(); ++c) {
         halves.at(c % 2).push_back(contests[c]);
     }
-    const fusion::CostConstants fitted = fitConstants(contests, iterations);
+    const fusion::CostConstants fitted = fitConstants(contests, range, iterations);
     fmt::print("{:<44} {:>8} {:>10} {:>11}\n", fmt::format("{} rows", contests.size()), "error", "mean loss",
                "worst loss");
     printScore("the library's constants, on all rows", scoreOf(fusion::fittedCosts, contests));
     printScore("the new ones, on all rows", scoreOf(fitted, contests));
     printScore("the library's constants, on one half", scoreOf(fusion::fittedCosts, halves[1]));
     printScore("a fit to the other half, on that half",
-               scoreOf(fitConstants(halves[0], iterations), halves[1]));
+               scoreOf(fitConstants(halves[0], range, iterations), halves[1]));
 
     const auto before = std::bit_cast<ConstantList>(fusion::fittedCosts);
     const auto after = std::bit_cast<ConstantList>(fitted);
     fmt::print("\n{:<30} {:>10} {:>10}\n", "constant", "library", "new");
-    for (std::size_t c = 0; c < names.size(); ++c) {
+    for (std::ptrdiff_t c = range.first; c < range.first + range.count; ++c) {
         fmt::print("{:<30} {:10.4g} {:10.4g}\n", names[c], before[c], after[c]);
     }
 }
@@ -116,7 +118,10 @@ int run(int count, char** arguments) {
     CLI::App* const fitting = app.add_subcommand("fit", "Fit the constants to such timings, and print them");
     fitting->add_option("timings", file, "The CSV file")->required()->check(CLI::ExistingFile);
     fitting->add_option("--iterations", iterations, "Steps of the fit")->capture_default_str();
-    fitting->callback([&] { fit(file, iterations); });
+    fitting->add_flag("--small", options.takesSmallKernels,
+                      "Fit the constants of direct sums, and not those of transforms");
+    fitting->callback(
+        [&] { fit(file, options.takesSmallKernels ? stencilConstants : transformConstants, iterations); });
 
     CLI11_PARSE(app, count, arguments);
     return 0;

@@ -51,6 +51,7 @@ std::vector<Timing> measureSchedules(const Device& device, const Timing& row) {
             Timing& timing = timings.emplace_back(row);
             timing.seconds = timer.seconds(*candidate, std::numeric_limits<double>::infinity(), [] {});
             timing.schedule = schedules[s];
+            timing.bytesPerCycle = target.speed.bytesPerCycle;
         }
     }
     return timings;

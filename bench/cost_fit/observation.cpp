@@ -45,14 +45,15 @@ double Observation::estimatedCycles(const fusion::CostConstants& constants) cons
 }
 
 std::vector<Contest> contestsOf(const std::vector<Timing>& timings) {
-    std::map<std::tuple<std::string, std::uint64_t, int>, std::vector<Timing>> byRow;
+    std::map<std::tuple<std::string, double, std::uint64_t, int>, std::vector<Timing>> byRow;
     for (const Timing& timing : timings) {
-        byRow[{timing.target, timing.seed, timing.row}].push_back(timing);
+        byRow[{timing.target, timing.bytesPerCycle, timing.seed, timing.row}].push_back(timing);
     }
 
     std::vector<Contest> contests;
     for (const auto& [row, rivals] : byRow) {
-        const Target target = namedTarget(rivals.front().target);
+        Target target = namedTarget(rivals.front().target);
+        target.speed.bytesPerCycle = rivals.front().bytesPerCycle;
         const fusion::CanonicalProblem problem = problemOf(rivals.front());
         Contest contest;
         for (const Timing& timing : rivals) {

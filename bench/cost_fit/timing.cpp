@@ -14,8 +14,8 @@
 namespace gpuconv::cost_fit {
 
 std::string lineOf(const Timing& timing) {
-    return fmt::format("{},{},{},{},{:.4g},{}", timing.target, timing.megahertz, timing.seed, timing.row,
-                       timing.seconds, tuning::textOf(timing.schedule));
+    return fmt::format("{},{},{:.3g},{},{},{:.4g},{}", timing.target, timing.megahertz, timing.bytesPerCycle,
+                       timing.seed, timing.row, timing.seconds, tuning::textOf(timing.schedule));
 }
 
 std::vector<Timing> readTimings(const std::filesystem::path& file) {
@@ -31,8 +31,8 @@ std::vector<Timing> readTimings(const std::filesystem::path& file) {
         std::istringstream fields(line);
         Timing& timing = timings.emplace_back();
         std::string text;
-        std::getline(fields >> timing.target >> timing.megahertz >> timing.seed >> timing.row >>
-                         timing.seconds >> std::ws,
+        std::getline(fields >> timing.target >> timing.megahertz >> timing.bytesPerCycle >> timing.seed >>
+                         timing.row >> timing.seconds >> std::ws,
                      text);
         const std::optional<fusion::Schedule> schedule = tuning::parseSchedule(text);
         if (!schedule || !(timing.seconds * timing.megahertz > 0)) {

@@ -10,15 +10,18 @@ namespace gpuconv::cost_fit {
 
 /// The measured time of one schedule: a line of the data that the cost model is fitted to.
 struct Timing {
-    std::string target;     ///< The named target that stands for the GPU, such as "sm_90".
-    double megahertz = 0;   ///< The clock of the GPU's units, which turns seconds into cycles.
+    std::string target;   ///< The named target that stands for the GPU, such as "sm_90".
+    double megahertz = 0; ///< The clock of the GPU's units, which turns seconds into cycles.
+    double bytesPerCycle =
+        0;                  ///< A unit's share of the bandwidth, which differs among the GPUs of one target.
     std::uint64_t seed = 0; ///< Of the benchmark's random rows; 0 for the rows of its table.
     int row = 0;
     double seconds = 0;
     fusion::Schedule schedule;
 };
 
-inline constexpr std::string_view timingColumns = "target,megahertz,seed,row,seconds,schedule";
+inline constexpr std::string_view timingColumns =
+    "target,megahertz,bytes_per_cycle,seed,row,seconds,schedule";
 
 std::string lineOf(const Timing& timing);
 

@@ -73,7 +73,7 @@ std::int64_t registersOf(const Stencil& stencil, const DirectSum& sum) {
     const std::int64_t shared = heldTaps(stencil, stencil.sweeps.back(), sum) * partsOf(sum);
     const std::int64_t scalars =
         stencil.march >= 0 ? marching + window + working : std::max(window + shared, working);
-    return scalars * stencil.scalarBytes / 4 + 16 + 2 * productOf(stencil.loads.rounds);
+    return scalars * stencil.scalarBytes / 4 + 18 + productOf(stencil.loads.rounds);
 }
 
 /// Sets the traffic of a work-group that loads `loaded` bytes, some of which other work-groups load too.
