@@ -148,7 +148,9 @@ private:
                                 operand(self, position)));
             }
         }
-        tests.push_back(binary(self, symbol, Binding::Comparison).text);
+        if (!isSame || self.op != Op::Equal || tests.empty()) {
+            tests.push_back(binary(self, symbol, Binding::Comparison).text);
+        }
         return {fmt::to_string(fmt::join(tests, " && ")), Binding::Logic};
     }
 

@@ -44,16 +44,21 @@ Value roundedOff(Value magnitude, int places) {
 
 /// `saturated` for a float and a range of at most 16 bits, with no conversion, which GPUs are slow at. Floats
 /// near 1.5 * 2^23 are 1 apart, so adding that rounds, and leaves the integer in the low bits of the sum.
+/// The bits of any other sum lie beyond those, on the same side.
 Value saturatedByAdding(Value a, Range range) {
     Builder& builder = *a.builder;
     constexpr float rounder = 0x1.8p23F;
-    const Value least = builder.real(range.low, a.type());
-    const Value most = builder.real(range.high, a.type());
-    const Value number = range.low == 0 ? a : select(isNan(a), builder.real(0, a.type()), a);
+    constexpr auto zero = std::bit_cast<std::int32_t>(rounder);
+    const Value least = builder.integer(zero + static_cast<std::int64_t>(range.low));
+    const Value most = builder.integer(zero + static_cast<std::int64_t>(range.high));
+    const Value sum = bitsOf(settled(a) + builder.real(rounder, a.type()));
+
+    // A NaN with its sign bit set lies below the range, so it needs a test only if the least value is not 0.
+    const Value tested = range.low == 0 ? sum : bitAnd(sum, allButSign);
+    const Value number = select(tested < floatInfinity + 1, sum, builder.integer(zero));
     const Value raised = select(least < number, number, least);
-    const Value sum = settled(select(raised < most, raised, most) + builder.real(rounder, a.type()));
-    return builder.pure(Op::Add, Scalar::Int32,
-                        {bitsOf(sum), builder.integer(-std::bit_cast<std::int32_t>(rounder))}, range);
+    return builder.pure(Op::Add, Scalar::Int32, {select(raised < most, raised, most), builder.integer(-zero)},
+                        range);
 }
 
 /// The sign bit of a float or a double, moved to bit 15, where 16-bit reals have theirs.
@@ -64,10 +69,10 @@ Value signOfHalf(Value a) {
 /// Converts a real to a float. A double is rounded to odd, so that rounding the float again, to 16 bits,
 /// gives what one rounding of the double would.
 Value narrowed(Value a) {
-    const Value narrow = settled(convert(a, Scalar::Float32));
     if (a.type() == Scalar::Float32) {
-        return narrow;
+        return a;
     }
+    const Value narrow = settled(convert(a, Scalar::Float32));
     Builder& builder = *a.builder;
     const Value back = absolute(convert(narrow, Scalar::Float64));
     const Value step = select(back < absolute(a), builder.integer(1),

@@ -44,6 +44,17 @@ bool hasBarrierAfterStore(const Kernel& kernel) {
     return false;
 }
 
+/// Whether the kernel loads from an array that it may also store to.
+bool loadsChangingArray(const Kernel& kernel) {
+    return std::ranges::any_of(kernel.code, [&](const Instruction& self) {
+        if (self.op != Op::Load && self.op != Op::Await) {
+            return false;
+        }
+        const Buffer& buffer = kernel.buffers[self.buffer];
+        return !buffer.isShared() && (buffer.written || buffer.aliased);
+    });
+}
+
 /// A buffer's position in `ShaderInterface::arrays`, which leaves out the shared buffer.
 std::size_t arrayNumber(const Kernel& kernel, int buffer) {
     return buffer - std::count_if(kernel.buffers.begin(), kernel.buffers.begin() + buffer,
@@ -91,7 +102,8 @@ bool exceeds(const Buffer& buffer, std::int64_t descriptorBytes) {
 
 ShaderInterface::ShaderInterface(const Kernel& kernel, std::int64_t descriptorBytes)
     : usesFloat64(kernel.uses(Scalar::Float64)), uses16BitStorage(hasElementsOf(kernel, 2)),
-      uses8BitStorage(hasElementsOf(kernel, 1)), exchangesThroughArrays(hasBarrierAfterStore(kernel)) {
+      uses8BitStorage(hasElementsOf(kernel, 1)),
+      exchangesThroughArrays(hasBarrierAfterStore(kernel) && loadsChangingArray(kernel)) {
     const auto count = std::ranges::count(kernel.buffers, false, &Buffer::isShared);
     pushBytes = startsAt + static_cast<int>(roundUp(count, 4));
     const auto push = [&](Scalar type) {

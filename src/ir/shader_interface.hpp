@@ -66,7 +66,8 @@ struct ShaderInterface {
     bool uses16BitStorage = false;
     bool uses8BitStorage = false;
 
-    /// Whether a barrier follows a store to an array. Only then must barriers order more than shared memory.
+    /// Whether a thread may load from an array what another stored before a barrier. Only then must barriers
+    /// order more than shared memory, which makes each of them wait for the loads that are under way.
     bool exchangesThroughArrays = false;
 };
 

@@ -7,36 +7,36 @@ namespace gpuconv::fusion {
 /// The constants of the cost model for direct sums, fitted to the times of stencils on an H200.
 struct StencilCosts {
     // Traffic to device memory
-    double perByteOfHalo = 0.535; ///< The part of a byte's cost that a second work-group pays to load it too.
-    double perRow = 19.6;         ///< The bytes that each row of a window wastes.
-    double perWrittenRow = 43.7;  ///< The same for each row of a tile.
-    double perByteWithOneWarp = 0.388; ///< Added to a byte's cost, divided by the resident warps.
-    double perLoadRound = 0.00473;     ///< Added to a byte's cost for each vector that a thread loads.
+    double perByteOfHalo = 0.629; ///< The part of a byte's cost that a second work-group pays to load it too.
+    double perRow = 22.43;        ///< The bytes that each row of a window wastes.
+    double perWrittenRow = 66.55; ///< The same for each row of a tile.
+    double perByteWithOneWarp = 0.391; ///< Added to a byte's cost, divided by the resident warps.
+    double perLoadRound = 0.004901;    ///< Added to a byte's cost for each vector that a thread loads.
 
     /// Added to an instruction's cost, divided by the resident warps.
-    double perInstructionWithOneWarp = 1.24;
+    double perInstructionWithOneWarp = 1.648;
 
     /// Added to a store's transactions for each vector between those of two threads.
-    double perGapInStore = 3;
+    double perGapInStore = 2.7;
 
-    double perInstruction = 0.733; ///< Cycles of a warp scheduler.
-    double perTransaction = 0.733; ///< Cycles of the load and store unit.
+    double perInstruction = 0.8028; ///< Cycles of a warp scheduler.
+    double perTransaction = 0.776;  ///< Cycles of the load and store unit.
 
     // The instructions of a thread, beyond its arithmetic.
-    double instructionsPerGroup = 31;
-    double instructionsPerTurn = 100;
-    double instructionsPerBlock = 36.4;
-    double instructionsPerVector = 11.7;
+    double instructionsPerGroup = 25.82;
+    double instructionsPerTurn = 144.3;
+    double instructionsPerBlock = 28.71;
+    double instructionsPerVector = 12.57;
     double instructionsPerElement = 15; ///< In an array whose rows are not contiguous.
     double transactionsPerElement = 8;  ///< The same.
     double instructionsPerTerm = 10;    ///< Where each thread sums by itself.
 
     // Cycles of latency.
-    double perWindow = 371;
-    double partOfPrefetched = 0.227;
-    double perTurn = 124;
-    double perBarrier = 45.2;
-    double latencyPerInstruction = 0.544;
+    double perWindow = 521.6;
+    double partOfPrefetched = 0.3198;
+    double perTurn = 178.2;
+    double perBarrier = 47.78;
+    double latencyPerInstruction = 0.493;
     double perTerm = 30; ///< Where each thread sums by itself.
 };
 
