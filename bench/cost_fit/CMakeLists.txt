@@ -10,5 +10,7 @@ endif()
 
 if(GPUCONV_BUILD_TESTS)
     add_test(NAME bench.fit COMMAND gpuconv-fit-costs fit ${CMAKE_CURRENT_SOURCE_DIR}/timings.csv --iterations 1)
-    set_tests_properties(bench.fit PROPERTIES FAIL_REGULAR_EXPRESSION "left out;nan")
+    add_test(NAME bench.fit_small
+             COMMAND gpuconv-fit-costs fit ${CMAKE_CURRENT_SOURCE_DIR}/small_timings.csv --small --iterations 1)
+    set_tests_properties(bench.fit bench.fit_small PROPERTIES FAIL_REGULAR_EXPRESSION "left out;nan")
 endif()

@@ -130,7 +130,7 @@ Shape Frames::classBounds(const DeviceLimits& limits) const {
 }
 
 void Frames::describe(runtime::CacheKey& key) const {
-    key.add(segment, hop, transformLength, margin, detrend, extension, isOneSided);
+    key.add(segment, hop, transformLength, margin, detrend, extension, isOneSided, isPadded);
 }
 
 ToolArray Frames::spectra(Type ofBins, FrameAxis order) const {
@@ -149,7 +149,12 @@ Strides Frames::spectrumStrides(FrameAxis order) const {
 
 Expr Frames::sample(const Sample& s, const std::string& name, const Expr& frame,
                     const Expr& condition) const {
-    const Expr time = frame * hop + s.index(-1) - leadIn(s);
+    const Expr shift =
+        leadIn(s); // Even where it is known to be 0, this declares the parameter that `bind` gives.
+    const Expr time = frame * hop + s.index(-1) - (extension == Extension::None ? Expr(0) : shift);
+    if (extension == Extension::None && !isPadded) {
+        return cast(lines.gatherWithin(s, name, time, condition), arithmeticOf(lines.type()));
+    }
     const auto at = [&](const Expr& index, const Expr& isWanted) {
         return cast(lines.gather(s, name, index, condition && isWanted), arithmeticOf(lines.type()));
     };

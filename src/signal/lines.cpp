@@ -71,6 +71,12 @@ Expr Lines::gather(const Sample& stage, const std::string& name, const Expr& sam
     return stage.gather(place.array, place.index, place.exists && condition);
 }
 
+Expr Lines::gatherWithin(const Sample& stage, const std::string& name, const Expr& sample,
+                         const Expr& condition) const {
+    const Place place(*this, stage, name, sample);
+    return stage.gather(place.array, place.index, condition);
+}
+
 void Lines::scatter(const Sample& stage, const std::string& name, const Expr& sample, const Expr& value,
                     const Expr& condition) const {
     const Place place(*this, stage, name, sample);

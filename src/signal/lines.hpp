@@ -52,6 +52,11 @@ struct Lines {
     void scatter(const Sample& stage, const std::string& name, const Expr& sample, const Expr& value,
                  const Expr& condition = true) const;
 
+    /// Like `gather`, for a sample that is known to lie within its signal. That spares a variable length's
+    /// checks.
+    Expr gatherWithin(const Sample& stage, const std::string& name, const Expr& sample,
+                      const Expr& condition) const;
+
     Signals signals;
     int axis;
     std::int64_t outer = 1;

@@ -28,6 +28,9 @@ struct SpeedHints {
 
     /// The registers that the device's compiler takes for a pass, as a multiple of what NVIDIA's takes.
     double registerDemand = 1;
+
+    /// How long a stencil's work-group waits for its window, as a multiple of that under CUDA.
+    double windowSlowdown = 1;
 };
 
 /// What kernels can do on some devices and not on others. The planner asks these, and never the dialect.

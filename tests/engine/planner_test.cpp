@@ -1,5 +1,6 @@
 #include "backend/cuda/compiler.hpp"
 #include "execution/planning.hpp"
+#include "fusion/planner/planner.hpp"
 #include "rows.hpp"
 #include "spec/checked_spec.hpp"
 #include "support/catch.hpp"
@@ -49,6 +50,16 @@ TEST_CASE("Small kernels are summed directly in one launch, and large ones are n
         }
         CHECK(planFor(target, picture(31)).method() != Method::Direct);
     }
+}
+
+TEST_CASE("A slow load of windows changes a stencil's shape, and not the method", "[planner]") {
+    const ConvolutionSpec spec = ConvolutionSpec(Type::Float32, {8, 3000, 2000}, {5, 5}).mode(Mode::Same);
+    const fusion::CanonicalProblem problem(CheckedSpec(spec).job.problem);
+    Target slow = namedTarget("sm_90");
+    slow.speed.windowSlowdown = 100;
+    const fusion::Schedule schedule = chooseSchedule(problem, slow);
+    CHECK(schedule.method == Method::Direct);
+    CHECK(schedule != chooseSchedule(problem, namedTarget("sm_90")));
 }
 
 TEST_CASE("A longer transform takes two launches more for each upload", "[planner]") {

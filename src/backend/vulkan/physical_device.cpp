@@ -86,7 +86,7 @@ int consecutiveSubgroupSize(const PhysicalDevice& device) {
 /// multiprocessor's work-groups far less of it than CUDA does. Vulkan reports little but the numbers of
 /// multiprocessors and of their warps, so the generation is guessed from those.
 SpeedHints nvidiaSpeed(const PhysicalDevice& device) {
-    SpeedHints speed;
+    SpeedHints speed{.windowSlowdown = 3.5};
     if (device.extensions.has(VK_NV_SHADER_SM_BUILTINS_EXTENSION_NAME)) {
         const auto units = query<VkPhysicalDeviceShaderSMBuiltinsPropertiesNV>(
             device, VK_STRUCTURE_TYPE_PHYSICAL_DEVICE_SHADER_SM_BUILTINS_PROPERTIES_NV);

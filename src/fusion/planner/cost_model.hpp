@@ -7,36 +7,36 @@ namespace gpuconv::fusion {
 /// The constants of the cost model for direct sums, fitted to the times of stencils on an H200.
 struct StencilCosts {
     // Traffic to device memory
-    double perByteOfHalo = 0.629; ///< The part of a byte's cost that a second work-group pays to load it too.
-    double perRow = 22.43;        ///< The bytes that each row of a window wastes.
-    double perWrittenRow = 66.55; ///< The same for each row of a tile.
-    double perByteWithOneWarp = 0.391; ///< Added to a byte's cost, divided by the resident warps.
-    double perLoadRound = 0.004901;    ///< Added to a byte's cost for each vector that a thread loads.
+    double perByteOfHalo = 0.651; ///< The part of a byte's cost that a second work-group pays to load it too.
+    double perRow = 24.6;         ///< The bytes that each row of a window wastes.
+    double perWrittenRow = 71.8;  ///< The same for each row of a tile.
+    double perByteWithOneWarp = 0.384; ///< Added to a byte's cost, divided by the resident warps.
+    double perLoadRound = 0.00516;     ///< Added to a byte's cost for each vector that a thread loads.
 
     /// Added to an instruction's cost, divided by the resident warps.
-    double perInstructionWithOneWarp = 1.648;
+    double perInstructionWithOneWarp = 1.96;
 
     /// Added to a store's transactions for each vector between those of two threads.
-    double perGapInStore = 2.7;
+    double perGapInStore = 2.46;
 
-    double perInstruction = 0.8028; ///< Cycles of a warp scheduler.
-    double perTransaction = 0.776;  ///< Cycles of the load and store unit.
+    double perInstruction = 0.725; ///< Cycles of a warp scheduler.
+    double perTransaction = 0.773; ///< Cycles of the load and store unit.
 
     // The instructions of a thread, beyond its arithmetic.
-    double instructionsPerGroup = 25.82;
-    double instructionsPerTurn = 144.3;
-    double instructionsPerBlock = 28.71;
-    double instructionsPerVector = 12.57;
+    double instructionsPerGroup = 23.1;
+    double instructionsPerTurn = 152;
+    double instructionsPerBlock = 21.8;
+    double instructionsPerVector = 12.2;
     double instructionsPerElement = 15; ///< In an array whose rows are not contiguous.
     double transactionsPerElement = 8;  ///< The same.
     double instructionsPerTerm = 10;    ///< Where each thread sums by itself.
 
     // Cycles of latency.
-    double perWindow = 521.6;
-    double partOfPrefetched = 0.3198;
-    double perTurn = 178.2;
-    double perBarrier = 47.78;
-    double latencyPerInstruction = 0.493;
+    double perWindow = 629;
+    double partOfPrefetched = 0.362;
+    double perTurn = 200;
+    double perBarrier = 47.2;
+    double latencyPerInstruction = 0.342;
     double perTerm = 30; ///< Where each thread sums by itself.
 };
 

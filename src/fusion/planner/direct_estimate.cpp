@@ -70,7 +70,8 @@ std::int64_t registersOf(const Stencil& stencil, const DirectSum& sum) {
         working = std::max(working, (sums + taps) * partsOf(sum) + 2 * std::int64_t{stencil.cellScalars()});
     }
     const std::int64_t marching = marchingSums(stencil) * partsOf(sum);
-    const std::int64_t shared = heldTaps(stencil, stencil.sweeps.back(), sum) * partsOf(sum);
+    const Stencil::Sweep& last = stencil.sweeps.back();
+    const std::int64_t shared = last.factorAxis < 0 ? heldTaps(stencil, last, sum) * partsOf(sum) : 0;
     const std::int64_t scalars =
         stencil.march >= 0 ? marching + window + working : std::max(window + shared, working);
     return scalars * stencil.scalarBytes / 4 + 18 + productOf(stencil.loads.rounds);
@@ -175,7 +176,8 @@ double stencilCycles(const PassWork& work, const Stencil& stencil, int threads, 
     const bool prefetches = stencil.march >= 0 && !stencil.reloads && hasRows(work.source, stencil);
     const double waits =
         hasRows(work.source, stencil) ? 1 : static_cast<double>(productOf(stencil.loads.rounds));
-    demand.waiting += costs.perWindow * (1 + waits * windows * (prefetches ? costs.partOfPrefetched : 1));
+    demand.waiting += costs.perWindow * model.target.speed.windowSlowdown *
+                      (1 + waits * windows * (prefetches ? costs.partOfPrefetched : 1));
     const auto warps = static_cast<double>(residentGroups * ceilDivide(threads, lanes));
     demand.reading *= 1 + costs.perByteWithOneWarp / warps +
                       costs.perLoadRound * static_cast<double>(productOf(stencil.loads.rounds));

@@ -44,6 +44,12 @@ double loopTurnsOf(const Stencil& stencil, const DirectSum& sum) {
                                                     static_cast<double>(outputs) * (perOutput + 1));
 }
 
+/// The resident work-groups to ask the compiler for, beyond those that fit. Left with registers to spare,
+/// NVIDIA's compiler makes slower code for the sweeps of a separable tile.
+int spareGroupsOf(const Stencil& stencil, int resident) {
+    return stencil.sweeps.size() > 1 && stencil.march < 0 && resident < mostResidentGroups ? 1 : 0;
+}
+
 } // namespace
 
 DirectSearch::DirectSearch(const Problem& problem, const Target& target)
@@ -102,11 +108,29 @@ std::vector<RatedSchedule> DirectSearch::best(std::size_t count, bool isRequired
                 const double cycles = copying + stencilCycles(tiledWork_, *stencil, own, resident, target_) +
                                       (isGradient_ ? withLaunch(0, target_) : 0);
                 if (found.admits(cycles)) {
-                    found.add({cycles, scheduleOf(own, resident, shape)});
+                    found.add({cycles, scheduleOf(own, resident + spareGroupsOf(*stencil, resident), shape)});
                 }
             }
         });
-    return std::move(found).list();
+    return comparableWithTransforms(std::move(found).list());
+}
+
+std::vector<RatedSchedule> DirectSearch::comparableWithTransforms(std::vector<RatedSchedule> rated) const {
+    if (rated.empty() || !rated.front().schedule.stencil) {
+        return rated;
+    }
+    const Schedule& first = rated.front().schedule;
+    const PassChoice& pass = first.passes.front();
+    const Stencil stencil =
+        stencilOf(first.stencil.value(), pass.threads).value(); // NOLINT(bugprone-unchecked-optional-access)
+    Target prompt = target_;
+    prompt.speed.windowSlowdown = 1;
+    const double waiting = stencilCycles(tiledWork_, stencil, pass.threads, pass.residentGroups, target_) -
+                           stencilCycles(tiledWork_, stencil, pass.threads, pass.residentGroups, prompt);
+    for (RatedSchedule& each : rated) {
+        each.cycles -= waiting;
+    }
+    return rated;
 }
 
 bool DirectSearch::allows(const Schedule& schedule) const {

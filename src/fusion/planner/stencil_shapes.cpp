@@ -84,14 +84,15 @@ public:
     }
 
 private:
-    /// The numbers of blocks to try along the row: some powers of two, and those that cut the row evenly.
+    /// The numbers of blocks to try along the row: those that cut a short row evenly, and otherwise powers of
+    /// two for each colour, so that a tile's rows fill whole sectors of memory.
     Counts rowBlocks() const {
         const std::int64_t all =
             ceilDivide(extentOf(outline_.row) * outline_.colours, outline_.leastBlock(outline_.row));
         Counts counts;
         for (std::int64_t count = 8; count <= 2048; count *= 2) {
             const std::int64_t even = ceilDivide(all, ceilDivide(all, count));
-            counts.push_back(roundUp(all > 4 * count ? count : even, outline_.colours));
+            counts.push_back(all > 4 * count ? count * outline_.colours : roundUp(even, outline_.colours));
         }
         sortUnique(counts);
         return counts;
