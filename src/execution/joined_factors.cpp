@@ -26,8 +26,7 @@ JoinedFactors::JoinedFactors(std::span<const ConstView> views, const CheckedSpec
     if (views.size() != factors.size()) {
         fail(invalid,
              "the kernel is separable along {} axes, so it takes a list of taps for each, or all joined in "
-             "one "
-             "array of shape {}; but {} views are given",
+             "one array of shape {}; but {} views are given",
              factors.size(), whole.shape, views.size());
     }
 

@@ -125,6 +125,11 @@ private:
         return values_[instruction.operands[position]].within(loosest);
     }
 
+    /// Like `operand`, but empty if the instruction has none at that position.
+    std::string operandIfAny(const Instruction& instruction, int position) const {
+        return instruction.operands[position] == none ? "" : operand(instruction, position);
+    }
+
     Expression binary(const Instruction& instruction, std::string_view symbol, Binding binding) const {
         const auto tighter = static_cast<Binding>(static_cast<int>(binding) - 1);
         const Binding left = binding >= Binding::Comparison ? tighter : binding;
@@ -163,11 +168,8 @@ private:
 
     /// A call of the float or the double form of a function, on the instruction's operands.
     Expression call(const Spelling::Function& function, Scalar precision, const Instruction& self) const {
-        const auto given = [&](int position) {
-            return self.operands[position] == none ? "" : operand(self, position);
-        };
-        return {fmt::format(fmt::runtime(function[precision == Scalar::Float64 ? 1 : 0]), given(0), given(1),
-                            given(2))};
+        return {fmt::format(fmt::runtime(function[precision == Scalar::Float64 ? 1 : 0]),
+                            operandIfAny(self, 0), operandIfAny(self, 1), operandIfAny(self, 2))};
     }
 
     Expression bitwise(const Instruction& self, std::string_view symbol) const {
@@ -314,10 +316,9 @@ private:
 
     void printPacking(Id id, std::string_view pattern) {
         const Instruction& self = kernel_.code[id];
-        const auto given = [&](int position) {
-            return self.operands[position] == none ? "" : operand(self, position);
-        };
-        line(pattern, name(id), given(0), given(1), given(2), given(3));
+
+        line(pattern, name(id), operandIfAny(self, 0), operandIfAny(self, 1), operandIfAny(self, 2),
+             operandIfAny(self, 3));
     }
 
     void printBarrier(std::string_view barrier) {
