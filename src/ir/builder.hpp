@@ -109,6 +109,8 @@ public:
     /// Gives the kernel, without the instructions that nothing needs. See `Kernel::residentGroups`.
     Kernel finish(int residentGroups) &&;
 
+    bool packs = false; ///< Whether the kernel may have the instructions of `TargetFeatures::packs`.
+
 private:
     struct Hash {
         std::size_t operator()(const Instruction& instruction) const;

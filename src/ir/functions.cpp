@@ -25,8 +25,8 @@ Value constant(Value like, double value) {
     return realConstant(*like.builder, value, like.type());
 }
 
-/// `value` where the condition holds, and otherwise NaN. The functions set their NaNs in this way, and do not
-/// rely on them to propagate, because a Vulkan driver may turn a selection into a minimum that drops a NaN.
+/// `value` where the condition holds, and otherwise NaN. The functions set their NaNs in this way after their
+/// last selection between reals, because a Vulkan driver may turn that into a minimum that drops a NaN.
 Value nanUnless(Value condition, Value value) {
     return select(condition, value, constant(value, notANumber));
 }
@@ -66,9 +66,28 @@ Value reduced(Value a, Value n, Wide c, int pieces) {
     return settled(a + n * constant(a, -c.high()));
 }
 
-/// Converts a whole real, of magnitude at most `bound`, to a 32-bit integer.
-Value integerOf(Value whole, double bound) {
-    return whole.builder->pure(Op::Cast, Scalar::Int32, {whole}, {-bound, bound});
+/// The real whose neighbours are `spacing` apart on both sides. Adding it rounds a smaller one to that
+/// spacing.
+Value rounderTo(Value like, double spacing) {
+    return constant(like, spacing * (isWide(like) ? 0x1.8p52 : 0x1.8p23));
+}
+
+/// The multiple of `spacing` that is nearest to `a`, if that is below 2^22 spacings. GPUs take eight times as
+/// long for an instruction that rounds or converts as for an addition.
+Value roundedByAdding(Value a, double spacing) {
+    return settled(settled(a + rounderTo(a, spacing)) - rounderTo(a, spacing));
+}
+
+/// An integer whose low 16 bits are those of a small whole real.
+Value lowBitsOfWhole(Value whole) {
+    const Value sum = settled(whole + rounderTo(whole, 1));
+    return isWide(whole) ? lowBitsOf(sum) : bitsOf(sum);
+}
+
+/// `a`, negated if the integer `sign` is negative.
+Value withSignOf(Value a, Value sign) {
+    const Value high = bitXor(bitsOf(a), bitAnd(sign, std::numeric_limits<std::int32_t>::min()));
+    return fromBits(high, isWide(a) ? lowBitsOf(a) : high, a.type());
 }
 
 /// 2^exponent, built from its bits. The result must be a normal number of `type`.
@@ -78,14 +97,15 @@ Value powerOfTwo(Value exponent, Scalar type) {
     return fromBits(high, exponent.builder->integer(0), type);
 }
 
-/// sin(a + quarters pi / 2). The sine and the cosine of one argument share nearly all these instructions.
+/// sin(a + quarters pi / 2), for 0 or 1 quarters. The sine and the cosine of one argument share nearly all
+/// these instructions.
 Value turnedSine(Value a, int quarters) {
     const Value n = nearestWhole(a * constant(a, 1 / halfPi.high()));
     const Value exact = reduced(a, n, halfPi, 4);
 
     // The reduction fails for a huge argument. Clamping its result keeps the sine bounded even then.
-    const Value r = select(constant(a, 1) < exact, constant(a, 1),
-                           select(exact < constant(a, -1), constant(a, -1), exact));
+    const Value one = constant(a, 1);
+    const Value r = nanUnless(isFinite(a), select(one < exact, one, select(exact < -one, -one, exact)));
     const Value square = r * r;
     const Value odd = multiplyAdd(
         r * square,
@@ -94,10 +114,10 @@ Value turnedSine(Value a, int quarters) {
     const Value even =
         series(square, isWide(a) ? 9 : 6, [](int k) { return alternating(k) * overFactorial(2 * k); });
 
-    const Value turns = multiplyAdd(nearestWhole(n * constant(a, 0.25)), constant(a, -4), n);
-    const Value quadrant = integerOf(select(equal(turns, turns), turns, constant(a, 0)), 2) + quarters;
-    const Value value = select(bitAnd(quadrant, 1) < 1, odd, even);
-    return nanUnless(isFinite(a), select(bitAnd(quadrant, 2) < 1, value, -value));
+    const Value quadrant = bitAnd(lowBitsOfWhole(settled(n - roundedByAdding(n, 4))), 3);
+    const Value isEven = bitAnd(quadrant, 1) < 1;
+    return withSignOf(quarters == 0 ? select(isEven, odd, even) : select(isEven, even, odd),
+                      shiftedLeft(quadrant + quarters, 30));
 }
 
 } // namespace
@@ -113,11 +133,11 @@ Value floor(Value a) {
 Value exponential(Value a) {
     const Value bound = constant(a, isWide(a) ? 750 : 110);
     const Value x = select(a < bound, select(-bound < a, a, -bound), bound);
-    const Value n = nearestWhole(x * constant(a, 1 / logOfTwo.high()));
+    const Value n = roundedByAdding(x * constant(a, 1 / logOfTwo.high()), 1);
     const Value value = series(reduced(x, n, logOfTwo, 2), isWide(a) ? 14 : 8, overFactorial);
 
     // 2^n alone may be out of range. As two factors, it overflows or underflows only where the result does.
-    const Value exponent = integerOf(n, 1100);
+    const Value exponent = bitAnd(lowBitsOfWhole(settled(n + constant(a, 2048))), 4095) + -2048;
     const Value half = shiftedRight(exponent, 1);
     return select(isNan(a), a,
                   settled(settled(value) * powerOfTwo(half, a.type())) *

@@ -50,11 +50,11 @@ enum class Op : std::uint8_t {
     LowBits,  ///< The lower 32 bits of the double a, as an integer.
     FromBits, ///< The float with the bits a, or the double with the upper 32 bits a and the lower ones b.
     /// These round floats to narrow types, and give those side by side in a word, with a in the lowest bits.
-    /// They need
-    /// `TargetFeatures::packs`.
+    /// Like `UnpackHalf`, they need `TargetFeatures::packs`.
     PackHalves,  ///< a and b in IEEE half precision.
     PackBFloats, ///< a and b as bfloat16.
     PackBytes,   ///< a, b, c and d as unsigned bytes, saturated. NaN gives 0.
+    UnpackHalf,  ///< The float whose value in IEEE half precision has the 16 bits a.
     BitAnd,
     BitXor,
     ShiftLeft,
@@ -141,6 +141,7 @@ constexpr OpKind kindOf(Op op) {
         case Op::PackHalves:
         case Op::PackBFloats:
         case Op::PackBytes:
+        case Op::UnpackHalf:
         case Op::BitAnd:
         case Op::BitXor:
         case Op::ShiftLeft:

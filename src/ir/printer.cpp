@@ -378,6 +378,7 @@ private:
             case Op::PackHalves: return printPacking(id, spelling_.packHalves);
             case Op::PackBFloats: return printPacking(id, spelling_.packBFloats);
             case Op::PackBytes: return printPacking(id, spelling_.packBytes);
+            case Op::UnpackHalf: return printPacking(id, spelling_.unpackHalf);
             case Op::BitAnd: return printPure(id, bitwise(self, "&"));
             case Op::BitXor: return printPure(id, bitwise(self, "^"));
             case Op::ShiftLeft: return printPure(id, bitwise(self, "<<"));

@@ -83,6 +83,11 @@ Value narrowed(Value a) {
     return select(bitAnd(bitsOf(narrow), 1) < 1, toFloat(stepped), narrow);
 }
 
+/// The 16 bits that an instruction for two floats gives for one.
+Value packedAlone(Op op, Value a) {
+    return a.builder->pure(op, Scalar::Int32, {a, a.builder->real(0, Scalar::Float32)}, {0, 0xFFFF});
+}
+
 /// A bitwise operation in the wider type of its operands.
 Value bitwise(Op op, Value a, Value b, Range range) {
     Builder& builder = *a.builder;
@@ -206,6 +211,9 @@ Value saturated(Value a, std::int64_t low, std::int64_t high) {
 
 Value fromHalf(Value bits) {
     Builder& builder = *bits.builder;
+    if (builder.packs) {
+        return builder.pure(Op::UnpackHalf, Scalar::Float32, {bits});
+    }
     const Value magnitude = bitAnd(bits, 0x7FFF);
     const Value bias = select(magnitude < 0x7C00, builder.integer(112 << 23), builder.integer(224 << 23));
     const Value value = select(magnitude < 0x400,
@@ -217,6 +225,9 @@ Value fromHalf(Value bits) {
 Value toHalf(Value a) {
     Builder& builder = *a.builder;
     a = narrowed(a);
+    if (builder.packs) {
+        return packedAlone(Op::PackHalves, a);
+    }
     constexpr std::int32_t leastNormal = 113 << 23;
     const Value magnitude = magnitudeBelow(a, 143 << 23);
 
@@ -234,6 +245,9 @@ Value fromBFloat(Value bits) {
 Value toBFloat(Value a) {
     a = narrowed(a);
     Builder& builder = *a.builder;
+    if (builder.packs) {
+        return packedAlone(Op::PackBFloats, a);
+    }
     const Value bits = select(isNan(a), builder.integer(0x7FC00000), bitsOf(a));
     const Value half = bitAnd(shiftedRight(bits, 16), 1) + 0x7FFF;
     return bitAnd(shiftedRight(builder.pure(Op::Add, Scalar::Int32, {bits, half}, anyWord), 16), 0xFFFF);

@@ -31,8 +31,9 @@ constexpr Spelling cuda{
     .packHalves = R"(int {0}; asm("cvt.rn.f16x2.f32 %0, %2, %1;" : "=r"({0}) : "f"({1}), "f"({2}));)",
     .packBFloats = R"(int {0}; asm("cvt.rn.bf16x2.f32 %0, %2, %1;" : "=r"({0}) : "f"({1}), "f"({2}));)",
     .packBytes = R"(int {0} = 0;
-asm("cvt.pack.sat.u8.s32.b32 %0, %2, %1, %0;" : "+r"({0}) : "r"(__float2int_rn({3})), "r"(__float2int_rn({4})));
-asm("cvt.pack.sat.u8.s32.b32 %0, %2, %1, %0;" : "+r"({0}) : "r"(__float2int_rn({1})), "r"(__float2int_rn({2})));)",
+asm("{{ .reg .s32 a, b; cvt.rni.s32.f32 a, %1; cvt.rni.s32.f32 b, %2; cvt.pack.sat.u8.s32.b32 %0, b, a, %0; }}" : "+r"({0}) : "f"({3}), "f"({4}));
+asm("{{ .reg .s32 a, b; cvt.rni.s32.f32 a, %1; cvt.rni.s32.f32 b, %2; cvt.pack.sat.u8.s32.b32 %0, b, a, %0; }}" : "+r"({0}) : "f"({1}), "f"({2}));)",
+    .unpackHalf = R"(float {0}; asm("cvt.f32.f16 %0, %1;" : "=f"({0}) : "h"((short)({1})));)",
     // threadIdx.y is always 0. An empty asm statement would not hide anything from ptxas.
     .hide = "{0} += threadIdx.y;",
     .prefetch = R"(asm volatile("prefetch.global.L2 [%0];" :: "l"({0}));)",
@@ -60,9 +61,9 @@ constexpr Spelling hip = [] {
     return spelling;
 }();
 
-/// OpenCL C. Only NVIDIA's devices have subgroup barriers and cache advice, which are inline PTX. Their
-/// `mem_fence` reaches no further than the work-group and their `prefetch` does nothing, so those are PTX
-/// there too.
+/// OpenCL C. Only NVIDIA's devices have subgroup barriers, cache advice and packing, which are inline PTX.
+/// Their `mem_fence` reaches no further than the work-group and their `prefetch` does nothing, so those are
+/// PTX there too.
 constexpr Spelling openCl{
     .scalars = {"bool", "int", "long", "float", "double"},
     .vectors = {"", "int", "long", "float", "double"},
@@ -106,6 +107,10 @@ void {0})",
     .lowBits = {"", "(int)as_long({})"},
     .fromBits = {"as_float({})", "as_double(upsample({}, (uint)({})))"},
     .isNumber = {"as_uint({0}) << 1 <= 0xFF000000u", "as_ulong({0}) << 1 <= 0xFFE0000000000000UL"},
+    .packHalves = cuda.packHalves,
+    .packBFloats = cuda.packBFloats,
+    .packBytes = cuda.packBytes,
+    .unpackHalf = cuda.unpackHalf,
     .hide = "{0} += (int)get_group_id(1);",
     .prefetch = "prefetchLine({0});",
     .keepRolled = "#pragma unroll 1",

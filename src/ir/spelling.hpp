@@ -61,10 +61,11 @@ struct Spelling {
     Function isNumber;
 
     // Statements that declare the result of `Op::PackHalves` and its kin. They take its name and then the
-    // operands. Only CUDA has them.
+    // operands. They are inline PTX.
     std::string_view packHalves;
     std::string_view packBFloats;
     std::string_view packBytes;
+    std::string_view unpackHalf;
 
     /// A statement that hides an int's value from the optimiser; it may be empty. Takes the variable's name.
     std::string_view hide;

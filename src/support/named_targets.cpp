@@ -28,11 +28,10 @@ constexpr Target cudaCard(std::int64_t sharedKiB, std::int64_t memoryGiB, SpeedH
 constexpr Target through(Dialect dialect, Target card) {
     card.dialect = dialect;
     card.limits.sharedBytes = 48 << 10;
-    card.features = {.relays = true,
-                     .cacheAdvice = dialect == Dialect::OpenCl,
-                     .boundsRegisters = dialect == Dialect::OpenCl};
     if (dialect == Dialect::Vulkan) {
+        card.features = {.relays = true};
         card.speed.sharedBytesPerUnit = 100 << 10;
+        card.speed.leastCacheBytesPerUnit = 156 << 10;
         card.speed.isNvidiaVulkan = true;
     }
     return card;

@@ -19,6 +19,10 @@ struct SpeedHints {
 
     /// A unit's shared memory, which its resident work-groups divide among them.
     std::int64_t sharedBytesPerUnit = 64 << 10;
+
+    /// A unit's first-level cache, when work-groups take all of its shared memory.
+    std::int64_t leastCacheBytesPerUnit = 28 << 10;
+
     int registersPerUnit = 65536; ///< A unit's 32-bit registers.
     int threadsPerUnit = 2048;    ///< The most threads that can be resident on a unit.
     double bytesPerCycle = 8;     ///< One unit's share of the peak memory bandwidth.
@@ -43,7 +47,7 @@ struct TargetFeatures {
     /// A load or a store can tell the cache that its data will not be used again.
     bool cacheAdvice = false;
 
-    /// One instruction rounds several floats to 8 or 16 bits, and packs them in a word.
+    /// One instruction rounds several floats to 8 or 16 bits and packs them in a word, or widens a half.
     bool packs = false;
 
     /// The compiler fits a thread's registers to the work-groups that are meant to share a unit.

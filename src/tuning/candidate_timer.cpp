@@ -19,10 +19,14 @@ using Needs = CandidateTimer::Needs;
 constexpr double sampleSeconds = 1e-3;
 constexpr int samples = 3;
 
-/// A device that has idled for longer than `longestIdle` may have lowered its clocks, so it is kept busy for
-/// `wakingSeconds` before it is timed.
+/// A device that has idled for longer than this may have lowered its clocks.
 constexpr std::chrono::milliseconds longestIdle{100};
-constexpr double wakingSeconds = 0.03;
+
+/// How long such a device is kept busy before it is timed. NVIDIA's Vulkan driver is slow to raise the
+/// clocks.
+double wakingSeconds(const Target& target) {
+    return target.speed.isNvidiaVulkan ? 0.25 : 0.03;
+}
 
 /// A candidate gets no further samples once it has proved this many times slower than the best.
 constexpr double hopeless = 1.5;
@@ -209,7 +213,7 @@ double CandidateTimer::seconds(const Candidate& candidate, double toBeat,
     // Some drivers compile at the first launch, and some lower the clocks of a device that has been idle.
     timed(1);
     if (std::chrono::steady_clock::now() - lastRun_ > longestIdle) {
-        for (double awake = 0; awake < wakingSeconds;) {
+        for (double awake = 0; awake < wakingSeconds(target_);) {
             awake += timed(1);
         }
     }

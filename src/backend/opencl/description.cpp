@@ -140,8 +140,9 @@ Description describe(cl_device_id device) {
     Target target{.dialect = Dialect::OpenCl, .limits = limits, .speed = speed};
     if (isNvidia(device)) {
         // A warp has a barrier of its own from compute capability 7 on.
-        target.subgroupSize = deviceProperty<cl_uint>(device, nvidiaCapabilityMajor) >= 7 ? speed.lanes : 0;
-        target.features = {.relays = true, .cacheAdvice = true, .boundsRegisters = true};
+        const auto major = static_cast<int>(deviceProperty<cl_uint>(device, nvidiaCapabilityMajor));
+        target.subgroupSize = major >= 7 ? speed.lanes : 0;
+        target.features = architectures::nvidiaFeatures(major);
     }
     return {deviceText(device, CL_DEVICE_NAME), isCpu(device) ? DeviceKind::Cpu : DeviceKind::Gpu, target};
 }

@@ -64,6 +64,17 @@ Word byteOf(double a) {
     return std::isnan(a) ? 0 : static_cast<Word>(roundToEven(std::clamp(a, 0.0, 255.0)));
 }
 
+/// The value of 16 bits in IEEE half precision.
+double halfOf(Word bits) {
+    const auto exponent = static_cast<int>(bits >> 10 & 31);
+    const auto fraction = static_cast<double>(bits & 1023);
+    const double special = fraction == 0 ? HUGE_VAL : std::nan("");
+    const double magnitude =
+        exponent == 31 ? special
+                       : std::ldexp(fraction + (exponent > 0 ? 1024 : 0), std::max(exponent, 1) - 25);
+    return (bits & 0x8000) != 0 ? -magnitude : magnitude;
+}
+
 /// The bits of the nearest 16-bit real that has so many bits after the point.
 Word sixteenBitsOf(double a, int fractionBits) {
     const int exponents = 1 << (15 - fractionBits);
@@ -456,6 +467,8 @@ private:
             case Op::PackHalves:
             case Op::PackBFloats:
             case Op::PackBytes: return computePacking(id, active);
+            case Op::UnpackHalf:
+                return map(id, active, [](Word a) { return realWord(halfOf(a), Scalar::Float32); });
             case Op::ShiftLeft: return mapIntegers(id, active, [](Word a, Word b) { return a << b; });
             case Op::ShiftRight:
                 return mapIntegers(id, active, [](Word a, Word b) { return integerOf(a) >> b; });

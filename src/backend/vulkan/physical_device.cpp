@@ -98,6 +98,7 @@ SpeedHints nvidiaSpeed(const PhysicalDevice& device, bool queueDraws) {
             speed.cacheBytes = (units.shaderSMCount > 108 ? 50 : 40) << 20;
             speed.bytesPerCycle = architectures::dataCentreBytesPerCycle(device.memoryBytes);
             speed.sharedBytesPerUnit = queueDraws ? speed.sharedBytesPerUnit : 100 << 10;
+            speed.leastCacheBytesPerUnit = 156 << 10;
         } else {
             speed.bytesPerCycle = 4;
             speed.float64Slowdown = 32;

@@ -37,6 +37,7 @@ std::vector<Memory> arraysOf(std::span<const Pass> passes) {
 KernelBuilder::KernelBuilder(std::span<const Pass> passes, std::string name, std::int64_t groups)
     : builder(std::move(name), passes.front().mapping.threads, groups), entry(builder.integer(0)),
       passes_(passes), scalar_(scalarOf(passes.front().type)), firstItem_(builder.integer(0)) {
+    builder.packs = passes.front().mapping.packs;
     declareArrays();
     declareTile();
     declareItems();

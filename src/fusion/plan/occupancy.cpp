@@ -88,7 +88,8 @@ std::int64_t availableRegisters(const Pass& pass, int resident, const Target& ta
 
 /// The shared memory that one work-group takes of a unit, with room for padding and for the driver's part.
 std::int64_t sharedBytesTaken(std::int64_t bytes) {
-    return bytes + bytes / 32 + reservedSharedBytes;
+    constexpr std::int64_t paddingOfRows = 256; // One cell for each row of the first butterfly.
+    return bytes + std::min(bytes / 32, paddingOfRows) + reservedSharedBytes;
 }
 
 } // namespace
@@ -210,10 +211,10 @@ std::int64_t cacheBytesLeft(const Pass& pass, const Target& target) {
     // Shared memory and the first-level cache are carved from one memory in steps, and the cache always keeps
     // some of it.
     constexpr std::int64_t step = 32 << 10;
-    constexpr std::int64_t least = 28 << 10;
+
     const std::int64_t unused =
         target.speed.sharedBytesPerUnit - pass.mapping.residentGroups * sharedBytesTaken(pass.sharedBytes());
-    return least + std::max<std::int64_t>(unused, 0) / step * step;
+    return target.speed.leastCacheBytesPerUnit + std::max<std::int64_t>(unused, 0) / step * step;
 }
 
 bool unrollsLoop(const Pass& pass) {

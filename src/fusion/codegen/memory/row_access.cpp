@@ -201,7 +201,7 @@ void RowAccess::store(const Place& place, const Values& values) const {
     }
 
     std::vector<ir::Value> words =
-        context_.pass.mapping.packs ? packedAtOnce(parts, view_.type()) : std::vector<ir::Value>();
+        builder.packs ? packedAtOnce(parts, view_.type()) : std::vector<ir::Value>();
     std::vector<ir::Value> scalars = unpacked(words, buffer);
     if (words.empty()) {
         std::ranges::transform(parts, std::back_inserter(scalars),
