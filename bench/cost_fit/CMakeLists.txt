@@ -1,4 +1,4 @@
-add_executable(gpuconv-fit-costs fit.cpp main.cpp measure.cpp observation.cpp timing.cpp)
+add_executable(gpuconv-fit-costs fit.cpp job_rows.cpp main.cpp measure.cpp observation.cpp timing.cpp)
 target_link_libraries(gpuconv-fit-costs PRIVATE gpuconv-bench-rows gpuconv-internal CLI11::CLI11 Eigen3::Eigen)
 target_compile_definitions(gpuconv-fit-costs PRIVATE
     GPUCONV_COST_MODEL_HEADER="${PROJECT_SOURCE_DIR}/src/fusion/planner/cost_model.hpp")

@@ -12,6 +12,12 @@ constexpr double pullTowardsStart = 0.5;
 /// The planner only compares schedules of one problem, so most of an error that they all share is forgiven.
 constexpr double forgivenPart = 0.7;
 
+/// The time that the planner's choice loses counts as much as an estimate that is off by this multiple of it.
+constexpr double weightOfLoss = 8;
+
+/// That choice is smoothed, so that it has a slope: estimates this close to the least share in it.
+constexpr double nearTie = 0.015;
+
 /// The unknowns are the logarithms of factors on the library's constants, which keeps the constants positive.
 fusion::CostConstants constantsAt(const Eigen::VectorXd& logFactors, ConstantRange range,
                                   std::span<const Contest> contests) {
@@ -22,21 +28,36 @@ fusion::CostConstants constantsAt(const Eigen::VectorXd& logFactors, ConstantRan
     return std::bit_cast<fusion::CostConstants>(values);
 }
 
-/// One for each observation, and then one for each constant.
+/// Appends a residual for each schedule of a problem, and one for the time that the planner's choice loses.
+void addResiduals(std::vector<double>& residuals, const Contest& contest,
+                  const fusion::CostConstants& constants) {
+    Eigen::ArrayXd measured(contest.size());
+    Eigen::ArrayXd estimated(contest.size());
+    for (Eigen::Index i = 0; i < measured.size(); ++i) {
+        measured[i] = std::log(contest[i].measuredCycles());
+        estimated[i] = std::log(contest[i].estimatedCycles(constants));
+    }
+    const Eigen::ArrayXd losses = measured - measured.minCoeff();
+    const Eigen::ArrayXd errors = estimated - measured;
+
+    // The slower a schedule is, the less its error matters.
+    const Eigen::ArrayXd weights = (-losses).exp();
+    const double shared = (weights * errors).sum() / weights.sum();
+    for (const double residual : Eigen::ArrayXd(weights * (errors - forgivenPart * shared))) {
+        residuals.push_back(residual);
+    }
+
+    const Eigen::ArrayXd chances = ((estimated.minCoeff() - estimated) / nearTie).exp();
+    residuals.push_back(weightOfLoss * (chances * losses).sum() / chances.sum());
+}
+
+/// Those of each problem, and then one for each constant.
 Eigen::VectorXd residualsAt(const Eigen::VectorXd& logFactors, ConstantRange range,
                             std::span<const Contest> contests) {
     const fusion::CostConstants constants = constantsAt(logFactors, range, contests);
     std::vector<double> residuals;
     for (const Contest& contest : contests) {
-        double mean = 0;
-        for (const Observation& observation : contest) {
-            residuals.push_back(
-                std::log(observation.estimatedCycles(constants) / observation.measuredCycles()));
-            mean += residuals.back() / static_cast<double>(contest.size());
-        }
-        for (double& residual : std::span(residuals).last(contest.size())) {
-            residual -= forgivenPart * mean;
-        }
+        addResiduals(residuals, contest, constants);
     }
     for (const double logFactor : logFactors) {
         residuals.push_back(pullTowardsStart * logFactor);

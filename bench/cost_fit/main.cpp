@@ -1,6 +1,7 @@
 // Measures schedules on a GPU, and fits the planner's cost model to their times. See docs/cost-model.md.
 #include "fit.hpp"
 #include "generated_rows.hpp"
+#include "job_rows.hpp"
 #include "measure.hpp"
 
 #include <CLI/CLI.hpp>
@@ -41,9 +42,11 @@ void measure(const MeasureOptions& options) {
     };
     if (options.takesSmallKernels) {
         addRows(0, bench::smallRows());
+
         addRows(options.seed, bench::randomSmallRows(options.seed));
     } else {
         addRows(0, bench::rows());
+        addRows(0, jobRows());
         for (const int id : transformedRows) {
             add(0, forwardRows + id);
             add(0, inverseRows + id);

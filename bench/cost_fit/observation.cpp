@@ -1,5 +1,6 @@
 #include "observation.hpp"
 
+#include "fusion/plan/occupancy.hpp"
 #include "fusion/plan/relay.hpp"
 #include "fusion/planner/direct_estimate.hpp"
 #include "fusion/planner/legality.hpp"
@@ -29,16 +30,21 @@ double Observation::estimatedCycles(const fusion::CostConstants& constants) cons
                                       : plainSumCycles(pass, mapping.threads, model);
             continue;
         }
+        // Where the compiler takes no bound on registers, the schedule's count of work-groups has no effect.
         std::vector<fusion::Demand> demands;
+        int resident = target_.features.boundsRegisters ? mapping.residentGroups : fusion::mostResidentGroups;
         for (const fusion::Pass& pass : passes) {
             demands.push_back(demandOf(pass, model));
+            if (!target_.features.boundsRegisters) {
+                resident = std::clamp(residentGroups(pass, target_), 1, resident);
+            }
         }
         if (!mapping.relay) {
-            cycles += estimateCycles(demands.front(), mapping.residentGroups, model);
+            cycles += estimateCycles(demands.front(), resident, model);
             continue;
         }
         const fusion::RelayDemand relay{demands, static_cast<double>(mapping.relay->lots), mapping.threads,
-                                        mapping.residentGroups, passes.front().multiplies()};
+                                        resident, passes.front().multiplies()};
         cycles += estimateCycles(relay, plan_.schedule.relayLead.value_or(0), model);
     }
     return cycles;

@@ -2,6 +2,7 @@
 
 #include "fusion/planner/pipeline.hpp"
 #include "generated_rows.hpp"
+#include "job_rows.hpp"
 #include "spec/checked_spec.hpp"
 #include "support/named_targets.hpp"
 #include "tuning/notation.hpp"
@@ -11,6 +12,7 @@
 #include <algorithm>
 #include <fstream>
 #include <map>
+
 #include <sstream>
 
 namespace gpuconv::cost_fit {
@@ -55,6 +57,9 @@ std::map<int, ConvolutionSpec> specsOf(std::uint64_t seed) {
         specs.emplace(row.id, row.spec());
     }
     for (const bench::SmallRow& row : seed == 0 ? bench::smallRows() : bench::randomSmallRows(seed)) {
+        specs.emplace(row.id, row.spec());
+    }
+    for (const JobRow& row : seed == 0 ? jobRows() : std::vector<JobRow>()) {
         specs.emplace(row.id, row.spec());
     }
     return specs;

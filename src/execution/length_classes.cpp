@@ -163,10 +163,14 @@ private:
         if (axis.channel != fusion::Channel::None || axis.kind == Axis::Kind::Summed ||
             tapsOf(axis).count > 1 || settings_.preparesInput ||
             items <= (axis.label == 0 ? 1 : mostExactLength) ||
-            (isInterleaved && (problem_.isTransform() || (!isSmall && items <= mostInterleavedItems)))) {
+            (isInterleaved && (problem_.isTransform() || (!isSmall && items <= mostInterleavedItems))) ||
+            (axis.label > 0 && isRoundAndHuge(items))) {
             return;
         }
-        if (sharing_ == Sharing::Wide && (isSmall || (axis.label == 0 && !isInterleaved))) {
+        // Where the filters differ along a batch, a launch has work-groups for all items of the class.
+const auto countsFilters = [&](const Axis& other) { return !other.isConvolved() && tapsOf(other).count > 1; };
+const bool wouldIdle = isHuge() && std::ranges::any_of(problem_.axes, countsFilters);
+if (sharing_ == Sharing::Wide && !wouldIdle && (isSmall || (axis.label == 0 && !isInterleaved))) {
             result_.longestTransforms[axis.label] = 1;
             vary(axis, rungFor(items, {isSmall && items > mostExactLength ? 64 : 1, 8}));
         } else {
@@ -207,9 +211,7 @@ private:
             (boundary == Boundary::Wrap && 4 * k > n)) {
             return;
         }
-        // A round length is seldom one of many, and a huge problem pays for the few percent that a class
-        // costs.
-        if (isHuge() && n == classOf(n, perOctave_) && (k <= mostExactTaps || k == n)) {
+        if (isRoundAndHuge(n) && (k <= mostExactTaps || k == n)) {
             return;
         }
         const bool isShortForValid = mode == Mode::Valid && samplesOf(axis).terms() < tapsOf(axis).terms();
@@ -254,6 +256,11 @@ private:
     }
 
     bool isHuge() const { return input_.elements() >= leastHugeElements; }
+
+    /// A round length is seldom one of many, and a huge problem pays for the few percent that a class costs.
+    bool isRoundAndHuge(std::int64_t length) const {
+        return isHuge() && length == classOf(length, perOctave_);
+    }
 
     /// Whether the kernel is so small that short transforms or a direct sum serve inputs of any length.
     bool hasSmallKernel() const {

@@ -30,6 +30,9 @@ struct SpeedHints {
     std::int64_t cacheBytes = 0;  ///< The size of the last-level cache; 0 if it is unknown.
     int registersPerThread = 255; ///< The device's own limit, even if `DeviceLimits::registers` is lowered.
 
+    /// A filter's spectrum up to this size stays in the cache while other data streams through.
+    std::int64_t lastingBytes = 4 << 20;
+
     /// The registers that the device's compiler takes for a pass, as a multiple of what NVIDIA's takes.
     double registerDemand = 1;
 

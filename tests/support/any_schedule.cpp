@@ -110,6 +110,7 @@ Schedule anySchedule(const fusion::CanonicalProblem& problem, const Target& targ
 Device withAnySchedule(const Device& device) {
     auto state = stateOf(device);
     state.chooser = anySchedule;
+    state.target.speed.lastingBytes = 0; // So that small spectra too get the order of large ones.
     state.target.features.relays = canRelay(device) || std::getenv("GPUCONV_TEST_RELAYS") != nullptr;
     return makeDevice(state);
 }

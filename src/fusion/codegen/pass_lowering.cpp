@@ -314,10 +314,10 @@ private:
         }
     }
 
-    /// Emits `body` for the butterfly that a thread takes in one round of a stage. A guard skips it where
-    /// that butterfly lies beyond the tile, the grid, or the call's items or lengths.
-    void inRound(const Stage& stage, ir::Value group, ir::Value round,
-                 const std::function<void(const ThreadCoord&)>& body) {
+    /// The butterfly that a thread takes in one round of a stage, and whether it exists. It does not if it
+    /// lies
+    /// beyond the tile, the grid, or the call's items or lengths.
+    std::pair<ThreadCoord, ir::Value> butterflyIn(const Stage& stage, ir::Value group, ir::Value round) {
         const ir::Value butterfly = pass_.butterflyOf(stage, context_.thread, round);
         const ThreadCoord coord =
             ThreadCoord(pass_, stage, context_.kernel.firstItem(), group, butterfly).inTurn(context_.turn);
@@ -325,10 +325,27 @@ private:
         const ir::Value inTile = hasPartRound ? butterfly < pass_.butterflies(stage) : builder_.boolean(true);
         const ir::Value isWanted =
             items_ == Items::Tested ? isTaken(context_, coord) : builder_.boolean(true);
+        return {coord, isWithinLengths(context_, coord, both(both(inTile, isWanted), coord.isOnGrid()))};
+    }
+
+    /// Emits `body` for that butterfly, behind a guard unless it `isKnownToExist`.
+    void inRound(const Stage& stage, ir::Value group, ir::Value round,
+                 const std::function<void(const ThreadCoord&)>& body, bool isKnownToExist = false) {
+        const std::pair<ThreadCoord, ir::Value> butterfly = butterflyIn(stage, group, round);
         tile_.setRound(round);
         context_.round = round;
-        builder_.when(isWithinLengths(context_, coord, both(both(inTile, isWanted), coord.isOnGrid())),
-                      [&] { body(coord); });
+        builder_.when(isKnownToExist ? builder_.boolean(true) : butterfly.second,
+                      [&] { body(butterfly.first); });
+    }
+
+    /// Whether the unrolled rounds of a pointwise pass get a second copy without guards, for the threads
+    /// whose elements all exist. A guard keeps a round's loads from starting before the round before has
+    /// ended.
+    bool hasUnguardedCopy(const Stage& stage) const {
+        return pass_.stages.size() == 1 && stage.butterfly.radix == 1 && !pass_.multiplies() &&
+               !pass_.direct && pass_.wholeTurns() == 1 && !pass_.mapping.merge &&
+               !context_.kernel.isRagged() && pass_.rounds(stage) > 1 &&
+               pass_.butterflies(stage) % pass_.mapping.threads == 0;
     }
 
     /// Emits `body` for each of a thread's butterflies in a stage, unrolled or in a loop as the mapping says.
@@ -339,8 +356,16 @@ private:
                             [&](ir::Value round) { inRound(stage, group, round, body); });
             return;
         }
-        for (std::int64_t round = 0; round < pass_.rounds(stage); ++round) {
-            inRound(stage, group, builder_.integer(round), body);
+        ir::Value allExist = builder_.boolean(hasUnguardedCopy(stage));
+        for (std::int64_t round = 0; round < pass_.rounds(stage) && !allExist.is(0); ++round) {
+            allExist = both(allExist, butterflyIn(stage, group, builder_.integer(round)).second);
+        }
+        for (const bool isUnguarded : {true, false}) {
+            builder_.when(isUnguarded ? allExist : negation(allExist), [&] {
+                for (std::int64_t round = 0; round < pass_.rounds(stage); ++round) {
+                    inRound(stage, group, builder_.integer(round), body, isUnguarded);
+                }
+            });
         }
     }
 

@@ -3,6 +3,7 @@
 #include "fft/factoring.hpp"
 
 #include <algorithm>
+#include <ranges>
 
 namespace gpuconv::fusion {
 namespace {
@@ -17,6 +18,17 @@ int registersFor(int bins, Type type, bool multiplies) {
     const int words = isDouble(type) ? 2 : 1;
     const int partialSums = fft::isSmooth(bins, 11) && bins <= 32 ? 0 : 6;
     return words * (2 * bins + bins / 2 + partialSums + (multiplies ? 12 : 8)) + 16;
+}
+
+/// The registers for the stage that multiplies. With both a filter and `onSpectrum`, each bin has a further
+/// factor. NVIDIA's Vulkan compiler loads all the filter's bins before it starts the butterfly.
+int multiplyingRegisters(const Pass& pass, const Target& target) {
+    const int bins = pass.middle().butterfly.bins();
+    const int words = isDouble(pass.type) ? 2 : 1;
+    const bool hasFactors = pass.spectrumBytes > 0;
+    const int usual =
+        registersFor(bins, pass.type, true) + (hasFactors && pass.bins.operand.function ? words * bins : 0);
+    return hasFactors && target.speed.isNvidiaVulkan ? std::max(usual, words * (4 * bins + 8) + 8) : usual;
 }
 
 /// The registers that a thread needs for the butterflies of its most demanding stage. With a split tile, it
@@ -50,7 +62,7 @@ std::int64_t keptRegisters(const Pass& pass) {
 
 /// All the registers that a thread needs: for butterflies, for mixing channels, and for what it holds across
 /// a loop.
-std::int64_t neededRegisters(const Pass& pass) {
+std::int64_t neededRegisters(const Pass& pass, const Target& target) {
     if (!pass.multiplies()) {
         return butterflyRegisters(pass) + keptRegisters(pass);
     }
@@ -64,7 +76,7 @@ std::int64_t neededRegisters(const Pass& pass) {
     const int bins = pass.middle().butterfly.bins();
     const int channels = std::max(pass.inputs(), pass.outputs());
     const std::int64_t mixing =
-        registersFor(bins, pass.type, true) + perValue * (channels - 1) * (bins + bins / 2 + 3);
+        multiplyingRegisters(pass, target) + perValue * (channels - 1) * (bins + bins / 2 + 3);
 
     const int heldChannels = pass.sumTurns() > 1    ? pass.outputs() * (pass.compensatesSum() ? 2 : 1)
                              : pass.bankTurns() > 1 ? pass.inputs()
@@ -86,10 +98,25 @@ std::int64_t availableRegisters(const Pass& pass, int resident, const Target& ta
     return target.speed.registersPerUnit / schedulers / (warps * target.speed.lanes) / 8 * 8;
 }
 
-/// The shared memory that one work-group takes of a unit, with room for padding and for the driver's part.
-std::int64_t sharedBytesTaken(std::int64_t bytes) {
-    constexpr std::int64_t paddingOfRows = 256; // One cell for each row of the first butterfly.
-    return bytes + std::min(bytes / 32, paddingOfRows) + reservedSharedBytes;
+/// The shared memory of a tile with the least padding that avoids bank conflicts. Lines that lie side by side
+/// across all banks need none. Otherwise each row of the first butterfly gets a spare cell.
+std::int64_t paddedBytes(const Pass& pass) {
+    const std::span<const Layout::Mode> modes = pass.mapping.layout.at(Level::Tile);
+    const auto isInner = [&](const Layout::Mode& mode) {
+        return mode.digit != pass.stages.front().digit &&
+               std::ranges::count(pass.stages, mode.digit, &Stage::digit) > 0;
+    };
+    const std::int64_t bytes = pass.sharedBytes();
+    if (pass.stages.size() == 1 || modes.empty() ||
+        (!isInner(modes.front()) && modes.front().size * pass.cellBytes() >= cacheLineBytes)) {
+        return bytes;
+    }
+    std::int64_t row = 1;
+    for (const Layout::Mode& mode : modes | std::views::filter(isInner)) {
+        row *= mode.size;
+    }
+    const std::int64_t cells = pass.tileSize() + pass.tileSize() / std::max<std::int64_t>(row, 8);
+    return std::max(bytes, cells * pass.cellBytes());
 }
 
 } // namespace
@@ -146,23 +173,28 @@ std::int64_t largestTile(Type type, const Target& target) {
 
 int spilledRegisters(const Pass& pass, const Target& target) {
     const std::int64_t most = std::min(availableRegisters(pass, 1, target), target.limits.registers);
-    return static_cast<int>(std::max<std::int64_t>(
-        onTarget(neededRegisters(pass), target) - std::max(most, onTarget(butterflyRegisters(pass), target)),
-        0));
+    return static_cast<int>(
+        std::max<std::int64_t>(onTarget(neededRegisters(pass, target), target) -
+                                   std::max(most, onTarget(butterflyRegisters(pass), target)),
+                               0));
 }
 
 int residentGroups(const Pass& pass, const Target& target) {
-    if (pass.mapping.isSplit && onTarget(butterflyRegisters(pass), target) > target.limits.registers) {
+    // NVIDIA's Vulkan compiler takes more registers for a split tile than its others do, and spills badly.
+    const std::int64_t margin = target.speed.isNvidiaVulkan ? target.limits.registers / 4 : 0;
+    if (pass.mapping.isSplit &&
+        onTarget(butterflyRegisters(pass), target) + margin > target.limits.registers) {
         return 0;
     }
     // A long prime butterfly spills what a thread cannot hold.
     const bool hasLongPrime = std::ranges::any_of(pass.stages, [&](const Stage& stage) {
         return stage.butterfly.bins() > mostBins(pass.type, target);
     });
-    const std::int64_t registers = onTarget(neededRegisters(pass), target) - spilledRegisters(pass, target);
+    const std::int64_t registers =
+        onTarget(neededRegisters(pass, target), target) - spilledRegisters(pass, target);
     return residentGroups(pass.mapping.threads,
                           hasLongPrime ? std::min(registers, target.limits.registers) : registers,
-                          pass.sharedBytes(), target);
+                          paddedBytes(pass), target);
 }
 
 int squeezedResidentGroups(const Pass& pass, const Target& target) {
@@ -171,13 +203,14 @@ int squeezedResidentGroups(const Pass& pass, const Target& target) {
     if (!target.features.boundsRegisters || pass.mapping.isSplit || spilledRegisters(pass, target) > 0) {
         return 0;
     }
-    return residentGroups(pass.mapping.threads,
-                          static_cast<std::int64_t>(leastPart * static_cast<double>(neededRegisters(pass))),
-                          pass.sharedBytes(), target);
+    return residentGroups(
+        pass.mapping.threads,
+        static_cast<std::int64_t>(leastPart * static_cast<double>(neededRegisters(pass, target))),
+        paddedBytes(pass), target);
 }
 
 int squeezedRegisters(const Pass& pass, const Target& target) {
-    const std::int64_t lacking = neededRegisters(pass) - spilledRegisters(pass, target) -
+    const std::int64_t lacking = neededRegisters(pass, target) - spilledRegisters(pass, target) -
                                  availableRegisters(pass, pass.mapping.residentGroups, target);
     return target.features.boundsRegisters ? static_cast<int>(std::max<std::int64_t>(lacking, 0)) : 0;
 }
@@ -188,7 +221,7 @@ int residentGroups(int threads, std::int64_t registers, std::int64_t sharedBytes
     const std::int64_t warpRegisters = roundUp(registers, 8) * speed.lanes;
     const std::int64_t byRegisters = speed.registersPerUnit / schedulers / warpRegisters * schedulers / warps;
     const std::int64_t byShared =
-        std::max<std::int64_t>(speed.sharedBytesPerUnit / sharedBytesTaken(sharedBytes), 1);
+        std::max<std::int64_t>(speed.sharedBytesPerUnit / (sharedBytes + reservedSharedBytes), 1);
     const std::int64_t byThreads = speed.threadsPerUnit / (warps * speed.lanes);
     return static_cast<int>(std::min<std::int64_t>({byRegisters, byShared, byThreads, mostResidentGroups}));
 }
@@ -199,6 +232,10 @@ std::int64_t sharedCellsFor(const Pass& pass, const Target& target) {
     return std::min({share / pass.cellBytes(),
                      tileCapacity(pass.type, target) * (pass.mapping.isSplit ? 2 : 1),
                      pass.tileSize() * 9 / 8});
+}
+
+bool lacksPadding(const Pass& pass, const Target& target) {
+    return paddedBytes(pass) > target.limits.sharedBytes;
 }
 
 std::int64_t spareSharedBytes(const Pass& pass, const Target& target) {
@@ -212,8 +249,8 @@ std::int64_t cacheBytesLeft(const Pass& pass, const Target& target) {
     // some of it.
     constexpr std::int64_t step = 32 << 10;
 
-    const std::int64_t unused =
-        target.speed.sharedBytesPerUnit - pass.mapping.residentGroups * sharedBytesTaken(pass.sharedBytes());
+    const std::int64_t unused = target.speed.sharedBytesPerUnit -
+                                pass.mapping.residentGroups * (paddedBytes(pass) + reservedSharedBytes);
     return target.speed.leastCacheBytesPerUnit + std::max<std::int64_t>(unused, 0) / step * step;
 }
 
@@ -253,15 +290,18 @@ std::int64_t prefetchDistance(const Pass& pass, const Target& target) {
                : 0;
 }
 
-void orderGroups(Pass& convolve, std::int64_t spectrumBytes) {
-    constexpr std::int64_t stayingInCache = 4 << 20;
+bool takesItemsTogether(double spectrumBytes, const Target& target) {
+    return spectrumBytes > static_cast<double>(target.speed.lastingBytes);
+}
+
+void orderGroups(Pass& convolve, std::int64_t spectrumBytes, const Target& target) {
     if (convolve.isBlockedProduct()) {
         // Work-groups that run together take the same inputs, and those that follow them the same bins of the
         // filter.
         convolve.mapping.layout.orderBy(Level::Group, [&](int d) {
             return std::pair(d != convolve.outputDigit, !convolve.digits[d].sharesFilter);
         });
-    } else if (spectrumBytes > stayingInCache) {
+    } else if (takesItemsTogether(static_cast<double>(spectrumBytes), target)) {
         convolve.mapping.layout.orderBy(Level::Group,
                                         [&](int d) { return !convolve.digits[d].sharesFilter; });
     }

@@ -67,9 +67,15 @@ bool isWorthTabulating(int size, std::int64_t entries);
 /// How many work-groups ahead a pass should prefetch its source; 0 for not at all.
 std::int64_t prefetchDistance(const Pass& pass, const Target& target);
 
-/// If the stored spectrum is too large to stay in the cache, reorders the work-groups of the pass that
-/// multiplies, so that those that read the same part of it run together.
-void orderGroups(Pass& convolve, std::int64_t spectrumBytes);
+/// Whether a tile is so near the limit of shared memory that it cannot be padded against bank conflicts.
+bool lacksPadding(const Pass& pass, const Target& target);
+
+/// Whether a stored spectrum is too large to stay in the cache, so that the items which read the same part of
+/// it should run together.
+bool takesItemsTogether(double spectrumBytes, const Target& target);
+
+/// Reorders the work-groups of the pass that multiplies in that way, if its spectrum is so large.
+void orderGroups(Pass& convolve, std::int64_t spectrumBytes, const Target& target);
 
 /// Whether a relay should keep a spectrum of this size in the last-level cache. If not, each lot reads it
 /// from device memory.

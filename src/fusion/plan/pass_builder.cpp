@@ -130,6 +130,8 @@ void markBatches(PassWork& pass, const Grid& grid) {
     for (Digit& digit : pass.digits) {
         digit.label = grid.axes[digit.axis].label;
         digit.sharesFilter = grid.filter.axes[digit.axis].length == 1;
+        digit.countsFilters =
+            !digit.sharesFilter && grid.lengths[digit.axis] == 1 && !grid.axes[digit.axis].isMixed;
         if (digit.extent.bound > 1 && !digit.isRun) {
             digit.extent = grid.axes[digit.axis].extent.withBound(digit.extent.bound);
         }

@@ -30,10 +30,11 @@ struct Digit {
     std::int64_t frequencyWeight = 1; ///< The frequency is the sum of digit times this.
     std::int64_t radix = 1;
 
-    int label = 0;             ///< That of its axis of the grid.
-    bool sharesFilter = false; ///< It counts items of a batch that all take the same filter.
-    bool isRun = false;        ///< It counts along the `Runs` of a function.
-    bool isHeld = false;       ///< It counts channels whose values a thread holds together for another plan.
+    int label = 0;              ///< That of its axis of the grid.
+    bool sharesFilter = false;  ///< It counts items of a batch that all take the same filter.
+    bool countsFilters = false; ///< It counts items of a batch that each have their own.
+    bool isRun = false;         ///< It counts along the `Runs` of a function.
+    bool isHeld = false;        ///< It counts channels whose values a thread holds together for another plan.
 
     // Only in the pass that multiplies.
     bool isBank = false;   ///< It counts the filters of a bank: the source is the same all along it.

@@ -330,7 +330,7 @@ void Plan::addPasses(const Problem& solved, PassBuilder& builder, bool mends, co
         addProduct(builder, progress[last], *schedule.product, target, temporaries);
     } else {
         add(last, lastRoleOf(problem));
-        attachSpectrum(passes.back(), passes.back());
+        attachSpectrum(passes.back(), passes.back(), target);
     }
     const std::size_t middle = passes.size() - 1;
     for (std::size_t p = last; p > 0 && problem.kind != Problem::Kind::Forward && !builder.sink.isDropped();
@@ -365,7 +365,7 @@ void Plan::addProduct(const PassBuilder& builder, const Progress& progress, cons
     Pass forward = mapped(std::move(work.forward), last, target, builder.sliceItems);
     Pass product = mapped(std::move(work.product), choice, target, builder.sliceItems);
     Pass inverse = mapped(std::move(work.inverse), last, target, builder.sliceItems);
-    attachSpectrum(product, forward);
+    attachSpectrum(product, forward, target);
     attachLayouts(forward, product, inverse, *spectrumLayout);
     passes.insert(passes.end(), {std::move(forward), std::move(product), std::move(inverse)});
 }
@@ -419,7 +419,7 @@ std::int64_t itemsOf(const Problem& problem) {
 /// Sets the scale of the pass that takes the last factors. In a convolution, it also lays out the stored
 /// spectrum, in the order of the threads of `lastForward`, and divides the scale between that spectrum and
 /// the multiply.
-void Plan::attachSpectrum(Pass& pass, const Pass& lastForward) {
+void Plan::attachSpectrum(Pass& pass, const Pass& lastForward, const Target& target) {
     pass.callScales = problem.callScales;
     double gain = 1;
     double points = 1;
@@ -446,7 +446,7 @@ void Plan::attachSpectrum(Pass& pass, const Pass& lastForward) {
     pass.spectrumLayout = spectrumLayout = std::make_shared<SpectrumLayout>(problem, grid, schedule);
     pass.scale = problem.scale / (isUnscaled ? gain : schedule.storedScale);
     pass.conjugates = problem.correlates;
-    orderGroups(pass, spectrumLayout->bytes);
+    orderGroups(pass, spectrumLayout->bytes, target);
 }
 
 PassRole lastRoleOf(const Problem& problem) {

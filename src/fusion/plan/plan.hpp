@@ -46,7 +46,7 @@ private:
                    Temporaries& temporaries);
     void addProduct(const PassBuilder& builder, const Progress& progress, const PassChoice& choice,
                     const Target& target, Temporaries& temporaries);
-    void attachSpectrum(Pass& pass, const Pass& lastForward);
+    void attachSpectrum(Pass& pass, const Pass& lastForward, const Target& target);
     void joinLastPasses(std::size_t middle, const Progress& start, const Target& target);
 };
 

@@ -31,23 +31,32 @@ bool hasAxis(const Grid& grid, const std::function<bool(std::size_t)>& predicate
     return false;
 }
 
-/// Numbers the work-groups lot by lot.
-void orderByLots(Pass& pass, const Lots& lots, const Progress& start) {
-    pass.mapping.layout.orderBy(Level::Group, [&](int d) {
-        const Digit& digit = pass.digits[d];
-        return lots[digit.axis] > 1 && countsLots(digit, start) ? std::ssize(pass.digits) - d : 0;
-    });
-}
-
-/// The extents of the axes that are cut into lots, the innermost first.
-std::vector<Extent> digitsOf(const Lots& lots, const Grid& grid) {
-    std::vector<Extent> digits;
-    for (auto g = std::ssize(lots) - 1; g >= 0; --g) {
+/// The axes that are cut into lots, in the order of the digits of a lot's number. The innermost comes first.
+/// With `joinsItems`, the items that share a part of the spectrum follow each other.
+std::vector<int> cutAxesOf(const Lots& lots, const Grid& grid, bool joinsItems) {
+    std::vector<int> axes;
+    for (int g = static_cast<int>(lots.size()) - 1; g >= 0; --g) {
         if (lots[g] > 1) {
-            digits.push_back(grid.axes[g].extent.withBound(lots[g]));
+            axes.push_back(g);
         }
     }
-    return digits;
+    if (joinsItems && !axes.empty()) {
+        // The axis that the relay starts on stays first, since one digit counts both its lots and the
+        // work-groups within them.
+        std::stable_partition(axes.begin() + (grid.lengths[axes.front()] > 1 ? 1 : 0), axes.end(),
+                              [&](int g) { return grid.lengths[g] == 1 && grid.filter.axes[g].length == 1; });
+    }
+    return axes;
+}
+
+/// Numbers the work-groups lot by lot.
+void orderByLots(Pass& pass, std::span<const int> cutAxes, const Progress& start) {
+    pass.mapping.layout.orderBy(Level::Group, [&](int d) {
+        const Digit& digit = pass.digits[d];
+        const auto place = std::ranges::find(cutAxes, digit.axis);
+        return place != cutAxes.end() && countsLots(digit, start) ? std::pair(place - cutAxes.begin() + 1, -d)
+                                                                  : std::pair<std::ptrdiff_t, int>();
+    });
 }
 
 /// Marks what the passes need not keep in the cache.
@@ -146,7 +155,12 @@ void joinInRelay(std::span<Pass> passes, const Grid& grid, const Progress& start
         lots = common(std::move(lots), lotsOf(pass, grid, start));
         groups.push_back(pass.groups());
     }
-    const auto relay = std::make_shared<Relay>(groups, digitsOf(lots, grid), lead);
+    const double spectrumBytes = std::ranges::max_element(passes, {}, &Pass::spectrumBytes)->spectrumBytes;
+    const std::vector<int> cutAxes = cutAxesOf(lots, grid, takesItemsTogether(spectrumBytes, target));
+    std::vector<Extent> lotDigits(cutAxes.size());
+    std::ranges::transform(cutAxes, lotDigits.begin(),
+                           [&](int g) { return grid.axes[g].extent.withBound(lots[g]); });
+    const auto relay = std::make_shared<Relay>(groups, std::move(lotDigits), lead);
     if (relay->groups() > std::numeric_limits<std::int32_t>::max()) {
         return;
     }
@@ -161,7 +175,7 @@ void joinInRelay(std::span<Pass> passes, const Grid& grid, const Progress& start
         pass.mapping.relay = relay;
         pass.mapping.threads = threads;
         pass.mapping.residentGroups = resident;
-        orderByLots(pass, lots, start);
+        orderByLots(pass, cutAxes, start);
         arrange(pass, target);
     }
     adviseCache(passes, target);

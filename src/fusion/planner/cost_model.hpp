@@ -45,112 +45,121 @@ struct StencilCosts {
 struct CostConstants {
     StencilCosts stencil; ///< It comes first, as its names do in this file.
 
-    double launchCycles = 2000;        ///< The device's fixed cost for each launch.
-    double hostCyclesPerLaunch = 8300; ///< The host's time to start a launch, which short ones wait for.
+    double launchCycles = 3240;        ///< The device's fixed cost for each launch.
+    double hostCyclesPerLaunch = 7250; ///< The host's time to start a launch, which short ones wait for.
 
     // Traffic to device memory. Each constant is a number of bytes to charge at the peak bandwidth.
-    double perByte = 1.04; ///< For each byte that is read or written.
+    double perByte = 1.05; ///< For each byte that is read or written.
 
     /// Added for each byte read when shared memory leaves the least first-level cache. Loads in flight each
     /// hold a cache line, so a small cache slows them.
-    double perByteWithSmallestCache = 0.27;
+    double perByteWithSmallestCache = 0.31;
 
-    double perByteReadAgain = 0.55; ///< For each byte that is read again, from the last-level cache.
+    double perByteReadAgain = 0.145; ///< For each byte that is read again, from the last-level cache.
 
     /// Added for each byte, divided by the resident warps: it takes many warps to keep the memory busy.
-    double perByteWithOneWarp = 1.44;
+    double perByteWithOneWarp = 1.9;
 
-    double perBurstRead = 7.45;       ///< For each contiguous range of memory that is read.
-    double perUnusedByteOfLine = 0.2; ///< For each byte of a cache line that such a range leaves unused.
+    double perBurstRead = 5.35;         ///< For each contiguous range of memory that is read.
+    double perUnusedByteOfLine = 0.135; ///< For each byte of a cache line that such a range leaves unused.
 
     /// For each byte that a write leaves out of a sector, since the rest of the sector has to be fetched.
-    double perUnwrittenByteOfSector = 2.93;
+    double perUnwrittenByteOfSector = 3.82;
 
     /// Replaces `perUnwrittenByteOfSector` in a pass that works in place, and so has just read the sector.
-    double perUnwrittenByteInPlace = 1.1;
+    double perUnwrittenByteInPlace = 1.15;
 
     // The last-level cache. Working sets are given as fractions of its size. Each half of the cache keeps its
     // own copy of what it reads, so misses start early.
-    double cacheAllHits = 0.41;     ///< A working set up to this size always hits.
-    double cacheAllMisses = 0.91;   ///< A working set from this size on always misses.
-    double cacheBytesPerCycle = 24; ///< The cache's bandwidth to one unit.
+    double cacheAllHits = 0.125;      ///< A working set up to this size always hits.
+    double cacheAllMisses = 1.32;      ///< A working set from this size on always misses.
+    double cacheBytesPerCycle = 28.2; ///< The cache's bandwidth to one unit.
 
     // Issuing instructions, in cycles of one of a unit's warp schedulers.
-    double perInstruction = 0.89;
+    double perInstruction = 0.792;
 
     /// The overhead of a butterfly, beyond its arithmetic and its moves.
-    double instructionsPerButterfly = 44;
+    double instructionsPerButterfly = 61.9;
 
     /// The cost of a warp that idles in a partly filled last round, as a fraction of a busy warp's.
-    double perIdleWarp = 0.12;
+    double perIdleWarp = 0.211;
 
-    double instructionsPerCheck = 1.55; ///< For the test of bounds in each load from an overlap-save segment.
+    double instructionsPerCheck = 1.61; ///< For the test of bounds in each load from an overlap-save segment.
 
     // Cycles of the load and store unit, for each access of 128 bytes.
-    double perSharedAccess = 0.53; ///< For an access to shared memory, or to the filter's spectrum.
-    double perLineAccess = 1.16;   ///< For an access to a cache line of the source or the sink.
+    double perSharedAccess = 0.5; ///< For an access to shared memory, or to the filter's spectrum.
+    double perLineAccess = 0.769;   ///< For an access to a cache line of the source or the sink.
+
+    /// The factor on accesses to a tile that is too large to be padded.
+    double conflictsWithoutPadding = 4;
 
     /// Added to `perLineAccess` when the first-level cache is smallest.
-    double perLineWithSmallestCache = 1.82;
+    double perLineWithSmallestCache = 0.713;
 
     /// Added if the spectrum does not stay in the first-level cache.
-    double perUncachedSpectrumAccess = 0.53;
+    double perUncachedSpectrumAccess = 0.32;
 
     // Latency: cycles that a work-group waits, which other resident work-groups can hide.
-    double perRound = 66;                 ///< For each round of each stage.
-    double perWarpAtBarrier = 6.66;       ///< For each warp of the work-group, at each exchange.
-    double perUnrolledRoundOfLoads = 120; ///< For each further round of a first stage that is unrolled.
+    double perRound = 90.3;               ///< For each round of each stage.
+    double perWarpAtBarrier = 7.6;       ///< For each warp of the work-group, at each exchange.
+    double perUnrolledRoundOfLoads = 112; ///< For each further round of a first stage that is unrolled.
 
     /// Added if the last unrolled round is partly filled, because it cannot start its loads early.
-    double perGuardedRoundOfLoads = 1400;
+    double perGuardedRoundOfLoads = 1330;
 
-    double perRoundOfLoads = 290; ///< For each round of loads from the source. Unrolled rounds count as one.
+    double perRoundOfLoads = 344; ///< For each round of loads from the source. Unrolled rounds count as one.
 
     /// For each round that multiplies by a spectrum which does not stay in the first-level cache.
-    double perRoundOfUncachedSpectrum = 660;
+    double perRoundOfUncachedSpectrum = 399;
 
     /// For each bin of a butterfly beyond 16, where a double bin counts twice. The filter's bins for a long
     /// butterfly cannot all be loaded early.
-    double perLateBin = 8.6;
+    double perLateBin = 15.2;
 
-    double perLateUncachedBin = 110; ///< Replaces `perLateBin` if the spectrum is not cached.
-    double perSplitValue = 10;       ///< For each value that a thread moves through a split tile. A guess.
-    double perSplitExchange = 150;   ///< For each exchange through a split tile. A guess.
-    double exposedMemoryTime = 0.32; ///< The multiple of its time in device memory that a work-group waits.
-    double exposedAccessTime = 1.09; ///< The multiple of its time in the load and store unit that it waits.
-    double hiddenByPrefetch = 0.34;  ///< The fraction of the time to read the source that a prefetch hides.
+    double perLateUncachedBin = 87.7; ///< Replaces `perLateBin` if the spectrum is not cached.
+    double perSplitValue = 10;        ///< For each value that a thread moves through a split tile. A guess.
+    double perSplitExchange = 150;    ///< For each exchange through a split tile. A guess.
+    double exposedMemoryTime = 0.146; ///< The multiple of its time in device memory that a work-group waits.
+    double exposedAccessTime = 2.1;   ///< The multiple of its time in the load and store unit that it waits.
+    double hiddenByPrefetch = 0.167;   ///< The fraction of the time to read the source that a prefetch hides.
 
     /// The fraction by which a pass slows down for each register that a thread spills.
     double perSpilledRegister = 0.05;
 
     /// The same for each register that it must do without, so that more work-groups share a unit.
-    double perSqueezedRegister = 0.004;
+    double perSqueezedRegister = 0.00363;
 
     /// The last work-groups of a pass run with nothing to overlap them. That adds this multiple of the time
     /// that one work-group takes alone.
-    double tailGroups = 0.87;
+    double tailGroups = 0.616;
+
+    /// The part that counts of the latency which a last wave of fewer work-groups cannot hide.
+    double perThinWave = 0.699;
+
+    double cyclesBetweenGroups =
+        0.986; ///< The least cycles between the starts of two work-groups on the device.
 
     // A blocked product.
     double instructionsPerBlockLoad = 2; ///< For each value that a thread loads.
-    double perCachedByteOfBlock =
-        0.8; ///< For each byte from the last-level cache, as a multiple of its time at `cacheBytesPerCycle`.
-    double perTermOfBlock = 300; ///< Cycles that a thread waits for the values of one term.
+    double perCachedByteOfBlock = 0.436;    ///< For each byte from the last-level cache, as a multiple of its
+                                            ///< time at `cacheBytesPerCycle`.
+    double perTermOfBlock = 270;            ///< Cycles that a thread waits for the values of one term.
 
     // The extra costs of a relay.
-    double perTicket = 1900;        ///< Cycles that a work-group waits for its counters.
-    double ticketInstructions = 56; ///< Instructions that each warp spends on its work-group's ticket.
-    double perHandover = 1000;      ///< Cycles from the end of one pass to the start of the next.
-    double stallWithNoLead = 0.3;   ///< The fraction of the time that stalls add as the lead approaches 0.
+    double perTicket = 2750;          ///< Cycles that a work-group waits for its counters.
+    double ticketInstructions = 61.1; ///< Instructions that each warp spends on its work-group's ticket.
+    double perHandover = 816;         ///< Cycles from the end of one pass to the start of the next.
+    double stallWithNoLead = 0.373;   ///< The fraction of the time that stalls add as the lead approaches 0.
 
     /// Stalls shrink by exp(-stallDecay) for each lead of as many work-groups as run at once.
     double stallDecay = 1.41;
 
     /// The least cycles between two tickets, since all work-groups draw theirs from one counter.
-    double cyclesBetweenTickets = 5.12;
+    double cyclesBetweenTickets = 8.24;
 
     // The fraction of a relay's streamed data, which is used only once, that takes room in the last-level
     // cache. It depends on whether the kernel can advise the cache that the data will not be used again.
-    double perByteWithAdvice = 0.13;
+    double perByteWithAdvice = 0.156;
     double perByteWithoutAdvice = 0.7; ///< A guess.
 };
 

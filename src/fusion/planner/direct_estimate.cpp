@@ -27,10 +27,10 @@ double multipliesOf(const DirectSum& sum) {
 }
 
 /// The instructions that take an element between its type in memory and the arithmetic, with any function.
-double conversionOf(const ArrayView& view) {
-    return (view.type() == Type::Float16 ? 10
-            : isStorage(view.type())     ? 3
-                                         : 0) +
+double conversionOf(const ArrayView& view, const Target& target) {
+    return (view.type() == Type::Float16 && !target.features.packs ? 10
+            : isStorage(view.type())                               ? 3
+                                                                   : 0) +
            (view.operand.function ? 6 : 0);
 }
 
@@ -139,9 +139,12 @@ double stencilCycles(const PassWork& work, const Stencil& stencil, int threads, 
     const auto movesOf = [&](const ArrayView& view) {
         const auto bytes = static_cast<double>(stencil.vector * sizeOf(view.type()));
         return hasRows(view, stencil)
-                   ? Effort{0, costs.instructionsPerVector + stencil.vector * conversionOf(view),
+                   ? Effort{0,
+                            costs.instructionsPerVector + stencil.vector * conversionOf(view, model.target),
                             std::max(bytes * lanes / cacheLineBytes, 1.0)}
-                   : Effort{0, stencil.vector * (costs.instructionsPerElement + conversionOf(view)),
+                   : Effort{0,
+                            stencil.vector *
+                                (costs.instructionsPerElement + conversionOf(view, model.target)),
                             stencil.vector * costs.transactionsPerElement};
     };
     add(demand, movesOf(work.source), windows * warpsOf(stencil.loads), work, model);
@@ -202,9 +205,10 @@ double plainSumCycles(const Pass& pass, int threads, const CostModel& model) {
     const double products = sum.products();
     Demand demand{.groups = static_cast<double>(pass.groups())};
     setTraffic(demand, pass, bytesOf(pass.source) / demand.groups, model);
-    const Effort effort{products * multipliesOf(sum),
-                        products * (model.costs.stencil.instructionsPerTerm + conversionOf(pass.source)) + 30,
-                        products * 3};
+    const Effort effort{
+        products * multipliesOf(sum),
+        products * (model.costs.stencil.instructionsPerTerm + conversionOf(pass.source, model.target)) + 30,
+        products * 3};
     add(demand, effort, static_cast<double>(ceilDivide(threads, model.target.speed.lanes)), pass, model);
     demand.waiting = model.costs.stencil.perWindow + products * model.costs.stencil.perTerm;
     return estimateCycles(demand, residentGroups(threads, 48, 0, model.target), model);

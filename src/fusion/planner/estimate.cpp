@@ -158,6 +158,11 @@ double instructionsOf(const std::shared_ptr<const Function>& function) {
     return function ? 6 : 0;
 }
 
+/// The larger of two times that run side by side. A near tie adds a little.
+double smoothMaximum(double a, double b) {
+    return std::sqrt(std::sqrt(a * a * a * a + b * b * b * b));
+}
+
 /// What a thread does in one round of a stage, over all channels and turns.
 struct Work {
     double arithmetic = 0;     ///< Floating-point instructions.
@@ -211,7 +216,8 @@ Work workOf(const Pass& pass, const Stage& stage, const CostModel& model) {
 }
 
 /// Adds the cost of a work-group's instructions, accesses on the chip and latency in one stage.
-void addStage(Demand& demand, const Pass& pass, const Stage& stage, const CostModel& model) {
+void addStage(Demand& demand, const Pass& pass, const Stage& stage, double perSharedAccess,
+              const CostModel& model) {
     const Work work = workOf(pass, stage, model);
     const double words = isDouble(pass.type) ? 2 : 1;
     const auto warpRounds =
@@ -239,7 +245,7 @@ void addStage(Demand& demand, const Pass& pass, const Stage& stage, const CostMo
         (warpRounds + model.costs.perIdleWarp * idleWarps) * model.costs.perInstruction *
         std::max(work.arithmetic + work.moves + turns * model.costs.instructionsPerButterfly, slowed) /
         schedulers;
-    demand.access += accessesPerValue * work.sharedValues * model.costs.perSharedAccess;
+    demand.access += accessesPerValue * work.sharedValues * perSharedAccess;
     demand.waiting += rounds * (turns * model.costs.perRound + words * work.arithmetic + work.moves);
     demand.waiting += pass.mapping.isSplit ? turns * model.costs.perSplitExchange +
                                                  rounds * work.sharedValues * model.costs.perSplitValue
@@ -275,15 +281,22 @@ Demand demandOf(const Pass& pass, const CostModel& model) {
                   .slowdown = 1 + model.costs.perSpilledRegister * spilledRegisters(pass, model.target) +
                               model.costs.perSqueezedRegister * squeezedRegisters(pass, model.target)};
     addTraffic(demand, pass, model);
+
+    // In a chain, these arrays stay in registers.
+    demand.reading = pass.source.operand.handedChannels ? 0 : demand.reading;
+    demand.writing = pass.sink.operand.handedChannels ? 0 : demand.writing;
+    const double conflicts = lacksPadding(pass, model.target) ? model.costs.conflictsWithoutPadding : 1;
     for (const Stage& stage : pass.stages) {
-        addStage(demand, pass, stage, model);
+        addStage(demand, pass, stage, conflicts * model.costs.perSharedAccess, model);
     }
     for (double* each : {&demand.issue, &demand.access, &demand.waiting, &demand.reading, &demand.writing,
                          &demand.sourceBytes, &demand.sinkBytes}) {
         *each *= static_cast<double>(pass.wholeTurns());
     }
     for (const Digit& digit : pass.digits) {
-        demand.spectrumReaders *= digit.sharesFilter ? static_cast<double>(digit.extent.bound) : 1;
+        const auto extent = static_cast<double>(digit.extent.bound);
+        demand.spectrumReaders *= digit.sharesFilter ? extent : 1;
+        demand.filters *= digit.countsFilters ? extent : 1;
     }
     return demand;
 }
@@ -332,7 +345,15 @@ double runningCycles(const Demand& demand, int residentGroups, const CostModel& 
     const double groupsPerUnit = demand.groups / model.target.speed.units;
     const double pace =
         demand.pace(memory, std::min<double>(residentGroups, std::ceil(groupsPerUnit)), model);
-    return (groupsPerUnit * pace + model.costs.tailGroups * demand.alone(memory, model)) * demand.slowdown;
+    // The last wave may have too few work-groups to hide each other's waits.
+    const double last =
+        groupsPerUnit > residentGroups ? std::fmod(std::ceil(groupsPerUnit), residentGroups) : 0;
+    const double unhidden = last > 0 ? last * (demand.pace(memory, last, model) - pace) : 0;
+    const double steady =
+        smoothMaximum(groupsPerUnit * pace, demand.groups * model.costs.cyclesBetweenGroups);
+    return (steady + model.costs.perThinWave * unhidden +
+            model.costs.tailGroups * demand.alone(memory, model)) *
+           demand.slowdown;
 }
 
 } // namespace gpuconv::fusion

@@ -29,6 +29,7 @@ struct Demand {
     double sinkBytes = 0;
     double spectrumBytes = 0;   ///< The size of the filter's spectrum, divided by `groups`.
     double spectrumReaders = 1; ///< How many items of the batch take the same filter.
+    double filters = 1;         ///< How many filters the spectrum has along the batch.
 
     /// The cycles to read `spectrumBytes` from device memory.
     double spectrum(const CostModel& model) const;

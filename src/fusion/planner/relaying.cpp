@@ -25,6 +25,12 @@ double cyclesOfOneLot(const RelayDemand& relay, const CostModel& model) {
     return withLaunch(cycles, model);
 }
 
+/// Whether the spectrum of one filter stays in the cache, while the items that share it follow each other.
+bool keepsEachFilter(const Demand& pass, const Target& target) {
+    const double bytes = pass.groups * pass.spectrumBytes;
+    return keepsSpectrum(takesItemsTogether(bytes, target) ? bytes / pass.filters : bytes, target);
+}
+
 /// The bytes that must stay in the last-level cache while a relay of `groups` work-groups runs. Between two
 /// passes, a value waits there for the rest of its lot, and then for the lead.
 double workingSetOf(const RelayDemand& relay, double groups, std::int64_t lead, const CostModel& model) {
@@ -76,7 +82,7 @@ double estimateCycles(const RelayDemand& relay, std::int64_t lead, const CostMod
         mean.access += share * pass.access;
         mean.waiting += share * pass.waiting;
 
-        const double spectrumReads = keepsSpectrum(pass.groups * pass.spectrumBytes, model.target)
+        const double spectrumReads = keepsEachFilter(pass, model.target)
                                          ? std::lerp(1.0, pass.spectrumReaders, misses)
                                          : pass.spectrumReaders;
         const double spectrum = pass.spectrum(model) * spectrumReads;
