@@ -12,7 +12,7 @@ import torch
 from torch.nn import functional
 
 import gpuconv.torch
-from python_peers import torch_stopwatch
+from python_peers import repeat, torch_stopwatch
 
 Function = Callable[[torch.Tensor, torch.Tensor], torch.Tensor]
 
@@ -68,14 +68,10 @@ def both_ways(
 
 
 def milliseconds(work: Callable[[], object]) -> float:
-    """The median of 7 samples of 4 runs, after one that compiles."""
-
-    def sample() -> None:
-        for _ in range(4):
-            work()
-
-    sample()
-    return statistics.median(torch_stopwatch(sample) for _ in range(7)) / 4
+    """The median of 7 samples of 4 runs, after a run that compiles. Slow work gets 3 samples of one run."""
+    work()
+    samples, runs = (3, 1) if torch_stopwatch(lambda: repeat(work, 1)) > 100 else (7, 4)
+    return statistics.median(torch_stopwatch(lambda: repeat(work, runs)) for _ in range(samples)) / runs
 
 
 def operands_of(layer: Layer) -> list[torch.Tensor]:

@@ -58,6 +58,11 @@ def checked_places(shape: Sequence[int]) -> list[tuple[int, ...]]:
     return corners + [tuple(draw(n) for n in shape) for _ in range(CHECKED_OUTPUTS)]
 
 
+def repeat(work: Callable[[], object], times: int) -> None:
+    for _ in range(times):
+        work()
+
+
 def cupy_stopwatch(work: Callable[[], None]) -> float:
     import cupy
 

@@ -14,7 +14,7 @@ import numpy as np
 import scipy.signal
 
 import gpuconv
-from python_peers import Array, cupy_noise, cupy_stopwatch, device_name
+from python_peers import Array, cupy_noise, cupy_stopwatch, device_name, repeat
 
 WORST_ERROR = 1e-4
 
@@ -36,11 +36,6 @@ def milliseconds(work: Callable[[], object]) -> float:
     if once > 100:
         return once
     return statistics.median(cupy_stopwatch(lambda: repeat(work, 4)) for _ in range(5)) / 4
-
-
-def repeat(work: Callable[[], object], times: int) -> None:
-    for _ in range(times):
-        work()
 
 
 def floor_of(x: Array, y: Array) -> float:

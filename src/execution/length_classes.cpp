@@ -168,9 +168,11 @@ private:
             return;
         }
         // Where the filters differ along a batch, a launch has work-groups for all items of the class.
-const auto countsFilters = [&](const Axis& other) { return !other.isConvolved() && tapsOf(other).count > 1; };
-const bool wouldIdle = isHuge() && std::ranges::any_of(problem_.axes, countsFilters);
-if (sharing_ == Sharing::Wide && !wouldIdle && (isSmall || (axis.label == 0 && !isInterleaved))) {
+        const auto countsFilters = [&](const Axis& other) {
+            return !other.isConvolved() && tapsOf(other).count > 1;
+        };
+        const bool wouldIdle = isHuge() && std::ranges::any_of(problem_.axes, countsFilters);
+        if (sharing_ == Sharing::Wide && !wouldIdle && (isSmall || (axis.label == 0 && !isInterleaved))) {
             result_.longestTransforms[axis.label] = 1;
             vary(axis, rungFor(items, {isSmall && items > mostExactLength ? 64 : 1, 8}));
         } else {

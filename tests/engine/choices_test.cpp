@@ -47,7 +47,7 @@ TEST_CASE("The planner chooses the recorded schedules", "[choices]") {
 
 TEST_CASE("The architecture's worked example is what the library generates", "[choices]") {
     const PlanInfo info =
-        planFor("sm_90", ConvolutionSpec(Type::ComplexFloat32, {12}, {12}).mode(Mode::Circular));
+        planFor("sm_90", ConvolutionSpec(Type::ComplexFloat32, {18}, {18}).mode(Mode::Circular));
     std::ifstream file(GPUCONV_ARCHITECTURE_PAGE);
     const std::string page(std::istreambuf_iterator<char>(file), {});
     CHECK(page.find(tuning::textOf(stateOf(info).pipeline.main().schedule)) != std::string::npos);

@@ -213,6 +213,30 @@ def test_opcheck(tensor):
         assert set(torch.library.opcheck(getattr(torch.ops.gpuconv, op), arguments).values()) == {"SUCCESS"}
 
 
+def test_modes_and_the_profiler_see_the_operators_that_plain_calls_skip(tensor):
+    seen = []
+
+    class Dispatch(importlib.import_module("torch.utils._python_dispatch").TorchDispatchMode):
+        def __torch_dispatch__(self, function, types, args=(), kwargs=None):
+            seen.append(str(function))
+            return function(*args, **kwargs or {})
+
+    x, h = tensor((2, 3, 6)), tensor((3, 2), seed=1)
+
+    def both_ways():
+        y = ours.convolve(x, h, axes=-1)
+        return y, *torch.autograd.grad(y.square().sum(), (x, h))
+
+    plain = both_ways()
+    with Dispatch():
+        torch.testing.assert_close(both_ways(), plain, rtol=0, atol=0)
+    assert seen.count("gpuconv.convolve.default") == 1
+    assert seen.count("gpuconv.convolve_adjoint.default") == 2
+    with torch.autograd.profiler.profile() as profile:
+        both_ways()
+    assert "gpuconv::convolve_adjoint" in {event.name for event in profile.function_events}
+
+
 def test_autocast(tensor):
     x, weight = tensor((1, 2, 9), "float32"), tensor((2, 1, 3), "float32", 1)
     with torch.autocast(x.device.type, torch.bfloat16):

@@ -168,4 +168,31 @@ TEST_CASE("A kernel may be a formula of its taps' lags", "[pointwise]") {
     }
 }
 
+TEST_CASE("A pointwise plan with a variable axis is right within its tiles and at their ends",
+          "[pointwise]") {
+    constexpr std::int64_t rows = 400;
+    constexpr std::int64_t bound = 4096;
+    const Array sums("sums", Type::Float32, {rows, 1});
+    const Pointwise plan(
+        testDevice(), PointwiseSpec(Type::Float32, {rows, bound}).variable(1).onStore([=](const Sample& s) {
+            s.sum(sums, s.value());
+            return s.value() + s.index(1);
+        }));
+    const std::int64_t n = GENERATE(1, 700, 1024, 3001);
+    std::vector<float> x(rows * n);
+    std::vector<float> expected(rows * n + 1, -1);
+    std::vector<float> expectedSums(rows);
+    for (std::int64_t i = 0; i < rows * n; ++i) {
+        x[i] = static_cast<float>(i * i % 101);
+        expected[i] = x[i] + static_cast<float>(i % n);
+        expectedSums[i / n] += x[i];
+    }
+
+    Buffer y(testDevice(), std::vector<float>(expected.size(), -1));
+    std::vector<float> actualSums(rows);
+    plan.apply(Buffer(testDevice(), x), y, ApplyOptions().length(1, n).array("sums", actualSums));
+    CHECK((y.read<float>() == expected));
+    CHECK(actualSums == expectedSums);
+}
+
 } // namespace gpuconv::test

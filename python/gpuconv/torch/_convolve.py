@@ -209,13 +209,14 @@ def _gradients_of_adjoint(call: Backward, cotangent: torch.Tensor) -> Tensors:
 
 convolve_operator = Operator(
     _convolve_op,
+    _convolve,
     5,
     _gradients_of_convolve,
     kept=lambda tensors: (*tensors[:4], None),
     added=4,
     autocast_as="convolve",
 )
-adjoint_operator = Operator(_adjoint_op, 2, _gradients_of_adjoint)
+adjoint_operator = Operator(_adjoint_op, _adjoint, 2, _gradients_of_adjoint)
 
 
 def check_tensors(**tensors: torch.Tensor | None) -> None:

@@ -1,5 +1,7 @@
 """Gives a registered operator its rules for autograd, forward mode and autocast."""
 
+import functools
+import inspect
 from collections.abc import Callable, Sequence
 from dataclasses import dataclass
 from typing import Any, TypeAlias
@@ -9,6 +11,38 @@ import torch
 Tensors: TypeAlias = Sequence[torch.Tensor | None]
 
 _library = torch.library.Library("gpuconv", "FRAGMENT")
+
+# The dispatch keys of ordinary tensors, where no mode, transform or tracer is on.
+_ORDINARY_KEYS = functools.reduce(
+    int.__or__,
+    (
+        torch._C.DispatchKeySet(getattr(torch._C.DispatchKey, name)).raw_repr()
+        for name in (
+            *(kind + device for kind in ("", "Autograd", "Autocast") for device in ("CPU", "CUDA")),
+            "ADInplaceOrView",
+            "BackendSelect",
+        )
+    ),
+)
+
+
+def _is_unobserved(tensors: Tensors) -> bool:
+    """Whether nothing in PyTorch needs to see the operator. Its dispatcher costs as much as a small call."""
+    if torch.compiler.is_compiling():
+        return False
+    given = tuple(tensor for tensor in tensors if tensor is not None)
+    keys = torch._C._dispatch_tls_local_include_set().raw_repr()
+    for tensor in given:
+        keys |= torch._C._dispatch_keys(tensor).raw_repr()
+    is_watched = torch.overrides.has_torch_function(given) or torch.autograd._profiler_enabled()
+    return not (keys & ~_ORDINARY_KEYS or is_watched)
+
+
+def _has_derivative(tensors: Tensors) -> bool:
+    needs_gradient = torch.is_grad_enabled() and any(
+        each is not None and each.requires_grad for each in tensors
+    )
+    return bool(needs_gradient or torch.autograd.forward_ad._current_level >= 0)
 
 
 def autocast(tensors: Tensors) -> Tensors:
@@ -57,13 +91,18 @@ class Operator:
     def __init__(
         self,
         op: Any,
+        function: Callable[..., torch.Tensor],
         tensor_count: int,
         gradients: Callable[[Backward, torch.Tensor], Tensors],
         kept: Callable[[Tensors], Tensors] = lambda tensors: tensors,
         added: int | None = None,
         autocast_as: str | None = None,
     ) -> None:
-        """`autocast_as` is the operator's name, if it takes the type that autocast chooses."""
+        """`op` was registered with `function`.
+
+        `autocast_as` is the operator's name, if it takes the type that autocast chooses.
+        """
+        self._function = function
         self.op, self.count, self.gradients, self.kept, self.added = op, tensor_count, gradients, kept, added
         self._autocasts = autocast_as is not None
         op.register_autograd(self._backward_of_op, setup_context=self._set_up_op)
@@ -72,7 +111,14 @@ class Operator:
 
     def __call__(self, *arguments: Any) -> torch.Tensor:
         tensors = autocast(arguments[: self.count]) if self._autocasts else arguments[: self.count]
-        return _Differentiated.apply(_Call(self, arguments[self.count :]), *tensors)
+        options = arguments[self.count :]
+        if _is_unobserved(tensors) and not _has_derivative(tensors):
+            return self._function(*tensors, *options)
+        return _Differentiated.apply(_Call(self, options), *tensors)
+
+    def run(self, tensors: Tensors, options: Sequence[Any]) -> torch.Tensor:
+        """The result alone, with no record for autograd."""
+        return (self._function if _is_unobserved(tensors) else self.op)(*tensors, *options)
 
     def _autocast_op(self, *arguments: Any) -> torch.Tensor:
         tensors = autocast(arguments[: self.count])
@@ -111,7 +157,7 @@ class _Differentiated(torch.autograd.Function):  # type: ignore[misc]
 
     @staticmethod
     def forward(call: _Call, *tensors: torch.Tensor | None) -> torch.Tensor:
-        return call.operator.op(*tensors, *call.options)
+        return call.operator.run(tensors, call.options)
 
     @staticmethod
     def setup_context(context: Any, inputs: Sequence[Any], output: torch.Tensor) -> None:
@@ -137,3 +183,7 @@ class _Differentiated(torch.autograd.Function):  # type: ignore[misc]
             for place, tangent in enumerate(tangents)
             if tangent is not None
         )
+
+
+# `apply` asks for this signature in every call.
+_Differentiated.forward.__signature__ = inspect.signature(_Differentiated.forward)  # type: ignore[attr-defined]

@@ -54,17 +54,25 @@ def _run(
     return result
 
 
+def _forward(input: torch.Tensor, window: torch.Tensor | None, n: int, power: float) -> torch.Tensor:
+    return _run(input, window, n, power, False)
+
+
+def _inverse(input: torch.Tensor, n: int, power: float) -> torch.Tensor:
+    return _run(input, None, n, power, True)
+
+
 # Both scale their sums by n ** -power. The samples of the first, times the window, are padded with zeros to
 # n.
 _rfft_op = torch.library.custom_op(
     "gpuconv::rfft",
-    lambda input, window, n, power: _run(input, window, n, power, False),
+    _forward,
     mutates_args=(),
     schema="(Tensor input, Tensor? window, SymInt n, float power) -> Tensor",
 )
 _irfft_op = torch.library.custom_op(
     "gpuconv::irfft",
-    lambda input, n, power: _run(input, None, n, power, True),
+    _inverse,
     mutates_args=(),
     schema="(Tensor input, SymInt n, float power) -> Tensor",
 )
@@ -107,9 +115,13 @@ def _gradients_of_irfft(call: Backward, cotangent: torch.Tensor) -> Tensors:
 
 
 _rfft = Operator(
-    _rfft_op, 2, _gradients_of_rfft, kept=lambda tensors: (None, None) if tensors[1] is None else tensors
+    _rfft_op,
+    _forward,
+    2,
+    _gradients_of_rfft,
+    kept=lambda tensors: (None, None) if tensors[1] is None else tensors,
 )
-_irfft = Operator(_irfft_op, 1, _gradients_of_irfft, kept=lambda tensors: (None,))
+_irfft = Operator(_irfft_op, _inverse, 1, _gradients_of_irfft, kept=lambda tensors: (None,))
 
 
 def _power(norm: Norm | None) -> float:

@@ -131,8 +131,7 @@ std::vector<Pass> keepingPasses(const Problem& given, const Plan& owner, Keeping
         own.marksAbsent = true;
         each.takesOneEntry = takesOneEntry;
         const int threads = static_cast<int>(std::min<std::int64_t>(target.limits.threads, 256));
-        const std::int64_t rounds = copy.bytes() > target.speed.lastingBytes ? 4 : 1;
-passes.push_back(mapped(std::move(each), {.tiling = {rounds * threads}, .threads = threads}, target));
+        passes.push_back(mapped(std::move(each), {.tiling = {threads}, .threads = threads}, target));
         passes.back().mapping.entryLoop = loop;
     }
     passes.front().mapping.opensSlice = true;

@@ -249,8 +249,12 @@ std::int64_t cacheBytesLeft(const Pass& pass, const Target& target) {
     // some of it.
     constexpr std::int64_t step = 32 << 10;
 
-    const std::int64_t unused = target.speed.sharedBytesPerUnit -
-                                pass.mapping.residentGroups * (paddedBytes(pass) + reservedSharedBytes);
+    // A tile that needs padding takes more than the least, if there is room.
+    const std::int64_t tile = pass.tileSize() * pass.cellBytes();
+    const std::int64_t least = paddedBytes(pass);
+    const std::int64_t bytes = least > tile ? std::max(least, tile + tile / 16) : least;
+    const std::int64_t unused =
+        target.speed.sharedBytesPerUnit - pass.mapping.residentGroups * (bytes + reservedSharedBytes);
     return target.speed.leastCacheBytesPerUnit + std::max<std::int64_t>(unused, 0) / step * step;
 }
 

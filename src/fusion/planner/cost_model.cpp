@@ -5,7 +5,7 @@ namespace {
 
 constexpr CostConstants usualCosts;
 
-/// A fit to the times of plans on a compute queue of an H200.
+/// A fit to the times of plans on a compute queue of an H100; for direct sums, of an H200.
 constexpr CostConstants nvidiaVulkanCosts{
     .stencil =
         {
@@ -31,6 +31,9 @@ constexpr CostConstants nvidiaVulkanCosts{
             .perBarrier = 47.4,
             .latencyPerInstruction = 0.352,
             .perTerm = 30,
+            .exposedMemoryTime = 0.352,
+            .exposedAccessTime = 1.28,
+            .tailGroups = 1.93,
         },
     .launchCycles = 1960,
     .hostCyclesPerLaunch = 8630,
@@ -69,6 +72,7 @@ constexpr CostConstants nvidiaVulkanCosts{
     .hiddenByPrefetch = 0.166,
     .perSpilledRegister = 0.0173,
     .perSqueezedRegister = 0.004,
+    .mergedAlone = 1.2,
     .tailGroups = 1.73,
     .perThinWave = 0.907,
     .cyclesBetweenGroups = 5.46,

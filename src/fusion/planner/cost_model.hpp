@@ -38,6 +38,11 @@ struct StencilCosts {
     double perBarrier = 47.2;
     double latencyPerInstruction = 0.342;
     double perTerm = 30; ///< Where each thread sums by itself.
+
+    // These replace the constants of the same names below.
+    double exposedMemoryTime = 0.32;
+    double exposedAccessTime = 1.09;
+    double tailGroups = 0.87;
 };
 
 /// The constants of the cost model: a least-squares fit to the times of plans on an H100 and an H200.
@@ -72,7 +77,7 @@ struct CostConstants {
     // The last-level cache. Working sets are given as fractions of its size. Each half of the cache keeps its
     // own copy of what it reads, so misses start early.
     double cacheAllHits = 0.125;      ///< A working set up to this size always hits.
-    double cacheAllMisses = 1.32;      ///< A working set from this size on always misses.
+    double cacheAllMisses = 1.32;     ///< A working set from this size on always misses.
     double cacheBytesPerCycle = 28.2; ///< The cache's bandwidth to one unit.
 
     // Issuing instructions, in cycles of one of a unit's warp schedulers.
@@ -88,9 +93,9 @@ struct CostConstants {
 
     // Cycles of the load and store unit, for each access of 128 bytes.
     double perSharedAccess = 0.5; ///< For an access to shared memory, or to the filter's spectrum.
-    double perLineAccess = 0.769;   ///< For an access to a cache line of the source or the sink.
+    double perLineAccess = 0.769; ///< For an access to a cache line of the source or the sink.
 
-    /// The factor on accesses to a tile that is too large to be padded.
+    /// The factor on accesses to a tile that is too large to be padded. A guess.
     double conflictsWithoutPadding = 4;
 
     /// Added to `perLineAccess` when the first-level cache is smallest.
@@ -101,7 +106,7 @@ struct CostConstants {
 
     // Latency: cycles that a work-group waits, which other resident work-groups can hide.
     double perRound = 90.3;               ///< For each round of each stage.
-    double perWarpAtBarrier = 7.6;       ///< For each warp of the work-group, at each exchange.
+    double perWarpAtBarrier = 7.6;        ///< For each warp of the work-group, at each exchange.
     double perUnrolledRoundOfLoads = 112; ///< For each further round of a first stage that is unrolled.
 
     /// Added if the last unrolled round is partly filled, because it cannot start its loads early.
@@ -121,13 +126,17 @@ struct CostConstants {
     double perSplitExchange = 150;    ///< For each exchange through a split tile. A guess.
     double exposedMemoryTime = 0.146; ///< The multiple of its time in device memory that a work-group waits.
     double exposedAccessTime = 2.1;   ///< The multiple of its time in the load and store unit that it waits.
-    double hiddenByPrefetch = 0.167;   ///< The fraction of the time to read the source that a prefetch hides.
+    double hiddenByPrefetch = 0.167;  ///< The fraction of the time to read the source that a prefetch hides.
 
     /// The fraction by which a pass slows down for each register that a thread spills.
     double perSpilledRegister = 0.05;
 
     /// The same for each register that it must do without, so that more work-groups share a unit.
     double perSqueezedRegister = 0.00363;
+
+    /// The factor on a pass that a chain merges with another, if one work-group fills a unit. Nothing then
+    /// loads or stores while the two compute. It is measured on split steps, and not fitted.
+    double mergedAlone = 1.2;
 
     /// The last work-groups of a pass run with nothing to overlap them. That adds this multiple of the time
     /// that one work-group takes alone.
@@ -141,9 +150,9 @@ struct CostConstants {
 
     // A blocked product.
     double instructionsPerBlockLoad = 2; ///< For each value that a thread loads.
-    double perCachedByteOfBlock = 0.436;    ///< For each byte from the last-level cache, as a multiple of its
-                                            ///< time at `cacheBytesPerCycle`.
-    double perTermOfBlock = 270;            ///< Cycles that a thread waits for the values of one term.
+    double perCachedByteOfBlock = 0.436; ///< For each byte from the last-level cache, as a multiple of its
+                                         ///< time at `cacheBytesPerCycle`.
+    double perTermOfBlock = 270;         ///< Cycles that a thread waits for the values of one term.
 
     // The extra costs of a relay.
     double perTicket = 2750;          ///< Cycles that a work-group waits for its counters.

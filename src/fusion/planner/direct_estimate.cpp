@@ -103,6 +103,14 @@ void add(Demand& demand, const Effort& effort, double warps, const PassWork& wor
     demand.access += warps * model.costs.stencil.perTransaction * effort.transactions;
 }
 
+double cyclesOfSum(const Demand& demand, int residentGroups, const CostModel& model) {
+    CostConstants costs = model.costs;
+    costs.exposedMemoryTime = costs.stencil.exposedMemoryTime;
+    costs.exposedAccessTime = costs.stencil.exposedAccessTime;
+    costs.tailGroups = costs.stencil.tailGroups;
+    return estimateCycles(demand, residentGroups, {model.target, costs});
+}
+
 } // namespace
 
 int residentGroupsOf(const Stencil& stencil, const DirectSum& sum, int threads, const Target& target) {
@@ -197,7 +205,7 @@ double stencilCycles(const PassWork& work, const Stencil& stencil, int threads, 
                       costs.perLoadRound * static_cast<double>(productOf(stencil.loads.rounds));
     demand.issue *= 1 + costs.perInstructionWithOneWarp / warps;
     demand.waiting += turns * costs.perTurn;
-    return estimateCycles(demand, residentGroups, model);
+    return cyclesOfSum(demand, residentGroups, model);
 }
 
 double plainSumCycles(const Pass& pass, int threads, const CostModel& model) {
@@ -211,7 +219,7 @@ double plainSumCycles(const Pass& pass, int threads, const CostModel& model) {
         products * 3};
     add(demand, effort, static_cast<double>(ceilDivide(threads, model.target.speed.lanes)), pass, model);
     demand.waiting = model.costs.stencil.perWindow + products * model.costs.stencil.perTerm;
-    return estimateCycles(demand, residentGroups(threads, 48, 0, model.target), model);
+    return cyclesOfSum(demand, residentGroups(threads, 48, 0, model.target), model);
 }
 
 double copyCycles(const PassWork& work, const CostModel& model) {

@@ -283,8 +283,13 @@ Demand demandOf(const Pass& pass, const CostModel& model) {
     addTraffic(demand, pass, model);
 
     // In a chain, these arrays stay in registers.
-    demand.reading = pass.source.operand.handedChannels ? 0 : demand.reading;
-    demand.writing = pass.sink.operand.handedChannels ? 0 : demand.writing;
+    const bool takesOver = pass.source.operand.handedChannels.has_value();
+    const bool handsOver = pass.sink.operand.handedChannels.has_value();
+    demand.reading = takesOver ? 0 : demand.reading;
+    demand.writing = handsOver ? 0 : demand.writing;
+    if (takesOver != handsOver && pass.mapping.residentGroups == 1) {
+        demand.slowdown *= model.costs.mergedAlone;
+    }
     const double conflicts = lacksPadding(pass, model.target) ? model.costs.conflictsWithoutPadding : 1;
     for (const Stage& stage : pass.stages) {
         addStage(demand, pass, stage, conflicts * model.costs.perSharedAccess, model);

@@ -17,7 +17,7 @@ inline constexpr double roughExchangeCost = 14;
 /// What one work-group of a pass asks of each resource of its unit, and the bytes that it moves.
 struct Demand {
     double groups = 0;   ///< The number of work-groups in the pass.
-    double slowdown = 1; ///< The factor by which spilled registers lengthen the pass.
+    double slowdown = 1; ///< A factor on the time, such as for spilled registers.
 
     double reading = 0; ///< Cycles to read the source from device memory, if none of it is in the cache.
     double writing = 0; ///< Cycles to write the sink to device memory.
