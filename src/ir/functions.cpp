@@ -84,9 +84,9 @@ Value lowBitsOfWhole(Value whole) {
     return isWide(whole) ? lowBitsOf(sum) : bitsOf(sum);
 }
 
-/// `a`, negated if the integer `sign` is negative.
-Value withSignOf(Value a, Value sign) {
-    const Value high = bitXor(bitsOf(a), bitAnd(sign, std::numeric_limits<std::int32_t>::min()));
+/// `a`, negated if `quadrant` is 2 or 3, modulo 4.
+Value signedFor(Value a, Value quadrant) {
+    const Value high = bitXor(bitsOf(a), shiftedLeft(bitAnd(quadrant, 2), 30));
     return fromBits(high, isWide(a) ? lowBitsOf(a) : high, a.type());
 }
 
@@ -116,8 +116,8 @@ Value turnedSine(Value a, int quarters) {
 
     const Value quadrant = bitAnd(lowBitsOfWhole(settled(n - roundedByAdding(n, 4))), 3);
     const Value isEven = bitAnd(quadrant, 1) < 1;
-    return withSignOf(quarters == 0 ? select(isEven, odd, even) : select(isEven, even, odd),
-                      shiftedLeft(quadrant + quarters, 30));
+    return signedFor(quarters == 0 ? select(isEven, odd, even) : select(isEven, even, odd),
+                     quadrant + quarters);
 }
 
 } // namespace
