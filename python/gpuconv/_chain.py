@@ -57,6 +57,9 @@ class Chain(Plan):
             if isinstance(link, Convolution) and link._kernel.setting is not None:
                 self._set(number, link._kernel.setting.settled())
 
+    def _texts_for(self, target: str) -> tuple[str, str]:
+        return _core.texts_for(target, [link._spec for link in self._links])
+
     def _set(self, link: int, setting: Setting) -> None:
         setting.give_to(self._dense, link)
         self._settings[link] = setting

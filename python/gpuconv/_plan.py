@@ -161,13 +161,22 @@ class Plan:
         """The device memory that a call needs for intermediate results."""
         return self._dense.workspace_bytes
 
-    def describe(self) -> str:
-        """The method, the memory and each launch, in words for people."""
-        return self._dense.describe()
+    def describe(self, target: str | None = None) -> str:
+        """The method, the memory and each launch, in words for people.
 
-    def source(self) -> str:
-        """The source code of its kernels."""
-        return self._dense.source()
+        With a `target`, such as "sm_90" or "gfx942", it tells of the plan that such a GPU would get.
+
+        >>> print(Fft(4096).describe("sm_90").splitlines()[0])
+        method: fft, complex float
+        """
+        return self._dense.describe() if target is None else self._texts_for(target)[0]
+
+    def source(self, target: str | None = None) -> str:
+        """The source code of its kernels, or of those for a `target` as in `describe`."""
+        return self._dense.source() if target is None else self._texts_for(target)[1]
+
+    def _texts_for(self, target: str) -> tuple[str, str]:
+        return _core.texts_for(target, self._spec)
 
     @overload
     def apply(

@@ -172,6 +172,13 @@ Plan planOf(const Device& device, const Spec& spec) {
     return {device, spec};
 }
 
+/// The description and the source of the plan for a named target.
+template <class Spec>
+std::pair<std::string, std::string> textsFor(std::string_view target, const Spec& spec) {
+    const auto info = planFor(target, spec);
+    return {info.describe(), info.source()};
+}
+
 } // namespace
 
 void bindPlans(nb::module_& module) {
@@ -193,6 +200,11 @@ void bindPlans(nb::module_& module) {
             nb::keep_alive<1, 2>())
         .def("input_strides", [](O o, const Strides& strides) { o.inputStrides(strides); })
         .def("output_strides", [](O o, const Strides& strides) { o.outputStrides(strides); });
+
+    module.def("texts_for", textsFor<ConvolutionSpec>, WithoutGil())
+        .def("texts_for", textsFor<FftSpec>, WithoutGil())
+        .def("texts_for", textsFor<PointwiseSpec>, WithoutGil())
+        .def("texts_for", textsFor<Links>, WithoutGil());
 
     nb::class_<Plan>(module, "Plan")
         .def_static("of", planOf<ConvolutionSpec>, WithoutGil())

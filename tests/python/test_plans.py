@@ -363,3 +363,14 @@ def test_work_goes_on_pytorchs_current_stream():
         torch.cuda._sleep(10**8)
         source.copy_(placed)
         assert_close(kind.get(gpuconv.signal.fftconvolve(source, taps)), scipy.signal.fftconvolve(x, h))
+
+
+def test_a_plan_tells_what_another_gpu_would_get():
+    conv = gpuconv.Convolution((4, 2**14), 2**14, "complex64", mode="circular")
+    assert "launches: 1" in conv.describe("sm_90")
+    assert "launches: 3" in conv.describe("opencl")
+    for plan in conv, gpuconv.Fft(64), gpuconv.Pointwise(5), gpuconv.Chain([conv, conv]):
+        assert "__global__" in plan.source("sm_90")
+        assert "#version" in plan.source("vulkan")
+    with pytest.raises(ValueError, match="no target 'sm_1'"):
+        conv.describe("sm_1")
