@@ -255,7 +255,7 @@ TABLES: dict[str, tuple[str, str, Callable[[Measurements], str]]] = {
         details_table,
     ),
     "Back ends": (
-        "VkFFT runs on its own back end of the same kind. An empty cell was not measured.",
+        "cuFFT's time is that of the run on CUDA.",
         "table",
         backends_table,
     ),
@@ -303,6 +303,18 @@ PYTHON_TABLES = {
             "floor_ms": "Floor",
             "cupy_ms": "CuPy",
             "torchaudio_ms": "torchaudio",
+            "error": "Error",
+        },
+    ),
+    "Layers in PyTorch": (
+        "Forward and backward in bf16. The fourth layer has no results, since its peers did not end in time.",
+        "python/layers.csv",
+        {
+            "id": "id",
+            "job": "Layer",
+            "gpuconv_ms": "gpuconv",
+            "eager_ms": "PyTorch",
+            "compiled_ms": "Compiled",
             "error": "Error",
         },
     ),

@@ -370,6 +370,8 @@ TEST_CASE("Integer arithmetic is exact", "[functions]") {
                     [](auto& a, auto& b) { return select(a > b, a - 1, b + 3); }),
             ofReals("quotient 7", Type::Int64, exactly, [](auto& a, auto&) { return quotient(a, 7); }),
             ofReals("quotient 8", Type::Int64, exactly, [](auto& a, auto&) { return quotient(a, 8); }),
+            ofReals("quotient of a quotient", Type::Int64, exactly,
+                    [](auto& a, auto&) { return quotient(quotient(a, 6), 6); }),
             ofReals("long quotient", Type::Int64, exactly,
                     [](auto& a, auto& b) { return quotient(a * b, 5000000011); }),
             remainderBy("% 7", 7),

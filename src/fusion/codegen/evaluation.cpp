@@ -33,10 +33,11 @@ ir::Scalar realScalar(const Node& node) {
 
 /// Divides an integer by a positive constant, and rounds down even if the integer is negative.
 ir::Value quotientOf(ir::Value a, std::int64_t divisor) {
-    // Adding a multiple of the divisor makes the dividend non-negative, if the sum cannot overflow.
-    constexpr double room = 0x1p52;
+    // Adding a multiple of the divisor makes the dividend non-negative, if the sum stays within its type.
+    // NVIDIA's Vulkan compiler gives a wrong quotient of a quotient if a 32-bit one is widened for that.
+    const double room = a.type() == ir::Scalar::Int32 ? 0x1p29 : 0x1p52;
     if (const ir::Range range = a.builder->range(a);
-        range.low < 0 && range.low > -room && range.high < room && divisor < room) {
+        range.low < 0 && range.low > -room && range.high < room && static_cast<double>(divisor) < room) {
         const std::int64_t lift = static_cast<std::int64_t>(-range.low) / divisor + 1;
         return (a + lift * divisor) / divisor + -lift;
     }
