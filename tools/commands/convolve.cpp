@@ -32,8 +32,12 @@ struct Attempt {
             }
             plan.describe();
         }
-        warn(blocks == 1 ? writeArray({result, convolve(plan, 0)}, options.output, options.excess)
-                         : writeInBlocks(plan));
+        warn(blocks == 1 ? writeWhole(plan) : writeInBlocks(plan));
+    }
+
+    Clipping writeWhole(const BlockPlan& plan) {
+        Values values = convolve(plan, 0);
+        return writeArray({result, std::move(values)}, options.output, options.excess);
     }
 
     Clipping writeInBlocks(const BlockPlan& plan) {
