@@ -2,7 +2,7 @@
 """Checks and times row 50 beside PyTorch, eager and compiled: layers, forward and backward, in bf16."""
 
 import csv
-import statistics
+
 import sys
 from collections.abc import Callable
 from functools import partial
@@ -12,7 +12,7 @@ import torch
 from torch.nn import functional
 
 import gpuconv.torch
-from python_peers import repeat, torch_stopwatch
+from python_peers import median_milliseconds, torch_stopwatch
 
 Function = Callable[[torch.Tensor, torch.Tensor], torch.Tensor]
 
@@ -67,11 +67,7 @@ def both_ways(
     return [output, *torch.autograd.grad(output, (u, k), cotangent)]
 
 
-def milliseconds(work: Callable[[], object]) -> float:
-    """The median of 7 samples of 4 runs, after a run that compiles. Slow work gets 3 samples of one run."""
-    work()
-    samples, runs = (3, 1) if torch_stopwatch(lambda: repeat(work, 1)) > 100 else (7, 4)
-    return statistics.median(torch_stopwatch(lambda: repeat(work, runs)) for _ in range(samples)) / runs
+milliseconds = partial(median_milliseconds, torch_stopwatch)
 
 
 def operands_of(layer: Layer) -> list[torch.Tensor]:

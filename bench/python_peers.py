@@ -85,6 +85,15 @@ def torch_stopwatch(work: Callable[[], None]) -> float:
     return float(start.elapsed_time(stop))
 
 
+def median_milliseconds(
+    stopwatch: Callable[[Callable[[], None]], float], work: Callable[[], object]
+) -> float:
+    """The median of 7 samples of 4 runs, after a run that compiles. Slow work gets 3 samples of one run."""
+    work()
+    samples, runs = (3, 1) if stopwatch(lambda: repeat(work, 1)) > 100 else (7, 4)
+    return statistics.median(stopwatch(lambda: repeat(work, runs)) for _ in range(samples)) / runs
+
+
 def device_name() -> str:
     import cupy
 

@@ -2,9 +2,9 @@
 """Checks and times rows 47 to 49 beside CuPy and torchaudio: rates, recursion and deconvolution."""
 
 import csv
-import statistics
+
 import sys
-from collections.abc import Callable, Iterator
+from collections.abc import Iterator
 from functools import partial
 from typing import NamedTuple
 
@@ -14,7 +14,7 @@ import numpy as np
 import scipy.signal
 
 import gpuconv
-from python_peers import Array, cupy_noise, cupy_stopwatch, device_name, repeat
+from python_peers import Array, cupy_noise, cupy_stopwatch, device_name, median_milliseconds
 
 WORST_ERROR = 1e-4
 
@@ -29,13 +29,7 @@ class Result(NamedTuple):
     error: float
 
 
-def milliseconds(work: Callable[[], object]) -> float:
-    """The median of 5 samples, after a run that compiles. A sample is 4 runs, or one of slow work."""
-    work()
-    once = cupy_stopwatch(lambda: repeat(work, 1))
-    if once > 100:
-        return once
-    return statistics.median(cupy_stopwatch(lambda: repeat(work, 4)) for _ in range(5)) / 4
+milliseconds = partial(median_milliseconds, cupy_stopwatch)
 
 
 def floor_of(x: Array, y: Array) -> float:

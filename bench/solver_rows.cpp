@@ -1,4 +1,5 @@
 #include "job_suite.hpp"
+#include "split_step.hpp"
 #include "whole_jobs.hpp"
 
 #include <fmt/format.h>
@@ -20,16 +21,7 @@ std::vector<JobFigures> timeSplitSteps(const Device& device, std::int64_t shrink
     constexpr int steps = 100;
     constexpr std::int64_t batch = 8;
     const std::int64_t n = shrunkSide(4096, 2, shrink);
-    const auto dispersion = [](const Bin& b) {
-        return b.value() * polar(1, -4 * (norm(b.frequency(1)) + norm(b.frequency(2))));
-    };
-    const auto spec =
-        ConvolutionSpec(Type::ComplexFloat32, {batch, n, n})
-            .axes({1, 2})
-            .mode(Mode::Circular)
-            .onSpectrum(dispersion)
-            .onStore([](const Sample& s) { return s.value() * polar(1, 0.01 * norm(s.value())); })
-            .inPlace();
+    const ConvolutionSpec spec = splitStep(batch, n);
     const Chain chain(device, {spec});
     const Convolution step(device, spec);
 

@@ -1,5 +1,7 @@
 #include "job_rows.hpp"
 
+#include "split_step.hpp"
+
 #include <gpuconv/gpuconv.hpp>
 
 namespace gpuconv::cost_fit {
@@ -26,17 +28,6 @@ ConvolutionSpec kernelGradient(const Shape& shape, const std::vector<int>& axes,
     return spec.onSpectrum([](const Bin& b) { return std::vector{conj(b.channel(0)) * b.channel(1)}; });
 }
 
-ConvolutionSpec splitStep() {
-    return ConvolutionSpec(Type::ComplexFloat32, {8, 4096, 4096})
-        .axes({1, 2})
-        .mode(Mode::Circular)
-        .onSpectrum([](const Bin& b) {
-            return b.value() * polar(1, -4 * (norm(b.frequency(1)) + norm(b.frequency(2))));
-        })
-        .onStore([](const Sample& s) { return s.value() * polar(1, 0.01 * norm(s.value())); })
-        .inPlace();
-}
-
 } // namespace
 
 std::vector<JobRow> jobRows() {
@@ -48,7 +39,7 @@ std::vector<JobRow> jobRows() {
         {104, kernelGradient({1, 64, 768, 4096}, {3}, 8192, 4096)},
         {105, kernelGradient({1, 4, 768, 65536}, {3}, 131072, 65536)},
         {106, kernelGradient({1, 128, 384, 56, 56}, {3, 4}, 72, 31)},
-        {107, splitStep()},
+        {107, bench::splitStep(8, 4096)},
         {108, ConvolutionSpec(Type::Float32, {256, 1 << 20}, {385}).mode(Mode::Causal)},
         {109, ConvolutionSpec(Type::Float32, {128, 512, 512}, {65, 65, 65}).mode(Mode::Same)}};
 }

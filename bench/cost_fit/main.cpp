@@ -42,7 +42,6 @@ void measure(const MeasureOptions& options) {
     };
     if (options.takesSmallKernels) {
         addRows(0, bench::smallRows());
-
         addRows(options.seed, bench::randomSmallRows(options.seed));
     } else {
         addRows(0, bench::rows());

@@ -12,7 +12,6 @@
 #include <algorithm>
 #include <fstream>
 #include <map>
-
 #include <sstream>
 
 namespace gpuconv::cost_fit {

@@ -57,8 +57,8 @@ class Chain(Plan):
             if isinstance(link, Convolution) and link._kernel.setting is not None:
                 self._set(number, link._kernel.setting.settled())
 
-    def _texts_for(self, target: str) -> tuple[str, str]:
-        return _core.texts_for(target, [link._spec for link in self._links])
+    def _text_for(self, target: str, *, is_source: bool) -> str:
+        return _core.text_for(target, [link._spec for link in self._links], is_source)
 
     def _set(self, link: int, setting: Setting) -> None:
         setting.give_to(self._dense, link)

@@ -169,14 +169,14 @@ class Plan:
         >>> print(Fft(4096).describe("sm_90").splitlines()[0])
         method: fft, complex float
         """
-        return self._dense.describe() if target is None else self._texts_for(target)[0]
+        return self._dense.describe() if target is None else self._text_for(target, is_source=False)
 
     def source(self, target: str | None = None) -> str:
         """The source code of its kernels, or of those for a `target` as in `describe`."""
-        return self._dense.source() if target is None else self._texts_for(target)[1]
+        return self._dense.source() if target is None else self._text_for(target, is_source=True)
 
-    def _texts_for(self, target: str) -> tuple[str, str]:
-        return _core.texts_for(target, self._spec)
+    def _text_for(self, target: str, *, is_source: bool) -> str:
+        return _core.text_for(target, self._spec, is_source)
 
     @overload
     def apply(

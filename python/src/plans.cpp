@@ -172,11 +172,11 @@ Plan planOf(const Device& device, const Spec& spec) {
     return {device, spec};
 }
 
-/// The description and the source of the plan for a named target.
+/// The source of the plan for a named target, or else its description.
 template <class Spec>
-std::pair<std::string, std::string> textsFor(std::string_view target, const Spec& spec) {
+std::string textFor(std::string_view target, const Spec& spec, bool isSource) {
     const auto info = planFor(target, spec);
-    return {info.describe(), info.source()};
+    return isSource ? info.source() : info.describe();
 }
 
 } // namespace
@@ -201,10 +201,10 @@ void bindPlans(nb::module_& module) {
         .def("input_strides", [](O o, const Strides& strides) { o.inputStrides(strides); })
         .def("output_strides", [](O o, const Strides& strides) { o.outputStrides(strides); });
 
-    module.def("texts_for", textsFor<ConvolutionSpec>, WithoutGil())
-        .def("texts_for", textsFor<FftSpec>, WithoutGil())
-        .def("texts_for", textsFor<PointwiseSpec>, WithoutGil())
-        .def("texts_for", textsFor<Links>, WithoutGil());
+    module.def("text_for", textFor<ConvolutionSpec>, WithoutGil())
+        .def("text_for", textFor<FftSpec>, WithoutGil())
+        .def("text_for", textFor<PointwiseSpec>, WithoutGil())
+        .def("text_for", textFor<Links>, WithoutGil());
 
     nb::class_<Plan>(module, "Plan")
         .def_static("of", planOf<ConvolutionSpec>, WithoutGil())

@@ -72,8 +72,7 @@ enum class Op : std::uint8_t {
     // Pinned: these give a value too, but stay where they are and are never merged.
     Opaque, ///< A copy of a that the optimiser cannot tell is equal to a.
     /// Element a of `buffer` if b is true, and otherwise zeros. If `integer` is not 0, it is a *vector* of
-    /// that
-    /// many scalars, which starts at element a. See `Builder::loadVector`.
+    /// that many scalars, which starts at element a. See `Builder::loadVector`.
     Load,
     Variable, ///< A mutable scalar that starts as a.
     Read,     ///< The present value of the variable a.

@@ -400,10 +400,7 @@ private:
             case Op::Count:
                 line(spelling_.count, place(self), operand(self, 1, Binding::Sum), name(id));
                 break;
-            case Op::Await:
-                line(spelling_.await, place(self), operand(self, 1, Binding::Sum));
-                line(spelling_.awaitsInOrder ? "" : spelling_.publish);
-                break;
+            case Op::Await: line(spelling_.await, place(self), operand(self, 1, Binding::Sum)); break;
             case Op::Publish: line(spelling_.publish); break;
             case Op::Prefetch:
                 if (!spelling_.prefetch.empty()) {

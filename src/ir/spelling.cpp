@@ -48,7 +48,7 @@ asm("{{ .reg .s32 a, b; cvt.rni.s32.f32 a, %1; cvt.rni.s32.f32 b, %2; cvt.pack.s
     asm volatile("ld.acquire.gpu.s32 %0, [%1];" : "=r"(seen) : "l"(&{0}) : "memory");
     if (polls > 1 << 26) __trap();
 }})",
-    .awaitsInOrder = true,
+
     .publish = R"(asm volatile("fence.acq_rel.gpu;" ::: "memory");)",
 };
 
@@ -63,7 +63,7 @@ constexpr Spelling hip = [] {
 
 /// OpenCL C. Only NVIDIA's devices have subgroup barriers, cache advice and packing, which are inline PTX.
 /// Their `mem_fence` reaches no further than the work-group and their `prefetch` does nothing, so those are
-/// PTX there too.
+/// PTX there too, as are the counters of a relay.
 constexpr Spelling openCl{
     .scalars = {"bool", "int", "long", "float", "double"},
     .vectors = {"", "int", "long", "float", "double"},
@@ -119,10 +119,20 @@ void {0})",
     .loadOnce = "loadOnce_{1}(&{0})",
     .storeOnce = "storeOnce_{2}(&{0}, {1});",
     .definesAdvice = true,
-    .count = "const int {2} = atomic_inc(&{0});\nif ({2} == {1} - 1) atomic_xchg(&{0}, 0);",
-    .await = "while (*(volatile __global int*)&{0} < {1}) {{}}",
+    .count = R"(#ifdef GPUCONV_PTX
+int {2}; asm volatile("atom.global.inc.u32 %0, [%1], %2;" : "=r"({2}) : "l"(&{0}), "r"((int)({1} - 1)) : "memory");
+#else
+const int {2} = atomic_inc(&{0});
+if ({2} == {1} - 1) atomic_xchg(&{0}, 0);
+#endif)",
+    .await = R"(#ifdef GPUCONV_PTX
+for (int seen = -1; seen < {1};) asm volatile("ld.acquire.gpu.global.s32 %0, [%1];" : "=r"(seen) : "l"(&{0}) : "memory");
+#else
+while (*(volatile __global int*)&{0} < {1}) {{}}
+mem_fence(CLK_GLOBAL_MEM_FENCE);
+#endif)",
     .publish = R"(#ifdef GPUCONV_PTX
-asm volatile("membar.gl;" ::: "memory");
+asm volatile("fence.acq_rel.gpu;" ::: "memory");
 #else
 mem_fence(CLK_GLOBAL_MEM_FENCE);
 #endif)",
@@ -163,7 +173,8 @@ constexpr Spelling glsl{
     .fence = "groupMemoryBarrier();",
     .count = "const int {2} = atomicAdd({0}, 1);\nif ({2} == {1} - 1) atomicExchange({0}, 0);",
     .await =
-        "while (atomicLoad({0}, gl_ScopeDevice, gl_StorageSemanticsNone, gl_SemanticsRelaxed) < {1}) {{}}",
+        "while (atomicLoad({0}, gl_ScopeDevice, gl_StorageSemanticsNone, gl_SemanticsRelaxed) < {1}) {{}}\n"
+        "memoryBarrierBuffer();",
     .publish = "memoryBarrierBuffer();",
 };
 

@@ -86,9 +86,6 @@ struct Spelling {
 
     std::string_view count; ///< Takes the counter, its period and the name of the result.
     std::string_view await; ///< Takes the counter and the least value to wait for.
-
-    /// Whether `await` also orders the loads after it. If it does not, `publish` must follow it as a fence.
-    bool awaitsInOrder = false;
     std::string_view publish;
 
     std::string_view typeOf(Scalar scalar) const { return scalars[static_cast<int>(scalar)]; }

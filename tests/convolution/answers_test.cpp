@@ -156,6 +156,40 @@ TEST_CASE("The spectrum of a delay rotates the input, in one, two and three uplo
     CHECK(convolution.info().passes() >= leastPasses);
 }
 
+TEST_CASE("A tile that leaves no room for padding is swizzled", "[answers]") {
+    constexpr std::int64_t items = 3;
+    constexpr std::int64_t n = 1024;
+    constexpr std::int64_t delay = 5;
+    const bool isSplit = GENERATE(false, true);
+    const bool removesMean = GENERATE(false, true);
+    auto spec = ConvolutionSpec(Type::ComplexFloat32, {items, n}, {n}).mode(Mode::Circular);
+    if (removesMean) {
+        spec.onLoad([](const Sample& s) { return s.value() - s.mean(s.value()); });
+    }
+    Convolution convolution(testDevice().withLimits(isSplit ? "shared=4096" : "shared=8192"), spec);
+    CHECK(convolution.info().describe().find("swizzled") != std::string::npos);
+
+    // These hold the two parts of each complex number side by side.
+    const Floats input = randomFloats(2 * items * n, 1);
+    Floats expected(input.size());
+    for (std::int64_t line = 0; line < 2 * items; ++line) {
+        const auto at = [&](std::int64_t i) { return 2 * (line / 2 * n + i % n) + line % 2; };
+        float mean = 0;
+        for (std::int64_t i = 0; i < n && removesMean; ++i) {
+            mean += input[at(i)] / n;
+        }
+        for (std::int64_t i = 0; i < n; ++i) {
+            expected[at(i + delay)] = input[at(i)] - mean;
+        }
+    }
+    Floats taps(2 * n);
+    taps[2 * delay] = 1;
+    Floats output(input.size());
+    convolution.setKernel(ConstView(taps).as(Type::ComplexFloat32))
+        .apply(ConstView(input).as(Type::ComplexFloat32), View(output).as(Type::ComplexFloat32));
+    CHECK(relativeDistance(output, expected) < 1e-6);
+}
+
 TEST_CASE("Every channel's kernel keeps its odd parity when it is prepared on its own", "[answers]") {
     const auto spec = ConvolutionSpec(Type::Float32, {2, 64}, {2, 3})
                           .axes({1})

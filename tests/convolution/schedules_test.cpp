@@ -24,7 +24,7 @@ void checkSchedules(std::size_t count, const std::vector<std::string>& words,
 TEST_CASE("Convolutions are right with any schedule", "[schedules]") {
     checkSchedules(700,
                    {"of 3 passes, over", "of 2 passes, over", "in turn", "for each slice",
-                    "for one part of them", "blocks of", "joined to"},
+                    "for one part of them", "blocks of", "joined to", "swizzled"},
                    [](unsigned seed, const Device& device) {
                        return outcomeOf(trials::randomTrial(seed, {.mostElements = 600, .mostAxes = 4}),
                                         device, seed, transformWithFftw);

@@ -83,7 +83,7 @@ TEST_CASE("Passes over items that fit in the cache share a launch", "[planner]")
 }
 
 TEST_CASE("A halved tile doubles what fits a small shared memory", "[planner]") {
-    CHECK(planFor("opencl", circular(Type::ComplexFloat32, {7680})).launches() == 1);
+    CHECK(planFor("opencl", circular(Type::ComplexFloat32, {8192})).launches() == 1);
 }
 
 TEST_CASE("A limit on the workspace slices the batch evenly", "[planner]") {

@@ -109,10 +109,11 @@ std::string VulkanDevice::compilerName() {
 /// The driver's version is not part of the identity, because the binaries are SPIR-V. The driver has a cache
 /// of its own for the code that it makes of them.
 std::string VulkanDevice::compilerIdentity() {
-    return fmt::format(
-        "{}; SPIR-V 1.3; descriptors of {} bytes; prefers addresses: {}; preserves specials: {}, {}",
-        compilerVersion(), context_->physical.limits().maxStorageBufferRange, context_->prefersAddresses,
-        context_->preservesSpecials(32), context_->preservesSpecials(64));
+    return fmt::format("{}; SPIR-V 1.3; descriptors of {} bytes; prefers addresses: {}; preserves specials: "
+                       "{}, {}; is NVIDIA's: {}",
+                       compilerVersion(), context_->physical.limits().maxStorageBufferRange,
+                       context_->prefersAddresses, context_->preservesSpecials(32),
+                       context_->preservesSpecials(64), context_->physical.isNvidia());
 }
 
 Binary VulkanDevice::compile(const KernelSource& source) {

@@ -6,6 +6,7 @@
 #include "support/fail.hpp"
 
 #include <algorithm>
+#include <array>
 #include <cstring>
 #include <utility>
 
@@ -163,6 +164,18 @@ std::string preservingSpecials(int bits) {
         capability, executionMode, bits);
 }
 
+/// Whether all that a kernel does with reals is to move, add and multiply them.
+bool onlyAddsAndMultiplies(const ir::Kernel& kernel) {
+    using enum ir::Op;
+    constexpr std::array plain{Constant,  Negate, Add,   Subtract, Multiply, MultiplyAdd, Select,
+                               Component, Load,   Store, Variable, Read,     Assign};
+    const auto isRealValue = [&](ir::Id id) { return id != ir::none && ir::isReal(kernel.code[id].type); };
+    return std::ranges::all_of(kernel.code, [&](const ir::Instruction& self) {
+        const bool hasReals = ir::isReal(self.type) || std::ranges::any_of(self.operands, isRealValue);
+        return !hasReals || self.op == Cast || std::ranges::count(plain, self.op) > 0;
+    });
+}
+
 } // namespace
 
 Binary compileFor(const Context& context, const KernelSource& source) {
@@ -172,10 +185,14 @@ Binary compileFor(const Context& context, const KernelSource& source) {
     std::string text = shader.usesAddresses
                            ? ir::print(*source.ir, Dialect::Vulkan, descriptorBytesFor(context, *source.ir))
                            : source.text;
-    if (context.preservesSpecials(32)) {
+
+    // Asked to preserve specials, NVIDIA's compiler spends an instruction on each negation: a tenth of a
+    // transform's. Its sums and products pass infinities and NaNs on without being asked.
+    const bool asksForSpecials = !(context.physical.isNvidia() && onlyAddsAndMultiplies(*source.ir));
+    if (asksForSpecials && context.preservesSpecials(32)) {
         text += preservingSpecials(32);
     }
-    if (context.preservesSpecials(64) && shader.usesFloat64) {
+    if (asksForSpecials && context.preservesSpecials(64) && shader.usesFloat64) {
         text += preservingSpecials(64);
     }
     return compileGlsl(source.name, text);

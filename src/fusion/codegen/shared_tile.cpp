@@ -1,6 +1,12 @@
 #include "fusion/codegen/shared_tile.hpp"
 
+#include "ir/reals.hpp"
+
 namespace gpuconv::fusion {
+
+ir::Value swizzled(ir::Value cell, const Swizzle& swizzle) {
+    return swizzle.mask == 0 ? cell : bitXor(cell, bitAnd(shiftedRight(cell, swizzle.shift), swizzle.mask));
+}
 
 SharedTile::Held SharedTile::hold(const Stage& stage, int channels) const {
     ir::Builder& builder = context_.builder;
@@ -17,7 +23,16 @@ const std::array<ir::Value, 2>& SharedTile::partsOf(const Held& held, int channe
 }
 
 ir::Value SharedTile::cell(const ThreadCoord& coord, int k) const {
-    return coord.sumInTile([&](int d) { return pass_.mapping.cellStrides[d]; }, k);
+    const auto strideOf = [&](int d) { return pass_.mapping.cellStrides[d]; };
+    const Swizzle& swizzle = pass_.mapping.swizzle;
+    if (swizzle.mask == 0) {
+        return coord.sumInTile(strideOf, k);
+    }
+    // The value's offset shares no bits with the first cell, so each can be swizzled by itself.
+    const std::int64_t offset = swizzle(k * strideOf(coord.stage().digit));
+    return bitXor(swizzled(coord.sumInTile(strideOf, 0), swizzle),
+                  context_.builder.integer(offset & swizzle.mask)) +
+           (offset & ~std::int64_t{swizzle.mask});
 }
 
 ThreadCoord SharedTile::inChannelOrBlock(const ThreadCoord& coord, int input, int output) const {

@@ -4,6 +4,9 @@
 
 namespace gpuconv::fusion {
 
+/// The place in shared memory of a tile's cell.
+ir::Value swizzled(ir::Value cell, const Swizzle& swizzle);
+
 /// Takes values from each stage of a pass to the next, through shared memory.
 ///
 /// A split tile has room for only half of each complex value. Its `load` and `store` then use registers, and

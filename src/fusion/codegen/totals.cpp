@@ -1,5 +1,7 @@
 #include "fusion/codegen/totals.hpp"
 
+#include "fusion/codegen/shared_tile.hpp"
+
 #include "fft/factoring.hpp"
 #include "fusion/codegen/memory/array_access.hpp"
 
@@ -70,7 +72,7 @@ void Totals::exchange(const std::vector<ir::Value>& sums, const ForEachRound& fo
         std::int64_t below = 1;
         for (const std::int64_t hop : hopsOf(later.butterfly.radix)) {
             forEachRound([&](const ThreadCoord& coord, std::int64_t round) {
-                builder.store(tile, cellOf(coord),
+                builder.store(tile, swizzled(cellOf(coord), pass_.mapping.swizzle),
                               std::vector(builder.buffer(tile).width, builder.read(sums[round])),
                               builder.boolean(true));
             });
@@ -81,7 +83,8 @@ void Totals::exchange(const std::vector<ir::Value>& sums, const ForEachRound& fo
                 const ir::Value first = cellOf(coord) + digit / below % hop * -stride;
                 std::vector<ir::Value> terms(hop);
                 for (std::int64_t term = 0; term < hop; ++term) {
-                    terms[term] = builder.load(tile, first + term * stride).front();
+                    terms[term] =
+                        builder.load(tile, swizzled(first + term * stride, pass_.mapping.swizzle)).front();
                 }
                 builder.assign(sums[round], sumOf(terms));
             });

@@ -2,6 +2,7 @@
 
 #include <algorithm>
 #include <array>
+
 #include <span>
 #include <utility>
 
@@ -16,6 +17,9 @@ constexpr std::int64_t sampledThreads = 160;
 
 /// The threads of the inner stages are reordered only if that cuts the transactions to below this fraction.
 constexpr double worthwhileGain = 0.92;
+
+/// The same for a swizzle, which adds an instruction to most accesses.
+constexpr double worthwhileGainOfSwizzle = 0.7;
 
 /// Gives each digit's stride in shared memory.
 auto cellStridesOf(const Pass& pass) {
@@ -32,7 +36,7 @@ double transactionsOf(const Pass& pass, const Stage& stage) {
     std::int64_t served = 0;
     std::array<int, bankBytes / 4> hits{};
     const auto serve = [&](std::int64_t cell) {
-        ++hits[cell & (banks - 1)];
+        ++hits[pass.mapping.swizzle(cell) & (banks - 1)];
         ++served;
         if ((served & (banks - 1)) == 0 || served == sampled) {
             transactions += std::ranges::max(std::exchange(hits, {}));
@@ -90,6 +94,28 @@ void choosePadding(Pass& pass, std::int64_t cells) {
     setStrides(pass, best);
 }
 
+/// The pass with no padding, and the swizzle with the fewest bank conflicts. It gets none unless its strides
+/// are powers of two, so that each digit has bits of its own in a cell's number.
+Pass swizzled(Pass pass) {
+    setStrides(pass, std::vector<std::int64_t>(pass.mapping.layout.at(Level::Tile).size()));
+    const std::int64_t banks = bankBytes / pass.cellBytes();
+    const auto hasOwnBits = [](std::int64_t stride) { return (stride & (stride - 1)) == 0; };
+    if (!std::ranges::all_of(pass.mapping.cellStrides, hasOwnBits) || pass.sharedCells() % banks != 0) {
+        return pass;
+    }
+    Swizzle best;
+    double fewest = bankConflicts(pass);
+    for (int shift = 1; pass.sharedCells() >> shift > 1 && fewest > 1; ++shift) {
+        pass.mapping.swizzle = {static_cast<std::int32_t>(banks - 1), shift};
+        if (const double transactions = bankConflicts(pass); transactions < fewest) {
+            best = pass.mapping.swizzle;
+            fewest = transactions;
+        }
+    }
+    pass.mapping.swizzle = best;
+    return pass;
+}
+
 /// The pass with the threads of its inner stages running along the first stage's digit. Those stages touch no
 /// array, so their order is free. One odd stride then spreads all of them over the banks, but their exchanges
 /// no longer stay within a subgroup.
@@ -142,15 +168,22 @@ double bankConflicts(const Pass& pass) {
 }
 
 void arrangeExchanges(Pass& pass, std::int64_t cells) {
+    pass.mapping.swizzle = {};
     if (pass.stages.size() == 1) {
         return;
     }
+    const Pass unpadded = pass;
     choosePadding(pass, cells);
     if (pass.stages.size() > 2) {
         Pass across = withThreadsAcrossRows(pass);
         choosePadding(across, cells);
         if (bankConflicts(across) < worthwhileGain * bankConflicts(pass)) {
             pass = std::move(across);
+        }
+    }
+    if (const double padded = bankConflicts(pass); worthwhileGainOfSwizzle * padded > 1) {
+        if (Pass other = swizzled(unpadded); bankConflicts(other) < worthwhileGainOfSwizzle * padded) {
+            pass = std::move(other);
         }
     }
 

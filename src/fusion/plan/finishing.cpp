@@ -108,7 +108,7 @@ std::vector<Pass> passesToFinish(std::vector<Partials> left, Type type, const Ta
         Pass& pass = passes.emplace_back(passOf(std::move(finishing), type));
         pass.mapping.threads = static_cast<int>(threads);
         pass.mapping.combiningCells = cells;
-        pass.mapping.hasInt64 = target.limits.int64;
+        pass.mapping.takeInstructionsOf(target);
     }
     return passes;
 }

@@ -109,8 +109,7 @@ std::vector<Pass> gradientPasses(PassWork whole, const Problem& problem, const S
     first.mapping = tiled(first, {}, sliceItems);
     first.mapping.threads = choice.threads;
     first.mapping.residentGroups = choice.residentGroups;
-    first.mapping.hasInt64 = target.limits.int64;
-    first.mapping.packs = target.features.packs;
+    first.mapping.takeInstructionsOf(target);
     first.mapping.stencil = std::make_shared<const Stencil>(std::move(stencil));
     checkGroups(first.groups());
     return {std::move(first), mapped(std::move(whole), choice, target, sliceItems)};

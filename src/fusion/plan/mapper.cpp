@@ -38,8 +38,7 @@ Pass mapped(PassWork work, const PassChoice& choice, const Target& target, std::
 
 void arrange(Pass& pass, const Target& target) {
     pass.mapping.subgroupSize = target.subgroupSize;
-    pass.mapping.hasInt64 = target.limits.int64;
-    pass.mapping.packs = target.features.packs;
+    pass.mapping.takeInstructionsOf(target);
     pass.mapping.prefetchDistance = prefetchDistance(pass, target);
     pass.mapping.unrollsLoop = unrollsLoop(pass);
     for (std::size_t s = 0; s < pass.stages.size(); ++s) {

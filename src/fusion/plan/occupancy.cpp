@@ -234,10 +234,6 @@ std::int64_t sharedCellsFor(const Pass& pass, const Target& target) {
                      pass.tileSize() * 9 / 8});
 }
 
-bool lacksPadding(const Pass& pass, const Target& target) {
-    return paddedBytes(pass) > target.limits.sharedBytes;
-}
-
 std::int64_t spareSharedBytes(const Pass& pass, const Target& target) {
     const std::int64_t share =
         target.speed.sharedBytesPerUnit / pass.mapping.residentGroups - reservedSharedBytes;

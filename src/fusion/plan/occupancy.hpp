@@ -67,9 +67,6 @@ bool isWorthTabulating(int size, std::int64_t entries);
 /// How many work-groups ahead a pass should prefetch its source; 0 for not at all.
 std::int64_t prefetchDistance(const Pass& pass, const Target& target);
 
-/// Whether a tile is so near the limit of shared memory that it cannot be padded against bank conflicts.
-bool lacksPadding(const Pass& pass, const Target& target);
-
 /// Whether a stored spectrum is too large to stay in the cache, so that the items which read the same part of
 /// it should run together.
 bool takesItemsTogether(double spectrumBytes, const Target& target);

@@ -3,6 +3,7 @@
 #include "fusion/plan/layout.hpp"
 #include "fusion/problem/buffer_role.hpp"
 #include "ir/kernel.hpp"
+#include "support/target.hpp"
 
 #include <memory>
 
@@ -44,6 +45,15 @@ struct StageMapping {
     int blockDigit = -1;
 };
 
+/// Spreads a tile's cells over the banks of shared memory where there is no room for padding. The low bits of
+/// a cell's number, which choose its bank, are flipped by higher ones. The default leaves each cell in place.
+struct Swizzle {
+    std::int32_t mask = 0; ///< The bits that may flip.
+    int shift = 0;         ///< How far above those lie the bits that flip them.
+
+    std::int64_t operator()(std::int64_t cell) const { return cell ^ (cell >> shift & mask); }
+};
+
 /// Passes of a chain that share one launch, and hand their values on in registers.
 struct Merge {
     std::size_t passes = 1;
@@ -77,7 +87,8 @@ struct PassMapping {
 
     // `arrange` sets these, for a target.
     std::vector<std::int64_t> cellStrides; ///< For each digit, its stride in shared memory.
-    int subgroupSize = 0;                  ///< 0 if the pass may not rely on subgroups.
+    Swizzle swizzle;
+    int subgroupSize = 0; ///< 0 if the pass may not rely on subgroups.
     bool hasInt64 = true;
     bool packs = false;       ///< See `TargetFeatures::packs`.
     bool unrollsLoop = false; ///< The loop over the terms of a sum is unrolled.
@@ -100,6 +111,12 @@ struct PassMapping {
     /// Marks the start of a loop over slices. The passes from this one up to the next such mark all finish
     /// one slice before any of them takes the next.
     bool opensSlice = false;
+
+    /// Notes which of the optional instructions the target has.
+    void takeInstructionsOf(const Target& target) {
+        hasInt64 = target.limits.int64;
+        packs = target.features.packs;
+    }
 };
 
 } // namespace gpuconv::fusion

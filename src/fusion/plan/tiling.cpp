@@ -196,7 +196,6 @@ PassMapping tiled(const PassWork& work, const Tiling& tiling, std::int64_t slice
     }
     PassMapping mapping{.layout = layoutOf(splits),
                         .isSplit = tiling.isSplit && work.stages.size() > 1,
-
                         .sliceItems = sliceItems};
     mapping.stages.resize(work.stages.size());
     mapping.stages.front().blockDigit = itemsDigit;

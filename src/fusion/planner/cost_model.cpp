@@ -54,7 +54,7 @@ constexpr CostConstants nvidiaVulkanCosts{
     .instructionsPerCheck = 1.48,
     .perSharedAccess = 0.414,
     .perLineAccess = 1.02,
-    .conflictsWithoutPadding = 3.21,
+
     .perLineWithSmallestCache = 1.84,
     .perUncachedSpectrumAccess = 0.471,
     .perRound = 351,

@@ -95,9 +95,6 @@ struct CostConstants {
     double perSharedAccess = 0.5; ///< For an access to shared memory, or to the filter's spectrum.
     double perLineAccess = 0.769; ///< For an access to a cache line of the source or the sink.
 
-    /// The factor on accesses to a tile that is too large to be padded. A guess.
-    double conflictsWithoutPadding = 4;
-
     /// Added to `perLineAccess` when the first-level cache is smallest.
     double perLineWithSmallestCache = 0.713;
 

@@ -90,14 +90,15 @@ std::string describePass(const Plan& plan, const Pass& pass) {
     const auto placeOf = [](const ArrayView& view) {
         return view.operand.hasMemory ? nameOf(view.role) : "formula";
     };
-    return fmt::format(
-        "{} from {} to {}\n  {}{}\n  {} work-groups of {} threads, {} values and {} bytes of shared memory{}",
-        workOf(pass, !factors.empty()), placeOf(pass.source), placeOf(pass.sink),
-        pass.sumsDirectly() ? describeSum(plan, pass)
-        : factors.empty()   ? "no transform"
-                            : factors,
-        describeMix(pass), pass.groups(), pass.mapping.threads, pass.tileSize(), pass.sharedBytes(),
-        pass.mapping.isSplit ? ", for one part of them at a time" : "");
+    return fmt::format("{} from {} to {}\n  {}{}\n  {} work-groups of {} threads, {} values and {} bytes of "
+                       "shared memory{}{}",
+                       workOf(pass, !factors.empty()), placeOf(pass.source), placeOf(pass.sink),
+                       pass.sumsDirectly() ? describeSum(plan, pass)
+                       : factors.empty()   ? "no transform"
+                                           : factors,
+                       describeMix(pass), pass.groups(), pass.mapping.threads, pass.tileSize(),
+                       pass.sharedBytes(), pass.mapping.swizzle.mask != 0 ? ", swizzled" : "",
+                       pass.mapping.isSplit ? ", for one part of them at a time" : "");
 }
 
 std::string describeLaunch(const Plan& plan, std::span<const Pass> passes) {

@@ -216,8 +216,7 @@ Work workOf(const Pass& pass, const Stage& stage, const CostModel& model) {
 }
 
 /// Adds the cost of a work-group's instructions, accesses on the chip and latency in one stage.
-void addStage(Demand& demand, const Pass& pass, const Stage& stage, double perSharedAccess,
-              const CostModel& model) {
+void addStage(Demand& demand, const Pass& pass, const Stage& stage, const CostModel& model) {
     const Work work = workOf(pass, stage, model);
     const double words = isDouble(pass.type) ? 2 : 1;
     const auto warpRounds =
@@ -245,7 +244,7 @@ void addStage(Demand& demand, const Pass& pass, const Stage& stage, double perSh
         (warpRounds + model.costs.perIdleWarp * idleWarps) * model.costs.perInstruction *
         std::max(work.arithmetic + work.moves + turns * model.costs.instructionsPerButterfly, slowed) /
         schedulers;
-    demand.access += accessesPerValue * work.sharedValues * perSharedAccess;
+    demand.access += accessesPerValue * work.sharedValues * model.costs.perSharedAccess;
     demand.waiting += rounds * (turns * model.costs.perRound + words * work.arithmetic + work.moves);
     demand.waiting += pass.mapping.isSplit ? turns * model.costs.perSplitExchange +
                                                  rounds * work.sharedValues * model.costs.perSplitValue
@@ -290,9 +289,9 @@ Demand demandOf(const Pass& pass, const CostModel& model) {
     if (takesOver != handsOver && pass.mapping.residentGroups == 1) {
         demand.slowdown *= model.costs.mergedAlone;
     }
-    const double conflicts = lacksPadding(pass, model.target) ? model.costs.conflictsWithoutPadding : 1;
+
     for (const Stage& stage : pass.stages) {
-        addStage(demand, pass, stage, conflicts * model.costs.perSharedAccess, model);
+        addStage(demand, pass, stage, model);
     }
     for (double* each : {&demand.issue, &demand.access, &demand.waiting, &demand.reading, &demand.writing,
                          &demand.sourceBytes, &demand.sinkBytes}) {
@@ -325,8 +324,7 @@ double Demand::alone(double memory, const CostModel& model) const {
 /// little.
 double Demand::pace(double memory, double resident, const CostModel& model) const {
     const double overlapped = alone(memory, model) / resident;
-    const double onChip = issue * issue + access * access + overlapped * overlapped;
-    return std::sqrt(std::sqrt(memory * memory * memory * memory + onChip * onChip));
+    return smoothMaximum(memory, std::sqrt(issue * issue + access * access + overlapped * overlapped));
 }
 
 double cachedPart(const CostModel& model) {
