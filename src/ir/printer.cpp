@@ -338,11 +338,9 @@ private:
              operandIfAny(self, 3));
     }
 
-    void printBarrier(Id id, std::string_view barrier) {
-        if (shader_ && std::ranges::binary_search(shader_->fencedBarriers, id)) {
-            line(spelling_.fence);
-        }
-        line(barrier);
+    void printBarrier(Id id) {
+        const bool isFenced = shader_ && std::ranges::binary_search(shader_->fencedBarriers, id);
+        line(isFenced ? spelling_.fencedBarrier : spelling_.barrier);
     }
 
     /// Prints any instruction. The switch has no `default`, so that the compiler reports a new `Op` that is
@@ -429,8 +427,8 @@ private:
                 --depth_;
                 line("}}");
                 break;
-            case Op::Barrier: printBarrier(id, spelling_.barrier); break;
-            case Op::SubgroupBarrier: printBarrier(id, spelling_.subgroupBarrier); break;
+            case Op::Barrier: printBarrier(id); break;
+            case Op::SubgroupBarrier: line(spelling_.subgroupBarrier); break;
             case Op::Comment:
                 text_ += '\n';
                 line("// {}", kernel_.comments[self.integer]);

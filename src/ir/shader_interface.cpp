@@ -92,7 +92,7 @@ std::string preamble(const ShaderInterface& shader, const Kernel& kernel) {
     if (kernel.subgroupSize > 0) {
         require("GL_KHR_shader_subgroup_basic");
     }
-    if (isRelay(kernel)) {
+    if (isRelay(kernel) || !shader.fencedBarriers.empty()) {
         require("GL_KHR_memory_scope_semantics");
     }
     if (shader.usesInt64) {

@@ -170,7 +170,9 @@ constexpr Spelling glsl{
     .keepRolled = "[[dont_unroll]]",
     .barrier = "barrier();",
     .subgroupBarrier = "subgroupBarrier();",
-    .fence = "groupMemoryBarrier();",
+    // With `groupMemoryBarrier`, NVIDIA's driver has every thread wait for the whole device.
+    .fencedBarrier = "controlBarrier(gl_ScopeWorkgroup, gl_ScopeWorkgroup, "
+                     "gl_StorageSemanticsBuffer | gl_StorageSemanticsShared, gl_SemanticsAcquireRelease);",
     .count = "const int {2} = atomicAdd({0}, 1);\nif ({2} == {1} - 1) atomicExchange({0}, 0);",
     .await =
         "while (atomicLoad({0}, gl_ScopeDevice, gl_StorageSemanticsNone, gl_SemanticsRelaxed) < {1}) {{}}\n"

@@ -74,8 +74,8 @@ struct Spelling {
     std::string_view barrier;
     std::string_view subgroupBarrier;
 
-    /// Stands before a barrier, and makes it order device memory too. Empty where every barrier does so.
-    std::string_view fence;
+    /// A barrier that orders device memory too. Empty where every barrier does so.
+    std::string_view fencedBarrier;
 
     // A load and a store with `Reuse::None`. The defaults give the cache no hint.
     std::string_view loadOnce = "{0}";         ///< Takes the element and its type.

@@ -57,6 +57,38 @@ TEST_CASE("A relay that fills the GPU repeats exactly, on two streams and with a
     CHECK((resultOf(other) == expected));
 }
 
+TEST_CASE("Several passes become one for a plan that shares their kernel, or has no workspace", "[corners]") {
+    const Shape grid = GENERATE(Shape{1, 1024}, Shape{30, 24}, Shape{15, 45});
+    const std::int64_t points = grid[0] * grid[1];
+    const auto specOf = [&](std::int64_t items) {
+        return ConvolutionSpec(Type::Float32, {items, grid[0], grid[1]}, grid).mode(Mode::Circular);
+    };
+    const std::vector<float> input = randomFloats(3 * points, 1);
+    const std::vector<float> taps = randomFloats(points, 2);
+    std::vector<float> expected(input.size());
+    for (std::int64_t i = 0; i < std::ssize(input); ++i) {
+        double sum = 0;
+        for (std::int64_t t = 0; t < points; ++t) {
+            const std::int64_t row = (i / grid[1] + grid[0] - t / grid[1]) % grid[0];
+            const std::int64_t column = (i + points - t) % grid[1];
+            sum += double{taps[t]} * input[i / points * points + row * grid[1] + column];
+        }
+        expected[i] = static_cast<float>(sum);
+    }
+
+    const Device device = withSeveralPasses(testDevice());
+    Convolution owner(device, specOf(1));
+    REQUIRE(owner.info().passes() > 1);
+    const Convolution sharing(owner.setKernel(taps).kernel(), specOf(3));
+    const Convolution limited = Convolution(device, specOf(3).workspaceLimit(0)).setKernel(taps);
+    for (const Convolution* plan : {&sharing, &limited}) {
+        CHECK(plan->info().passes() == 1);
+        std::vector<float> output(input.size());
+        plan->apply(input, output);
+        CHECK(relativeDistance(output, expected) < 1e-6);
+    }
+}
+
 TEST_CASE("What the work-groups of a relay pass to each other is not declared restrict", "[corners]") {
     for (const Type type : {Type::Float32, Type::ComplexFloat32}) {
         const PlanInfo info =

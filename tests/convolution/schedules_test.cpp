@@ -24,7 +24,7 @@ void checkSchedules(std::size_t count, const std::vector<std::string>& words,
 TEST_CASE("Convolutions are right with any schedule", "[schedules]") {
     checkSchedules(700,
                    {"of 3 passes, over", "of 2 passes, over", "in turn", "for each slice",
-                    "for one part of them", "blocks of", "joined to", "swizzled"},
+                    "for one part of them", "blocks of", "joined to", "swizzled", "copied through"},
                    [](unsigned seed, const Device& device) {
                        return outcomeOf(trials::randomTrial(seed, {.mostElements = 600, .mostAxes = 4}),
                                         device, seed, transformWithFftw);
@@ -39,7 +39,7 @@ TEST_CASE("Operations are right with any schedule", "[schedules]") {
 }
 
 TEST_CASE("Transforms are right with any schedule", "[schedules]") {
-    checkSchedules(500, {"of 2 passes, over", "for each slice", "joined to"},
+    checkSchedules(500, {"of 2 passes, over", "for each slice", "joined to", "copied through"},
                    [](unsigned seed, const Device& device) {
                        return outcomeOf(trials::randomFftTrial(seed, {.mostElements = 3000, .mostAxes = 4}),
                                         device, seed, transformWithFftw);

@@ -34,6 +34,28 @@ TEST_CASE("What fits a work-group is one launch with no workspace", "[planner]")
     }
 }
 
+TEST_CASE("A few large transforms are spread over the units, unless they may have no workspace",
+          "[planner]") {
+    const auto pictures = [](std::int64_t count) {
+        return ConvolutionSpec(Type::ComplexFloat32, {count, 27, 30, 32}, {27, 30, 32}).mode(Mode::Circular);
+    };
+    CHECK(planFor("sm_90", pictures(2)).passes() == 2);
+    CHECK(planFor("sm_90", pictures(2).workspaceLimit(0)).passes() == 1);
+    CHECK(planFor("sm_90", pictures(200)).passes() == 1);
+}
+
+TEST_CASE("Lines that are one butterfly long go through the tile, so that their stores coalesce",
+          "[planner]") {
+    for (const std::string& text :
+         {planFor(
+              "sm_90",
+              ConvolutionSpec(Type::Float64, {1 << 20, 13}, {13}).mode(Mode::Circular).method(Method::Fft))
+              .describe(),
+          planFor("sm_90", FftSpec(Type::ComplexFloat32, {1 << 20, 19}).axes({1})).describe()}) {
+        CHECK_THAT(text, Catch::Contains("copied through the tile"));
+    }
+}
+
 TEST_CASE("Small kernels are summed directly in one launch, and large ones are not", "[planner]") {
     const auto picture = [](std::int64_t taps) {
         return ConvolutionSpec(Type::Float32, {8, 3000, 2000}, {taps, taps}).mode(Mode::Same);

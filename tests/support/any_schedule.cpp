@@ -115,6 +115,15 @@ Device withAnySchedule(const Device& device) {
     return makeDevice(state);
 }
 
+Device withSeveralPasses(const Device& device) {
+    auto state = stateOf(device);
+    state.chooser = [](const fusion::CanonicalProblem& problem, Target target) {
+        target.limits.sharedBytes = 256;
+        return fusion::chooseSchedule(problem, target);
+    };
+    return makeDevice(state);
+}
+
 Device withRegistersOf(const Device& device, std::string_view target) {
     auto state = stateOf(device);
     state.target.speed = namedTarget(target).speed;

@@ -142,16 +142,7 @@ Context::Handle createDevice(const PhysicalDevice& physical, const Features& fea
         .sType = VK_STRUCTURE_TYPE_PHYSICAL_DEVICE_BUFFER_DEVICE_ADDRESS_FEATURES,
         .bufferDeviceAddress = VK_TRUE};
 
-    VkPhysicalDeviceVulkanMemoryModelFeatures model{
-        .sType = VK_STRUCTURE_TYPE_PHYSICAL_DEVICE_VULKAN_MEMORY_MODEL_FEATURES,
-        .vulkanMemoryModel = VK_TRUE,
-        .vulkanMemoryModelDeviceScope = VK_TRUE};
-
     void* chain = &halves;
-    if (features.memoryModel) {
-        extensions.push_back(VK_KHR_VULKAN_MEMORY_MODEL_EXTENSION_NAME);
-        model.pNext = std::exchange(chain, &model);
-    }
     if (features.storage8) {
         extensions.push_back(VK_KHR_8BIT_STORAGE_EXTENSION_NAME);
         bytes.pNext = std::exchange(chain, &bytes);

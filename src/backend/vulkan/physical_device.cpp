@@ -53,12 +53,6 @@ Features featuresOf(const PhysicalDevice& device) {
             device, VK_STRUCTURE_TYPE_PHYSICAL_DEVICE_8BIT_STORAGE_FEATURES);
         features.storage8 = bytes.storageBuffer8BitAccess != VK_FALSE;
     }
-    if (device.extensions.has(VK_KHR_VULKAN_MEMORY_MODEL_EXTENSION_NAME)) {
-        const auto model = queryFeatures<VkPhysicalDeviceVulkanMemoryModelFeatures>(
-            device, VK_STRUCTURE_TYPE_PHYSICAL_DEVICE_VULKAN_MEMORY_MODEL_FEATURES);
-        features.memoryModel =
-            model.vulkanMemoryModel != VK_FALSE && model.vulkanMemoryModelDeviceScope != VK_FALSE;
-    }
     features.floatControls =
         hasVulkan12 || device.extensions.has(VK_KHR_SHADER_FLOAT_CONTROLS_EXTENSION_NAME);
     return features;

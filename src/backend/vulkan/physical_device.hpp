@@ -19,8 +19,6 @@ struct Features {
 
     /// `VK_KHR_shader_float_controls`, to keep signed zeros, infinities and NaNs.
     bool floatControls = false;
-
-    bool memoryModel = false; ///< `vulkanMemoryModel`, whose fences reach only as far as they ask.
 };
 
 /// The properties, features and memory of a `VkPhysicalDevice`, which the constructor reads once.

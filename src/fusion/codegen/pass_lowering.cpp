@@ -139,18 +139,11 @@ private:
             if (pass_.joinsLast(stage)) {
                 forEachCoord(*std::prev(&stage), group_,
                              std::bind_front(&Butterflies::lowerJoined, &butterflies_));
-            } else if (pass_.mapping.isSplit && staysOnChip(stage)) {
-                forEachInTile(stage, std::bind_front(&Butterflies::lowerButterfly, &butterflies_));
             } else {
                 forEachCoord(stage, group_, std::bind_front(&Butterflies::lowerButterfly, &butterflies_));
             }
             endStage(stage);
         }
-    }
-
-    /// Whether a stage without the multiply touches no array but the twiddles.
-    bool staysOnChip(const Stage& stage) const {
-        return &stage != &pass_.stages.front() && &stage != &pass_.stages.back() && stage.steps.size() == 1;
     }
 
     /// Hands a stage's values on to the next stage, if there is one. After the multiply, it also prefetches.
@@ -160,7 +153,8 @@ private:
             prefetch();
         }
         if (&stage != &pass_.stages.back() && !(stage.has(Step::Multiply) && after().empty())) {
-            tile_.exchange(stage, [&](const Stage& each, const auto& body) { forEachInTile(each, body); });
+            tile_.exchange(stage,
+                           [&](const Stage& each, const auto& body) { forEachCoord(each, group_, body); });
         }
     }
 
@@ -320,24 +314,17 @@ private:
         }
     }
 
-    /// Whether the tile has a butterfly for this thread in one round of a stage.
-    ir::Value isInTile(const Stage& stage, ir::Value round) {
-        const bool hasPartRound = pass_.butterflies(stage) % pass_.mapping.threads != 0;
-        return hasPartRound ? pass_.butterflyOf(stage, context_.thread, round) < pass_.butterflies(stage)
-                            : builder_.boolean(true);
-    }
-
     /// The butterfly that a thread takes in one round of a stage, and whether it exists. It does not if it
     /// lies beyond the tile, the grid, or the call's items or lengths.
     std::pair<ThreadCoord, ir::Value> butterflyIn(const Stage& stage, ir::Value group, ir::Value round) {
         const ir::Value butterfly = pass_.butterflyOf(stage, context_.thread, round);
         const ThreadCoord coord =
             ThreadCoord(pass_, stage, context_.kernel.firstItem(), group, butterfly).inTurn(context_.turn);
-
+        const bool hasPartRound = pass_.butterflies(stage) % pass_.mapping.threads != 0;
+        const ir::Value inTile = hasPartRound ? butterfly < pass_.butterflies(stage) : builder_.boolean(true);
         const ir::Value isWanted =
             items_ == Items::Tested ? isTaken(context_, coord) : builder_.boolean(true);
-        return {coord, isWithinLengths(context_, coord,
-                                       both(both(isInTile(stage, round), isWanted), coord.isOnGrid()))};
+        return {coord, isWithinLengths(context_, coord, both(both(inTile, isWanted), coord.isOnGrid()))};
     }
 
     /// Emits `body` for that butterfly, behind a guard unless it `isKnownToExist`.
@@ -387,20 +374,6 @@ private:
         for (std::int64_t round = 0; round < pass_.rounds(stage); ++round) {
             inRound(stage, group_, builder_.integer(round),
                     [&](const ThreadCoord& coord) { body(coord, round); });
-        }
-    }
-
-    /// Emits `body` for each of a thread's butterflies in a stage of a split tile. Those beyond the grid or
-    /// the call's items hold zeros, and run too: a guard around each round and each half of an exchange would
-    /// keep the device's compiler from overlapping them. A ragged batch may have too many of those.
-    void forEachInTile(const Stage& stage, const std::function<void(const ThreadCoord&)>& body) {
-        if (context_.kernel.isRagged()) {
-            forEachCoord(stage, group_, body);
-            return;
-        }
-        for (std::int64_t number = 0; number < pass_.rounds(stage); ++number) {
-            const ir::Value round = builder_.integer(number);
-            builder_.when(isInTile(stage, round), [&] { inRound(stage, group_, round, body, true); });
         }
     }
 

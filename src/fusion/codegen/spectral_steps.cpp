@@ -14,6 +14,10 @@ namespace {
 std::vector<ir::Value> digitsAlong(const Pass& pass, const ThreadCoord& coord, int axis, int k) {
     std::vector<ir::Value> values;
     for (const SpectrumLayout::Digit& factor : pass.spectrumLayout->digits) {
+        if (factor.axis == axis && factor.butterfly.radix == 1) {
+            values.push_back(coord.builder().integer(0));
+            continue;
+        }
         for (int d = 0; d < std::ssize(pass.digits) && factor.axis == axis; ++d) {
             const Digit& digit = pass.digits[d];
             if (digit.axis == axis && digit.weight <= factor.weight &&

@@ -81,8 +81,9 @@ Problem sourceFor(Keeping work, const Problem& taps, const Problem& kept) {
     Problem source = work == Keeping::Forget ? kept : taps;
     if (work == Keeping::Forget) {
         source.filter.hasMemory = false;
-        source.filter.function =
-            std::make_shared<const Function>(Function{{make({.kind = kindOf(kept.type), .real = NAN})}});
+        Function alwaysNan;
+        alwaysNan.value.re = make({.kind = kindOf(kept.type), .real = NAN});
+        source.filter.function = std::make_shared<const Function>(std::move(alwaysNan));
     }
 
     // Taps are kept as they are given, and a direct sum takes its samples as periodic in their place.

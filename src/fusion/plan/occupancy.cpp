@@ -181,7 +181,8 @@ int spilledRegisters(const Pass& pass, const Target& target) {
 
 int residentGroups(const Pass& pass, const Target& target) {
     // NVIDIA's Vulkan compiler takes more registers for a split tile than its others do, and spills badly.
-    const std::int64_t margin = target.speed.isNvidiaVulkan ? target.limits.registers / 4 : 0;
+    const bool takesMore = target.speed.isNvidiaVulkan && pass.mapping.isSplit;
+    const std::int64_t margin = takesMore ? target.limits.registers / 4 : 0;
     if (pass.mapping.isSplit &&
         onTarget(butterflyRegisters(pass), target) + margin > target.limits.registers) {
         return 0;
@@ -190,8 +191,8 @@ int residentGroups(const Pass& pass, const Target& target) {
     const bool hasLongPrime = std::ranges::any_of(pass.stages, [&](const Stage& stage) {
         return stage.butterfly.bins() > mostBins(pass.type, target);
     });
-    const std::int64_t registers =
-        onTarget(neededRegisters(pass, target), target) - spilledRegisters(pass, target);
+    const std::int64_t registers = onTarget(neededRegisters(pass, target), target) -
+                                   spilledRegisters(pass, target) + (takesMore ? 6 : 0);
     return residentGroups(pass.mapping.threads,
                           hasLongPrime ? std::min(registers, target.limits.registers) : registers,
                           paddedBytes(pass), target);

@@ -83,7 +83,7 @@ void SpectrumLayout::permuteLastPass(const Schedule& schedule) {
     std::int64_t stride = binsPerElement;
     for (const int factor : schedule.binOrder) {
         last[factor].stride = stride;
-        stride *= last[factor].butterfly.bins();
+        stride *= last[factor].butterfly.bins() / (&last[factor] == &last.back() ? binsPerElement : 1);
     }
 }
 

@@ -22,6 +22,9 @@ constexpr int mostChannels = 8;
 /// The most filters of a bank that one work-group loops over.
 constexpr int mostFilters = 64;
 
+/// A longer line has factors that let neighbouring threads take neighbouring elements.
+constexpr std::int64_t longestCopiedLine = 256;
+
 /// A rough cost by which to rank factorings. It includes the extra data of a real first butterfly that keeps
 /// more than half of its bins.
 double costOf(const Factors& factors) {
@@ -181,6 +184,23 @@ std::vector<Factors> factorCandidates(std::span<const AxisPortion> portions, Mos
         }
         keepBest(longer, &portion == &portions.back() ? count : inEach, costOf);
         all = std::move(longer);
+    }
+    return all;
+}
+
+std::vector<Factors> withCopies(std::span<const AxisPortion> portions, MostBins mostBins, bool storesBins) {
+    const auto [axis, length, kind] = portions.front();
+    if (portions.size() > 1 || length < 2 || length > longestCopiedLine || kind == Kind::Negacyclic) {
+        return {};
+    }
+    std::vector<Factors> all = factorPortion({axis, length, Kind::Complex}, mostBins, 1);
+    for (Factors& factors : all) {
+        factors.insert(factors.begin(), {axis, {1, kind}});
+    }
+    for (Factors factors :
+         storesBins ? factorPortion(portions.front(), mostBins, 1) : std::vector<Factors>()) {
+        factors.push_back({axis, {1, Kind::Complex}});
+        all.push_back(std::move(factors));
     }
     return all;
 }

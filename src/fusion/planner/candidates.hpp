@@ -35,6 +35,12 @@ int mostMixedBins(const Grid& grid, int mostBins);
 std::vector<std::vector<Factor>> factorCandidates(std::span<const AxisPortion> portions, MostBins mostBins,
                                                   std::size_t count);
 
+/// Factorings of a whole transform along one short axis, with a further factor of radix 1. Its stage only
+/// copies between memory and the tile, so that neighbouring threads take neighbouring elements even if one
+/// butterfly takes a whole line. It comes first; or also last, if the pass `storesBins` or loads them.
+std::vector<std::vector<Factor>> withCopies(std::span<const AxisPortion> portions, MostBins mostBins,
+                                            bool storesBins);
+
 /// The tilings to try for a pass. The list is empty if not even one line fits in a tile.
 std::vector<Tiling> tilingCandidates(const PassWork& work, const Target& target);
 

@@ -95,6 +95,10 @@ struct CostConstants {
     double perSharedAccess = 0.5; ///< For an access to shared memory, or to the filter's spectrum.
     double perLineAccess = 0.769; ///< For an access to a cache line of the source or the sink.
 
+    /// Added for each cache line that a warp stores less than a sector to. Each such store goes to the
+    /// last-level cache by itself.
+    double perScatteredStore = 3.7;
+
     /// Added to `perLineAccess` when the first-level cache is smallest.
     double perLineWithSmallestCache = 0.713;
 
@@ -119,8 +123,13 @@ struct CostConstants {
     double perLateBin = 15.2;
 
     double perLateUncachedBin = 87.7; ///< Replaces `perLateBin` if the spectrum is not cached.
-    double perSplitValue = 10;        ///< For each value that a thread moves through a split tile. A guess.
-    double perSplitExchange = 150;    ///< For each exchange through a split tile. A guess.
+    double perSplitValue = 23;        ///< For each value that a thread moves through a split tile.
+    double perSplitExchange = 59.1;   ///< For each exchange through a split tile.
+
+    /// For each pair of a stage's rounds in a split tile. Rounds are unrolled there, and many of them crowd
+    /// the registers and the instruction cache.
+    double perSplitRound = 104;
+
     double exposedMemoryTime = 0.146; ///< The multiple of its time in device memory that a work-group waits.
     double exposedAccessTime = 2.1;   ///< The multiple of its time in the load and store unit that it waits.
     double hiddenByPrefetch = 0.167;  ///< The fraction of the time to read the source that a prefetch hides.

@@ -35,7 +35,9 @@ std::string describeFactors(const Plan& plan, const Pass& pass) {
         }
         text += describe(stage->butterfly);
     }
-    return text;
+    const auto copies = [](const Stage& stage) { return stage.butterfly.radix == 1; };
+    return !text.empty() && std::ranges::any_of(pass.stages, copies) ? text + ", copied through the tile"
+                                                                     : text;
 }
 
 /// The clauses for a pass's channels and loops, such as ", 3 by 3 channels in registers". Empty if it has

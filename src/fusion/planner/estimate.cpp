@@ -118,9 +118,14 @@ void addTraffic(Demand& demand, const Pass& pass, const CostModel& model) {
     demand.sourceBytes = distinct;
     demand.sinkBytes = written;
     demand.spectrumBytes = pass.spectrumBytes / groups;
-    demand.access += (model.costs.perLineAccess + model.costs.perLineWithSmallestCache * crowding) *
-                     (lineAccesses(pass, pass.source, first, loaded, model.target.speed.lanes) +
-                      lineAccesses(pass, pass.sink, last, written, model.target.speed.lanes));
+    const double loads = lineAccesses(pass, pass.source, first, loaded, model.target.speed.lanes);
+    const double stores = lineAccesses(pass, pass.sink, last, written, model.target.speed.lanes);
+    demand.access +=
+        (model.costs.perLineAccess + model.costs.perLineWithSmallestCache * crowding) * (loads + stores);
+
+    // Where the tile itself covers no whole sectors, `writing` has that cost.
+    const double leastStores = written / std::min<double>(writes.bytes, sectorBytes);
+    demand.access += model.costs.perScatteredStore * std::max(stores - leastStores, 0.0);
 
     const std::int64_t turns = pass.stages.size() == 1 ? 1 : pass.sumTurns();
     demand.waiting += model.costs.perRoundOfLoads *
@@ -247,7 +252,8 @@ void addStage(Demand& demand, const Pass& pass, const Stage& stage, const CostMo
     demand.access += accessesPerValue * work.sharedValues * model.costs.perSharedAccess;
     demand.waiting += rounds * (turns * model.costs.perRound + words * work.arithmetic + work.moves);
     demand.waiting += pass.mapping.isSplit ? turns * model.costs.perSplitExchange +
-                                                 rounds * work.sharedValues * model.costs.perSplitValue
+                                                 rounds * work.sharedValues * model.costs.perSplitValue +
+                                                 turns * rounds * (rounds - 1) / 2 * model.costs.perSplitRound
                                            : 0;
 }
 

@@ -41,9 +41,20 @@ bool isLegalLength(std::int64_t length, Method method, const Problem& problem, c
     return !needsOwnGrid && length >= padded;
 }
 
+/// Whether a factor is the one of radix 1 that `withCopies` adds to a transform along one axis.
+bool isCopy(const Factor& factor, const Schedule& schedule, const Problem& problem) {
+    const std::vector<Factor>& factors = schedule.passes.front().factors;
+    const auto isAlongAxis = [&](const Factor& other) {
+        return &other == &factor || (other.axis == factor.axis && other.butterfly.radix > 1);
+    };
+    return factor.butterfly.radix == 1 && schedule.passCount() == 1 && factors.size() > 1 &&
+           std::ranges::all_of(factors, isAlongAxis) &&
+           (&factor == &factors.front() || (&factor == &factors.back() && problem.isTransform()));
+}
+
 /// Whether the schedule's factors multiply to the grid's lengths, axis by axis in order, in butterflies of
 /// the right kind that fit in registers.
-bool coversGrid(const Schedule& schedule, const Grid& grid, int mostBins) {
+bool coversGrid(const Schedule& schedule, const Problem& problem, const Grid& grid, int mostBins) {
     std::vector<std::int64_t> remaining = grid.lengths;
     const auto nextAxis = [&] {
         return std::ranges::find_if(remaining, [](std::int64_t length) { return length > 1; }) -
@@ -56,7 +67,13 @@ bool coversGrid(const Schedule& schedule, const Grid& grid, int mostBins) {
 
     fft::Butterfly::Kind kind = grid.firstKind;
     for (const PassChoice& choice : schedule.passes) {
-        for (const auto& [axis, butterfly] : choice.factors) {
+        for (const Factor& factor : choice.factors) {
+            const auto& [axis, butterfly] = factor;
+            if (butterfly.kind == kind && kind != fft::Butterfly::Kind::Negacyclic &&
+                isCopy(factor, schedule, problem)) {
+                kind = fft::Butterfly::Kind::Complex;
+                continue;
+            }
             if (axis != nextAxis() || axis == std::ssize(remaining) || butterfly.kind != kind ||
                 butterfly.radix < 2 || (butterfly.bins() > mostBins && !fft::isPrime(butterfly.radix)) ||
                 remaining[axis] % butterfly.radix != 0 ||
@@ -102,7 +119,7 @@ bool isLegal(const Schedule& schedule, const CanonicalProblem& problem, const Ta
         return false;
     }
     const std::size_t passes = schedule.passes.size();
-    if (!coversGrid(schedule, search.grid(), mostBins(problem.type, target)) ||
+    if (!coversGrid(schedule, transformed, search.grid(), mostBins(problem.type, target)) ||
         (schedule.relayLead &&
          (!search.canRelay() || passes < 2 || *schedule.relayLead < 0 || *schedule.relayLead > longestLead ||
           schedule.passes[passes - 2].threads != schedule.passes.back().threads))) {

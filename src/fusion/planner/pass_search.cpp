@@ -143,6 +143,11 @@ Factorings PassSearch::factoringsOf(const Progress& progress, std::span<const Ax
         lastBins < bins && multiply_ == Multiply::Fused && endsTransform(progress, portions)) {
         std::ranges::move(factorCandidates(portions, {bins, lastBins}, count), std::back_inserter(all));
     }
+    if (multiply_ == Multiply::Fused && !problem_.mayBeMerged() && progress.done.empty() &&
+        endsTransform(progress, portions)) {
+        std::ranges::move(withCopies(portions, {bins, bins}, problem_.isTransform()),
+                          std::back_inserter(all));
+    }
     return all;
 }
 

@@ -38,6 +38,7 @@ public:
 
     /// The `count` likeliest ways to split a pass's portions into butterflies. The last pass with a matrix
     /// gets up to `count` more, whose last butterfly is short enough for a thread to hold in all channels.
+    /// The only pass of a short transform gets those of `withCopies` too.
     Factorings factoringsOf(const Progress& progress, std::span<const AxisPortion> portions,
                             std::size_t count) const;
 

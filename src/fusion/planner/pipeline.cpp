@@ -138,7 +138,10 @@ void Pipeline::plan(const Job& job, const Chooser& choose, const Plan* owner, bo
         owners.push_back(given.hasOwnFilter() ? owner : nullptr);
         if (owners.back() != nullptr) {
             const auto [problem, schedule] = SharedSchedule(given, *owner);
-            plans.emplace_back(problem, retiled(problem, schedule, target), target, temporaries);
+            // The owner may have spread a few transforms over several passes.
+            const std::optional<Schedule> joined = inOnePass(problem, schedule, target);
+            plans.emplace_back(problem, joined ? *joined : retiled(problem, schedule, target), target,
+                               temporaries);
         } else {
             const CanonicalProblem problem(given);
             plans.emplace_back(problem, choose(problem, target), target, temporaries);

@@ -33,6 +33,10 @@ constexpr double leastLeftByRelay = 0.5;
 /// A direct sum is exact where transforms round, so it is rated at this fraction of its estimate.
 constexpr double favourOfDirectSum = 0.9;
 
+/// One pass needs no workspace and waits for nothing. Where it fits, more are rated at this multiple of their
+/// estimate.
+constexpr double handicapOfSpreading = 1.4;
+
 /// With more entries than this, a matrix is always faster as a blocked product, if it can have one.
 constexpr int mostFusedEntries = 256;
 
@@ -199,27 +203,41 @@ private:
 
 /// Refines each of `cuts` that has a chance to win, and offers it to `best`.
 void addRefined(BestFew<RatedSchedule>& best, const Search& search, std::span<const Rated> cuts,
-                Method method) {
+                Method method, double handicap) {
     for (const Rated& quick : cuts) {
-        if (best.admits((&quick == &cuts.front() ? leastLeftByRefining : leastLeftForRunnerUp) *
+        if (best.admits((&quick == &cuts.front() ? leastLeftByRefining : leastLeftForRunnerUp) * handicap *
                         quick.cycles)) {
             const Rated rated = search.refined(quick);
-            best.add({rated.cycles, search.completed({method}, rated)});
+            best.add({handicap * rated.cycles, search.completed({method}, rated)});
         }
     }
 }
 
-/// Whether schedules of several passes cannot win, and need not be tried. That is so if the problem has no
-/// sum, and enough grids fit in one pass without a split tile: any one for `Method::Fft`, and all for the
-/// other methods.
-bool isOnePassEnough(Method method, const Problem& problem, std::deque<Search>& searches) {
-    const bool sums = std::ranges::any_of(problem.axes, [](const Axis& axis) {
+bool hasSum(const Problem& problem) {
+    return std::ranges::any_of(problem.axes, [](const Axis& axis) {
         return axis.kind == Axis::Kind::Summed && axis.extent.bound > 1;
     });
+}
+
+/// Whether schedules of several passes cannot win on a busy device. That is so if the problem has no sum, and
+/// enough grids fit in one pass without a split tile: any one for `Method::Fft`, and all for the other
+/// methods.
+bool isOnePassEnough(Method method, const Problem& problem, std::deque<Search>& searches) {
     const auto fitting = std::ranges::count_if(searches, [](Search& search) {
         return !search.best(1).empty() && !search.best(1).front().passes.front().tiling.isSplit;
     });
-    return !sums && fitting >= (method == Method::Fft ? 1 : std::ssize(searches));
+    return !hasSum(problem) && fitting >= (method == Method::Fft ? 1 : std::ssize(searches));
+}
+
+/// Whether a convolution has so few transforms that one pass would leave most units idle. Two passes then
+/// *spread* each over several. A plain transform promises one launch, and a link of a chain may loop in one.
+bool maySpread(Method method, const Problem& problem, const Target& target) {
+    double transforms = 1;
+    for (const Axis& axis : problem.axes) {
+        transforms *= axis.isConvolved() ? 1 : static_cast<double>(axis.extent.bound);
+    }
+    return method == Method::Fft && !problem.isTransform() && !problem.mayBeMerged() &&
+           3 * transforms <= target.speed.units;
 }
 
 /// A search for each candidate grid of a method, and for each place where its filter could multiply.
@@ -255,13 +273,18 @@ void tryMethod(Method method, const Problem& problem, const Target& target, std:
 
     // A grid is tried with the fewest passes that it can have, and with one more if that could be faster.
     std::vector<int> tries(searches.size());
-    const int lastTried = problem.hasTotals() || isOnePassEnough(method, problem, searches) ? 1 : mostPasses;
+    const bool fitsOnePass = problem.hasTotals() || isOnePassEnough(method, problem, searches);
+    const int lastTried = !fitsOnePass                                                 ? mostPasses
+                          : !problem.hasTotals() && maySpread(method, problem, target) ? 2
+                                                                                       : 1;
     for (int passes = 1; passes <= lastTried; ++passes) {
+        const double handicap = fitsOnePass && passes > 1 ? handicapOfSpreading : 1;
         for (std::size_t g = 0; g < searches.size(); ++g) {
-            if (tries[g] < 2 && best.admits(leastCycles(problem, searches[g].grid(), passes, target))) {
+            if (tries[g] < 2 &&
+                best.admits(handicap * leastCycles(problem, searches[g].grid(), passes, target))) {
                 const std::vector<Rated>& cuts = searches[g].best(passes);
                 tries[g] += cuts.empty() ? 0 : 1;
-                addRefined(best, searches[g], cuts, method);
+                addRefined(best, searches[g], cuts, method, handicap);
             }
         }
     }
@@ -353,6 +376,36 @@ Schedule retiled(const CanonicalProblem& problem, const Schedule& schedule, cons
              "the prepared kernel's transform does not fit the device with this spec");
     }
     return std::move(found.front().schedule);
+}
+
+std::optional<Schedule> inOnePass(const CanonicalProblem& problem, const Schedule& schedule,
+                                  const Target& target) {
+    const Problem transformed = unfolded(problem);
+    if (schedule.passes.size() == 1 || schedule.product || transformed.isTransform() || hasSum(transformed)) {
+        return std::nullopt;
+    }
+    Schedule joined = schedule;
+    joined.passes.assign(1, {});
+    std::vector<Factor>& factors = joined.passes.front().factors;
+    for (const PassChoice& pass : schedule.passes) {
+        std::ranges::copy(pass.factors, std::back_inserter(factors));
+    }
+
+    // The digits of the earlier passes stay outermost in the stored spectrum.
+    const auto earlier = static_cast<int>(factors.size() - schedule.passes.back().factors.size());
+    std::ranges::for_each(joined.binOrder, [&](int& factor) { factor += earlier; });
+    for (int factor = earlier - 1; factor >= 0 && !schedule.binOrder.empty(); --factor) {
+        joined.binOrder.push_back(factor);
+    }
+
+    const Search search(transformed, schedule.lengths, target, 1, Multiply::Fused, schedule.firstKind());
+    const std::optional<Rated> rated = search.withFactors(joined);
+    if (!rated || rated->passes.front().tiling.isSplit ||
+        (!schedule.binOrder.empty() && SpectrumLayout(transformed, search.grid(), joined) !=
+                                           SpectrumLayout(transformed, search.grid(), schedule))) {
+        return std::nullopt;
+    }
+    return search.completed(joined, *rated);
 }
 
 } // namespace gpuconv::fusion

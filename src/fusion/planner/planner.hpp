@@ -8,7 +8,7 @@
 namespace gpuconv::fusion {
 
 /// The schedule of least estimated time. If one pass is enough for a method, more are not tried, unless that
-/// pass has a sum to loop over or a split tile.
+/// pass has a sum to loop over or a split tile, or leaves most units idle.
 Schedule chooseSchedule(const CanonicalProblem& problem, const Target& target);
 
 /// The best `count` schedules that differ in method, lengths or the cut into passes, in order of estimated
@@ -27,5 +27,10 @@ std::vector<Schedule> variationsOf(const Schedule& schedule, const CanonicalProb
 /// fit the target.
 Schedule retiled(const CanonicalProblem& problem, const Schedule& schedule, const Target& target,
                  std::initializer_list<Multiply> multiplies = {Multiply::Fused, Multiply::Blocked});
+
+/// The factors of a convolution's several passes as one pass, with the same stored spectrum. It is empty if
+/// there is only one pass, if they do not fit a plain tile, or if the problem has a sum.
+std::optional<Schedule> inOnePass(const CanonicalProblem& problem, const Schedule& schedule,
+                                  const Target& target);
 
 } // namespace gpuconv::fusion

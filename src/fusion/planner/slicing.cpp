@@ -117,6 +117,10 @@ private:
 } // namespace
 
 void takeInSlices(Pipeline& pipeline, const Job& job, const Resplit& resplit) {
+    // One pass needs no workspace to hand its data on.
+    for (Plan& plan : pipeline.plans) {
+        plan.schedule = inOnePass(plan.problem, plan.schedule, pipeline.target).value_or(plan.schedule);
+    }
     Slicer slicer(pipeline, job, resplit);
     if (slicer.takeLongestSlices()) {
         return;
