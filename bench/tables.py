@@ -45,7 +45,7 @@ def rows_table(measurements: Measurements) -> str:
     )
 
 
-OTHER_PEERS = {"VkFFT": "vkfft_ms", "cuFFTDx": "cufftdx_ms", "vkdispatch": "vkdispatch_ms"}
+OTHER_PEERS = {"VkFFT": "vkfft_ms", "cuFFTDx": "cufftdx_ms"}
 
 
 def details_table(measurements: Measurements) -> str:
@@ -71,7 +71,9 @@ def backends_table(measurements: Measurements) -> str:
         measured = {line.index: line.fields for line in measurements.with_cufft(backend)}
         lines = [Line(measured.get(index, {}) | {"cuda_ms": time}) for index, time in on_cuda.items()]
         ratios = {"times cuFFT": [line.ratio() for line in lines]}
-        if backend != "cuda":
+        if backend == "cuda":
+            ratios["times vkdispatch"] = [line.ratio("vkdispatch_ms") for line in lines]
+        else:
             ratios["times VkFFT"] = [line.ratio("vkfft_ms") for line in lines]
             ratios["time over CUDA's"] = [line.ratio("gpuconv_ms", "cuda_ms") for line in lines]
         for name, values in ratios.items():
@@ -255,7 +257,7 @@ TABLES: dict[str, tuple[str, str, Callable[[Measurements], str]]] = {
         details_table,
     ),
     "Back ends": (
-        "cuFFT's time is that of the run on CUDA.",
+        "cuFFT's time is that of the run on CUDA. vkdispatch, and VkFFT on Vulkan, ran by themselves.",
         "table",
         backends_table,
     ),

@@ -374,6 +374,8 @@ TEST_CASE("Integer arithmetic is exact", "[functions]") {
                     [](auto& a, auto&) { return quotient(quotient(a, 6), 6); }),
             ofReals("long quotient", Type::Int64, exactly,
                     [](auto& a, auto& b) { return quotient(a * b, 5000000011); }),
+            ofReals("quotient of a long quotient", Type::Int64, exactly,
+                    [](auto& a, auto& b) { return quotient(quotient(a * b, 6), 6); }),
             remainderBy("% 7", 7),
             remainderBy("% 8", 8),
             remainderBy("long %", 5000000011),

@@ -38,6 +38,10 @@ public:
     void enqueue(std::span<const Launch> launches) override {
         const std::scoped_lock lock(mutex_);
         for (const Launch& launch : launches) {
+            // A real device needs memory even for a buffer that its kernel never touches.
+            if (std::ranges::count(launch.bindings, nullptr, &Binding::memory) > 0) {
+                fail(ErrorCode::DriverFailed, "a launch has a buffer without memory");
+            }
             reference::interpret(*static_cast<const InterpretedKernel*>(launch.kernel)->code, launch);
         }
     }

@@ -122,9 +122,10 @@ Values Butterflies::inverse(const ThreadCoord& coord, const Values& bins) {
 fft::Twiddles Butterflies::twiddlesAt(const ThreadCoord& coord) {
     const Stage& stage = coord.stage();
     const std::int64_t stride = pass_.digits[stage.digit].weight;
-    return stride == 1 ? fft::Twiddles()
-                       : context_.twiddles.twiddles(context_.kernel.table(), stage.butterfly, stride,
-                                                    coord.twiddleOffset());
+    return stride == 1 || stage.butterfly.radix == 1
+               ? fft::Twiddles()
+               : context_.twiddles.twiddles(context_.kernel.table(), stage.butterfly, stride,
+                                            coord.twiddleOffset());
 }
 
 } // namespace gpuconv::fusion
