@@ -2,7 +2,6 @@
 """Checks and times row 50 beside PyTorch, eager and compiled: layers, forward and backward, in bf16."""
 
 import csv
-
 import sys
 from collections.abc import Callable
 from functools import partial

@@ -2,7 +2,6 @@
 """Checks and times rows 47 to 49 beside CuPy and torchaudio: rates, recursion and deconvolution."""
 
 import csv
-
 import sys
 from collections.abc import Iterator
 from functools import partial

@@ -42,6 +42,10 @@ TEST_CASE("A few large transforms are spread over the units, unless they may hav
     CHECK(planFor("sm_90", pictures(2)).passes() == 2);
     CHECK(planFor("sm_90", pictures(2).workspaceLimit(0)).passes() == 1);
     CHECK(planFor("sm_90", pictures(200)).passes() == 1);
+
+    const PlanInfo prime = planFor("sm_90", FftSpec(Type::ComplexFloat32, {12007}));
+    CHECK(prime.launches() == 1);
+    CHECK(prime.workspaceBytes() == 0);
 }
 
 TEST_CASE("Lines that are one butterfly long go through the tile, so that their stores coalesce",

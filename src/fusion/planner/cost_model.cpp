@@ -54,7 +54,6 @@ constexpr CostConstants nvidiaVulkanCosts{
     .instructionsPerCheck = 1.53,
     .perSharedAccess = 0.667,
     .perLineAccess = 0.929,
-
     .perScatteredStore = 3.73,
     .perLineWithSmallestCache = 1.87,
     .perUncachedSpectrumAccess = 0.547,

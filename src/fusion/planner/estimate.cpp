@@ -295,7 +295,6 @@ Demand demandOf(const Pass& pass, const CostModel& model) {
     if (takesOver != handsOver && pass.mapping.residentGroups == 1) {
         demand.slowdown *= model.costs.mergedAlone;
     }
-
     for (const Stage& stage : pass.stages) {
         addStage(demand, pass, stage, model);
     }

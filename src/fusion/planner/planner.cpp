@@ -230,13 +230,15 @@ bool isOnePassEnough(Method method, const Problem& problem, std::deque<Search>& 
 }
 
 /// Whether a convolution has so few transforms that one pass would leave most units idle. Two passes then
-/// *spread* each over several. A plain transform promises one launch, and a link of a chain may loop in one.
+/// *spread* each over several. A plain transform promises one launch, also where it is a convolution with a
+/// chirp. Totals need one pass, and a link of a chain may loop in one.
 bool maySpread(Method method, const Problem& problem, const Target& target) {
     double transforms = 1;
     for (const Axis& axis : problem.axes) {
         transforms *= axis.isConvolved() ? 1 : static_cast<double>(axis.extent.bound);
     }
-    return method == Method::Fft && !problem.isTransform() && !problem.mayBeMerged() &&
+    const bool filters = problem.hasOwnFilter() || problem.kind == Problem::Kind::SpectralMap;
+    return method == Method::Fft && filters && !problem.hasTotals() && !problem.mayBeMerged() &&
            3 * transforms <= target.speed.units;
 }
 
@@ -274,9 +276,7 @@ void tryMethod(Method method, const Problem& problem, const Target& target, std:
     // A grid is tried with the fewest passes that it can have, and with one more if that could be faster.
     std::vector<int> tries(searches.size());
     const bool fitsOnePass = problem.hasTotals() || isOnePassEnough(method, problem, searches);
-    const int lastTried = !fitsOnePass                                                 ? mostPasses
-                          : !problem.hasTotals() && maySpread(method, problem, target) ? 2
-                                                                                       : 1;
+    const int lastTried = !fitsOnePass ? mostPasses : maySpread(method, problem, target) ? 2 : 1;
     for (int passes = 1; passes <= lastTried; ++passes) {
         const double handicap = fitsOnePass && passes > 1 ? handicapOfSpreading : 1;
         for (std::size_t g = 0; g < searches.size(); ++g) {
