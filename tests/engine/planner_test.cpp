@@ -2,10 +2,13 @@
 #include "execution/planning.hpp"
 #include "fusion/planner/planner.hpp"
 #include "rows.hpp"
+#include "runtime/handles.hpp"
 #include "spec/checked_spec.hpp"
 #include "support/catch.hpp"
 #include "support/fixtures.hpp"
 #include "support/named_targets.hpp"
+
+#include <gpuconv/gpuconv.hpp>
 
 #include <algorithm>
 
@@ -18,6 +21,15 @@ ConvolutionSpec circular(Type type, const Shape& grid) {
 
 PlanInfo planOn(const Target& target, const ConvolutionSpec& spec) {
     return detail::Access::make<PlanInfo>(std::make_shared<JobPlan>(makePlan(CheckedSpec(spec).job, target)));
+}
+
+/// The bytes that each kernel spills, read from the log of NVIDIA's compiler.
+std::vector<int> spilledBytesIn(const std::string& log) {
+    std::vector<int> bytes;
+    for (std::size_t at = 0; (at = log.find(" bytes spill stores", at + 1)) != std::string::npos;) {
+        bytes.push_back(std::stoi(log.substr(log.rfind(' ', at - 1))));
+    }
+    return bytes;
 }
 
 } // namespace
@@ -192,14 +204,27 @@ TEST_CASE("The benchmark's plans compile for sm_90 with next to no spills", "[nv
 
     for (std::size_t row = 0; row < rows.size(); ++row) {
         INFO(rows[row].name() << "\n" << logs[row]);
-        const std::string& log = logs[row];
-        int kernels = 0;
-        for (std::size_t at = 0; (at = log.find(" bytes spill stores", at + 1)) != std::string::npos;
-             ++kernels) {
-            CHECK(std::stoi(log.substr(log.rfind(' ', at - 1))) <= 32);
-        }
-        CHECK(kernels == planFor("sm_90", rows[row].spec()).launches());
+        const std::vector<int> spilled = spilledBytesIn(logs[row]);
+        REQUIRE(std::ssize(spilled) == planFor("sm_90", rows[row].spec()).launches());
+        CHECK(std::ranges::max(spilled) <= 32);
     }
+}
+
+TEST_CASE("Cross spectra compile with next to no spills, whatever the memory's speed", "[nvrtc]") {
+    if (!isPresent([] { backend::cuda::compilerName({.architecture = 90}); })) {
+        return;
+    }
+    Target target = namedTarget("sm_90");
+    target.speed.bytesPerCycle = GENERATE(12.8, 18.4); // Those of an H100 and an H200.
+    const Device device =
+        borrowedDevice("reference", {"posing", DeviceKind::Gpu, target}, backend::referenceBackend().open(0));
+    const signal::SpectralOptions frames{.segment = GENERATE(256, 1024, 4096)};
+    const PlanInfo info =
+        signal::crossSpectrum(device, Type::Float32, {128, 1 << 20}, frames).parts().front();
+    INFO(info.describe());
+    const std::vector<int> spilled = spilledBytesIn(backend::cuda::compile(info.source(), {90, true}).log);
+    REQUIRE(std::ssize(spilled) == info.launches());
+    CHECK(std::ranges::max(spilled) <= 32);
 }
 
 } // namespace gpuconv::test

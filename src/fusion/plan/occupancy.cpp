@@ -201,7 +201,11 @@ int residentGroups(const Pass& pass, const Target& target) {
 int squeezedResidentGroups(const Pass& pass, const Target& target) {
     // NVIDIA's compiler seldom spills with this part of the registers that it would like.
     constexpr double leastPart = 0.82;
-    if (!target.features.boundsRegisters || pass.mapping.isSplit || spilledRegisters(pass, target) > 0) {
+
+    // Running sums of several channels, as in a cross spectrum, leave it nothing to spare.
+    const bool sumsChannels = pass.runView() != nullptr && pass.multiplies() && pass.outputs() > 1;
+    if (!target.features.boundsRegisters || pass.mapping.isSplit || sumsChannels ||
+        spilledRegisters(pass, target) > 0) {
         return 0;
     }
     return residentGroups(
