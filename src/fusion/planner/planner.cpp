@@ -37,6 +37,9 @@ constexpr double favourOfDirectSum = 0.9;
 /// estimate.
 constexpr double handicapOfSpreading = 1.4;
 
+/// A smaller transform is not tried in more passes than it needs. It would not gain, and the search is slow.
+constexpr std::int64_t leastSpreadPoints = 4096;
+
 /// With more entries than this, a matrix is always faster as a blocked product, if it can have one.
 constexpr int mostFusedEntries = 256;
 
@@ -278,10 +281,12 @@ void tryMethod(Method method, const Problem& problem, const Target& target, std:
     const bool fitsOnePass = problem.hasTotals() || isOnePassEnough(method, problem, searches);
     const int lastTried = !fitsOnePass ? mostPasses : maySpread(method, problem, target) ? 2 : 1;
     for (int passes = 1; passes <= lastTried; ++passes) {
-        const double handicap = fitsOnePass && passes > 1 ? handicapOfSpreading : 1;
+        const bool spreads = fitsOnePass && passes > 1;
+        const double handicap = spreads ? handicapOfSpreading : 1;
         for (std::size_t g = 0; g < searches.size(); ++g) {
-            if (tries[g] < 2 &&
-                best.admits(handicap * leastCycles(problem, searches[g].grid(), passes, target))) {
+            const Grid& grid = searches[g].grid();
+            if (tries[g] < 2 && (!spreads || productOf(grid.lengths) >= leastSpreadPoints) &&
+                best.admits(handicap * leastCycles(problem, grid, passes, target))) {
                 const std::vector<Rated>& cuts = searches[g].best(passes);
                 tries[g] += cuts.empty() ? 0 : 1;
                 addRefined(best, searches[g], cuts, method, handicap);
